@@ -1,0 +1,1 @@
+"""All of Grainfit's presentation. Holds no statistics."""

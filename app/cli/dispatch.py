@@ -1,0 +1,62 @@
+"""Chooses between the window and a command, and imports only the one chosen."""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+
+from core.errors import InputError
+from core.version import VERSION
+
+COMMANDS = {
+    "inspect": "show how a table is read",
+    "fit": "compare models on a table, and fit the best",
+    "predict": "predict the rows of a table with a study's models",
+    "export": "write a study's models as Python, Excel or joblib",
+    "report": "write a study's PDF report",
+    "design": "make a run sheet",
+    "effects": "range analysis and ANOVA of a table of trials",
+    "optimise": "find the best settings with a study's models",
+    "suggest": "propose the next runs to make",
+    "rose": "contact statistics of DEM dumps, a row a frame",
+    "forces": "estimate contact forces from geometry",
+    "self-test": "check this installation",
+}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def dispatch(words: list[str]) -> int:
+    if words and words[0] in COMMANDS:
+        return _run_command(words[0], words[1:])
+    parser = argparse.ArgumentParser(
+        prog="grainfit",
+        usage="grainfit [FILE] | grainfit COMMAND ...",
+        epilog="commands (each has --help):\n" + "\n".join(f"  {name:<11}{text}" for name, text in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table, study or dump to open")
+    parser.add_argument("--version", action="version", version=f"Grainfit {VERSION}")
+    if len(words) > 1 and not Path(words[0]).exists():
+        parser.error(f"'{words[0]}' is not a command. The commands are {', '.join(COMMANDS)}.")
+    file = parser.parse_args(words).file
+
+    from app.shell.application import run_window
+
+    return run_window(file)
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    command = importlib.import_module(f"app.cli.{name.replace('-', '_')}")
+    parser = argparse.ArgumentParser(prog=f"grainfit {name}", description=COMMANDS[name].capitalize() + ".")
+    command.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    arguments = parser.parse_args(words)
+    try:
+        command.run(arguments).show(as_json=arguments.json)
+    except (InputError, OSError) as error:
+        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
+        print(f"grainfit {name}: {cause}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0

@@ -1,0 +1,1 @@
+"""All of Grainfit's computation. Never imports Qt or `app`."""

@@ -1,0 +1,1 @@
+"""Splits, tuning, cross-validation, ranking, the final model and its explanations."""

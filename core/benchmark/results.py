@@ -1,0 +1,103 @@
+"""What cross-validation and the final fit produce. Positions index the dataset's rows."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from core.arrays import Floats, Ints
+from core.models.model import Parameters
+from core.models.surrogate import Surrogate
+
+
+@dataclass(frozen=True)
+class Score:
+    r2: float
+    mae: float
+    rmse: float
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One model's line on the leaderboard."""
+
+    model: str
+    score: Score
+    """From the pooled out-of-fold predictions."""
+    spread: Score
+    """Standard deviation over the folds."""
+    train_seconds: float
+    """For one fold, tuning included."""
+    predict_seconds: float
+    """For 1,000 rows."""
+    predicted: Floats
+    """(repeats, training rows): out-of-fold predictions, in the order of `Benchmark.train`."""
+    between_rmse: float | None = None
+    """With whole levels left out. None where the inputs have no levels, or the model could not win anyway."""
+    tied: bool = False
+    """Not significantly worse than the best. True for the best itself."""
+    lightly_tuned: bool = False
+    """Too far behind to win, so it was spared the full search."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Absence:
+    """A model that has no score, and why."""
+
+    model: str
+    kind: Literal["failed", "left out"]
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Benchmark:
+    train: Ints
+    test: Ints
+    """Empty when the table is too small to spare a test set."""
+    folds: int
+    repeats: int
+    entries: tuple[Entry, ...] = ()
+    """Best first."""
+    absent: tuple[Absence, ...] = ()
+    recommended: str | None = None
+    reason: str = ""
+    """Why that model is recommended, in plain words."""
+    corrected: Score | None = None
+    """Without a test set: what to expect of the winner, corrected for its having been picked from many."""
+    noise_floor: float | None = None
+    """Standard deviation of replicates."""
+    notes: tuple[str, ...] = ()
+    """How the rows were split and checked, as sentences for the user."""
+    complete: bool = False
+
+    def entry(self, model: str) -> Entry:
+        return next(entry for entry in self.entries if entry.model == model)
+
+
+@dataclass(frozen=True, eq=False)
+class FinalModel:
+    surrogate: Surrogate
+    """Refitted on all rows."""
+    expected: Score
+    """The score to quote for unseen runs: the test score, or else the corrected cross-validation score."""
+    test: Score | None
+    checked: Ints
+    """The rows of the parity plot: the test rows, or else all rows."""
+    predicted: Floats
+    """Predictions for `checked`, by a model that had not seen them."""
+    test_coverage: float | None = None
+    """The share of test rows inside their 90% interval."""
+    restored: Score | None = None
+    """`expected` with the rows that were excluded for being hard to predict put back."""
+    parameters: Parameters = field(default_factory=dict)
+    tuning_trials: int = 0
+    details: dict[str, Floats] = field(default_factory=dict)
+    """What the model reports about its fit, such as a convergence curve."""
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    rows: Ints
+    rmse: Floats
+    spread: Floats
+    gain_from_doubling: float
+    """The share by which twice the rows would lower the RMSE, extrapolated from the curve's end."""

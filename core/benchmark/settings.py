@@ -1,0 +1,22 @@
+from dataclasses import dataclass, field
+
+from core.models.catalogue import default_models
+from core.models.model import Effort
+from core.models.preprocessing import Preprocessing
+
+
+@dataclass(frozen=True)
+class BenchmarkSettings:
+    models: tuple[str, ...] | None = None
+    """None stands for the models that are ticked by default at this effort."""
+    folds: int = 5
+    repeats: int | None = None
+    """None repeats the cross-validation only where the table is small."""
+    test_share: float = 0.2
+    seed: int = 0
+    effort: Effort = "standard"
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
+
+    @property
+    def chosen_models(self) -> tuple[str, ...]:
+        return default_models(self.effort) if self.models is None else self.models

@@ -1,0 +1,1 @@
+"""Dump readers, roses, fabric and force estimation."""

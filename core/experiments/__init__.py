@@ -1,0 +1,1 @@
+"""Designs, range analysis, ANOVA and next runs."""

@@ -1,0 +1,1 @@
+"""The model catalogue, its estimators and the stored predictor."""

@@ -1,0 +1,231 @@
+"""Fitted models as plain arrays, with the one evaluator for each.
+
+This file needs NumPy alone and imports nothing of Grainfit's, because the exported script contains it.
+Every form maps features (rows, features) to one value a row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+Array = np.ndarray[Any, Any]
+CELLS_AT_ONCE = 1 << 16
+
+
+def in_chunks(function: Callable[[Array], Array], x: Array, width: int) -> Array:
+    """Apply a function that needs `width` cells a row, in pieces that stay in the processor's cache."""
+    step = max(16, CELLS_AT_ONCE // max(width, 1))
+    if len(x) <= step:
+        return function(x)
+    return np.concatenate([function(x[start : start + step]) for start in range(0, len(x), step)])
+
+
+def squared_distances(a: Array, b: Array) -> Array:
+    middle = b.mean(axis=0)
+    a, b = a - middle, b - middle
+    squares = a @ (-2 * b.T)
+    squares += (a * a).sum(axis=1)[:, None]
+    squares += (b * b).sum(axis=1)
+    return np.maximum(squares, 0, out=squares)
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """`offset + sum(weights[t] * product(x[factors[t]]))`. A factor of -1 stands for the number 1."""
+
+    factors: Array
+    weights: Array
+    offset: float
+
+    def basis(self, x: Array) -> Array:
+        padded = np.column_stack([x, np.ones(len(x))])
+        terms = padded[:, self.factors[:, 0]]
+        for factor in self.factors.T[1:]:
+            terms *= padded[:, factor]
+        return terms
+
+    def __call__(self, x: Array) -> Array:
+        return in_chunks(lambda part: self.basis(part) @ self.weights, x, len(self.weights)) + self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """Decision trees in one node table.
+
+    A row goes from a node to `left[node]`, or to the node after that if its feature, as a float32, exceeds the
+    threshold. A leaf points at itself and has an infinite threshold. The leaves' values are summed, or, if there are
+    `median_weights`, their weighted median is taken.
+    """
+
+    roots: Array
+    feature: Array
+    threshold: Array
+    left: Array
+    value: Array
+    offset: float = 0.0
+    median_weights: Array | None = None
+
+    @cached_property
+    def _indices(self) -> tuple[Array, Array]:
+        return self.feature.astype(np.intp), self.left.astype(np.intp)
+
+    def leaf_values(self, x: Array) -> Array:
+        """(trees, rows)"""
+        feature, left = self._indices
+        cells = np.ascontiguousarray(x, dtype=np.float32).ravel()
+        start = np.tile(np.arange(len(x)) * x.shape[1], len(self.roots))
+        node = np.repeat(self.roots.astype(np.intp), len(x))
+        while True:
+            moved = left[node] + (cells[start + feature[node]] > self.threshold[node])
+            if np.array_equal(moved, node):
+                return self.value[node].reshape(len(self.roots), len(x))
+            node = moved
+
+    def _combined(self, x: Array) -> Array:
+        values = self.leaf_values(x)
+        return values.sum(axis=0) if self.median_weights is None else weighted_median(values, self.median_weights)
+
+    def __call__(self, x: Array) -> Array:
+        return in_chunks(self._combined, x, len(self.roots)) + self.offset
+
+
+def weighted_median(values: Array, weights: Array) -> Array:
+    """Down each column of `values`."""
+    order = np.argsort(values, axis=0)
+    passed = np.cumsum(weights[order], axis=0)
+    columns = np.arange(values.shape[1])
+    return values[order[(passed >= passed[-1] / 2).argmax(axis=0), columns], columns]
+
+
+@dataclass(frozen=True, eq=False)
+class KernelSum:
+    """`offset + sum(weights[c] * kernel(x * scales, centres[c]))`.
+
+    With `r` the distance and `p` the dot product of the two, the kernels are `(1 + r + r^2 / 3) exp(-r)`,
+    `exp(-r^2)`, `p`, `(p + shift)^degree` and `tanh(p + shift)`.
+    """
+
+    kernel: Literal["matern", "gaussian", "linear", "polynomial", "sigmoid"]
+    scales: Array
+    centres: Array
+    weights: Array
+    offset: float = 0.0
+    shift: float = 0.0
+    degree: int = 3
+
+    def similarities(self, x: Array) -> Array:
+        scaled = x * self.scales
+        if self.kernel == "matern":
+            return matern(np.sqrt(squared_distances(scaled, self.centres)))
+        if self.kernel == "gaussian":
+            return np.exp(-squared_distances(scaled, self.centres))
+        products = scaled @ self.centres.T
+        if self.kernel == "polynomial":
+            return (products + self.shift) ** self.degree
+        return np.tanh(products + self.shift) if self.kernel == "sigmoid" else products
+
+    def __call__(self, x: Array) -> Array:
+        return in_chunks(lambda part: self.similarities(part) @ self.weights, x, len(self.centres)) + self.offset
+
+
+def matern(distance: Array) -> Array:
+    return (1 + distance * (1 + distance / 3)) * np.exp(-distance)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Layers of `x @ weights + biases`, with tanh between them. The last has one unit."""
+
+    weights: tuple[Array, ...]
+    biases: tuple[Array, ...]
+
+    def _forward(self, x: Array) -> Array:
+        for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
+            x = np.tanh(x @ weights + biases)
+        return (x @ self.weights[-1] + self.biases[-1])[:, 0]
+
+    def __call__(self, x: Array) -> Array:
+        return in_chunks(self._forward, x, len(self.biases[0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """The mean of the `count` nearest points' values, weighted by inverse distance."""
+
+    points: Array
+    values: Array
+    count: int
+
+    def _mean(self, x: Array) -> Array:
+        squares = squared_distances(x, self.points)
+        farthest = np.partition(squares, self.count - 1, axis=1)[:, self.count - 1, None]
+        # Points tied with the farthest all count: on a grid, rounding would otherwise choose among them.
+        rows, near = np.nonzero(squares <= farthest * (1 + 1e-7) + 1e-12)
+        weights = 1 / (np.linalg.norm(x[rows] - self.points[near], axis=1) + 1e-12)
+        return np.bincount(rows, weights * self.values[near], len(x)) / np.bincount(rows, weights, len(x))
+
+    def __call__(self, x: Array) -> Array:
+        return in_chunks(self._mean, x, len(self.points))
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """An expression in `x0`, `x1`, ..., as `core.tables.formula` writes it."""
+
+    text: str
+
+    def __call__(self, x: Array) -> Array:
+        from core.tables.formula import evaluate
+
+        return evaluate(self.text, x)
+
+
+def bend(unit: Array, strength: Array | float) -> Array:
+    """A shifted logarithm that keeps 0 and 1 in place, and runs on straight beyond them."""
+    inside = np.clip(unit, 0, 1)
+    return np.log1p(np.expm1(strength) * inside) / strength + (unit - inside)
+
+
+def unbend(bent: Array, strength: float) -> Array:
+    """The inverse of `bend` between 0 and 1. Beyond them it levels off on the crowded side, and is straight on the other."""
+    inside = np.minimum(bent, 1) if strength > 0 else np.maximum(bent, 0)
+    return (np.expm1(strength * inside) + strength * np.exp(strength * inside) * (bent - inside)) / np.expm1(strength)
+
+
+@dataclass(frozen=True, eq=False)
+class Warped:
+    """A form that works on bent features and a bent target. No strength is exactly 0."""
+
+    inner: Form
+    low: Array
+    span: Array
+    strengths: Array
+    target_low: float
+    target_span: float
+    target_strength: float
+
+    def features(self, x: Array) -> Array:
+        return bend((x - self.low) / self.span, self.strengths)
+
+    def target(self, bent: Array) -> Array:
+        return self.target_low + self.target_span * unbend(bent, self.target_strength)
+
+    def __call__(self, x: Array) -> Array:
+        return self.target(self.inner(self.features(x)))
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    members: tuple[Form, ...]
+    weights: Array
+
+    def __call__(self, x: Array) -> Array:
+        return self.weights @ np.array([member(x) for member in self.members])
+
+
+Form = Linear | Trees | KernelSum | Network | Neighbours | Formula | Warped | Blend

@@ -1,0 +1,23 @@
+"""Numbers as people read them."""
+
+import math
+
+
+def significant(value: float | None, digits: int = 3) -> str:
+    """Rounded to `digits` significant digits, but never in the whole part, and empty for a missing value."""
+    if value is None or math.isnan(value):
+        return ""
+    if value == 0 or math.isinf(value):
+        return f"{abs(value) if value == 0 else value:g}"
+    if not 1e-4 <= abs(value) < 1e7:
+        return f"{value:.{digits - 1}e}"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.{digits - 1}e}"))))
+    return f"{value:.{max(0, digits - 1 - magnitude)}f}"
+
+
+def with_unit(value: float, unit: str, digits: int = 3) -> str:
+    return f"{significant(value, digits)} {unit}".strip()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

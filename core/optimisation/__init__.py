@@ -1,0 +1,1 @@
+"""Grey wolf, particle swarm, goals and the Pareto front."""

@@ -1,0 +1,1 @@
+"""Reading a file, column roles and units, cleaning and the row ledger."""

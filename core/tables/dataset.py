@@ -1,0 +1,46 @@
+"""The numbers that a model is fitted to: one target and its inputs."""
+
+import math
+from dataclasses import dataclass
+
+from core.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column as a model sees it. A category's values are indices into `categories`."""
+
+    header: str
+    name: str
+    unit: str = ""
+    categories: tuple[str, ...] = ()
+    formula: str = ""
+    """The user's formula, if the column is derived."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} [{self.unit}]" if self.unit else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every row that has the target. Excluded rows are still here, so that excluding one does not move the split."""
+
+    inputs: tuple[Variable, ...]
+    target: Variable
+    x: Floats
+    """(rows, inputs), NaN where a value is missing."""
+    y: Floats
+    rows: Ints
+    """Each row's index in the table."""
+    groups: Ints
+    """Rows with the same number stay in one fold and on one side of the test split."""
+    excluded: Bools
+    hard: Bools
+    """The excluded rows that were excluded for being hard to predict."""
+    grouping: str = ""
+    """Why rows are grouped, as a sentence for the user. Empty when each row stands alone."""
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    """The target's physical limits."""
+    derived: tuple[str, ...] = ()
+    """Formulae in `x0`, `x1`, ... for further features, which follow the inputs wherever those are moved."""

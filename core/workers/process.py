@@ -1,0 +1,79 @@
+"""One worker process and its pipe."""
+
+import contextlib
+import importlib
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import traceback
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from core.workers.tasks import Outcome, Task, TaskFailed
+
+# One thread a process: the pool fills the cores, and sums come out the same on any number of them.
+SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Worker:
+    def __init__(self, warm_modules: Sequence[str]) -> None:
+        os.environ.update(SINGLE_THREADED)
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs, tuple(warm_modules)), daemon=True)
+        self.process.start()
+        theirs.close()
+        self._common: tuple[Any, ...] | None = None
+
+    def start(self, task: Task, common: tuple[Any, ...]) -> None:
+        # A dead process shows when its outcome is read.
+        with contextlib.suppress(ConnectionError):
+            self.connection.send((task.function, task.arguments, None if common is self._common else common))
+        self._common = common
+
+    def outcome(self, task: Task) -> Outcome:
+        try:
+            return Outcome(task.key, *self.connection.recv())
+        except (EOFError, OSError):
+            self.end()
+            return Outcome(task.key, error=TaskFailed("Its worker process crashed or ran out of memory."))
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.connection.close()
+
+
+def _serve(connection: Any, warm_modules: Sequence[str]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    warnings.simplefilter("ignore")
+    pending = list(warm_modules)
+    common: tuple[Any, ...] = ()
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            while pending and not connection.poll():
+                importlib.import_module(pending.pop(0))
+            function, arguments, new_common = connection.recv()
+            common = common if new_common is None else new_common
+            try:
+                connection.send((function(*common, *arguments), None))
+            except Exception as error:
+                connection.send((None, _portable(error)))
+
+
+def _portable(error: Exception) -> Exception:
+    """The error with its traceback as a note, in a form that the parent can unpickle without this library."""
+    if type(error).__module__.split(".")[0] not in ("builtins", "core") or isinstance(error, pickle.PickleError):
+        error = RuntimeError(str(error))
+    error.add_note(traceback.format_exc())
+    return error
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
