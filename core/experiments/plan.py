@@ -1,0 +1,56 @@
+"""What the user asks of a design and of its analysis, and the runs that result."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from core.arrays import Floats, Ints
+from core.tables.dataset import Variable
+
+Kind = Literal["orthogonal", "full", "fractional", "central-composite", "box-behnken", "latin-hypercube", "sobol"]
+
+
+@dataclass(frozen=True)
+class FactorRow:
+    """A factor as it was typed, so that a half-finished list can be saved."""
+
+    name: str = ""
+    unit: str = ""
+    low: str = ""
+    high: str = ""
+    levels: str = ""
+    """How many levels to spread from low to high, or the levels themselves: numbers or names."""
+
+
+@dataclass(frozen=True)
+class DesignSettings:
+    factors: tuple[FactorRow, ...] = ()
+    responses: tuple[str, ...] = ("result",)
+    """Headers of the columns to fill in."""
+    kind: Kind = "orthogonal"
+    runs: int | None = None
+    """Different settings wanted. None takes the kind's own choice."""
+    replicates: int = 1
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class RunSheet:
+    """The runs, in the random order in which to make them."""
+
+    title: str
+    factors: tuple[Variable, ...]
+    x: Floats
+    """(runs, factors), with categories as indices."""
+    standard_order: Ints
+    """Each run's row in the textbook design, from 1."""
+    responses: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    """What the design can and cannot tell, as sentences for the user."""
+
+
+@dataclass(frozen=True)
+class EffectsSettings:
+    pooled: tuple[str, ...] = ()
+    """Headers of the factors whose sums of squares count as error."""
+    interactions: bool = True
+    """Test pairs of factors too, where the runs allow it."""
