@@ -1,0 +1,61 @@
+"""A chart as a value. All text is plain text."""
+
+from dataclasses import dataclass
+
+from app.plots.layers import Layer, PolarLine, Rose
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    """The name with its unit, as in `Variable.label`."""
+    categories: tuple[str, ...] = ()
+    """Names for the positions 0, 1, 2, ... On a y axis the first is at the top."""
+    log: bool = False
+    limits: tuple[float, float] | None = None
+    """By default, whatever shows all the data."""
+    ticks: bool = True
+
+
+@dataclass(frozen=True)
+class ColourScale:
+    label: str = ""
+    limits: tuple[float, float] | None = None
+    diverging: bool = False
+    """Blue through pale to red, and centred on 0 unless `limits` are given."""
+    ends: tuple[str, str] | None = None
+    """Words for the ends of the colour bar in place of numbers, such as "low" and "high"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Layers are drawn in order. For a rose, `y` is the radius: its label names it, and its limits fix the scale."""
+
+    x: Axis
+    y: Axis
+    layers: tuple[Layer, ...]
+    title: str = ""
+    scale: ColourScale | None = None
+    """Adds a colour bar."""
+    equal: bool = False
+    """A unit is as long on one axis as on the other."""
+
+    @property
+    def polar(self) -> bool:
+        return any(isinstance(layer, Rose | PolarLine) for layer in self.layers)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Small charts in rows, under one legend. On screen it scrolls, and in the report it runs on over pages."""
+
+    charts: tuple[Chart, ...]
+    columns: int | None = None
+    """By default, as many as fit."""
+    share_y: bool = False
+    """All have the same y range, and only the first of each row names it."""
+    cell_height: int = 190
+    """In pixels: the least on screen, and the height in the report."""
+
+
+Drawing = Chart | Grid

@@ -1,0 +1,219 @@
+"""What a chart is made of. Coordinates are in the user's units, and NaN leaves a gap. A name puts it in the legend."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from core.arrays import Bools, Floats, Ints
+
+Colour = int | Literal["ink", "muted", "warning", "good"]
+"""A place in the colour-blind-safe palette, or a role. The theme gives each its shade."""
+Symbol = Literal["circle", "square", "triangle", "diamond", "cross", "star"]
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    x: Floats | Ints
+    y: Floats | Ints
+    name: str = ""
+    colour: Colour = 0
+    rows: Ints | None = None
+    """An id for each point. With ids, points can be clicked, brushed and highlighted."""
+    values: Floats | None = None
+    """Colours each point on the chart's `scale`."""
+    symbol: Symbol = "circle"
+    size: float | None = None
+    """In pixels. By default, the more points the smaller."""
+    hollow: bool = False
+    notes: tuple[str, ...] = ()
+    """For each point, what hovering says in place of its row number."""
+    swarm: bool = False
+    """Spreads the points across their category, as a beeswarm."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: Floats | Ints
+    y: Floats | Ints
+    name: str = ""
+    colour: Colour = 0
+    dashed: bool = False
+    markers: bool = False
+    width: float = 1.8
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    x: Floats | Ints
+    low: Floats
+    high: Floats
+    name: str = ""
+    colour: Colour = 0
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorBars:
+    positions: Floats | Ints
+    low: Floats
+    high: Floats
+    name: str = ""
+    colour: Colour = "ink"
+    horizontal: bool = False
+    """The positions are on the y axis."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    positions: Floats | Ints
+    values: Floats | Ints
+    name: str = ""
+    colour: Colour = 0
+    horizontal: bool = False
+    """The positions are on the y axis."""
+    width: float = 0.7
+    labels: tuple[str, ...] = ()
+    """Written at the end of each bar."""
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    values: Floats
+    name: str = ""
+    colour: Colour = 0
+    bins: int | None = None
+    rows: Ints | None = None
+    """An id for each value. With ids, a click on a bar selects its rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    """A box plot: quartiles, and whiskers to the last values within 1.5 IQR. Add `Points` for single rows."""
+
+    values: Floats
+    position: float = 0
+    name: str = ""
+    colour: Colour = 0
+    horizontal: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    """`values[row, column]` lies at y = row and x = column, coloured on the chart's `scale`."""
+
+    values: Floats
+    text: tuple[tuple[str, ...], ...] = ()
+    """For each cell. Shown where the cells are large enough, and on hovering."""
+
+
+@dataclass(frozen=True, eq=False)
+class Contours:
+    """Filled contours of `values[j, i]` at `x[i]`, `y[j]`, coloured on the chart's `scale`."""
+
+    x: Floats
+    y: Floats
+    values: Floats
+    veiled: Bools | None = None
+    """Where to veil the map, such as outside the data. `name` says what the veil means."""
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A line across the chart: upright at `x`, level at `y`, or, with neither, the diagonal y = x."""
+
+    x: float | None = None
+    y: float | None = None
+    name: str = ""
+    colour: Colour = "muted"
+    dashed: bool = True
+
+
+@dataclass(frozen=True)
+class Span:
+    """A shaded stretch of the x axis, or of the y axis if `horizontal`."""
+
+    low: float
+    high: float
+    name: str = ""
+    colour: Colour = "muted"
+    horizontal: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Rose:
+    """Wedges in equal bins from 0 to `period` degrees, anticlockwise from +x, repeated round the circle."""
+
+    values: Floats | Ints
+    name: str = ""
+    colour: Colour = 0
+    period: Literal[180, 360] = 180
+    outline: bool = False
+    """Only the rim, to lay one rose over another."""
+
+
+@dataclass(frozen=True, eq=False)
+class PolarLine:
+    """A closed curve on a rose, such as its fit. `angles` are in degrees and cover one `period`."""
+
+    angles: Floats
+    values: Floats
+    name: str = ""
+    colour: Colour = "ink"
+    period: Literal[180, 360] = 180
+    dashed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Discs:
+    x: Floats
+    y: Floats
+    radii: Floats
+    name: str = ""
+    colour: Colour = "muted"
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """Lines whose width grows with their weight, such as contact forces."""
+
+    starts: Floats
+    """(segments, 2)"""
+    ends: Floats
+    weights: Floats
+    name: str = ""
+    colour: Colour = 1
+    heaviest: float | None = None
+    """The weight of the widest line. Give frames the same one to put them on one scale."""
+    quantity: str = "Weight"
+    """What the weights are, with their unit."""
+
+
+@dataclass(frozen=True)
+class Rectangle:
+    left: float
+    bottom: float
+    right: float
+    top: float
+    name: str = ""
+    colour: Colour = "ink"
+    movable: bool = False
+    """On screen, the user can drag it and its corners."""
+
+
+Layer = (
+    Points
+    | Line
+    | Band
+    | ErrorBars
+    | Bars
+    | Histogram
+    | Box
+    | HeatMap
+    | Contours
+    | Reference
+    | Span
+    | Rose
+    | PolarLine
+    | Discs
+    | Segments
+    | Rectangle
+)

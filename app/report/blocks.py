@@ -1,0 +1,70 @@
+"""What a chapter is made of. All text is plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from app.plots.chart import Drawing
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Level 1 is a chapter: it starts a page and is listed in the contents. Levels 2 and 3 stay with what follows."""
+
+    text: str
+    level: Literal[1, 2, 3] = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """A lead is a finding, in larger type. A note is small print. A warning is boxed."""
+
+    text: str
+    style: Literal["body", "lead", "note", "warning"] = "body"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class KeyFigures:
+    """Tiles with a large value over a small label, as (label, value), up to four in a row."""
+
+    figures: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Two columns without a header, as (name, value)."""
+
+    facts: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Runs on over pages under a repeated header. Numbers align right. A table too wide for the page is split."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    bold_rows: Sequence[int] = ()
+    shades: Sequence[Sequence[float | None]] = ()
+    """Makes it a heat map: for each cell, from 0 (plain) to 1 (strongest), or None."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    drawing: Drawing
+    caption: str = ""
+    height: int | None = None
+    """Of a single chart, in pixels: a page is about 660 wide and 950 high. By default, what suits the chart."""
+
+
+@dataclass(frozen=True)
+class PageBreak:
+    pass
+
+
+Block = Heading | Paragraph | Bullets | KeyFigures | Facts | Table | Figure | PageBreak
