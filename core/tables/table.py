@@ -1,0 +1,164 @@
+"""A table as it was read: every cell's number, and its spelling wherever that was not a plain number."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.errors import InputError
+from core.tables.cells import fold, is_missing, number_text
+
+Kind = Literal["number", "category", "text", "date"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None, or an empty tuple, leaves a matter to be worked out from the file."""
+
+    sheets: tuple[str, ...] = ()
+    """Several sheets are appended."""
+    delimiter: str | None = None
+    """A space stands for any run of white space."""
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    """The line of the column names, from 1. 0 means that there is none."""
+    day_first: bool | None = None
+    stack: tuple[str, ...] = ()
+    """Columns that hold replicates of one response side by side, to be put under each other."""
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    path: str = ""
+    """Empty for pasted text."""
+    sha256: str = ""
+    sheets: tuple[str, ...] = ()
+    """Every sheet of the workbook that is not empty."""
+    pasted: str = ""
+
+
+@dataclass(frozen=True)
+class SkippedLine:
+    """A line of the file that is neither header nor data."""
+
+    line: int
+    reason: str
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    header: str
+    """Unique in its table."""
+    name: str
+    unit: str
+    kind: Kind
+    """As guessed. `Choices.kinds` has the last word."""
+    numbers: Floats
+    """NaN where the cell holds no number. A date is its seconds since 1970."""
+    spellings: tuple[str, ...] = ()
+    codes: Ints = field(default_factory=lambda: np.empty(0, np.int32))
+    """Each row's index into `spellings`, and -1 for a plain number or an empty cell. Empty without spellings."""
+
+    def text(self, row: int) -> str:
+        """The cell as it was written."""
+        if self.spellings and self.codes[row] >= 0:
+            return self.spellings[self.codes[row]]
+        return number_text(self.numbers[row])
+
+    def cells(self) -> list[float | str | None]:
+        """The cells for writing out: numbers where they were understood, and otherwise the user's own text."""
+        cells: list[float | str | None] = [None if math.isnan(value) else value for value in self.numbers.tolist()]
+        for row in np.flatnonzero(self.codes >= 0):
+            if cells[row] is None or self.kind != "number":
+                cells[row] = self.text(row)
+        return cells
+
+    @cached_property
+    def categories(self) -> tuple[tuple[str, ...], Floats]:
+        """The distinct values, whatever their case and spacing, and each row's index into them (NaN for missing)."""
+        spelt = self.codes >= 0 if self.spellings else np.zeros(len(self.numbers), bool)
+        plain = ~spelt & ~np.isnan(self.numbers)
+        levels, level_of_row = np.unique(self.numbers[plain], return_inverse=True)
+        labels = {text: text for text in map(number_text, levels)}
+        counts = np.bincount(self.codes[spelt[: len(self.codes)]], minlength=len(self.spellings))
+        commonest: dict[str, str] = {}
+        for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
+            if not is_missing(self.spellings[code], among_words=True):
+                commonest.setdefault(fold(self.spellings[code]), " ".join(self.spellings[code].split()))
+        labels |= dict(sorted(commonest.items()))
+        position = {key: index for index, key in enumerate(labels)}
+        indices = np.full(len(self.numbers), np.nan)
+        indices[plain] = level_of_row
+        if self.spellings:
+            indices[spelt] = np.array([position.get(fold(text), np.nan) for text in self.spellings])[self.codes[spelt]]
+        return tuple(labels.values()), indices
+
+    def values(self, kind: Kind) -> Floats:
+        """Numbers, or indices into the categories."""
+        return self.numbers if kind in ("number", "date") else self.categories[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows count from 0 here, and from 1 wherever the user sees them."""
+
+    columns: tuple[Column, ...]
+    sources: tuple[Source, ...] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+    """What the user asked for."""
+    detected: ReadOptions = field(default_factory=ReadOptions)
+    """What was used."""
+    skipped: tuple[SkippedLine, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Sentences on what the reader did beyond the obvious."""
+    added_rows: int = 0
+    """So many rows at the end were entered by hand, and are in no source."""
+
+    @property
+    def row_count(self) -> int:
+        return len(self.columns[0].numbers)
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        return tuple(column.header for column in self.columns)
+
+    @property
+    def name(self) -> str:
+        return ", ".join(source.name for source in self.sources) or "the table"
+
+    def column(self, header: str) -> Column:
+        return self.columns[self.headers.index(header)]
+
+
+def find_column(table: Table, text: str) -> Column:
+    """The column that the user means by its header, its header without the unit, or its position from 1."""
+    for matches in (
+        [column for column in table.columns if column.header == text],
+        [column for column in table.columns if column.name == text],
+        [column for column in table.columns if fold(column.header) == fold(text)],
+        [column for column in table.columns if fold(column.name) == fold(text)],
+    ):
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise InputError(
+                f"'{text}' could be {quoted(column.header for column in matches)}. Give the whole header or the position."
+            )
+    if text.isdecimal() and 1 <= int(text) <= len(table.columns):
+        return table.columns[int(text) - 1]
+    raise InputError(f"There is no column '{text}' in {table.name}. Its columns are {quoted(table.headers, 30)}.")
+
+
+def quoted(names: Iterable[str], at_most: int = 6) -> str:
+    """'a', 'b' and 'c', or 'a', 'b' and 5 more."""
+    words = [f"'{name}'" for name in names]
+    if len(words) > at_most:
+        words[at_most - 1 :] = [f"{len(words) - at_most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
