@@ -1,0 +1,54 @@
+"""Asking a model for very many predictions, in bounded time."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from core.arrays import Floats
+from core.models.forms import Blend, Form, Formula, KernelSum, Linear, Neighbours, Network, Trees, Warped
+from core.models.surrogate import Surrogate
+
+LOOKUP_NANOSECONDS = 40
+
+
+def probe(surrogate: Surrogate, x: Floats, seconds: float) -> tuple[Callable[[Floats], Floats], int]:
+    """A way to predict rows mixed from the cells of `x`, and how many of them fit in about `seconds`.
+
+    The count comes from the model's size and not from a clock, so that every machine gives the same numbers.
+    """
+    width = x.shape[1]
+    affordable = int(seconds * 1e9 / (_nanoseconds(surrogate.predictor.form) + LOOKUP_NANOSECONDS * width))
+    levels = [np.unique(column) for column in x.T]
+    shape = [len(values) for values in levels]
+    if math.prod(shape) > min(affordable / 2, 1e6) or width > 30:
+        return surrogate.predict, affordable
+
+    # On a factorial design there are few possible mixtures, and each is predicted once.
+    grid = surrogate.predict(np.stack(np.meshgrid(*levels, indexing="ij"), axis=-1).reshape(-1, width)).reshape(shape)
+
+    def look_up(rows: Floats) -> Floats:
+        return grid[tuple(np.searchsorted(values, column) for values, column in zip(levels, rows.T, strict=True))]
+
+    return look_up, int(seconds * 1e9 / (2 * LOOKUP_NANOSECONDS * width))
+
+
+def _nanoseconds(form: Form) -> float:
+    """Roughly, for one row."""
+    match form:
+        case Linear():
+            return 3 * form.factors.size
+        case Trees():
+            return 20 * len(form.roots) * math.log2(1 + len(form.left) / len(form.roots))
+        case KernelSum():
+            return len(form.centres) * (10 + 0.1 * form.centres.shape[1])
+        case Neighbours():
+            return len(form.points) * (10 + 0.1 * form.points.shape[1])
+        case Network():
+            return sum(0.1 * layer.size + 8 * layer.shape[1] for layer in form.weights)
+        case Formula():
+            return 2 * len(form.text)
+        case Warped():
+            return _nanoseconds(form.inner) + 20 * len(form.low)
+        case Blend():
+            return sum(map(_nanoseconds, form.members))

@@ -1,0 +1,160 @@
+"""What a model is worth, in plain words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Floats
+from core.benchmark.results import Benchmark, FinalModel, LearningCurve
+from core.benchmark.shapley import Shapley
+from core.models.surrogate import Surrogate
+from core.numbers import counted, significant, with_unit
+
+Grade = Literal["good", "fair", "poor"]
+
+GOOD_R2, FAIR_R2, USELESS_R2 = 0.9, 0.6, 0.1
+WORTHWHILE_GAIN = 0.1
+AT_NOISE_FLOOR = 1.25
+MARKEDLY_WORSE = 1.5
+STEADY_TREND = 0.75
+ABOUT_EQUAL = 0.9
+
+
+@dataclass(frozen=True)
+class Verdict:
+    grade: Grade
+    accuracy: str
+    """How far to trust a prediction."""
+    drivers: str
+    """Which input matters most. Empty until that is known, and for a poor model."""
+    evidence: str
+    """Where the score comes from."""
+    cautions: tuple[str, ...]
+    """Reasons to expect less than the score says."""
+    advice: tuple[str, ...]
+    """What would make the model better."""
+
+    @property
+    def headline(self) -> str:
+        return f"{self.accuracy} {self.drivers}".strip()
+
+
+def judge(
+    benchmark: Benchmark,
+    final: FinalModel,
+    actual: Floats,
+    tests_taken: int = 1,
+    shapley: Shapley | None = None,
+    learning: LearningCurve | None = None,
+) -> Verdict:
+    """`actual` is the target in the rows `final.checked`."""
+    # A small test set can be lucky, so the grade follows the least flattering score.
+    scores = (final.expected, benchmark.entry(final.surrogate.model).score, final.restored)
+    r2 = min((score.r2 for score in scores if score and np.isfinite(score.r2)), default=0.0)
+    grade: Grade = "good" if r2 >= GOOD_R2 else "fair" if r2 >= FAIR_R2 else "poor"
+    return Verdict(
+        grade,
+        _accuracy(final, actual, grade, r2),
+        _drivers(final.surrogate, shapley) if shapley and grade != "poor" else "",
+        _evidence(benchmark, final),
+        _cautions(benchmark, final, tests_taken),
+        _advice(benchmark, final, grade, learning),
+    )
+
+
+def error_bound(final: FinalModel, actual: Floats) -> float:
+    """What the error stays within in nine unseen runs of ten."""
+    errors = np.abs(final.predicted - actual)
+    rmse = float(np.sqrt(np.mean(errors**2)))
+    # Without a test set these errors helped to pick the model, and `expected` is corrected for that.
+    correction = max(1.0, final.expected.rmse / rmse) if rmse else 1.0
+    return float(np.quantile(errors, 0.9, method="higher")) * correction
+
+
+def more_runs(learning: LearningCurve) -> str:
+    if learning.gain_from_doubling >= WORTHWHILE_GAIN:
+        return f"More runs would help: twice as many should lower the error by about {learning.gain_from_doubling:.0%}."
+    return f"More runs would help little: twice as many should lower the error by less than {WORTHWHILE_GAIN:.0%}."
+
+
+def _accuracy(final: FinalModel, actual: Floats, grade: Grade, r2: float) -> str:
+    model, target = final.surrogate.model, final.surrogate.target
+    bound = with_unit(error_bound(final, actual), target.unit, 2)
+    if r2 < USELESS_R2:
+        return (
+            f"This is a poor model: {model} predicts {target.name} hardly better than its average does. Do not use it."
+        )
+    if grade == "poor":
+        return (
+            f"This is a poor model: {model} explains only {r2:.0%} of the variation in {target.name}, "
+            f"and misses by up to {bound} in 9 of 10 runs it has not seen. Do not base decisions on it."
+        )
+    sentence = f"{model} predicts {target.name} to within {bound} in 9 of 10 runs it has not seen."
+    return sentence if grade == "good" else f"{sentence} That is good for trends, but rough for single values."
+
+
+def _drivers(surrogate: Surrogate, shapley: Shapley) -> str:
+    if len(surrogate.inputs) < 2 or not shapley.importance.any():
+        return ""
+    first, second = shapley.order[:2]
+    leader, runner_up = surrogate.inputs[first], surrogate.inputs[second]
+    if shapley.importance[second] >= ABOUT_EQUAL * shapley.importance[first]:
+        return f"What matters most is {leader.name} and {runner_up.name}, about equally."
+    trend = 0 if leader.categories else shapley.trend(first)
+    if abs(trend) < STEADY_TREND:
+        return f"What matters most is {leader.name}."
+    return f"What matters most is {leader.name}: raising it {'raises' if trend > 0 else 'lowers'} the prediction."
+
+
+def _evidence(benchmark: Benchmark, final: FinalModel) -> str:
+    if final.test:
+        return (
+            f"Scored on {counted(len(final.checked), 'test run')} that played no part in choosing or tuning the model, "
+            f"which was then refitted on all {len(final.surrogate.domain.x):,} runs."
+        )
+    correction = ", corrected for the model's having been picked from several" if len(benchmark.entries) > 1 else ""
+    return f"No runs were set aside as a test set, so the score comes from cross-validation{correction}."
+
+
+def _cautions(benchmark: Benchmark, final: FinalModel, tests_taken: int) -> tuple[str, ...]:
+    entry, unit = benchmark.entry(final.surrogate.model), final.surrogate.target.unit
+    cautions = []
+    if tests_taken > 1:
+        cautions.append(
+            f"{tests_taken} models have been scored on the same test runs. If you keep the one with the best test "
+            "score, that score flatters it: choose by the leaderboard."
+        )
+    if final.restored:
+        cautions.append(
+            "Rows were excluded for being hard to predict, which flatters the score. With them restored, the RMSE is "
+            f"{with_unit(final.restored.rmse, unit)} and R² is {significant(final.restored.r2)}."
+        )
+    if final.test and max(final.test.rmse, entry.score.rmse) > MARKEDLY_WORSE * min(final.test.rmse, entry.score.rmse):
+        cautions.append(
+            f"The test runs give an RMSE of {with_unit(final.test.rmse, unit)}, but cross-validation gives "
+            f"{with_unit(entry.score.rmse, unit)}. Plan with the larger."
+        )
+    if entry.between_rmse and entry.between_rmse > MARKEDLY_WORSE * max(entry.score.rmse, final.expected.rmse):
+        cautions.append(
+            "Between the levels that were run, expect larger errors: with whole levels left out, the RMSE is "
+            f"{with_unit(entry.between_rmse, unit)}."
+        )
+    if entry.model != benchmark.recommended and not entry.tied:
+        cautions.append(f"{entry.model} did clearly worse in cross-validation than {benchmark.entries[0].model}.")
+    if not benchmark.complete:
+        cautions.append("Cross-validation was stopped early, so a better model may have been missed.")
+    return tuple(cautions)
+
+
+def _advice(benchmark: Benchmark, final: FinalModel, grade: Grade, learning: LearningCurve | None) -> tuple[str, ...]:
+    floor, target = benchmark.noise_floor, final.surrogate.target
+    if floor and final.expected.rmse <= AT_NOISE_FLOOR * floor:
+        remedy = "" if grade == "good" else " Reduce that scatter, or vary the inputs more widely."
+        return (f"Repeated runs scatter by {with_unit(floor, target.unit)}, so no model can do much better.{remedy}",)
+    advice = [more_runs(learning)] if learning else []
+    if grade != "good":
+        advice.append(f"Check whether something that affects {target.name} is missing from the inputs.")
+        if floor is None:
+            advice.append("Repeat a few runs at the same settings, to see how much of the error is plain scatter.")
+    return tuple(advice)

@@ -1,0 +1,151 @@
+"""The steps from a table to explained models. Each does only what is still missing, for every target.
+
+Every progress report carries the `Modelling` so far, so that a cancelled step keeps what it finished.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from core.benchmark.cross_validation import cross_validate
+from core.benchmark.final import finalise
+from core.benchmark.learning import learning_curve
+from core.benchmark.plan import estimate_seconds
+from core.benchmark.results import Benchmark
+from core.benchmark.shapley import shapley_values
+from core.benchmark.sobol import sobol_indices
+from core.benchmark.splits import split_rows
+from core.errors import InputError
+from core.study.modelling import Evaluation, Modelling, TargetResult
+from core.tables.dataset import Dataset
+from core.tables.updating import reload_table
+from core.workers.tasks import Progress, Runner, Task
+
+Step = Callable[[Modelling, Runner], Modelling]
+
+
+def checked_datasets(modelling: Modelling) -> dict[str, Dataset]:
+    """Each target's dataset. Whatever would stop one of them is raised here, before any time is spent on the others."""
+    if not modelling.targets:
+        raise InputError("No column is the target. Choose the column to predict.")
+    if not modelling.settings.chosen_models:
+        raise InputError("No model is ticked. Tick at least one.")
+    datasets = {target: modelling.dataset(target) for target in modelling.targets}
+    for dataset in datasets.values():
+        split_rows(dataset, modelling.settings)
+    return datasets
+
+
+def expected_seconds(modelling: Modelling, cores: int) -> float:
+    return sum(estimate_seconds(dataset, modelling.settings, cores) for dataset in checked_datasets(modelling).values())
+
+
+def compare(modelling: Modelling, runner: Runner) -> Modelling:
+    """Cross-validate the ticked models."""
+    datasets = checked_datasets(modelling)
+    waiting = [t for t in modelling.targets if not ((result := modelling.result(t)) and result.benchmark.complete)]
+    for index, target in enumerate(waiting):
+        record = partial(_with_benchmark, modelling, datasets[target])
+        with _part(runner, index / len(waiting), (index + 1) / len(waiting), _label(modelling, target), record):
+            modelling = record(cross_validate(datasets[target], modelling.settings, runner))
+            runner.report(1.0, "Compared", modelling.results[target].benchmark)
+    return modelling
+
+
+def evaluate(modelling: Modelling, runner: Runner) -> Modelling:
+    """Tune each chosen model, score it on the test set and refit it on all rows."""
+    waiting = [t for t in modelling.targets if modelling.result(t) and not modelling.evaluation(t)]
+    for index, target in enumerate(waiting):
+        result, dataset, model = modelling.results[target], modelling.dataset(target), modelling.chosen(target)
+        if model is None and result.benchmark.complete:
+            reasons = " ".join(f"{absence.model}: {absence.reason}" for absence in result.benchmark.absent[:3])
+            raise InputError(f"No model could be fitted to '{target}'. {reasons}")
+        if model is not None:
+            with _part(runner, index / len(waiting), (index + 1) / len(waiting), _label(modelling, target)):
+                final = finalise(dataset, modelling.settings, result.benchmark, model, runner)
+            evaluation = Evaluation(final, dataset.rows[final.checked], dataset.y[final.checked])
+            modelling = _with_evaluation(modelling, target, evaluation)
+            runner.report((index + 1) / len(waiting), "Tested", modelling)
+    return modelling
+
+
+def explain(modelling: Modelling, runner: Runner) -> Modelling:
+    """Add SHAP values, Sobol indices and the learning curve to each evaluated model."""
+    waiting = {t: found for t in modelling.targets if (found := modelling.evaluation(t)) and not found.explained}
+    for index, (target, evaluation) in enumerate(waiting.items()):
+        start, middle, end = ((index + share) / len(waiting) for share in (0, 0.5, 1))
+        dataset, surrogate, seed = modelling.dataset(target), evaluation.final.surrogate, modelling.settings.seed
+        x, rows = dataset.x[~dataset.excluded], dataset.rows[~dataset.excluded]
+        runner.report(start, f"{_label(modelling, target)}Working out which inputs matter")
+        tasks = [
+            Task(shapley_values, (surrogate, x, rows, seed), "shapley"),
+            Task(sobol_indices, (surrogate, seed), "sobol"),
+        ]
+        evaluation = replace(evaluation, **{outcome.key: outcome.result() for outcome in runner.run(tasks)})
+        modelling = _with_evaluation(modelling, target, evaluation)
+        runner.report(middle, f"{_label(modelling, target)}Working out whether more runs would help", modelling)
+        with _part(runner, middle, end, _label(modelling, target)):
+            benchmark = modelling.results[target].benchmark
+            curve = learning_curve(dataset, modelling.settings, benchmark, evaluation.final, runner)
+        modelling = _with_evaluation(modelling, target, replace(evaluation, learning=curve))
+        runner.report(end, "Explained", modelling)
+    return modelling
+
+
+def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (compare, evaluate, explain)) -> Modelling:
+    """Several steps under one count of progress."""
+    shares = np.array([0, *(4 if step is compare else 1 for step in steps)])
+    marks = (np.cumsum(shares) / shares.sum()).tolist()
+    for step, start, end in zip(steps, marks, marks[1:], strict=False):
+        with _part(runner, start, end, "", lambda so_far: so_far):
+            modelling = step(modelling, runner)
+    return modelling
+
+
+def reloaded(modelling: Modelling) -> Modelling:
+    """With the source files read again, under the same choices."""
+    if modelling.table is None:
+        return modelling
+    table, choices = reload_table(modelling.table, modelling.choices)
+    return replace(modelling, table=table, choices=choices)
+
+
+def _with_benchmark(modelling: Modelling, dataset: Dataset, benchmark: Benchmark) -> Modelling:
+    test_rows, old = dataset.rows[benchmark.test], modelling.results.get(dataset.target.header)
+    # The test set is fixed before cleaning, so excluding rows changes it only a little.
+    same_test = old and len(np.intersect1d(old.test_rows, test_rows)) > 0.75 * len(test_rows)
+    earlier_tests = old.tests_taken if old and same_test else 0
+    return modelling.with_result(TargetResult(dataset.target, modelling.basis, benchmark, test_rows, {}, earlier_tests))
+
+
+def _with_evaluation(modelling: Modelling, target: str, evaluation: Evaluation) -> Modelling:
+    result = modelling.results[target]
+    evaluations = result.evaluations | {modelling.chosen(target) or "": evaluation}
+    return modelling.with_result(replace(result, evaluations=evaluations))
+
+
+def _label(modelling: Modelling, target: str) -> str:
+    return f"{target}: " if len(modelling.targets) > 1 else ""
+
+
+@contextmanager
+def _part(
+    runner: Runner, start: float, end: float, label: str, so_far: Callable[[Any], Modelling] | None = None
+) -> Iterator[None]:
+    """Progress inside is passed on as a stretch of the whole, with its partial result put through `so_far`."""
+    outer = runner.on_progress
+
+    def pass_on(progress: Progress) -> None:
+        if outer:
+            whole = so_far(progress.partial) if so_far and progress.partial is not None else None
+            outer(Progress(start + (end - start) * progress.fraction, label + progress.message, whole))
+
+    runner.on_progress = pass_on
+    try:
+        yield
+    finally:
+        runner.on_progress = outer

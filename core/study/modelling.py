@@ -1,0 +1,141 @@
+"""A table, the choices made about it, and the models that came of them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from core.arrays import Floats, Ints
+from core.benchmark.results import Benchmark, FinalModel, LearningCurve
+from core.benchmark.settings import BenchmarkSettings
+from core.benchmark.shapley import Shapley
+from core.benchmark.sobol import Sobol
+from core.errors import InputError
+from core.models.surrogate import Surrogate
+from core.prediction.use import Use
+from core.study.codec import fingerprint
+from core.tables.building import build_dataset
+from core.tables.choices import Choices
+from core.tables.dataset import Dataset, Variable
+from core.tables.table import Table, quoted
+
+# A large table takes a while to hash, and outlives many changes of choices.
+_TABLE_FINGERPRINTS: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """One model, tuned, tested and explained. The explanations follow the model, and are None until they have."""
+
+    final: FinalModel
+    rows: Ints
+    """The table rows of `final.checked`."""
+    actual: Floats
+    """The target in those rows."""
+    shapley: Shapley | None = None
+    sobol: Sobol | None = None
+    learning: LearningCurve | None = None
+
+    @property
+    def explained(self) -> bool:
+        return self.shapley is not None and self.sobol is not None and self.learning is not None
+
+
+@dataclass(frozen=True, eq=False)
+class TargetResult:
+    target: Variable
+    made_from: str
+    """`Modelling.basis` at the time."""
+    benchmark: Benchmark
+    test_rows: Ints
+    """The table rows of the test set."""
+    evaluations: dict[str, Evaluation] = field(default_factory=dict)
+    """By model."""
+    earlier_tests: int = 0
+    """How many models were scored on these test rows under earlier choices."""
+
+    @property
+    def tests_taken(self) -> int:
+        return self.earlier_tests + len(self.evaluations) if len(self.test_rows) else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Modelling:
+    """Targets are named by their headers."""
+
+    table: Table | None = None
+    choices: Choices = field(default_factory=Choices)
+    settings: BenchmarkSettings = field(default_factory=BenchmarkSettings)
+    picked: dict[str, str] = field(default_factory=dict)
+    """The models that the user prefers to the recommended ones."""
+    results: dict[str, TargetResult] = field(default_factory=dict)
+    """Out-of-date ones stay, and are current again if the change is taken back. Read them through `result`."""
+    use: Use = field(default_factory=Use)
+
+    @cached_property
+    def basis(self) -> str:
+        """A fingerprint of all that the results depend on."""
+        if self.table is None:
+            return ""
+        if self.table not in _TABLE_FINGERPRINTS:
+            _TABLE_FINGERPRINTS[self.table] = fingerprint(self.table.columns)
+        decisions = replace(self.choices, settled=(), reasons={}, doubts=())
+        return fingerprint((_TABLE_FINGERPRINTS[self.table], decisions, self.settings))
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.choices.targets
+
+    def dataset(self, target: str) -> Dataset:
+        if self.table is None:
+            raise InputError("There is no table yet. Open, drop or paste one.")
+        return build_dataset(self.table, self.choices, target)
+
+    def result(self, target: str) -> TargetResult | None:
+        """None if there is none, or if it is out of date."""
+        result = self.results.get(target)
+        return result if result and result.made_from == self.basis else None
+
+    def chosen(self, target: str) -> str | None:
+        """The user's pick if it has a score, or else the recommended model."""
+        if not (result := self.result(target)):
+            return None
+        scored = {entry.model for entry in result.benchmark.entries}
+        return self.picked[target] if self.picked.get(target) in scored else result.benchmark.recommended
+
+    def evaluation(self, target: str) -> Evaluation | None:
+        """Of the chosen model."""
+        result = self.result(target)
+        return result.evaluations.get(self.chosen(target) or "") if result else None
+
+    @property
+    def out_of_date(self) -> bool:
+        """There were results, but the table or a choice has changed since."""
+        return bool(self.results) and not any(map(self.result, self.targets))
+
+    @property
+    def compared(self) -> bool:
+        """Every target's cross-validation ran to its end."""
+        results = [self.result(target) for target in self.targets]
+        return bool(results) and all(result and result.benchmark.complete for result in results)
+
+    @property
+    def surrogates(self) -> tuple[Surrogate, ...]:
+        """The chosen model of each target that has a current one."""
+        return tuple(evaluation.final.surrogate for evaluation in map(self.evaluation, self.targets) if evaluation)
+
+    def require_surrogates(self) -> tuple[Surrogate, ...]:
+        """A model for every target, or the reason why not."""
+        if self.out_of_date:
+            raise InputError(
+                "The study's models are out of date: its table or a choice changed after they were fitted. "
+                "Open it and go on to Evaluate, then save it."
+            )
+        if not self.surrogates:
+            raise InputError("The study has no model yet. Open it and go on to Evaluate, or make one with 'fit'.")
+        if unfitted := [target for target in self.targets if not self.evaluation(target)]:
+            raise InputError(f"The study has no model of {quoted(unfitted)} yet. Open it and go on to Evaluate.")
+        return self.surrogates
+
+    def with_result(self, result: TargetResult) -> "Modelling":
+        kept = {target: old for target, old in self.results.items() if target in self.targets}
+        return replace(self, results=kept | {result.target.header: result})
