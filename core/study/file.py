@@ -1,0 +1,92 @@
+"""The `.grainfit` file: a zip of JSON and plain arrays."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from core.atomic import replacing
+from core.errors import InputError
+from core.study.codec import decode, encode
+from core.study.study import Study
+from core.version import VERSION
+
+SUFFIX = ".grainfit"
+FORMAT = 1
+HEADER, CONTENT, ARRAYS = "format.json", "study.json", "arrays/"
+MOST_BYTES = 2_000_000_000
+MOST_JSON_BYTES = 100_000_000
+# Deflate gains little on measured numbers, and is slow on many of them.
+MOST_FLOAT_BYTES_TO_COMPRESS = 1_000_000
+NPY_HEADER_BYTES = 256
+
+
+def save_study(study: Study, path: Path) -> None:
+    text, arrays = encode(study)
+    # Never replace a good file with one that would not open.
+    decode(text, arrays, Study)
+    header = json.dumps({"format": FORMAT, "grainfit": VERSION})
+    array_bytes = sum(array.nbytes + NPY_HEADER_BYTES for array in arrays.values())
+    _check_size(path, len(header) + len(text), array_bytes, "Remove a table or some dump frames, and save again.")
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(HEADER, header)
+        archive.writestr(CONTENT, text)
+        for name, array in arrays.items():
+            as_it_is = array.dtype.kind == "f" and array.nbytes > MOST_FLOAT_BYTES_TO_COMPRESS
+            archive.compression = zipfile.ZIP_STORED if as_it_is else zipfile.ZIP_DEFLATED
+            with archive.open(f"{ARRAYS}{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def open_study(path: Path) -> Study:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            return _read(archive, path)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{path.name} is damaged, or is not a Grainfit study. "
+            f"Open a backup of it, or ask its sender for another copy."
+        ) from error
+
+
+def _read(archive: zipfile.ZipFile, path: Path) -> Study:
+    members = [member for member in archive.infolist() if member.filename.startswith(ARRAYS) and not member.is_dir()]
+    # Only for these two methods does zipfile stop unpacking at the size that a member declares.
+    if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in archive.infolist()):
+        raise zipfile.BadZipFile("unexpected compression")
+    json_bytes = sum(member.file_size for member in archive.infolist() if member.filename in (HEADER, CONTENT))
+    _check_size(path, json_bytes, sum(member.file_size for member in members), "Ask its sender for a smaller study.")
+    header = json.loads(_unpacked(archive, archive.getinfo(HEADER)))
+    if header["format"] > FORMAT:
+        raise InputError(
+            f"{path.name} was saved by a newer Grainfit ({header['grainfit']}), and this is {VERSION}. "
+            "Install the newer version to open it."
+        )
+    arrays = {
+        Path(member.filename).stem: np.lib.format.read_array(io.BytesIO(_unpacked(archive, member)), allow_pickle=False)
+        for member in members
+    }
+    return decode(_unpacked(archive, archive.getinfo(CONTENT)), arrays, Study)
+
+
+def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    # Without a size, `read` would inflate a member that lies about its size before it found out.
+    with archive.open(member) as content:
+        return content.read(member.file_size)
+
+
+def _check_size(path: Path, json_bytes: int, array_bytes: int, remedy: str) -> None:
+    for size, most, what in ((json_bytes, MOST_JSON_BYTES, "text"), (array_bytes, MOST_BYTES, "data")):
+        if size > most:
+            raise InputError(
+                f"{path.name} is too large: it holds {size / 1e6:,.0f} MB of {what}, "
+                f"and the limit is {most / 1e6:,.0f} MB. {remedy}"
+            )
