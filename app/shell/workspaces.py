@@ -1,0 +1,40 @@
+"""The three workspaces. Each is imported when it is first shown."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Place:
+    title: str
+    builder: str
+    """As `module:name`."""
+    part: str
+    """The field of the study that it works on."""
+    example: str
+    summary: str
+
+
+# A key names the workspace's icon and its guide too.
+WORKSPACES = {
+    "surrogate": Place(
+        "Surrogate",
+        "app.wizard.workspace:SurrogateWorkspace",
+        "surrogate",
+        "Predict packing fraction",
+        "Turn a table of simulated runs into a tested model, and see which inputs matter.",
+    ),
+    "screening": Place(
+        "Screening",
+        "app.optimiser.workspace:ScreeningWorkspace",
+        "screening",
+        "Tune a vibrating screen",
+        "Plan trials, see each setting's effect, and find the best machine settings.",
+    ),
+    "force-chains": Place(
+        "Force chains",
+        "app.roses.workspace:ForceChainWorkspace",
+        "contacts",
+        "Follow a biaxial test",
+        "See force chains and contact roses in DEM dumps, and estimate forces from geometry.",
+    ),
+}

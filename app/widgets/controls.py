@@ -1,0 +1,88 @@
+"""Buttons and fields. Their callbacks fire for what the user does, never for a value that the program sets."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QSpinBox
+
+from app.widgets.text import literal, tooltip
+
+
+def button(
+    text: str, on_click: Callable[[], object], role: Literal["plain", "primary", "link"] = "plain", tip: str = ""
+) -> QPushButton:
+    widget = QPushButton(literal(text))
+    widget.setProperty("role", role)
+    widget.setToolTip(tooltip(tip))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: on_click())
+    if role == "link":
+        widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    return widget
+
+
+def check_box(text: str, on_change: Callable[[bool], object], tip: str = "") -> QCheckBox:
+    widget = QCheckBox(literal(text))
+    widget.setToolTip(tooltip(tip))
+    widget.clicked.connect(lambda: on_change(widget.isChecked()))
+    return widget
+
+
+class Choice(QComboBox):
+    """A drop-down list. Options are texts, or a mapping from each value to its text."""
+
+    def __init__(
+        self, options: Mapping[Any, str] | Iterable[str] = (), on_change: Callable[[Any], object] | None = None
+    ) -> None:
+        super().__init__()
+        self._values: list[Any] = []
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMinimumWidth(80)
+        self.setMaximumWidth(320)
+        self.setMaxVisibleItems(20)
+        self.set_options(options)
+        if on_change:
+            self.currentIndexChanged.connect(lambda: on_change(self.value()))
+
+    def set_options(self, options: Mapping[Any, str] | Iterable[str]) -> None:
+        """The chosen value stays chosen if it is still on offer."""
+        texts = options if isinstance(options, Mapping) else {text: text for text in options}
+        chosen, self._values = self.value(), list(texts)
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItems(list(texts.values()))
+        self.set_value(chosen)
+
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self._values else None
+
+    def set_value(self, value: Any) -> None:
+        if value in self._values:
+            with QSignalBlocker(self):
+                self.setCurrentIndex(self._values.index(value))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a page must not change a setting that passes under the pointer.
+        event.ignore()
+
+
+class WholeNumber(QSpinBox):
+    def __init__(self, low: int, high: int, on_change: Callable[[int], object] | None = None, suffix: str = "") -> None:
+        super().__init__()
+        self.setRange(low, high)
+        self.setSuffix(suffix)
+        self.setMaximumWidth(140)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        if on_change:
+            self.valueChanged.connect(lambda: on_change(self.value()))
+
+    def set_value(self, value: int) -> None:
+        with QSignalBlocker(self):
+            self.setValue(value)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

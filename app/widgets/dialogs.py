@@ -1,0 +1,70 @@
+"""Every question that the program asks in a dialog."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from app.shell.preferences import preferences
+from app.widgets.text import literal
+
+
+def ask_open(parent: QWidget, title: str, filters: str) -> Path | None:
+    """`filters` is in Qt's form: "Tables (*.csv *.xlsx);;All files (*)"."""
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), filters)
+    return _remembered(name)
+
+
+def ask_open_many(parent: QWidget, title: str, filters: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_folder()), filters)
+    return [path for name in names if (path := _remembered(name))]
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    return _remembered(QFileDialog.getExistingDirectory(parent, title, str(_folder())))
+
+
+def ask_save(parent: QWidget, title: str, name: str, filters: str) -> Path | None:
+    """The path ends in one of the filters' suffixes."""
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(_folder() / name), filters)
+    path = _remembered(name)
+    if path is None or path.suffix.lower() in _suffixes(filters):
+        return path
+    path = path.with_name(path.name + _suffixes(chosen or filters)[0])
+    # The file dialog asked about the name as it was typed.
+    if path.exists() and ask(parent, f"{path.name} already exists.", "Replace it?", "Replace", "Cancel") != "Replace":
+        return None
+    return path
+
+
+def ask(parent: QWidget | None, headline: str, text: str, *answers: str) -> str:
+    """The answer that was clicked. Enter gives the first, and Escape the last."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Grainfit", f"{headline}\n\n{text}".strip(), parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = [box.addButton(literal(answer), QMessageBox.ButtonRole.ActionRole) for answer in answers]
+    buttons[0].setProperty("role", "primary")
+    box.setDefaultButton(buttons[0])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    box.deleteLater()
+    return dict(zip(buttons, answers, strict=True)).get(box.clickedButton(), answers[-1])  # type: ignore[call-overload]
+
+
+def tell(parent: QWidget | None, headline: str, text: str) -> None:
+    ask(parent, headline, text, "OK")
+
+
+def _suffixes(filters: str) -> list[str]:
+    return [word.strip("()*") for word in filters.replace(";;", " ").split() if "*." in word]
+
+
+def _folder() -> Path:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(str(preferences().value("folder", documents)))
+
+
+def _remembered(name: str) -> Path | None:
+    if not name:
+        return None
+    preferences().setValue("folder", str(Path(name).parent))
+    return Path(name)

@@ -1,0 +1,127 @@
+"""Rows, columns, cards and folded sections."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app.widgets.text import Label, literal
+from resources import RESOURCES
+
+GAP = 10
+Item = QWidget | QLayout | str | None
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def row(*items: Item) -> QHBoxLayout:
+    """Side by side. A text becomes a label, and None takes up the spare room."""
+    return _filled(QHBoxLayout(), items)
+
+
+def column(*items: Item) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items)
+
+
+def _filled(box: Box, items: tuple[Item, ...]) -> Box:
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(GAP)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(Label(item, wrap=isinstance(box, QVBoxLayout)) if isinstance(item, str) else item)
+    return box
+
+
+def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setHorizontalSpacing(GAP)
+    layout.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    for name, field in fields:
+        if isinstance(field, QWidget):
+            field.setAccessibleName(name)
+        layout.addRow(Label(name, wrap=False), field)
+    return layout
+
+
+def panel(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def clear(layout: QLayout) -> None:
+    """Delete everything in a layout."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            clear(inner)
+
+
+class Scrolled(QScrollArea):
+    """Scrolls only when its content cannot shrink any further."""
+
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__()
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        content = _Shrinking()
+        content.setLayout(layout)
+        self.setWidget(content)
+        content.setAutoFillBackground(False)
+
+
+class _Shrinking(QWidget):
+    def heightForWidth(self, width: int) -> int:
+        layout = self.layout()
+        return layout.minimumHeightForWidth(width) if layout else -1
+
+
+class Card(QFrame):
+    """A framed group with an optional title. Add more to `body`."""
+
+    def __init__(self, title: str = "", *items: Item) -> None:
+        super().__init__()
+        self.title = Label(role="heading")
+        self.body = column(self.title, *items)
+        self.body.setContentsMargins(14, 12, 14, 12)
+        self.setLayout(self.body)
+        self.title.show_text(title)
+
+
+class Folded(QWidget):
+    """Settings for experts, hidden until their title is clicked. Add more to `body`."""
+
+    def __init__(self, title: str = "Expert settings", *items: Item) -> None:
+        super().__init__()
+        self.toggle = QToolButton()
+        self.toggle.setText(literal(title))
+        self.toggle.setProperty("role", "fold")
+        self.toggle.setCheckable(True)
+        self.toggle.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.body = column(*items)
+        self._content = panel(self.body)
+        self.setLayout(column(self.toggle, self._content))
+        self.toggle.toggled.connect(self._unfold)
+        self._unfold(False)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self._content.setVisible(unfolded)
+        self.toggle.setIcon(QIcon(str(RESOURCES / "icons" / ("down.svg" if unfolded else "right.svg"))))

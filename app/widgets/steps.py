@@ -1,0 +1,53 @@
+"""One numbered step in a workspace's step bar."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton
+
+from app.widgets.theme import THEME, icon
+
+DISC, PADDING = 22, 10
+
+
+class StepButton(QAbstractButton):
+    def __init__(self, number: int, title: str, numbered: bool) -> None:
+        super().__init__()
+        self.mark, self.done = str(number) if numbered else "→", False
+        self.setText(title)
+        self.setCheckable(True)
+        self.setAutoExclusive(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setShortcut(f"Alt+{number}")
+
+    def sizeHint(self) -> QSize:
+        return QSize(DISC + 3 * PADDING + QFontMetrics(self._font(bold=True)).horizontalAdvance(self.text()), 34)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        colours, current = THEME.colours, self.isChecked()
+        disc = QRectF(PADDING - 2, (self.height() - DISC) / 2, DISC, DISC)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if current or self.hasFocus() or (self.underMouse() and self.isEnabled()):
+                painter.setPen(QPen(QColor(colours.link)) if self.hasFocus() else QPen(Qt.PenStyle.NoPen))
+                painter.setBrush(QColor(colours.accent_tint if current else colours.subtle))
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 16, 16)
+            if self.done and not current:
+                icon("good", colours.good).paint(painter, disc.adjusted(-2, -2, 2, 2).toRect())
+            else:
+                painter.setPen(QColor(colours.accent if current else colours.outline))
+                painter.setBrush(QColor(colours.accent if current else colours.surface))
+                painter.drawEllipse(disc)
+                painter.setPen(QColor("white" if current else colours.muted))
+                painter.setFont(self._font(bold=True))
+                painter.drawText(disc, Qt.AlignmentFlag.AlignCenter, self.mark)
+            painter.setFont(self._font(bold=current))
+            painter.setPen(QColor(colours.text if self.isEnabled() else colours.muted))
+            painter.drawText(
+                self.rect().adjusted(DISC + PADDING + 6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self.text()
+            )
+
+    def _font(self, bold: bool) -> QFont:
+        font = QFont(self.font())
+        font.setBold(bold)
+        return font

@@ -1,0 +1,207 @@
+"""The table that every page uses: it sorts, and copies into Excel."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+
+from app.widgets.table_model import CellStyle, Column, ColumnModel, Index, Styler
+from core.tables.writing import delimited_text
+
+__all__ = ["CellStyle", "Column", "DataTable"]
+
+ROW_HEIGHT = 26
+NARROWEST, WIDEST = 56, 280
+ROWS_MEASURED = 30
+
+
+class DataTable(QTableView):
+    """Rows are always numbered as in the columns given, however the view is sorted."""
+
+    rows_selected = Signal(list)
+    """The user changed the selection."""
+    row_activated = Signal(int)
+    edited = Signal(int, int, object)
+    """Row, column, and the typed text or a tick box's state. The table changes only by `set_columns`."""
+
+    def __init__(self, select_cells: bool = False) -> None:
+        super().__init__()
+        self.source = ColumnModel()
+        self.source.setParent(self)
+        self._quiet = False
+        self._widths: list[int] = []
+        self.setModel(self.source)
+        self.setItemDelegate(_ChoiceDelegate(self))
+        self.setWordWrap(False)
+        self.setSortingEnabled(True)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        if not select_cells:
+            self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setHighlightSections(False)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._sort)
+        self.source.edited.connect(self.edited)
+        self.activated.connect(self._activate)
+        self.clicked.connect(self._open_choices)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for text, slot in (("Copy", self.copy), ("Copy whole table", self.copy_all)):
+            action = QAction(text, self)
+            action.triggered.connect(slot)
+            self.addAction(action)
+
+    def set_columns(
+        self,
+        columns: Sequence[Column],
+        style: Styler | None = None,
+        row_labels: Sequence[Any] | np.ndarray | None = None,
+    ) -> None:
+        """`style(row, column)` colours cells. Sorting, widths and selection stay while the headers do."""
+        source = self.source
+        same_headers = [each.header for each in columns] == [each.header for each in source.columns]
+        same_shape = same_headers and bool(columns) and len(columns[0].values) == len(source.order)
+        selected = self.selected_rows() if same_shape else []
+        before = source.order
+        self._quiet = True
+        if not same_shape:
+            source.beginResetModel()
+        source.columns, source.styler, source.row_labels = columns, style, row_labels
+        header = self.horizontalHeader()
+        source.arrange(header.sortIndicatorSection() if same_headers else -1, self._descending)
+        if not same_shape:
+            source.endResetModel()
+        if not same_headers:
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._quiet = False
+        self.verticalHeader().setVisible(row_labels is not None)
+        if same_shape:
+            self._redraw(selected, before)
+        self._fit_columns(keep_wider=same_headers)
+
+    def selected_rows(self) -> list[int]:
+        return sorted(self.source.order[self._selected_positions()].tolist())
+
+    def select_rows(self, rows: Iterable[int], scroll: bool = True) -> None:
+        """Select, without `rows_selected`."""
+        positions = np.flatnonzero(np.isin(self.source.order, list(rows)))
+        selection = QItemSelection()
+        for run in np.split(positions, np.flatnonzero(np.diff(positions) > 1) + 1) if len(positions) else ():
+            last = self.source.index(int(run[-1]), len(self.source.columns) - 1)
+            selection.select(self.source.index(int(run[0]), 0), last)
+        self._quiet = True
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._quiet = False
+        if scroll and len(positions):
+            self.scrollTo(self.source.index(int(positions[0]), max(self.columnAt(0), 0)))
+
+    def fit_height(self, most_rows: int = 12) -> None:
+        """Be just tall enough for the rows."""
+        rows = min(len(self.source.order), most_rows)
+        bar = self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows * ROW_HEIGHT + bar + 2)
+
+    def copy(self) -> None:
+        """The selection, with headers unless it is one cell. With nothing selected, the whole table."""
+        ranges = self.selectionModel().selection()
+        columns = sorted({column for part in ranges for column in range(part.left(), part.right() + 1)})
+        if columns:
+            self._copy(self.source.order[self._selected_positions()], columns)
+        else:
+            self.copy_all()
+
+    def copy_all(self) -> None:
+        self._copy(self.source.order, range(len(self.source.columns)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._quiet:
+            self.rows_selected.emit(self.selected_rows())
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    @property
+    def _descending(self) -> bool:
+        return self.horizontalHeader().sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+
+    def _selected_positions(self) -> np.ndarray:
+        selected = np.zeros(len(self.source.order), dtype=bool)
+        for part in self.selectionModel().selection():
+            selected[part.top() : part.bottom() + 1] = True
+        return np.flatnonzero(selected)
+
+    def _sort(self, column: int) -> None:
+        selected, before = self.selected_rows(), self.source.order
+        self.source.arrange(column, self._descending)
+        self._redraw(selected, before)
+
+    def _redraw(self, selected: list[int], order_before: np.ndarray) -> None:
+        if not np.array_equal(order_before, self.source.order):
+            self.select_rows(selected, scroll=False)
+        for widget in (self, self.verticalHeader(), self.horizontalHeader()):
+            widget.viewport().update()
+
+    def _fit_columns(self, keep_wider: bool) -> None:
+        measure, source = self.fontMetrics().horizontalAdvance, self.source
+        rows = source.order[:: max(1, len(source.order) // ROWS_MEASURED)].tolist()
+        widths = []
+        for index, column in enumerate(source.columns):
+            longest = max([*column.choices, *(source.shown_text(row, index) for row in rows)], key=len, default="")
+            heading = round(1.1 * max(map(measure, column.header.split("\n")))) + 26
+            widths.append(min(max(measure(longest) + (40 if column.choices else 24), heading, NARROWEST), WIDEST))
+        if keep_wider:
+            widths = list(map(max, widths, self._widths))
+        if widths != self._widths:
+            self._widths = widths
+            self._share_width()
+
+    def _share_width(self) -> None:
+        spare = max(0, self.viewport().width() - sum(self._widths)) // max(len(self._widths), 1)
+        for index, width in enumerate(self._widths):
+            self.setColumnWidth(index, width + spare)
+
+    def _activate(self, index: QModelIndex) -> None:
+        self.row_activated.emit(int(self.source.order[index.row()]))
+
+    def _open_choices(self, index: QModelIndex) -> None:
+        if index.isValid() and self.source.columns[index.column()].choices and not QGuiApplication.keyboardModifiers():
+            self.edit(index)
+            if isinstance(editor := self.indexWidget(index), QComboBox):
+                editor.showPopup()
+
+    def _copy(self, rows: np.ndarray, columns: Sequence[int]) -> None:
+        chosen = [self.source.columns[index] for index in columns]
+        headers = [] if len(rows) * len(chosen) == 1 else [column.header for column in chosen]
+        cells = ([column.values[row] for column in chosen] for row in rows.tolist())
+        QGuiApplication.clipboard().setText(delimited_text(headers, cells, "\t").replace("\r\n", "\n"))
+
+
+class _ChoiceDelegate(QStyledItemDelegate):
+    def __init__(self, table: DataTable) -> None:
+        super().__init__(table)
+        self._source = table.source
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        choices = self._source.columns[index.column()].choices
+        if not choices:
+            return super().createEditor(parent, option, index)
+        editor = QComboBox(parent)
+        editor.addItems(list(choices))
+        editor.activated.connect(lambda: (self.commitData.emit(editor), self.closeEditor.emit(editor)))
+        return editor

@@ -1,0 +1,54 @@
+"""Labels and tooltips that show users' text as it is, never as mark-up."""
+
+import html
+from typing import Literal
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel
+
+Role = Literal["body", "muted", "heading", "headline", "figure", "title"]
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", role: Role = "body", wrap: bool = True) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setWordWrap(wrap)
+        self.setText(text)
+
+    def show_text(self, text: str) -> None:
+        """Set the text, and take no room while it is empty."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+class ElidedLabel(Label):
+    """One line that ends in an ellipsis where it does not fit, with the whole text as its tooltip."""
+
+    def __init__(self, text: str = "", role: Role = "body") -> None:
+        super().__init__(text, role, wrap=False)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(QSize(40, 1000))
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+def tooltip(text: str) -> str:
+    """For `setToolTip`, which would read `<b>` as mark-up. Long text wraps."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For buttons, tabs and menus, which would read `&` as a shortcut."""
+    return text.replace("&", "&&")

@@ -1,0 +1,135 @@
+"""A row of steps, each a page that is built when it is first shown, with Back and Next."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QWidget
+
+from app.shell.session import Session
+from app.widgets.controls import button
+from app.widgets.layout import column, row
+from app.widgets.messages import Symbol
+from app.widgets.page import Page
+from app.widgets.steps import StepButton
+from app.widgets.text import ElidedLabel, tooltip
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    build: Callable[[Session], Page]
+    next_text: str = "Next"
+    numbered: bool = True
+
+
+class Workspace(QWidget):
+    """Opening another study makes a new workspace, so neither it nor its pages need to reset themselves."""
+
+    step_changed = Signal(int)
+
+    def __init__(self, session: Session, steps: Sequence[Step]) -> None:
+        super().__init__()
+        self.session, self.steps = session, steps
+        self.index = -1
+        self._pages: dict[int, Page] = {}
+        self._stack = QStackedWidget()
+        self.step_buttons = [StepButton(number, step.title, step.numbered) for number, step in enumerate(steps, 1)]
+        bar = row()
+        bar.setSpacing(4)
+        for index, step_button in enumerate(self.step_buttons):
+            step_button.clicked.connect(lambda _=False, index=index: self.go_to(index))
+            if index:
+                bar.addWidget(Symbol("right", size=12))
+            bar.addWidget(step_button)
+        bar.addStretch(1)
+        self.hint = ElidedLabel(role="muted")
+        self.back_button = button("Back", lambda: self.go_to(self.index - 1))
+        self.next_button = button("Next", self.advance, "primary")
+        self.next_button.setMinimumWidth(96)
+        self._progress = row()
+        footer = row(self._progress, self.hint, self.back_button, self.next_button)
+        footer.setStretch(0, 1)
+        layout = column(_strip("step_bar", bar), self._stack, _strip("footer", footer))
+        layout.setSpacing(0)
+        self.setLayout(layout)
+        self._progress.addStretch()
+        session.changed.connect(self.update_steps)
+        session.jobs.changed.connect(self.update_steps)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Take files or folders that the user opened or dropped."""
+        raise NotImplementedError
+
+    def open_example(self) -> None:
+        raise NotImplementedError
+
+    def paste(self) -> None:
+        """Take what is on the clipboard, if this workspace has a use for it."""
+
+    def blocker(self, index: int) -> str:
+        """Why this step cannot be opened yet, as a sentence. Empty if it can."""
+        return ""
+
+    def is_done(self, index: int) -> bool:
+        """Whether this step gets a tick. A reopened study starts at the last step that has one."""
+        return False
+
+    @property
+    def current_page(self) -> Page:
+        return self.page(max(self.index, 0))
+
+    def page(self, index: int) -> Page:
+        if index not in self._pages:
+            page = self._pages[index] = self.steps[index].build(self.session)
+            self._stack.addWidget(page)
+            self._progress.insertWidget(0, page.progress_panel, 1)
+        return self._pages[index]
+
+    def go_to(self, index: int) -> None:
+        page = self.page(index)
+        self.index = index
+        self._stack.setCurrentWidget(page)
+        self.update_steps()
+        self.step_changed.emit(index)
+
+    def advance(self) -> None:
+        """What the Next button does. After the last step comes the report."""
+        if self.index + 1 < len(self.steps):
+            self.go_to(self.index + 1)
+        else:
+            self.session.report_requested.emit()
+
+    def update_steps(self) -> None:
+        if self.index < 0:
+            return
+        blockers = [self.blocker(index) for index in range(len(self.steps))]
+        for index, step_button in enumerate(self.step_buttons):
+            step_button.done = self.is_done(index)
+            step_button.setEnabled(index == self.index or not blockers[index])
+            step_button.setToolTip(tooltip(blockers[index]))
+            step_button.update()
+        self.step_buttons[self.index].setChecked(True)
+        last = self.index == len(self.steps) - 1
+        working = [page for page in (self.current_page, *self._pages.values()) if page.strips]
+        for page in self._pages.values():
+            page.progress_panel.setVisible(page in working[:1])
+        blocker = "" if last else blockers[self.index + 1]
+        self.hint.show_text("" if working else blocker)
+        self.back_button.setEnabled(self.index > 0)
+        self.next_button.setEnabled(not blocker)
+        self.next_button.setText("PDF report…" if last else self.steps[self.index].next_text)
+
+    def showEvent(self, _: QShowEvent) -> None:
+        if self.index < 0:
+            done = [index for index in range(len(self.steps)) if self.is_done(index) and not self.blocker(index)]
+            self.go_to(max(done, default=0))
+
+
+def _strip(name: str, layout: QLayout) -> QFrame:
+    frame = QFrame(objectName=name)
+    layout.setContentsMargins(20, 7, 20, 7)
+    frame.setLayout(layout)
+    return frame
