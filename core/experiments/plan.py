@@ -6,7 +6,16 @@ from typing import Literal
 from core.arrays import Floats, Ints
 from core.tables.dataset import Variable
 
-Kind = Literal["orthogonal", "full", "fractional", "central-composite", "box-behnken", "latin-hypercube", "sobol"]
+Kind = Literal[
+    "orthogonal",
+    "full",
+    "fractional",
+    "central-composite",
+    "rotatable-composite",
+    "box-behnken",
+    "latin-hypercube",
+    "sobol",
+]
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,7 @@ class DesignSettings:
 class RunSheet:
     """The runs, in the random order in which to make them."""
 
+    made_from: DesignSettings
     title: str
     factors: tuple[Variable, ...]
     x: Floats
@@ -46,11 +56,22 @@ class RunSheet:
     responses: tuple[str, ...]
     notes: tuple[str, ...] = ()
     """What the design can and cannot tell, as sentences for the user."""
+    sizes: tuple[int, ...] = ()
+    """The numbers of runs that this kind of design comes in, if only some are possible."""
 
 
 @dataclass(frozen=True)
 class EffectsSettings:
     pooled: tuple[str, ...] = ()
     """Headers of the factors whose sums of squares count as error."""
-    interactions: bool = True
-    """Test pairs of factors too, where the runs allow it."""
+
+
+@dataclass(frozen=True)
+class Calculation:
+    """A screening calculator's answer."""
+
+    quantity: str
+    value: float
+    unit: str
+    basis: str
+    """What it was worked out from, and what it means, as sentences for the user."""

@@ -1,0 +1,61 @@
+"""`grainfit design`: a run sheet from a table of factors."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from app.cli.console import Output
+from app.cli.table_options import add_table_arguments, table_from
+from core.errors import InputError
+from core.experiments.factors import factor_rows
+from core.experiments.plan import DesignSettings
+from core.experiments.run_sheet import KINDS, find_kind, make_run_sheet, write_run_sheet
+from core.experiments.templates import VIBRATING_SCREEN
+from core.numbers import counted
+
+TEMPLATE = "vibrating-screen"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "factors", metavar="FACTORS", help=f"a table of name, low, high, levels and perhaps unit; or '{TEMPLATE}'"
+    )
+    parser.add_argument("--kind", default="orthogonal", help=f"{', '.join(KINDS)}; or an array such as L27")
+    parser.add_argument("--runs", type=int, metavar="N", help="how many runs, before repeats")
+    parser.add_argument("--replicates", type=int, default=1, metavar="N", help="how often to make each run")
+    parser.add_argument("--responses", nargs="+", metavar="NAME", help="the empty columns for the results")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="another number gives another order")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the run sheet, .csv or .xlsx")
+    add_table_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    kind, named_runs = find_kind(arguments.kind)
+    if named_runs is not None and arguments.runs not in (None, named_runs):
+        raise InputError(f"{arguments.kind} has {named_runs} runs, not {arguments.runs}. Leave out --runs.")
+    path = Path(arguments.factors)
+    if path.resolve() == arguments.out.resolve():
+        raise InputError("The run sheet would replace the table of factors. Give --out another name.")
+    if arguments.factors == TEMPLATE:
+        start = VIBRATING_SCREEN
+    else:
+        start = DesignSettings(factor_rows(table_from(arguments, path)))
+    settings = replace(
+        start,
+        kind=kind,
+        runs=arguments.runs if named_runs is None else named_runs,
+        replicates=arguments.replicates,
+        responses=tuple(arguments.responses or start.responses),
+        seed=arguments.seed,
+    )
+    sheet = make_run_sheet(settings)
+    write_run_sheet(sheet, arguments.out)
+    data = {
+        "kind": kind,
+        "design": sheet.title,
+        "runs": len(sheet.x),
+        "factors": [factor.header for factor in sheet.factors],
+        "notes": sheet.notes,
+        "out": str(arguments.out),
+    }
+    return Output(data, [f"{sheet.title}: {counted(len(sheet.x), 'run')}, written to {arguments.out}.", *sheet.notes])

@@ -1,0 +1,61 @@
+"""`grainfit screen`: the three screening calculators."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from app.cli.console import Output
+from app.cli.table_options import add_table_arguments, table_from
+from core.errors import InputError
+from core.experiments import calculations
+from core.experiments.plan import Calculation
+from core.numbers import with_unit
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    jobs = parser.add_mutually_exclusive_group(required=True)
+    jobs.add_argument(
+        "--undersize",
+        type=float,
+        nargs=2,
+        metavar=("FEED", "PRODUCT"),
+        help="efficiency, from the per cent of undersize in the feed and in the oversize product",
+    )
+    jobs.add_argument(
+        "--sieves", type=Path, metavar="TABLE", help="efficiency, from sieve sizes and the masses retained on them"
+    )
+    jobs.add_argument("--history", type=Path, metavar="TABLE", help="screening time, from time and mass on the screen")
+    jobs.add_argument(
+        "--throw",
+        type=float,
+        nargs=5,
+        metavar=("MM", "HZ", "DIRECTION", "INCLINATION", "RATIO"),
+        help="throw index, from amplitude, frequency, two angles in degrees and the ellipse's axis ratio",
+    )
+    parser.add_argument("--aperture", type=float, metavar="SIZE", help="for --sieves, in the unit of their sizes")
+    parser.add_argument(
+        "--feed", type=float, nargs=3, metavar=("MASS", "START", "END"), help="for --history: what was fed, and when"
+    )
+    parser.add_argument("--columns", nargs="+", default=(), metavar="COL", help="the table's columns, if not its first")
+    add_table_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    answer = _calculate(arguments)
+    return Output(asdict(answer), [f"{answer.quantity}: {with_unit(answer.value, answer.unit, 4)}", answer.basis])
+
+
+def _calculate(arguments: argparse.Namespace) -> Calculation:
+    if arguments.undersize:
+        return calculations.efficiency_from_shares(*arguments.undersize)
+    if arguments.throw:
+        return calculations.throw_of_setting(*arguments.throw)
+    if arguments.sieves:
+        if arguments.aperture is None:
+            raise InputError("--sieves needs the screen's aperture: --aperture SIZE.")
+        table = table_from(arguments, arguments.sieves)
+        return calculations.efficiency_from_sieves(table, arguments.aperture, arguments.columns)
+    if arguments.feed is None:
+        raise InputError("--history needs the fed mass and the times of feeding: --feed MASS START END.")
+    mass, start, end = arguments.feed
+    return calculations.time_from_history(table_from(arguments, arguments.history), mass, start, end, arguments.columns)

@@ -1,0 +1,133 @@
+"""From factors as people type them to ranges and levels."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.experiments.plan import FactorRow
+from core.tables.cells import fold, number_text
+from core.tables.dataset import Variable
+from core.tables.table import Table, quoted
+
+MOST_FACTORS, MOST_LEVELS, DEFAULT_LEVELS = 60, 100, 3
+FIELDS = ("name", "unit", "low", "high", "levels")
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    variable: Variable
+    levels: Floats
+    """Rising. For a category, the indices of its names."""
+    continuous: bool
+    """Whether it may be set between its levels."""
+
+
+def factor_rows(table: Table) -> tuple[FactorRow, ...]:
+    """From a table with the columns name, low, high and levels, and perhaps unit."""
+    columns = {
+        fold(column.header).replace("factor", "name").replace("units", "unit"): column for column in table.columns
+    }
+    if "name" not in columns or not ({"low", "high"} <= set(columns) or "levels" in columns):
+        raise InputError(
+            f"{table.name} needs the columns 'name', 'low', 'high' and 'levels', but has {quoted(table.headers)}."
+        )
+
+    def cell(field: str, row: int) -> str:
+        if field not in columns:
+            return ""
+        if field in ("low", "high") and not math.isnan(columns[field].numbers[row]):
+            return number_text(columns[field].numbers[row])
+        return columns[field].text(row).strip()
+
+    _check_count(table.row_count)
+    return tuple(FactorRow(*(cell(field, row) for field in FIELDS)) for row in range(table.row_count))
+
+
+def parse_factors(rows: Sequence[FactorRow]) -> tuple[Factor, ...]:
+    filled = [(number, row) for number, row in enumerate(rows, start=1) if row != FactorRow()]
+    if not filled:
+        raise InputError("There are no factors yet. Give each a name, and a low and high value or its levels.")
+    _check_count(len(filled))
+    for number, row in filled:
+        if not row.name.strip():
+            raise InputError(f"Factor {number} needs a name.")
+    return tuple(_parse(row) for _, row in filled)
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_FACTORS:
+        raise InputError(f"There are {count:,} factors, and a design can have at most {MOST_FACTORS}.")
+
+
+def _parse(row: FactorRow) -> Factor:
+    name, unit = " ".join(row.name.split()), row.unit.strip()
+    header = f"{name} [{unit}]" if unit else name
+    low, high = (_bound(name, side, text) for side, text in (("low", row.low), ("high", row.high)))
+    words = _split(row.levels)
+    if len(words) > 1:
+        return _listed(header, name, unit, words, low, high)
+    if words and not (words[0].isdecimal() and len(words[0]) < 9 and 2 <= int(words[0]) <= MOST_LEVELS):
+        raise InputError(
+            f"The levels of '{name}' are '{row.levels}'. Give how many (2 to {MOST_LEVELS}), or list them: 2; 4; 8."
+        )
+    if math.isnan(low) or math.isnan(high):
+        raise InputError(
+            f"'{name}' needs a low and a high value, or a list of levels such as 2; 4; 8 or steel; rubber."
+        )
+    if low >= high:
+        raise InputError(f"The low value of '{name}' ({low:g}) must be below its high value ({high:g}).")
+    count = int(words[0]) if words else DEFAULT_LEVELS
+    return Factor(Variable(header, name, unit), settable(np.linspace(0, 1, count), low, high, count), continuous=True)
+
+
+def _listed(header: str, name: str, unit: str, words: list[str], low: float, high: float) -> Factor:
+    if len(words) > MOST_LEVELS:
+        raise InputError(f"'{name}' has {len(words):,} levels, and can have at most {MOST_LEVELS}.")
+    values = np.sort([typed_number(word) for word in words])
+    named = np.isnan(values).any()
+    if len(set(map(fold, words)) if named else set(values)) < len(words):
+        raise InputError(f"'{name}' lists a level twice. Put a semicolon between levels.")
+    if named:
+        return Factor(Variable(header, name, unit, tuple(words)), np.arange(len(words), dtype=float), continuous=False)
+    if values[0] < low or values[-1] > high:
+        raise InputError(f"A level of '{name}' lies outside its low and high values. Correct or clear those.")
+    return Factor(Variable(header, name, unit), values, continuous=(low, high) == (values[0], values[-1]))
+
+
+def _split(text: str) -> list[str]:
+    """At the first kind of separator that occurs, so that names may hold spaces, and numbers decimal commas."""
+    if len(spaced := text.split()) > 1 and not any(
+        math.isnan(typed_number(word)) or word[-1] == "," for word in spaced
+    ):
+        return spaced
+    separator = next((mark for mark in (";", "|", "\n", ", ", ",") if mark in text), None)
+    return [" ".join(word.split()) for word in (text.split(separator) if separator else spaced) if word.strip()]
+
+
+def typed_number(text: str) -> float:
+    """With a decimal point or comma. NaN if the text is no number."""
+    if re.fullmatch(r"\s*[-−]?[1-9]\d{0,2},\d{3}\s*", text):
+        raise InputError(f"'{text}' could have a decimal comma or a thousands separator. Use a point, or leave it out.")
+    try:
+        value = float(text.replace(",", ".").replace("−", "-").replace("_", " "))
+    except ValueError:
+        return math.nan
+    return value if abs(value) < 1e100 else math.nan
+
+
+def _bound(name: str, side: str, text: str) -> float:
+    if math.isnan(value := typed_number(text)) and text.strip():
+        raise InputError(f"The {side} value of '{name}' is '{text}', which is not a number.")
+    return value
+
+
+def settable(shares: Floats, low: float, high: float, steps: int) -> Floats:
+    """Values at these shares of the range, with no more decimals than keep so many steps well apart."""
+    decimals = math.ceil(-math.log10((high - low) / steps)) + 2
+    inside = [float(f"{round(low + share * (high - low), decimals):.15g}") for share in shares.tolist()]
+    return np.where(shares <= 0, low, np.where(shares >= 1, high, np.clip(inside, low, high))) + 0.0

@@ -1,0 +1,117 @@
+"""How each factor enters the analysis: by its levels where the runs allow, and otherwise as a curve."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.errors import InputError
+from core.numbers import counted
+from core.tables.dataset import Variable
+from core.tables.table import quoted
+
+MOST_LEVELS, CURVE_POINTS, MOST_COLUMNS = 12, 5, 600
+TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A factor's columns in a linear model."""
+
+    variable: Variable
+    levels: Floats
+    level_of_run: Ints | None
+    """None where the factor has no levels, and `levels` only samples its range."""
+    at_runs: Floats
+    """(runs, degrees of freedom)"""
+    at_levels: Floats
+
+    @property
+    def is_curve(self) -> bool:
+        return self.level_of_run is None or self.at_runs.shape[1] < len(self.levels) - 1
+
+
+def has_levels(variable: Variable, values: Floats) -> bool:
+    count = len(np.unique(values))
+    return bool(variable.categories) or count <= min(MOST_LEVELS, max(2, 2 * len(values) / 3))
+
+
+def is_balanced(variables: Sequence[Variable], x: Floats) -> bool:
+    """Whether each level of a factor meets every other factor's levels in the same proportions."""
+    if not all(map(has_levels, variables, x.T)):
+        return False
+    codes = [np.unique(column, return_inverse=True)[1] for column in x.T]
+    for first, second in itertools.combinations(codes, 2):
+        expected = np.outer(np.bincount(first), np.bincount(second))
+        met = np.bincount(first * expected.shape[1] + second, minlength=expected.size)
+        if not np.array_equal(met * len(x), expected.ravel()):
+            return False
+    return True
+
+
+def runs_of_the_design(variables: Sequence[Variable], x: Floats) -> Bools:
+    """All runs, unless most make up a balanced design and the rest lie off its levels, as confirmation runs do."""
+    on_levels = np.ones(len(x), dtype=bool)
+    for variable, column in zip(variables, x.T, strict=True):
+        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
+        on_levels &= bool(variable.categories) | (counts[level] > counts.max() / 2)
+    design = x[on_levels]
+    if len(x) > len(design) >= 2 * len(x) / 3 and np.ptp(design, axis=0).all() and is_balanced(variables, design):
+        return on_levels
+    return np.ones(len(x), dtype=bool)
+
+
+def make_term(variable: Variable, values: Floats, degree: int) -> Term:
+    """Centred, so that with its columns at 0 the factor is averaged over its levels."""
+    if has_levels(variable, values):
+        levels, level_of_run = np.unique(values, return_inverse=True)
+        whole = variable.categories or degree >= len(levels) - 1
+        raw = np.eye(len(levels))[:, 1:] if whole else _polynomials(levels, levels, degree)
+        at_levels = np.linalg.qr(raw - raw.mean(axis=0))[0]
+        return Term(variable, levels, level_of_run, at_levels[level_of_run], at_levels)
+    levels = np.linspace(values.min(), values.max(), CURVE_POINTS)
+    at_runs, at_levels = (_polynomials(points, levels, degree) for points in (values, levels))
+    return Term(variable, levels, None, at_runs - at_runs.mean(axis=0), at_levels - at_runs.mean(axis=0))
+
+
+def _polynomials(points: Floats, levels: Floats, degree: int) -> Floats:
+    return np.polynomial.legendre.legvander(2 * (points - levels[0]) / np.ptp(levels) - 1, degree)[:, 1:]
+
+
+def model_matrix(blocks: Sequence[Floats], runs: int) -> Floats:
+    return np.column_stack([np.ones(runs), *blocks])
+
+
+def is_estimable(matrix: Floats) -> bool:
+    return len(matrix) >= matrix.shape[1] == np.linalg.matrix_rank(matrix, rtol=TOLERANCE)
+
+
+def choose_terms(variables: Sequence[Variable], x: Floats) -> list[Term]:
+    """The richest terms that the runs can tell apart."""
+    columns = sum(
+        min(len(np.unique(c)), MOST_COLUMNS if v.categories else 3) for v, c in zip(variables, x.T, strict=True)
+    )
+    if columns > MOST_COLUMNS:
+        raise InputError(f"The factors have more than {MOST_COLUMNS} levels between them. Choose fewer as inputs.")
+    curve_degree = int(np.clip(len(x) // (4 * len(variables)), 1, 3))
+    for degree in (MOST_LEVELS, 3, 2, 1):
+        terms = [
+            make_term(variable, values, degree if has_levels(variable, values) else min(degree, curve_degree))
+            for variable, values in zip(variables, x.T, strict=True)
+        ]
+        if is_estimable(matrix := model_matrix([term.at_runs for term in terms], len(x))):
+            return terms
+    if len(x) < matrix.shape[1]:
+        raise InputError(
+            f"There are results for {counted(len(x), 'run')}, and these factors need at least {matrix.shape[1]}. "
+            "Fill in more runs, or leave a factor out."
+        )
+    owners = [term.variable.header for term in terms for _ in term.at_runs.T]
+    dependence = np.abs(np.linalg.svd(matrix, full_matrices=False)[2][-1, 1:])
+    tied = dict.fromkeys(owner for owner, share in zip(owners, dependence, strict=True) if share > 1e-4)
+    raise InputError(
+        f"{quoted(tied)} change together in these runs, so their effects cannot be told apart. "
+        "Leave one of them out, or add runs."
+    )
