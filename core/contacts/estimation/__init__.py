@@ -1,0 +1,1 @@
+"""Contact forces estimated from what a scan can see."""
