@@ -1,10 +1,19 @@
 """What the user asks of the optimiser. Factors and responses are named by their headers."""
 
-from dataclasses import dataclass
-from typing import Literal
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from core.tables.dataset import Variable
 
 Aim = Literal["maximise", "minimise", "match", "watch"]
 Method = Literal["automatic", "grey wolf", "particle swarm"]
+
+USUAL_AIMS: dict[Aim, set[str]] = {
+    "maximise": {"efficiency", "yield", "recovery", "throughput", "capacity", "purity", "strength"},
+    "minimise": {"time", "cost", "energy", "power", "loss", "wear", "error", "consumption"},
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,21 @@ class Goal:
     weight: float = 1.0
     """How much this goal counts in a compromise."""
 
+    @property
+    def band(self) -> tuple[float, float]:
+        """The values that the limits and the tolerance allow."""
+        low, high = -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high
+        if self.aim == "match" and self.value is not None and self.tolerance is not None:
+            return max(low, self.value - self.tolerance), min(high, self.value + self.tolerance)
+        return low, high
+
+    @property
+    def demand(self) -> str:
+        """The band in words, such as "at least 90"."""
+        parts = [f"of {self.value:g} ± {self.tolerance:g}"] if self.aim == "match" else []
+        parts += [f"at {word} {end:g}" for word, end in (("least", self.low), ("most", self.high)) if end is not None]
+        return " and ".join(parts)
+
 
 @dataclass(frozen=True)
 class Bound:
@@ -32,6 +56,8 @@ class Bound:
     high: float | None = None
     step: float | None = None
     """The machine can be set to `low`, `low + step`, ..., or to multiples of the step if `low` is None."""
+    values: tuple[float, ...] = ()
+    """The only values that the machine can be set to, where they are uneven."""
     categories: tuple[str, ...] = ()
     """The categories that may be chosen. Empty for all."""
 
@@ -46,3 +72,29 @@ class Request:
     cautious: bool = True
     """Prefer settings that the data supports to those where the model merely promises most."""
     seed: int = 0
+
+    def goal(self, response: str) -> Goal:
+        return next((goal for goal in self.goals if goal.response == response), Goal(response))
+
+    def bound(self, factor: str) -> Bound:
+        return next((bound for bound in self.bounds if bound.factor == factor), Bound(factor))
+
+    def with_goal(self, response: str, **changes: Any) -> "Request":
+        others = (goal for goal in self.goals if goal.response != response)
+        goals = (*others, replace(self.goal(response), **changes))
+        return replace(self, goals=tuple(sorted(goals, key=lambda goal: goal.response)))
+
+    def with_bound(self, factor: str, **changes: Any) -> "Request":
+        others = (bound for bound in self.bounds if bound.factor != factor)
+        bounds = (bound for bound in (*others, replace(self.bound(factor), **changes)) if bound != Bound(bound.factor))
+        return replace(self, bounds=tuple(sorted(bounds, key=lambda bound: bound.factor)))
+
+    @property
+    def has_aim(self) -> bool:
+        return any(goal.aim != "watch" for goal in self.goals)
+
+
+def guess_goal(response: Variable) -> Goal:
+    """The last word of a name says what is measured: "energy efficiency" is an efficiency, "efficiency loss" a loss."""
+    words = re.findall(r"[^\W\d_]+", response.name.lower())[-1:]
+    return Goal(response.header, next((aim for aim, names in USUAL_AIMS.items() if names & set(words)), "watch"))

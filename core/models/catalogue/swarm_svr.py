@@ -34,7 +34,9 @@ TOLERANCE = 0.01
 
 def parameters_at(position: Floats, kernel: Kernel) -> dict[str, float]:
     spans = SPANS[kernel].items()
-    return {name: float(low * (high / low) ** share) for share, (name, (low, high)) in zip(position, spans, strict=True)}
+    return {
+        name: float(low * (high / low) ** share) for share, (name, (low, high)) in zip(position, spans, strict=True)
+    }
 
 
 def kernel_over(x: Floats, kernel: Kernel, parameters: dict[str, float]) -> KernelSum:
@@ -119,6 +121,7 @@ def model_name(swarm: str, kernel: Kernel) -> str:
     return f"{initials}-SVR" if kernel == "gaussian" else f"{initials}-SVR ({kernel})"
 
 
+PAPER_MODELS = tuple(model_name(swarm, "gaussian") for swarm in SWARMS)
 MODELS = tuple(
     Model(
         name=model_name(swarm, kernel),

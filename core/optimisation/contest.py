@@ -1,0 +1,86 @@
+"""Grey wolf against particle swarm on the same models, at the same budget, over several seeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.models.surrogate import Surrogate
+from core.optimisation.optimum import SWARM_ITERATIONS, SWARM_SIZE, objective_cost
+from core.optimisation.problem import INFEASIBLE, Problem
+from core.optimisation.request import Request
+from core.optimisation.runs import Runs
+from core.optimisation.search import minimise
+from core.optimisation.swarms import SWARMS, scattered
+from core.workers.tasks import Runner, Task
+
+SEEDS = 5
+METHODS = (*SWARMS, "automatic")
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    """One method's searches for one objective. Values are NaN while no setting that keeps the limits is known."""
+
+    method: str
+    curves: Floats
+    """(seeds, iterations + 1): the best value so far. The automatic search has only its final value."""
+    evaluations: int
+    """Settings tried in one search, on average."""
+
+    @property
+    def ends(self) -> Floats:
+        return self.curves[:, -1]
+
+    @property
+    def summary(self) -> Floats:
+        """(3, iterations + 1): the lowest, the median and the highest over the seeds."""
+        return np.quantile(self.curves, [0, 0.5, 1], axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    label: str
+    """What is searched for, with its unit."""
+    heats: tuple[Heat, ...]
+
+
+def hold_contests(surrogates: Sequence[Surrogate], runs: Runs, request: Request, runner: Runner) -> tuple[Contest, ...]:
+    """A contest for each objective alone. As in the paper, it is about the plain prediction, without caution."""
+    problem = Problem(surrogates, runs, replace(request, cautious=False))
+    labels = [f"Best predicted {surrogates[index].target.label}" for index in problem.traded] or ["Miss, in tolerances"]
+    keys = [
+        (objective, method, seed) for objective in range(len(labels)) for method in METHODS for seed in range(SEEDS)
+    ]
+    results = {}
+    for outcome in runner.run((Task(_search, key, key) for key in keys), common=(problem,)):
+        results[outcome.key] = outcome.result()
+        runner.report(len(results) / len(keys), f"Search {len(results)} of {len(keys)}")
+
+    def heat(objective: int, method: str) -> Heat:
+        curves, evaluations = zip(*(results[objective, method, seed] for seed in range(SEEDS)), strict=True)
+        return Heat(method, np.array(curves), round(np.mean(evaluations)))
+
+    return tuple(Contest(label, tuple(heat(index, method) for method in METHODS)) for index, label in enumerate(labels))
+
+
+def _search(problem: Problem, objective: int, method: str, seed: int) -> tuple[Floats, int]:
+    random, evaluations = np.random.default_rng([problem.request.seed, seed]), 0
+
+    def cost(unit: Floats) -> Floats:
+        nonlocal evaluations
+        evaluations += len(unit)
+        return objective_cost(problem, objective)(unit)
+
+    if method in SWARMS:
+        curve = SWARMS[method](
+            cost, scattered(SWARM_SIZE, problem.space.dimensions, random), SWARM_ITERATIONS, random
+        ).curve
+    else:
+        curve = np.array([minimise(cost, problem.known, random).cost])
+    curve = np.where(curve < INFEASIBLE, curve, np.nan)
+    if not len(problem.traded):
+        return np.sqrt(curve), evaluations
+    index = problem.traded[objective]
+    return problem.centres[index] + problem.signs[index] * problem.spreads[index] * curve, evaluations

@@ -1,0 +1,146 @@
+"""From models and a request to proposed settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.models.surrogate import Surrogate
+from core.optimisation.infeasible import why_infeasible
+from core.optimisation.matching import matching_points
+from core.optimisation.pareto import beaten_by, pareto_front
+from core.optimisation.problem import INFEASIBLE, Problem
+from core.optimisation.request import Request
+from core.optimisation.results import Optimum, Proposals, forecast
+from core.optimisation.runs import Runs
+from core.optimisation.search import apart, first_look, minimise
+from core.optimisation.swarms import SWARMS, Cost, Found, scattered
+from core.tables.table import quoted
+
+SWARM_SIZE, SWARM_ITERATIONS = 30, 500
+ALTERNATIVES = 3
+ALTERNATIVE_DISTANCE = 0.15
+RECOMMENDED = "Recommended"
+
+
+@dataclass(frozen=True, eq=False)
+class Compromise:
+    """The weighted distance from the best of every objective at once, in lengths of the Pareto front."""
+
+    ideal: Floats
+    scale: Floats
+
+    def __call__(self, objectives: Floats) -> Floats:
+        gaps = (objectives - self.ideal) * self.scale
+        return np.linalg.norm(np.maximum(gaps, 0), axis=-1) + 0.01 * gaps.sum(axis=-1)
+
+
+def find_optimum(surrogates: Sequence[Surrogate], runs: Runs, request: Request) -> Optimum:
+    if not request.has_aim:
+        raise InputError("No response has a goal. Choose one to maximise, to minimise or to match to a value.")
+    problem, random = Problem(surrogates, runs, request), np.random.default_rng(request.seed)
+    best = best_alone(problem, random)
+    if len(problem.traded) > 1:
+        front, compromise = trade_off(problem, best, random)
+        objectives = problem.costs(front)
+        named = front[[compromise(objectives).argmin(), *objectives.argmin(axis=0)]]
+        names = [RECOMMENDED, *(f"Best {surrogates[index].target.name}" for index in problem.traded)]
+        points = np.vstack([named, front])
+    else:
+        compromise = Compromise(np.zeros(1), np.ones(1))
+        if len(problem.traded):
+            points = _with_alternatives(problem, best[0], random)
+            names = [RECOMMENDED, *(f"Alternative {number}" for number in range(1, len(points)))]
+        else:
+            points, names = _matches(problem, best[0], random), [RECOMMENDED]
+    proposals = forecast(surrogates, problem.space.settings(points))
+    best_run, allowed = _best_run(problem, compromise)
+    ranges = np.column_stack([problem.space.low, problem.space.high])
+    return Optimum(problem.goals, proposals, tuple(names), runs, best_run, allowed, ranges, _notes(problem, proposals))
+
+
+def best_alone(problem: Problem, random: np.random.Generator) -> Floats:
+    """(objectives, dimensions): the best point for each objective by itself. Raises if no point keeps the limits."""
+    known = problem.known
+    for objective in range(max(len(problem.traded), 1)):
+        found = _search(problem, objective_cost(problem, objective), known, random)
+        if found.cost >= INFEASIBLE and problem.keep_margin and problem.limited.any():
+            problem.keep_margin = False
+            return best_alone(problem, random)
+        if found.cost >= INFEASIBLE:
+            raise InputError(why_infeasible(problem, found.point))
+        known = np.vstack([known, found.point])
+    return known[len(problem.known) :]
+
+
+def objective_cost(problem: Problem, objective: int) -> Cost:
+    return lambda unit: problem.costs(unit)[:, objective]
+
+
+def trade_off(problem: Problem, ends: Floats, random: np.random.Generator) -> tuple[Floats, Compromise]:
+    """The Pareto front as points of the unit cube, and the measure of a compromise on it."""
+    front, objectives = pareto_front(problem.costs, np.vstack([ends, problem.known]), random)
+    # A cautious front is one of interval ends. What the user sees must also be a front of predictions.
+    kept = beaten_by(problem.objectives(forecast(problem.surrogates, problem.space.settings(front)).predicted)) == 0
+    lengths = np.ptp(objectives[kept], axis=0)
+    scale = problem.weights[problem.traded] / np.where(lengths > 0, lengths, 1)
+    return front[kept], Compromise(objectives[kept].min(axis=0), scale)
+
+
+def _search(problem: Problem, cost: Cost, known: Floats, random: np.random.Generator) -> Found:
+    if problem.request.method == "automatic":
+        return minimise(cost, known, random)
+    start = scattered(SWARM_SIZE, problem.space.dimensions, random)
+    found = SWARMS[problem.request.method](cost, start, SWARM_ITERATIONS, random)
+    # That a swarm found nothing is no proof that there is nothing.
+    return found if found.cost < INFEASIBLE else minimise(cost, known, random)
+
+
+def _with_alternatives(problem: Problem, best: Floats, random: np.random.Generator) -> Floats:
+    """The best point, then good ones that are clearly different, for when the best is awkward to run."""
+    look = first_look(1500, len(best), random)
+    points = np.vstack([best, problem.known, np.where(random.random(look.shape) < 0.5, best, look)])
+    costs = problem.costs(points)[:, 0]
+    order = np.argsort(np.maximum(costs, costs[0]), kind="stable")
+    points = problem.space.unit(problem.space.settings(points[order[costs[order] < min(costs[0] + 1, INFEASIBLE)]]))
+    return np.vstack([best, points[apart(points, 1 + ALTERNATIVES, ALTERNATIVE_DISTANCE)[1:]]])
+
+
+def _matches(problem: Problem, best: Floats, random: np.random.Generator) -> Floats:
+    """The closest match that is also in the middle of all matches, then those."""
+    points = matching_points(problem.breach, best, random)
+    points = points[np.unique(problem.space.settings(points), axis=0, return_index=True)[1]]
+    middle = points.mean(axis=0)
+
+    def cost(unit: Floats) -> Floats:
+        return problem.costs(unit)[:, 0] + 0.5 * ((unit - middle) ** 2).mean(axis=1)
+
+    return np.vstack([minimise(cost, np.vstack([best, points]), random).point, points])
+
+
+def _best_run(problem: Problem, compromise: Compromise) -> tuple[int | None, bool]:
+    y = problem.runs.y
+    objectives = problem.objectives(y)
+    costs = compromise(objectives) if len(problem.traded) > 1 else objectives[:, 0]
+    allowed = problem.space.holds(problem.runs.x) & (problem.response_breach(y, y, y) == 0)
+    for among in (allowed & ~np.isnan(costs), ~np.isnan(costs)):
+        if among.any():
+            line = int(np.where(among, costs, np.inf).argmin())
+            return line, bool(allowed[line])
+    return None, False
+
+
+def _notes(problem: Problem, proposals: Proposals) -> tuple[str, ...]:
+    notes = []
+    if proposals.outside[0]:
+        notes.append(
+            "The recommended settings lie outside the data, so the prediction is a guess. Confirm it with a run."
+        )
+    if problem.request.cautious and not problem.keep_margin:
+        names = quoted(response.name for response, on in zip(proposals.responses, problem.limited, strict=True) if on)
+        notes.append(
+            f"No setting keeps the limits on {names} with a margin for the model's error. A run may break them."
+        )
+    return tuple(notes)

@@ -1,0 +1,124 @@
+"""The optimiser's view of a study: whose models it uses, which results are current, and what a run changes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from core.experiments.next_runs import Purpose, suggest_runs
+from core.models.surrogate import Surrogate
+from core.optimisation.confirmation import Confirmation
+from core.optimisation.contest import Contest, hold_contests
+from core.optimisation.optimum import find_optimum
+from core.optimisation.request import Request, guess_goal
+from core.optimisation.results import Optimum, Proposals
+from core.optimisation.runs import Runs, measured_runs
+from core.study.codec import fingerprint
+from core.study.modelling import Modelling
+from core.study.screening import Screening
+from core.study.study import Study
+from core.tables.updating import append_rows
+from core.workers.tasks import Runner
+
+ResultName = Literal["optimum", "contests", "next_runs"]
+
+
+@dataclass(frozen=True, eq=False)
+class Optimising:
+    study: Study
+
+    @property
+    def screening(self) -> Screening:
+        return self.study.screening
+
+    @property
+    def on_surrogate(self) -> bool:
+        """Whether the models are the Surrogate workspace's."""
+        no_trials = self.screening.trials.table is None
+        return self.study.surrogate.table is not None and (no_trials or self.screening.prefer_surrogate)
+
+    @property
+    def modelling(self) -> Modelling:
+        return self.study.surrogate if self.on_surrogate else self.screening.trials
+
+    @cached_property
+    def surrogates(self) -> tuple[Surrogate, ...]:
+        """Empty until every response has a current model."""
+        surrogates = self.modelling.surrogates
+        return surrogates if len(surrogates) == len(self.modelling.targets) else ()
+
+    @cached_property
+    def request(self) -> Request:
+        """A goal for each response, guessed where the user gave none, and nothing about columns that have gone."""
+        saved = self.screening.request
+        given = {goal.response: goal for goal in saved.goals}
+        goals = tuple(given.get(model.target.header) or guess_goal(model.target) for model in self.surrogates)
+        bounds = tuple(bound for bound in saved.bounds if bound.factor in self.modelling.choices.inputs)
+        return replace(saved, goals=tuple(sorted(goals, key=lambda goal: goal.response)), bounds=bounds)
+
+    @property
+    def purpose(self) -> Purpose:
+        return self.screening.purpose if self.request.has_aim else "model"
+
+    @property
+    def optimum(self) -> Optimum | None:
+        return self.screening.optimum if self.is_current("optimum") else None
+
+    @property
+    def chosen(self) -> Proposals | None:
+        """The one proposal that is to be run."""
+        return self.optimum.proposals.take([self.screening.chosen]) if self.optimum else None
+
+    @property
+    def contests(self) -> tuple[Contest, ...]:
+        return self.screening.contests if self.is_current("contests") else ()
+
+    @property
+    def next_runs(self) -> Proposals | None:
+        return self.screening.next_runs if self.is_current("next_runs") else None
+
+    def basis(self, name: ResultName) -> str:
+        """A fingerprint of all that this result depends on."""
+        models = self.modelling.basis, [surrogate.model for surrogate in self.surrogates]
+        if name == "contests":
+            return fingerprint(models, replace(self.request, method="automatic", cautious=False))
+        return fingerprint(models, self.request, (self.screening.runs_wanted, self.purpose) * (name == "next_runs"))
+
+    def is_current(self, name: ResultName) -> bool:
+        return bool(self.surrogates) and self.screening.made_from.get(name) == self.basis(name)
+
+    def work_out(self, name: ResultName, runner: Runner) -> Any:
+        problem = self.modelling.require_surrogates(), self._runs(), self.request
+        if name == "contests":
+            return hold_contests(*problem, runner)
+        if name == "optimum":
+            return runner.call(find_optimum, *problem)
+        return runner.call(suggest_runs, *problem, self.screening.runs_wanted, self.purpose)
+
+    def keeping(self, name: ResultName, result: Any, screening: Screening) -> Screening:
+        """`screening`, which may have moved on since, with a result that was worked out from this study."""
+        changes = {name: result, "made_from": screening.made_from | {name: self.basis(name)}}
+        return replace(screening, **changes, chosen=0 if name == "optimum" else screening.chosen)
+
+    def with_confirmations_added(self) -> Study:
+        """The confirmation runs that are not in the table yet, appended to it. That puts the models out of date."""
+        modelling, waiting = self.modelling, [run for run in self.screening.confirmations if self.can_add(run)]
+        if modelling.table is None or not waiting:
+            return self.study
+        modelling = replace(modelling, table=append_rows(modelling.table, [run.as_row() for run in waiting]))
+        marked = tuple(replace(run, added=True) if run in waiting else run for run in self.screening.confirmations)
+        screening = replace(self.screening, confirmations=marked)
+        if self.on_surrogate:
+            return replace(self.study, surrogate=modelling, screening=screening)
+        return replace(self.study, screening=replace(screening, trials=modelling))
+
+    def can_add(self, run: Confirmation) -> bool:
+        return not run.added and run in self.confirmations
+
+    @property
+    def confirmations(self) -> tuple[Confirmation, ...]:
+        """Those that are about this table's columns."""
+        headers = set(self.modelling.table.headers if self.modelling.table else ())
+        return tuple(run for run in self.screening.confirmations if headers >= set(run.as_row()))
+
+    def _runs(self) -> Runs:
+        return measured_runs([self.modelling.dataset(target) for target in self.modelling.targets])
