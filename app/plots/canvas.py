@@ -1,0 +1,157 @@
+"""A chart's plotting area, and the strokes that every layer is made of.
+
+Layers are mapped to pixels before they are painted. pyqtgraph's own items paint in data units with cosmetic pens,
+which lose their widths and precision in a PDF or an SVG file.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
+
+from app.plots.chart import Chart
+from app.plots.extents import Limits, colour_limits, scaled
+from app.plots.theme import TICK_SIZE, Theme, shades
+from core.arrays import Bools, Floats
+
+Align = Qt.AlignmentFlag
+NO_PEN = QPen(Qt.PenStyle.NoPen)
+FAR = 1e6
+MOST_DRAWN_SINGLY = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    chart: Chart
+    theme: Theme
+    area: QRectF
+    x_range: Limits
+    y_range: Limits
+
+    def x(self, values: ArrayLike) -> Floats:
+        share = (scaled(values, self.chart.x) - self.x_range[0]) / (self.x_range[1] - self.x_range[0])
+        return np.clip(self.area.left() + share * self.area.width(), -FAR, FAR)
+
+    def y(self, values: ArrayLike) -> Floats:
+        share = (scaled(values, self.chart.y) - self.y_range[0]) / (self.y_range[1] - self.y_range[0])
+        return np.clip(
+            self.area.top() + (share if self.chart.y.categories else 1 - share) * self.area.height(), -FAR, FAR
+        )
+
+    def oriented(self, across: ArrayLike, along: ArrayLike, horizontal: bool) -> tuple[Floats, Floats]:
+        """Pixels for a layer whose positions may be on either axis."""
+        return (self.x(along), self.y(across)) if horizontal else (self.x(across), self.y(along))
+
+    def value_at(self, pixel: QPointF) -> tuple[float, float]:
+        right, down = (
+            (pixel.x() - self.area.left()) / self.area.width(),
+            (pixel.y() - self.area.top()) / self.area.height(),
+        )
+        x = float(np.interp(right, (0, 1), self.x_range))
+        y = float(np.interp(down if self.chart.y.categories else 1 - down, (0, 1), self.y_range))
+        return 10**x if self.chart.x.log else x, 10**y if self.chart.y.log else y
+
+    def shows(self, x: Floats, y: Floats, margin: float = 0) -> Bools:
+        area = self.area.adjusted(-margin, -margin, margin, margin)
+        return (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
+
+    @cached_property
+    def colour_limits(self) -> Limits:
+        return colour_limits(self.chart)
+
+    @property
+    def shades(self) -> list[QColor]:
+        return shades(bool(self.chart.scale and self.chart.scale.diverging))
+
+
+def is_raster(painter: QPainter) -> bool:
+    return painter.paintEngine().type() == QPaintEngine.Type.Raster
+
+
+def polyline(x: Floats, y: Floats) -> QPainterPath:
+    return pg.arrayToQPath(x, y, connect="finite")
+
+
+def shape(painter: QPainter, path: QPainterPath, fill: QColor | None, pen: QPen = NO_PEN) -> None:
+    painter.setPen(pen)
+    painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else fill)
+    painter.drawPath(path)
+
+
+def primitives(kind: type, *fields: ArrayLike) -> Any:
+    """Qt's lines, rectangles or fragments from columns of numbers, without those that have a gap."""
+    table = np.column_stack(np.broadcast_arrays(*map(np.atleast_1d, fields)))
+    table = table[np.isfinite(table).all(axis=1)]
+    array = PrimitiveArray(kind, len(fields))
+    array.resize(len(table))
+    array.ndarray()[:] = table
+    return array
+
+
+def lines(painter: QPainter, pen: QPen, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> None:
+    if len(array := primitives(QLineF, x0, y0, x1, y1)):
+        painter.setPen(pen)
+        painter.drawLines(*array.drawargs())
+
+
+def boxes(painter: QPainter, fill: QColor, x0: Floats, y0: Floats, x1: Floats, y1: Floats, pen: QPen = NO_PEN) -> None:
+    if len(array := primitives(QRectF, np.minimum(x0, x1), np.minimum(y0, y1), abs(x1 - x0), abs(y1 - y0))):
+        painter.setPen(pen)
+        painter.setBrush(fill)
+        painter.drawRects(*array.drawargs())
+
+
+def stamp(painter: QPainter, path: QPainterPath, x: Floats, y: Floats, fill: QColor | None, pen: QPen = NO_PEN) -> None:
+    """Draw one small shape in many places."""
+    if is_raster(painter) and len(x) > MOST_DRAWN_SINGLY:
+        blit(painter, path, x, y, fill, pen)
+        return
+    for place in zip(x.tolist(), y.tolist(), strict=True):
+        shape(painter, path.translated(*place), fill, pen)
+
+
+def blit(painter: QPainter, path: QPainterPath, x: Floats, y: Floats, fill: QColor | None, pen: QPen = NO_PEN) -> None:
+    """As `stamp`, by copying a picture of the shape: much quicker, and exact to half a pixel."""
+    zoom = painter.deviceTransform().m11()
+    side = math.ceil((max(path.boundingRect().size().toTuple()) * 1.2 + pen.widthF()) * zoom) + 1  # type: ignore[call-overload]
+    sprite = QPixmap(side, side)
+    sprite.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprite) as sprite_painter:
+        sprite_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        sprite_painter.translate(side / 2, side / 2)
+        sprite_painter.scale(zoom, zoom)
+        shape(sprite_painter, path, fill, pen)
+    # On whole device pixels, Qt copies the picture without resampling it.
+    offset = painter.deviceTransform().map(QPointF())
+    x, y = ((np.round(v * zoom + o - side / 2) + side / 2 - o) / zoom for v, o in ((x, offset.x()), (y, offset.y())))
+    if len(array := primitives(QPainter.PixmapFragment, x, y, 0, 0, side, side, 1 / zoom, 1 / zoom, 0, 1)):
+        painter.drawPixmapFragments(*array.drawargs(), sprite)
+
+
+def write(
+    painter: QPainter,
+    theme: Theme,
+    text: str,
+    at: QPointF,
+    align: Align = Align.AlignCenter,
+    *,
+    size: int = TICK_SIZE,
+    bold: bool = False,
+    angle: float = 0,
+    colour: QColor | None = None,
+) -> None:
+    """Plain text, with the side that `align` names on the point."""
+    painter.save()
+    painter.setFont(theme.font(size, bold))
+    painter.setPen(colour or theme.colour("ink"))
+    painter.translate(at)
+    painter.rotate(angle)
+    painter.drawText(QRectF(-0.005, -0.005, 0.01, 0.01), align | Qt.TextFlag.TextDontClip, text)
+    painter.restore()

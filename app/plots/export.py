@@ -1,0 +1,116 @@
+"""A drawing as a picture, or as the numbers behind it."""
+
+from dataclasses import asdict
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from app.plots import layers, shapes
+from app.plots.chart import Axis, Chart, Drawing
+from app.plots.sheet import Sheet, charts_of
+
+IMAGE_ZOOM, MOST_IMAGE_PIXELS = 3, 40e6
+SCREEN_DOTS_PER_METRE = 96 / 0.0254
+Columns = list[tuple[str, list[object]]]
+
+
+def image_of(sheet: Sheet) -> QImage:
+    """At about 300 dots an inch."""
+    zoom = min(IMAGE_ZOOM, (MOST_IMAGE_PIXELS / sheet.size().width() / sheet.size().height()) ** 0.5)
+    image = QImage((sheet.size() * zoom).toSize(), QImage.Format.Format_RGB32)
+    image.fill(QColor("white"))
+    with QPainter(image) as painter:
+        painter.scale(zoom, zoom)
+        sheet.print_on(painter, QPointF())
+    image.setDotsPerMeterX(round(SCREEN_DOTS_PER_METRE * zoom))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def png_of(sheet: Sheet) -> bytes:
+    buffer = QBuffer()
+    image_of(sheet).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def svg_of(sheet: Sheet) -> bytes:
+    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    generator.setOutputDevice(buffer)
+    generator.setResolution(96)
+    generator.setSize(sheet.size().toSize())
+    generator.setViewBox(QRectF(QPointF(), sheet.size()))
+    generator.setTitle("Chart")
+    generator.setDescription("Drawn by Grainfit")
+    with QPainter(generator) as painter:
+        painter.fillRect(generator.viewBoxF(), QColor("white"))
+        sheet.print_on(painter, QPointF())
+    return bytes(buffer.data().data())
+
+
+def table_of(drawing: Drawing) -> tuple[list[str], list[list[object]]]:
+    """Headers and rows. Each layer has its own columns, side by side, as a spreadsheet's charts want them."""
+    columns: Columns = []
+    for chart in charts_of(drawing):
+        for layer in chart.layers:
+            owner = [chart.title if chart is not drawing else "", getattr(layer, "name", "")]
+            columns += [(": ".join(filter(None, [*owner, name])), cells) for name, cells in _columns(chart, layer)]
+    length = max((len(cells) for _, cells in columns), default=0)
+    padded = [cells + [""] * (length - len(cells)) for _, cells in columns]
+    return [name for name, _ in columns], [list(row) for row in zip(*padded, strict=True)]
+
+
+def _column(axis: Axis, values: object, suffix: str = "") -> tuple[str, list[object]]:
+    cells = np.ravel(np.asarray(values)).tolist()
+    if axis.categories:
+        names = dict(enumerate(axis.categories))
+        cells = [names.get(round(cell), cell) if np.isfinite(cell) else cell for cell in cells]
+    return f"{axis.label or 'value'} {suffix}".strip(), cells
+
+
+def _columns(chart: Chart, layer: layers.Layer) -> Columns:
+    x, y, scale = chart.x, chart.y, Axis(chart.scale.label if chart.scale else "")
+    if isinstance(layer, layers.Bars | layers.ErrorBars | layers.Box) and layer.horizontal:
+        x, y = y, x
+    match layer:
+        case layers.Points():
+            row = [] if layer.rows is None or layer.notes else [_column(Axis("row"), np.add(layer.rows, 1))]
+            notes: Columns = [("point", list(layer.notes))] if layer.notes else []
+            colour = [] if layer.values is None else [_column(scale, layer.values)]
+            return [*row, *notes, _column(x, layer.x), _column(y, layer.y), *colour]
+        case layers.Line():
+            return [_column(x, layer.x), _column(y, layer.y)]
+        case layers.Band() | layers.ErrorBars():
+            places = layer.x if isinstance(layer, layers.Band) else layer.positions
+            return [_column(x, places), _column(y, layer.low, "low"), _column(y, layer.high, "high")]
+        case layers.Bars():
+            return [_column(x, layer.positions), _column(y, layer.values)]
+        case layers.Histogram():
+            counts, edges = shapes.bins(layer)
+            return [_column(x, edges[:-1], "from"), _column(x, edges[1:], "to"), _column(y, counts)]
+        case layers.Box():
+            summary = asdict(shapes.quartiles(layer))
+            return [
+                _column(x, layer.position),
+                *(_column(y, value, name.replace("_", " ")) for name, value in summary.items()),
+            ]
+        case layers.HeatMap():
+            rows, columns = np.indices(layer.values.shape)
+            return [_column(x, columns), _column(y, rows), _column(scale, layer.values)]
+        case layers.Contours():
+            columns, rows = np.meshgrid(layer.x, layer.y)
+            veiled = [] if layer.veiled is None else [_column(Axis(layer.name), layer.veiled.astype(int))]
+            return [_column(x, columns), _column(y, rows), _column(scale, layer.values), *veiled]
+        case layers.Rose():
+            edges, angle = np.linspace(0, layer.period, len(layer.values) + 1), Axis("angle [°]")
+            return [_column(angle, edges[:-1], "from"), _column(angle, edges[1:], "to"), _column(y, layer.values)]
+        case layers.PolarLine():
+            return [_column(Axis("angle [°]"), layer.angles), _column(y, layer.values)]
+        case layers.Discs():
+            return [_column(x, layer.x), _column(y, layer.y), _column(Axis("radius"), layer.radii)]
+        case layers.Segments():
+            ends = [(layer.starts, "start"), (layer.ends, "end")]
+            places_of_ends = [_column(axis, end[:, k], name) for end, name in ends for k, axis in enumerate((x, y))]
+            return [*places_of_ends, _column(Axis(layer.quantity), layer.weights)]
+    return []

@@ -1,0 +1,197 @@
+"""Painting points, lines, bars and guides."""
+
+from dataclasses import astuple
+
+import numpy as np
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+
+from app.plots import layers, shapes
+from app.plots.canvas import FAR, NO_PEN, Align, Canvas, boxes, lines, polyline, shape, stamp, write
+from app.plots.theme import Theme, shade_indices
+from core.arrays import Floats, Ints
+
+SYMBOLS = {
+    "circle": ("o", 1.0),
+    "square": ("s", 0.9),
+    "triangle": ("t1", 1.1),
+    "diamond": ("d", 1.35),
+    "cross": ("x", 1.3),
+    "star": ("star", 1.6),
+}
+BAND_OPACITY, SPAN_OPACITY, BAR_OPACITY = 0.2, 0.13, 0.88
+CROWD = 5000
+
+
+def symbol(name: layers.Symbol, size: float) -> QPainterPath:
+    key, weight = SYMBOLS[name]
+    return QTransform.fromScale(size * weight, size * weight).map(Symbols[key])
+
+
+def point_size(layer: layers.Points) -> float:
+    return layer.size or float(np.interp(np.log10(len(layer.x) + 1), (1, 2, 3, 4.5), (8, 6.5, 4.5, 2.5)))
+
+
+def point_style(layer: layers.Points, theme: Theme, colour: QColor) -> tuple[QColor | None, QPen]:
+    if layer.hollow:
+        return None, QPen(colour, 1.3)
+    fill = QColor(colour)
+    fill.setAlphaF(float(np.interp(len(layer.x), (30, 1000), (1, 0.65))))
+    return fill, QPen(QColor(theme.paper), 0.6) if len(layer.x) <= 300 else NO_PEN
+
+
+def points(layer: layers.Points, canvas: Canvas, painter: QPainter) -> None:
+    x, y = canvas.oriented(*shapes.drawn_positions(layer), horizontal=False)
+    shown = _uncrowded(canvas, x, y)
+    path, theme = symbol(layer.symbol, point_size(layer)), canvas.theme
+    if layer.values is None:
+        stamp(painter, path, x[shown], y[shown], *point_style(layer, theme, theme.colour(layer.colour)))
+        return
+    places = shade_indices(np.asarray(layer.values, float), canvas.colour_limits)
+    # In a few mixed rounds, or the last colour would cover the others.
+    for batch in np.array_split(np.random.default_rng(0).permutation(shown), 4 if len(shown) > 300 else 1):
+        for place in np.unique(places[batch]):
+            members = batch[places[batch] == place]
+            colour = canvas.shades[place] if place >= 0 else theme.colour("muted")
+            stamp(painter, path, x[members], y[members], *point_style(layer, theme, colour))
+
+
+def highlights(layer: layers.Points, canvas: Canvas, painter: QPainter, rows: Ints) -> None:
+    if layer.rows is None:
+        return
+    chosen = np.isin(layer.rows, rows)
+    x, y = canvas.oriented(*(values[chosen] for values in shapes.drawn_positions(layer)), horizontal=False)
+    shown = _uncrowded(canvas, x, y)
+    ring = symbol("circle", point_size(layer) + 4)
+    stamp(painter, ring, x[shown], y[shown], canvas.theme.colour(4, 0.55), canvas.theme.pen("ink", 1.4))
+
+
+def _uncrowded(canvas: Canvas, x: Floats, y: Floats) -> Ints:
+    """The points in view. Of a crowd, one for each pixel."""
+    shown = np.flatnonzero(canvas.shows(x, y, margin=2))
+    if len(shown) <= CROWD:
+        return shown
+    left, top = canvas.area.left() - 2, canvas.area.top() - 2
+    owners = np.full((int(canvas.area.width()) + 6, int(canvas.area.height()) + 6), -1)
+    owners[(x[shown] - left).astype(int), (y[shown] - top).astype(int)] = shown
+    return owners[owners >= 0]
+
+
+def line(layer: layers.Line, canvas: Canvas, painter: QPainter) -> None:
+    x, y = canvas.x(layer.x), canvas.y(layer.y)
+    pen = canvas.theme.pen(layer.colour, layer.width, layer.dashed)
+    if len(x) > CROWD / 10 and not layer.dashed:
+        # Qt takes quadratic time to stroke a wide path that crosses itself.
+        lines(painter, pen, x[:-1], y[:-1], x[1:], y[1:])
+    else:
+        shape(painter, polyline(x, y), None, pen)
+    if layer.markers or len(x) == 1:
+        shown = _uncrowded(canvas, x, y)
+        stamp(painter, symbol("circle", 6.5 if len(x) < 40 else 4), x[shown], y[shown], pen.color())
+
+
+def band(layer: layers.Band, canvas: Canvas, painter: QPainter) -> None:
+    x, high = canvas.x(layer.x), canvas.y(layer.high)
+    low = np.where(np.isnan(layer.low), np.nan, np.nan_to_num(canvas.y(layer.low), nan=FAR))
+    path = QPainterPath()
+    for part in np.ma.clump_unmasked(np.ma.masked_invalid(x + low + high)) if len(x) else ():
+        path.addPath(polyline(np.append(x[part], x[part][::-1]), np.append(low[part], high[part][::-1])))
+    shape(painter, path, canvas.theme.colour(layer.colour, BAND_OPACITY))
+
+
+def error_bars(layer: layers.ErrorBars, canvas: Canvas, painter: QPainter) -> None:
+    pen = canvas.theme.pen(layer.colour, 1.2)
+    low, high = (canvas.oriented(layer.positions, end, layer.horizontal) for end in (layer.low, layer.high))
+    lines(painter, pen, *low, *high)
+    right, up = (0, 3.5) if layer.horizontal else (3.5, 0)
+    for x, y in (low, high):
+        lines(painter, pen, x - right, y - up, x + right, y + up)
+
+
+def bar_corners(layer: layers.Bars | layers.Histogram, canvas: Canvas) -> tuple[Floats, Floats, Floats, Floats]:
+    """In pixels: the foot's x and y, then those of the opposite corner."""
+    horizontal = isinstance(layer, layers.Bars) and layer.horizontal
+    if isinstance(layer, layers.Bars):
+        values, starts = layer.values, np.asarray(layer.positions) - layer.width / 2
+        ends = starts + layer.width
+    else:
+        values, edges = shapes.bins(layer)
+        starts, ends = edges[:-1], edges[1:]
+    axis, limits = (canvas.chart.x, canvas.x_range) if horizontal else (canvas.chart.y, canvas.y_range)
+    foot = np.full(len(starts), 10 ** limits[0] if axis.log else 0)
+    return *canvas.oriented(starts, foot, horizontal), *canvas.oriented(ends, values, horizontal)
+
+
+def bars(layer: layers.Bars, canvas: Canvas, painter: QPainter) -> None:
+    x0, y0, x1, y1 = bar_corners(layer, canvas)
+    boxes(painter, canvas.theme.colour(layer.colour, BAR_OPACITY), x0, y0, x1, y1)
+    for index, text in enumerate(layer.labels):
+        sign = -1 if layer.values[index] < 0 else 1
+        if layer.horizontal:
+            at = QPointF(x1[index] + 4 * sign, (y0[index] + y1[index]) / 2)
+            align = Align.AlignVCenter | (Align.AlignLeft if sign > 0 else Align.AlignRight)
+        else:
+            at = QPointF((x0[index] + x1[index]) / 2, y1[index] - 2 * sign)
+            align = Align.AlignHCenter | (Align.AlignBottom if sign > 0 else Align.AlignTop)
+        if np.isfinite(at.x() + at.y()):
+            write(painter, canvas.theme, text, at, align)
+
+
+def histogram(layer: layers.Histogram, canvas: Canvas, painter: QPainter) -> None:
+    gap = QPen(QColor(canvas.theme.paper), 0.8)
+    boxes(painter, canvas.theme.colour(layer.colour, 0.75), *bar_corners(layer, canvas), gap)
+
+
+def highlighted_bins(layer: layers.Histogram, canvas: Canvas, painter: QPainter, rows: Ints) -> None:
+    if layer.rows is not None:
+        counts, _ = np.histogram(shapes.finite(layer.values[np.isin(layer.rows, rows)]), shapes.bins(layer)[1])
+        x0, y0, x1, _ = bar_corners(layer, canvas)
+        top = canvas.y(np.where(counts > 0, counts, np.nan))
+        boxes(painter, canvas.theme.colour(4), x0, y0, x1, top, canvas.theme.pen())
+
+
+def box(layer: layers.Box, canvas: Canvas, painter: QPainter) -> None:
+    low, lower, median, upper, high = astuple(shapes.quartiles(layer))
+    theme = canvas.theme
+
+    def at(offsets: list[float], values: list[float]) -> tuple[Floats, Floats]:
+        return canvas.oriented(layer.position + np.array(offsets), values, layer.horizontal)
+
+    pen = theme.pen(layer.colour, 1.3)
+    boxes(painter, theme.colour(layer.colour, BAND_OPACITY), *at([-0.28], [lower]), *at([0.28], [upper]), pen)
+    lines(
+        painter,
+        pen,
+        *at([0, 0, -0.12, -0.12], [low, high, low, high]),
+        *at([0, 0, 0.12, 0.12], [lower, upper, low, high]),
+    )
+    lines(painter, theme.pen(layer.colour, 2.4), *at([-0.28], [median]), *at([0.28], [median]))
+
+
+def reference(layer: layers.Reference, canvas: Canvas, painter: QPainter) -> None:
+    area, pen = canvas.area, canvas.theme.pen(layer.colour, 1.2, layer.dashed)
+    if layer.x is not None:
+        lines(painter, pen, canvas.x(layer.x), area.top(), canvas.x(layer.x), area.bottom())
+    if layer.y is not None:
+        lines(painter, pen, area.left(), canvas.y(layer.y), area.right(), canvas.y(layer.y))
+    if layer.x is None and layer.y is None:
+        ends = canvas.value_at(area.bottomLeft())[0], canvas.value_at(area.topRight())[0]
+        shape(painter, polyline(canvas.x(ends), canvas.y(ends)), None, pen)
+
+
+def span(layer: layers.Span, canvas: Canvas, painter: QPainter) -> None:
+    area = QRectF(canvas.area)
+    if layer.horizontal:
+        top, bottom = np.sort(np.nan_to_num(canvas.y([layer.low, layer.high]), nan=FAR))
+        area.setCoords(area.left(), top, area.right(), bottom)
+    else:
+        left, right = np.nan_to_num(canvas.x([layer.low, layer.high]), nan=-FAR)
+        area.setCoords(left, area.top(), right, area.bottom())
+    painter.fillRect(area & canvas.area, canvas.theme.colour(layer.colour, SPAN_OPACITY))
+
+
+def rectangle(layer: layers.Rectangle, canvas: Canvas, painter: QPainter) -> None:
+    x = canvas.x([layer.left, layer.right, layer.right, layer.left, layer.left])
+    y = canvas.y([layer.bottom, layer.bottom, layer.top, layer.top, layer.bottom])
+    shape(painter, polyline(x, y), None, canvas.theme.pen(layer.colour, 1.5, dashed=True))

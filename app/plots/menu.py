@@ -1,0 +1,91 @@
+"""A chart's menu: copy, save and zoom."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSizeF, Qt
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from app.plots import export
+from app.plots.sheet import Sheet, charts_of
+from app.plots.theme import Theme
+from app.widgets import dialogs
+from core.atomic import replacing
+from core.errors import InputError
+from core.tables.writing import delimited_text, write_table
+
+if TYPE_CHECKING:
+    from app.plots.view import ChartView
+
+FILTERS = {".png": "PNG picture (*.png)", ".svg": "SVG drawing (*.svg)", ".csv": "CSV table (*.csv)"}
+ZOOM_STEP, WHOLE = 1.5, 1e7
+
+
+class ChartMenu(QMenu):
+    def __init__(self, view: "ChartView") -> None:
+        super().__init__(view)
+        self._view = view
+        self._add("Copy picture", self.copy_picture, "Ctrl+C")
+        self._add("Copy numbers", self.copy_numbers, "Ctrl+Shift+C")
+        self.addSeparator()
+        self._add("Save as PNG…", lambda: self.save(".png"))
+        self._add("Save as SVG…", lambda: self.save(".svg"))
+        self._add("Save as CSV…", lambda: self.save(".csv"))
+        self.addSeparator()
+        self._add("Zoom in (or Ctrl and the wheel)", lambda: view.zoom(1 / ZOOM_STEP), "+")
+        self._add("Zoom out", lambda: view.zoom(ZOOM_STEP), "-")
+        self._add("Show all (or double-click)", lambda: view.zoom(WHOLE), "0")
+        self.button = QToolButton(view)
+        self.button.setText("…")
+        self.button.setToolTip("Copy, save or zoom")
+        self.button.setFixedSize(30, 22)
+        self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.button.clicked.connect(self._drop_down)
+        self.button.hide()
+
+    def copy_picture(self) -> None:
+        if sheet := self._paper_sheet():
+            QGuiApplication.clipboard().setImage(export.image_of(sheet))
+
+    def copy_numbers(self) -> None:
+        if self._view.drawing:
+            QGuiApplication.clipboard().setText(delimited_text(*export.table_of(self._view.drawing), "\t"))
+
+    def save(self, suffix: str) -> None:
+        drawing, sheet = self._view.drawing, self._paper_sheet()
+        if drawing is None or sheet is None:
+            return
+        names = (chart.title or chart.y.label for chart in charts_of(drawing))
+        name = " ".join(re.findall(r"\w+", next(names, "")))[:60] or "chart"
+        if not (path := dialogs.ask_save(self._view, "Save the chart", name + suffix, FILTERS[suffix])):
+            return
+        try:
+            if suffix == ".csv":
+                write_table(path, *export.table_of(drawing))
+            else:
+                with replacing(path) as file:
+                    file.write(export.png_of(sheet) if suffix == ".png" else export.svg_of(sheet))
+        except InputError as error:
+            dialogs.tell(self._view, str(error), "")
+
+    def _paper_sheet(self) -> Sheet | None:
+        """As on screen, zoom included, but always on white."""
+        drawing, shown = self._view.drawing, self._view.sheet
+        if drawing is None or shown is None:
+            return None
+        sheet = Sheet(drawing, Theme(), QSizeF(shown.size()))
+        sheet.copy_zoom(shown)
+        return sheet
+
+    def _add(self, text: str, act: Callable[[], None], shortcut: str = "") -> None:
+        action = QAction(text, self)
+        action.setShortcut(QKeySequence(shortcut))
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(lambda: act())
+        self.addAction(action)
+        self._view.addAction(action)
+
+    def _drop_down(self) -> None:
+        self.popup(self.button.mapToGlobal(self.button.rect().bottomLeft()))

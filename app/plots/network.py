@@ -1,0 +1,47 @@
+"""Painting particles and the forces between them, quickly enough to play as a film."""
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from app.plots import layers
+from app.plots.canvas import MOST_DRAWN_SINGLY, Canvas, blit, is_raster, lines, stamp
+from app.plots.marks import symbol
+
+DISC_OPACITY = 0.25
+SIZE_STEP = 0.03
+LARGEST_BLITTED = 40
+WIDTH_CLASSES = 16
+
+
+def discs(layer: layers.Discs, canvas: Canvas, painter: QPainter) -> None:
+    x, y = canvas.x(layer.x), canvas.y(layer.y)
+    diameters = 2 * (canvas.x(layer.x + layer.radii) - x)
+    shown = canvas.shows(x, y, margin=np.nanmax(diameters, initial=0) / 2) & (diameters > 0)
+    x, y, diameters = x[shown], y[shown], diameters[shown]
+    quick = is_raster(painter) and len(x) > MOST_DRAWN_SINGLY
+    step = SIZE_STEP if quick else SIZE_STEP / 10
+    sizes = np.round(np.log(diameters) / step)
+    fill = canvas.theme.colour(layer.colour, DISC_OPACITY)
+    for size in np.unique(sizes):
+        diameter, members = float(np.exp(size * step)), sizes == size
+        draw = blit if quick and diameter < LARGEST_BLITTED else stamp
+        draw(painter, symbol("circle", diameter), x[members], y[members], fill)
+
+
+def segments(layer: layers.Segments, canvas: Canvas, painter: QPainter) -> None:
+    x0, y0 = canvas.x(layer.starts[:, 0]), canvas.y(layer.starts[:, 1])
+    x1, y1 = canvas.x(layer.ends[:, 0]), canvas.y(layer.ends[:, 1])
+    weights = np.nan_to_num(np.abs(layer.weights))
+    shown = canvas.shows(x0, y0) | canvas.shows(x1, y1)
+    if not shown.any():
+        return
+    # The widest line is about half a particle wide, at any zoom.
+    widest = float(np.clip(0.55 * np.hypot(x1 - x0, y1 - y0)[shown].mean(), 1, 14))
+    shares = np.minimum(weights / (layer.heaviest or weights.max() or 1), 1)
+    classes = np.where(shown & (weights > 0), np.round(np.sqrt(shares) * WIDTH_CLASSES).clip(1), 0)
+    # Qt has a far quicker way with lines no wider than a pixel, so thinner ones are made fainter instead.
+    hairline = 1 / painter.deviceTransform().m11() if is_raster(painter) else 0.15
+    for number in range(1, WIDTH_CLASSES + 1):
+        width, members = widest * (number / WIDTH_CLASSES) ** 2, np.flatnonzero(classes == number)
+        pen = canvas.theme.pen(layer.colour, max(width, hairline), opacity=min(1, max(width / hairline, 0.08)))
+        lines(painter, pen, x0[members], y0[members], x1[members], y1[members])

@@ -1,0 +1,185 @@
+"""One chart in its frame: title, axes, plotting area and colour bar."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QPainter
+
+from app.plots import keys, layers, polar
+from app.plots.area import Area
+from app.plots.canvas import Align, Canvas, lines, write
+from app.plots.chart import Chart
+from app.plots.extents import Limits
+from app.plots.overrides import called_by_qt
+from app.plots.painting import paint_layers
+from app.plots.picking import NO_ROWS
+from app.plots.ruler import LINE_HEIGHT, Ruler, Ticks, choose_ticks
+from app.plots.theme import TEXT_SIZE, TICK_SIZE, Theme
+
+EDGE, TITLE_HEIGHT, NAME_HEIGHT = 8, 20, 16
+ANGLE_ROOM = QSizeF(32, 20)
+SMALLEST_AREA = 20
+UNGRIDDED = (layers.HeatMap, layers.Contours, layers.Discs, layers.Segments)
+
+
+class Panel(pg.GraphicsWidget):
+    """`measure` a chart to learn the margins it needs, then `place` it, with margins that line it up with others."""
+
+    def __init__(self, parent: Any) -> None:
+        super().__init__(parent)
+        self.area = Area(self)
+        self._rulers = Ruler("bottom", self), Ruler("left", self)
+        for ruler in self._rulers:
+            ruler.linkToView(self.area)
+        self.highlighted = NO_ROWS
+        self.canvas: Canvas
+        self._ticks = Ticks(), Ticks()
+        self._bar_ticks = Ticks()
+        self._names_y = True
+        self._measured: tuple[object, ...] = ()
+        self._placed: tuple[object, ...] = ()
+        self._size, self._margins = QSizeF(), QMarginsF()
+
+    def measure(
+        self, chart: Chart, home: tuple[Limits, Limits], theme: Theme, size: QSizeF, names_y: bool
+    ) -> QMarginsF:
+        x_range, y_range = self.area.ranges_for(chart, home)
+        self.canvas = Canvas(chart, theme, QRectF(QPointF(), size - QSizeF(60, 50)), x_range, y_range)
+        self._names_y, self._bar_ticks = names_y, keys.colour_bar_ticks(self.canvas)
+        frame = (
+            chart.x,
+            chart.y,
+            bool(chart.title),
+            chart.polar,
+            x_range,
+            y_range,
+            theme,
+            size,
+            names_y,
+            self._bar_ticks,
+        )
+        if frame != self._measured:
+            self._measured, self._size, self._margins = frame, size, self._needed_margins(size)
+        return QMarginsF(self._margins)
+
+    def _needed_margins(self, size: QSizeF) -> QMarginsF:
+        chart, theme = self.canvas.chart, self.canvas.theme
+        top = EDGE + (TITLE_HEIGHT if chart.title else 0)
+        if chart.polar:
+            name = self._name_height(chart.y.label, size.width() - 2 * EDGE)
+            return QMarginsF(
+                ANGLE_ROOM.width(), top + ANGLE_ROOM.height() - 4, ANGLE_ROOM.width(), ANGLE_ROOM.height() + name + 2
+            )
+        self._choose_ticks(self.canvas.area.size(), size)
+        left = EDGE + (
+            self._ticks[1].depth + self._name_height(chart.y.label, size.height() - 40) if self._names_y else 0
+        )
+        last_label = theme.width(self._ticks[0].labels[-1], TICK_SIZE) if self._ticks[0].labels else 0
+        right = max(self._bar_ticks.depth + 2, EDGE if chart.x.categories else max(EDGE, min(last_label / 2, 16)))
+        self._choose_ticks(QSizeF(size.width() - left - right, self.canvas.area.height()), size)
+        bottom = 4 + self._ticks[0].depth + self._name_height(chart.x.label, size.width() - left)
+        return QMarginsF(left, top, right, bottom)
+
+    def _choose_ticks(self, area: QSizeF, whole: QSizeF) -> None:
+        canvas, area = self.canvas, area.expandedTo(QSizeF(SMALLEST_AREA, SMALLEST_AREA))
+        self._ticks = (
+            choose_ticks(
+                canvas.chart.x, canvas.x_range, area.width(), whole.height() * 0.25, canvas.theme, upright=False
+            ),
+            choose_ticks(
+                canvas.chart.y, canvas.y_range, area.height(), whole.width() * 0.36, canvas.theme, upright=True
+            ),
+        )
+
+    def _name_height(self, name: str, length: float) -> float:
+        """A long name takes two lines."""
+        return 0 if not name else NAME_HEIGHT + (LINE_HEIGHT if self.canvas.theme.width(name) > length else 0)
+
+    def place(self, cell: QRectF, margins: QMarginsF) -> None:
+        canvas = self.canvas
+        area = QRectF(QPointF(), cell.size()).marginsRemoved(margins)
+        area.setSize(area.size().expandedTo(QSizeF(SMALLEST_AREA, SMALLEST_AREA)))
+        if canvas.chart.equal or canvas.chart.polar:
+            centre, aspect = area.center(), np.ptp(canvas.x_range) / np.ptp(canvas.y_range)
+            area.setSize(
+                QSizeF(aspect, 1).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSizeF(1, 1))
+            )
+            area.moveCenter(centre)
+        area = QRectF(area.toRect())
+        self.canvas = replace(canvas, area=area)
+        if (placed := (self._measured, cell, area)) != self._placed:
+            self._placed = placed
+            self.setGeometry(cell)
+            self.area.show_ranges(self.canvas)
+            self._place_rulers(area, self._size)
+        self.area.show_rectangle(self.canvas)
+        self.update()
+
+    def _place_rulers(self, area: QRectF, whole: QSizeF) -> None:
+        self._choose_ticks(area.size(), whole)
+        (bottom, left), (x_ticks, y_ticks) = self._rulers, self._ticks
+        bottom.show_ticks(x_ticks, self.canvas.theme)
+        left.show_ticks(y_ticks if self._names_y else replace(y_ticks, labels=()), self.canvas.theme)
+        bottom.setHeight(x_ticks.depth + 4)
+        left.setWidth(y_ticks.depth + 4)
+        bottom.setGeometry(area.left(), area.bottom() - 1, area.width(), x_ticks.depth + 4)
+        left.setGeometry(area.left() - y_ticks.depth - 3, area.top(), y_ticks.depth + 4, area.height())
+        bottom.setVisible(self.canvas.chart.x.ticks and not self.canvas.chart.polar)
+        left.setVisible(self.canvas.chart.y.ticks and not self.canvas.chart.polar)
+
+    @called_by_qt
+    def paint(self, painter: QPainter, *_: object) -> None:
+        canvas = self.canvas
+        chart, area, theme = canvas.chart, canvas.area, canvas.theme
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if chart.polar:
+            polar.rings(canvas, painter)
+        elif not any(isinstance(layer, UNGRIDDED) for layer in chart.layers):
+            self._paint_grid(painter)
+        shown = tuple(layer for layer in chart.layers if layer is not self.area.rectangle)
+        paint_layers(replace(canvas, chart=replace(chart, layers=shown)), painter, self.highlighted, self.area.zoomed)
+        keys.colour_bar(canvas, painter, self._bar_ticks)
+        if chart.polar:
+            polar.ring_labels(canvas, painter)
+            self._paint_name(painter, chart.y.label, area.bottom() + ANGLE_ROOM.height(), upright=False)
+        else:
+            self._paint_name(painter, chart.x.label, area.bottom() + self._ticks[0].depth, upright=False)
+            if self._names_y:
+                self._paint_name(painter, chart.y.label, area.left() - self._ticks[1].depth - 3, upright=True)
+        middle = area.center().x()
+        title = theme.elide(chart.title, 2 * min(middle, self.size().width() - middle) - 4, bold=True)
+        above = area.top() - (ANGLE_ROOM.height() if chart.polar else 6)
+        write(
+            painter,
+            theme,
+            title,
+            QPointF(middle, above),
+            Align.AlignHCenter | Align.AlignBottom,
+            size=TEXT_SIZE,
+            bold=True,
+        )
+
+    def _paint_grid(self, painter: QPainter) -> None:
+        canvas, (x_ticks, y_ticks) = self.canvas, self._ticks
+        area, pen = canvas.area, canvas.theme.pen(opacity=0.08)
+        if not canvas.chart.x.categories:
+            x = np.interp(x_ticks.values, canvas.x_range, (area.left(), area.right()))
+            lines(painter, pen, x, area.top(), x, area.bottom())
+        if not canvas.chart.y.categories:
+            y = np.interp(y_ticks.values, canvas.y_range, (area.bottom(), area.top()))
+            lines(painter, pen, area.left(), y, area.right(), y)
+
+    def _paint_name(self, painter: QPainter, name: str, edge: float, upright: bool) -> None:
+        """Centred on the axis, outward from `edge`, on one or two lines."""
+        theme, middle, size = self.canvas.theme, self.canvas.area.center(), self.size()
+        centre, whole = (middle.y(), size.height()) if upright else (middle.x(), size.width())
+        room = edge if upright else size.height() - edge
+        rows = theme.wrap(name, whole - (40 if upright else 6), 2 if room >= NAME_HEIGHT + LINE_HEIGHT else 1)
+        for number, row in enumerate(reversed(rows) if upright else rows):
+            half, away = theme.width(row) / 2, NAME_HEIGHT / 2 + number * LINE_HEIGHT
+            along = min(max(centre, half + 2), whole - half - 2)
+            at = QPointF(edge - away, along) if upright else QPointF(along, edge + away)
+            write(painter, theme, row, at, size=TEXT_SIZE, angle=-90 if upright else 0)

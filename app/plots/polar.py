@@ -1,0 +1,65 @@
+"""Painting roses and the rings behind them."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from app.plots import layers, shapes
+from app.plots.canvas import Align, Canvas, lines, polyline, shape, write
+from app.plots.ruler import number_labels, round_steps
+
+ROSE_OPACITY = 0.6
+MOST_DIVIDED_WEDGES = 72
+SMALL_RADIUS = 70
+
+
+def rings(canvas: Canvas, painter: QPainter) -> None:
+    theme, centre, radius = canvas.theme, canvas.area.center(), canvas.area.width() / 2
+    for level in _levels(canvas):
+        circle = QPainterPath()
+        circle.addEllipse(centre, radius * level / canvas.x_range[1], radius * level / canvas.x_range[1])
+        shape(painter, circle, None, theme.pen(opacity=0.16))
+    border = QPainterPath()
+    border.addEllipse(canvas.area)
+    shape(painter, border, None, theme.pen(opacity=0.45))
+    for degrees in range(0, 360, 90 if radius < SMALL_RADIUS else 30):
+        right, down = np.cos(np.radians(degrees)), -np.sin(np.radians(degrees))
+        end = centre + QPointF(right, down) * radius
+        lines(painter, theme.pen(opacity=0.12), centre.x(), centre.y(), end.x(), end.y())
+        write(painter, theme, f"{degrees}°", end + QPointF(right * 16, down * 10), colour=theme.colour("ink", 0.8))
+
+
+def ring_labels(canvas: Canvas, painter: QPainter) -> None:
+    if not canvas.chart.y.ticks:
+        return
+    levels = _levels(canvas)
+    backing = QColor(canvas.theme.paper)
+    backing.setAlphaF(0.75)
+    labelled = list(zip(levels, number_labels(levels), strict=True))
+    for level, text in labelled[-1:] if canvas.area.width() / 2 < SMALL_RADIUS else labelled:
+        at = QPointF(float(canvas.x(level * np.cos(0.35))), float(canvas.y(level * np.sin(0.35))))
+        width = canvas.theme.width(text, 10)
+        painter.fillRect(round(at.x() - width - 2), round(at.y() - 6), round(width + 2), 12, backing)
+        write(painter, canvas.theme, text, at - QPointF(1, 0), Align.AlignRight | Align.AlignVCenter, size=10)
+
+
+def _levels(canvas: Canvas) -> list[float]:
+    return [level for level in round_steps(0, canvas.x_range[1], 2) if level > 0]
+
+
+def rose(layer: layers.Rose, canvas: Canvas, painter: QPainter) -> None:
+    theme, outline = canvas.theme, polyline(*canvas.oriented(*shapes.rim(layer), horizontal=False))
+    if layer.outline:
+        shape(painter, outline, None, theme.pen(layer.colour, 1.3))
+        return
+    shape(painter, outline, theme.colour(layer.colour, ROSE_OPACITY), theme.pen(layer.colour, 0.8))
+    values = np.abs(np.tile(layer.values, 360 // layer.period))
+    if len(values) <= MOST_DIVIDED_WEDGES:
+        angles, shared = np.linspace(0, 2 * np.pi, len(values), endpoint=False), np.minimum(values, np.roll(values, 1))
+        x, y = canvas.x(shared * np.cos(angles)), canvas.y(shared * np.sin(angles))
+        lines(painter, QPen(QColor(theme.paper), 0.6), canvas.x(0), canvas.y(0), x, y)
+
+
+def polar_line(layer: layers.PolarLine, canvas: Canvas, painter: QPainter) -> None:
+    outline = polyline(*canvas.oriented(*shapes.rim(layer), horizontal=False))
+    shape(painter, outline, None, canvas.theme.pen(layer.colour, 1.6, layer.dashed))

@@ -1,0 +1,134 @@
+"""An axis's line, ticks and tick labels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from app.plots.canvas import Align, write
+from app.plots.chart import Axis
+from app.plots.extents import Limits
+from app.plots.theme import TICK_SIZE, Theme
+
+LINE_HEIGHT, TICK_ROOM = 14, 9
+SLANT, LONGEST_SLANTED = 40, 110
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Ticks:
+    values: Sequence[float] = ()
+    """As the axis spaces them: on a log axis, logarithms."""
+    labels: Sequence[str] = ()
+    depth: float = 0
+    """The room they need beside the plotting area."""
+    slanted: bool = False
+
+
+def round_steps(low: float, high: float, least: float) -> list[float]:
+    """Multiples of the largest step of 1, 2 or 5 times a power of ten that fits `least` times."""
+    power = 10.0 ** math.floor(math.log10((high - low) / least))
+    step = power * max(factor for factor in (1, 2, 5) if factor == 1 or factor * power * least <= (high - low) * 1.001)
+    return [step * multiple for multiple in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
+def number_labels(values: Sequence[float]) -> list[str]:
+    """Evenly spaced numbers, all with the digits that tell them apart."""
+    largest = max(map(abs, values), default=0) or 1
+    last_digit = math.floor(math.log10(values[1] - values[0] if len(values) > 1 else largest) + 1e-6)
+    if 1e-3 <= largest < 1e6:
+        return [f"{value:z,.{max(0, -last_digit)}f}".replace("-", "−") for value in values]
+    power = math.floor(math.log10(largest) + 1e-9)
+    texts = [
+        f"{value / 10**power:.{max(0, power - last_digit)}f}×{_power(power)}" if value else "0" for value in values
+    ]
+    return [text.replace("-", "−") for text in texts]
+
+
+def _power(exponent: int) -> str:
+    return "10" + str(exponent).translate(SUPERSCRIPTS)
+
+
+def _numbered(low: float, high: float, least: float, log: bool) -> tuple[list[float], list[str]]:
+    if not log:
+        values = round_steps(low, high, least)
+        return values, number_labels(values)
+    if high - low < 0.8:
+        values = round_steps(10**low, 10**high, least)
+        return np.log10(values).tolist(), number_labels(values)
+    factors = (1, 2, 5) if high - low < max(2, least / 1.5) else (1,)
+    powers = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / least / 2.5))
+    ticks = {
+        power + math.log10(factor): f"{factor * 10.0**power:,g}"
+        if -4.5 < low < high < 5.5
+        else f"{factor}×{_power(power)}".removeprefix("1×")
+        for power in powers
+        for factor in factors
+        if low <= power + math.log10(factor) <= high
+    }
+    return list(ticks), list(ticks.values())
+
+
+def choose_ticks(axis: Axis, limits: Limits, length: float, room: float, theme: Theme, upright: bool) -> Ticks:
+    """Ticks whose labels do not touch, and reach no further than `room` from the axis."""
+    if not axis.ticks:
+        return Ticks()
+    if axis.categories:
+        return _category_ticks(axis, limits, length, room, theme, upright)
+    for least in np.linspace(max(2.2, length / (75 if upright else 120)), 1.2, 4):
+        values, labels = _numbered(*limits, least, axis.log)
+        widest = max((theme.width(label, TICK_SIZE) for label in labels), default=0)
+        gap = np.diff(values).min(initial=np.inf) / (limits[1] - limits[0]) * length
+        if gap >= (LINE_HEIGHT if upright else widest + 8):
+            break
+    return Ticks(values, labels, TICK_ROOM + (widest if upright else LINE_HEIGHT))
+
+
+def _category_ticks(axis: Axis, limits: Limits, length: float, room: float, theme: Theme, upright: bool) -> Ticks:
+    slot = length / (limits[1] - limits[0])
+    places = range(max(0, math.ceil(limits[0])), min(len(axis.categories), math.floor(limits[1]) + 1))
+    level = upright or all(theme.width(axis.categories[place], TICK_SIZE) <= slot - 5 for place in places) or slot > 100
+    places = places[:: math.ceil((TICK_SIZE if level else LINE_HEIGHT + 2) / slot) if upright or not level else 1]
+    sine = math.sin(math.radians(SLANT))
+    longest = room if upright else slot - 6 if level else min(LONGEST_SLANTED, room / sine)
+    labels = [theme.elide(axis.categories[place], longest, TICK_SIZE) for place in places]
+    widest = max((theme.width(label, TICK_SIZE) for label in labels), default=0)
+    depth = widest if upright else LINE_HEIGHT if level else widest * sine + 8
+    return Ticks(list(places), labels, TICK_ROOM + depth, slanted=not level)
+
+
+class Ruler(pg.AxisItem):
+    def __init__(self, orientation: str, parent: Any) -> None:
+        super().__init__(orientation, parent=parent, maxTickLength=4)
+        self.setStyle(hideOverlappingLabels=60, autoExpandTextSpace=False, tickAlpha=255, tickTextOffset=3)
+        self._ticks, self._theme = Ticks(), Theme("", "")
+
+    def show_ticks(self, ticks: Ticks, theme: Theme) -> None:
+        if theme != self._theme:
+            pen = theme.pen("muted")
+            self.setPen(pen)
+            self.setTickPen(pen)
+            self.setTextPen(theme.pen(opacity=0.85))
+            self.setTickFont(theme.font(TICK_SIZE))
+        self._ticks, self._theme = ticks, theme
+        labels = [""] * len(ticks.values) if ticks.slanted or not ticks.labels else ticks.labels
+        # A tick on the very end would be lost to rounding.
+        slack = abs(self.range[1] - self.range[0]) * 1e-9
+        values = np.clip(ticks.values, min(self.range) + slack, max(self.range) - slack)
+        self.setTicks([list(zip(values, labels, strict=True))])
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        # Not through the base class's QPicture, which is replayed at the screen's resolution even on paper.
+        painter.save()
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
+        painter.restore()
+        if self._ticks.slanted:
+            for value, label in zip(self._ticks.values, self._ticks.labels, strict=True):
+                at = QPointF(np.interp(value, self.range, (0, self.size().width())), TICK_ROOM)
+                write(painter, self._theme, label, at, Align.AlignRight | Align.AlignVCenter, angle=-SLANT)

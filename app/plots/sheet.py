@@ -1,0 +1,128 @@
+"""A drawing laid out in a given size. This one class draws on screen, in an image and in the PDF."""
+
+import math
+from dataclasses import replace
+from itertools import groupby
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsScene
+
+from app.plots import extents
+from app.plots.canvas import Align, write
+from app.plots.chart import Chart, Drawing, Grid
+from app.plots.keys import Legend
+from app.plots.panel import EDGE, Panel
+from app.plots.theme import TITLE_SIZE, Theme
+
+NARROWEST_CELL, NARROWEST_SHARING_CELL, SHARED_GUTTER = 230, 150, 50
+TITLE_HEIGHT = 24
+
+
+def charts_of(drawing: Drawing) -> tuple[Chart, ...]:
+    return drawing.charts if isinstance(drawing, Grid) else (drawing,)
+
+
+def grid_rows(grid: Grid, width: float) -> list[list[int]]:
+    """The charts of each row. Only charts with the same y axis share a row's."""
+    fitting = max(1, int(width // (NARROWEST_SHARING_CELL if grid.share_y else NARROWEST_CELL)))
+    places = range(len(grid.charts))
+    runs = [list(run) for _, run in groupby(places, lambda place: grid.share_y and grid.charts[place].y.label)]
+    longest = max(map(len, runs), default=1)
+    columns = grid.columns or math.ceil(longest / math.ceil(longest / fitting))
+    return [run[start : start + columns] for run in runs for start in range(0, len(run), columns)]
+
+
+class Sheet(pg.GraphicsWidget):
+    panel_made = Signal(int)
+
+    def __init__(self, drawing: Drawing, theme: Theme, size: QSizeF) -> None:
+        super().__init__()
+        self.panels: dict[int, Panel] = {}
+        """By the chart's place in the drawing. A panel is made when it first comes into view."""
+        self.prepare(drawing, theme, size)
+
+    def prepare(self, drawing: Drawing, theme: Theme, size: QSizeF) -> None:
+        """A grid that does not fit makes the sheet taller than `size`. Follow this with `reveal`."""
+        self._theme, self._title = theme, drawing.title if isinstance(drawing, Chart) else ""
+        self._grid = drawing if isinstance(drawing, Grid) else Grid((replace(drawing, title=""),), cell_height=0)
+        self._legend = Legend(self._grid.charts, theme, size.width() - 2 * EDGE)
+        self.rows = grid_rows(self._grid, size.width())
+        self.header_height = (TITLE_HEIGHT if self._title else 0) + (self._legend.height and self._legend.height + 4)
+        self.row_height = max(self._grid.cell_height, (size.height() - self.header_height) // max(len(self.rows), 1))
+        self._waiting = set(range(len(self.rows)))
+        self._shared_ranges: dict[str, extents.Limits] = {}
+        self.setGeometry(0, 0, size.width(), max(size.height(), self.header_height + len(self.rows) * self.row_height))
+        self.update()
+
+    def reveal(self, top: float = 0, bottom: float = math.inf) -> None:
+        """Lay out the rows that lie between two heights, and hide the panels that are out of date."""
+        for row in sorted(self._waiting):
+            row_top = self.header_height + row * self.row_height
+            if row_top < bottom and row_top + self.row_height > top:
+                self._waiting.remove(row)
+                self._lay_out(self.rows[row], row_top)
+        current = {place for row, places in enumerate(self.rows) if row not in self._waiting for place in places}
+        for place, panel in self.panels.items():
+            panel.setVisible(place in current)
+
+    def copy_zoom(self, other: "Sheet") -> None:
+        for place, panel in other.panels.items():
+            if panel.area.zoomed:
+                self.panels[place] = Panel(self)
+                self.panels[place].area.copy_zoom(panel.area)
+
+    def _lay_out(self, places: list[int], top: float) -> None:
+        sharing = self._grid.share_y and not self._grid.charts[places[0]].polar
+        columns = self._grid.columns or max(map(len, self.rows))
+        width = (self.size().width() - (SHARED_GUTTER if sharing else 0)) / columns
+        margins = []
+        for place in places:
+            if place not in self.panels:
+                self.panels[place] = Panel(self)
+                self.panel_made.emit(place)
+            chart, first = self._grid.charts[place], place == places[0]
+            size = QSizeF(width + (SHARED_GUTTER if sharing and first else 0), self.row_height)
+            margins.append(
+                self.panels[place].measure(chart, self._home(chart), self._theme, size, first or not sharing)
+            )
+        gutter = max(SHARED_GUTTER + 12, margins[0].left() - EDGE) if sharing else 0
+        if sharing:
+            margins[0].setLeft(gutter + EDGE)
+        width = (self.size().width() - gutter) / columns
+        for column, (place, needed) in enumerate(zip(places, margins, strict=True)):
+            needed.setTop(max(each.top() for each in margins))
+            needed.setBottom(max(each.bottom() for each in margins))
+            left, right = round(gutter + column * width) if column else 0, round(gutter + (column + 1) * width)
+            self.panels[place].place(QRectF(left, top, right - left, self.row_height), needed)
+
+    def _home(self, chart: Chart) -> tuple[extents.Limits, extents.Limits]:
+        x_range, y_range = extents.ranges([chart])
+        if not self._grid.share_y or chart.y.limits:
+            return x_range, y_range
+        if chart.y.label not in self._shared_ranges:
+            sharers = [other for other in self._grid.charts if other.y.label == chart.y.label]
+            self._shared_ranges[chart.y.label] = extents.ranges(sharers)[1]
+        shared = self._shared_ranges[chart.y.label]
+        return shared if chart.polar else x_range, shared
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        title = self._theme.elide(self._title, self.size().width() - 2 * EDGE - 24, TITLE_SIZE, bold=True)
+        align = Align.AlignLeft | Align.AlignVCenter
+        write(painter, self._theme, title, QPointF(EDGE, TITLE_HEIGHT / 2 + 2), align, size=TITLE_SIZE, bold=True)
+        self._legend.paint(painter, QPointF(EDGE, self.header_height - self._legend.height))
+
+    def print_on(self, painter: QPainter, corner: QPointF, row: int | None = None) -> None:
+        """Draw a sheet that is in no view: the whole, or one row. The title and legend go with the first row."""
+        top = self.header_height + row * self.row_height if row else 0
+        bottom = self.size().height() if row is None else self.header_height + (row + 1) * self.row_height
+        self._waiting = set(range(len(self.rows)))
+        self.reveal(top, bottom)
+        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents, bool(row))
+        source = QRectF(0, top, self.size().width(), bottom - top)
+        scene = QGraphicsScene()
+        scene.addItem(self)
+        scene.render(painter, QRectF(corner, source.size()), source)
+        scene.removeItem(self)

@@ -1,0 +1,82 @@
+"""The colours and type that charts are drawn in."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPen
+
+from app.plots.layers import Colour
+from app.widgets.theme import LIGHT, load_font
+from core.arrays import Floats, Ints
+
+# After Okabe and Ito: these stay apart under the common kinds of colour blindness.
+LIGHT_SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b5ea7", "#8c6d31")
+DARK_SERIES = ("#56b4e9", "#ff8a3d", "#2fc79b", "#e39ac4", "#f0c442", "#4a86d8", "#ad94d6", "#bd9e62")
+LIGHT_ROLES = {"muted": "#7d858f", "warning": "#c2410c", "good": "#00805d"}
+DARK_ROLES = {"muted": "#959da8", "warning": "#ff9557", "good": "#2fc79b"}
+SHADES = 64
+TEXT_SIZE, TICK_SIZE, TITLE_SIZE = 12, 11, 13
+
+
+@dataclass(frozen=True)
+class Theme:
+    """By default, for paper."""
+
+    paper: str = LIGHT.surface
+    ink: str = LIGHT.text
+
+    def colour(self, colour: Colour, opacity: float = 1) -> QColor:
+        dark = QColor(self.paper).lightnessF() < 0.5
+        series, roles = (DARK_SERIES, DARK_ROLES) if dark else (LIGHT_SERIES, LIGHT_ROLES)
+        shade = QColor(roles.get(colour, self.ink) if isinstance(colour, str) else series[colour % len(series)])
+        shade.setAlphaF(opacity)
+        return shade
+
+    def pen(self, colour: Colour = "ink", width: float = 1, dashed: bool = False, opacity: float = 1) -> QPen:
+        pen = QPen(self.colour(colour, opacity), width, c=Qt.PenCapStyle.FlatCap)
+        if dashed:
+            pen.setDashPattern([5 / width, 3.5 / width])
+        return pen
+
+    def font(self, size: int = TEXT_SIZE, bold: bool = False) -> QFont:
+        font = QFont(load_font())
+        font.setPixelSize(size)
+        font.setBold(bold)
+        # Unhinted text is as wide on paper as it was measured.
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        # A search in the PDF would not find a word with a ligature.
+        font.setFeature(QFont.Tag("liga"), 0)
+        return font
+
+    def width(self, text: str, size: int = TEXT_SIZE, bold: bool = False) -> float:
+        return QFontMetricsF(self.font(size, bold)).horizontalAdvance(text)
+
+    def elide(self, text: str, width: float, size: int = TEXT_SIZE, bold: bool = False) -> str:
+        """On one line, and cut in the middle, since names differ at their ends and units come last."""
+        metrics = QFontMetricsF(self.font(size, bold))
+        return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width + 1)
+
+    def wrap(self, text: str, width: float, most_rows: int) -> list[str]:
+        """On one line if it fits, else broken at the space nearest its middle."""
+        text = " ".join(text.split())
+        if most_rows == 1 or self.width(text) <= width:
+            return [self.elide(text, width)]
+        spaces = [place for place, letter in enumerate(text) if letter == " "] or [len(text) // 2]
+        cut = min(spaces, key=lambda place: abs(place - len(text) / 2))
+        return [self.elide(text[:cut], width), self.elide(text[cut:], width)]
+
+
+@cache
+def shades(diverging: bool) -> list[QColor]:
+    blue_to_red = pg.ColorMap(None, ["#1b5fa8", "#6fa8d6", "#dedede", "#ee9468", "#b8232f"])
+    colour_map = blue_to_red if diverging else pg.colormap.get("viridis")
+    return colour_map.getLookupTable(nPts=SHADES, mode="qcolor")
+
+
+def shade_indices(values: Floats, limits: tuple[float, float]) -> Ints:
+    """Places in `shades`, and -1 for a missing value."""
+    places = np.clip((values - limits[0]) / (limits[1] - limits[0]) * SHADES, 0, SHADES - 1)
+    return np.nan_to_num(places, nan=-1).astype(int)

@@ -1,0 +1,181 @@
+"""The widget that shows a chart or a grid of charts."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
+
+from app.plots import picking
+from app.plots.chart import Drawing
+from app.plots.menu import ChartMenu
+from app.plots.overrides import called_by_qt
+from app.plots.panel import Panel
+from app.plots.sheet import Sheet, charts_of
+from app.plots.theme import Theme
+from app.widgets.text import tooltip
+from app.widgets.theme import THEME
+from core.arrays import Ints
+
+
+class ChartView(pg.GraphicsView):
+    selected = Signal(object)
+    """The ids that the user clicked or brushed, as an array. A click on nothing gives an empty one."""
+    clicked = Signal(int, float, float)
+    """The chart's place in the drawing, and the x and y of the click."""
+    dragged = Signal(int, float, bool)
+    """With `drags_x`: the chart's place, the x under the pointer, and whether the drag has ended."""
+    rectangle_moved = Signal(float, float, float, float)
+    """Left, bottom, right and top."""
+
+    def __init__(self, drags_x: bool = False) -> None:
+        self.drawing: Drawing | None = None
+        self.sheet: Sheet | None = None
+        super().__init__(background=THEME.colours.surface)
+        self.highlighted = picking.NO_ROWS
+        self._drags_x = drags_x
+        self.menu = ChartMenu(self)
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self.setResizeAnchor(self.ViewportAnchor.NoAnchor)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(160, 130)
+        self.setAcceptDrops(False)
+        self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
+        self.verticalScrollBar().valueChanged.connect(self._reveal)
+        THEME.changed.connect(self._follow_theme)
+
+    def show_chart(self, drawing: Drawing | None) -> None:
+        """The user's zoom and scrolling stay while the axes do."""
+        self.drawing = drawing
+        self.setAccessibleName(
+            next((f"Chart of {chart.title or chart.y.label}" for chart in charts_of(drawing)), "") if drawing else ""
+        )
+        self._lay_out()
+
+    def highlight(self, rows: Iterable[int] | Ints) -> None:
+        """Ring the points with these ids, without `selected`."""
+        self.highlighted = np.asarray(rows if isinstance(rows, np.ndarray) else list(rows), int)
+        self._reveal()
+
+    def zoom(self, factor: float) -> None:
+        for panel in self._panels():
+            panel.area.zoom(factor)
+
+    def pixel_of(self, x: float, y: float, chart: int = 0) -> QPointF:
+        """Where a point lies in the viewport."""
+        assert self.sheet
+        panel = self.sheet.panels[chart]
+        place = panel.mapToScene(QPointF(float(panel.canvas.x(x)), float(panel.canvas.y(y))))
+        return self.viewportTransform().map(place)
+
+    def sizeHint(self) -> QSize:
+        return QSize(420, 280)
+
+    def resizeEvent(self, event: QEvent | None) -> None:
+        self._lay_out()
+
+    def showEvent(self, event: QEvent) -> None:
+        self._lay_out()
+
+    def enterEvent(self, event: QEvent) -> None:
+        self.menu.button.setVisible(self.drawing is not None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.menu.button.hide()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.drawing:
+            self.menu.popup(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and len(self.highlighted):
+            self._select(picking.NO_ROWS, adding=False)
+        else:
+            QAbstractScrollArea.keyPressEvent(self, event)
+
+    @called_by_qt
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        place = self.mapToScene(event.position().toPoint())
+        panel = next((each for each in self._panels() if each.area.sceneBoundingRect().contains(place)), None)
+        text = picking.describe(panel.canvas, panel.mapFromScene(place)) if panel and not event.buttons() else []
+        QToolTip.showText(event.globalPosition().toPoint(), tooltip("\n".join(filter(None, text))), self)
+
+    def _follow_theme(self) -> None:
+        self.setBackground(THEME.colours.surface)
+        self._lay_out()
+
+    @called_by_qt
+    def _lay_out(self) -> None:
+        if self.sheet:
+            self.sheet.setVisible(self.drawing is not None)
+        if self.drawing is None or not self.isVisible():
+            return
+        theme = Theme(THEME.colours.surface, THEME.colours.text)
+        size = QSizeF(self.contentsRect().size())
+        if self.sheet is None:
+            self.sheet = Sheet(self.drawing, theme, size)
+            self.sheet.panel_made.connect(self._connect_panel)
+            self.addItem(self.sheet)
+        self.sheet.prepare(self.drawing, theme, size)
+        scrolls = self.sheet.size().height() > size.height()
+        if scrolls:
+            self.sheet.prepare(self.drawing, theme, size - QSizeF(self.verticalScrollBar().sizeHint().width(), 0))
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff)
+        self.setSceneRect(self.sheet.geometry())
+        self.verticalScrollBar().setRange(0, round(self.sheet.size().height() - size.height()))
+        self.verticalScrollBar().setPageStep(round(size.height()))
+        self.verticalScrollBar().setSingleStep(24)
+        self.menu.button.move(round(self.sheet.size().width()) - self.menu.button.width() - 2, 2)
+        self._reveal()
+
+    def _reveal(self) -> None:
+        if self.sheet and self.drawing:
+            top = self.verticalScrollBar().value()
+            self.sheet.reveal(top, top + self.height())
+            for panel in self._panels():
+                panel.highlighted = self.highlighted
+                panel.area.drag_action = (
+                    "set" if self._drags_x else "brush" if picking.selectable(panel.canvas) else "pan"
+                )
+                panel.update()
+
+    def _panels(self) -> list[Panel]:
+        return [panel for panel in self.sheet.panels.values() if panel.isVisible()] if self.sheet else []
+
+    def _connect_panel(self, place: int) -> None:
+        assert self.sheet
+        panel = self.sheet.panels[place]
+        panel.area.interactive = True
+        panel.area.clicked.connect(partial(self._click, place, panel))
+        panel.area.brushed.connect(partial(self._brush, panel))
+        panel.area.dragged.connect(partial(self._drag, place, panel))
+        panel.area.rectangle_moved.connect(self.rectangle_moved)
+        panel.area.sigRangeChangedManually.connect(lambda _: self._lay_out())
+        if self._drags_x:
+            panel.area.setCursor(Qt.CursorShape.SizeHorCursor)
+
+    def _click(self, place: int, panel: Panel, pixel: QPointF, adding: bool) -> None:
+        canvas = panel.canvas
+        if self._drags_x:
+            self._drag(place, panel, pixel, True)
+        elif picking.selectable(canvas):
+            self._select(picking.rows_at(canvas, pixel), adding)
+        self.clicked.emit(place, *canvas.value_at(pixel))
+
+    def _brush(self, panel: Panel, brush: QRectF, adding: bool) -> None:
+        self._select(picking.rows_within(panel.canvas, brush), adding)
+
+    def _drag(self, place: int, panel: Panel, pixel: QPointF, ended: bool) -> None:
+        self.dragged.emit(place, panel.canvas.value_at(pixel)[0], ended)
+
+    def _select(self, rows: Ints, adding: bool) -> None:
+        if adding:
+            rows = (np.setdiff1d if np.isin(rows, self.highlighted).all() else np.union1d)(self.highlighted, rows)
+        self.highlight(rows)
+        self.selected.emit(self.highlighted)

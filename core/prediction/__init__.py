@@ -1,0 +1,1 @@
+"""Putting finished models to use: profiles, maps and predictions for new rows."""
