@@ -16,6 +16,7 @@ COMMANDS = {
     "report": "write a study's PDF report",
     "design": "make a run sheet",
     "effects": "range analysis and ANOVA of a table of trials",
+    "screen": "screening efficiency, screening time and throw index",
     "optimise": "find the best settings with a study's models",
     "suggest": "propose the next runs to make",
     "rose": "contact statistics of DEM dumps, a row a frame",

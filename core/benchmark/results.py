@@ -30,6 +30,10 @@ class Entry:
     """For 1,000 rows."""
     predicted: Floats
     """(repeats, training rows): out-of-fold predictions, in the order of `Benchmark.train`."""
+    fold_rmse: Floats
+    margin: float
+    """The conformal margin of its 90% intervals."""
+    between_margin: float | None = None
     between_rmse: float | None = None
     """With whole levels left out. None where the inputs have no levels, or the model could not win anyway."""
     tied: bool = False
@@ -73,6 +77,15 @@ class Benchmark:
         return next(entry for entry in self.entries if entry.model == model)
 
 
+@dataclass(frozen=True)
+class Part:
+    """A tuned member of a blend, or the one model itself."""
+
+    model: str
+    weight: float
+    parameters: Parameters
+
+
 @dataclass(frozen=True, eq=False)
 class FinalModel:
     surrogate: Surrogate
@@ -89,9 +102,11 @@ class FinalModel:
     restored: Score | None = None
     """`expected` with the rows that were excluded for being hard to predict put back."""
     parameters: Parameters = field(default_factory=dict)
+    """For a blend, its members' weights."""
     tuning_trials: int = 0
     details: dict[str, Floats] = field(default_factory=dict)
     """What the model reports about its fit, such as a convergence curve."""
+    parts: tuple[Part, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

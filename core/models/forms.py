@@ -36,14 +36,20 @@ def squared_distances(a: Array, b: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """`offset + sum(weights[t] * product(x[factors[t]]))`. A factor of -1 stands for the number 1."""
+    """`offset + sum(weights[t] * product(u[factors[t]]))`. A factor of -1 stands for the number 1.
+
+    `u` is `(x - middle) / half_span` where those are given, and else `x`.
+    """
 
     factors: Array
     weights: Array
     offset: float
+    middle: Array | None = None
+    half_span: Array | None = None
 
     def basis(self, x: Array) -> Array:
-        padded = np.column_stack([x, np.ones(len(x))])
+        unit = x if self.middle is None else (x - self.middle) / self.half_span
+        padded = np.column_stack([unit, np.ones(len(x))])
         terms = padded[:, self.factors[:, 0]]
         for factor in self.factors.T[1:]:
             terms *= padded[:, factor]
@@ -71,20 +77,48 @@ class Trees:
     median_weights: Array | None = None
 
     @cached_property
-    def _indices(self) -> tuple[Array, Array]:
-        return self.feature.astype(np.intp), self.left.astype(np.intp)
+    def _indices(self) -> tuple[Array, Array, Array]:
+        return self.roots.astype(np.intp), self.feature.astype(np.intp), self.left.astype(np.intp)
+
+    @cached_property
+    def _open_shares(self) -> list[float]:
+        """At each depth, roughly the share of walks that go on, taking every split as even."""
+        nodes, _, left = self._indices
+        shares: list[float] = []
+        while len(nodes := nodes[left[nodes] != nodes]):
+            shares.append(len(nodes) / 2 ** len(shares) / len(self.roots))
+            nodes = np.concatenate([left[nodes], left[nodes] + 1])
+        return shares
 
     def leaf_values(self, x: Array) -> Array:
         """(trees, rows)"""
-        feature, left = self._indices
-        cells = np.ascontiguousarray(x, dtype=np.float32).ravel()
-        start = np.tile(np.arange(len(x)) * x.shape[1], len(self.roots))
-        node = np.repeat(self.roots.astype(np.intp), len(x))
-        while True:
-            moved = left[node] + (cells[start + feature[node]] > self.threshold[node])
-            if np.array_equal(moved, node):
-                return self.value[node].reshape(len(self.roots), len(x))
-            node = moved
+        roots, feature, left = self._indices
+        cells = x.astype(np.float32).ravel()
+        if len(x) == 1 and len(left) < 3000 * len(self._open_shares):
+            # Deciding every node at once takes fewer calls than walking.
+            node, following = roots, left + (cells.take(feature) > self.threshold)
+            for _ in self._open_shares:
+                node = following.take(node)
+            return self.value.take(node)[:, None]
+        start, node = np.tile(np.arange(len(x)) * x.shape[1], len(roots)), np.repeat(roots, len(x))
+        leaves, walking = node, None
+        for depth, share in enumerate(self._open_shares):
+            if share < 0.3 and depth % 3 == 0 and len(node) > 2000:
+                going = np.flatnonzero(left.take(node) != node)
+                if walking is None:
+                    leaves, walking = node, going
+                else:
+                    leaves[walking] = node
+                    walking = walking.take(going)
+                start, node = start.take(going), node.take(going)
+            place = feature.take(node)
+            place += start
+            right = cells.take(place) > self.threshold.take(node)
+            node = left.take(node)
+            node += right
+        if walking is not None:
+            leaves[walking] = node
+        return self.value.take(node if walking is None else leaves).reshape(len(roots), len(x))
 
     def _combined(self, x: Array) -> Array:
         values = self.leaf_values(x)
@@ -211,6 +245,9 @@ class Warped:
 
     def features(self, x: Array) -> Array:
         return bend((x - self.low) / self.span, self.strengths)
+
+    def bent_target(self, value: Array) -> Array:
+        return bend(np.clip((value - self.target_low) / self.target_span, 0, 1), self.target_strength)
 
     def target(self, bent: Array) -> Array:
         return self.target_low + self.target_span * unbend(bent, self.target_strength)

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.models.forms import Form
+from core.models.intervals import Doubt
 
 Effort = Literal["quick", "standard", "thorough"]
 Parameters = dict[str, int | float | str]
+Settings = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,15 @@ class Sample:
         """Inner (training, validation) rows. The same for every model and every trial."""
         fold = self._shuffled_groups % min(count, self.group_count)
         return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(fold.max() + 1)]
+
+    def cheap_folds(self) -> list[tuple[Ints, Ints]]:
+        """As few of five folds as tell settings apart: one when there are many rows, or the effort is quick."""
+        return self.folds(5)[: 1 if self.effort == "quick" else int(np.clip(round(1500 / len(self.y)), 1, 5))]
+
+    def error(self, held_out: Floats) -> float:
+        """RMSE over the rows that were held out."""
+        seen = ~np.isnan(held_out)
+        return float(np.sqrt(np.mean((held_out[seen] - self.y[seen]) ** 2))) if seen.any() else np.inf
 
     @property
     def group_count(self) -> int:
@@ -50,6 +61,29 @@ class Trial:
     parameters: Parameters = field(default_factory=dict)
     """What the trial settled by itself, such as the number of boosting rounds."""
     details: dict[str, Floats] = field(default_factory=dict)
+    doubt: Doubt | None = None
+    """The model's own uncertainty, if it has one."""
+
+
+def validated(sample: Sample, fit: Callable[[Floats, Floats], Form]) -> Trial:
+    """The trial of a model that has no quicker way than a fit for each inner fold."""
+    held_out = np.full(len(sample.y), np.nan)
+    for train, held in sample.cheap_folds():
+        held_out[held] = fit(sample.x[train], sample.y[train])(sample.x[held])
+    return Trial(held_out, lambda: fit(sample.x, sample.y))
+
+
+def best_on_path(
+    sample: Sample, folds: list[tuple[Ints, Ints]], path: Callable[[Ints, Ints], Floats]
+) -> tuple[int, Floats]:
+    """The best column of `path(train, held)`, which predicts held rows for many settings at once, and its predictions."""
+    parts = [path(train, held) for train, held in folds]
+    steps = min(part.shape[1] for part in parts)
+    rows, predictions = np.concatenate([held for _, held in folds]), np.vstack([part[:, :steps] for part in parts])
+    best = int(np.nanargmin(((predictions - sample.y[rows, None]) ** 2).sum(axis=0)))
+    held_out = np.full(len(sample.y), np.nan)
+    held_out[rows] = predictions[:, best]
+    return best, held_out
 
 
 @dataclass(frozen=True)
@@ -69,7 +103,8 @@ class Model:
     name: str
     family: str
     suits: str
-    attempt: Callable[[Sample, Parameters], Trial]
+    attempt: Callable[[Sample, Settings], Trial] | None
+    """None for a blend of `members`."""
     cost: Callable[[int, int], float]
     """Rough seconds for one trial and its finish, given rows and features."""
     space: dict[str, Range] = field(default_factory=dict)
@@ -79,3 +114,10 @@ class Model:
     smooth: bool = True
     """False for models that predict in steps, and so do badly between the levels of a design."""
     aliases: tuple[str, ...] = ()
+    library: str = "numpy"
+    """Imported before the clock starts."""
+    light_trials: int = 1
+    """Settings to try even if the model turns out to be far behind. One is enough where `attempt` tunes itself."""
+    raw: bool = False
+    """Whether it takes features and target in the user's units, unscaled."""
+    members: tuple[str, ...] = ()

@@ -32,7 +32,13 @@ def from_histogram_boosting(estimator: Any) -> Trees:
     # scikit-learn has no public view of these trees; a test holds this to its `predict`.
     tables = [predictor.nodes for (predictor,) in estimator._predictors]
     trees = [
-        _Tree(np.where(t["is_leaf"], -1, t["left"].astype(int)), t["right"], t["feature_idx"], t["num_threshold"], t["value"])
+        _Tree(
+            np.where(t["is_leaf"], -1, t["left"].astype(int)),
+            t["right"],
+            t["feature_idx"],
+            t["num_threshold"],
+            t["value"],
+        )
         for t in tables
     ]
     return _joined(trees, estimator._baseline_prediction.item())
@@ -43,7 +49,9 @@ def from_lightgbm(booster: Any, rounds: int | None = None) -> Trees:
     trees = []
     for block in text.split("\nTree=")[1:]:
         fields = dict(line.split("=") for line in block.splitlines() if "=" in line)
-        left, right, feature = (np.array(fields[key].split(), int) for key in ("left_child", "right_child", "split_feature"))
+        left, right, feature = (
+            np.array(fields[key].split(), int) for key in ("left_child", "right_child", "split_feature")
+        )
         threshold, leaves = (np.array(fields[key].split(), float) for key in ("threshold", "leaf_value"))
         # Leaf k is written as child ~k. Here the leaves follow the splits.
         left, right = (np.where(child < 0, len(feature) + ~child, child) for child in (left, right))

@@ -1,0 +1,129 @@
+"""The final model: tuned on the training rows, scored once on the test rows, then refitted to all of them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.benchmark.folds import run_fold
+from core.benchmark.plan import Plan
+from core.benchmark.ranking import with_between
+from core.benchmark.results import Benchmark, Entry, FinalModel, Part, Score
+from core.benchmark.scores import score
+from core.benchmark.settings import BenchmarkSettings
+from core.benchmark.splits import split_rows
+from core.errors import InputError
+from core.models.catalogue import CATALOGUE
+from core.models.domain import fit_domain
+from core.models.fitting import Fit, Recipe, blend_weights, blended, fit
+from core.models.intervals import Intervals
+from core.models.readable import readable_parameters
+from core.models.surrogate import Surrogate
+from core.tables.dataset import Dataset
+from core.workers.tasks import Runner, Task
+
+
+def finalise(
+    dataset: Dataset, settings: BenchmarkSettings, benchmark: Benchmark, model: str, runner: Runner
+) -> FinalModel:
+    kept = np.flatnonzero(~dataset.excluded)
+    plan = Plan(dataset, replace(settings, models=(model,)), len(kept))
+    runner.report(0, f"Tuning {model}")
+    recipes = {name: plan.final(name) for name in CATALOGUE[model].members or (model,)}
+    tuned = _fit_all(dataset, benchmark.train, recipes, plan, runner)
+    weights = blend_weights([each.held_out_errors for each in tuned.values()])
+    parts = tuple(
+        Part(name, float(weight), tuned[name].parameters) for name, weight in zip(tuned, weights, strict=True)
+    )
+    # A member with no weight is still needed if the intervals rest on its doubt.
+    parts = tuple(part for part in parts if part.weight or tuned[part.model].doubt)
+    trained = whole = combine(model, parts, tuned)
+    if len(benchmark.test):
+        runner.report(0.6, f"Refitting {model} to all rows")
+        whole = combine(model, parts, _fit_all(dataset, kept, fixed_recipes(plan, parts), plan, runner))
+
+    entry = _checked_between_levels(dataset, settings, benchmark.entry(model), plan, runner)
+    surrogate = runner.call(_surrogate, dataset, kept, model, whole, entry)
+    test, coverage = None, None
+    if len(checked := benchmark.test):
+        predicted, low, high = runner.call(_test, dataset, benchmark, model, trained, entry)
+        expected = test = score(dataset.y[checked], predicted)
+        coverage = float(np.mean((low <= dataset.y[checked]) & (dataset.y[checked] <= high)))
+    else:
+        checked, predicted = benchmark.train, entry.predicted[0]
+        expected = max(entry.score, benchmark.corrected or entry.score, key=lambda each: each.rmse)
+    return FinalModel(
+        surrogate,
+        expected,
+        test,
+        checked,
+        predicted,
+        coverage,
+        _restored(dataset, trained, expected),
+        whole.parameters | readable_parameters(surrogate),
+        sum(recipes[name].trials for name in tuned if CATALOGUE[name].space),
+        whole.details,
+        parts,
+    )
+
+
+def fixed_recipes(plan: Plan, parts: tuple[Part, ...]) -> dict[str, Recipe]:
+    """For fitting the tuned model to other rows."""
+    return {part.model: replace(plan.final(part.model), trials=1, start=part.parameters) for part in parts}
+
+
+def combine(model: str, parts: tuple[Part, ...], fits: dict[str, Fit]) -> Fit:
+    if not CATALOGUE[model].members:
+        return fits[model]
+    parts = tuple(part for part in parts if part.model in fits)
+    weights = np.array([part.weight for part in parts])
+    return blended({part.model: fits[part.model] for part in parts}, weights / weights.sum())
+
+
+def _fit_all(dataset: Dataset, rows: Ints, recipes: dict[str, Recipe], plan: Plan, runner: Runner) -> dict[str, Fit]:
+    longest_first = sorted(recipes.values(), key=plan.seconds, reverse=True)
+    tasks = [Task(fit, (dataset, rows, recipe), recipe.model, plan.timeout(recipe)) for recipe in longest_first]
+    outcomes = {outcome.key: outcome for outcome in runner.run(tasks)}
+    fits = {name: outcomes[name].value for name in recipes if outcomes[name].error is None}
+    if not fits:
+        name, outcome = outcomes.popitem()
+        raise InputError(f"{name} could not be fitted. {outcome.reason} Choose another model.")
+    return fits
+
+
+def _checked_between_levels(
+    dataset: Dataset, settings: BenchmarkSettings, entry: Entry, plan: Plan, runner: Runner
+) -> Entry:
+    """The intervals need this check, which the leaderboard makes for the leading models only."""
+    if entry.between_margin is not None or CATALOGUE[entry.model].members:
+        return entry
+    split = split_rows(dataset, settings)
+    tasks = [Task(run_fold, (fold, plan.light(entry.model)), index) for index, fold in enumerate(split.between)]
+    results = {outcome.key: outcome.value for outcome in runner.run(tasks, (dataset,)) if outcome.error is None}
+    if not tasks or len(results) < len(tasks):
+        return entry
+    return with_between(entry, dataset, split, [results[index] for index in range(len(tasks))])
+
+
+def _surrogate(dataset: Dataset, rows: Ints, model: str, fitted: Fit, entry: Entry) -> Surrogate:
+    intervals = Intervals(entry.margin, max(entry.between_margin or 0, entry.margin), fitted.doubt)
+    domain = fit_domain(dataset.x[rows], np.array([len(variable.categories) for variable in dataset.inputs]))
+    return Surrogate(model, dataset.inputs, dataset.target, fitted.predictor, intervals, domain)
+
+
+def _test(
+    dataset: Dataset, benchmark: Benchmark, model: str, trained: Fit, entry: Entry
+) -> tuple[Floats, Floats, Floats]:
+    return _surrogate(dataset, benchmark.train, model, trained, entry).interval(dataset.x[benchmark.test])
+
+
+def _restored(dataset: Dataset, trained: Fit, expected: Score) -> Score | None:
+    """The hard rows count by their share of the whole table, on whichever side of the split they fell."""
+    if not dataset.hard.any():
+        return None
+    errors = trained.predictor(dataset.x[dataset.hard]) - dataset.y[dataset.hard]
+    rows = ~dataset.excluded | dataset.hard
+    share = dataset.hard.sum() / rows.sum()
+    mse = (1 - share) * expected.rmse**2 + share * np.mean(errors**2)
+    mae = (1 - share) * expected.mae + share * np.mean(abs(errors))
+    return Score(float(1 - mse / dataset.y[rows].var()), float(mae), float(np.sqrt(mse)))

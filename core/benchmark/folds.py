@@ -1,0 +1,67 @@
+"""One model on one fold: the work that a worker process is given."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.linalg import LinAlgError
+
+from core.arrays import Floats
+from core.benchmark.splits import Fold
+from core.errors import InputError
+from core.models.fitting import Recipe, blend_weights, fit
+from core.models.predictor import Decoder
+from core.tables.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    """`values`, `doubts` and `inner_errors` are in the form's units."""
+
+    decoder: Decoder
+    values: Floats
+    doubts: Floats | None
+    inner_errors: Floats
+    train_seconds: float
+    predict_seconds: float
+    """For 1,000 rows."""
+
+    @property
+    def predicted(self) -> Floats:
+        return self.decoder(self.values)
+
+    def surprises(self, y: Floats) -> Floats:
+        """How many doubts each run lies from its prediction: what the intervals are calibrated on."""
+        actual = ((np.log(y) if self.decoder.logged else y) - self.decoder.centre) / self.decoder.spread
+        return abs(actual - self.values) / (1 if self.doubts is None else self.doubts)
+
+
+def run_fold(dataset: Dataset, fold: Fold, recipe: Recipe) -> FoldResult:
+    try:
+        fitted = fit(dataset, fold.train, replace(recipe, seed=fold.seed))
+    except LinAlgError as error:
+        raise InputError(f"Its equations have no stable solution for these rows ({error}).") from error
+    # Timing a handful of rows would measure the calls, not the model.
+    x = np.resize(dataset.x[fold.held], (max(len(fold.held), 200), dataset.x.shape[1]))
+    start = time.perf_counter()
+    features = fitted.predictor.encoder(x)
+    values = fitted.predictor.form(features)[: len(fold.held)]
+    predict_seconds = (time.perf_counter() - start) * 1000 / len(x)
+    if not np.isfinite(values).all():
+        raise InputError("It gave predictions that are not numbers.")
+    doubts = fitted.doubt(features[: len(values)], values) if fitted.doubt else None
+    return FoldResult(fitted.predictor.decoder, values, doubts, fitted.held_out_errors, fitted.seconds, predict_seconds)
+
+
+def blend_fold(members: Sequence[FoldResult]) -> FoldResult:
+    """The weights come from errors inside the training rows, so the held-out rows play no part in them."""
+    weights = blend_weights([member.inner_errors for member in members])
+    return FoldResult(
+        members[0].decoder,
+        weights @ np.array([member.values for member in members]),
+        next((member.doubts for member in members if member.doubts is not None), None),
+        np.empty(0),
+        sum(member.train_seconds for member in members),
+        sum(member.predict_seconds for member, weight in zip(members, weights, strict=True) if weight),
+    )

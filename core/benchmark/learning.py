@@ -1,0 +1,85 @@
+"""The learning curve: would more runs help?"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.benchmark.final import fixed_recipes
+from core.benchmark.folds import FoldResult, run_fold
+from core.benchmark.plan import Plan
+from core.benchmark.results import Benchmark, FinalModel, LearningCurve
+from core.benchmark.settings import BenchmarkSettings
+from core.benchmark.splits import Fold, split_rows
+from core.tables.dataset import Dataset
+from core.workers.tasks import Runner, Task
+
+SHARES = (0.15, 0.3, 0.55)
+LEAST_GROUPS = 4
+
+
+def learning_curve(
+    dataset: Dataset, settings: BenchmarkSettings, benchmark: Benchmark, final: FinalModel, runner: Runner
+) -> LearningCurve:
+    """The cross-validation's folds with part of their training rows. The last point is the leaderboard's own."""
+    folds = split_rows(dataset, settings).repeats[0][: 5 if len(benchmark.train) < 5000 else 2]
+    parts = tuple(part for part in final.parts if part.weight)
+    plan = Plan(dataset, replace(settings, models=(final.surrogate.model,)), len(folds[0].train))
+    recipes = fixed_recipes(plan, parts)
+    thinned = [row for share in SHARES if all(row := [_thinned(dataset, fold, share) for fold in folds])]
+    tasks = [
+        Task(run_fold, (fold, recipe), (size, index, name), plan.timeout(recipe))
+        for size, row in reversed(list(enumerate(thinned)))
+        for index, fold in enumerate(row)
+        for name, recipe in recipes.items()
+    ]
+    results: dict[tuple[int, int], dict[str, FoldResult]] = defaultdict(dict)
+    for done, outcome in enumerate(runner.run(tasks, (dataset,)), start=1):
+        if outcome.error is None:
+            results[outcome.key[:2]][outcome.key[2]] = outcome.value
+        runner.report(done / len(tasks), "Learning curve")
+
+    def rmse(members: dict[str, FoldResult], fold: Fold) -> float:
+        values = sum(part.weight * members[part.model].values for part in parts)
+        return float(
+            np.sqrt(np.mean((members[parts[0].model].decoder(np.asarray(values)) - dataset.y[fold.held]) ** 2))
+        )
+
+    points = [
+        (
+            np.mean([len(fold.train) for fold in row if fold]),
+            [rmse(results[size, i], fold) for i, fold in enumerate(folds)],
+        )
+        for size, row in enumerate(thinned)
+        if all(len(results[size, index]) == len(parts) for index in range(len(folds)))
+    ]
+    points.append(
+        (
+            np.mean([len(fold.train) for fold in folds]),
+            list(benchmark.entry(final.surrogate.model).fold_rmse[: len(folds)]),
+        )
+    )
+    rows, errors = np.array([count for count, _ in points]), np.array([each for _, each in points])
+    pooled = np.sqrt((errors**2).mean(axis=1))
+    return LearningCurve(
+        rows.round().astype(int), pooled, errors.std(axis=1, ddof=1), _gain_from_doubling(rows, pooled)
+    )
+
+
+def _thinned(dataset: Dataset, fold: Fold, share: float) -> Fold | None:
+    groups = np.random.default_rng(fold.seed).permutation(np.unique(dataset.groups[fold.train]))
+    kept = groups[: round(share * len(groups))]
+    return (
+        replace(fold, train=fold.train[np.isin(dataset.groups[fold.train], kept)])
+        if len(kept) >= LEAST_GROUPS
+        else None
+    )
+
+
+def _gain_from_doubling(rows: Floats, rmse: Floats) -> float:
+    """From the power law through the last three points, but no steeper than its last step."""
+    if len(rows) < 2 or not rmse.all():
+        return 0.0
+    slope = max(np.polyfit(np.log(rows[-count:]), np.log(rmse[-count:]), 1)[0] for count in (2, 3))
+    return float(1 - 2 ** np.clip(slope, -1, 0))

@@ -1,0 +1,78 @@
+"""Scores, and the statistics that keep them honest."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.benchmark.results import Score
+from core.models.fitting import distinct_rows, first_of_each
+from core.tables.dataset import Dataset
+
+COVERAGE = 0.9
+SIGNIFICANCE = 0.05
+BOOTSTRAPS = 500
+
+
+def score(y: Floats, predicted: Floats, weights: Floats | None = None) -> Score:
+    """`predicted` may have a row for each repeat; the errors are pooled."""
+    errors = np.atleast_2d(predicted) - y
+    squared, absolute = (np.average(part.mean(axis=0), weights=weights) for part in (errors**2, abs(errors)))
+    variance = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
+    return Score(float(1 - squared / variance) if np.ptp(y) else math.nan, float(absolute), math.sqrt(squared))
+
+
+def spread(scores: Sequence[Score]) -> Score:
+    columns = np.array([(each.r2, each.mae, each.rmse) for each in scores]).T
+    known = [column[np.isfinite(column)] for column in columns]
+    return Score(*(float(column.std(ddof=1)) if len(column) > 1 else math.nan for column in known))
+
+
+def conformal_margin(surprises: Floats, independent: int) -> float:
+    """The margin that a new run stays within nine times in ten, given this many independent runs."""
+    level = COVERAGE * (independent + 1) / independent
+    return float(np.quantile(surprises, min(level, 1))) * max(level, 1)
+
+
+def corrected_p_value(differences: Floats, folds: int) -> float:
+    """Two-sided paired t-test with Nadeau and Bengio's correction for folds that share training rows."""
+    from scipy.special import stdtr
+
+    variance = differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1))
+    if variance == 0:
+        return float(differences.mean() == 0)
+    return float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / math.sqrt(variance)))
+
+
+def holm_rejects(p_values: Floats) -> Bools:
+    order = np.argsort(p_values)
+    rejected = np.zeros(len(order), bool)
+    rejected[order] = np.logical_and.accumulate(p_values[order] * np.arange(len(order), 0, -1) <= SIGNIFICANCE)
+    return rejected
+
+
+def selection_corrected(y: Floats, predictions: Sequence[Floats], groups: Ints, seed: int) -> Score:
+    """Bootstrap bias correction: pick the winner on resampled groups, and score it on the groups left over."""
+    numbers = np.unique(groups, return_inverse=True)[1]
+    count = int(numbers.max()) + 1
+    sizes = np.bincount(numbers)
+    squared = np.array([np.bincount(numbers, ((each - y) ** 2).mean(axis=0)) for each in predictions])
+    absolute = np.array([np.bincount(numbers, abs(each - y).mean(axis=0)) for each in predictions])
+    drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), BOOTSTRAPS)
+    winners, left_over = (drawn @ squared.T).argmin(axis=1), drawn == 0
+    mse, mae = ((errors[winners] * left_over).sum() / (sizes * left_over).sum() for errors in (squared, absolute))
+    return Score(float(1 - mse / y.var()), float(mae), math.sqrt(mse))
+
+
+def noise_floor(dataset: Dataset) -> float | None:
+    """The pooled standard deviation of runs with the same inputs. Exact copies of a row are not replicates."""
+    rows = np.flatnonzero(~dataset.excluded & ~np.isnan(dataset.x).any(axis=1))
+    if len(np.unique(dataset.groups[rows])) == len(rows):
+        return None
+    rows = rows[distinct_rows(dataset, rows)]
+    first, setting = first_of_each(dataset.x[rows])
+    if (freedom := len(rows) - len(first)) < 3:
+        return None
+    means = np.bincount(setting, dataset.y[rows]) / np.bincount(setting)
+    return math.sqrt(np.sum((dataset.y[rows] - means[setting]) ** 2) / freedom)

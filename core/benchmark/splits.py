@@ -1,0 +1,136 @@
+"""Which rows are tested, and which are held out in each fold. Groups are never divided."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Ints
+from core.benchmark.settings import BenchmarkSettings
+from core.errors import InputError
+from core.models.domain import few_levels
+from core.models.preprocessing import check_logarithms
+from core.numbers import counted
+from core.tables.dataset import Dataset
+
+LEAST_GROUPS = 8
+LEAST_GROUPS_FOR_A_TEST = 60
+MOST_LEVEL_FOLDS = 3
+MOST_HELD_BY_LEVELS = 0.45
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Positions in the dataset."""
+
+    train: Ints
+    held: Ints
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Ints
+    test: Ints
+    repeats: tuple[tuple[Fold, ...], ...]
+    between: tuple[Fold, ...]
+    """Folds that leave out whole interior levels. Empty unless the inputs are set at a few levels."""
+    notes: tuple[str, ...]
+
+
+def split_rows(dataset: Dataset, settings: BenchmarkSettings) -> Split:
+    _check(dataset, settings)
+    random = np.random.default_rng(settings.seed)
+    # Drawn over all rows, so that excluding one moves no other across the test split.
+    place = _shuffled_groups(dataset.groups, random)
+    groups, kept = int(place.max()) + 1, ~dataset.excluded
+    tested = place < (round(settings.test_share * groups) if groups >= LEAST_GROUPS_FOR_A_TEST else 0)
+    if _count(dataset, kept & ~tested) < max(settings.folds, LEAST_GROUPS) or _count(dataset, kept & tested) < 3:
+        tested[:] = False
+    train, test = np.flatnonzero(kept & ~tested), np.flatnonzero(kept & tested)
+
+    independent = _count(dataset, kept & ~tested)
+    repeat_count = settings.repeats or (3 if independent < 60 else 2 if independent < 150 else 1)
+    repeats = []
+    for _ in range(repeat_count):
+        fold = _shuffled_groups(dataset.groups[train], random) % settings.folds
+        repeats.append(tuple(_fold(train, fold == k, random) for k in range(settings.folds)))
+    between = tuple(_fold(train, held, random) for held in _held_levels(dataset, train))
+    return Split(
+        train, test, tuple(repeats), between, _notes(dataset, settings, len(test), repeat_count, bool(between))
+    )
+
+
+def _check(dataset: Dataset, settings: BenchmarkSettings) -> None:
+    if settings.folds < 2 or (settings.repeats is not None and settings.repeats < 1):
+        raise InputError("Cross-validation needs at least 2 folds and 1 repeat.")
+    if not 0 <= settings.test_share <= 0.5:
+        raise InputError("The test share must be from 0 to 0.5.")
+    if not 0 <= settings.seed < 2**31:
+        raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1:,}.")
+    kept = ~dataset.excluded
+    independent, needed = _count(dataset, kept), max(settings.folds, LEAST_GROUPS)
+    if independent < needed:
+        found = counted(int(kept.sum()), "usable row")
+        if independent < kept.sum():
+            found += f" but only {counted(independent, 'independent run')}"
+        remedy = f"Use at most {independent} folds, or add runs." if independent >= LEAST_GROUPS else "Add more runs."
+        raise InputError(
+            f"Too few rows: '{dataset.target.header}' has {found}, and {settings.folds} folds need at least {needed}. "
+            f"{remedy} {dataset.grouping}".strip()
+        )
+    check_logarithms(dataset, settings.preprocessing)
+
+
+def _count(dataset: Dataset, rows: np.ndarray) -> int:
+    return len(np.unique(dataset.groups[rows]))
+
+
+def _shuffled_groups(groups: Ints, random: np.random.Generator) -> Ints:
+    """Each row's group's place in a random order."""
+    labels, numbers = np.unique(groups, return_inverse=True)
+    return random.permutation(len(labels))[numbers]
+
+
+def _fold(rows: Ints, held: np.ndarray, random: np.random.Generator) -> Fold:
+    return Fold(rows[~held], rows[held], int(random.integers(2**31)))
+
+
+def _held_levels(dataset: Dataset, rows: Ints) -> list[np.ndarray]:
+    """The middle level of each input that has an interior one, shared out over a few folds."""
+    numeric = [dataset.x[rows, index] for index, variable in enumerate(dataset.inputs) if not variable.categories]
+    middles = [values == levels[len(levels) // 2] for values in numeric if len(levels := few_levels(values)) >= 3]
+    folds: list[np.ndarray] = []
+    for middle in middles:
+        if any((middle <= held).all() for held in folds):
+            continue
+        if len(folds) < MOST_LEVEL_FOLDS:
+            folds += [middle] if _leaves_enough(dataset, rows, middle, 0.7) else []
+        elif _leaves_enough(dataset, rows, (smallest := min(folds, key=np.sum)) | middle, MOST_HELD_BY_LEVELS):
+            smallest |= middle
+    return folds
+
+
+def _leaves_enough(dataset: Dataset, rows: Ints, held: np.ndarray, most_held: float) -> bool:
+    return bool(held.mean() <= most_held) and _count(dataset, rows[~held]) >= 6
+
+
+def _notes(dataset: Dataset, settings: BenchmarkSettings, tested: int, repeats: int, between: bool) -> tuple[str, ...]:
+    checking = f"{settings.folds}-fold cross-validation" + (f", repeated {repeats} times" if repeats > 1 else "")
+    if tested:
+        notes = [
+            f"{counted(tested, 'row')} were set aside to test the final model. The rest rank the models by {checking}."
+        ]
+    else:
+        why = (
+            "There are too few independent runs to spare a test set" if settings.test_share else "There is no test set"
+        )
+        notes = [
+            f"{why}, so all rows rank the models by {checking}. The winner's score is corrected for being the best of many."
+        ]
+    if dataset.grouping:
+        notes.append(dataset.grouping)
+    if between:
+        notes.append(
+            "Inputs were set at a few levels, so the leading models were also checked on levels left out whole."
+        )
+    return tuple(notes)

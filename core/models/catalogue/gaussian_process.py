@@ -1,0 +1,25 @@
+from core.models.model import Model, Sample, Settings, Trial
+
+
+def _attempt(sample: Sample, _: Settings) -> Trial:
+    from core.models.process import fit_process
+
+    return fit_process(sample)
+
+
+def _cost(rows: int, features: int) -> float:
+    search = (0.01 + 1e-6 * min(rows, 700) ** 2) * (1 + features / 25)
+    return search + (5e-11 * rows**3 if rows <= 2500 else 0.3 + 9e-5 * rows)
+
+
+MODELS = (
+    Model(
+        "Gaussian process",
+        "Kernel",
+        "Smooth responses from costly runs. Usually the best for simulations, and it knows where it is unsure.",
+        _attempt,
+        _cost,
+        aliases=("GP", "Kriging", "GPR"),
+        library="core.models.process",
+    ),
+)

@@ -1,0 +1,134 @@
+"""Fitting one catalogue model to some of a dataset's rows, preprocessing and tuning included."""
+
+import importlib
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.errors import InputError
+from core.models.catalogue import CATALOGUE
+from core.models.forms import Blend
+from core.models.intervals import Doubt
+from core.models.model import Effort, Parameters, Sample, Settings, Trial
+from core.models.predictor import Predictor
+from core.models.preprocessing import Preprocessing, fit_decoder, fit_encoder
+from core.models.search import SEARCHES, Search
+from core.tables.dataset import Dataset
+
+BLEND_STEPS = 20
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to fit a model."""
+
+    model: str
+    preprocessing: Preprocessing
+    seed: int = 0
+    effort: Effort = "standard"
+    trials: int = 1
+    search: Search = "random"
+    start: Parameters | None = None
+    """The first setting to try, if not the default one."""
+    most_rows: int | None = None
+    """A costly model is fitted to a random sample of this size."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    predictor: Predictor
+    doubt: Doubt | None
+    held_out_errors: Floats
+    """For each of the rows given, the error of a prediction made without it, in the form's units. NaN if none was."""
+    parameters: Parameters
+    details: dict[str, Floats]
+    seconds: float
+
+
+def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
+    model = CATALOGUE[recipe.model]
+    importlib.import_module(model.library)
+    start = time.perf_counter()
+    used = distinct_rows(dataset, rows)
+    preprocessing = (
+        replace(recipe.preprocessing, scaling="none", pca_variance=None) if model.raw else recipe.preprocessing
+    )
+    decoder, y = fit_decoder(dataset, rows[used], preprocessing)
+    encoder = fit_encoder(dataset, rows[used], y, preprocessing)
+    if model.raw:
+        decoder, y = replace(decoder, centre=0.0, spread=1.0), decoder.centre + decoder.spread * y
+    if recipe.most_rows is not None and len(used) > recipe.most_rows:
+        sampled = np.sort(np.random.default_rng(recipe.seed).permutation(len(used))[: recipe.most_rows])
+        used, y = used[sampled], y[sampled]
+    groups = np.unique(dataset.groups[rows[used]], return_inverse=True)[1]
+    sample = Sample(encoder(dataset.x[rows[used]]), y, groups, recipe.seed, recipe.effort)
+
+    settings, trial = _tuned(sample, recipe)
+    errors = np.full(len(rows), np.nan)
+    errors[used] = trial.held_out - y
+    predictor = Predictor(encoder, trial.finish(), decoder)
+    return Fit(predictor, trial.doubt, errors, settings | trial.parameters, trial.details, time.perf_counter() - start)
+
+
+def distinct_rows(dataset: Dataset, rows: Ints) -> Ints:
+    """Positions in `rows`, without those that repeat an earlier one exactly: a copy is no new evidence."""
+    if len(np.unique(dataset.groups[rows])) == len(rows):
+        return np.arange(len(rows))
+    return first_of_each(np.column_stack([dataset.x[rows], dataset.y[rows]]))[0]
+
+
+def first_of_each(values: Floats) -> tuple[Ints, Ints]:
+    """The first position of each distinct row, in order, and for each row a number that it shares with its equals."""
+    values = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0))
+    _, first, kinds = np.unique(values.view(f"V{values.strides[0]}").ravel(), return_index=True, return_inverse=True)
+    return np.sort(first), kinds
+
+
+def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:
+    model = CATALOGUE[recipe.model]
+    assert model.attempt, "a blend is fitted member by member"
+    attempt: Callable[[Sample, Settings], Trial] = model.attempt
+    best: list[tuple[float, Settings, Trial]] = []
+
+    def error_of(settings: Settings) -> float:
+        trial = attempt(sample, settings)
+        error = sample.error(trial.held_out)
+        if not best or error < best[0][0]:
+            best[:] = [(error, settings, trial)]
+        return error
+
+    if sample.group_count < 2:
+        raise InputError("Too few independent runs are left to tune it on.")
+    start = {name: (recipe.start or {}).get(name, span.default) for name, span in model.space.items()}
+    if model.space and recipe.trials > 1:
+        SEARCHES[recipe.search](error_of, model.space, start, recipe.trials, recipe.seed)
+    else:
+        error_of(start)
+    return best[0][1:]
+
+
+def blend_weights(errors: Sequence[Floats]) -> Floats:
+    """Non-negative weights that sum to 1, by greedy selection with replacement on the members' held-out errors."""
+    stacked = np.array(errors)
+    shared = stacked[:, ~np.isnan(stacked).any(axis=0)]
+    products, counts = shared @ shared.T, np.zeros(len(errors))
+    for _ in range(BLEND_STEPS):
+        counts[np.argmin(2 * products @ counts + products.diagonal())] += 1
+    return counts / BLEND_STEPS
+
+
+def blended(fits: dict[str, Fit], weights: Floats) -> Fit:
+    """The members must have been fitted to the same rows, so that they share their preprocessing."""
+    used = {name: float(weight) for name, weight in zip(fits, weights, strict=True) if weight}
+    form = Blend(tuple(fits[name].predictor.form for name in used), np.array(list(used.values())))
+    return Fit(
+        replace(next(iter(fits.values())).predictor, form=form),
+        next((member.doubt for member in fits.values() if member.doubt), None),
+        weights @ np.array([member.held_out_errors for member in fits.values()]),
+        dict(used),
+        {},
+        sum(member.seconds for member in fits.values()),
+    )

@@ -1,0 +1,57 @@
+"""90% prediction intervals. Needs NumPy alone, as the exported script contains it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.models.domain import Domain
+from core.models.forms import Array, Warped, in_chunks, matern, squared_distances
+from core.models.predictor import Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """A Gaussian process's standard deviation for a new run. `points` are bent and scaled, and may be a sample."""
+
+    warps: Warped
+    scales: Array
+    points: Array
+    signal: float
+    noise: float
+    """As a share of the signal's variance."""
+
+    @cached_property
+    def _whitening(self) -> Array:
+        covariance = matern(np.sqrt(squared_distances(self.points, self.points)))
+        return np.linalg.inv(np.linalg.cholesky(covariance + self.noise * np.eye(len(covariance)))).T
+
+    def _deviation(self, features: Array) -> Array:
+        similar = matern(np.sqrt(squared_distances(self.warps.features(features) * self.scales, self.points)))
+        unexplained = np.maximum(1 - ((similar @ self._whitening) ** 2).sum(axis=1), 0)
+        return self.signal * np.sqrt(unexplained + self.noise)
+
+    def __call__(self, features: Array, value: Array) -> Array:
+        """In the units of `value`, the prediction there."""
+        deviation = in_chunks(self._deviation, features, len(self.points) // 2)
+        middle = self.warps.bent_target(value)
+        return (self.warps.target(middle + deviation) - self.warps.target(middle - deviation)) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Conformal margins: multiples of the model's own doubt, or of 1 where it has none, in the form's units."""
+
+    margin: float
+    between_margin: float
+    """For points midway between a design's levels."""
+    doubt: Doubt | None = None
+
+    def __call__(self, predictor: Predictor, domain: Domain, x: Array) -> tuple[Array, Array, Array]:
+        x = np.asarray(x, dtype=float)
+        features = predictor.encoder(x)
+        value = predictor.form(features)
+        width = self.margin + (self.between_margin - self.margin) * domain.between_levels(x)
+        # A model with no doubt of its own would be as sure outside the data as inside it.
+        width *= self.doubt(features, value) if self.doubt else np.maximum(domain.remoteness(x), 1) ** 2
+        return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)

@@ -1,0 +1,142 @@
+"""The marginal likelihood of a warped Gaussian process (Matern 5/2), with its analytic gradient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.optimize import minimize
+
+from core.arrays import Floats
+from core.models.forms import bend, squared_distances
+
+LEAST_STRENGTH = 1e-4
+
+
+@dataclass(frozen=True)
+class Priors:
+    """Standard deviations of the normal priors. A warp whose prior is 0 is switched off."""
+
+    input_warp: float
+    target_warp: float
+    scale: float = 1.5
+    noise: float = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Hyperparameters:
+    """One vector: log inverse length scales, input warps, the target warp, and the log noise-to-signal variance."""
+
+    vector: Floats
+
+    @classmethod
+    def initial(cls, features: int) -> "Hyperparameters":
+        return cls(np.concatenate([np.full(features, np.log(2 / np.sqrt(features))), np.zeros(features + 1), [-5.0]]))
+
+    @property
+    def features(self) -> int:
+        return len(self.vector) // 2 - 1
+
+    @property
+    def scales(self) -> Floats:
+        return np.exp(self.vector[: self.features])
+
+    @property
+    def strengths(self) -> Floats:
+        """The inputs' warps, then the target's."""
+        strengths = self.vector[self.features : -1]
+        return np.where(abs(strengths) < LEAST_STRENGTH, LEAST_STRENGTH, strengths)
+
+    @property
+    def noise(self) -> float:
+        return float(np.exp(self.vector[-1]))
+
+
+def inverse_and_log_determinant(covariance: Floats) -> tuple[Floats, float]:
+    """Overwrites `covariance`."""
+    factor, failed = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("the covariance is not positive definite")
+    log_determinant = 2 * np.log(factor.diagonal()).sum()
+    half, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
+    inverse = half + half.T
+    inverse.flat[:: len(inverse) + 1] /= 2
+    return inverse.T, log_determinant
+
+
+def _bend_slope_in_strength(unit: Floats, bent: Floats, strength: Floats) -> Floats:
+    return (np.exp(strength) * unit / (1 + np.expm1(strength) * unit) - bent) / strength
+
+
+def negative_log_likelihood(vector: Floats, x: Floats, y: Floats) -> tuple[float, Floats]:
+    """And its gradient. `x` and `y` lie between 0 and 1. The mean and the signal variance take their best values."""
+    hyper, rows = Hyperparameters(vector), len(y)
+    strengths, target_strength = hyper.strengths[:-1], hyper.strengths[-1]
+    bent, target = bend(x, strengths), bend(y, target_strength)
+    points = bent * hyper.scales
+
+    squares = squared_distances(points, points)
+    distance = np.sqrt(squares)
+    decay = np.exp(-distance)
+    steepness = np.multiply(distance + 1, decay, out=distance)
+    squares *= decay
+    squares /= 3
+    covariance = np.add(squares, steepness, out=squares)
+    covariance.flat[:: rows + 1] += hyper.noise
+    inverse, log_determinant = inverse_and_log_determinant(covariance)
+
+    pull = inverse.sum(axis=1)
+    centred = target - pull @ target / pull.sum()
+    weights = inverse @ centred
+    variance = max(weights @ centred / rows, 1e-14)
+    stretch = 1 + np.expm1(target_strength) * y
+    log_jacobian = rows * np.log(np.expm1(target_strength) / target_strength) - np.log(stretch).sum()
+    value = 0.5 * (rows * np.log(variance) + log_determinant) - log_jacobian
+
+    inverse -= np.outer(weights / variance, weights)
+    by_noise = 0.5 * hyper.noise * np.trace(inverse)
+    inverse *= steepness
+    by_points = (inverse @ points - inverse.sum(axis=1)[:, None] * points) / 3
+    by_strengths = (by_points * _bend_slope_in_strength(x, bent, strengths)).sum(axis=0) * hyper.scales
+    by_target_strength = (
+        weights @ _bend_slope_in_strength(y, target, target_strength) / variance
+        - rows * (-1 / np.expm1(-target_strength) - 1 / target_strength)
+        + np.exp(target_strength) * (y / stretch).sum()
+    )
+    return value, np.concatenate([(by_points * points).sum(axis=0), by_strengths, [by_target_strength, by_noise]])
+
+
+def most_probable(
+    start: Hyperparameters, blocks: list[tuple[Floats, Floats]], priors: Priors, steps: int
+) -> tuple[Hyperparameters, float]:
+    """The posterior's mode and its negative logarithm, with the blocks of rows taken as independent."""
+    features = start.features
+    centre = Hyperparameters.initial(features).vector
+    width = np.repeat([priors.scale, priors.input_warp, priors.target_warp, priors.noise], [features, features, 1, 1])
+    free = width > 0
+    low = np.repeat([-6, -7, -6, -17], [features, features, 1, 1])
+    high = np.repeat([4.5, 7, 6, 5], [features, features, 1, 1])
+    # Warps move the likelihood less than scales do; these units even that out for the search.
+    unit = np.repeat([1, 2.5, 1, 1], [features, features, 1, 1])[free]
+    rows = sum(len(y) for _, y in blocks)
+
+    def whole(part: Floats) -> Floats:
+        vector = np.zeros(len(free))
+        vector[free] = part * unit
+        return vector
+
+    def posterior(part: Floats) -> tuple[float, Floats]:
+        vector = whole(part)
+        values, gradients = zip(*(negative_log_likelihood(vector, *block) for block in blocks), strict=True)
+        deviation = (vector - centre)[free] / width[free]
+        gradient = np.sum(gradients, axis=0)[free] + deviation / width[free]
+        return (sum(values) + deviation @ deviation / 2) / rows, gradient * unit / rows
+
+    found = minimize(
+        posterior,
+        start.vector[free] / unit,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=np.column_stack([low[free] / unit, high[free] / unit]),
+        options={"maxfun": steps, "maxcor": 20, "ftol": 1e-4, "gtol": 1e-3},
+    )
+    return Hyperparameters(whole(found.x)), found.fun * rows

@@ -1,0 +1,29 @@
+"""Datasets and fitted models for tests."""
+
+import numpy as np
+
+from core.benchmark.cross_validation import cross_validate
+from core.benchmark.final import finalise
+from core.benchmark.settings import BenchmarkSettings
+from core.models.fitting import first_of_each
+from core.tables.dataset import Dataset, Variable
+from core.workers.tasks import Runner
+
+
+def make_dataset(x, y, **fields):
+    x, nothing = np.asarray(x, float), np.zeros(len(y), bool)
+    inputs = tuple(Variable(f"x{index}", f"x{index}") for index in range(x.shape[1]))
+    defaults = {"inputs": inputs, "target": Variable("y", "y"), "excluded": nothing, "hard": nothing}
+    defaults["groups"] = first_of_each(x)[1]
+    return Dataset(x=x, y=np.asarray(y, float), rows=np.arange(len(y)), **(defaults | fields))
+
+
+def quick_final(dataset, model, **choices):
+    settings = BenchmarkSettings(**({"models": (model,), "folds": 3, "repeats": 1, "effort": "quick"} | choices))
+    benchmark = cross_validate(dataset, settings, Runner())
+    assert not benchmark.absent, benchmark.absent
+    return finalise(dataset, settings, benchmark, model, Runner())
+
+
+def quick_surrogate(dataset, model, **choices):
+    return quick_final(dataset, model, **choices).surrogate
