@@ -6,9 +6,9 @@ engage gradually, which stands for not knowing their overlaps, and makes the pro
 Forces are in units of about the mean normal force, and axes are the fabric's principal ones.
 """
 
+from typing import Any
+
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from core.arrays import Floats
 from core.contacts.estimation.skeleton import Skeleton
@@ -53,6 +53,9 @@ class Balance:
         return (columns + self._springs @ self._step(columns, np.zeros((3, 1)))).reshape(extra.shape)
 
     def _factorise(self, tangents: Floats) -> None:
+        from scipy import sparse
+        from scipy.sparse.linalg import splu
+
         count = len(tangents)
         self._springs = sparse.bsr_array((tangents.reshape(-1, 3, 3), np.arange(count), np.arange(count + 1))).tocsr()
         matrix = self._sums @ (self._springs @ self._motions) + GROUNDING * sparse.eye_array(self._sums.shape[0])
@@ -74,8 +77,10 @@ class Balance:
         return settling + self._relaxed @ (self._compliance @ lacking)
 
 
-def _motion_matrix(skeleton: Skeleton) -> sparse.csr_array:
+def _motion_matrix(skeleton: Skeleton) -> Any:
     """From two translations and a rotation a particle to the compression, slip and roll of each contact."""
+    from scipy import sparse
+
     cos, sin, zero = np.cos(skeleton.angles), np.sin(skeleton.angles), np.zeros(len(skeleton))
     first, second = skeleton.radii[skeleton.first], skeleton.radii[skeleton.second]
     reduced = first * second / (first + second)

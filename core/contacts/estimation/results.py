@@ -49,8 +49,6 @@ class Estimator:
     run_names: tuple[str, ...]
     run_keys: tuple[str, ...]
     training_r: Floats
-    baseline: Floats
-    """(2, bins): the slope and intercept of each bin's force against its number of contacts."""
 
     @property
     def method(self) -> Method:
@@ -78,6 +76,7 @@ class Check:
     true_roses: Floats
     bin_r: Floats
     baseline_r: Floats
+    """Of the number of contacts alone."""
     contact_r: float | None
 
 
@@ -135,20 +134,26 @@ class Application:
 
 
 @dataclass(frozen=True, eq=False)
-class Estimation:
-    """Runs are named by their keys. `core.contacts.estimation.current` says which results still hold."""
+class EstimationChoices:
+    """Runs are named by their keys."""
 
     method: Method = "equilibrium"
     test_key: str = ""
     """By default, the last run with forces."""
     unused_keys: tuple[str, ...] = ()
     """Every other run with forces is for training."""
-    trials: dict[str, Trial] = field(default_factory=dict)
-    """By method."""
-    feature_study: FeatureStudy | None = None
     saved: Estimator | None = None
     """From a file. It is applied in place of one trained here."""
     target_key: str = ""
     """The run to apply the estimator to. By default, the last without forces."""
     loading: Loading = Loading()
+
+
+@dataclass(frozen=True, eq=False)
+class Estimation:
+    """`core.contacts.estimation.current` says which of these still hold."""
+
+    trials: dict[str, Trial] = field(default_factory=dict)
+    """By method."""
+    feature_study: FeatureStudy | None = None
     application: Application | None = None
