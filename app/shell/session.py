@@ -1,6 +1,6 @@
 """The open study, its undo history and its running jobs."""
 
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,21 @@ from core.study.study import Study
 from core.workers.pool import Pool
 
 UNDO_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The study's own file, and its time of last change when it was read or written."""
+
+    path: Path
+    changed: int
+
+    @staticmethod
+    def of(path: Path) -> "Origin":
+        try:
+            return Origin(path, path.stat().st_mtime_ns)
+        except OSError:
+            return Origin(path, 0)
 
 
 class Session(QObject):
@@ -30,7 +45,18 @@ class Session(QObject):
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
         self.study = Study()
         self.saved: Study | None = self.study
-        self.path: Path | None = None
+        self.origin: Origin | None = None
+
+    @property
+    def name(self) -> str:
+        """That of the study's file, or else of its data, without a suffix."""
+        table = self.study.surrogate.table or self.study.screening.trials.table
+        source = table.sources[0].path if table and table.sources else ""
+        return self.origin.path.stem if self.origin else Path(source or "Untitled").stem
+
+    @property
+    def path(self) -> Path | None:
+        return self.origin.path if self.origin else None
 
     @property
     def modified(self) -> bool:
@@ -45,10 +71,10 @@ class Session(QObject):
         self.study = replace(self.study, **parts)
         self.changed.emit()
 
-    def load(self, study: Study, path: Path | None = None, saved: bool = True) -> None:
+    def load(self, study: Study, origin: Origin | None = None, saved: bool = True) -> None:
         self.jobs.drop_all()
         self.history.clear()
-        self.study, self.path, self.saved = study, path, study if saved else None
+        self.study, self.origin, self.saved = study, origin, study if saved else None
         self.replaced.emit()
         self.changed.emit()
 

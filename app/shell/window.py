@@ -1,37 +1,225 @@
-"""The main window."""
+"""The main window: the start page and the workspaces, and the ways in which files reach them."""
 
 import pkgutil
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+)
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from app.shell.menus import add_menus
+from app.shell.preferences import preferences, set_recent
+from app.shell.preloading import PRELOADER
+from app.shell.routing import EVERYTHING, workspace_for
 from app.shell.session import Session
 from app.shell.side_bar import SideBar
-from app.shell.workspaces import WORKSPACES
-from app.widgets.layout import panel, row
+from app.shell.start_page import StartPage
+from app.shell.study_files import StudyFiles
+from app.shell.toast import Toast
+from app.shell.workspaces import WORKSPACES, has_work
+from app.widgets.dialogs import ask, ask_folder, ask_open_many, tell
+from app.widgets.layout import column, panel, row
+from app.widgets.messages import Messages
 from app.widgets.workspace import Workspace
+from core.study.file import SUFFIX
+
+START = "start"
+USUAL_SIZE, SMALLEST_SIZE = QSize(1440, 880), QSize(900, 520)
 
 
 class MainWindow(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self.place = START
+        self.banner = Messages()
+        self.banner.setContentsMargins(20, 8, 20, 8)
+        self.files = StudyFiles(session, self.banner)
+        self.start_page = StartPage(self.choose_files, self.choose_folder, self.paste)
         self._workspaces: dict[str, Workspace] = {}
         self._stack = QStackedWidget()
-        self._stack.addWidget(QWidget())
-        self.places = {name: QAction(place.title, self) for name, place in WORKSPACES.items()}
-        for name, action in self.places.items():
-            action.triggered.connect(lambda _=False, name=name: self.show_workspace(name))
-        layout = row(SideBar(self.places, {}), self._stack)
-        layout.setSpacing(0)
+        self._stack.addWidget(self.start_page)
+        self.places = self._place_actions()
+        report, manual = QAction("Report", self, toolTip="Save a PDF report"), QAction("Help", self)
+        report.triggered.connect(self.save_report)
+        manual.triggered.connect(self.show_manual)
+        self.side_bar = SideBar(self.places, {"report": report, "help": manual})
+        content = column(self.banner, self._stack)
+        layout = row(self.side_bar, content)
+        for box in (content, layout):
+            box.setSpacing(0)
         self.setCentralWidget(panel(layout))
-        self.menuBar().addMenu("&Edit").addAction(undo := session.history.createUndoAction(self))
-        undo.setShortcut("Ctrl+Z")
-        self.resize(1366, 700)
+        self.toast = Toast(self)
+        add_menus(self)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(SMALLEST_SIZE)
+        self.start_page.example_chosen.connect(self.open_example)
+        self.start_page.study_chosen.connect(self.open_recent)
+        self.files.saved.connect(self._show_title)
+        self.files.saved.connect(self.start_page.list_recent)
+        session.changed.connect(self._show_title)
+        session.replaced.connect(self._start_afresh)
+        session.notified.connect(self.toast.remark)
+        session.report_requested.connect(self.save_report)
+        self._show_title()
+        self._go(START)
+        self.start_page.setFocus()
+
+    def show_as_last_time(self) -> None:
+        geometry = preferences().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(USUAL_SIZE.boundedTo(0.9 * room))
+            if USUAL_SIZE.boundedTo(room) != USUAL_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.show()
 
     def show_workspace(self, name: str) -> Workspace:
         if name not in self._workspaces:
+            PRELOADER.wait()
             self._workspaces[name] = pkgutil.resolve_name(WORKSPACES[name].builder)(self.session)
             self._stack.addWidget(self._workspaces[name])
         self._stack.setCurrentWidget(self._workspaces[name])
+        self.place = name
+        self.places[name].setChecked(True)
         return self._workspaces[name]
+
+    def step(self, direction: int) -> None:
+        if workspace := self._workspaces.get(self.place):
+            (workspace.next_button if direction > 0 else workspace.back_button).click()
+
+    def choose_files(self) -> None:
+        self.open_paths(ask_open_many(self, "Open a table, a study or dumps", EVERYTHING))
+
+    def choose_folder(self) -> None:
+        if folder := ask_folder(self, "Open a folder of dumps"):
+            self.open_paths([folder])
+
+    def open_recent(self, path: Path) -> None:
+        set_recent(path, listed=path.exists())
+        self.open_paths([path])
+        self.start_page.list_recent()
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        if missing := [path for path in paths if not path.exists()]:
+            tell(
+                self,
+                f"{missing[0].name} was not found.",
+                f"It may have been moved or deleted from {missing[0].parent}.",
+            )
+        elif any(path.suffix.lower() == SUFFIX for path in paths) and len(paths) > 1:
+            tell(self, "A study opens on its own.", "Choose one study, or else tables or dumps.")
+        elif paths and paths[0].suffix.lower() == SUFFIX:
+            self.files.open(paths[0])
+        elif paths and self._make_room(name := workspace_for(paths, self.place)):
+            self.show_workspace(name).open_paths([path.absolute() for path in paths])
+
+    def open_example(self, name: str) -> None:
+        if not has_work(self.session.study, name) or self.files.new():
+            self.show_workspace(name).open_example()
+
+    def paste(self) -> None:
+        content = QGuiApplication.clipboard().mimeData()
+        name = "surrogate" if self.place == START else self.place
+        if paths := _paths_in(content):
+            self.open_paths(paths)
+        elif not QGuiApplication.clipboard().text().strip():
+            self.toast.remark("There is no table to paste. Copy the cells in Excel first, with their headers.")
+        elif self._make_room(name):
+            self.show_workspace(name).paste()
+
+    def save_report(self) -> None:
+        PRELOADER.wait()
+        from app.report.dialog import save_report
+
+        save_report(self.session, self)
+
+    @cached_property
+    def manual(self) -> Any:
+        PRELOADER.wait()
+        from app.shell.manual import Manual
+
+        return Manual(self)
+
+    def show_manual(self) -> None:
+        self.manual.open_page(next(iter(WORKSPACES)) if self.place == START else self.place)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _paths_in(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = _paths_in(event.mimeData())
+        # The file manager waits until this returns, and opening may ask a question.
+        QTimer.singleShot(0, self, lambda: self.open_paths(paths))
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.files.may_discard())
+        if event.isAccepted():
+            preferences().setValue("geometry", self.saveGeometry())
+            self.session.jobs.drop_all()
+            self.files.close()
+
+    def _place_actions(self) -> dict[str, QAction]:
+        titles = {START: "Start"} | {name: place.title for name, place in WORKSPACES.items()}
+        group, actions = QActionGroup(self), {}
+        for number, (name, title) in enumerate(titles.items()):
+            action = actions[name] = QAction(title, group, checkable=True, toolTip=f"{title} (Ctrl+{number})")
+            action.setShortcut(f"Ctrl+{number}")
+            action.triggered.connect(lambda _=False, name=name: self._go(name))
+        return actions
+
+    def _go(self, name: str) -> None:
+        if name == START:
+            self.place = START
+            self.places[START].setChecked(True)
+            self._stack.setCurrentWidget(self.start_page)
+        else:
+            self.show_workspace(name)
+
+    def _make_room(self, name: str) -> bool:
+        """Whether a new table may be loaded. It must not slip into a study that is about another one."""
+        study = self.session.study
+        table = {"surrogate": study.surrogate.table, "screening": study.screening.trials.table}.get(name)
+        if table is None:
+            return True
+        text = "Start a new study with the new table, or put it in the place of this one?"
+        answer = ask(self, f"This study already holds {table.name}.", text, "New study", "Replace the table", "Cancel")
+        return self.files.new() if answer == "New study" else answer != "Cancel"
+
+    def _start_afresh(self) -> None:
+        self._go(START)
+        while self._workspaces:
+            _, workspace = self._workspaces.popitem()
+            self._stack.removeWidget(workspace)
+            workspace.deleteLater()
+        self._go(next((name for name in WORKSPACES if has_work(self.session.study, name)), START))
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{self.session.name.replace('[*]', '[*][*]')}[*] – Grainfit")
+        self.setWindowModified(self.session.modified)
+
+
+def _paths_in(content: QMimeData | None) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()] if content else []

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from core.study.codec import fingerprint
+from core.study.study import Study
+
 
 @dataclass(frozen=True)
 class Place:
@@ -38,3 +41,8 @@ WORKSPACES = {
         "See force chains and contact roses in DEM dumps, and estimate forces from geometry.",
     ),
 }
+
+
+def has_work(study: Study, workspace: str) -> bool:
+    part = getattr(study, WORKSPACES[workspace].part)
+    return fingerprint(part) != fingerprint(type(part)())

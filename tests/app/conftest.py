@@ -93,7 +93,9 @@ def show(qtbot, qapp, session):
     yield show
     session.jobs.drop_all()
     for widget in shown:
-        widget.hide()
+        session.saved = session.study
+        if widget.isVisible():
+            widget.close()
         widget.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

@@ -1,0 +1,117 @@
+"""The first page: open, drop or paste; the examples; recent studies."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from app.shell.preferences import recent_studies
+from app.shell.workspaces import WORKSPACES
+from app.widgets.controls import button
+from app.widgets.layout import Card, Scrolled, clear, column, panel, row
+from app.widgets.messages import Symbol
+from app.widgets.text import ElidedLabel, Label
+
+
+class Tile(QFrame):
+    """A card that is one large button."""
+
+    def __init__(self, symbol: str, title: str, text: str, on_click: Callable[[], object]) -> None:
+        super().__init__()
+        self._on_click = on_click
+        layout = column(Symbol(symbol, size=34), Label(title, "heading"), Label(text, "muted"), None)
+        layout.setContentsMargins(16, 16, 16, 12)
+        layout.setSpacing(6)
+        self.setLayout(layout)
+        self.setAccessibleName(title)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):
+            self._on_click()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._on_click()
+        else:
+            super().keyPressEvent(event)
+
+
+class DropZone(QFrame):
+    def __init__(self, *buttons: QWidget) -> None:
+        super().__init__()
+        title = Label("Drop a table, a study or DEM dumps here", "headline")
+        kinds = Label("Excel, CSV or text with a row for each run. Dump files, or their folder.", "muted")
+        for label in (title, kinds):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = column(None, row(None, Symbol("open", size=36), None), title, kinds, row(None, *buttons, None), None)
+        layout.setContentsMargins(20, 16, 20, 20)
+        self.setLayout(layout)
+
+
+class StartPage(QWidget):
+    example_chosen = Signal(str)
+    study_chosen = Signal(Path)
+
+    def __init__(self, open_file: Callable[[], object], open_folder: Callable[[], object], paste: Callable[[], object]):
+        super().__init__()
+        self.open_button = button("Open a file…", open_file, "primary")
+        self.folder_button = button("Open a folder of dumps…", open_folder)
+        self.paste_button = button("Paste from Excel", paste, tip="Copy the cells with their headers first.")
+        self.examples = {
+            name: Tile(name, place.example, place.summary, lambda name=name: self.example_chosen.emit(name))  # type: ignore[misc]
+            for name, place in WORKSPACES.items()
+        }
+        self._recent = column()
+        self._recent.setSpacing(0)
+        self.recent_card = Card("Recent studies", self._recent, None)
+        self.recent_card.setFixedWidth(290)
+        tiles = row()
+        for tile in self.examples.values():
+            tiles.addWidget(tile, 1)
+        zone = DropZone(self.open_button, self.folder_button, self.paste_button)
+        zone.setMinimumHeight(250)
+        main = column(zone)
+        main.addSpacing(10)
+        main.addLayout(column(Label("Or try an example", "heading"), tiles))
+        both = row(main, self.recent_card)
+        both.setSpacing(20)
+        tagline = (
+            "Models you can trust, the best machine settings and force chains, from your runs on powders and grains."
+        )
+        content = column(Label("Grainfit", "title"), Label(tagline, "muted"))
+        content.setSpacing(4)
+        content.addSpacing(16)
+        content.addLayout(both)
+        middle = panel(content)
+        middle.setMaximumWidth(1100)
+        centred = row(None, middle, None)
+        centred.setStretch(1, 100)
+        page = column(None, centred, None)
+        page.setStretch(2, 2)
+        page.setContentsMargins(24, 20, 24, 20)
+        self.setLayout(column(Scrolled(page)))
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self.list_recent()
+
+    def list_recent(self) -> None:
+        clear(self._recent)
+        studies = recent_studies()
+        for path in studies:
+            name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, 240)
+            link = button(name, lambda path=path: self.study_chosen.emit(path), "link", str(path))  # type: ignore[misc]
+            folder = ElidedLabel(str(path.parent), "muted")
+            folder.setContentsMargins(5, 0, 0, 7)
+            self._recent.addLayout(row(link))
+            self._recent.addWidget(folder)
+        if not studies:
+            self._recent.addWidget(
+                Label(
+                    "A study keeps your data, choices and results in one file. Those that you save appear here.",
+                    "muted",
+                )
+            )
