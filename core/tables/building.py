@@ -1,24 +1,126 @@
 """From a table and the user's choices to the numbers that a model is fitted to."""
 
+import re
+
 import numpy as np
 
+from core.arrays import Floats
+from core.errors import InputError
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
+from core.tables.derived import translate, with_derived
+from core.tables.groups import find_groups
+from core.tables.limits import MAX_INPUTS
+from core.tables.names import guess_limits, names_clock
+from core.tables.parsing import MAX_CATEGORIES
+from core.tables.patterns import present
 from core.tables.table import Column, Table
+from core.tables.unusable import is_clock, is_damaged
 
 
 def variable_of(column: Column, choices: Choices) -> Variable:
     categories = () if choices.kinds[column.header] in ("number", "date") else column.categories[0]
-    return Variable(column.header, column.name, choices.units.get(column.header, column.unit), categories)
+    formula = next((derived.formula for derived in choices.derived if derived.header == column.header), "")
+    return Variable(column.header, column.name, choices.units.get(column.header, column.unit), categories, formula)
 
 
 def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
-    inputs = [table.column(header) for header in choices.inputs]
-    y = table.column(target).numbers
-    rows = np.flatnonzero(~np.isnan(y))
-    x = np.column_stack([column.values(choices.kinds[column.header]) for column in inputs])[rows]
-    excluded = np.isin(rows, [row for exclusion in choices.exclusions for row in exclusion.rows])
-    groups = np.unique(x, axis=0, return_inverse=True)[1]
-    variables = tuple(variable_of(column, choices) for column in inputs)
-    target_variable = variable_of(table.column(target), choices)
-    return Dataset(variables, target_variable, x, y[rows], rows, groups, excluded, np.zeros(len(rows), bool))
+    full = with_derived(table, choices)
+    response = full.column(target)
+    rows = np.flatnonzero(~np.isnan(response.numbers))
+    y = response.numbers[rows]
+    excluded, hard = (choices.excluded(table.row_count, only_hard)[rows] for only_hard in (False, True))
+    _check_target(response, choices, y[~excluded])
+    headers, derived = _inputs(table, choices, target)
+    inputs = [variable_of(full.column(header), choices) for header in headers]
+    x = np.empty((len(rows), len(inputs)))
+    for index, variable in enumerate(inputs):
+        values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
+        _check_input(variable, values, target)
+        x[:, index] = values
+    named = {header: full.column(header).values(choices.kinds[header])[rows] for header in choices.having("group")}
+    clock = _clock(table, choices)
+    groups, grouping = find_groups(x, y, named, None if clock is None else clock[rows], choices.blocks)
+    variable = variable_of(response, choices)
+    limits = limits_of(variable, y[~excluded], choices)
+    if not limits[0] <= y[~excluded].min() <= y[~excluded].max() <= limits[1]:
+        raise InputError(
+            f"'{target}' has values outside its limits, {limits[0]:g} to {limits[1]:g}. "
+            "Change the limits, or exclude those rows."
+        )
+    return Dataset(tuple(inputs), variable, x, y, rows, groups, excluded, hard, grouping, limits, derived)
+
+
+def limits_of(target: Variable, values: Floats, choices: Choices) -> tuple[float, float]:
+    return choices.limits.get(target.header) or guess_limits(target.name, target.unit, values)
+
+
+def _check_target(column: Column, choices: Choices, values: Floats) -> None:
+    header = column.header
+    if choices.kinds[header] != "number":
+        example = column.text(int(column.empty.argmin()))
+        raise InputError(
+            f"The target '{header}' holds {'dates' if choices.kinds[header] == 'date' else 'text'}, such as "
+            f"'{example}'. Grainfit predicts numbers: choose a column of numbers."
+        )
+    if is_damaged(column):
+        row = column.rejected[0]
+        raise InputError(
+            f"{len(column.rejected):,} cells of the target '{header}' are not numbers, such as '{column.text(row)}' in "
+            f"row {row + 1}. Repair them in the file, or empty them."
+        )
+    if np.isnan(column.numbers).all():
+        raise InputError(f"The target '{header}' has no values yet. Fill in the results, or choose another target.")
+    if len(values) < 2:
+        left = "Only one row has" if len(values) else "No row that is not excluded has"
+        raise InputError(f"{left} a value of '{header}'. A model needs more rows.")
+    if values.min() == values.max():
+        raise InputError(f"The target '{header}' is constant: it is {values[0]:g} in every row. Choose another target.")
+
+
+def _check_input(variable: Variable, values: Floats, target: str) -> None:
+    if np.isnan(values).all():
+        raise InputError(f"The input '{variable.header}' has no value in any row that has '{target}'. Ignore it.")
+    if len(variable.categories) > MAX_CATEGORIES:
+        raise InputError(
+            f"The input '{variable.header}' has {len(variable.categories):,} categories, and the limit is "
+            f"{MAX_CATEGORIES}. Ignore it, or make it the group."
+        )
+
+
+def _inputs(table: Table, choices: Choices, target: str) -> tuple[list[str], tuple[str, ...]]:
+    """The inputs that can be moved freely, and the formulae of those that follow from them."""
+    headers = [header for header in choices.inputs if header != target]
+    if not headers:
+        raise InputError(f"There is no input to predict '{target}' from. Make at least one column an input.")
+    if len(headers) > MAX_INPUTS:
+        raise InputError(f"There are {len(headers):,} inputs, and Grainfit's limit is {MAX_INPUTS}. Ignore some.")
+    followers = {}
+    for derived in (derived for derived in choices.derived if derived.header in headers):
+        expression, sources = translate(derived.formula, table)
+        if target in sources:
+            raise InputError(
+                f"The input '{derived.header}' is computed from the target '{target}', so it would give the answer "
+                "away. Ignore it, or remove it."
+            )
+        if all(choices.kinds[source] == "number" for source in (derived.header, *sources)) and set(sources) <= set(
+            headers
+        ):
+            followers[derived.header] = expression, sources
+    free = [header for header in headers if header not in followers]
+    return free, tuple(_renamed(expression, sources, free) for expression, sources in followers.values())
+
+
+def _renamed(expression: str, sources: tuple[str, ...], inputs: list[str]) -> str:
+    return re.sub(r"\bx(\d+)", lambda match: f"x{inputs.index(sources[int(match[1])])}", expression)
+
+
+def _clock(table: Table, choices: Choices) -> Floats | None:
+    """When each row was recorded. A day and a time of day may have a column each."""
+    dates = [column.numbers for column in table.columns if choices.kinds[column.header] == "date"]
+    days = [values for values in dates if present(values).max(initial=0) > 86_400]
+    times = [values for values in dates if present(values).max(initial=0) <= 86_400]
+    if days:
+        return days[0] + (times[0] if times else 0)
+    logged = times or any(names_clock(column.name) and is_clock(column) for column in table.columns)
+    return np.arange(table.row_count, dtype=float) if logged else None

@@ -1,19 +1,101 @@
 """What the text of one cell means."""
 
 import math
+import re
+import unicodedata
+from typing import NamedTuple
+
+NO_VALUE = frozenset(
+    [
+        *("", "nan", "-nan", "-nan(ind)", "na", "n/a", "n.a.", "n.a", "nd", "n.d.", "n/d", "null", "<na>", "missing"),
+        *("-", "--", "---", "–", "—", "−", "?", ".", "nodata", "notavailable", "notmeasured", "k.a."),
+        *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#wert!", "#zahl!"),
+    ]
+)
+# In a column of words these are levels: a binder of "none", a status of "failed".
+NO_NUMBER = frozenset(
+    ["none", "nil", "failed", "fail", "error", "err", "crashed", "crash", "aborted", "timeout", "tbd", "pending", "x"]
+)
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+CODE = re.compile(r"0\d+|\d{16,}")
+"""Digits that would change if they were kept as a number."""
+
+_SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "\u200b": None, "\ufeff": None})
+_NUMBER = re.compile(
+    r"(?P<digits>[+-]?(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+))"
+    r"(?:(?:[eEdD]| ?[x×*] ?10\^)(?P<exponent>[+-]?\d+))? ?(?P<unit>(?:[^\W\d_]|[%°‰]).{0,11})?"
+)
+_WITH_POINT = re.compile(r"[+-]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?")
+_WITH_COMMA = re.compile(r"[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?")
+
+
+class Reading(NamedTuple):
+    """A cell's value if the decimal mark is a point, and if it is a comma. NaN where that spelling is impossible."""
+
+    with_point: float
+    with_comma: float
+    unit: str
+    repeated_marks: bool
+    """As in 1.412.698, where the marks can only separate thousands."""
+
+    @property
+    def ambiguous(self) -> bool:
+        return abs(self.with_point - self.with_comma) > 0
+
+    @property
+    def decimal(self) -> str:
+        """The decimal mark that this cell proves, if any."""
+        if self.repeated_marks or math.isnan(self.with_point) == math.isnan(self.with_comma):
+            return ""
+        return "." if math.isnan(self.with_comma) else ","
+
+
+def read_number(text: str) -> Reading | None:
+    match = _NUMBER.fullmatch(text.strip() if text.isascii() else _plain_characters(text))
+    if not match:
+        return None
+    digits = match["digits"].replace(" ", "").replace("'", "")
+    exponent = f"e{match['exponent'] or 0}"
+    with_point = float(digits.replace(",", "") + exponent) if _WITH_POINT.fullmatch(digits) else math.nan
+    with_comma = math.nan
+    if _WITH_COMMA.fullmatch(digits):
+        with_comma = float(digits.replace(".", "").replace(",", ".") + exponent)
+    if match["exponent"] and abs(with_point - with_comma) > 0:
+        with_point, with_comma = (with_point, math.nan) if "." in digits else (math.nan, with_comma)
+    repeated_marks = ("." in digits) != ("," in digits) and digits.count(".") + digits.count(",") > 1
+    return Reading(with_point, with_comma, match["unit"] or "", repeated_marks)
+
+
+def _plain_characters(text: str) -> str:
+    """Full-width digits, no-break spaces and the like as ASCII. Superscripts stay, or 10³ would become 103."""
+    plain = (part if part in "⁰¹²³⁴⁵⁶⁷⁸⁹µº" else unicodedata.normalize("NFKC", part) for part in text)
+    return "".join(plain).translate(_SIGNS).strip()
 
 
 def fold(text: str) -> str:
-    return "".join(text.split()).casefold()
+    """What is left of a name without its case and spacing."""
+    return "".join(unicodedata.normalize("NFKC", text).split()).casefold()
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
 
 
 def is_missing(text: str, among_words: bool = False) -> bool:
-    return fold(text) in ("", "nan", "-")
+    folded = fold(text)
+    if among_words:
+        return folded in NO_VALUE and text.strip() not in ("Na", "Nd")  # sodium and neodymium
+    return folded in NO_VALUE or folded in NO_NUMBER
 
 
 def number_text(value: float) -> str:
-    return "" if math.isnan(value) else f"{value:.15g}"
+    return "" if math.isnan(value) else f"{value + 0.0:.15g}"
 
 
 def guarded(text: str) -> str:
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    """With the apostrophe that stops a spreadsheet from taking a CSV cell for a formula."""
+    return f"'{text}" if text.lstrip("'").startswith(FORMULA_STARTS) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and text.lstrip("'").startswith(FORMULA_STARTS) else text

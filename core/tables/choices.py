@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
+from core.arrays import Bools
 from core.tables.table import Kind
 
 Role = Literal["input", "target", "group", "ignored"]
@@ -54,3 +57,9 @@ class Choices:
     @property
     def inputs(self) -> tuple[str, ...]:
         return self.having("input")
+
+    def excluded(self, row_count: int, only_hard: bool = False) -> Bools:
+        mask = np.zeros(row_count, bool)
+        for exclusion in self.exclusions:
+            mask[list(exclusion.rows)] = exclusion.hard or not only_hard
+        return mask

@@ -1,32 +1,81 @@
-"""From files to a table."""
+"""From files or pasted text to a table."""
 
 import hashlib
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
+from core.errors import InputError
+from core.tables.delimited import decode, split_text
+from core.tables.limits import check_size
+from core.tables.making import appended, stacked, table_of
+from core.tables.table import ReadOptions, Source, Table
+from core.tables.workbook import is_workbook, split_workbook
 
-from core.tables.table import Column, ReadOptions, Source, Table
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PASTED = "the pasted text"
 
 
 def read_table(paths: Path | Sequence[Path], options: ReadOptions | None = None) -> Table:
-    import pandas as pd
+    """Several files are appended."""
+    return read_sources(file_sources([paths] if isinstance(paths, Path) else paths), options or ReadOptions())
 
-    path = paths if isinstance(paths, Path) else paths[0]
-    if path.suffix in (".xlsx", ".xls", ".ods"):
-        frame = pd.read_excel(path, engine="calamine")
-    else:
-        frame = pd.read_csv(path)
-    columns = []
-    for header, cells in frame.items():
-        match = re.fullmatch(r"(.*?)\s*\[(.*)\]", str(header))
-        name, unit = match.groups() if match else (str(header), "")
-        if cells.dtype.kind in "fi":
-            columns.append(Column(str(header), name, unit, "number", cells.to_numpy(float)))
+
+def read_pasted(text: str, options: ReadOptions | None = None) -> Table:
+    return read_sources([pasted_source(text)], options or ReadOptions())
+
+
+def file_sources(paths: Sequence[Path]) -> list[Source]:
+    return [Source(path.name, str(path.absolute())) for path in paths]
+
+
+def pasted_source(text: str) -> Source:
+    if not text.strip():
+        raise InputError("There is no table to paste. Copy the cells, with their column names, first.")
+    return Source(PASTED, pasted=text)
+
+
+def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
+    parts, read = [], []
+    for source in sources:
+        data = source_bytes(source)
+        source = replace(source, sha256=hashlib.sha256(data).hexdigest())
+        if is_workbook(data):
+            grids, sheets = split_workbook(data, source.name, options)
+            source = replace(source, sheets=sheets)
+            parts += [table_of(grid, options) for grid in grids]
         else:
-            codes, spellings = pd.factorize(cells)
-            numbers = np.full(len(cells), np.nan)
-            columns.append(Column(str(header), name, unit, "category", numbers, tuple(map(str, spellings)), codes))
-    source = Source(path.name, str(path.resolve()), hashlib.sha256(path.read_bytes()).hexdigest())
-    return Table(tuple(columns), (source,), options or ReadOptions())
+            parts.append(_read_text(data, source, options))
+        read.append(source)
+    table = appended(parts)
+    sheets = tuple(dict.fromkeys(sheet for part in parts for sheet in part.detected.sheets))
+    table = replace(table, sources=tuple(read), detected=replace(table.detected, sheets=sheets))
+    return stacked(table, options.stack) if options.stack else table
+
+
+def source_bytes(source: Source) -> bytes:
+    if not source.path:
+        return source.pasted.encode(errors="replace")
+    path = Path(source.path)
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Choose a table inside it.")
+        check_size(source.name, size=path.stat().st_size)
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}. It may have been moved or renamed.") from None
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be read: {error.strerror}. If another program has it open, close it."
+        ) from None
+
+
+def _read_text(data: bytes, source: Source, options: ReadOptions) -> Table:
+    if not data.strip():
+        raise InputError(f"{source.name} is empty.")
+    text, encoding = decode(data, source.name, options.encoding if source.path else "utf_8")
+    table = table_of(split_text(text, source.name, options), options)
+    notes = table.notes
+    if not options.encoding and not encoding.startswith("utf") and not text.isascii():
+        notes += (f"{source.name} was read in the code page {encoding}. If letters look wrong, choose its encoding.",)
+    return replace(table, detected=replace(table.detected, encoding=encoding), notes=notes)

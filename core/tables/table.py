@@ -8,11 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
-from core.tables.cells import fold, is_missing, number_text
+from core.tables.cells import CODE, fold, is_missing, number_text, tidy
 
 Kind = Literal["number", "category", "text", "date"]
+UNNAMED = "column "
+"""With its position, the header of a column that has none."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class SkippedLine:
     line: int
     reason: str
     text: str
+    source: str = ""
+    """The file or sheet, where there are several."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +80,35 @@ class Column:
         """The cells for writing out: numbers where they were understood, and otherwise the user's own text."""
         cells: list[float | str | None] = [None if math.isnan(value) else value for value in self.numbers.tolist()]
         for row in np.flatnonzero(self.codes >= 0):
-            if cells[row] is None or self.kind != "number":
+            if cells[row] is None or self.kind != "number" or CODE.fullmatch(self.text(row)):
                 cells[row] = self.text(row)
         return cells
+
+    @property
+    def empty(self) -> Bools:
+        return np.isnan(self.numbers) & (self.codes < 0 if self.spellings else True)
+
+    @cached_property
+    def filled(self) -> int:
+        """How many cells are not empty."""
+        return len(self.numbers) - int(np.count_nonzero(self.empty))
+
+    @cached_property
+    def converted(self) -> Ints:
+        """The rows whose number was not written plainly, such as '12.5 %'."""
+        return np.flatnonzero((self.codes >= 0) & ~np.isnan(self.numbers[: len(self.codes)]))
+
+    @cached_property
+    def marked_missing(self) -> Ints:
+        """The rows that say that there is no number, such as 'failed'."""
+        unread = np.flatnonzero((self.codes >= 0) & np.isnan(self.numbers[: len(self.codes)]))
+        markers = [code for code in np.unique(self.codes[unread]).tolist() if is_missing(self.spellings[code])]
+        return unread[np.isin(self.codes[unread], markers)]
+
+    @cached_property
+    def rejected(self) -> Ints:
+        """The rows that hold something else, which could not be read as a number."""
+        return np.setdiff1d(np.flatnonzero(self.codes >= 0), np.append(self.converted, self.marked_missing))
 
     @cached_property
     def categories(self) -> tuple[tuple[str, ...], Floats]:
@@ -91,7 +121,7 @@ class Column:
         commonest: dict[str, str] = {}
         for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
             if not is_missing(self.spellings[code], among_words=True):
-                commonest.setdefault(fold(self.spellings[code]), " ".join(self.spellings[code].split()))
+                commonest.setdefault(fold(self.spellings[code]), tidy(self.spellings[code]))
         labels |= dict(sorted(commonest.items()))
         position = {key: index for index, key in enumerate(labels)}
         indices = np.full(len(self.numbers), np.nan)

@@ -1,0 +1,56 @@
+"""Dates and times as seconds since 1970."""
+
+import re
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats
+
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_NUMERIC_DAY = r"\d{1,2}([-/])\d{1,2}\1(?:\d\d){1,2}|\d{1,2}\.\d{1,2}\.(?:\d\d){1,2}"
+_DAY = rf"{_NUMERIC_DAY}|\d{{4}}([-/.])\d{{1,2}}\2\d{{1,2}}|\d{{1,2}}[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}}"
+_DATE = re.compile(rf"(?:{_DAY})(?:(?:T|,? +){_CLOCK})?|{_CLOCK}")
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text.strip()))
+
+
+def read_dates(texts: Sequence[str], day_first: bool | None) -> tuple[Floats, bool | None]:
+    """NaN for what is no date. If day and month could be either way round, also says whether the day was put first."""
+    example = next(text.strip() for text in texts if is_date(text))
+    if re.fullmatch(_CLOCK, example):
+        return _seconds([f"1970-01-01 {text}" for text in texts], f"1970-01-01 {example}", False), None
+    if not re.match(_NUMERIC_DAY, example):
+        return _seconds(texts, example, False), None
+    if day_first is not None:
+        return _seconds(texts, example, day_first), None
+    fields = np.array([match.groups() for text in texts if (match := re.match(r" *(\d\d?)\D(\d\d?)\D", text))], int)
+    first, second = fields.max(axis=0)
+    if (first > 12) != (second > 12) or "." in example[:3]:
+        return _seconds(texts, example, bool(second <= 12)), None
+    # Runs are made on days close together, not on the same day of many months.
+    readings = {order: _seconds(texts, example, order) for order in (True, False)}
+    order = min(
+        readings, key=lambda order: np.nanmax(readings[order], initial=0) - np.nanmin(readings[order], initial=1e12)
+    )
+    return readings[order], order
+
+
+def _seconds(texts: Sequence[str], example: str, day_first: bool) -> Floats:
+    import pandas as pd
+    from pandas.tseries.api import guess_datetime_format
+
+    cells = np.array(texts, dtype=object)
+    with warnings.catch_warnings(action="ignore"):
+        form = guess_datetime_format(example, dayfirst=day_first)
+        dates = pd.to_datetime(cells, format=form or "mixed", dayfirst=day_first, errors="coerce", utc=True)
+    seconds = np.array((dates - pd.Timestamp(0, tz="UTC")).total_seconds())
+    for row in np.flatnonzero(np.isnan(seconds)):
+        if is_date(cells[row]):
+            date = pd.to_datetime(cells[row], format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+            seconds[row] = np.nan if pd.isna(date) else date.timestamp()
+    return seconds

@@ -1,0 +1,149 @@
+"""What the user should know about a table before trusting a model of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+
+from core.arrays import Ints
+from core.numbers import counted, with_unit
+from core.tables.choices import Choices
+from core.tables.dataset import Dataset
+from core.tables.leaks import LEAK, find_leaks
+from core.tables.names import words_of
+from core.tables.patterns import first_rows, row_labels, sample_rows
+from core.tables.responses import find_plan
+from core.tables.roles import sampled_columns
+from core.tables.table import Table, quoted
+from core.tables.unusable import CONSTANT, EMPTY
+
+PLACEHOLDERS = (-99.0, -999.0, -9999.0, -99999.0)
+NEVER_ZERO = {"density", "diameter", "d10", "d50", "d90", "viscosity"}
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    text: str
+    rows: Ints = field(default_factory=lambda: np.empty(0, int))
+    """The rows of the table that it concerns."""
+    subject: str = ""
+    """Why those rows would be excluded."""
+    warning: bool = False
+
+
+def reading_warnings(table: Table, choices: Choices) -> list[str]:
+    warnings = list(table.notes)
+    for column in table.columns:
+        if choices.kinds[column.header] == "number" and len(column.rejected):
+            row = column.rejected[0]
+            warnings.append(
+                f"'{column.header}' has {counted(len(column.rejected), 'cell')} that could not be read as a number and "
+                f"will count as missing, such as '{column.text(row)}' in row {row + 1}."
+            )
+    if replicates := side_by_side_replicates(table, choices):
+        warnings.append(f"{quoted(replicates)} look like replicates of one response. If they are, stack them.")
+    return warnings
+
+
+def role_warnings(table: Table, choices: Choices) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for header in sorted(choices.doubts, key=lambda header: choices.roles[header] != "target"):
+        by_reason.setdefault(choices.reasons[header], []).append(header)
+    doubts = [f"{quoted(headers)} ({choices.roles[headers[0]]}): {reason}" for reason, headers in by_reason.items()]
+    return [*doubts, *(text for target in choices.targets for text in _chosen_leaks(table, choices, target))]
+
+
+def side_by_side_replicates(table: Table, choices: Choices) -> tuple[str, ...]:
+    """Neighbouring columns whose names differ only in a number, and whose values differ only by noise."""
+    numeric = [column for column in table.columns if choices.kinds[column.header] == "number"]
+    rows = sample_rows(table.row_count)
+    for _, neighbours in groupby(numeric, lambda column: (column.name.rstrip("0123456789)# "), column.unit)):
+        columns = list(neighbours)
+        values = np.column_stack([column.numbers[rows] for column in columns])
+        values = values[~np.isnan(values).any(axis=1)]
+        if len(columns) < 2 or len(values) < 4:
+            continue
+        noise = values - values.mean(axis=1, keepdims=True)
+        unbiased = (np.abs(noise.mean(axis=0)) <= 4 * noise.std() / len(values) ** 0.5).all()
+        if unbiased and 0 < noise.std() < 0.4 * values.std():
+            return tuple(column.header for column in columns)
+    return ()
+
+
+def cleaning_findings(table: Table, choices: Choices, dataset: Dataset) -> list[Finding]:
+    """The warnings come first."""
+    findings = [Finding(text, warning=True) for text in _chosen_leaks(table, choices, dataset.target.header)]
+    findings += [*_placeholders(dataset), *_gaps(table, dataset), *_repeats(dataset)]
+    if dataset.grouping and "identical inputs" not in dataset.grouping:
+        findings.append(Finding(dataset.grouping))
+    ignored = {header: choices.reasons.get(header, "") for header in choices.having("ignored")}
+    if idle := [header for header, reason in ignored.items() if reason in (CONSTANT, EMPTY)]:
+        findings.append(Finding(f"Left out as constant or empty: {quoted(idle)}."))
+    if leaking := [header for header, reason in ignored.items() if reason.endswith(LEAK)]:
+        findings.append(Finding(f"Left out because they would give the answer away: {quoted(leaking)}."))
+    return sorted(findings, key=lambda finding: not finding.warning)
+
+
+def _chosen_leaks(table: Table, choices: Choices, target: str) -> list[str]:
+    """Inputs that the user chose, and that would not have been inputs by default."""
+    chosen = [header for header in choices.inputs if header in choices.settled]
+    if not chosen or target not in table.headers or choices.kinds[target] != "number":
+        return []
+    columns = sampled_columns(table, choices.kinds, [h for h in table.headers if h == target or h in choices.inputs])
+    categories = [header for header in columns if choices.kinds[header] != "number"]
+    plan = find_plan(columns, categories, [target])
+    leaks = find_leaks(columns, target, plan.factors if len(columns) > 2 else columns, categories)
+    leaks = dict.fromkeys(plan.responses, "It looks like another response, which is not known before a run.") | leaks
+    return [
+        f"The input '{header}' may flatter the model of '{target}'. {leaks[header]}"
+        for header in chosen
+        if header in leaks
+    ]
+
+
+def _placeholders(dataset: Dataset) -> Iterator[Finding]:
+    for variable, values in zip((*dataset.inputs, dataset.target), (*dataset.x.T, dataset.y), strict=True):
+        if not np.fmin.reduce(values) <= 0:
+            continue
+        lowest = float(np.nanmin(values))
+        impossible = lowest == 0 and NEVER_ZERO & set(words_of(variable.name)) and "energy" not in variable.name.lower()
+        rows = dataset.rows[(values == lowest) & ~dataset.excluded]
+        if (
+            len(rows)
+            and not variable.categories
+            and (impossible or (lowest in PLACEHOLDERS and not np.any((values > lowest) & (values < lowest / 2))))
+        ):
+            text = f"'{variable.name}' is {lowest:g} in {counted(len(rows), 'row')}. That may mean 'not measured'."
+            yield Finding(text, rows, f"'{variable.name}' is {lowest:g}", warning=True)
+
+
+def _gaps(table: Table, dataset: Dataset) -> Iterator[Finding]:
+    if len(failed := np.delete(np.arange(table.row_count), dataset.rows)):
+        yield Finding(f"Left out for having no '{dataset.target.name}': {counted(len(failed), 'row')}.", failed)
+    gaps = np.isnan(dataset.x)
+    gaps[dataset.excluded] = False
+    if len(rows := dataset.rows[gaps.any(axis=1)]):
+        names = quoted(
+            (variable.name for variable, gap in zip(dataset.inputs, gaps.any(axis=0), strict=True) if gap), 4
+        )
+        text = f"Inputs are missing in {counted(len(rows), 'row')} ({names}). The gaps will be filled in."
+        yield Finding(text, rows, "an input is missing")
+
+
+def _repeats(dataset: Dataset) -> Iterator[Finding]:
+    used = np.flatnonzero(~dataset.excluded)
+    settings, y = row_labels(dataset.x)[used], dataset.y[used]
+    distinct = first_rows(row_labels(np.column_stack([settings, y])))
+    if len(copies := np.delete(used, distinct)):
+        text = f"Exact copies of an earlier row: {len(copies):,}. They stay with it, so they cannot flatter a score."
+        yield Finding(text, dataset.rows[copies], "copies of an earlier row")
+    settings, y = settings[distinct], y[distinct]
+    counts = np.bincount(settings)
+    if freedom := len(y) - np.count_nonzero(counts):
+        means = np.bincount(settings, y)[settings] / counts[settings]
+        scatter = with_unit(float(np.sqrt(((y - means) ** 2).sum() / freedom)), dataset.target.unit, 2)
+        text = (
+            f"Replicates at {counted(int((counts > 1).sum()), 'setting')} scatter by {scatter}. No model can do better."
+        )
+        yield Finding(text, dataset.rows[used[distinct][counts[settings] > 1]], "replicates")

@@ -1,0 +1,26 @@
+"""A file's cells under their headers, before their meaning is worked out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from core.tables.layout import Layout
+from core.tables.table import ReadOptions, SkippedLine
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    name: str
+    layout: Layout
+    columns: list[np.ndarray]
+    """Floats where every cell is a number or empty. Otherwise objects: text, floats, and NaN for empty."""
+    detected: ReadOptions
+    """`decimal` is None here if the first lines do not prove it."""
+    comments: list[SkippedLine] = field(default_factory=list)
+
+
+def columns_of(rows: Sequence[Sequence[Any]]) -> list[np.ndarray]:
+    return [np.array(cells, dtype=object) for cells in zip_longest(*rows, fillvalue="")]

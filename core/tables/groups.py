@@ -1,0 +1,106 @@
+"""Which rows must stay together when models are tested, so that no model is tested on what it has in effect seen."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.numbers import counted
+from core.tables.patterns import first_rows, has_levels, is_sorted, persistence, renumbered, row_labels, sample_rows
+from core.tables.table import quoted
+
+BLOCKS = 10
+FEWEST_ROWS_OF_A_LOG = 30
+
+
+def find_groups(
+    x: Floats, y: Floats, named: Mapping[str, Floats], clock: Floats | None, blocks: bool | None
+) -> tuple[Ints, str]:
+    """Each row's group, and the reason in words. `named` are the user's group columns, and `clock` any time column."""
+    settings = row_labels(x)
+    groups = _joined(settings, list(named.values())) if named else settings
+    reasons = [f"Rows with the same {quoted(named)} stay together."] if named else []
+    if blocks is not False:
+        firsts = first_rows(settings)
+        order = firsts if clock is None else firsts[np.argsort(clock[firsts], kind="stable")]
+        block, reason = _blocks(x, y, order, dated=clock is not None, forced=bool(blocks))
+        if reason:
+            # A setting or lot that comes back later joins its first block, or it would chain all blocks into one.
+            groups = block[first_rows(groups[order])][groups]
+            reasons.append(reason)
+    if not reasons and settings.max() + 1 < len(y):
+        distinct = counted(int(settings.max()) + 1, "distinct setting")
+        reasons.append(f"Rows with identical inputs stay together: the {len(y):,} rows hold {distinct}.")
+    return renumbered(groups), " ".join(reasons)
+
+
+def _blocks(x: Floats, y: Floats, order: Ints, dated: bool, forced: bool) -> tuple[Ints, str]:
+    """The block of each row in `order`, and a reason if the table is a log."""
+    y, count = y[order], len(order)
+    if count < FEWEST_ROWS_OF_A_LOG and not forced:
+        return order, ""
+    rows = order[sample_rows(count)]
+    measured = [index for index in range(x.shape[1]) if not has_levels(x[rows, index])]
+    # A design in standard order also has slow columns and runs of one rounded response.
+    if not forced and not measured:
+        return order, ""
+    stretch = order[max(0, count // 2 - 2500) :][:5000]
+    drifts = [persistence(x[stretch, index]) for index in measured if not is_sorted(x[stretch, index])]
+    drift = float(np.median(drifts)) if len(drifts) > (0 if dated else 1) else 0.0
+    in_order_of_y = is_sorted(y) and not dated and drift < 0.9
+    runs = np.append(0, np.cumsum(y[1:] != y[:-1]))
+    shares = np.unique(y, return_counts=True)[1] / count
+    by_chance = float(shares @ shares)
+    repeated = 1 - runs[-1] / max(1, count - 1)
+    one_sweep = any(is_sorted(x[order, index]) for index in measured) and not dated and drift < 0.5
+    held = repeated > 0.45 + by_chance / 2 and not in_order_of_y and not one_sweep
+    follows = persistence(y[max(0, count // 2 - 2500) :][:5000])
+    drifting = not in_order_of_y and (
+        min(drift, follows) > 0.7 or (follows > max(0.25, 3 / count**0.5) and (drift > 0.9 or (dated and drift > 0.25)))
+    )
+    if held and (runs[-1] < 2 * BLOCKS or not (drifting or forced)):
+        return runs, (
+            f"Neighbouring rows share one measurement of the target, so the {count:,} rows hold only "
+            f"{counted(int(runs[-1]) + 1, 'independent result')}. Each stays together when models are tested."
+        )
+    if drifting or forced:
+        starts = first_rows(runs)[runs] if held else np.arange(count)
+        return starts * BLOCKS // count, (
+            f"The rows are a log in time order, where neighbours are alike, so models are tested on {BLOCKS} whole "
+            "blocks of time."
+        )
+    if len(measured) > 1 and _shares_results(x[rows][:, measured], y[sample_rows(count)], by_chance):
+        results = renumbered(y)
+        return results, (
+            f"Rows that are alike share one measurement of the target, so the {count:,} rows hold only "
+            f"{counted(int(results.max()) + 1, 'independent result')}. Each stays together when models are tested."
+        )
+    return order, ""
+
+
+def _shares_results(x: Floats, y: Floats, by_chance: float) -> bool:
+    """A shuffled log: a few scattered values of the target, each the same for a tight cloud of rows."""
+    values = np.unique(y)
+    gaps = np.diff(values)
+    if not 5 <= len(values) <= len(y) / 5 or by_chance > 0.3 or np.median(gaps) < 1.5 * gaps.min():
+        return False
+    z = np.nan_to_num((x - np.nanmean(x, axis=0)) / np.nanstd(x, axis=0))
+    asked = sample_rows(len(y), 200)
+    distances = (z**2).sum(axis=1) - 2 * z[asked] @ z.T
+    distances[np.arange(len(asked)), asked] = np.inf
+    return bool(np.mean(y[distances.argmin(axis=1)] == y[asked]) > 0.97)
+
+
+def _joined(groups: Ints, columns: list[Floats]) -> Ints:
+    """Rows are together if they share a group or a value of any column, directly or through other rows."""
+    keys = [groups, *(np.unique(values, return_inverse=True, equal_nan=False)[1] for values in columns)]
+    labels = np.arange(len(groups))
+    while True:
+        before = labels
+        for key in keys:
+            lowest = np.full(key.max() + 1, len(groups))
+            np.minimum.at(lowest, key, labels)
+            labels = lowest[key]
+            labels = labels[labels]
+        if (labels == before).all():
+            return renumbered(labels)

@@ -1,0 +1,157 @@
+"""The account of what became of every line, row and cell."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Ints
+from core.numbers import counted
+from core.tables.cells import number_text
+from core.tables.choices import Choices, Role
+from core.tables.delimited import DELIMITERS
+from core.tables.derived import with_derived
+from core.tables.patterns import present
+from core.tables.table import Column, Kind, Table, quoted
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    header: str
+    name: str
+    unit: str
+    kind: Kind
+    role: Role
+    missing: int
+    mean: float
+    minimum: float
+    maximum: float
+    categories: tuple[str, ...]
+    converted: int
+    rejected: int
+    reason: str
+    doubtful: bool
+
+
+@dataclass(frozen=True)
+class ChangedCell:
+    row: int
+    """From 1."""
+    column: str
+    text: str
+    outcome: str
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """Rows that met the same fate."""
+
+    fate: str
+    rows: Ints
+    exclusion: int | None = None
+    """Its index in `Choices.exclusions`."""
+
+
+def summarise_columns(table: Table, choices: Choices) -> list[ColumnSummary]:
+    return [_summary(column, choices) for column in with_derived(table, choices).columns]
+
+
+def _summary(column: Column, choices: Choices) -> ColumnSummary:
+    header, kind = column.header, choices.kinds[column.header]
+    numeric = kind == "number"
+    known = present(column.values(kind)) if kind != "text" else np.empty(column.filled)
+    mean, low, high = (known.mean(), known.min(), known.max()) if numeric and len(known) else (math.nan,) * 3
+    return ColumnSummary(
+        header=header,
+        name=column.name,
+        unit=choices.units.get(header, column.unit),
+        kind=kind,
+        role=choices.roles[header],
+        missing=len(column.numbers) - len(known),
+        mean=float(mean),
+        minimum=float(low),
+        maximum=float(high),
+        categories=column.categories[0] if kind == "category" else (),
+        converted=len(column.converted) + len(column.marked_missing) if numeric else 0,
+        rejected=len(column.rejected) if numeric else 0,
+        reason=choices.reasons.get(header, ""),
+        doubtful=header in choices.doubts,
+    )
+
+
+def changed_cells(table: Table, choices: Choices) -> Iterator[ChangedCell]:
+    """The cells that were not taken as they stand, the rejected ones first."""
+    spelt = [column for column in table.columns if column.spellings]
+    for column in (column for column in spelt if choices.kinds[column.header] in ("number", "date")):
+        for row in column.rejected.tolist():
+            yield ChangedCell(row + 1, column.header, column.text(row), "rejected, and taken as missing")
+    for column in (column for column in spelt if choices.kinds[column.header] == "number"):
+        for row in column.marked_missing.tolist():
+            yield ChangedCell(row + 1, column.header, column.text(row), "missing")
+        for row in column.converted.tolist():
+            yield ChangedCell(row + 1, column.header, column.text(row), f"read as {number_text(column.numbers[row])}")
+    for column in (column for column in spelt if choices.kinds[column.header] == "category"):
+        labels, indices = column.categories
+        for row in _respelt(column).tolist():
+            outcome = "missing" if np.isnan(indices[row]) else f"read as '{labels[int(indices[row])]}'"
+            yield ChangedCell(row + 1, column.header, column.text(row), outcome)
+
+
+def count_changed_cells(table: Table, choices: Choices) -> tuple[int, int]:
+    """How many were converted, and how many rejected."""
+    converted = rejected = 0
+    for column in (column for column in table.columns if column.spellings):
+        kind = choices.kinds[column.header]
+        rejected += len(column.rejected) if kind in ("number", "date") else 0
+        converted += len(column.converted) + len(column.marked_missing) if kind == "number" else 0
+        converted += len(_respelt(column)) if kind == "category" else 0
+    return converted, rejected
+
+
+def _respelt(column: Column) -> Ints:
+    labels = set(column.categories[0])
+    return np.flatnonzero(
+        np.isin(column.codes, [code for code, text in enumerate(column.spellings) if text not in labels])
+    )
+
+
+def describe_reading(table: Table) -> str:
+    found, parts = table.detected, []
+    if found.sheets:
+        parts.append(f"sheet {quoted(found.sheets)}")
+    if found.delimiter:
+        parts.append(f"separated by {DELIMITERS.get(found.delimiter, repr(found.delimiter))}s")
+        parts.append(f"decimal {'comma' if found.decimal == ',' else 'point'}")
+    if found.header_row is not None:
+        parts.append(f"names on line {found.header_row}" if found.header_row else "no column names")
+    reasons = Counter(line.reason for line in table.skipped)
+    skipped = ", ".join(f"{counted(count, 'line')} ({reason})" for reason, count in reasons.items())
+    sentences = [f"Read as: {', '.join(parts)}." if parts else "", f"Skipped: {skipped}." if skipped else ""]
+    if table.added_rows:
+        sentences.append(f"Entered by hand: the last {counted(table.added_rows, 'row')}.")
+    return " ".join(filter(None, sentences))
+
+
+def row_ledger(table: Table, choices: Choices, target: str) -> list[Entry]:
+    """Every row of the table is in exactly one entry. The last holds the rows that are used."""
+    left = ~np.isnan(with_derived(table, choices).column(target).numbers)
+    entries = [Entry("No result (failed, or not yet run)", np.flatnonzero(~left))] if not left.all() else []
+    for index, exclusion in enumerate(choices.exclusions):
+        rows = np.array(exclusion.rows, int)
+        entries.append(Entry(f"Excluded: {exclusion.reason}", rows[left[rows]], index))
+        left[rows] = False
+    return [*entries, Entry("Used", np.flatnonzero(left))]
+
+
+def row_list(rows: Sequence[int] | Ints, at_most: int = 12) -> str:
+    """'3, 7–9, 12', counting from 1."""
+    numbers = np.sort(rows) + 1
+    starts = np.flatnonzero(np.diff(numbers, prepend=-1) != 1)
+    spans = zip(
+        numbers[starts[:at_most]],
+        numbers[np.append(starts[1:], len(numbers))[:at_most] - 1] if len(starts) else [],
+        strict=True,
+    )
+    return ", ".join(f"{a}" if a == b else f"{a}–{b}" for a, b in spans) + ", …" * (len(starts) > at_most)

@@ -1,0 +1,96 @@
+"""What a column's name hints at. The words are those of lab tables in general."""
+
+import math
+import re
+
+from core.arrays import Floats
+from core.tables.units import canonical
+
+_COUNTERS = {"id", "idx", "index", "order", "seed", "hash", "uuid", "run", "row", "trial", "case", "rep", "replicate"}
+_THINGS = {"test", "exp", "experiment", "sim", "simulation", "obs", "point", "serial", "repeat", "block", "code"}
+_MATERIAL = {"lot", "batch", "sample", "specimen"}
+_NUMBERING = {"no", "nr", "num", "number", "name", "n"}
+_SCATTER = {"std", "sd", "stdev", "stddev", "sem", "se", "var", "variance", "err", "error", "ci", "uncertainty"}
+_STATISTICS = _SCATTER | {"rsd", "cv", "min", "max", "mean", "av", "avg", "average", "median"}
+_RESPONSES = {"response", "target", "output", "result", "outcome"}
+_CLOCKS = {"timestamp", "timestep", "step", "elapsed", "epoch"}
+
+_SHARES = {"fraction", "porosity", "voidage", "efficiency", "recovery", "purity", "probability", "share"}
+_SIGNED = {"change", "delta", "difference", "diff", "error", "deviation", "bias", "drift", "offset", "gain", "growth"}
+_SIGNED |= {"strain", "log", "ln", "net", "residual", "position", "displacement", "increase", "slope", "x", "y", "z"}
+_POSITIVE = {"time", "duration", "mass", "weight", "density", "size", "diameter", "radius", "length", "thickness"}
+_POSITIVE |= {
+    "volume",
+    "area",
+    "strength",
+    "hardness",
+    "viscosity",
+    "throughput",
+    "repose",
+    "count",
+    "d10",
+    "d50",
+    "d90",
+}
+_POSITIVE_UNITS = {"s", "ms", "min", "h", "mg", "g", "kg", "t", "kg/m3", "g/cm3", "um", "m3", "m2", "K", "t/h", "kg/h"}
+
+
+def words_of(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", re.sub(r" #\d+$", "", spaced).casefold())
+
+
+def _noun(name: str) -> str:
+    """'run' for 'Run no.' and for 'first_run'."""
+    words = words_of(name)
+    while words and (words[-1] in _NUMBERING or (words[-1] == "id" and len(words) > 1 and words[-2] in _MATERIAL)):
+        words.pop()
+    return words[-1] if words else "id" if name.strip(".").casefold() in ("#", "no", "nr", "№") else ""
+
+
+def names_identifier(name: str) -> bool:
+    return _noun(name) in _COUNTERS | _THINGS | _MATERIAL
+
+
+def names_material(name: str) -> bool:
+    """A lot or sample, whose rows are more alike than others."""
+    return _noun(name) in _MATERIAL
+
+
+def names_scatter(name: str) -> bool:
+    words = words_of(name)
+    return len(words) > 1 and bool({words[0], words[-1]} & _SCATTER) and not words[-1].isdecimal()
+
+
+def quantity_of(name: str) -> frozenset[str]:
+    """What 'hardness min' and 'mean hardness' have in common."""
+    return frozenset(words_of(name)) - _STATISTICS
+
+
+def names_response(name: str, coordinates: bool) -> bool:
+    """`coordinates` says that the table has x and y as positions."""
+    word = " ".join(words_of(re.sub(r"\d+$", "", name)))
+    return word in _RESPONSES or (word == "y" and not coordinates)
+
+
+def names_clock(name: str) -> bool:
+    return bool(words_of(name)) and set(words_of(name)) <= _CLOCKS | {"time", "t", "stamp"}
+
+
+def names_positive(name: str, unit: str) -> bool:
+    words = set(words_of(name))
+    return not words & _SIGNED and bool(words & _POSITIVE or canonical(unit) in _POSITIVE_UNITS)
+
+
+def guess_limits(name: str, unit: str, values: Floats) -> tuple[float, float]:
+    """The physical limits that the name and unit suggest, as far as the values agree."""
+    words = set(words_of(name))
+    if not len(values) or values.min() < 0 or words & _SIGNED:
+        return -math.inf, math.inf
+    per_cent = unit.strip().endswith("%") or unit.startswith("%") or bool(words & {"percent", "pct", "percentage"})
+    share = bool(words & _SHARES) and not unit
+    if share and not per_cent and values.max() <= 1:
+        return 0.0, 1.0
+    if (per_cent or share) and values.max() <= 100:
+        return 0.0, 100.0
+    return (0.0, math.inf) if per_cent or share or names_positive(name, unit) else (-math.inf, math.inf)

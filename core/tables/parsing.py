@@ -1,0 +1,159 @@
+"""From a column's raw cells to its numbers, spellings and kind."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.tables.cells import CODE, Reading, fold, is_missing, read_number, unguarded
+from core.tables.dates import is_date, read_dates
+from core.tables.table import Column, Kind
+from core.tables.units import canonical, is_unit, split_header
+
+MAX_CATEGORIES = 50
+SAMPLE = 100
+
+
+@dataclass
+class Conventions:
+    """How one file writes numbers and dates. Reading its columns fills in what was open."""
+
+    decimal: str | None = None
+    decimal_given: bool = False
+    point_by_default: bool = True
+    """False where 1.234 is as likely to mean a thousand, as in a file with semicolons."""
+    day_first: bool | None = None
+    guessed_day_first: bool | None = None
+
+
+def learn_decimal(columns: Sequence[np.ndarray], conventions: Conventions) -> None:
+    """Look through the whole file for a number that proves the decimal mark."""
+    texts = (cell for cells in columns if cells.dtype == object for cell in cells if isinstance(cell, str))
+    readings = (read_number(text) for text in texts if "." in text or "," in text)
+    conventions.decimal = next((reading.decimal for reading in readings if reading and reading.decimal), None)
+
+
+def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Column:
+    name, unit = split_header(header)
+    if cells.dtype != object:
+        if not np.isinf(cells).any():
+            return Column(header, name, unit, "number", cells)
+        cells = cells.astype(object)
+    import pandas as pd
+
+    codes, distinct = pd.factorize(cells)
+    sample = [str(cell) for cell in distinct[:: max(1, len(distinct) // SAMPLE)] if not is_missing(str(cell))]
+    dated = 2 * sum(map(is_date, sample)) > len(sample)
+    if len(distinct) > SAMPLE and (dated or not any(map(read_number, sample))):
+        texts, values, plain = list(map(str, distinct)), np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
+    else:
+        texts, values, plain, unit = _read_numbers(distinct, header, unit, conventions)
+    if dated:
+        values, guess = read_dates(texts, conventions.day_first)
+        plain = np.array([not text for text in texts])
+        conventions.guessed_day_first = conventions.guessed_day_first if guess is None else guess
+    renumbered = np.append(np.where(plain, -1, np.cumsum(~plain) - 1), -1).astype(np.int32)
+    spellings = tuple(np.array(texts, dtype=object)[~plain])
+    numbers = np.append(values, np.nan)[codes]
+    column = Column(header, name, unit, "date" if dated else "number", numbers)
+    return with_kind(replace(column, spellings=spellings, codes=renumbered[codes]) if spellings else column)
+
+
+def with_kind(column: Column) -> Column:
+    """Numbers if at least half of the cells are, or try to be. Words are a category if they repeat."""
+    if column.kind == "date" or not column.spellings:
+        return column
+    unread = np.bincount(column.codes[(column.codes >= 0) & np.isnan(column.numbers)], minlength=len(column.spellings))
+    numbers = np.count_nonzero(~np.isnan(column.numbers))
+    used = np.flatnonzero(unread)
+    if not numbers and len(used) > 4 * MAX_CATEGORIES and not _is_damaged(column.spellings[used[0]]):
+        return replace(column, kind="text")
+    words = sum(
+        unread[code] for code in used if not is_missing(text := column.spellings[code]) and not _is_damaged(text)
+    )
+    if words <= numbers:
+        return replace(column, kind="number")
+    levels, indices = column.categories
+    repeats = len(levels) <= min(MAX_CATEGORIES, max(2, 0.6 * np.count_nonzero(~np.isnan(indices))))
+    kind: Kind = "category" if repeats else "text"
+    return replace(column, kind=kind)
+
+
+def _is_damaged(text: str) -> bool:
+    reading = read_number(text)
+    return reading is not None and reading.repeated_marks and not math.isnan(np.fmax(*reading[:2]))
+
+
+def _read_numbers(
+    distinct: np.ndarray, header: str, unit: str, conventions: Conventions
+) -> tuple[list[str], Floats, np.ndarray, str]:
+    """Each distinct cell's text, its value and whether it is a plain number or empty; and the column's unit."""
+    texts, values, plain = [""] * len(distinct), np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
+    readings: dict[int, Reading] = {}
+    for index, cell in enumerate(distinct):
+        if isinstance(cell, float) and math.isfinite(cell):
+            values[index], plain[index] = cell, True
+            continue
+        text = texts[index] = str(cell).upper() if isinstance(cell, bool | np.bool_) else unguarded(str(cell)).strip()
+        if not text:
+            plain[index] = True
+        elif reading := read_number(text):
+            readings[index] = reading
+    unit = unit or _unit_in_cells(list(readings.values()))
+    readings = {
+        index: reading
+        for index, reading in readings.items()
+        if not reading.unit or canonical(reading.unit) == canonical(unit) or _same_but_for_case(reading.unit, unit)
+    }
+    proven = Counter(reading.decimal for reading in readings.values() if reading.decimal)
+    decimal = proven.most_common(1)[0][0] if proven and not conventions.decimal_given else conventions.decimal
+    for index, reading in readings.items():
+        values[index] = _value(reading, texts[index], decimal, header, conventions)
+        plain[index] = _is_plain(texts[index], decimal or ".") and math.isfinite(values[index])
+    grouped = [index for index, reading in readings.items() if reading.repeated_marks]
+    others = np.abs(np.delete(values, grouped))
+    if grouped and 0 < np.nanmax(others, initial=0) < 1e-4 * np.nanmedian(np.nan_to_num(np.abs(values[grouped]))):
+        values[grouped] = np.nan  # 1.412.698 beside 0,85 is a number that a spreadsheet has damaged
+    values[np.isinf(values)] = np.nan
+    return texts, values, plain, unit
+
+
+def _same_but_for_case(first: str, second: str) -> bool:
+    """KG is kg, but MPa is not mPa."""
+    return fold(first) == fold(second) and first[0] + second[0] not in ("mM", "Mm")
+
+
+def _unit_in_cells(readings: Sequence[Reading]) -> str:
+    """The unit beside the numbers, if they agree on one and most have it."""
+    units = Counter(reading.unit for reading in readings if reading.unit)
+    if not units:
+        return ""
+    unit, count = units.most_common(1)[0]
+    return (
+        unit if is_unit(unit) and count >= 0.75 * units.total() and (unit == "%" or 2 * count >= len(readings)) else ""
+    )
+
+
+def _value(reading: Reading, text: str, decimal: str | None, header: str, conventions: Conventions) -> float:
+    if decimal and (reading.repeated_marks or reading.ambiguous):
+        return reading.with_point if decimal == "." else reading.with_comma
+    if reading.repeated_marks and "." in text:
+        return math.nan
+    if not reading.ambiguous:
+        return reading.with_comma if math.isnan(reading.with_point) else reading.with_point
+    if "." in text and conventions.point_by_default:
+        return reading.with_point
+    raise InputError(
+        f"'{text}' in column '{header}' could be {min(reading[:2]):g} or {max(reading[:2]):g}, and no other number "
+        "tells. Say whether the decimal mark is a point or a comma."
+    )
+
+
+def _is_plain(text: str, decimal: str) -> bool:
+    """Written as the file's other numbers are, so that there is no conversion to show."""
+    bare = text.replace(decimal, "", 1).lower()
+    return bare.isascii() and not bare.strip("0123456789+-e") and not CODE.fullmatch(text)

@@ -1,0 +1,132 @@
+"""Marks that the way in which runs were planned leaves in a column. NaN stands for a missing value throughout."""
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+
+MOST_LEVELS = 12
+"""A factor has no more levels than this, unless every one of them occurs often."""
+ROWS_TO_JUDGE_BY = 2000
+
+
+def present(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
+
+
+def sample_rows(count: int, at_most: int = ROWS_TO_JUDGE_BY) -> Ints:
+    """At random, since every nth row of a sorted design can miss whole levels."""
+    return np.arange(count) if count <= at_most else np.sort(np.random.default_rng(0).choice(count, at_most, False))
+
+
+def row_labels(x: Floats) -> Ints:
+    """The same number for identical rows, counting from 0 in order of first appearance."""
+    keys = np.zeros(len(x), np.uint64)
+    for values in x.T:
+        bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
+        bits = (bits + np.uint64(1 << 15)) >> np.uint64(16)  # 0.1 + 0.2 is 0.3
+        keys = (keys ^ bits) * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(29)
+    return renumbered(keys)
+
+
+def renumbered(keys: np.ndarray) -> Ints:
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]
+
+
+def first_rows(labels: Ints) -> Ints:
+    return np.unique(labels, return_index=True)[1]
+
+
+def on_level(values: Floats) -> np.ndarray:
+    """Which values are levels of a designed factor. A design may be followed by runs between its levels."""
+    known = present(values)
+    levels, counts = np.unique(known, return_counts=True)
+    if len(levels) < 2:
+        return np.isin(values, levels)
+    if len(levels) <= min(MOST_LEVELS, max(2, (len(known) + 1) // 2)) or is_balanced(values):
+        return ~np.isnan(values)
+    if len(levels) <= 3 * MOST_LEVELS and counts.min() >= max(3, counts.max() / 12):
+        return ~np.isnan(values)
+    common = counts >= max(3, counts.max() / 3)
+    rest = counts[~common]
+    # The peak of a rounded measurement has shoulders, and levels stand clear of everything else.
+    clear = common.any() and counts[common].min() >= 3 * rest.max(initial=0)
+    if clear and 2 <= common.sum() <= MOST_LEVELS and counts[common].sum() >= 0.5 * len(known):
+        return np.isin(values, levels[common])
+    return np.zeros(len(values), bool)
+
+
+def has_levels(values: Floats) -> bool:
+    return bool(on_level(values).any())
+
+
+def is_balanced(values: Floats) -> bool:
+    """Every value occurs about as often as every other, and more than once."""
+    counts = np.unique(present(values), return_counts=True)[1]
+    mean = counts.mean() if len(counts) else 0
+    return bool(
+        len(counts) > 1 and mean >= 2 and counts.min() > 1 and counts.std() <= max(0.2 * mean, mean**0.5 * (mean > 20))
+    )
+
+
+def unevenness(values: Floats) -> float:
+    """The largest gap between the values' spread and an even one, on a linear or a log scale (Kolmogorov's D)."""
+    known = np.sort(present(values))
+    if len(known) < 3 or known[0] == known[-1]:
+        return 1.0
+    even = np.linspace(0, 1, len(known))
+    scales = [known, np.log(known)] if known[0] > 0 else [known]
+    return min(float(np.abs((scale - scale[0]) / (scale[-1] - scale[0]) - even).max()) for scale in scales)
+
+
+def is_stratified(values: Floats) -> bool:
+    """More even than chance allows, as in a Latin hypercube or a Sobol sequence."""
+    count = len(present(values))
+    return count >= 12 and unevenness(values) < min(2.0 / count + 0.004, 0.45 / count**0.5)
+
+
+def is_spread_evenly(values: Floats) -> bool:
+    return unevenness(values) < 1.63 / max(1, len(present(values))) ** 0.5
+
+
+def ranks(values: Floats) -> Floats:
+    """From -1 to 1, with ties averaged and 0 for a missing value."""
+    known = np.sort(present(values))
+    middle = (np.searchsorted(known, values, "left") + np.searchsorted(known, values, "right")) / max(1, len(known))
+    return np.where(np.isnan(values), 0, middle - 1)
+
+
+def explained(values: Floats, by: list[Floats]) -> float:
+    """The share of the variance of the values' ranks that a quadratic in other columns predicts, leaving one out."""
+    known = ~np.isnan(values)
+    if not by or known.sum() < 6:
+        return 0.0
+    y = ranks(values[known])
+    x = np.column_stack([ranks(other[known]) for other in by])
+    first, second = np.triu_indices(len(by))
+    bases = [x, np.hstack([x, x**2]), *([np.hstack([x, x[:, first] * x[:, second]])] if len(by) <= 8 else [])]
+    best = 0.0
+    for basis in bases[:1] if len(by) > 40 else bases:
+        centred = basis - basis.mean(axis=0)
+        solved = centred @ np.linalg.inv(centred.T @ centred + 0.05 * np.eye(basis.shape[1]))
+        leverage = (solved * centred).sum(axis=1) + 1 / len(y)
+        residuals = (y - solved @ (centred.T @ y)) / np.maximum(1 - leverage, 1e-6)
+        best = max(best, 1 - float(residuals @ residuals) / max(float(y @ y), 1e-12))
+    return best
+
+
+def is_explained(values: Floats, by: list[Floats]) -> bool:
+    """Beyond what chance gives with so few rows."""
+    return explained(values, by) > max(0.15, 6 / max(1, len(present(values))))
+
+
+def persistence(values: Floats) -> float:
+    """The correlation of each value's rank with the next row's."""
+    order = ranks(present(values))
+    return float(order[1:] @ order[:-1] / max(order @ order, 1e-12))
+
+
+def is_sorted(values: Floats) -> bool:
+    steps = np.diff(present(values))
+    return bool((steps >= 0).all() or (steps <= 0).all())

@@ -1,0 +1,108 @@
+"""Telling the columns that were set (factors) from those that were measured (responses)."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.tables.patterns import (
+    explained,
+    has_levels,
+    is_balanced,
+    is_explained,
+    is_spread_evenly,
+    is_stratified,
+    present,
+    row_labels,
+)
+
+FEWEST_SAMPLED_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Both are empty where the table shows no plan, as in a plant log."""
+
+    factors: tuple[str, ...] = ()
+    responses: tuple[str, ...] = ()
+
+
+def find_plan(columns: Mapping[str, Floats], categories: Collection[str], measured: Collection[str]) -> Plan:
+    """`columns` are in the table's order, and `measured` are those already known to be responses."""
+    fullest = max((len(present(values)) for values in columns.values()), default=0)
+    # In a run sheet that is filled in part, the factors are the complete columns.
+    candidates = [h for h, values in columns.items() if h not in measured and len(present(values)) >= 0.8 * fullest]
+    stepped = [header for header in candidates if header in categories or has_levels(columns[header])]
+    factors = _designed(columns, stepped, categories) or _sampled(columns, candidates, stepped)
+    if not factors:
+        return Plan()
+    order, by = list(columns), [columns[header] for header in factors]
+    span = [order.index(header) for header in factors if header not in categories] or [order.index(factors[0])]
+    others = [header for header in order if header not in factors and header not in categories]
+    responses = [header for header in others if header in measured or is_explained(columns[header], by)]
+    # If every column up to the last factor is planned, then whatever follows was measured.
+    trailing = [header for header in others if order.index(header) > max(span)]
+    if any(header not in responses + trailing for header in others):
+        trailing = trailing[next((at for at, header in enumerate(trailing) if header in responses), -1) :]
+    return Plan(tuple(factors), tuple(header for header in others if header in responses + trailing))
+
+
+def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Collection[str]) -> list[str]:
+    """The columns on levels, if those alone tell most runs apart."""
+    order, factors = list(columns), list[str]()
+    for header in stepped:
+        values = columns[header]
+        after_response = bool(factors) and any(
+            h not in stepped for h in order[order.index(factors[0]) : order.index(header)]
+        )
+        # A rounded response also has few values, but they follow the factors, or are not balanced.
+        follows = (after_response or header == order[-1]) and header not in categories
+        if not follows or (is_balanced(values) and not is_explained(values, [columns[h] for h in factors])):
+            factors.append(header)
+    if not any(header not in categories or is_balanced(columns[header]) for header in factors):
+        return []
+    x = np.column_stack([columns[header] for header in factors])
+    settings = row_labels(x).max() + 1
+    rest = [columns[header] for header in order[: order.index(factors[-1]) + 2] if header not in factors]
+    if 2 * settings > len(x) and len(factors) > 1:
+        return factors
+    replicated = len(factors) > 1 and is_balanced(row_labels(x).astype(float))
+    return (
+        factors if (replicated or settings >= 8) and all(explained(values, list(x.T)) > 0.5 for values in rest) else []
+    )
+
+
+def _sampled(columns: Mapping[str, Floats], candidates: list[str], stepped: list[str]) -> list[str]:
+    """The leading columns that fill their ranges evenly and independently, if a response follows."""
+    order, factors = list(columns), list[str]()
+    stratified = False
+    if not columns or len(columns[order[0]]) < FEWEST_SAMPLED_ROWS:
+        return []
+    for header in order:
+        values = columns[header]
+        if header not in candidates:
+            if factors:
+                break
+            continue
+        even = is_stratified(values) if stratified and header not in stepped else is_spread_evenly(values)
+        if not (even or header in stepped) or is_explained(values, [columns[h] for h in factors[-30:]]):
+            break
+        factors.append(header)
+        continuous = [columns[h] for h in factors if h not in stepped]
+        stratified = len(continuous) > 1 and all(map(is_stratified, continuous))
+    rest = [header for header in order[order.index(factors[-1]) + 1 :] if header not in stepped] if factors else []
+    if len(factors) < 2 or all(header in stepped for header in factors):
+        return []
+    by = [columns[header] for header in factors]
+    if not rest:
+        return factors if stratified or len(candidates) < len(order) else []
+    first = columns[rest[0]]
+    if stratified or rest[0] not in candidates:
+        return factors
+    # An input can be skewed, or follow one other input. A response follows several, and no free column comes after it.
+    together, alone = explained(first, by), max(explained(first, [values]) for values in by)
+    free = [h for h in rest[1:] if h in candidates and is_stratified(columns[h])]
+    return (
+        factors if is_explained(first, by) and (len(rest) == 1 or 1 - together < 0.7 * (1 - alone)) and not free else []
+    )
