@@ -1,0 +1,74 @@
+# PyInstaller's recipe, for Windows and Linux alike: one folder with a windowed program and a console program.
+
+import re
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, copy_metadata
+
+sys.path.insert(0, SPECPATH)
+from build import VERSION
+from notices import check_qt_licences, dependencies, write_notices
+from system import ON_WINDOWS, ROOT
+from windows_resources import version_information, write_icon
+
+UNUSED_MODULES = [
+    *("_wmi", "curses", "readline", "setuptools", "tkinter", "pytest", "sqlite3"),
+    *("alembic", "mako", "sqlalchemy", "yaml", "pygments", "pandas.io.formats.style"),
+    *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtDBus"),
+]
+UNUSED_FILES = re.compile(
+    r"opengl32sw|^ucrtbase|^api-ms-win|PySide6.*translations|Qt6(Network|Pdf|Qml|Quick|VirtualKeyboard|Wayland|Egl|Wl)"
+    r"|plugins.(tls|networkinformation|generic|egl|wayland|xcbgl|platformthemes)|sklearn.datasets.(data|images|descr)"
+    r"|q(direct2d|pdf|tvirtualkeyboard|eglfs|linuxfb|minimal|vkkhr|vnc|wayland|icns|tga|wbmp|webp)|direct_url",
+    re.IGNORECASE,
+)
+
+
+def files_in(folder, destination):
+    files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return [(str(file), str(destination / file.parent.relative_to(folder))) for file in files]
+
+
+# Commands, models, workspaces and the self-test's pieces are imported by name.
+modules = [
+    ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for package in ("app", "core")
+    for file in (ROOT / package).rglob("*.py")
+]
+analysis = Analysis(
+    [str(ROOT / "main.py")],
+    pathex=[str(ROOT)],
+    hiddenimports=[*modules, "python_calamine"],
+    excludes=UNUSED_MODULES,
+    binaries=collect_dynamic_libs("xgboost"),
+    datas=[
+        *files_in(ROOT / "resources", Path("resources")),
+        *files_in(ROOT / "docs", Path("resources/manual")),
+        *collect_data_files("xgboost", includes=["VERSION"]),
+        # The report names the libraries' versions.
+        *(entry for name in dependencies() for entry in copy_metadata(name)),
+    ],
+    # The exported Python script is put together from core's source text.
+    module_collection_mode={"core": "pyz+py"},
+)
+binaries = [entry for entry in analysis.binaries if not UNUSED_FILES.search(entry[0])]
+datas = [entry for entry in analysis.datas if not UNUSED_FILES.search(entry[0])]
+check_qt_licences(name for name, _, _ in binaries)
+
+archive = PYZ(analysis.pure)
+resources = {"icon": write_icon(Path(DISTPATH) / "grainfit.ico")} if ON_WINDOWS else {}
+programs = [
+    EXE(
+        archive,
+        analysis.scripts,
+        name=name,
+        console=console,
+        exclude_binaries=True,
+        version=version_information(name, VERSION) if ON_WINDOWS else None,
+        **resources,
+    )
+    for name, console in ({"Grainfit": False, "grainfit-cli": True} if ON_WINDOWS else {"grainfit": True}).items()
+]
+bundle = Path(COLLECT(*programs, binaries, datas, name="Grainfit", upx=False).name)
+write_notices(bundle, [source for _, source, _ in (*analysis.pure, *binaries) if source])

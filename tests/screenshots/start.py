@@ -1,0 +1,2 @@
+def scene(stage):
+    stage.shoot("start")
