@@ -11,6 +11,7 @@ from core.models.surrogate import Surrogate
 
 SECONDS = 1.0
 FEWEST_POINTS, MOST_POINTS = 256, 8192
+LEAST_UNEXPLAINED = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +23,8 @@ class Sobol:
     total: Floats
     """With its interactions."""
     points: int
-    strongest_correlation: float
-    """Between two inputs in the table. If it is high, they do not vary independently there."""
+    correlated: bool
+    """In the table, an input largely follows from the others, so the indices rest on settings that were never run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,5 +54,13 @@ def sobol_indices(surrogate: Surrogate, seed: int) -> Sobol:
         np.clip(np.reshape(found, (2, -1))[0], 0, 1) for found in (indices.first_order, indices.total_order)
     )
     numeric = [not variable.categories for variable in surrogate.inputs] & (np.ptp(x, axis=0) > 0)
-    correlations = np.triu(np.corrcoef(x[:, numeric].T), 1) if numeric.sum() > 1 else np.zeros(1)
-    return Sobol(np.minimum(first, total), total, points, float(np.abs(correlations).max()))
+    return Sobol(np.minimum(first, total), total, points, _correlated(x[:, numeric]))
+
+
+def _correlated(x: Floats) -> bool:
+    """Whether a linear fit to the other inputs explains most of any one, by more than chance would."""
+    rows, width = x.shape
+    if width < 2:
+        return False
+    unexplained = 1 / np.diag(np.linalg.inv(np.corrcoef(x.T) + 1e-9 * np.eye(width)))
+    return bool(rows <= width or unexplained.min() * (rows - 1) / (rows - width) < LEAST_UNEXPLAINED)

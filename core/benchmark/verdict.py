@@ -19,6 +19,7 @@ AT_NOISE_FLOOR = 1.25
 MARKEDLY_WORSE = 1.5
 STEADY_TREND = 0.75
 ABOUT_EQUAL = 0.9
+STOPPED_EARLY = "Cross-validation was stopped early, so a better model may have been missed."
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def _evidence(benchmark: Benchmark, final: FinalModel) -> str:
     if final.test:
         return (
             f"Scored on {counted(len(final.checked), 'test run')} that played no part in choosing or tuning the model, "
-            f"which was then refitted on all {len(final.surrogate.domain.x):,} runs."
+            "which was then refitted on all runs."
         )
     correction = ", corrected for the model's having been picked from several" if len(benchmark.entries) > 1 else ""
     return f"No runs were set aside as a test set, so the score comes from cross-validation{correction}."
@@ -122,8 +123,8 @@ def _cautions(benchmark: Benchmark, final: FinalModel, tests_taken: int) -> tupl
     cautions = []
     if tests_taken > 1:
         cautions.append(
-            f"{tests_taken} models have been scored on the same test runs. If you keep the one with the best test "
-            "score, that score flatters it: choose by the leaderboard."
+            f"The same test runs have now scored {tests_taken} models or sets of choices. If you keep the one with the "
+            "best test score, that score flatters it: choose by the leaderboard."
         )
     if final.restored:
         cautions.append(
@@ -143,7 +144,7 @@ def _cautions(benchmark: Benchmark, final: FinalModel, tests_taken: int) -> tupl
     if entry.model != benchmark.recommended and not entry.tied:
         cautions.append(f"{entry.model} did clearly worse in cross-validation than {benchmark.entries[0].model}.")
     if not benchmark.complete:
-        cautions.append("Cross-validation was stopped early, so a better model may have been missed.")
+        cautions.append(STOPPED_EARLY)
     return tuple(cautions)
 
 

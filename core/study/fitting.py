@@ -5,7 +5,7 @@ Every progress report carries the `Modelling` so far, so that a cancelled step k
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -28,6 +28,15 @@ from core.workers.tasks import Progress, Runner, Task
 Step = Callable[[Modelling, Runner], Modelling]
 
 
+@dataclass(frozen=True)
+class Outlook:
+    """What comparing the models will involve."""
+
+    seconds: float
+    split: str
+    """How the rows will be used, as a sentence."""
+
+
 def checked_datasets(modelling: Modelling) -> dict[str, Dataset]:
     """Each target's dataset. Whatever would stop one of them is raised here, before any time is spent on the others."""
     if not modelling.targets:
@@ -40,8 +49,10 @@ def checked_datasets(modelling: Modelling) -> dict[str, Dataset]:
     return datasets
 
 
-def expected_seconds(modelling: Modelling, cores: int) -> float:
-    return sum(estimate_seconds(dataset, modelling.settings, cores) for dataset in checked_datasets(modelling).values())
+def outlook(modelling: Modelling, cores: int) -> Outlook:
+    datasets = list(checked_datasets(modelling).values())
+    seconds = sum(estimate_seconds(dataset, modelling.settings, cores) for dataset in datasets)
+    return Outlook(seconds, split_rows(datasets[0], modelling.settings).notes[0])
 
 
 def compare(modelling: Modelling, runner: Runner) -> Modelling:
@@ -115,11 +126,15 @@ def reloaded(modelling: Modelling) -> Modelling:
 
 
 def _with_benchmark(modelling: Modelling, dataset: Dataset, benchmark: Benchmark) -> Modelling:
-    test_rows, old = dataset.rows[benchmark.test], modelling.results.get(dataset.target.header)
-    # The test set is fixed before cleaning, so excluding rows changes it only a little.
-    same_test = old and len(np.intersect1d(old.test_rows, test_rows)) > 0.75 * len(test_rows)
-    earlier_tests = old.tests_taken if old and same_test else 0
-    return modelling.with_result(TargetResult(dataset.target, modelling.basis, benchmark, test_rows, {}, earlier_tests))
+    result = TargetResult(
+        dataset.target, modelling.basis, benchmark, dataset.rows[benchmark.test], dataset.y[benchmark.test]
+    )
+    if old := modelling.results.get(dataset.target.header):
+        # The test set is fixed before cleaning, so excluding rows changes it only a little.
+        _, before, now = np.intersect1d(old.test_rows, result.test_rows, return_indices=True)
+        if np.sum(old.test_values[before] == result.test_values[now]) > 0.75 * len(result.test_rows):
+            result = replace(result, earlier_tests=old.tests_taken)
+    return modelling.with_result(result)
 
 
 def _with_evaluation(modelling: Modelling, target: str, evaluation: Evaluation) -> Modelling:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from core.arrays import Floats, Ints
 from core.benchmark.results import Benchmark, FinalModel, LearningCurve
 from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
+from core.benchmark.verdict import Verdict, judge
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.prediction.use import Use
@@ -17,9 +17,6 @@ from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
 from core.tables.table import Table, quoted
-
-# A large table takes a while to hash, and outlives many changes of choices.
-_TABLE_FINGERPRINTS: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +45,8 @@ class TargetResult:
     benchmark: Benchmark
     test_rows: Ints
     """The table rows of the test set."""
+    test_values: Floats
+    """The target in those rows."""
     evaluations: dict[str, Evaluation] = field(default_factory=dict)
     """By model."""
     earlier_tests: int = 0
@@ -56,6 +55,16 @@ class TargetResult:
     @property
     def tests_taken(self) -> int:
         return self.earlier_tests + len(self.evaluations) if len(self.test_rows) else 0
+
+    def verdict(self, evaluation: Evaluation) -> Verdict:
+        return judge(
+            self.benchmark,
+            evaluation.final,
+            evaluation.actual,
+            self.tests_taken,
+            evaluation.shapley,
+            evaluation.learning,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +85,8 @@ class Modelling:
         """A fingerprint of all that the results depend on."""
         if self.table is None:
             return ""
-        if self.table not in _TABLE_FINGERPRINTS:
-            _TABLE_FINGERPRINTS[self.table] = fingerprint(self.table.columns)
         decisions = replace(self.choices, settled=(), reasons={}, doubts=())
-        return fingerprint((_TABLE_FINGERPRINTS[self.table], decisions, self.settings))
+        return fingerprint(self.table.columns, decisions, self.settings)
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -117,6 +124,12 @@ class Modelling:
         """Every target's cross-validation ran to its end."""
         results = [self.result(target) for target in self.targets]
         return bool(results) and all(result and result.benchmark.complete for result in results)
+
+    @property
+    def explained(self) -> bool:
+        """Every chosen model is tested and explained."""
+        evaluations = [self.evaluation(target) for target in self.targets if self.chosen(target)]
+        return all(evaluation and evaluation.explained for evaluation in evaluations)
 
     @property
     def surrogates(self) -> tuple[Surrogate, ...]:

@@ -1,0 +1,157 @@
+"""`grainfit fit`: compare models on a table, then tune, test and save the best."""
+
+import argparse
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from app.cli.console import Output, TextTable, workers
+from app.cli.model_options import add_model_arguments, picked_from, settings_from
+from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
+from app.wizard.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
+from core.benchmark.results import Benchmark, Entry
+from core.errors import InputError
+from core.study import fitting
+from core.study.file import SUFFIX, open_study, save_study
+from core.study.modelling import Evaluation, Modelling, TargetResult
+from core.study.study import Study
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "table",
+        type=Path,
+        metavar="TABLE",
+        help="the runs; or a study, to read its source file again and rerun with the same choices",
+    )
+    parser.add_argument("--out", type=Path, metavar="STUDY", help=f"save the data, models and plots as a {SUFFIX} file")
+    parser.add_argument("--report", type=Path, metavar="PDF", help="write the report")
+    add_role_arguments(parser)
+    add_model_arguments(parser)
+    add_table_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    _check_destinations(arguments)
+    steps = [fitting.compare, fitting.evaluate, *[fitting.explain] * bool(arguments.out or arguments.report)]
+    with workers() as runner:
+        study = _reopened(arguments) if arguments.table.suffix.lower() == SUFFIX else _new(arguments)
+        modelling = fitting.run_steps(study.surrogate, runner, steps)
+    study = replace(study, surrogate=modelling)
+    if arguments.out:
+        save_study(study, arguments.out)
+    if arguments.report:
+        from app.report.document import write_report
+
+        write_report(study, arguments.report)
+
+    warnings = warnings_about(modelling.table, modelling.choices) if modelling.table else []
+    targets, text = [], list[str | TextTable](warnings)
+    for target in modelling.targets:
+        result, evaluation = modelling.results[target], modelling.evaluation(target)
+        assert evaluation
+        targets.append(_data(result, evaluation))
+        text += _text(result, evaluation)
+        if (wanted := modelling.picked.get(target)) and wanted != modelling.chosen(target):
+            warnings.append(f"{wanted} has no score for '{target}', so {modelling.chosen(target)} was used.")
+            text.append(warnings[-1])
+    text += [f"Wrote {path}." for path in (arguments.out, arguments.report) if path]
+    return Output({"targets": targets, "seed": modelling.settings.seed, "warnings": warnings}, text)
+
+
+def _check_destinations(arguments: argparse.Namespace) -> None:
+    """Before the work, and not after it."""
+    for option, path, suffix in (("--out", arguments.out, SUFFIX), ("--report", arguments.report, ".pdf")):
+        if path and path.suffix.lower() != suffix:
+            raise InputError(f"{option} writes a {suffix} file, so {path.name} will not do. End the name in {suffix}.")
+        if path and not path.parent.is_dir():
+            raise InputError(f"{path.name} cannot be saved: there is no folder {path.parent}.")
+
+
+def _new(arguments: argparse.Namespace) -> Study:
+    table = table_from(arguments, arguments.table)
+    choices = choices_from(arguments, table)
+    return Study(Modelling(table, choices, settings_from(arguments, table, choices), picked_from(arguments, choices)))
+
+
+def _reopened(arguments: argparse.Namespace) -> Study:
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    usual = vars(parser.parse_args(["table"]))
+    given = [name for name in usual.keys() - {"table", "out", "report"} if getattr(arguments, name) != usual[name]]
+    if given:
+        option = f"--{min(given).replace('_', '-')}"
+        raise InputError(f"A study is rerun with its own choices. Leave out {option}, or give its table instead.")
+    study = open_study(arguments.table)
+    if study.surrogate.table is None:
+        raise InputError(f"{arguments.table.name} has no table in its Surrogate workspace.")
+    return replace(study, surrogate=fitting.reloaded(study.surrogate))
+
+
+def _data(result: TargetResult, evaluation: Evaluation) -> dict[str, Any]:
+    benchmark, final, verdict = result.benchmark, evaluation.final, result.verdict(evaluation)
+    inputs = [variable.name for variable in final.surrogate.inputs]
+    data = {
+        "name": result.target.name,
+        "unit": result.target.unit,
+        "inputs": inputs,
+        "rows": len(benchmark.train) + len(benchmark.test),
+        "test_rows": len(benchmark.test),
+        "chosen": final.surrogate.model,
+        "recommended": benchmark.recommended,
+        "reason": benchmark.reason,
+        "leaderboard": [_entry(entry) for entry in benchmark.entries],
+        "absent": [asdict(absence) for absence in benchmark.absent],
+        "test": final.test and asdict(final.test),
+        "expected": asdict(final.expected),
+        "restored": final.restored and asdict(final.restored),
+        "test_coverage": final.test_coverage,
+        "noise_floor": benchmark.noise_floor,
+        "parts": [asdict(part) for part in final.parts if part.weight],
+        "formula": formula_of(final) or None,
+        "grade": verdict.grade,
+        "verdict": verdict.headline,
+        "cautions": verdict.cautions,
+        "advice": verdict.advice,
+        "notes": benchmark.notes,
+    }
+    if (shapley := evaluation.shapley) and (sobol := evaluation.sobol):
+        data["importance"] = [
+            {"name": inputs[i], "shap": shapley.importance[i], "sobol": sobol.first[i], "sobol_total": sobol.total[i]}
+            for i in shapley.order
+        ]
+    return data
+
+
+def _entry(entry: Entry) -> dict[str, Any]:
+    plain = ("train_seconds", "predict_seconds", "between_rmse", "tied", "lightly_tuned", "note")
+    scores = asdict(entry.score) | {"spread": asdict(entry.spread)}
+    return {"model": entry.model} | scores | {name: getattr(entry, name) for name in plain}
+
+
+def _text(result: TargetResult, evaluation: Evaluation) -> list[str | TextTable]:
+    benchmark, final, verdict = result.benchmark, evaluation.final, result.verdict(evaluation)
+    formula, parts = formula_of(final), part_rows(final)
+    lines = [
+        *footnotes(benchmark),
+        benchmark.reason,
+        *[f"{result.target.name} = {formula}"] * bool(formula),
+        *[f"It mixes {', '.join(f'{model} ({weight})' for model, weight, _ in parts)}."] * (len(parts) > 1),
+        "",
+        verdict.headline,
+        "; ".join(f"{figure.label}: {figure.value}" for figure in key_figures(benchmark, final)),
+        verdict.evidence,
+        *verdict.cautions,
+        *verdict.advice,
+        "",
+    ]
+    inputs = ", ".join(variable.name for variable in final.surrogate.inputs)
+    return [f"{result.target.label}, from {inputs}", *benchmark.notes, _leaderboard(benchmark), *lines]
+
+
+def _leaderboard(benchmark: Benchmark) -> TextTable:
+    headers, rows, _ = score_rows(benchmark)
+    lines = [
+        [entry.model, *row, standing(entry, benchmark)] for entry, row in zip(benchmark.entries, rows, strict=True)
+    ]
+    return TextTable(["Model", *headers, "Standing"], lines)

@@ -1,0 +1,74 @@
+"""The options that say which models to compare, and how."""
+
+import argparse
+from typing import get_args, get_type_hints
+
+from core.benchmark.settings import BenchmarkSettings
+from core.errors import InputError
+from core.models.catalogue import CATALOGUE, default_models, find_model
+from core.models.model import Effort
+from core.models.preprocessing import Preprocessing
+from core.tables.choices import Choices
+from core.tables.table import Table, find_column, quoted
+
+USUAL = BenchmarkSettings()
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("models").add_argument
+    add("--models", nargs="+", metavar="NAME", help=f"compare only these, out of: {', '.join(CATALOGUE)}")
+    add("--use", metavar="NAME", help="test and save this model, and not the recommended one")
+    add("--effort", choices=get_args(Effort), default=USUAL.effort, help="how much tuning (default: %(default)s)")
+    add("--seed", type=int, default=USUAL.seed, metavar="N", help="fixes every random choice (default: %(default)s)")
+    add("--folds", type=int, default=USUAL.folds, metavar="N", help="of the cross-validation (default: %(default)s)")
+    add("--repeats", type=int, metavar="N", help="of the cross-validation (default: more for a small table)")
+    add(
+        "--test-share",
+        type=float,
+        default=USUAL.test_share,
+        metavar="SHARE",
+        help="of the runs to keep for the test, from 0 to 0.5 (default: %(default)s)",
+    )
+    add = parser.add_argument_group("preparation, fitted inside each fold").add_argument
+    for name, text in (("scaling", "of the inputs"), ("imputation", "what fills a missing input")):
+        kinds, usual = get_args(get_type_hints(Preprocessing)[name]), getattr(USUAL.preprocessing, name)
+        add(f"--{name}", choices=kinds, default=usual, help=f"{text} (default: {usual})")
+    add("--log", nargs="+", default=(), metavar="COL", help="inputs, or the targets, to take the logarithm of")
+    add("--pca", type=float, metavar="SHARE", help="keep principal components that hold this share of the variance")
+    add("--keep-features", type=int, metavar="N", help="keep the N features most related to the target")
+
+
+def settings_from(arguments: argparse.Namespace, table: Table, choices: Choices) -> BenchmarkSettings:
+    asked = {find_model(text).name for text in arguments.models or ()} or set(default_models(arguments.effort))
+    asked |= {find_model(arguments.use).name} if arguments.use else set()
+    models = tuple(name for name in CATALOGUE if name in asked)
+    return BenchmarkSettings(
+        None if models == default_models(arguments.effort) else models,
+        arguments.folds,
+        arguments.repeats,
+        arguments.test_share,
+        arguments.seed,
+        arguments.effort,
+        _preprocessing(arguments, table, choices),
+    )
+
+
+def picked_from(arguments: argparse.Namespace, choices: Choices) -> dict[str, str]:
+    return dict.fromkeys(choices.targets, find_model(arguments.use).name) if arguments.use else {}
+
+
+def _preprocessing(arguments: argparse.Namespace, table: Table, choices: Choices) -> Preprocessing:
+    if arguments.pca is not None and not 0 < arguments.pca <= 1:
+        raise InputError("--pca takes a share above 0 and up to 1, such as 0.95.")
+    if arguments.keep_features is not None and arguments.keep_features < 1:
+        raise InputError("--keep-features must keep at least 1.")
+    logged = {text if text in choices.roles else find_column(table, text).header for text in arguments.log}
+    if unused := sorted(logged - {*choices.inputs, *choices.targets}):
+        raise InputError(f"--log names {quoted(unused)}, which is neither an input nor a target.")
+    log_target = not logged.isdisjoint(choices.targets)
+    if log_target and not logged.issuperset(choices.targets):
+        raise InputError("--log takes all the targets or none. Fit them one at a time to treat them differently.")
+    log_inputs = tuple(header for header in choices.inputs if header in logged)
+    return Preprocessing(
+        arguments.scaling, arguments.imputation, log_inputs, log_target, arguments.pca, arguments.keep_features
+    )

@@ -1,0 +1,143 @@
+"""The Surrogate workspace's part of the report."""
+
+import numpy as np
+
+from app.plots.chart import Grid
+from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
+from app.report.data import data_section
+from app.report.method import method_section
+from app.wizard import captions, charts
+from app.wizard.scores import PART_HEADERS, footnotes, formula_of, key_figures, part_rows, score_rows, standing
+from core.benchmark.results import Benchmark
+from core.benchmark.verdict import STOPPED_EARLY, Verdict
+from core.numbers import counted, with_unit
+from core.study.modelling import Evaluation, Modelling, TargetResult
+from core.study.study import Study
+from core.tables.table import quoted
+
+MOST_TARGETS_IN_FULL = 2
+"""With more, the first page gives each a line of a table."""
+USES = {
+    "good": "The model can stand in for new runs within the ranges that were tried.",
+    "fair": "Use the model to see trends and to shortlist settings, and confirm those with a run.",
+    "poor": "Improve the model before using it.",
+}
+INPUT_HEIGHT, CHART_MARGIN = 26, 100
+
+
+def summary(study: Study) -> list[Block]:
+    modelling = study.surrogate
+    results = _results(modelling)
+    if not results or modelling.table is None:
+        return []
+    tested = [(result, found) for result in results if (found := modelling.evaluation(result.target.header))]
+    blocks: list[Block] = []
+    for result, evaluation in tested if len(tested) <= MOST_TARGETS_IN_FULL else ():
+        verdict = result.verdict(evaluation)
+        blocks += [Heading(f"Predicting {result.target.name}"), *_findings(result, evaluation, verdict)]
+        blocks.append(Bullets([USES[verdict.grade], *verdict.advice]))
+    if len(tested) > MOST_TARGETS_IN_FULL:
+        blocks += [Heading(f"Predicting {len(tested)} targets"), *_overview(tested)]
+    if untested := [target for target in modelling.targets if not modelling.evaluation(target)]:
+        blocks.append(Paragraph(f"No model of {quoted(untested)} has been tested yet.", "warning"))
+    runs = len(results[0].benchmark.train) + len(results[0].benchmark.test)
+    compared = counted(len(results[0].benchmark.entries), "model")
+    basis = (
+        f"From {counted(runs, 'run')} in {modelling.table.name}, with {counted(len(modelling.choices.inputs), 'input')}"
+    )
+    return [*blocks, Paragraph(f"{basis} and {compared} compared.", "note")]
+
+
+def chapter(study: Study) -> list[Block]:
+    modelling = study.surrogate
+    if not _results(modelling) or modelling.table is None:
+        return []
+    blocks = [Heading("Data and method", 1), *data_section(modelling.table, modelling.choices)]
+    blocks += method_section(modelling)
+    for result in _results(modelling):
+        blocks += [Heading(f"The model of {result.target.name}", 1), *target_sections(modelling, result)]
+    return blocks
+
+
+def target_sections(modelling: Modelling, result: TargetResult) -> list[Block]:
+    """A target's verdict, leaderboard and charts, as far as they have been worked out."""
+    target = result.target.header
+    leaderboard = leaderboard_section(result.benchmark, modelling.chosen(target))
+    if not (evaluation := modelling.evaluation(target)):
+        return leaderboard
+    verdict = result.verdict(evaluation)
+    accuracy = Grid((charts.parity_chart(evaluation), charts.residual_chart(evaluation)), 2, cell_height=290)
+    return [
+        *_findings(result, evaluation, verdict),
+        Paragraph(verdict.evidence),
+        Figure(accuracy, captions.ACCURACY),
+        *_inside(result, evaluation),
+        *leaderboard,
+        *_explanations(result, evaluation),
+    ]
+
+
+def leaderboard_section(benchmark: Benchmark, chosen: str | None) -> list[Block]:
+    headers, rows, shades = score_rows(benchmark)
+    entries = benchmark.entries
+    table = Table(
+        ["Model", "Standing", *headers],
+        [[entry.model, standing(entry, benchmark), *row] for entry, row in zip(entries, rows, strict=True)],
+        captions.leaderboard(benchmark),
+        [row for row, entry in enumerate(entries) if entry.model == chosen],
+        [[None, None, *(None if np.isnan(shade) else shade**1.5 for shade in row)] for row in shades],
+    )
+    remarks = footnotes(benchmark)
+    blocks: list[Block] = [Heading("Leaderboard")]
+    blocks += [] if benchmark.complete else [Paragraph(STOPPED_EARLY, "warning")]
+    blocks += [Paragraph(" ".join(benchmark.notes)), table] if entries else []
+    return [*blocks, Bullets(remarks)] if remarks else blocks
+
+
+def _results(modelling: Modelling) -> list[TargetResult]:
+    return [result for result in map(modelling.result, modelling.targets) if result and result.benchmark.entries]
+
+
+def _findings(result: TargetResult, evaluation: Evaluation, verdict: Verdict) -> list[Block]:
+    figures = [(figure.label, figure.value) for figure in key_figures(result.benchmark, evaluation.final)]
+    cautions = [Paragraph(" ".join(verdict.cautions), "warning")] if verdict.cautions else []
+    return [Paragraph(verdict.headline, "lead"), KeyFigures(figures[:4]), *cautions]
+
+
+def _overview(tested: list[tuple[TargetResult, Evaluation]]) -> list[Block]:
+    rows = []
+    for result, evaluation in tested:
+        verdict, final = result.verdict(evaluation), evaluation.final
+        grade = verdict.grade.capitalize() + (", with cautions" if verdict.cautions else "")
+        error = with_unit(final.expected.rmse, result.target.unit)
+        rows.append([result.target.name, final.surrogate.model, grade, f"{final.expected.r2:.3f}", error])
+    caption = "Scores on runs that the models had not seen. Each target has a chapter, with its cautions."
+    return [Table(("Target", "Model", "Verdict", "R²", "RMSE"), rows, caption)]
+
+
+def _inside(result: TargetResult, evaluation: Evaluation) -> list[Block]:
+    formula = formula_of(evaluation.final)
+    parts = Facts([(result.target.label, formula)]) if formula else Table(PART_HEADERS, part_rows(evaluation.final))
+    return [Heading("Inside the model"), Paragraph(captions.making(result.benchmark, evaluation.final)), parts]
+
+
+def _explanations(result: TargetResult, evaluation: Evaluation) -> list[Block]:
+    shapley, sobol, curve = evaluation.shapley, evaluation.sobol, evaluation.learning
+    surrogate = evaluation.final.surrogate
+    height = CHART_MARGIN + INPUT_HEIGHT * min(len(surrogate.inputs), charts.MOST_INPUTS)
+    blocks: list[Block] = []
+    if shapley and sobol:
+        shares = (charts.importance_chart(shapley, surrogate), charts.sobol_chart(sobol, surrogate))
+        blocks += [
+            Heading("What matters"),
+            Figure(Grid(shares, 2, cell_height=height), captions.importance(sobol)),
+            Figure(charts.beeswarm_chart(shapley, surrogate), captions.BEESWARM, height + 30),
+            Figure(charts.dependence_grid(shapley, surrogate), f"{captions.DEPENDENCE} {captions.shap_basis(shapley)}"),
+        ]
+    if curve:
+        chart = charts.learning_chart(curve, result.target, result.benchmark.noise_floor)
+        answer = " ".join(result.verdict(evaluation).advice)
+        blocks += [Heading("Would more runs help?"), Paragraph(answer), Figure(chart, captions.LEARNING, 240)]
+    if not evaluation.explained:
+        blocks.append(Paragraph("The explanations of this model had not all been worked out yet.", "note"))
+    return blocks

@@ -1,0 +1,1 @@
+"""The Surrogate workspace: from a table to a tested model, in five steps."""

@@ -1,0 +1,48 @@
+"""How to read each chart, for the window and the report."""
+
+from core.benchmark.results import Benchmark, FinalModel
+from core.benchmark.shapley import Shapley
+from core.benchmark.sobol import Sobol
+from core.numbers import counted
+
+ACCURACY = (
+    "Each point is a run that the model had not seen. The nearer the dashed line, the better. "
+    "A curve or a funnel in the residuals shows where the model is weak."
+)
+BEESWARM = "Each point is a run, placed by how far one input moved its prediction from the average (its SHAP value)."
+DEPENDENCE = "Where the effects spread out at one value of an input, it interacts with other inputs."
+LEARNING = "The model was fitted to more and more of the runs. While the curve still falls, more runs will help."
+
+
+def leaderboard(benchmark: Benchmark) -> str:
+    between = " Between levels: the RMSE with whole levels of an input left out."
+    return (
+        "Cross-validation scores, ± their spread over the folds. Stronger colour is better. A tied model is not "
+        "significantly worse than the best, and a lightly tuned one was behind after a first look. Predict: for 1,000 "
+        "rows." + (between if any(entry.between_rmse for entry in benchmark.entries) else "")
+    )
+
+
+def importance(sobol: Sobol) -> str:
+    text = (
+        "SHAP: how far an input moves a prediction, on average. Sobol: its share of the variation, alone and together "
+        "with other inputs. Both describe the model, and prove no cause."
+    )
+    if sobol.correlated:
+        text += " Some inputs move together in this table, so their shares cannot be told apart reliably."
+    return text
+
+
+def shap_basis(shapley: Shapley) -> str:
+    how = "exact" if shapley.exact else "sampled"
+    return (
+        f"The values are {how}, for {counted(len(shapley.rows), 'run')} against {shapley.background_rows} typical ones."
+    )
+
+
+def making(benchmark: Benchmark, final: FinalModel) -> str:
+    """Why this model, and how it was tuned."""
+    model = final.surrogate.model
+    choice = "" if model == benchmark.recommended else f"{model} was chosen over the recommended model. "
+    tuning = f" The final tuning of {model} tried {final.tuning_trials} settings, with Optuna."
+    return choice + benchmark.reason + (tuning if final.tuning_trials else "")

@@ -1,0 +1,144 @@
+"""The charts of an evaluated model, for the window and the report. Points carry their table rows."""
+
+import numpy as np
+
+from app.plots.chart import Axis, Chart, ColourScale, Grid
+from app.plots.layers import Band, Bars, Histogram, Layer, Line, Points, Reference
+from core.arrays import Floats
+from core.benchmark.results import LearningCurve
+from core.benchmark.shapley import Shapley
+from core.benchmark.sobol import Sobol
+from core.models.surrogate import Surrogate
+from core.numbers import significant
+from core.study.modelling import Evaluation
+from core.tables.dataset import Variable
+
+MOST_INPUTS = 12
+"""A chart with a line for each input shows this many, the most important."""
+
+
+def parity_chart(evaluation: Evaluation) -> Chart:
+    target, predicted = evaluation.final.surrogate.target, evaluation.final.predicted
+    layers = (Reference(), Points(evaluation.actual, predicted, rows=evaluation.rows))
+    return Chart(Axis(f"Actual {target.label}"), Axis(f"Predicted {target.label}"), layers, "Predicted against actual")
+
+
+def residual_chart(evaluation: Evaluation) -> Chart:
+    target, predicted = evaluation.final.surrogate.target, evaluation.final.predicted
+    layers = (Reference(y=0), Points(predicted, evaluation.actual - predicted, rows=evaluation.rows))
+    return Chart(Axis(f"Predicted {target.label}"), Axis(_in_unit("Actual − predicted", target)), layers, "Residuals")
+
+
+def residual_histogram(evaluation: Evaluation) -> Chart:
+    residuals = Histogram(evaluation.actual - evaluation.final.predicted, rows=evaluation.rows)
+    label = _in_unit("Actual − predicted", evaluation.final.surrogate.target)
+    return Chart(Axis(label), Axis("Runs"), (residuals, Reference(x=0)), "Spread of the residuals")
+
+
+def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | None) -> Chart:
+    layers: list[Layer] = [
+        Band(curve.rows, np.maximum(curve.rmse - curve.spread, 0), curve.rmse + curve.spread),
+        Line(curve.rows, curve.rmse, "Error on unseen runs", markers=True),
+    ]
+    if noise_floor:
+        layers.append(Reference(y=noise_floor, name="Scatter of repeated runs"))
+    highest = max(float(np.max(curve.rmse + curve.spread, initial=0)), noise_floor or 0)
+    errors = Axis(_in_unit("RMSE", target), limits=(0, 1.05 * highest) if highest > 0 else None)
+    return Chart(Axis("Runs used for fitting"), errors, tuple(layers), "Learning curve")
+
+
+def importance_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
+    shown = shapley.order[:MOST_INPUTS]
+    sizes = shapley.importance[shown]
+    bars = Bars(np.arange(len(shown)), sizes, horizontal=True, labels=tuple(significant(size, 2) for size in sizes))
+    names = Axis(categories=tuple(surrogate.inputs[index].name for index in shown))
+    label = _in_unit("Mean size of the effect", surrogate.target)
+    return Chart(Axis(label), names, (bars,), _titled("Importance (SHAP)", surrogate))
+
+
+def beeswarm_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
+    shown = shapley.order[:MOST_INPUTS]
+    layers: list[Layer] = [Reference(x=0)]
+    for place, index in enumerate(shown):
+        variable, x = surrogate.inputs[index], shapley.x[:, index]
+        layers.append(
+            Points(
+                shapley.values[:, index],
+                np.full(len(x), place),
+                colour="muted",
+                rows=shapley.rows,
+                values=None if variable.categories else _low_to_high(x),
+                notes=tuple(_setting(variable, row, value) for row, value in zip(shapley.rows, x, strict=True)),
+                swarm=True,
+            )
+        )
+    return Chart(
+        Axis(_effect_label(surrogate)),
+        Axis(categories=tuple(surrogate.inputs[index].name for index in shown)),
+        tuple(layers),
+        _titled("Effect in each run (SHAP)", surrogate),
+        ColourScale("Value of the input", (0, 1), ends=("low", "high")),
+    )
+
+
+def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, coloured: bool = True) -> Chart:
+    """One input's effect against its value, coloured by the input that it interacts with most."""
+    variable, partner = surrogate.inputs[index], shapley.partner(index) if coloured else None
+    x, effects = shapley.x[:, index], shapley.values[:, index]
+    layers: list[Layer] = [Reference(y=0)]
+    scale = None
+    if partner is None:
+        layers.append(Points(x, effects, rows=shapley.rows))
+    elif categories := surrogate.inputs[partner].categories:
+        for code, category in enumerate(categories):
+            if (runs := shapley.x[:, partner] == code).any():
+                name = f"{surrogate.inputs[partner].name}: {category}"
+                layers.append(Points(x[runs], effects[runs], name, code, shapley.rows[runs]))
+    else:
+        layers.append(Points(x, effects, rows=shapley.rows, values=shapley.x[:, partner]))
+        scale = ColourScale(surrogate.inputs[partner].label)
+    return Chart(Axis(variable.label, variable.categories), Axis(_effect_label(surrogate)), tuple(layers), scale=scale)
+
+
+def dependence_grid(shapley: Shapley, surrogate: Surrogate) -> Grid:
+    charts = [dependence_chart(shapley, surrogate, index, coloured=False) for index in shapley.order[:MOST_INPUTS]]
+    return Grid(tuple(charts), share_y=True)
+
+
+def sobol_chart(sobol: Sobol, surrogate: Surrogate) -> Chart:
+    shown = np.argsort(-sobol.total, kind="stable")[:MOST_INPUTS]
+    places = np.arange(len(shown))
+    layers = tuple(
+        Bars(places + shift, 100 * shares, name, colour, True, 0.38, tuple(f"{share:.0%}" for share in shares))
+        for shift, shares, name, colour in (
+            (-0.2, sobol.first[shown], "Alone (first order)", 0),
+            (0.2, sobol.total[shown], "With its interactions (total)", 1),
+        )
+    )
+    names = Axis(categories=tuple(surrogate.inputs[index].name for index in shown))
+    return Chart(Axis("Share of the variation [%]"), names, layers, _titled("Sobol indices", surrogate))
+
+
+def _in_unit(quantity: str, target: Variable) -> str:
+    return f"{quantity} [{target.unit}]" if target.unit else quantity
+
+
+def _effect_label(surrogate: Surrogate) -> str:
+    return f"Effect on {surrogate.target.label}"
+
+
+def _titled(title: str, surrogate: Surrogate) -> str:
+    count = len(surrogate.inputs)
+    return title if count <= MOST_INPUTS else f"{title}: top {MOST_INPUTS} of {count} inputs"
+
+
+def _low_to_high(x: Floats) -> Floats:
+    span = np.nanmax(x, initial=-np.inf) - (low := np.nanmin(x, initial=np.inf))
+    return (x - low) / span if span > 0 else np.full(len(x), 0.5)
+
+
+def _setting(variable: Variable, row: int, value: float) -> str:
+    if np.isnan(value):
+        return f"Row {row + 1}: {variable.name} is missing"
+    text = variable.categories[int(value)] if variable.categories else f"{value:g} {variable.unit}".strip()
+    return f"Row {row + 1}: {variable.name} = {text}"

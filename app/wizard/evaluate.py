@@ -1,0 +1,128 @@
+"""Step 5: how good the chosen model is, and what it has learnt."""
+
+import numpy as np
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from app.optimiser.entry import optimise_surrogate
+from app.widgets.controls import button
+from app.widgets.layout import clear, column, panel, row
+from app.widgets.text import Label, tooltip
+from app.wizard.fitter import Fitter
+from app.wizard.found_rows import FoundRows
+from app.wizard.panels import (
+    AccuracyPanel,
+    ChartPanel,
+    DetailsPanel,
+    EffectsPanel,
+    ImportancePanel,
+    LearningPanel,
+    Panel,
+)
+from app.wizard.reloading import Reloader
+from app.wizard.results_page import ResultsPage
+from app.wizard.scores import key_figures
+from core.arrays import Ints
+from core.benchmark.verdict import STOPPED_EARLY, Verdict
+from core.study.modelling import Evaluation, TargetResult
+
+FIGURE_GAP = 28
+
+
+class EvaluatePage(ResultsPage):
+    def __init__(self, fitter: Fitter, reloader: Reloader) -> None:
+        super().__init__(fitter, to_the_end=True)
+        self.figures = row()
+        self.figures.setSpacing(FIGURE_GAP)
+        self.accuracy, self.importance, self.effects = AccuracyPanel(), ImportancePanel(), EffectsPanel()
+        self.learning, self.details = LearningPanel(), DetailsPanel()
+        self.details.picked.connect(self.pickers.pick)
+        self.leaderboard.setContentsMargins(0, 8, 0, 0)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.accuracy, "Accuracy")
+        self.tabs.addTab(self.importance, "What matters")
+        self.tabs.addTab(self.effects, "How each input acts")
+        self.tabs.addTab(self.learning, "Would more runs help?")
+        self.tabs.addTab(self.leaderboard, "Leaderboard")
+        self.tabs.addTab(self.details, "Inside the model")
+        self.tabs.currentChanged.connect(self._draw_tab)
+        for charts in self.tabs.findChildren(ChartPanel):
+            charts.rows_found.connect(self._find_rows)
+        self.found = FoundRows()
+        self._reloader = reloader
+        tip = "Read the file again, and rerun with the same choices (F5)."
+        self.reload_button = button(reloader.text(), reloader.reload, "link", tip)
+        self.optimise_button = button("Find best settings…", lambda: optimise_surrogate(self), "link")
+        self.tabs.setCornerWidget(panel(row(self.reload_button, self.optimise_button)))
+        self.body.addLayout(row(self.figures, None, self.pickers))
+        self.body.addWidget(self.tabs, 1)
+        self.body.addWidget(self.found)
+        self._shown: Evaluation | None = None
+        self._tab_wanted: QWidget = self.accuracy
+        self._drawn: dict[Panel, Evaluation] = {}
+
+    def refresh(self) -> None:
+        super().refresh()
+        result, evaluation = self.pickers.result, self.slot.modelling.evaluation(self.pickers.target)
+        verdict = result.verdict(evaluation) if result and evaluation else None
+        if verdict:
+            self.set_headline(verdict.headline, verdict.evidence)
+        else:
+            self.set_headline(self._waiting_headline())
+        self._show_doubts(verdict)
+        self.reload_button.setEnabled(self._reloader.possible)
+        self.optimise_button.setEnabled(len(self.slot.modelling.surrogates) == len(self.slot.modelling.targets))
+        if (evaluation and evaluation.final) is not (self._shown and self._shown.final):
+            self._find_rows(np.arange(0))
+            self._show_figures(result, evaluation)
+        self._offer_tabs(evaluation)
+        self._draw_tab()
+
+    def _waiting_headline(self) -> str:
+        chosen = self.slot.modelling.chosen(self.pickers.target)
+        if self.fitter.comparing:
+            return "The models are still being compared…"
+        if chosen:
+            return f"Tuning and testing {chosen}…" if self.fitter.running else f"{chosen} has not been tested yet."
+        return "No model has a score."
+
+    def _show_doubts(self, verdict: Verdict | None) -> None:
+        # The fitter's own message says that the run was stopped, and offers to run it again.
+        cautions = [text for text in verdict.cautions if text != STOPPED_EARLY] if verdict else []
+        self.messages.set("cautions", "\n".join(cautions), "warning")
+        self.messages.set("advice", " ".join(verdict.advice) if verdict and verdict.grade != "good" else "", "info")
+
+    def _show_figures(self, result: TargetResult | None, evaluation: Evaluation | None) -> None:
+        clear(self.figures)
+        for figure in key_figures(result.benchmark, evaluation.final) if result and evaluation else ():
+            lines = column(Label(figure.value, "figure", wrap=False), Label(figure.label, "muted", wrap=False))
+            lines.setSpacing(0)
+            tile = panel(lines)
+            tile.setToolTip(tooltip(figure.tip))
+            self.figures.addWidget(tile)
+
+    def _offer_tabs(self, evaluation: Evaluation | None) -> None:
+        """Until there is a model only the leaderboard has something to show. Then the user's tab comes back."""
+        before, self._shown = self._shown, evaluation
+        if evaluation is None:
+            if before:
+                self._tab_wanted = self.tabs.currentWidget()
+            self.tabs.setCurrentWidget(self.leaderboard)
+        for index in range(self.tabs.count()):
+            self.tabs.setTabEnabled(index, evaluation is not None or self.tabs.widget(index) is self.leaderboard)
+        if evaluation and not before:
+            self.tabs.setCurrentWidget(self._tab_wanted)
+
+    def _draw_tab(self) -> None:
+        tab, result = self.tabs.currentWidget(), self.pickers.result
+        if isinstance(tab, Panel) and result and self._shown and self._drawn.get(tab) is not self._shown:
+            self._drawn[tab] = self._shown
+            tab.draw(result, self._shown)
+
+    def _find_rows(self, rows: Ints) -> None:
+        for charts in self.tabs.findChildren(ChartPanel):
+            charts.highlight(rows)
+        table = self.slot.modelling.table
+        if len(rows) and table and self._shown:
+            self.found.show_rows(rows, table, self._shown)
+        else:
+            self.found.hide()

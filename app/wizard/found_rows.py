@@ -1,0 +1,33 @@
+"""The table rows behind the points that the user picked on a chart."""
+
+import numpy as np
+
+from app.widgets.table import Column, DataTable
+from core.arrays import Ints
+from core.study.modelling import Evaluation
+from core.tables.table import Table
+
+MOST_ROWS_SHOWN = 3
+
+
+class FoundRows(DataTable):
+    """Takes no room while nothing is picked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Picked rows")
+        self.hide()
+
+    def show_rows(self, rows: Ints, table: Table, evaluation: Evaluation) -> None:
+        unseen = dict(zip(evaluation.rows.tolist(), evaluation.final.predicted.tolist(), strict=True))
+        columns = [Column("Row", rows + 1)]
+        if any(row in unseen for row in rows.tolist()):
+            columns.append(Column("Predicted", np.array([unseen.get(row, np.nan) for row in rows.tolist()])))
+        target = evaluation.final.surrogate.target.header
+        for source in sorted(table.columns, key=lambda each: each.header != target):
+            texts = [source.text(row) for row in rows.tolist()]
+            values = source.numbers[rows] if source.kind == "number" else texts
+            columns.append(Column(source.header, values, text=texts.__getitem__))
+        self.set_columns(columns)
+        self.fit_height(MOST_ROWS_SHOWN)
+        self.show()

@@ -1,0 +1,62 @@
+"""The choice of which target to look at, and of which model to use for it."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from app.widgets.controls import Choice
+from app.widgets.layout import row
+from app.widgets.text import Label
+from app.wizard.fitter import Fitter
+from core.study.modelling import TargetResult
+
+
+class Pickers(QWidget):
+    """Call `refresh` when the study changes. The choice of target shows only where there are several."""
+
+    target_changed = Signal()
+
+    def __init__(self, fitter: Fitter) -> None:
+        super().__init__()
+        self._fitter, self._slot = fitter, fitter.slot
+        self.targets = Choice(on_change=lambda _: self.target_changed.emit())
+        self.models = Choice(on_change=self.pick)
+        self._target_label = Label("Target", wrap=False)
+        self.targets.setAccessibleName("Target")
+        self.models.setAccessibleName("Model to use")
+        self._offered: tuple[object, ...] = ()
+        self.setLayout(row(self._target_label, self.targets, "Model to use", self.models))
+
+    @property
+    def target(self) -> str:
+        return self.targets.value() or ""
+
+    @property
+    def result(self) -> TargetResult | None:
+        return self._slot.modelling.result(self.target)
+
+    def refresh(self) -> None:
+        modelling = self._slot.modelling
+        if modelling.targets != self._offered:
+            self._offered = modelling.targets
+            self.targets.set_options(modelling.targets)
+        for widget in (self._target_label, self.targets):
+            widget.setVisible(len(modelling.targets) > 1)
+        benchmark = self.result.benchmark if self.result else None
+        self.models.set_options(
+            {
+                entry.model: entry.model + (" (recommended)" if entry.model == benchmark.recommended else "")
+                for entry in benchmark.entries
+            }
+            if benchmark
+            else {}
+        )
+        self.models.set_value(modelling.chosen(self.target))
+        # A list that is sorted afresh under the pointer would pick the wrong model.
+        self.models.setEnabled(bool(benchmark and benchmark.entries) and not self._fitter.comparing)
+
+    def pick(self, model: str) -> None:
+        if self.result and model != self._slot.modelling.chosen(self.target):
+            picked = {target: name for target, name in self._slot.modelling.picked.items() if target != self.target}
+            if model != self.result.benchmark.recommended:
+                picked[self.target] = model
+            self._slot.edit(f"Use {model}", picked=picked)

@@ -1,0 +1,33 @@
+"""What the pages that show a `Modelling`'s results have in common."""
+
+from PySide6.QtGui import QShowEvent
+
+from app.widgets.page import Page
+from app.wizard.fitter import Fitter
+from app.wizard.leaderboard import Leaderboard
+from app.wizard.pickers import Pickers
+
+
+class ResultsPage(Page):
+    """Works out what is missing whenever it is in view. Subclasses place `pickers` and `leaderboard`."""
+
+    def __init__(self, fitter: Fitter, to_the_end: bool) -> None:
+        super().__init__(fitter.slot.session)
+        self.fitter, self.slot, self._to_the_end = fitter, fitter.slot, to_the_end
+        self.pickers, self.leaderboard = Pickers(fitter), Leaderboard()
+        self.pickers.target_changed.connect(self._show_other_target)
+        self.leaderboard.picked.connect(self.pickers.pick)
+
+    def refresh(self) -> None:
+        self.fitter.ensure(self, self._to_the_end)
+        self.pickers.refresh()
+        result = self.pickers.result
+        self.leaderboard.show_benchmark(result and result.benchmark, self.slot.modelling.chosen(self.pickers.target))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._to_the_end and not event.spontaneous():
+            self.fitter.release()
+        super().showEvent(event)
+
+    def _show_other_target(self) -> None:
+        self.refresh()

@@ -1,0 +1,34 @@
+"""Where in the study a `Modelling` is kept, so that the same pages serve both workspaces that have one."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from app.shell.session import Session
+from core.study.modelling import Modelling
+
+
+@dataclass(frozen=True)
+class Slot:
+    session: Session
+    name: Literal["surrogate", "screening"] = "surrogate"
+
+    @property
+    def modelling(self) -> Modelling:
+        study = self.session.study
+        return study.surrogate if self.name == "surrogate" else study.screening.trials
+
+    def edit(self, description: str, **fields: Any) -> None:
+        """Change fields of the `Modelling` for the user, with undo."""
+        self.session.edit(description, **self._parts(fields))
+
+    def edit_settings(self, description: str, **fields: Any) -> None:
+        self.edit(description, settings=replace(self.modelling.settings, **fields))
+
+    def store(self, **fields: Any) -> None:
+        self.session.store(**self._parts(fields))
+
+    def _parts(self, fields: dict[str, Any]) -> dict[str, Any]:
+        changed = replace(self.modelling, **fields)
+        if self.name == "surrogate":
+            return {"surrogate": changed}
+        return {"screening": replace(self.session.study.screening, trials=changed)}
