@@ -24,6 +24,8 @@ class Points:
     size: float | None = None
     """In pixels. By default, the more points the smaller."""
     hollow: bool = False
+    outlined: bool = False
+    """Solid and with a rim however many there are, to stand out on a coloured map."""
     notes: tuple[str, ...] = ()
     """For each point, what hovering says in place of its row number."""
     swarm: bool = False

@@ -36,6 +36,8 @@ def point_size(layer: layers.Points) -> float:
 def point_style(layer: layers.Points, theme: Theme, colour: QColor) -> tuple[QColor | None, QPen]:
     if layer.hollow:
         return None, QPen(colour, 1.3)
+    if layer.outlined:
+        return colour, QPen(QColor(theme.paper), 0.9)
     fill = QColor(colour)
     fill.setAlphaF(float(np.interp(len(layer.x), (30, 1000), (1, 0.65))))
     return fill, QPen(QColor(theme.paper), 0.6) if len(layer.x) <= 300 else NO_PEN

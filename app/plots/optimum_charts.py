@@ -6,10 +6,11 @@ import numpy as np
 
 from app.plots.chart import Axis, Chart, Grid
 from app.plots.layers import Band, ErrorBars, Layer, Line, Points, Reference, Span
-from core.arrays import Floats, Ints
+from core.arrays import Ints
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.results import Optimum
+from core.study.kernels import KernelComparison
 from core.tables.dataset import Variable
 
 
@@ -113,11 +114,15 @@ def contest_grid(contests: Sequence[Contest]) -> Grid:
     return Grid(tuple(charts), cell_height=200)
 
 
-def convergence_chart(curves: dict[str, Floats], title: str) -> Chart:
-    layers = tuple(
-        Line(np.arange(len(curve)), curve, name, colour) for colour, (name, curve) in enumerate(curves.items())
-    )
-    return Chart(Axis("Iteration"), Axis("RMSE / spread"), layers, title)
+def convergence_grid(comparison: KernelComparison, columns: int) -> Grid:
+    """For each kernel, how each swarm's tuning error falls."""
+    lines: dict[str, list[Layer]] = {result.kernel: [] for result in comparison.results}
+    for result in comparison.results:
+        steps, colour = np.arange(len(result.convergence)), len(lines[result.kernel])
+        lines[result.kernel].append(Line(steps, result.convergence, result.swarm.capitalize(), colour))
+    axes = Axis("Iteration"), Axis("RMSE / spread")
+    charts = tuple(Chart(*axes, tuple(layers), kernel.capitalize()) for kernel, layers in lines.items())
+    return Grid(charts, columns, cell_height=160)
 
 
 def confirmation_grid(runs: Sequence[Confirmation], optimum: Optimum | None) -> Grid:

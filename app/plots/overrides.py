@@ -8,7 +8,7 @@ P = ParamSpec("P")
 
 
 def called_by_qt(method: Callable[P, None]) -> Callable[P, None]:
-    """Under Python 3.11, PySide 6.9 crashes on an exception from C code that no `except` has yet turned into an object."""
+    """Under Python 3.11, PySide 6.9 crashes on an exception from C code that no `except` has made an object of."""
 
     @wraps(method)
     def guarded(*arguments: P.args, **keywords: P.kwargs) -> None:

@@ -13,8 +13,8 @@ class Use:
     """The profiler's settings. An input that is not here has its typical value."""
     map_inputs: tuple[str, ...] = ()
     map_target: str = ""
-    typed_rows: tuple[dict[str, str], ...] = ()
-    """Settings to predict, as they were typed."""
+    typed_rows: tuple[dict[str, float | str], ...] = ()
+    """Further settings to predict."""
     bed: Bed = field(default_factory=Bed)
     vessel: Vessel = field(default_factory=Vessel)
     packing_target: str = ""

@@ -1,0 +1,39 @@
+"""`grainfit predict`"""
+
+import argparse
+from pathlib import Path
+
+from app.cli.console import Output
+from app.cli.study_options import add_study_arguments, modelling_from
+from app.cli.table_options import add_table_arguments, table_from
+from core.errors import InputError
+from core.numbers import counted
+from core.prediction.columns import OUTSIDE, predict_table
+from core.tables.writing import write_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_study_arguments(parser)
+    parser.add_argument("table", type=Path, metavar="TABLE", help="rows to predict, with the inputs in any order")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="CSV", help="the table to write: .csv, .tsv or .xlsx"
+    )
+    add_table_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    if arguments.out.resolve() in (arguments.study.resolve(), arguments.table.resolve()):
+        raise InputError(f"--out would overwrite {arguments.out.name}, which is being read. Give it another name.")
+    surrogates = modelling_from(arguments).require_surrogates()
+    predicted = predict_table(surrogates, table_from(arguments, arguments.table))
+    write_table(arguments.out, predicted.headers, predicted.rows())
+    warnings = [*predicted.table.notes, *predicted.remarks()]
+    data = {
+        "out": str(arguments.out),
+        "rows": predicted.table.row_count,
+        "outside_data": predicted.columns[OUTSIDE].sum(),
+        "columns": predicted.headers,
+        "targets": [{"name": each.target.name, "unit": each.target.unit, "model": each.model} for each in surrogates],
+        "warnings": warnings,
+    }
+    return Output(data, [f"Wrote {counted(predicted.table.row_count, 'row')} to {arguments.out}.", *warnings])

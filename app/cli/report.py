@@ -1,0 +1,31 @@
+"""`grainfit report`"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from app.cli.console import Output
+from app.report.document import write_report
+from app.report.logo import read_logo
+from core.errors import InputError
+from core.study.file import open_study
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", type=Path, metavar="STUDY", help="a .grainfit file")
+    parser.add_argument("--out", type=Path, required=True, metavar="PDF", help="the report to write")
+    parser.add_argument("--title", help="in place of the title saved in the study")
+    parser.add_argument("--author", help="in place of the author saved in the study")
+    parser.add_argument("--logo", type=Path, metavar="PICTURE", help="a PNG or JPEG file for the first page")
+    parser.add_argument("--paper", type=str.capitalize, choices=("A4", "Letter"), help="by default as saved, or A4")
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    if arguments.out.suffix.lower() != ".pdf":
+        raise InputError(f"The report is a PDF, so {arguments.out.name} will not do. End the name in .pdf.")
+    study = open_study(arguments.study)
+    given = {name: value for name in ("title", "author", "paper") if (value := getattr(arguments, name)) is not None}
+    if arguments.logo:
+        given["logo"] = read_logo(arguments.logo)
+    write_report(replace(study, report=replace(study.report, **given)), arguments.out)
+    return Output({"report": str(arguments.out)}, [f"Wrote {arguments.out}."])

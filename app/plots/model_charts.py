@@ -1,0 +1,87 @@
+"""The profile and the contour map of a model, for pages and for the report."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.plots.chart import Axis, Chart, ColourScale, Grid
+from app.plots.layers import Band, Colour, Contours, ErrorBars, Layer, Line, Points, Reference, Span
+from core.prediction.point import Prediction
+from core.prediction.profile import Curve, Limits, Profile, TargetProfile
+from core.prediction.surface import Surface
+from core.tables.dataset import Dataset, Variable
+
+OUTSIDE, INTERVAL, SETTING = "Outside the data", "Prediction and 90% interval", "Current setting"
+HEADROOM = 0.05
+
+
+def axis_of(variable: Variable, limits: Limits | None = None) -> Axis:
+    return Axis(variable.label, variable.categories, limits=None if variable.categories else limits)
+
+
+def curves_reach(target: TargetProfile) -> Limits:
+    """The curves, and their intervals within the data. Outside it, those can be wide enough to flatten all else."""
+    values = [[target.prediction.low, target.prediction.high]]
+    for curve in target.curves:
+        values += [curve.predicted, curve.low[~curve.outside], curve.high[~curve.outside]]  # type: ignore[list-item]
+    joined = np.concatenate(values)
+    return float(joined.min()), float(joined.max())
+
+
+def profile_order(profile: Profile, columns: int) -> list[tuple[int, int]]:
+    """Each chart's target and input. All targets lie under each other for one row of inputs, then for the next."""
+    inputs = range(len(profile.targets[0].curves))
+    return [
+        (target, place)
+        for start in inputs[::columns]
+        for target in range(len(profile.targets))
+        for place in inputs[start : start + columns]
+    ]
+
+
+def profile_columns(profile: Profile, most: int) -> int:
+    """So that the rows are about equally full."""
+    inputs = len(profile.targets[0].curves)
+    return -(-inputs // -(-inputs // max(most, 1)))
+
+
+def profile_grid(profile: Profile, most_columns: int = 4, reaches: Sequence[Limits] = ()) -> Grid:
+    columns, axes = profile_columns(profile, most_columns), []
+    for target, (low, high) in zip(profile.targets, reaches or map(curves_reach, profile.targets), strict=True):
+        room = (high - low) * HEADROOM
+        axes.append(axis_of(target.prediction.target, (low - room, high + room)))
+    charts = []
+    for number, place in profile_order(profile, columns):
+        target = profile.targets[number]
+        curve = target.curves[place]
+        drawn = _curve_layers(curve, profile.point[curve.input.header], target.prediction)
+        charts.append(Chart(axis_of(curve.input), axes[number], drawn))
+    return Grid(tuple(charts), columns, share_y=True, cell_height=160)
+
+
+def _curve_layers(curve: Curve, setting: float, here: Prediction) -> tuple[Layer, ...]:
+    edges = np.concatenate([[-np.inf], (curve.x[1:] + curve.x[:-1]) / 2, [np.inf]])
+    stretches = np.ma.clump_masked(np.ma.masked_array(curve.x, curve.outside))
+    # An empty span keeps the legend, and so the layout, the same while the user drags.
+    spans = [Span(edges[part.start], edges[part.stop], OUTSIDE, "warning") for part in stretches or [slice(0, 0)]]
+    colour: Colour = "warning" if here.outside else "ink"
+    if curve.input.categories:
+        shown: list[Layer] = [ErrorBars(curve.x, curve.low, curve.high, colour=0), Points(curve.x, curve.predicted)]
+    else:
+        shown = [Band(curve.x, curve.low, curve.high, INTERVAL), Line(curve.x, curve.predicted, INTERVAL)]
+    marker = Points(np.array([setting]), np.array([here.value]), SETTING, colour, size=9)
+    return (*shown, *spans, Reference(setting, here.value, colour="warning" if here.outside else "muted"), marker)
+
+
+def surface_chart(surface: Surface, runs: Dataset) -> Chart:
+    headers, kept = [each.header for each in runs.inputs], ~runs.excluded
+    x, y = (runs.x[kept, headers.index(each.header)] for each in (surface.across, surface.up))
+    setting = (np.array([surface.point[each.header]]) for each in (surface.across, surface.up))
+    drawn = (
+        Contours(surface.x, surface.y, surface.predicted, surface.outside, OUTSIDE if surface.outside.any() else ""),
+        Points(x, y, "Runs", "ink", rows=runs.rows[kept], outlined=True),
+        Points(*setting, SETTING, 1, symbol="diamond", size=11),
+    )
+    x_axis = axis_of(surface.across, (surface.x[0], surface.x[-1]))
+    y_axis = axis_of(surface.up, (surface.y[0], surface.y[-1]))
+    return Chart(x_axis, y_axis, drawn, scale=ColourScale(surface.target.label))

@@ -1,0 +1,112 @@
+"""Blocks as the pages of a PDF."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+
+from app.report import blocks, figures, prose, tables
+from app.report.flow import Strip, paginate
+from app.report.lettering import BODY, NOTE, TITLE
+from core.version import VERSION
+
+DOTS_PER_INCH = 96
+MARGINS = QMarginsF(64, 58, 64, 72)
+FOOTER_GAP = 24
+LOGO_BOX = QSizeF(170, 60)
+SETTERS: dict[type, Callable[[Any, float], list[Strip]]] = {
+    blocks.Heading: prose.heading,
+    blocks.Paragraph: prose.paragraph,
+    blocks.Bullets: prose.bullets,
+    blocks.KeyFigures: prose.key_figures,
+    blocks.Facts: tables.facts,
+    blocks.Table: tables.table,
+    blocks.Figure: figures.figure,
+    blocks.PageBreak: lambda *_: [Strip(0, lambda _: None, new_page=True)],
+}
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    author: str
+    date: str
+    paper: str
+    logo: QImage | None
+    summary: Sequence[blocks.Block]
+    """Goes under the title, and is followed by the contents."""
+    chapters: Sequence[blocks.Block]
+
+
+def render(document: Document) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = _writer(buffer, document)
+    frame = QRectF(0, 0, writer.width(), writer.height()).marginsRemoved(MARGINS)
+    width = frame.width()
+    strips = [*_masthead(document, width)]
+    for block in document.summary:
+        strips += SETTERS[type(block)](block, width)
+    chapters = [(block, SETTERS[type(block)](block, width)) for block in document.chapters]
+    starts = [(block.text, own[0]) for block, own in chapters if isinstance(block, blocks.Heading) and block.level == 1]
+    page_of: dict[Strip, int] = {}
+    strips += _contents(starts, page_of, width)
+    pages = paginate(strips + [strip for _, own in chapters for strip in own], frame.height())
+    page_of |= {strip: number for number, page in enumerate(pages, 1) for _, strip in page}
+
+    with QPainter(writer) as painter:
+        for number, page in enumerate(pages, 1):
+            if number > 1:
+                writer.newPage()
+            for top, strip in page:
+                painter.save()
+                painter.translate(frame.left(), frame.top() + top)
+                strip.paint(painter)
+                painter.restore()
+            footer = frame.bottom() + FOOTER_GAP
+            NOTE.draw(painter, NOTE.lines(document.title, width * 0.75, most=1), frame.left(), footer)
+            NOTE.draw(painter, [f"Page {number} of {len(pages)}"], frame.right(), footer, align=1)
+    return bytes(buffer.data().data())
+
+
+def _writer(buffer: QBuffer, document: Document) -> QPdfWriter:
+    writer = QPdfWriter(buffer)
+    writer.setResolution(DOTS_PER_INCH)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId[document.paper]))
+    writer.setPageMargins(QMarginsF())
+    writer.setTitle(document.title)
+    writer.setAuthor(document.author)
+    writer.setCreator(f"Grainfit {VERSION}")
+    return writer
+
+
+def _masthead(document: Document, width: float) -> list[Strip]:
+    logo = document.logo
+    size = QSizeF(logo.size()).scaled(LOGO_BOX, Qt.AspectRatioMode.KeepAspectRatio) if logo else QSizeF(0, 0)
+    room = width - (size.width() + 20 if logo else 0)
+    title = TITLE.lines(document.title, room, most=3)
+    byline = NOTE.lines("  ·  ".join(filter(None, (document.author, document.date))), room, most=2)
+    byline_top = len(title) * TITLE.leading + 3
+
+    def paint(painter: QPainter) -> None:
+        TITLE.draw(painter, title, 0, 0)
+        NOTE.draw(painter, byline, 0, byline_top)
+        if logo:
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+            painter.drawImage(QRectF(width - size.width(), 0, size.width(), size.height()), logo)
+
+    return [Strip(max(byline_top + len(byline) * NOTE.leading, size.height()), paint), prose.rule(width, 8, 2)]
+
+
+def _contents(starts: list[tuple[str, Strip]], page_of: dict[Strip, int], width: float) -> list[Strip]:
+    """`page_of` is filled in before anything is painted."""
+
+    def paint(name: str, start: Strip, painter: QPainter) -> None:
+        BODY.draw(painter, BODY.lines(name, width - 50, most=1), 0, 0)
+        BODY.draw(painter, [str(page_of[start])], width, 0, align=1)
+
+    entries = [Strip(BODY.leading, partial(paint, *start), 3) for start in starts]
+    return prose.heading(blocks.Heading("Contents"), width) + entries if entries else []

@@ -1,0 +1,183 @@
+"""The chapter on using the Surrogate workspace's models, and the words that it shares with the Use page."""
+
+import contextlib
+from collections.abc import Sequence
+
+from app.plots.model_charts import profile_grid, surface_chart
+from app.report.blocks import Block, Facts, Figure, Heading, KeyFigures, Paragraph, Table
+from core.errors import InputError
+from core.granular.packing import Bed, Vessel, packing_fraction, particle_volume
+from core.models.surrogate import Surrogate
+from core.numbers import significant
+from core.prediction.columns import OUTSIDE, inputs_of
+from core.prediction.filling import FillEstimate, estimate_fill, packing_model
+from core.prediction.point import Point, data_range, point_of, predict_settings, setting_text, why_outside
+from core.prediction.profile import profile
+from core.prediction.surface import held_text, map_inputs, map_model, surface
+from core.study.modelling import Modelling
+from core.study.study import Study
+from core.tables.cells import number_text
+
+
+def summary(study: Study) -> list[Block]:
+    if not (estimate := _estimate(study.surrogate)):
+        return []
+    warnings = [Paragraph(text, "warning") for text in estimate.warnings]
+    return [Heading("Filling the vessel"), Paragraph(fill_sentence(estimate), "lead"), *warnings]
+
+
+def chapter(study: Study) -> list[Block]:
+    modelling = study.surrogate
+    if not (surrogates := modelling.surrogates):
+        return []
+    point = point_of(surrogates, modelling.use.point)
+    return [
+        Heading("Using the model" if len(surrogates) == 1 else "Using the models", 1),
+        *_profile_section(surrogates, point, chosen=bool(modelling.use.point)),
+        *_map_section(modelling, point),
+        *_typed_section(modelling),
+        *_vessel_section(modelling),
+        *_bed_section(modelling.use.bed),
+    ]
+
+
+def fill_sentence(estimate: FillEstimate) -> str:
+    expected, low, high = estimate.expected, estimate.low, estimate.high
+    particles = f"About {_count(expected.particles)} particles"
+    if expected.mass is None:
+        return f"{particles} fill the vessel (90% interval {_count(low.particles)} to {_count(high.particles)})."
+    return f"{particles}, or {_mass(expected.mass)}, fill the vessel (90% interval {_mass(low.mass)} to {_mass(high.mass)})."
+
+
+def fill_facts(estimate: FillEstimate) -> list[tuple[str, str]]:
+    expected, low, high, fraction = estimate.expected, estimate.low, estimate.high, estimate.fraction
+    facts = [
+        ("Volume to fill", f"{significant(estimate.volume, 4)} cm³"),
+        ("Packing fraction", f"{fraction.value_text} ({fraction.interval_text})"),
+        ("Particles", f"{_count(expected.particles)} ({_count(low.particles)} to {_count(high.particles)})"),
+    ]
+    if expected.mass is not None:
+        facts.append(("Mass", f"{_mass(expected.mass)} ({_mass(low.mass)} to {_mass(high.mass)})"))
+    classes = zip(estimate.classes, expected.per_class, low.per_class, high.per_class, strict=True)
+    return facts + [
+        (f"Particles of {number_text(size.diameter)} mm", f"{_count(middle)} ({_count(least)} to {_count(most)})")
+        for size, middle, least, most in classes
+        if len(estimate.classes) > 1
+    ]
+
+
+def bed_sentence(bed: Bed) -> str:
+    return f"The packing fraction of the bed is {significant(packing_fraction(bed), 4)}."
+
+
+def bed_facts(bed: Bed) -> list[tuple[str, str]]:
+    fraction = packing_fraction(bed)
+    return [
+        ("Volume of the particles", f"{significant(particle_volume(bed.classes), 4)} cm³"),
+        ("Volume that they occupy", f"{significant(bed.volume, 4)} cm³"),
+        ("Packing fraction", significant(fraction, 4)),
+        ("Porosity", significant(1 - fraction, 4)),
+    ]
+
+
+def _count(particles: float) -> str:
+    """To three digits, which is all that a packing fraction supports."""
+    return f"{float(f'{particles:.3g}'):,.0f}" if particles < 1e12 else f"{particles:.3g}"
+
+
+def _mass(kilograms: float | None) -> str:
+    assert kilograms is not None
+    return f"{significant(kilograms * 1000)} g" if kilograms < 1 else f"{significant(kilograms)} kg"
+
+
+def _estimate(modelling: Modelling) -> FillEstimate | None:
+    """None until the calculator is filled in."""
+    if model := packing_model(modelling.surrogates, modelling.use.packing_target):
+        with contextlib.suppress(InputError):
+            return estimate_fill(model, point_of(modelling.surrogates, modelling.use.point), modelling.use.vessel)
+    return None
+
+
+def _profile_section(surrogates: Sequence[Surrogate], point: Point, chosen: bool) -> list[Block]:
+    result = profile(surrogates, point)
+    predictions = [target.prediction for target in result.targets]
+    rows = []
+    for each in inputs_of(surrogates):
+        ends = " to ".join(setting_text(each, end) for end in data_range(surrogates, each))
+        rows.append((each.label, setting_text(each, point[each.header]), ", ".join(each.categories) or ends))
+    return [
+        Heading(f"Prediction at {'the chosen' if chosen else 'typical'} settings"),
+        KeyFigures(
+            [(f"{each.target.name}, 90% interval {each.interval_text}", each.value_text) for each in predictions]
+        ),
+        *([Paragraph(why_outside(surrogates, point), "warning")] if result.outside else []),
+        Table(("Input", "Setting", "In the data"), rows),
+        Figure(profile_grid(result), "Each curve moves one input and holds the others at these settings."),
+    ]
+
+
+def _map_section(modelling: Modelling, point: Point) -> list[Block]:
+    model = map_model(modelling.surrogates, modelling.use.map_target)
+    if len(model.inputs) < 2:
+        return []
+    mapped = surface(model, point, *map_inputs(model, point, modelling.use.map_inputs))
+    chart = surface_chart(mapped, modelling.dataset(model.target.header))
+    caption = f"{held_text(model, mapped)} Runs are drawn whatever their other inputs." if len(model.inputs) > 2 else ""
+    return [Heading(f"Map of {model.target.name}"), Figure(chart, caption, height=330)]
+
+
+def _typed_section(modelling: Modelling) -> list[Block]:
+    if not modelling.use.typed_rows:
+        return []
+    columns = predict_settings(modelling.surrogates, modelling.use.typed_rows)
+    typed = {each.header for each in inputs_of(modelling.surrogates)}
+
+    def text(name: str, cell: float | str) -> str:
+        if name == OUTSIDE:
+            return "yes" if cell else "no"
+        return cell if isinstance(cell, str) else number_text(cell) if name in typed else significant(cell, 4)
+
+    cells = zip(*([text(name, cell) for cell in column] for name, column in columns.items()), strict=True)
+    rows = [(str(number), *row) for number, row in enumerate(cells, 1)]
+    return [
+        Heading("Further predictions"),
+        Table(["Row", *columns], rows, "Low and high are the ends of the 90% interval."),
+    ]
+
+
+def _vessel_section(modelling: Modelling) -> list[Block]:
+    if not (estimate := _estimate(modelling)):
+        return []
+    return [
+        Heading("Filling the vessel"),
+        Paragraph(f"At the settings above. {fill_sentence(estimate)}"),
+        *(Paragraph(text, "warning") for text in estimate.warnings),
+        Facts([*_vessel_facts(modelling.use.vessel), *fill_facts(estimate)]),
+        Paragraph(
+            " ".join(("In brackets: the 90% interval of the model's packing fraction.", *estimate.notes)), "note"
+        ),
+    ]
+
+
+def _vessel_facts(vessel: Vessel) -> list[tuple[str, str]]:
+    facts = []
+    if vessel.shape != "volume":
+        floor = (
+            f"{vessel.width:g} mm across" if vessel.shape == "cylinder" else f"{vessel.width:g} by {vessel.length:g} mm"
+        )
+        facts.append(("Vessel", f"A {vessel.shape} {floor}, filled to {vessel.level:g} mm"))
+    if vessel.density is not None:
+        facts.append(("Particle density", f"{vessel.density:g} kg/m³"))
+    if vessel.classes:
+        shares = "; ".join(f"{size.diameter:g} mm: {size.amount:g}" for size in vessel.classes)
+        facts.append((f"Shares by {vessel.shares}", shares))
+    return facts
+
+
+def _bed_section(bed: Bed) -> list[Block]:
+    try:
+        facts = bed_facts(bed)
+    except InputError:
+        return []
+    counts = [(f"Spheres of {number_text(size.diameter)} mm", f"{size.amount:,.12g}") for size in bed.classes]
+    return [Heading("Packing fraction of a counted bed"), Paragraph(bed_sentence(bed)), Facts(counts + facts)]

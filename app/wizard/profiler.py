@@ -1,0 +1,175 @@
+"""The profiler: a curve for each input and target. Drag one input, and all move."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from app.optimiser.typed import NumberField, number_or_none
+from app.plots.model_charts import curves_reach, profile_columns, profile_grid, profile_order
+from app.plots.view import ChartView
+from app.widgets.controls import Choice, button
+from app.widgets.layout import Scrolled, clear, column, row
+from app.widgets.messages import Messages
+from app.widgets.text import ElidedLabel, Label
+from core.errors import InputError
+from core.models.surrogate import Surrogate
+from core.prediction.columns import inputs_of
+from core.prediction.point import Point, data_range, point_of, pointed_at, stepped, why_outside
+from core.prediction.profile import Limits, Profile, profile, reach, sweep_limits
+from core.tables.dataset import Variable
+
+SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 290, 96, 170
+KEY_STEPS = 8
+
+
+class Profiler(QWidget):
+    moved = Signal(object)
+    """The point, when the user has finished changing it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.surrogates: tuple[Surrogate, ...] = ()
+        self.point: Point = {}
+        self.profile: Profile | None = None
+        self.view = ChartView(drags_x=True)
+        self.view.dragged.connect(self._drag)
+        self.fields: dict[str, NumberField | Choice] = {}
+        self.readouts: list[tuple[Label, Label]] = []
+        self.messages = Messages()
+        self.reset_button = button("Typical settings", self._reset, "link")
+        self._limits: dict[str, Limits] = {}
+        self._data_reaches: list[Limits] = []
+        self._reaches: list[Limits] = []
+        # Mouse moves that come faster than frames are drawn collapse into the latest.
+        self._frame = QTimer(self, singleShot=True, interval=0)
+        self._frame.timeout.connect(self._predict)
+        self._results, self._settings = column(), QGridLayout()
+        self._results.setSpacing(1)
+        self._settings.setVerticalSpacing(4)
+        self._settings.setColumnStretch(0, 1)
+        side = Scrolled(column(self._results, self.messages, self._settings, row(self.reset_button, None), None))
+        side.setFixedWidth(SIDE_WIDTH)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(row(side, self.view))
+
+    def set_models(self, surrogates: Sequence[Surrogate]) -> None:
+        """The point goes back to typical settings, unless the models are those that it has already."""
+        if tuple(surrogates) == self.surrogates:
+            return
+        self.surrogates, self.point, self.profile = tuple(surrogates), {}, None
+        self._data_reaches = [reach(surrogate) for surrogate in surrogates]
+        clear(self._results)
+        clear(self._settings)
+        self.readouts = [(Label(role="figure"), Label(role="muted")) for _ in surrogates]
+        for surrogate, (value, interval) in zip(surrogates, self.readouts, strict=True):
+            for label in (ElidedLabel(surrogate.target.name, "heading"), value, interval):
+                self._results.addWidget(label)
+            interval.setContentsMargins(0, 0, 0, 6)
+        self.fields = {each.header: self._field(each) for each in inputs_of(surrogates)}
+        for number, each in enumerate(inputs_of(surrogates)):
+            self._settings.addWidget(ElidedLabel(each.label), number, 0)
+            self._settings.addWidget(self.fields[each.header], number, 1)
+        self.set_point({})
+
+    def set_point(self, point: Mapping[str, float]) -> None:
+        """Without `moved`. Inputs that are not named get their typical values."""
+        typical = point_of(self.surrogates, {})
+        wanted = {header: float(point.get(header, value)) for header, value in typical.items()}
+        if not self.surrogates:
+            self.view.show_chart(None)
+        elif wanted != self.point:
+            self.point = wanted
+            self._rescale()
+
+    def resizeEvent(self, _: QEvent) -> None:
+        self._draw()
+
+    def _field(self, variable: Variable) -> NumberField | Choice:
+        field: NumberField | Choice
+        if variable.categories:
+            field = Choice(dict(enumerate(variable.categories)), partial(self._set, variable.header))
+        else:
+            field = _SteppedField(variable.label, partial(self._type, variable), partial(self._step, variable))
+        field.setFixedWidth(FIELD_WIDTH)
+        field.setAccessibleName(variable.label)
+        return field
+
+    def _set(self, header: str, value: float) -> None:
+        self.set_point(self.point | {header: value})
+        self.moved.emit(dict(self.point))
+
+    def _type(self, variable: Variable, text: str) -> None:
+        try:
+            value = number_or_none(text, variable.name)
+        except InputError as error:
+            self.messages.set("typed", str(error))
+            value = None
+        if value is not None:
+            self._set(variable.header, value)
+        self.fields[variable.header].set_value(self.point[variable.header])
+
+    def _step(self, variable: Variable, direction: int) -> None:
+        limits = data_range(self.surrogates, variable)
+        self._set(variable.header, stepped(self.point[variable.header], limits, KEY_STEPS, direction))
+
+    def _reset(self) -> None:
+        self.set_point({})
+        self.moved.emit(dict(self.point))
+
+    def _drag(self, chart: int, x: float, ended: bool) -> None:
+        assert self.profile
+        _, place = profile_order(self.profile, profile_columns(self.profile, self._most_columns))[chart]
+        variable = self.profile.targets[0].curves[place].input
+        self.point = self.point | {variable.header: pointed_at(variable, x, self._limits[variable.header])}
+        if ended:
+            self._predict()
+            self.moved.emit(dict(self.point))
+        else:
+            self._frame.start()
+
+    def _rescale(self) -> None:
+        self._limits, self._reaches = sweep_limits(self.surrogates, self.point), self._data_reaches
+        self._predict()
+
+    def _predict(self) -> None:
+        self._frame.stop()
+        self.messages.clear("typed")
+        self.profile = profile(self.surrogates, self.point, self._limits)
+        # The scales only grow, so that it is the curves that are seen to move.
+        self._reaches = [
+            (min(low, now[0]), max(high, now[1]))
+            for (low, high), now in zip(self._reaches, map(curves_reach, self.profile.targets), strict=True)
+        ]
+        for target, (value, interval) in zip(self.profile.targets, self.readouts, strict=True):
+            value.setText(target.prediction.value_text)
+            interval.setText(f"90% interval: {target.prediction.interval_text}")
+        for header, field in self.fields.items():
+            field.set_value(self.point[header])
+        warning = why_outside(self.surrogates, self.point) if self.profile.outside else ""
+        if warning != self.messages.text("outside"):
+            self.messages.set("outside", warning, "warning")
+        self._draw()
+
+    @property
+    def _most_columns(self) -> int:
+        return (self.width() - SIDE_WIDTH - 80) // NARROWEST_CHART
+
+    def _draw(self) -> None:
+        if self.profile:
+            self.view.show_chart(profile_grid(self.profile, self._most_columns, self._reaches))
+
+
+class _SteppedField(NumberField):
+    def __init__(self, name: str, on_edit: Callable[[str], None], on_step: Callable[[int], None]) -> None:
+        super().__init__(name, "", on_edit, "Type a value, or step it with the up and down keys")
+        self._on_step = on_step
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.editingFinished.emit()
+            self._on_step(1 if event.key() == Qt.Key.Key_Up else -1)
+        else:
+            super().keyPressEvent(event)

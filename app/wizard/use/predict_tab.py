@@ -1,0 +1,203 @@
+"""Predictions for typed rows, a file or pasted rows."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
+
+from app.optimiser.typed import number_or_none
+from app.widgets import dialogs
+from app.widgets.controls import button
+from app.widgets.layout import column, row
+from app.widgets.messages import Messages
+from app.widgets.page import Page
+from app.widgets.table import CellStyle, Column, DataTable
+from app.wizard.slot import Slot
+from app.wizard.use.tab import Tab
+from core.errors import InputError
+from core.models.surrogate import Surrogate
+from core.numbers import counted
+from core.prediction.columns import OUTSIDE, PredictedTable, inputs_of, predict_table
+from core.prediction.point import Settings, predict_settings, settings_of
+from core.tables.reading import TABLE_SUFFIXES, read_pasted, read_table
+from core.tables.table import Table
+from core.tables.writing import write_table
+
+JOB = "use.predict"
+MOST_COLUMNS_BEFORE_RESULTS = 7
+ABOUT_INTERVALS = "Nine new runs in ten should fall between low and high."
+
+
+class PredictTab(Tab):
+    def __init__(self, page: Page, slot: Slot) -> None:
+        super().__init__(page, slot)
+        self.add_button = button("Add row", self._add)
+        self.remove_button = button("Remove row", self._remove)
+        self.typed_button = button("Back to typed rows", self._forget_file)
+        self.file_button = button("Predict a file…", self._choose_file, tip="Columns are matched by name, in any order")
+        self.paste_button = button("Paste rows", self._paste, tip="Copy them from Excel with their headers")
+        self.save_button = button("Save predictions…", self._save)
+        self.messages, self.table = Messages(), DataTable(select_cells=True)
+        self.table.setAccessibleName("Predictions")
+        self.table.edited.connect(self._change)
+        buttons = (self.add_button, self.remove_button, self.typed_button, self.file_button, self.paste_button)
+        self.setLayout(column(row(*buttons, None, self.save_button), self.messages, self.table))
+        self.setAcceptDrops(True)
+        self._file: PredictedTable | None = None
+        self._file_models: tuple[Surrogate, ...] = ()
+
+    @property
+    def _rows(self) -> list[Settings]:
+        """Until the user has typed any, one row with the profiler's settings."""
+        return list(self.use.typed_rows) or [settings_of(inputs_of(self.surrogates), self.point)]
+
+    def refresh(self) -> None:
+        if self._file and self._file_models != self.surrogates:
+            table, self._file = self._file.table, None
+            self._predict(lambda: table)
+        for widget in (self.add_button, self.remove_button):
+            widget.setVisible(self._file is None)
+        self.typed_button.setVisible(self._file is not None)
+        if self._file:
+            self._show_file(self._file)
+        else:
+            self._show_typed()
+
+    def event(self, event: QEvent) -> bool:
+        # Here a paste is rows to predict. Anywhere else in the window it would replace the study's table.
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
+            if event.type() == QEvent.Type.KeyPress:
+                self._paste()
+            event.accept()
+            return True
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(_dropped_tables(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = _dropped_tables(event)
+        self._predict(lambda: read_table(paths))
+
+    def _show_typed(self) -> None:
+        columns, inputs = predict_settings(self.surrogates, self._rows), inputs_of(self.surrogates)
+        own = [
+            Column(each.header, columns.pop(each.header), 6, editable=True, choices=each.categories) for each in inputs
+        ]
+        self._show(own, columns)
+        self.messages.clear("remarks")
+        self.page.set_headline("Type settings into the table, or predict a whole file.", ABOUT_INTERVALS)
+
+    def _show_file(self, file: PredictedTable) -> None:
+        own = [
+            Column(
+                header, each.numbers if each.kind == "number" else _Texts(each.text, len(each.numbers)), text=each.text
+            )
+            for header, each in zip(file.own_headers, file.table.columns, strict=True)
+        ]
+        self._show(own, file.columns)
+        self.messages.set("remarks", " ".join([*file.table.notes, *file.remarks()]), "warning")
+        self.page.set_headline(
+            f"Predicted {counted(file.table.row_count, 'row')} of {file.table.name}.", ABOUT_INTERVALS
+        )
+
+    def _show(self, own: list[Column], predicted: dict[str, Any]) -> None:
+        outside = np.asarray(predicted[OUTSIDE])
+        marks = np.where(outside, "yes", "no")
+        results = [Column(name, marks if name == OUTSIDE else np.asarray(values)) for name, values in predicted.items()]
+        columns = own + results if len(own) <= MOST_COLUMNS_BEFORE_RESULTS else results + own
+
+        def style(line: int, place: int) -> CellStyle | None:
+            if columns[place] not in results:
+                return None
+            bold = columns[place].header.endswith(" predicted")
+            return CellStyle("warning", "warning_tint", bold) if outside[line] else CellStyle("", "subtle", bold)
+
+        self.table.set_columns(columns, style, np.arange(len(outside)) + 1)
+
+    def _change(self, line: int, place: int, text: str) -> None:
+        variable = {each.header: each for each in inputs_of(self.surrogates)}[self.table.source.columns[place].header]
+        try:
+            value = text if variable.categories else number_or_none(text, variable.name)
+        except InputError as error:
+            self.messages.set(JOB, str(error))
+            return
+        self.messages.clear(JOB)
+        if value is not None:
+            rows = self._rows
+            rows[line] = rows[line] | {variable.header: value}
+            self.edit("Change a row to predict", typed_rows=tuple(rows))
+
+    def _add(self) -> None:
+        self.edit("Add a row to predict", typed_rows=(*self._rows, self._rows[-1]))
+
+    def _remove(self) -> None:
+        gone = self.table.selected_rows() or [len(self._rows) - 1]
+        self.edit(
+            "Remove rows to predict", typed_rows=tuple(r for line, r in enumerate(self._rows) if line not in gone)
+        )
+
+    def _choose_file(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
+        if path := dialogs.ask_open(self, "Rows to predict", f"Tables ({patterns});;All files (*)"):
+            self._predict(lambda: read_table(path))
+
+    def _paste(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        self._predict(lambda: read_pasted(text))
+
+    def _predict(self, read: Callable[[], Table]) -> None:
+        surrogates = self.surrogates
+
+        def done(result: PredictedTable) -> None:
+            self._file, self._file_models = result, surrogates
+            self.page.refresh()
+
+        self.messages.clear()
+        self.page.run(JOB, lambda runner: runner.call(predict_table, surrogates, read()), done, "Predicting…")
+
+    def _forget_file(self) -> None:
+        self._file = None
+        self.refresh()
+
+    def _save(self) -> None:
+        path = dialogs.ask_save(
+            self, "Save the predictions", "predictions.xlsx", "Excel workbook (*.xlsx);;CSV (*.csv)"
+        )
+        if not path:
+            return
+        file, typed = self._file, predict_settings(self.surrogates, self._rows)
+        self.page.run(
+            "use.save",
+            lambda runner: runner.call(_write, path, file or typed),
+            lambda _: self.slot.session.notified.emit(f"Saved {path.name}"),
+            "Saving…",
+        )
+
+
+class _Texts(Sequence[str]):
+    """A column's cells, made only as they are needed."""
+
+    def __init__(self, text: Callable[[int], str], count: int) -> None:
+        self._text, self._count = text, count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, line: Any) -> Any:
+        return self._text(range(self._count)[line])
+
+
+def _write(path: Path, predicted: PredictedTable | dict[str, list[Any]]) -> None:
+    if isinstance(predicted, PredictedTable):
+        write_table(path, predicted.headers, predicted.rows())
+    else:
+        write_table(path, list(predicted), zip(*predicted.values(), strict=True))
+
+
+def _dropped_tables(event: QDropEvent) -> list[Path]:
+    paths = (Path(url.toLocalFile()) for url in event.mimeData().urls())
+    return [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES]

@@ -1,0 +1,23 @@
+"""The profiler, with its settings kept in the study."""
+
+from app.widgets.layout import column
+from app.widgets.page import Page
+from app.wizard.profiler import Profiler
+from app.wizard.slot import Slot
+from app.wizard.use.tab import Tab
+
+
+class ProfileTab(Tab):
+    def __init__(self, page: Page, slot: Slot) -> None:
+        super().__init__(page, slot)
+        self.profiler = Profiler()
+        self.profiler.moved.connect(self.move_to)
+        self.setLayout(column(self.profiler))
+
+    def refresh(self) -> None:
+        self.profiler.set_models(self.surrogates)
+        self.profiler.set_point(self.point)
+        self.page.set_headline(
+            "What if? Drag across any chart to change that input, and see everything else follow.",
+            "Each curve moves one input and holds the others. Nine new runs in ten should fall inside the band.",
+        )

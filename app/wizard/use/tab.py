@@ -1,0 +1,41 @@
+"""What the tabs of the Use page have in common."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from app.widgets.page import Page
+from app.wizard.slot import Slot
+from core.models.surrogate import Surrogate
+from core.prediction.columns import inputs_of
+from core.prediction.point import Point, point_of, settings_of
+from core.prediction.use import Use
+
+
+class Tab(QWidget):
+    def __init__(self, page: Page, slot: Slot) -> None:
+        super().__init__()
+        self.page, self.slot = page, slot
+
+    def refresh(self) -> None:
+        """Called while the tab is in view. It sets the page's headline too."""
+
+    @property
+    def use(self) -> Use:
+        return self.slot.modelling.use
+
+    @property
+    def surrogates(self) -> tuple[Surrogate, ...]:
+        return self.slot.modelling.surrogates
+
+    @property
+    def point(self) -> Point:
+        return point_of(self.surrogates, self.use.point)
+
+    def edit(self, description: str, **fields: Any) -> None:
+        self.slot.edit(description, use=replace(self.use, **fields))
+
+    def move_to(self, point: Point) -> None:
+        if point != self.point:
+            self.edit("Change the settings", point=settings_of(inputs_of(self.surrogates), point))

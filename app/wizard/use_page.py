@@ -1,0 +1,71 @@
+"""After the five steps: putting the models to use."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QTabWidget
+
+from app.optimiser.entry import optimise_surrogate
+from app.shell.session import Session
+from app.widgets import dialogs
+from app.widgets.controls import button
+from app.widgets.layout import panel, row
+from app.widgets.page import Page
+from app.wizard.slot import Slot
+from app.wizard.use.map_tab import MapTab
+from app.wizard.use.packing_tabs import BedTab, VesselTab
+from app.wizard.use.predict_tab import PredictTab
+from app.wizard.use.profile_tab import ProfileTab
+from app.wizard.use.tab import Tab
+from core.export.files import FORMATS, export_models
+
+EXPORT = "use.export"
+
+
+class UsePage(Page):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        super().__init__(session)
+        self.slot = slot
+        self.profile, self.map, self.predict = ProfileTab(self, slot), MapTab(self, slot), PredictTab(self, slot)
+        self.vessel, self.bed = VesselTab(self, slot), BedTab(self, slot)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.profile, "Profiler")
+        self.tabs.addTab(self.map, "Contour map")
+        self.tabs.addTab(self.predict, "Predict rows")
+        self.tabs.addTab(self.vessel, "Fill a vessel")
+        self.tabs.addTab(self.bed, "Packing fraction")
+        self.tabs.currentChanged.connect(self._change_tab)
+        self.optimise_button = button("Find best settings…", partial(optimise_surrogate, self))
+        self.export_button = button("Export", lambda: None)
+        self.export_menu = QMenu(self)
+        for suffix, name in FORMATS.items():
+            self.export_menu.addAction(f"{name} ({suffix})…", partial(self._export, suffix))
+        self.export_button.setMenu(self.export_menu)
+        self.tabs.setCornerWidget(panel(row(self.optimise_button, self.export_button)))
+        self.body.addWidget(self.tabs, 1)
+        self.body.addStretch()
+
+    def refresh(self) -> None:
+        modelling, tab = self.slot.modelling, self.tabs.currentWidget()
+        self.tabs.setVisible(bool(modelling.surrogates))
+        if not modelling.surrogates:
+            self.session.jobs.drop("use.map")
+            state = "The models are out of date." if modelling.out_of_date else "There is no model yet."
+            self.set_headline(state, "Go to Evaluate, which fits what is missing.")
+        elif isinstance(tab, Tab):
+            tab.refresh()
+
+    def _change_tab(self) -> None:
+        self.messages.clear()
+        self.refresh()
+
+    def _export(self, suffix: str) -> None:
+        name = self.session.path.stem if self.session.path else "model"
+        if not (path := dialogs.ask_save(self, "Export", name + suffix, f"{FORMATS[suffix]} (*{suffix})")):
+            return
+        modelling = self.slot.modelling
+
+        def done(notes: tuple[str, ...]) -> None:
+            self.session.notified.emit(f"Saved {path.name}")
+            self.messages.set(EXPORT, " ".join(notes), "info")
+
+        self.run(EXPORT, lambda runner: runner.call(export_models, modelling, path), done, "Exporting…")

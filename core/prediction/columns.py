@@ -1,0 +1,94 @@
+"""Predictions for new rows, in the columns that the window, the commands and the exports share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.models.surrogate import Surrogate
+from core.numbers import counted
+from core.tables.dataset import Variable
+from core.tables.ledger import row_list
+from core.tables.matching import input_matrix
+from core.tables.table import Table
+
+OUTSIDE = "outside data"
+Values = Mapping[str, Floats]
+"""For each input's header, a value a row. A category is its index."""
+
+
+def inputs_of(surrogates: Sequence[Surrogate]) -> tuple[Variable, ...]:
+    """Every input that any of the models has, once."""
+    return tuple({each.header: each for surrogate in surrogates for each in surrogate.inputs}.values())
+
+
+def matrix_for(surrogate: Surrogate, values: Values) -> Floats:
+    return np.column_stack([np.asarray(values[each.header], float) for each in surrogate.inputs])
+
+
+def column_names(target: Variable, among: Sequence[Surrogate] = ()) -> tuple[str, str, str]:
+    """Without the unit, unless that is all that tells two of the targets apart."""
+    name = target.header if sum(other.target.name == target.name for other in among) > 1 else target.name
+    return f"{name} predicted", f"{name} low", f"{name} high"
+
+
+def predicted_columns(surrogates: Sequence[Surrogate], values: Values) -> dict[str, Any]:
+    """Each target's prediction and 90% interval, and whether the row is outside any model's data.
+
+    A row with a gap is outside the data too: the model fills the gap with a usual value, which its interval ignores.
+    """
+    columns: dict[str, Floats] = {}
+    outside = []
+    for surrogate in surrogates:
+        x = matrix_for(surrogate, values)
+        columns |= zip(column_names(surrogate.target, surrogates), surrogate.interval(x), strict=True)
+        outside.append(surrogate.outside(x) | np.isnan(x).any(axis=1))
+    return columns | {OUTSIDE: np.any(outside, axis=0)}
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedTable:
+    table: Table
+    columns: dict[str, Any]
+    incomplete: Bools
+
+    @property
+    def own_headers(self) -> list[str]:
+        """The table's. A column of earlier predictions stays, but gives up its name."""
+        taken, headers = {*self.table.headers, *self.columns}, []
+        for header in self.table.headers:
+            if header in self.columns:
+                while header in taken:
+                    header = f"earlier {header}"
+            headers.append(header)
+        return headers
+
+    @property
+    def headers(self) -> list[str]:
+        return [*self.own_headers, *self.columns]
+
+    def rows(self) -> list[tuple[Any, ...]]:
+        own = [column.cells() for column in self.table.columns]
+        return list(zip(*own, *(values.tolist() for values in self.columns.values()), strict=True))
+
+    def remarks(self) -> list[str]:
+        """What the user should know before trusting the rows."""
+        far, gaps = self.columns[OUTSIDE] & ~self.incomplete, self.incomplete
+        texts = (
+            (far, "Outside the data, where a prediction is a guess"),
+            (gaps, "Marked as outside the data, since an empty input was filled with a usual value"),
+        )
+        return [
+            f"{text}: {counted(int(rows.sum()), 'row')} ({row_list(np.flatnonzero(rows))})."
+            for rows, text in texts
+            if rows.any()
+        ]
+
+
+def predict_table(surrogates: Sequence[Surrogate], table: Table) -> PredictedTable:
+    inputs = inputs_of(surrogates)
+    x = input_matrix(table, inputs)
+    values = {each.header: column for each, column in zip(inputs, x.T, strict=True)}
+    return PredictedTable(table, predicted_columns(surrogates, values), np.isnan(x).any(axis=1))

@@ -1,0 +1,91 @@
+"""Filling a vessel at the packing fraction that a model predicts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import InputError
+from core.granular.packing import Filling, SizeClass, Vessel, fill, filled_volume
+from core.models.surrogate import Surrogate
+from core.numbers import significant
+from core.prediction.point import Point, Prediction, predict_point, why_outside
+from core.tables.dataset import Variable
+from core.tables.units import canonical
+
+SOLID = re.compile(
+    r"(?i)pack(?!.*time)|solids?[ _-]?(volume[ _-]?)?frac|volume[ _-]?frac|relative[ _-]?dens|^(phi|[φϕΦ])$"
+)
+VOID_RATIO = re.compile(r"(?i)voids?[ _-]?ratio")
+VOIDS = re.compile(r"(?i)porosity|void")
+SIZE = re.compile(
+    r"(?i)(d_?50|d_?p|d|((mean|median|particle|grain)[ _-])*(diameter|size)|((mean|median|particle|grain)[ _-])*(?P<radius>radius))"
+)
+MM_PER_UNIT = {"m": 1000, "cm": 10, "mm": 1, "um": 0.001, "micron": 0.001, "microns": 0.001}
+SIZE_TOLERANCE = 0.15
+
+
+@dataclass(frozen=True)
+class FillEstimate:
+    fraction: Prediction
+    volume: float
+    """Up to the level, in cm³."""
+    classes: tuple[SizeClass, ...]
+    expected: Filling
+    low: Filling
+    high: Filling
+    """At the ends of the packing fraction's 90% interval."""
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def packing_model(surrogates: Sequence[Surrogate], wanted: str = "") -> Surrogate | None:
+    """The model of the wanted target, or else the first whose target is named like a packing fraction or porosity."""
+    named = (each for each in surrogates if SOLID.search(each.target.name) or VOIDS.search(each.target.name))
+    return next((each for each in surrogates if each.target.header == wanted), next(named, None))
+
+
+def estimate_fill(surrogate: Surrogate, point: Point, vessel: Vessel) -> FillEstimate:
+    volume, predicted = filled_volume(vessel), predict_point(surrogate, point)
+    fraction, notes = _as_packing_fraction(predicted)
+    warnings = [why_outside([surrogate], point)] if predicted.outside else []
+    size = _modelled_size(surrogate, point)
+    if size and not vessel.classes:
+        vessel = replace(vessel, classes=(SizeClass(size[1], 1),))
+        notes.append(
+            f"Every particle is taken as a sphere {significant(size[1])} mm across, from '{size[0].header}'. "
+            "Enter size classes for a spread of sizes, which changes the number but not the mass."
+        )
+    expected, low, high = (fill(vessel, value) for value in (fraction.value, fraction.low, fraction.high))
+    diameters = [each.diameter for each in vessel.classes if each.amount]
+    if size and not min(diameters) * (1 - SIZE_TOLERANCE) <= size[1] <= max(diameters) * (1 + SIZE_TOLERANCE):
+        raise InputError(
+            f"The size classes are not the powder that the model is set to, whose particles are {significant(size[1])} mm "
+            f"across. Change them, or change '{size[0].header}' in the profiler."
+        )
+    return FillEstimate(fraction, volume, vessel.classes, expected, low, high, tuple(notes), tuple(warnings))
+
+
+def _as_packing_fraction(predicted: Prediction) -> tuple[Prediction, list[str]]:
+    target, notes = predicted.target, []
+    values = np.array([predicted.value, predicted.low, predicted.high]) / (100 if "%" in target.unit else 1)
+    if VOID_RATIO.search(target.name):
+        values, notes = 1 / (1 + values.clip(0)), [f"The packing fraction is 1 / (1 + {target.name})."]
+    elif VOIDS.search(target.name):
+        values, notes = 1 - values, [f"The packing fraction is 1 minus the {target.name}."]
+    if (target.unit and "%" not in target.unit and "/" not in target.unit) or not 0 < values[0] < 1:
+        raise InputError(
+            f"'{target.header}' is predicted as {predicted.value_text}, so it is no packing fraction. "
+            "Choose a target that runs from 0 to 1, or has the unit %."
+        )
+    low, high = np.sort(values[1:]).clip(0, 1).tolist()
+    return Prediction(Variable("", "packing fraction"), float(values[0]), low, high, predicted.outside), notes
+
+
+def _modelled_size(surrogate: Surrogate, point: Point) -> tuple[Variable, float] | None:
+    """The input that is the particles' size, and their diameter in mm."""
+    for each in surrogate.inputs:
+        if not each.categories and canonical(each.unit) in MM_PER_UNIT and (name := SIZE.fullmatch(each.name)):
+            return each, point[each.header] * MM_PER_UNIT[canonical(each.unit)] * (2 if name["radius"] else 1)
+    return None

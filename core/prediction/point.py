@@ -1,0 +1,123 @@
+"""One setting of every input: as the user's study keeps it, and as the models take it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core.models.surrogate import Surrogate
+from core.numbers import significant
+from core.prediction.columns import inputs_of, matrix_for, predicted_columns
+from core.tables.dataset import Variable
+
+FINE_STEPS = 100
+Point = dict[str, float]
+"""By the input's header. A category is its index."""
+Settings = dict[str, float | str]
+"""The same with a category's label, which still means the same after the table has changed."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    target: Variable
+    value: float
+    low: float
+    high: float
+    outside: bool
+
+    def texts(self) -> tuple[str, str, str]:
+        """The value and the interval's ends, all rounded where the interval's width has its second digit."""
+        numbers = (self.value, self.low, self.high)
+        width, size = self.high - self.low, max(map(abs, numbers))
+        if not (width > size * 1e-7 and 1e-3 <= size < 1e7):
+            return significant(self.value, 4), significant(self.low, 4), significant(self.high, 4)
+        decimals = max(0, 1 - int(np.floor(np.log10(width))))
+        return f"{self.value:z.{decimals}f}", f"{self.low:z.{decimals}f}", f"{self.high:z.{decimals}f}"
+
+    @property
+    def value_text(self) -> str:
+        return f"{self.texts()[0]} {self.target.unit}".strip()
+
+    @property
+    def interval_text(self) -> str:
+        return f"{self.texts()[1]} to {self.texts()[2]} {self.target.unit}".strip()
+
+
+def point_of(surrogates: Sequence[Surrogate], settings: Mapping[str, float | str]) -> Point:
+    """An input that has no setting, or one that no longer suits it, gets its typical value."""
+    point = {
+        each.header: float(value)
+        for surrogate in reversed(surrogates)
+        for each, value in zip(surrogate.inputs, surrogate.domain.typical, strict=True)
+    }
+    for each in inputs_of(surrogates):
+        setting = settings.get(each.header)
+        if setting in each.categories:
+            point[each.header] = float(each.categories.index(setting))
+        elif not each.categories and isinstance(setting, int | float):
+            point[each.header] = float(setting)
+    return point
+
+
+def settings_of(inputs: Sequence[Variable], point: Point) -> Settings:
+    values = ((each, float(point[each.header])) for each in inputs)
+    return {each.header: each.categories[round(value)] if each.categories else value for each, value in values}
+
+
+def setting_text(variable: Variable, value: float) -> str:
+    return variable.categories[round(value)] if variable.categories else f"{value:.6g}"
+
+
+def settings_text(inputs: Sequence[Variable], point: Point, most: int = 8) -> str:
+    texts = [f"{each.name} {setting_text(each, point[each.header])} {each.unit}".strip() for each in inputs]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+
+
+def data_range(surrogates: Sequence[Surrogate], variable: Variable) -> tuple[float, float]:
+    if variable.categories:
+        return 0, len(variable.categories) - 1
+    ends = [
+        (surrogate.domain.low[place], surrogate.domain.high[place])
+        for surrogate in surrogates
+        for place, each in enumerate(surrogate.inputs)
+        if each.header == variable.header
+    ]
+    return float(np.min(ends)), float(np.max(ends))
+
+
+def pointed_at(variable: Variable, value: float, limits: tuple[float, float]) -> float:
+    """The round setting nearest to where the mouse points, within the limits."""
+    if variable.categories:
+        return float(np.clip(round(value), 0, len(variable.categories) - 1))
+    return float(np.clip(stepped(value, limits, FINE_STEPS), *limits))
+
+
+def stepped(value: float, limits: tuple[float, float], fewest_steps: int, steps: int = 0) -> float:
+    """Rounded to the largest power of ten that fits so many times between the limits, and moved by `steps` of it."""
+    step = 10 ** np.floor(np.log10((limits[1] - limits[0] or 1) / fewest_steps))
+    return float(f"{(round(value / step) + steps) * step:.12g}")
+
+
+def predict_point(surrogate: Surrogate, point: Point) -> Prediction:
+    x = matrix_for(surrogate, {header: np.array([value]) for header, value in point.items()})
+    value, low, high = (float(each[0]) for each in surrogate.interval(x))
+    return Prediction(surrogate.target, value, low, high, bool(surrogate.outside(x)[0]))
+
+
+def predict_settings(surrogates: Sequence[Surrogate], rows: Sequence[Settings]) -> dict[str, list[Any]]:
+    """Columns: the inputs, then those of `predicted_columns`."""
+    inputs, points = inputs_of(surrogates), [point_of(surrogates, row) for row in rows]
+    settings = [settings_of(inputs, point) for point in points]
+    values = {each.header: np.array([point[each.header] for point in points]) for each in inputs}
+    own = {each.header: [row[each.header] for row in settings] for each in inputs}
+    return own | {name: column.tolist() for name, column in predicted_columns(surrogates, values).items()}
+
+
+def why_outside(surrogates: Sequence[Surrogate], point: Point) -> str:
+    """For a point that is outside the data."""
+    for each in inputs_of(surrogates):
+        low, high = data_range(surrogates, each)
+        if not low <= point[each.header] <= high:
+            return f"Outside the data: the runs have {each.name} from {low:.4g} to {high:.4g} {each.unit}".strip() + "."
+    return "Outside the data: no run combines settings like these."

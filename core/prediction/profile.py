@@ -1,0 +1,86 @@
+"""How each target changes along each input, with the other inputs held at a point."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.models.surrogate import Surrogate
+from core.prediction.columns import inputs_of, matrix_for
+from core.prediction.point import Point, Prediction, data_range
+from core.tables.dataset import Variable
+
+# Many inputs get coarser curves, so that a drag stays fluent.
+POINTS_IN_ALL, FEWEST_POINTS, MOST_POINTS = 220, 11, 41
+ROWS_FOR_REACH = 200
+Limits = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    input: Variable
+    x: Floats
+    predicted: Floats
+    low: Floats
+    high: Floats
+    outside: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class TargetProfile:
+    prediction: Prediction
+    curves: tuple[Curve, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    point: Point
+    targets: tuple[TargetProfile, ...]
+
+    @property
+    def outside(self) -> bool:
+        return any(target.prediction.outside for target in self.targets)
+
+
+def sweep_limits(surrogates: Sequence[Surrogate], point: Point) -> dict[str, Limits]:
+    """Each input's range in the data, stretched to take in the point."""
+    ranges = {each.header: data_range(surrogates, each) for each in inputs_of(surrogates)}
+    return {header: (min(low, point[header]), max(high, point[header])) for header, (low, high) in ranges.items()}
+
+
+def profile(surrogates: Sequence[Surrogate], point: Point, limits: Mapping[str, Limits] | None = None) -> Profile:
+    """A model that does not have an input is level along it."""
+    inputs, limits = inputs_of(surrogates), limits or sweep_limits(surrogates, point)
+    count = int(np.clip(POINTS_IN_ALL / len(inputs), FEWEST_POINTS, MOST_POINTS))
+    sweeps = [
+        np.arange(len(each.categories), dtype=float)
+        if each.categories
+        else np.union1d(np.linspace(*limits[each.header], count), [point[each.header]])
+        for each in inputs
+    ]
+    # One call a model: the first row is the point itself, and each input's sweep follows.
+    starts = np.cumsum([1, *map(len, sweeps)])
+    parts = [slice(start, start + len(sweep)) for start, sweep in zip(starts, sweeps, strict=False)]
+    values = {each.header: np.full(starts[-1], float(point[each.header])) for each in inputs}
+    for each, part, sweep in zip(inputs, parts, sweeps, strict=True):
+        values[each.header][part] = sweep
+
+    targets = []
+    for surrogate in surrogates:
+        x = matrix_for(surrogate, values)
+        (predicted, low, high), outside = surrogate.interval(x), surrogate.outside(x)
+        curves = tuple(
+            Curve(each, sweep, predicted[part], low[part], high[part], outside[part])
+            for each, part, sweep in zip(inputs, parts, sweeps, strict=True)
+        )
+        here = Prediction(surrogate.target, float(predicted[0]), float(low[0]), float(high[0]), bool(outside[0]))
+        targets.append(TargetProfile(here, curves))
+    return Profile(dict(point), tuple(targets))
+
+
+def reach(surrogate: Surrogate) -> Limits:
+    """About the lowest and highest prediction within the data: a scale that need not move while an input is dragged."""
+    runs = surrogate.domain.x
+    predicted = surrogate.predict(runs[:: max(1, len(runs) // ROWS_FOR_REACH)])
+    return float(predicted.min()), float(predicted.max())
