@@ -57,19 +57,19 @@ def _effects(effects: Effects) -> list[Block]:
         blocks.append(Bullets(effects.notes))
     grid = main_effect_grid(effects, min(len(effects.factors), 4))
     blocks += [
-        _table(range_table(effects)),
+        tabulated(range_table(effects)),
         Figure(grid, f"Mean {effects.target.name} at each level of each factor."),
-        _table(anova_table(effects)),
-        _table(level_table(effects)),
+        tabulated(anova_table(effects)),
+        tabulated(level_table(effects)),
     ]
     if any(pair.p < SIGNIFICANCE for pair in effects.anova.pairs.values()):
-        blocks.append(_table(pair_table(effects, MOST_PRINTED_PAIRS)))
+        blocks.append(tabulated(pair_table(effects, MOST_PRINTED_PAIRS)))
     if len(effects.factors) > 1:
-        pair = interaction(effects, *effects.strongest_pair)
+        pair = interaction(effects, *effects.leading_pair)
         if pair.means is not None:
-            blocks.append(Figure(interaction_chart(effects, *effects.strongest_pair, pair.means), pair.note, 260))
+            blocks.append(Figure(interaction_chart(effects, *effects.leading_pair, pair.means), pair.note, 260))
     return blocks
 
 
-def _table(tabulation: Tabulation) -> Table:
+def tabulated(tabulation: Tabulation) -> Table:
     return Table(tabulation.headers, tabulation.texts, f"{tabulation.title}. {tabulation.legend}")

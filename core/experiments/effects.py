@@ -83,11 +83,15 @@ class Effects:
         return f"{finding} Only {quoted(real, 5)} {'have' if len(real) > 1 else 'has'} an effect beyond chance."
 
     @property
-    def strongest_pair(self) -> tuple[int, int]:
-        """Positions in `factors`."""
+    def tested_pairs(self) -> list[tuple[int, int]]:
+        """The pairs of `anova.pairs`, as positions in `factors`."""
         tested = [position for position, factor in enumerate(self.factors) if factor.test]
-        first, second = next(iter(self.anova.pairs), (None, None))
-        return (0, 1) if first is None or second is None else (tested[first], tested[second])
+        return [(tested[first], tested[second]) for first, second in self.anova.pairs]
+
+    @property
+    def leading_pair(self) -> tuple[int, int]:
+        """The strongest interaction, or else the two strongest factors."""
+        return next(iter(self.tested_pairs), (0, 1))
 
 
 def analyse_effects(table: Table, choices: Choices, target: str, settings: EffectsSettings) -> Effects:

@@ -1,7 +1,6 @@
 """From factors as people type them to ranges and levels."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.experiments.plan import FactorRow
-from core.tables.cells import fold, number_text
+from core.tables.cells import fold, number_text, read_number
 from core.tables.dataset import Variable
 from core.tables.table import Table, quoted
 
@@ -81,6 +80,8 @@ def _parse(row: FactorRow) -> Factor:
         )
     if low >= high:
         raise InputError(f"The low value of '{name}' ({low:g}) must be below its high value ({high:g}).")
+    if high - low < 1e-9 * max(abs(low), abs(high)):
+        raise InputError(f"The low and high values of '{name}' are too close to set levels between them.")
     count = int(words[0]) if words else DEFAULT_LEVELS
     return Factor(Variable(header, name, unit), settable(np.linspace(0, 1, count), low, high, count), continuous=True)
 
@@ -92,6 +93,8 @@ def _listed(header: str, name: str, unit: str, words: list[str], low: float, hig
     named = np.isnan(values).any()
     if len(set(map(fold, words)) if named else set(values)) < len(words):
         raise InputError(f"'{name}' lists a level twice. Put a semicolon between levels.")
+    if named and np.isfinite(values).sum() > len(words) / 2:
+        raise InputError(f"The levels of '{name}' mix numbers and names. Correct them, or give each a name.")
     if named:
         return Factor(Variable(header, name, unit, tuple(words)), np.arange(len(words), dtype=float), continuous=False)
     if values[0] < low or values[-1] > high:
@@ -111,12 +114,12 @@ def _split(text: str) -> list[str]:
 
 def typed_number(text: str) -> float:
     """With a decimal point or comma. NaN if the text is no number."""
-    if re.fullmatch(r"\s*[-−]?[1-9]\d{0,2},\d{3}\s*", text):
-        raise InputError(f"'{text}' could have a decimal comma or a thousands separator. Use a point, or leave it out.")
-    try:
-        value = float(text.replace(",", ".").replace("−", "-").replace("_", " "))
-    except ValueError:
+    reading = read_number(text)
+    if reading is None or reading.unit or reading.repeated_marks:
         return math.nan
+    if reading.ambiguous and "," in text:
+        raise InputError(f"'{text}' could have a decimal comma or a thousands separator. Use a point, or leave it out.")
+    value = reading.with_comma if math.isnan(reading.with_point) else reading.with_point
     return value if abs(value) < 1e100 else math.nan
 
 

@@ -65,7 +65,11 @@ def level_table(effects: Effects) -> Tabulation:
 
 def anova_table(effects: Effects) -> Tabulation:
     legend = "Contribution is the share of the variation. With p below 0.05, chance alone seldom gives such an effect."
-    return _sources("Analysis of variance", legend, effects.anova.lines)
+    factors = [
+        factor.test or Source(f"{factor.variable.label} (in the error)", 0, math.nan, math.nan)
+        for factor in effects.factors
+    ]
+    return _sources("Analysis of variance", legend, [*factors, *effects.anova.lines[len(effects.anova.factors) :]])
 
 
 def pair_table(effects: Effects, most: int | None = None) -> Tabulation:

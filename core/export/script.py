@@ -1,0 +1,120 @@
+"""Models as one Python file: the source of Grainfit's own evaluator, and then the fitted numbers."""
+
+import ast
+import base64
+import dataclasses
+import io
+import math
+import textwrap
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from core.export.standalone import Input, Models, Target
+from core.models.surrogate import Surrogate
+from core.prediction.columns import column_names
+from core.version import VERSION
+
+ROOT = Path(__file__).parents[2]
+SOURCE_FILES = (
+    "core/tables/formula.py",
+    "core/models/forms.py",
+    "core/models/predictor.py",
+    "core/models/domain.py",
+    "core/models/intervals.py",
+    "core/export/standalone.py",
+)
+MOST_WRITTEN_OUT = 64
+OPENING = f'''"""Models fitted by Grainfit {VERSION}. Needs Python 3.10 or later and NumPy.
+
+predict(rows)        The predictions: one value a row, or (rows, targets) if there are several targets.
+predict_table(rows)  A dict of columns: each target's prediction and 90% interval, and the mark for outside the data.
+
+`rows` is a list of dicts, a dict of columns or a DataFrame, with the names in INPUTS, or lists of values in that order.
+Give values in the units of the names, categories by name, and None for a missing value.
+"""
+
+import base64
+import io
+import zlib
+from typing import Any
+
+'''
+UNPACKING = """
+def unpack(text):
+    return np.load(io.BytesIO(zlib.decompress(base64.b64decode(text))), allow_pickle=False)
+
+
+def predict(rows):
+    return MODELS.predict(MODELS.matrix(rows))
+
+
+def predict_table(rows):
+    return MODELS.table(MODELS.matrix(rows))
+
+"""
+
+
+def script_text(surrogates: Sequence[Surrogate]) -> str:
+    """For models that share their inputs, as those of one table do."""
+    inputs = surrogates[0].inputs
+    headers = [variable.header for variable in inputs]
+    targets = [
+        Target(
+            surrogate.target.header,
+            surrogate.model,
+            column_names(surrogate.target, surrogates),
+            surrogate.predictor,
+            surrogate.intervals,
+            surrogate.domain,
+        )
+        for surrogate in surrogates
+    ]
+    models = Models(tuple(Input(each.header, each.name, each.categories) for each in inputs), tuple(targets))
+    return "\n".join(
+        [
+            f"{OPENING}INPUTS = {headers!r}\nTARGETS = {[target.header for target in targets]!r}",
+            # With postponed annotations, dataclasses fail in a file that was loaded by its path and is in no package.
+            "Form = Any  # Defined below.\n",
+            *map(source_of, SOURCE_FILES),
+            UNPACKING,
+            f"MODELS = {_expression(models)}\n",
+        ]
+    )
+
+
+def source_of(name: str) -> str:
+    """A file of Grainfit's, without its docstring and its imports of the others."""
+    text = (ROOT / name).read_text(encoding="utf-8")
+    tree = ast.parse(text)
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    own = [node for node in imports if (node.module or "").split(".")[0] in ("core", "__future__")]
+    dropped = {line for node in (tree.body[0], *own) for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+    return "".join(line for number, line in enumerate(text.splitlines(keepends=True), 1) if number not in dropped)
+
+
+def _expression(value: Any) -> str:
+    """Python that rebuilds a stored value exactly. Users' text only ever appears through `repr`."""
+    if dataclasses.is_dataclass(value):
+        fields = [f"{field.name}={_expression(getattr(value, field.name))}" for field in dataclasses.fields(value)]
+        return _bracketed(f"{type(value).__name__}(", fields, ")")
+    if isinstance(value, np.ndarray):
+        if 0 < value.size <= MOST_WRITTEN_OUT:
+            return f"np.array({_expression(value.tolist())}, {value.dtype.name!r})"
+        content = io.BytesIO()
+        np.save(content, value, allow_pickle=False)
+        return f"unpack({base64.b64encode(zlib.compress(content.getvalue(), 1))!r})"
+    if isinstance(value, tuple | list):
+        return _bracketed("(", [_expression(item) for item in value], ")")
+    value = value.item() if isinstance(value, np.generic) else value
+    return f"float('{value}')" if isinstance(value, float) and not math.isfinite(value) else repr(value)
+
+
+def _bracketed(opening: str, items: list[str], closing: str) -> str:
+    if sum(map(len, items)) < 80:
+        return f"{opening}{', '.join(items)}{',' * (len(items) == 1)}{closing}"
+    lines = "".join(f"{item},\n" for item in items)
+    return f"{opening}\n{textwrap.indent(lines, '    ')}{closing}"

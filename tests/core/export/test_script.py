@@ -1,0 +1,111 @@
+import importlib.util
+import pickle
+import subprocess
+import sys
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from core.export.pipeline import write_pipeline
+from core.export.script import script_text
+from core.prediction.columns import predicted_columns
+from tests.core.export.models import INPUTS, NEW_ROWS, as_typed, every_model, fitted
+
+HEADERS = [variable.header for variable in INPUTS]
+ONLY = """
+import sys
+class Absent:
+    def find_spec(self, name, *_):
+        if name.partition(".")[0] in {absent}:
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent())
+"""
+
+
+def loaded_script(folder, *surrogates):
+    path = folder / "model.py"
+    path.write_text(script_text(surrogates), encoding="utf-8")
+    spec = importlib.util.spec_from_file_location("model", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def loaded_pipeline(folder, *surrogates):
+    with (folder / "model.joblib").open("wb") as file:
+        write_pipeline(surrogates, file)
+    return joblib.load(folder / "model.joblib")
+
+
+@pytest.mark.parametrize(("model", "preparation"), every_model())
+def test_script_and_pipeline_match_the_application(model, preparation, tmp_path):
+    surrogate = fitted(model, preparation)
+    columns = predicted_columns([surrogate], dict(zip(HEADERS, NEW_ROWS.T, strict=True)))
+    expected = list(columns.values())
+    assert expected[-1].any() and not expected[-1].all()
+    script, pipeline = loaded_script(tmp_path, surrogate), loaded_pipeline(tmp_path, surrogate)
+    frame = pd.DataFrame(as_typed(NEW_ROWS), columns=HEADERS).iloc[:, ::-1]
+    for table in (script.predict_table(as_typed(NEW_ROWS)), pipeline.predict(frame, intervals=True)):
+        assert list(table) == list(columns)
+        np.testing.assert_allclose(list(table.values()), expected, rtol=1e-9)
+    for predicted in (script.predict(frame), pipeline.predict(frame)):
+        np.testing.assert_allclose(predicted, expected[0], rtol=1e-9)
+
+
+def test_rows_are_taken_in_any_usual_shape(tmp_path):
+    first, second = fitted("Gaussian process"), fitted("Ridge")
+    script = loaded_script(tmp_path, first, second)
+    x = np.array([[0.5, 800, 4]])
+    expected = np.column_stack([first.predict(x), second.predict(x)])
+    row = dict(zip(HEADERS, [0.5, 800, "2"], strict=True))
+    by_name = {"note": "x", 'A"B': 2.0, INPUTS[1].name: "800", "=1+1": 0.5}
+    for rows in ([row], row, [by_name], pd.Series(row), pd.DataFrame([row]), [0.5, 800, 2], np.array([[0.5, 800, 2]])):
+        np.testing.assert_allclose(script.predict(rows), expected)
+    assert script.predict([]).shape == (0, 2) and not len(script.predict_table([])["outside data"])
+    assert script.INPUTS == HEADERS
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([[0.5, 800, "wood"]], "no category 'wood'"),
+        ([["1,5", 800, "2"]], "needs a number"),
+        ([[0.5, 800]], "a value for each"),
+        ([{"=1+1": 0.5, f"{INPUTS[1].name} [mm]": 0.8, 'a"b': "2"}], "no column"),
+    ],
+)
+def test_bad_rows_are_named(rows, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        loaded_script(tmp_path, fitted("Ridge")).predict(rows)
+
+
+@pytest.mark.parametrize(
+    ("absent", "loading"),
+    [
+        ({"core", "app", "scipy", "sklearn", "pandas"}, "sys.path.insert(0, '.'); import model"),
+        ({"core", "app", "xgboost", "lightgbm"}, "import joblib; model = joblib.load('model.joblib')"),
+    ],
+)
+def test_exports_run_without_grainfit(absent, loading, tmp_path):
+    surrogate = fitted("Blend")
+    loaded_script(tmp_path, surrogate)
+    loaded_pipeline(tmp_path, surrogate)
+    program = f"{ONLY.format(absent=absent)}{loading}; print(*model.predict({as_typed(NEW_ROWS)!r}))"
+    run = subprocess.run(
+        [sys.executable, "-I", "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    np.testing.assert_allclose(np.array(run.stdout.split(), float), surrogate.predict(NEW_ROWS), rtol=1e-9)
+
+
+def test_the_pipeline_behaves_as_scikit_learns_own(tmp_path):
+    surrogate, rows = fitted("Ridge"), as_typed(NEW_ROWS)
+    pipeline = loaded_pipeline(tmp_path, surrogate)
+    assert type(pipeline) is Pipeline and list(pipeline.feature_names_in_) == HEADERS
+    for copy in (pipeline, clone(pipeline), pickle.loads(pickle.dumps(pipeline))):
+        assert copy.score(rows, surrogate.predict(NEW_ROWS)) == pytest.approx(1)
+    with pytest.raises(TypeError, match="already fitted"):
+        pipeline.fit(rows, np.zeros(len(rows)))
