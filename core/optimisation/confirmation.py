@@ -1,11 +1,18 @@
 """A real run at proposed settings, against what was predicted for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.optimisation.results import Proposals
+from core.errors import InputError
+from core.models.surrogate import Surrogate
+from core.optimisation.results import Proposals, forecast
+from core.tables.matching import input_matrix
+from core.tables.table import Table, quoted
+
+MOST_LOADED = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +43,44 @@ class Confirmation:
         return ~self.within & ~np.isnan(self.measured)
 
     def as_row(self) -> dict[str, float | str]:
-        row: dict[str, float | str] = {
-            factor.header: factor.categories[int(value)] if factor.categories else float(value)
-            for factor, value in zip(self.expected.factors, self.expected.x[0], strict=True)
-        }
+        row = {header: value for header, (value,) in self.expected.settings().items()}
         results = zip(self.expected.responses, self.measured.tolist(), strict=True)
         return row | {response.header: value for response, value in results if not np.isnan(value)}
+
+
+def confirm(surrogates: Sequence[Surrogate], x: Floats, measured: Floats) -> Confirmation:
+    """`x` is one setting, and `measured` has a value or NaN for each model's response."""
+    if np.isnan(measured).all():
+        raise InputError("Type what you measured, for one response at least.")
+    for surrogate, value in zip(surrogates, measured, strict=True):
+        low, high = surrogate.predictor.decoder.limits
+        if value < low or value > high:
+            limit = f"below {low:g}" if value < low else f"above {high:g}"
+            raise InputError(f"'{surrogate.target.label}' cannot be {limit}, but is given as {value:g}. Correct it.")
+    return Confirmation(forecast(surrogates, x[None]), measured)
+
+
+def confirmations_in(
+    table: Table, surrogates: Sequence[Surrogate], known: Sequence[Confirmation]
+) -> list[Confirmation]:
+    """The rows that have a result and are not `known` already, so that a sheet can be loaded again as it fills."""
+    responses = [surrogate.target for surrogate in surrogates]
+    x = input_matrix(table, surrogates[0].inputs)
+    y = input_matrix(table, responses)
+    rows = np.flatnonzero(~np.isnan(y).all(axis=1))
+    if not len(rows):
+        raise InputError(f"{table.name} has no results yet. Fill in {quoted(each.header for each in responses)}.")
+    if len(rows) > MOST_LOADED:
+        raise InputError(f"{table.name} has more than {MOST_LOADED} runs. Add it to the table of trials instead.")
+    if len(gaps := rows[np.isnan(x[rows]).any(axis=1)]):
+        raise InputError(f"Row {gaps[0] + 1} of {table.name} has a result, but not every setting. Fill them in.")
+    seen = {_content(run) for run in known}
+    runs = [run for row in rows if _content(run := confirm(surrogates, x[row], y[row])) not in seen]
+    if not runs:
+        raise InputError(f"Every run in {table.name} has been entered already.")
+    return runs
+
+
+def _content(run: Confirmation) -> tuple[str, ...]:
+    """Excel keeps 15 digits."""
+    return tuple(f"{value:.12g}" for value in (*run.expected.x[0], *run.measured))

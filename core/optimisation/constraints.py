@@ -9,16 +9,9 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.tables.dataset import Variable
-from core.tables.table import quoted
-
-RELATION = re.compile(r"(<=|>=|==|=|<|>|≤|≥)")
-NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-FACTOR = r"\x00(?P<factor>\d+)\x00"
-TERM = re.compile(
-    rf"\s*(?P<sign>[-+−]?)\s*(?P<number>{NUMBER})?\s*(?:(?(number)[*×]?)\s*{FACTOR})?\s*"
-    rf"(?:(?P<operator>[*×/])\s*(?P<operand>{NUMBER})\s*)?"
-)
-EXAMPLE = "Write sums of factors times numbers on each side of <=, >= or =, such as: {0} + 2 * {1} <= 10."
+from core.tables.derived import translate
+from core.tables.formula import evaluate
+from core.tables.table import Column, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,58 +26,40 @@ class Constraint:
 
 def read_constraints(text: str, factors: Sequence[Variable]) -> list[Constraint]:
     """One constraint for each relation in the text, so two for `1 <= a - b <= 3`."""
-    parts = RELATION.split(_with_factors_marked(text, factors))
-    sides = [_read_side(side) for side in parts[::2]]
-    if len(sides) < 2 or None in sides:
-        example = EXAMPLE.format(factors[0].name, factors[-1].name)
-        names = quoted([factor.name for factor in factors], 12)
-        raise InputError(f"The constraint '{text}' cannot be read. {example} The factors are {names}.")
-    totals = np.zeros((len(sides), len(factors) + 1))
-    for total, side in zip(totals, sides, strict=True):
-        for index, weight in side or ():
-            total[index] += weight
+    # A name such as "fines <75 µm" holds no relation.
+    names = sorted((name for factor in factors for name in (factor.header, factor.name) if name), key=len, reverse=True)
+    found = re.finditer(rf"{'|'.join(map(re.escape, names))}|([<>=]=?|[≤≥])", text, re.IGNORECASE)
+    relations = [match for match in found if match[1]]
+    starts, ends = [0, *(match.end() for match in relations)], [*(match.start() for match in relations), len(text)]
+    sides = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    if not relations or not all(map(str.strip, sides)):
+        raise InputError(f"The constraint '{text}' needs <=, >= or = between two sides, as in 2 * a + b <= 10.")
     constraints = []
-    for relation, left, right in zip(parts[1::2], totals, totals[1:], strict=False):
-        difference = right - left if relation[0] in ">≥" else left - right
-        if not difference[:-1].any() or not np.isfinite(difference).all():
-            raise InputError(f"The constraint '{text}' does not depend on any factor. Name one in it, or remove it.")
-        if named := [
-            factor.name for factor, used in zip(factors, difference, strict=False) if used and factor.categories
-        ]:
-            raise InputError(f"The constraint '{text}' does sums with {quoted(named)}, which holds categories.")
-        constraints.append(Constraint(text, difference[:-1], -float(difference[-1]), relation[0] == "="))
+    for relation, left, right in zip(relations, sides, sides[1:], strict=False):
+        smaller, larger = (right, left) if relation[0][0] in ">≥" else (left, right)
+        weights, constant = _linear_form(f"({smaller}) - ({larger})", factors, text)
+        constraints.append(Constraint(text, weights, -constant, relation[0][0] == "="))
     return constraints
 
 
-def _with_factors_marked(text: str, factors: Sequence[Variable]) -> str:
-    """Names may hold spaces and signs, so they are found first, the longest first."""
-    names = [factor.name.lower() for factor in factors]
-    index_of = {name: index for index, name in enumerate(names) if name and names.count(name) == 1}
-    index_of |= {factor.header.lower(): index for index, factor in enumerate(factors)}
-    exact = {factor.header: index for index, factor in enumerate(factors)}
-    spellings = "|".join(map(re.escape, sorted(index_of, key=len, reverse=True)))
-    # The first alternative steps over numbers such as 1e3, whose e could be a factor's name.
-    pattern = re.compile(rf"\d[eE][-+]?\d+|[\"'`]?(?P<name>{spellings})[\"'`]?(?!\w)", re.IGNORECASE)
-
-    def mark(found: re.Match[str]) -> str:
-        index = exact.get(found["name"], index_of.get((found["name"] or "").lower()))
-        return found[0] if index is None else f"\x00{index}\x00"
-
-    return pattern.sub(mark, text.replace("\x00", ""))
-
-
-def _read_side(side: str) -> list[tuple[int, float]] | None:
-    """Each term's factor and weight, with -1 for a plain number. None if the side is no sum of such terms."""
-    terms: list[tuple[int, float]] = []
-    position = 0
-    while position < len(side):
-        term = TERM.match(side, position)
-        if not term or not (term["number"] or term["factor"]) or (terms and not term["sign"]):
-            return None
-        operand = float(term["operand"] or 1)
-        if term["operator"] == "/" and not operand:
-            return None
-        weight = float(term["number"] or 1) * (1 / operand if term["operator"] == "/" else operand)
-        terms.append((int(term["factor"] or -1), -weight if term["sign"] in ("-", "−") else weight))
-        position = term.end()
-    return terms or None
+def _linear_form(formula: str, factors: Sequence[Variable], text: str) -> tuple[Floats, float]:
+    """A weight for each factor, and the constant."""
+    columns = (Column(f.header, f.name, f.unit, "category" if f.categories else "number", np.ones(1)) for f in factors)
+    try:
+        expression, headers = translate(formula, Table(tuple(columns)))
+    except InputError as error:
+        raise InputError(f"The constraint '{text}' cannot be read. {error}") from None
+    constant = float(evaluate(expression, np.zeros((1, len(headers))))[0])
+    # A long stride keeps a large constant from swallowing the digits of a small weight.
+    stride = 2.0 ** np.frexp(max(abs(np.nan_to_num(constant)), 1))[1]
+    slopes = (evaluate(expression, stride * np.eye(len(headers))) - constant) / stride
+    probes = stride * np.random.default_rng(0).uniform(-3, 3, (8, len(headers)))
+    if not np.allclose(evaluate(expression, probes), probes @ slopes + constant, rtol=1e-9, atol=1e-12 * stride):
+        raise InputError(
+            f"The constraint '{text}' is not linear. Factors may be added, and multiplied by numbers. "
+            "Write a ratio such as a / b <= 2 as a <= 2 * b."
+        )
+    if not slopes.any():
+        raise InputError(f"The constraint '{text}' does not depend on any factor. Correct it, or remove it.")
+    weight_of = dict(zip(headers, slopes, strict=True))
+    return np.array([weight_of.get(factor.header, 0.0) for factor in factors]), constant

@@ -30,10 +30,6 @@ class Heat:
     """Settings tried in one search, on average."""
 
     @property
-    def ends(self) -> Floats:
-        return self.curves[:, -1]
-
-    @property
     def summary(self) -> Floats:
         """(3, iterations + 1): the lowest, the median and the highest over the seeds."""
         return np.quantile(self.curves, [0, 0.5, 1], axis=0)
@@ -43,7 +39,9 @@ class Heat:
 class Contest:
     label: str
     """What is searched for, with its unit."""
+    maximised: bool
     heats: tuple[Heat, ...]
+    """In the order of `METHODS`."""
 
 
 def hold_contests(surrogates: Sequence[Surrogate], runs: Runs, request: Request, runner: Runner) -> tuple[Contest, ...]:
@@ -62,7 +60,11 @@ def hold_contests(surrogates: Sequence[Surrogate], runs: Runs, request: Request,
         curves, evaluations = zip(*(results[objective, method, seed] for seed in range(SEEDS)), strict=True)
         return Heat(method, np.array(curves), round(np.mean(evaluations)))
 
-    return tuple(Contest(label, tuple(heat(index, method) for method in METHODS)) for index, label in enumerate(labels))
+    maximised = [bool(problem.signs[index] < 0) for index in problem.traded] or [False]
+    return tuple(
+        Contest(label, maximised[index], tuple(heat(index, method) for method in METHODS))
+        for index, label in enumerate(labels)
+    )
 
 
 def _search(problem: Problem, objective: int, method: str, seed: int) -> tuple[Floats, int]:

@@ -13,7 +13,7 @@ from core.optimisation.matching import matching_points
 from core.optimisation.pareto import beaten_by, pareto_front
 from core.optimisation.problem import INFEASIBLE, Problem
 from core.optimisation.request import Request
-from core.optimisation.results import Optimum, Proposals, forecast
+from core.optimisation.results import Optimum, forecast
 from core.optimisation.runs import Runs
 from core.optimisation.search import apart, first_look, minimise
 from core.optimisation.swarms import SWARMS, Cost, Found, scattered
@@ -58,7 +58,7 @@ def find_optimum(surrogates: Sequence[Surrogate], runs: Runs, request: Request) 
     proposals = forecast(surrogates, problem.space.settings(points))
     best_run, allowed = _best_run(problem, compromise)
     ranges = np.column_stack([problem.space.low, problem.space.high])
-    return Optimum(problem.goals, proposals, tuple(names), runs, best_run, allowed, ranges, _notes(problem, proposals))
+    return Optimum(problem.goals, proposals, tuple(names), runs, best_run, allowed, ranges, _notes(problem))
 
 
 def best_alone(problem: Problem, random: np.random.Generator) -> Floats:
@@ -132,15 +132,8 @@ def _best_run(problem: Problem, compromise: Compromise) -> tuple[int | None, boo
     return None, False
 
 
-def _notes(problem: Problem, proposals: Proposals) -> tuple[str, ...]:
-    notes = []
-    if proposals.outside[0]:
-        notes.append(
-            "The recommended settings lie outside the data, so the prediction is a guess. Confirm it with a run."
-        )
-    if problem.request.cautious and not problem.keep_margin:
-        names = quoted(response.name for response, on in zip(proposals.responses, problem.limited, strict=True) if on)
-        notes.append(
-            f"No setting keeps the limits on {names} with a margin for the model's error. A run may break them."
-        )
-    return tuple(notes)
+def _notes(problem: Problem) -> tuple[str, ...]:
+    if problem.keep_margin or not problem.request.cautious:
+        return ()
+    names = quoted(model.target.name for model, on in zip(problem.surrogates, problem.limited, strict=True) if on)
+    return (f"No setting keeps the limits on {names} with a margin for the model's error, so a run may break them.",)

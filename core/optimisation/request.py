@@ -93,6 +93,11 @@ class Request:
     def has_aim(self) -> bool:
         return any(goal.aim != "watch" for goal in self.goals)
 
+    @property
+    def is_complete(self) -> bool:
+        """There is a goal, and no match still waits for its value."""
+        return self.has_aim and not any(goal.aim == "match" and goal.value is None for goal in self.goals)
+
 
 def guess_goal(response: Variable) -> Goal:
     """The last word of a name says what is measured: "energy efficiency" is an efficiency, "efficiency loss" a loss."""

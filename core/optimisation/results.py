@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from core.arrays import Bools, Floats, Ints
 from core.models.surrogate import Surrogate
 from core.optimisation.request import Goal
 from core.optimisation.runs import Runs
+from core.prediction.point import Point, Prediction
 from core.tables.dataset import Variable
 
 
@@ -28,6 +30,20 @@ class Proposals:
 
     def __len__(self) -> int:
         return len(self.x)
+
+    def settings(self) -> dict[str, list[Any]]:
+        """Each factor's values under its header, with categories by name."""
+        return {
+            factor.header: [factor.categories[int(code)] for code in values] if factor.categories else values.tolist()
+            for factor, values in zip(self.factors, self.x.T, strict=True)
+        }
+
+    def prediction(self, line: int, response: int) -> Prediction:
+        value, low, high = (float(values[line, response]) for values in (self.predicted, self.low, self.high))
+        return Prediction(self.responses[response], value, low, high, bool(self.outside[line]))
+
+    def point(self, line: int) -> Point:
+        return {factor.header: float(value) for factor, value in zip(self.factors, self.x[line], strict=True)}
 
     def take(self, lines: Ints | Sequence[int]) -> "Proposals":
         arrays = (self.x, self.predicted, self.low, self.high)
@@ -73,6 +89,20 @@ class Optimum:
     @property
     def is_calibration(self) -> bool:
         return not self.traded
+
+    @property
+    def decisive_factors(self) -> list[int]:
+        """The free factors, first those in which the proposals leave least room once the other factors are set."""
+        spans = np.ptp(self.factor_ranges, axis=1)
+        free = np.flatnonzero(spans > 0)
+        shares = self.proposals.x[:, free] / spans[free]
+        shares -= shares.mean(axis=0)
+        tightness = np.linalg.inv(shares.T @ shares + 1e-6 * np.eye(len(free))).diagonal()
+        return free[np.argsort(-tightness, kind="stable")].tolist() or [0]
+
+    def warnings(self, line: int) -> list[str]:
+        outside = "These settings lie outside the data, so the prediction is a guess. Confirm it with a run."
+        return [outside] * bool(self.proposals.outside[line]) + list(self.notes)
 
     def name(self, line: int) -> str:
         if line < len(self.names):

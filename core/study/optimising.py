@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import Any, Literal
 
+from core.benchmark.verdict import Verdict
 from core.experiments.next_runs import Purpose, suggest_runs
 from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation
@@ -12,6 +14,7 @@ from core.optimisation.optimum import find_optimum
 from core.optimisation.request import Request, guess_goal
 from core.optimisation.results import Optimum, Proposals
 from core.optimisation.runs import Runs, measured_runs
+from core.prediction.columns import predicted_columns
 from core.study.codec import fingerprint
 from core.study.modelling import Modelling
 from core.study.screening import Screening
@@ -20,6 +23,12 @@ from core.tables.updating import append_rows
 from core.workers.tasks import Runner
 
 ResultName = Literal["optimum", "contests", "next_runs"]
+
+
+def verdicts(modelling: Modelling) -> dict[str, Verdict]:
+    """On each target's current model."""
+    evaluations = {target: modelling.evaluation(target) for target in modelling.targets}
+    return {target: modelling.results[target].verdict(found) for target, found in evaluations.items() if found}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +66,11 @@ class Optimising:
 
     @property
     def purpose(self) -> Purpose:
-        return self.screening.purpose if self.request.has_aim else "model"
+        return self.screening.purpose if self.request.is_complete else "model"
 
     @property
     def optimum(self) -> Optimum | None:
         return self.screening.optimum if self.is_current("optimum") else None
-
-    @property
-    def chosen(self) -> Proposals | None:
-        """The one proposal that is to be run."""
-        return self.optimum.proposals.take([self.screening.chosen]) if self.optimum else None
 
     @property
     def contests(self) -> tuple[Contest, ...]:
@@ -75,6 +79,16 @@ class Optimising:
     @property
     def next_runs(self) -> Proposals | None:
         return self.screening.next_runs if self.is_current("next_runs") else None
+
+    @property
+    def doubts(self) -> list[str]:
+        """What is wrong with the models that the request relies on."""
+        used = [goal.response for goal in self.request.goals if goal.aim != "watch" or goal.band != (-inf, inf)]
+        return [
+            verdict.accuracy
+            for target, verdict in verdicts(self.modelling).items()
+            if target in used and verdict.grade == "poor"
+        ]
 
     def basis(self, name: ResultName) -> str:
         """A fingerprint of all that this result depends on."""
@@ -99,9 +113,15 @@ class Optimising:
         changes = {name: result, "made_from": screening.made_from | {name: self.basis(name)}}
         return replace(screening, **changes, chosen=0 if name == "optimum" else screening.chosen)
 
+    def with_predictions(self, proposals: Proposals) -> dict[str, list[Any]]:
+        """The settings, then the columns of `predict`."""
+        numbers = dict(zip((factor.header for factor in proposals.factors), proposals.x.T, strict=True))
+        predicted = predicted_columns(self.surrogates, numbers)
+        return proposals.settings() | {header: values.tolist() for header, values in predicted.items()}
+
     def with_confirmations_added(self) -> Study:
         """The confirmation runs that are not in the table yet, appended to it. That puts the models out of date."""
-        modelling, waiting = self.modelling, [run for run in self.screening.confirmations if self.can_add(run)]
+        modelling, waiting = self.modelling, [run for run in self.confirmations if not run.added]
         if modelling.table is None or not waiting:
             return self.study
         modelling = replace(modelling, table=append_rows(modelling.table, [run.as_row() for run in waiting]))
@@ -111,14 +131,17 @@ class Optimising:
             return replace(self.study, surrogate=modelling, screening=screening)
         return replace(self.study, screening=replace(screening, trials=modelling))
 
-    def can_add(self, run: Confirmation) -> bool:
-        return not run.added and run in self.confirmations
-
     @property
     def confirmations(self) -> tuple[Confirmation, ...]:
         """Those that are about this table's columns."""
         headers = set(self.modelling.table.headers if self.modelling.table else ())
         return tuple(run for run in self.screening.confirmations if headers >= set(run.as_row()))
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the latest run at the chosen settings fell within its intervals."""
+        point = self.optimum.proposals.point(self.screening.chosen) if self.optimum else None
+        return any(not run.missed.any() for run in [r for r in self.confirmations if r.expected.point(0) == point][-1:])
 
     def _runs(self) -> Runs:
         return measured_runs([self.modelling.dataset(target) for target in self.modelling.targets])

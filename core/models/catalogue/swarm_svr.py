@@ -130,6 +130,7 @@ MODELS = tuple(
         attempt=partial(_attempt, swarm, kernel),
         cost=_cost,
         ticked_from=None,
+        library="sklearn.svm",
     )
     for kernel in SPANS
     for swarm in SWARMS

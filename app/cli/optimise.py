@@ -1,0 +1,93 @@
+"""`grainfit optimise`: the best settings, with a study's models."""
+
+import argparse
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from app.cli.console import Output, TextTable
+from app.cli.request_options import add_request_arguments, optimising_from, write_proposals
+from core.errors import InputError
+from core.numbers import counted
+from core.optimisation.results import Optimum
+from core.optimisation.tabulation import contests_table, results_table, settings_table
+from core.optimisation.wording import contest_finding, detail, headline
+from core.study.file import save_study
+from core.tables.table import quoted
+from core.workers.tasks import Runner
+
+METHODS = {"automatic": "automatic", "grey-wolf": "grey wolf", "particle-swarm": "particle swarm"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_request_arguments(parser)
+    parser.add_argument("--method", choices=METHODS, help="how to search (default automatic)")
+    parser.add_argument("--bold", action="store_true", help="follow the plain prediction, even where data is thin")
+    parser.add_argument("--compare", action="store_true", help="also race grey wolf against particle swarm")
+    parser.add_argument("--report", type=Path, metavar="PDF", help="write the report, with the settings sheet")
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    optimising = optimising_from(
+        arguments, method=METHODS.get(arguments.method), cautious=False if arguments.bold else None
+    )
+    if not optimising.request.has_aim:
+        names = quoted(optimising.modelling.targets, 12)
+        raise InputError(f"Say what is wanted of {names} with --maximise, --minimise or --match.")
+    # A search takes less time than starting a worker process would.
+    optimum = optimising.work_out("optimum", Runner())
+    screening = optimising.keeping("optimum", optimum, optimising.screening)
+    rows = write_proposals(arguments.out, optimising, optimum.proposals)
+    tables = [settings_table(optimum, 0), results_table(optimum, 0)]
+    warnings = [*optimum.warnings(0), *optimising.doubts]
+    text: list[str | TextTable] = [headline(optimum), detail(optimum), *warnings]
+    if arguments.compare:
+        screening = optimising.keeping("contests", optimising.work_out("contests", Runner()), screening)
+        tables.append(contests_table(screening.contests))
+        text += map(contest_finding, screening.contests)
+    text += [TextTable(table.headers, table.texts) for table in tables]
+    text.append(f"Wrote {counted(len(rows), 'proposal')} to {arguments.out}, the recommended one first.")
+    study = replace(optimising.study, screening=screening)
+    if arguments.save:
+        save_study(study, arguments.study)
+    if arguments.report:
+        from app.report.document import write_report
+
+        write_report(study, arguments.report)
+    data = _data(optimum, rows) | {"warnings": warnings}
+    if arguments.compare:
+        data["methods"] = [
+            {
+                "objective": contest.label,
+                "method": heat.method,
+                "evaluations": heat.evaluations,
+                "ends": heat.curves[:, -1],
+            }
+            for contest in screening.contests
+            for heat in contest.heats
+        ]
+    return Output(data, text)
+
+
+def _data(optimum: Optimum, rows: list[dict[str, Any]]) -> dict[str, Any]:
+    proposals = optimum.proposals
+    data: dict[str, Any] = {
+        "goals": [asdict(goal) for goal in optimum.goals],
+        "proposals": [{"name": optimum.name(line), "values": row} for line, row in enumerate(rows)],
+        "best_run": None,
+    }
+    if optimum.best_run is not None:
+        measured = zip(proposals.responses, optimum.runs.y[optimum.best_run], strict=True)
+        data["best_run"] = {
+            "row": optimum.runs.rows[optimum.best_run] + 1,
+            "allowed": optimum.best_run_allowed,
+            "measured": {response.header: value for response, value in measured},
+        }
+    if optimum.is_calibration:
+        data["matching"] = {
+            factor.header: sorted(set(cells)) if factor.categories else [np.min(cells), np.max(cells)]
+            for factor, cells in zip(proposals.factors, proposals.settings().values(), strict=True)
+        }
+    return data

@@ -1,0 +1,148 @@
+"""What `optimise` and `suggest` share: goals, bounds and constraints as options, and the file of proposals."""
+
+import argparse
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from core.errors import InputError
+from core.optimisation.request import Goal, Request
+from core.optimisation.results import Proposals
+from core.study.file import open_study
+from core.study.optimising import Optimising
+from core.tables.cells import fold
+from core.tables.dataset import Variable
+from core.tables.table import find_column, quoted
+from core.tables.writing import write_table
+
+GOAL_OPTIONS = (
+    ("--maximise", "COL", "a response to make as high as possible"),
+    ("--minimise", "COL", "a response to make as low as possible"),
+    ("--match", "COL=VALUE[:TOLERANCE]", "a measured value to match; the tolerance is the model's error by default"),
+    ("--weight", "COL=WEIGHT", "how much a goal counts in a compromise (default 1)"),
+    ("--bound", "COL=LOW:HIGH", "a factor's range, or limits on a response; one end may be left out"),
+    ("--fix", "COL=VALUE[,VALUE...]", "hold a factor at a value or category, or allow only those listed"),
+    ("--step", "COL=STEP", "the steps that a factor can be set in"),
+    ("--constraint", "TEXT", "a linear relation between factors, such as '2 * amplitude + frequency <= 25'"),
+)
+
+
+def add_request_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", type=Path, metavar="STUDY", help="a study with fitted models")
+    parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write: .csv or .xlsx")
+    for option, metavar, text in GOAL_OPTIONS:
+        american = [option.replace("ise", "ize")] * option.endswith("ise")
+        parser.add_argument(option, *american, action="extend", nargs="+", default=[], metavar=metavar, help=text)
+    parser.add_argument("--models-of", choices=("screening", "surrogate"), help="if both workspaces have models")
+    parser.add_argument("--seed", type=int, metavar="N")
+    parser.add_argument("--save", action="store_true", help="keep the request and its result in the study")
+
+
+def optimising_from(arguments: argparse.Namespace, **changes: Any) -> Optimising:
+    """The study with the options as its request. Without a goal among them, they add to the study's own request."""
+    if arguments.out.resolve() == arguments.study.resolve():
+        raise InputError("--out names the study itself. Give a .csv or .xlsx file.")
+    study = open_study(arguments.study)
+    if arguments.models_of:
+        study = replace(study, screening=replace(study.screening, prefer_surrogate=arguments.models_of == "surrogate"))
+    optimising = Optimising(study)
+    if arguments.models_of and optimising.on_surrogate != (arguments.models_of == "surrogate"):
+        raise InputError(f"The study's {arguments.models_of} workspace has no table. Leave out --models-of.")
+    surrogates = optimising.modelling.require_surrogates()
+    # A goal that was guessed from a name counts only if the user has seen it in the window.
+    saved = optimising.request if study.screening.optimum else study.screening.request
+    request = Request() if arguments.maximise or arguments.minimise or arguments.match else saved
+    request = replace(request, goals=tuple(request.goal(surrogate.target.header) for surrogate in surrogates))
+    request = _Reader(optimising).bounds(arguments, _Reader(optimising).goals(arguments, request))
+    if arguments.seed is not None and arguments.seed < 0:
+        raise InputError("The seed cannot be negative.")
+    given = {name: value for name, value in (changes | {"seed": arguments.seed}).items() if value is not None}
+    request = replace(request, constraints=(*request.constraints, *arguments.constraint), **given)
+    return Optimising(replace(study, screening=replace(study.screening, request=request)))
+
+
+def write_proposals(path: Path, optimising: Optimising, proposals: Proposals) -> list[dict[str, Any]]:
+    """In the columns of `predict`. Returns the rows, by header."""
+    columns = optimising.with_predictions(proposals)
+    rows = list(zip(*columns.values(), strict=True))
+    write_table(path, list(columns), rows)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+class _Reader:
+    def __init__(self, optimising: Optimising) -> None:
+        assert optimising.modelling.table is not None
+        self._table = optimising.modelling.table
+        self._factors = optimising.surrogates[0].inputs
+        self._responses = tuple(surrogate.target for surrogate in optimising.surrogates)
+
+    def goals(self, arguments: argparse.Namespace, request: Request) -> Request:
+        goals = [Goal(self._response(text).header, "maximise") for text in arguments.maximise]
+        goals += [Goal(self._response(text).header, "minimise") for text in arguments.minimise]
+        for name, text in _pairs("--match", arguments.match):
+            value, colon, tolerance = text.partition(":")
+            numbers = _number("--match", value), _number("--match", tolerance) if colon else None
+            goals.append(Goal(self._response(name).header, "match", *numbers))
+        for goal in goals:
+            if request.goal(goal.response).aim != "watch":
+                raise InputError(f"'{goal.response}' was given two goals. Keep one, and use --bound for a limit.")
+            request = request.with_goal(goal.response, aim=goal.aim, value=goal.value, tolerance=goal.tolerance)
+        for name, text in _pairs("--weight", arguments.weight):
+            request = request.with_goal(self._response(name).header, weight=_number("--weight", text))
+        return request
+
+    def bounds(self, arguments: argparse.Namespace, request: Request) -> Request:
+        for name, text in _pairs("--bound", arguments.bound):
+            variable = self._among(name, self._factors + self._responses, "factors and responses")
+            if variable.categories or ":" not in text:
+                request = self._fixed("--bound", self._factor(name), text, request)
+                continue
+            low, high = (_number("--bound", end) if end.strip() else None for end in text.split(":", 1))
+            change = request.with_goal if variable in self._responses else request.with_bound
+            request = change(variable.header, low=low, high=high)
+        for name, text in _pairs("--fix", arguments.fix):
+            request = self._fixed("--fix", self._factor(name), text, request)
+        for name, text in _pairs("--step", arguments.step):
+            if (factor := self._factor(name)).categories:
+                raise InputError(
+                    f"'{factor.name}' holds categories, so it has no steps. Use --fix to choose among them."
+                )
+            request = request.with_bound(factor.header, step=_number("--step", text))
+        return request
+
+    def _fixed(self, option: str, factor: Variable, text: str, request: Request) -> Request:
+        if not factor.categories:
+            return request.with_bound(factor.header, values=tuple(_number(option, word) for word in text.split(",")))
+        spelt = {fold(category): category for category in factor.categories}
+        words = [text] if fold(text) in spelt else text.replace(":", ",").split(",")
+        return request.with_bound(factor.header, categories=tuple(spelt.get(fold(word), word) for word in words))
+
+    def _factor(self, text: str) -> Variable:
+        return self._among(text, self._factors, "factors")
+
+    def _response(self, text: str) -> Variable:
+        return self._among(text, self._responses, "modelled responses")
+
+    def _among(self, text: str, variables: Sequence[Variable], kind: str) -> Variable:
+        header = find_column(self._table, text.strip()).header
+        if found := [variable for variable in variables if variable.header == header]:
+            return found[0]
+        raise InputError(f"'{header}' is not among the {kind}, which are {quoted((v.header for v in variables), 12)}.")
+
+
+def _pairs(option: str, texts: Sequence[str]) -> list[tuple[str, str]]:
+    if bare := [text for text in texts if "=" not in text]:
+        form = next(metavar for name, metavar, _ in GOAL_OPTIONS if name == option)
+        raise InputError(f"{option} takes {form}, but was given '{bare[0]}'.")
+    return [text.rpartition("=")[::2] for text in texts]
+
+
+def _number(option: str, text: str) -> float:
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise InputError(f"{option} needs a number where it has '{text}'. Write decimals with a point.")

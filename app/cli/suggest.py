@@ -1,0 +1,34 @@
+"""`grainfit suggest`: the next runs to make."""
+
+import argparse
+from dataclasses import replace
+
+from app.cli.console import Output, TextTable
+from app.cli.request_options import add_request_arguments, optimising_from, write_proposals
+from core.errors import InputError
+from core.numbers import counted
+from core.optimisation.tabulation import next_runs_table
+from core.study.file import save_study
+from core.study.optimising import Optimising
+from core.workers.tasks import Runner
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--runs", type=int, default=5, metavar="N", help="how many (default 5)")
+    parser.add_argument("--improve", choices=("optimum", "model"), help="by default the optimum, if there is a goal")
+    add_request_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    asked = optimising_from(arguments)
+    if arguments.improve == "optimum" and not asked.request.has_aim:
+        raise InputError("To improve the optimum, say what is wanted with --maximise, --minimise or --match.")
+    screening = replace(asked.screening, runs_wanted=arguments.runs, purpose=arguments.improve or "optimum")
+    optimising = Optimising(replace(asked.study, screening=screening))
+    runs = optimising.work_out("next_runs", Runner())
+    rows = write_proposals(arguments.out, optimising, runs)
+    if arguments.save:
+        save_study(replace(asked.study, screening=optimising.keeping("next_runs", runs, screening)), arguments.study)
+    table = next_runs_table(runs)
+    done = f"Wrote {counted(len(rows), 'run')} to {arguments.out}, chosen to improve the {optimising.purpose}."
+    return Output({"improves": optimising.purpose, "runs": rows}, [TextTable(table.headers, table.texts), done])

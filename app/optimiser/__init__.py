@@ -1,0 +1,1 @@
+"""The Screening workspace: design, effects, model, optimum and confirmation."""

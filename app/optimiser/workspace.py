@@ -1,0 +1,92 @@
+"""The Screening workspace's six steps."""
+
+import pkgutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication, QShowEvent
+
+from app.optimiser.entry import CONFIRM, DESIGN, EFFECTS, MODEL, OPTIMISE, TRIALS
+from app.shell.session import Session
+from app.widgets.page import Page
+from app.widgets.workspace import Step, Workspace
+from app.wizard.reloading import Reloader
+from app.wizard.slot import Slot
+from core.experiments.run_sheet import current_sheet
+from core.study.optimising import Optimising
+from resources import RESOURCES
+
+EXAMPLE = RESOURCES / "examples" / "screening" / "screening.csv"
+
+
+class ScreeningWorkspace(Workspace):
+    def __init__(self, session: Session) -> None:
+        steps = [
+            Step("Design", self._design_page),
+            Step("Trials", self._trials_page),
+            Step("Effects", _imported("effects_page:EffectsPage")),
+            Step("Model", _imported("model_page:ModelPage")),
+            Step("Optimise", _imported("optimise_page:OptimisePage")),
+            Step("Confirm", _imported("confirm_page:ConfirmPage")),
+        ]
+        super().__init__(session, steps)
+        self.reloader = Reloader(Slot(session, "screening"), self, MODEL)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        self._trials().open_paths(paths)
+
+    def open_example(self) -> None:
+        self.open_paths([EXAMPLE])
+
+    def paste(self) -> None:
+        if self.index == TRIALS:
+            self._trials().paste(QGuiApplication.clipboard().text())
+
+    def blocker(self, index: int) -> str:
+        optimising, trials = Optimising(self.session.study), self.session.study.screening.trials
+        if index <= TRIALS or (index >= OPTIMISE and optimising.on_surrogate):
+            return ""
+        if trials.table is None:
+            return "Load the results of your trials first."
+        if not trials.targets:
+            return "Mark the columns that you measured as targets."
+        return "" if trials.choices.inputs else "Mark the factors as inputs."
+
+    def is_done(self, index: int) -> bool:
+        optimising, screening = Optimising(self.session.study), self.session.study.screening
+        if index == DESIGN:
+            return current_sheet(screening.design, screening.sheet) is not None
+        if index == TRIALS:
+            return not self.blocker(EFFECTS)
+        if index in (EFFECTS, MODEL):
+            return bool(screening.surrogates) or (index == EFFECTS and self.index > EFFECTS and not self.blocker(index))
+        return bool(optimising.confirmations) if index == CONFIRM else optimising.optimum is not None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        optimising = Optimising(self.session.study)
+        only_models = optimising.on_surrogate and optimising.surrogates and not optimising.screening.design.factors
+        if self.index < 0 and only_models and not optimising.confirmations:
+            self.go_to(OPTIMISE)
+        super().showEvent(event)
+
+    def _trials(self) -> Any:
+        self.go_to(TRIALS)
+        return self.page(TRIALS)
+
+    def _design_page(self, session: Session) -> Page:
+        from app.optimiser.design_page import DesignPage
+
+        page = DesignPage(session)
+        page.results_chosen.connect(self.open_paths)
+        return page
+
+    def _trials_page(self, session: Session) -> Page:
+        from app.wizard.load import LoadPage
+
+        return LoadPage(session, Slot(session, "screening"))
+
+
+def _imported(name: str) -> Any:
+    """Pages are imported when they are first shown."""
+    return lambda session: pkgutil.resolve_name(f"app.optimiser.{name}")(session)

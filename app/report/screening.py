@@ -1,0 +1,154 @@
+"""The Screening workspace in the report: trials, models, the optimum, its confirmation and the operator's sheet."""
+
+from app.plots.model_charts import profile_grid
+from app.plots.optimum_charts import confirmation_grid, contest_grid, convergence_grid, optimum_chart
+from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
+from app.report.data import data_section
+from app.report.method import method_section
+from app.report.settings_sheet import settings_sheet
+from app.report.surrogate import target_sections
+from app.report.trials import design_section, effects_section, tabulated
+from core.numbers import counted
+from core.optimisation.results import Optimum
+from core.optimisation.tabulation import (
+    confirmations_table,
+    contests_table,
+    next_runs_table,
+    optimum_table,
+    results_table,
+    settings_table,
+)
+from core.optimisation.wording import confirmation_headline, contest_finding, detail, headline, request_facts
+from core.prediction.point import setting_text
+from core.prediction.profile import profile, sweep_limits
+from core.study.kernels import current_kernels, kernels_table
+from core.study.optimising import Optimising, verdicts
+from core.study.study import Study
+
+MOST_TILES, MOST_PRINTED, MOST_PROFILED = 8, 10, 12
+
+
+def summary(study: Study) -> list[Block]:
+    optimising = Optimising(study)
+    optimum, runs, chosen = optimising.optimum, optimising.confirmations, study.screening.chosen
+    confirmed = [Paragraph(confirmation_headline(run)) for run in runs[-1:]]
+    if optimum is None:
+        findings = [Paragraph(verdict.accuracy) for verdict in verdicts(study.screening.trials).values()]
+        leads = [block for block in effects_section(study) if isinstance(block, Paragraph) and block.style == "lead"]
+        found = [*leads[:3], *findings[:3], *confirmed] or design_section(study)[1:2]
+        return [Heading("Screening"), *found] if found else []
+    settings = zip(optimum.proposals.factors, optimum.proposals.x[chosen], strict=True)
+    tiles = [(factor.label, setting_text(factor, value)) for factor, value in settings]
+    return [
+        Heading("Calibration" if optimum.is_calibration else "Best settings"),
+        Paragraph(headline(optimum, chosen), "lead"),
+        KeyFigures(tiles) if len(tiles) <= MOST_TILES else Paragraph("The settings sheet lists the settings."),
+        Paragraph(detail(optimum, chosen)),
+        *_warnings(optimising, optimum),
+        *confirmed,
+        *([] if optimising.is_confirmed else [Paragraph("Next: make a run at these settings, to confirm them.")]),
+    ]
+
+
+def chapter(study: Study) -> list[Block]:
+    optimising, trials = Optimising(study), study.screening.trials
+    blocks = design_section(study)
+    if trials.table is not None:
+        blocks += [*data_section(trials.table, trials.choices), *effects_section(study)]
+        blocks += method_section(trials) if any(map(trials.result, trials.targets)) else []
+    blocks = [Heading("Screening trials", 1), *blocks] if blocks else []
+    for target in trials.targets:
+        result = trials.result(target)
+        model = target_sections(trials, result) if result and result.benchmark.entries else []
+        if sections := model + _kernels(study, target):
+            blocks += [Heading(f"The trials' model of {target}", 1), *sections]
+    if later := [*_optimum(optimising), *_confirmation(optimising), *_next_runs(optimising)]:
+        blocks += [Heading("Optimisation", 1), *later]
+    return blocks + settings_sheet(optimising)
+
+
+def _kernels(study: Study, target: str) -> list[Block]:
+    if not (comparison := current_kernels(study.screening.kernels, study.screening.trials, target)):
+        return []
+    return [
+        Heading("GWO-SVR and PSO-SVR"),
+        tabulated(kernels_table(comparison)),
+        Figure(convergence_grid(comparison, 2), "How the error falls as each swarm tunes the SVR."),
+    ]
+
+
+def _optimum(optimising: Optimising) -> list[Block]:
+    if (optimum := optimising.optimum) is None:
+        return []
+    chosen, surrogates, table = optimising.screening.chosen, optimising.surrogates, optimising.modelling.table
+    models = "; ".join(f"{surrogate.model} for {surrogate.target.name}" for surrogate in surrogates)
+    blocks: list[Block] = [
+        Heading("Settings that match" if optimum.is_calibration else "Best settings"),
+        Paragraph(headline(optimum, chosen), "lead"),
+        Paragraph(detail(optimum, chosen)),
+        *_warnings(optimising, optimum),
+        tabulated(settings_table(optimum, chosen)),
+        tabulated(results_table(optimum, chosen)),
+        Figure(optimum_chart(optimum, chosen), _caption(optimum), 200 if len(optimum.traded) == 1 else None),
+        Heading("What was asked", 3),
+        Facts([*request_facts(optimum, optimising.request), ("Models", f"{models}, from {table and table.name}")]),
+    ]
+    if len(optimum.proposals) > 1:
+        blocks += [Heading("Other proposals", 3), _some_proposals(optimum)]
+    if len(optimum.proposals.factors) * len(surrogates) <= 2 * MOST_PROFILED:
+        point = optimum.proposals.point(chosen)
+        curves = profile_grid(profile(surrogates, point, sweep_limits(surrogates, point)))
+        blocks.append(Figure(curves, "What happens if one factor moves away from the proposed settings."))
+    if contests := optimising.contests:
+        blocks += [
+            Heading("Grey wolf against particle swarm"),
+            Bullets([contest_finding(contest) for contest in contests]),
+            Figure(contest_grid(contests), "The best value so far: the median of the seeds, and their range."),
+            tabulated(contests_table(contests)),
+        ]
+    return blocks
+
+
+def _warnings(optimising: Optimising, optimum: Optimum) -> list[Block]:
+    texts = [*optimum.warnings(optimising.screening.chosen), *optimising.doubts]
+    return [Paragraph(text, "warning") for text in texts]
+
+
+def _caption(optimum: Optimum) -> str:
+    if optimum.is_calibration:
+        return f"{counted(len(optimum.others), 'setting')} that all match. The measurements cannot tell them apart."
+    if len(optimum.traded) > 1:
+        return "On the Pareto front, one response can be improved only at the cost of another."
+    return "The alternatives are clearly different settings that come close to the best."
+
+
+def _some_proposals(optimum: Optimum) -> Table:
+    others = optimum.others[:: 1 + len(optimum.others) // MOST_PRINTED]
+    table = tabulated(optimum_table(optimum, [*range(len(optimum.names)), *others]))
+    caption = f"{len(table.rows)} of the {len(optimum.proposals)} proposals. The study holds them all."
+    return Table(table.headers, table.rows, caption if len(others) < len(optimum.others) else "", bold_rows=[0])
+
+
+def _confirmation(optimising: Optimising) -> list[Block]:
+    if not (runs := optimising.confirmations):
+        return []
+    factors = list(dict.fromkeys(header for run in runs for header in run.expected.settings()))
+    points = [
+        {f.header: setting_text(f, value) for f, value in zip(r.expected.factors, r.expected.x[0], strict=True)}
+        for r in runs
+    ]
+    settings = [[str(number), *(point.get(header, "") for header in factors)] for number, point in enumerate(points, 1)]
+    return [
+        Heading("Confirmation"),
+        Paragraph(confirmation_headline(runs[-1]), "lead"),
+        tabulated(confirmations_table(runs)),
+        Table(("Run", *factors), settings, "The settings of the confirmation runs."),
+        Figure(confirmation_grid(runs, optimising.optimum), "Each measurement against its predicted interval."),
+    ]
+
+
+def _next_runs(optimising: Optimising) -> list[Block]:
+    if (runs := optimising.next_runs) is None:
+        return []
+    why = f"These runs would do most to improve the {optimising.purpose}, the most useful first."
+    return [Heading("Next runs"), Paragraph(why), tabulated(next_runs_table(runs))]

@@ -1,0 +1,118 @@
+"""The optimiser's results laid out as tables, for the window, the command line and the report alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.experiments.tabulation import Tabulation
+from core.numbers import significant
+from core.optimisation.confirmation import Confirmation
+from core.optimisation.contest import Contest
+from core.optimisation.results import Optimum, Proposals
+from core.optimisation.wording import goal_text
+from core.prediction.point import setting_text
+
+
+def settings_table(optimum: Optimum, line: int) -> Tabulation:
+    """One proposal beside the best run, a line for each factor."""
+    proposals, matches = optimum.proposals, optimum.proposals.x
+    rows = []
+    for index, factor in enumerate(proposals.factors):
+        run = np.nan if optimum.best_run is None else optimum.runs.x[optimum.best_run, index]
+        best = "" if np.isnan(run) else setting_text(factor, run)
+        values = matches[:, index] if optimum.is_calibration else optimum.factor_ranges[index]
+        if factor.categories:
+            extent = ", ".join(factor.categories[int(code)] for code in np.unique(values)) * optimum.is_calibration
+        else:
+            extent = " to ".join(dict.fromkeys(f"{end:.4g}" for end in (values.min(), values.max())))
+        rows.append((factor.label, setting_text(factor, proposals.x[line, index]), best, extent))
+    last = "Range that matches" if optimum.is_calibration else "Range searched"
+    legend = "Not every combination within the ranges matches." if optimum.is_calibration else ""
+    return Tabulation("Settings", legend, ("Factor", optimum.name(line), _best_run_name(optimum), last), rows)
+
+
+def results_table(optimum: Optimum, line: int) -> Tabulation:
+    """One proposal beside the best run, a line for each response."""
+    proposals = optimum.proposals
+    best = np.full(len(optimum.goals), np.nan) if optimum.best_run is None else optimum.runs.y[optimum.best_run]
+    rows = [
+        (
+            response.label,
+            *_predicted(proposals, line, index),
+            significant(best[index], 4),
+            goal_text(optimum.goals[index]),
+        )
+        for index, response in enumerate(proposals.responses)
+    ]
+    headers = ("Response", "Predicted", "90% interval", _best_run_name(optimum), "Goal")
+    return Tabulation("Expected results", "", headers, rows)
+
+
+def proposals_table(proposals: Proposals, names: Sequence[str], title: str) -> Tabulation:
+    """A line for each proposal. Values stay numbers, so that the table sorts."""
+    headers = [
+        "Proposal",
+        *(factor.label for factor in proposals.factors),
+        *(header for response in proposals.responses for header in (response.label, "90% interval")),
+        "Note",
+    ]
+    rows: list[list[str | float]] = []
+    for line, cells in enumerate(map(list, zip(names, *proposals.settings().values(), strict=True))):
+        for index, value in enumerate(proposals.predicted[line].tolist()):
+            cells += [value, _predicted(proposals, line, index)[1]]
+        rows.append([*cells, "outside the data" if proposals.outside[line] else ""])
+    shown = None if proposals.outside.any() else -1
+    return Tabulation(title, "", tuple(headers[:shown]), [row[:shown] for row in rows])
+
+
+def optimum_table(optimum: Optimum, lines: Sequence[int]) -> Tabulation:
+    return proposals_table(optimum.proposals.take(lines), [optimum.name(line) for line in lines], "Proposals")
+
+
+def next_runs_table(runs: Proposals) -> Tabulation:
+    return proposals_table(runs, [f"Run {number}" for number in range(1, len(runs) + 1)], "Next runs")
+
+
+def confirmations_table(runs: Sequence[Confirmation]) -> Tabulation:
+    rows = [
+        (
+            number,
+            response.label,
+            *_predicted(run.expected, 0, index),
+            f"{run.measured[index]:g}",
+            "" if np.isnan(run.relative_error[index]) else f"{run.relative_error[index]:.1%}",
+            "yes" if run.within[index] else "no",
+            "yes" if run.added else "no",
+        )
+        for number, run in enumerate(runs, 1)
+        for index, response in enumerate(run.expected.responses)
+        if not np.isnan(run.measured[index])
+    ]
+    headers = ("Run", "Response", "Predicted", "90% interval", "Measured", "Error", "Within", "In the data")
+    legend = "Each prediction was made before its run was known. The error is a share of the prediction."
+    return Tabulation("Confirmation runs", legend, headers, rows)
+
+
+def contests_table(contests: Sequence[Contest]) -> Tabulation:
+    rows = [
+        (
+            contest.label,
+            heat.method.capitalize(),
+            heat.evaluations,
+            *(significant(end, 5) for end in heat.summary[:, -1]),
+        )
+        for contest in contests
+        for heat in contest.heats
+    ]
+    headers = ("Searched for", "Method", "Settings tried", "Lowest", "Median", "Highest")
+    legend = "These searches follow the plain prediction, so they may promise more than the cautious recommendation."
+    return Tabulation("Grey wolf against particle swarm", legend, headers, rows)
+
+
+def _predicted(proposals: Proposals, line: int, response: int) -> tuple[str, str]:
+    value, low, high = proposals.prediction(line, response).texts()
+    return value, f"{low} to {high}"
+
+
+def _best_run_name(optimum: Optimum) -> str:
+    return "Closest run" if optimum.is_calibration else "Best run so far"

@@ -1,0 +1,136 @@
+"""The optimiser's findings in plain words, for the window, the command line and the report alike."""
+
+import math
+
+import numpy as np
+
+from core.numbers import counted, significant, with_unit
+from core.optimisation.confirmation import Confirmation
+from core.optimisation.contest import SEEDS, Contest
+from core.optimisation.request import Goal, Request
+from core.optimisation.results import Optimum
+from core.prediction.point import Prediction
+
+PINNED, LOOSE = 0.4, 0.8
+"""The share of a factor's range that the matching settings cover, below and above which that is worth saying."""
+
+
+def expectation(prediction: Prediction) -> str:
+    _, low, high = prediction.texts()
+    return f"{prediction.value_text} ({low} to {high})"
+
+
+def goal_text(goal: Goal) -> str:
+    aim = {"maximise": "as high as possible", "minimise": "as low as possible"}.get(goal.aim)
+    return ", ".join(filter(None, [aim, goal.demand.removeprefix("of ")])) or "no goal"
+
+
+def request_facts(optimum: Optimum, request: Request) -> list[tuple[str, str]]:
+    """All that was asked, as (name, text)."""
+    facts = []
+    for response, goal in zip(optimum.proposals.responses, optimum.goals, strict=True):
+        weight = f", with weight {goal.weight:g}" * (goal.weight != 1 and len(optimum.traded) > 1)
+        facts.append((response.label, goal_text(goal) + weight))
+    for bound in request.bounds:
+        words = (("from", bound.low), ("up to", bound.high), ("in steps of", bound.step))
+        parts = [f"{word} {number:g}" for word, number in words if number is not None]
+        only = bound.categories or [f"{value:g}" for value in bound.values]
+        facts.append((bound.factor, " ".join([*parts, f"only {'; '.join(only)}" * bool(only)]).strip()))
+    facts += [("Constraint", text) for text in request.constraints]
+    judged = "the unfavourable end of their intervals" if request.cautious else "the plain prediction"
+    judged = f", judging settings by {judged}" * (not optimum.is_calibration)
+    return [*facts, ("Search", f"{request.method.capitalize()}{judged}. Seed {request.seed}.")]
+
+
+def headline(optimum: Optimum, line: int = 0) -> str:
+    proposals = optimum.proposals
+    aimed = [index for index, goal in enumerate(optimum.goals) if goal.aim != "watch" or goal.demand]
+    expected = _joined(
+        [f"{proposals.responses[i].name} {expectation(proposals.prediction(line, i))}" for i in aimed[:4]]
+    )
+    if line:
+        return f"{optimum.name(line)} should give {expected}."
+    if optimum.is_calibration and len(optimum.others) > 1:
+        return f"A range of settings matches. The recommended one, in their middle, should give {expected}."
+    return f"The recommended {'compromise' if len(optimum.traded) > 1 else 'settings'} should give {expected}."
+
+
+def detail(optimum: Optimum, line: int = 0) -> str:
+    finding = _how_far_pinned(optimum) if optimum.is_calibration else against_best_run(optimum, line)
+    return f"In brackets is where 9 runs of 10 should fall. {finding}".strip()
+
+
+def against_best_run(optimum: Optimum, line: int) -> str:
+    if optimum.best_run is None:
+        return ""
+    proposals, measured = optimum.proposals, optimum.runs.y[optimum.best_run]
+    shown = optimum.traded or [index for index, goal in enumerate(optimum.goals) if goal.aim == "match"]
+    values = _joined([with_unit(measured[index], proposals.responses[index].unit, 4) for index in shown[:4]])
+    best = "closest" if optimum.is_calibration else "best"
+    sentence = f"The {best} run so far, row {optimum.runs.rows[optimum.best_run] + 1}, gave {values}"
+    if not optimum.best_run_allowed:
+        return f"{sentence}, but does not keep your bounds and limits."
+    if len(optimum.traded) != 1:
+        return f"{sentence}."
+    (index,) = optimum.traded
+    sign = 1 if optimum.goals[index].aim == "maximise" else -1
+    ends = proposals.low[line, index], proposals.high[line, index]
+    if min(sign * end for end in ends) > sign * measured[index]:
+        return f"{sentence}, so these settings should clearly beat it."
+    if sign * proposals.predicted[line, index] > sign * measured[index]:
+        return f"{sentence}. These settings should do better, but the gain is within the model's error."
+    return f"{sentence}. The model expects no more than that, and puts part of that run's result down to luck."
+
+
+def _how_far_pinned(optimum: Optimum) -> str:
+    matches, spans = optimum.proposals.x, np.ptp(optimum.factor_ranges, axis=1)
+    numeric = [(i, factor) for i, factor in enumerate(optimum.proposals.factors) if spans[i] and not factor.categories]
+    shares = {index: np.ptp(matches[:, index]) / spans[index] for index, _ in numeric}
+    pinned = [
+        f"{factor.name} between {significant(matches[:, index].min())} and {significant(matches[:, index].max())}"
+        for index, factor in numeric
+        if shares[index] < PINNED
+    ]
+    loose = [factor.name for index, factor in numeric if shares[index] > LOOSE]
+    sentences = [f"The match needs {_joined(pinned[:4])}."] if pinned else []
+    if loose and len(numeric) > 1:
+        names = _joined(loose) if len(loose) < 5 else counted(len(loose), "factor")
+        sentences.append(f"It leaves {names} almost free: fix what you know, or match a second measurement.")
+    return " ".join(sentences)
+
+
+def confirmation_headline(run: Confirmation) -> str:
+    results = [
+        f"{response.name} came to {f'{run.measured[index]:g} {response.unit}'.strip()} against "
+        f"{run.expected.prediction(0, index).value_text} predicted"
+        + ("" if np.isnan(run.relative_error[index]) else f" ({run.relative_error[index]:.1%} off)")
+        for index, response in enumerate(run.expected.responses)
+        if not np.isnan(run.measured[index])
+    ]
+    missed = [response.name for response, off in zip(run.expected.responses, run.missed, strict=True) if off]
+    verdict = f"The run is outside the interval for {_joined(missed)}" if missed else "The run confirms the prediction"
+    return f"{verdict}: {_joined(results[:4])}."
+
+
+def confirmation_advice(run: Confirmation) -> str:
+    if run.added:
+        return "It is now in the data."
+    if run.missed.any():
+        return "One run in ten misses by chance. Repeat it, or add it to the data so that the model learns from it."
+    return "It is within the 90% interval. Add it to the data to sharpen the model there."
+
+
+def contest_finding(contest: Contest) -> str:
+    wolf, swarm, automatic = (float(heat.summary[1, -1]) for heat in contest.heats)
+    if math.isnan(wolf + swarm):
+        return f"{contest.label}: a swarm did not always find a setting that keeps the limits."
+    texts = [significant(value, 4) for value in (wolf, swarm, automatic)]
+    winner = "the grey wolves lead" if (wolf > swarm) == contest.maximised else "the particle swarm leads"
+    return (
+        f"{contest.label}, as the median of {SEEDS} seeds: grey wolf {texts[0]}, particle swarm {texts[1]}, so "
+        f"{'they are level' if texts[0] == texts[1] else winner}. The automatic search reaches {texts[2]}."
+    )
+
+
+def _joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
