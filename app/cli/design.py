@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli.console import Output
-from app.cli.table_options import add_table_arguments, table_from
 from core.errors import InputError
-from core.experiments.factors import factor_rows
+from core.experiments.factor_list import read_factors
 from core.experiments.plan import DesignSettings
 from core.experiments.run_sheet import KINDS, find_kind, make_run_sheet, write_run_sheet
 from core.experiments.templates import VIBRATING_SCREEN
@@ -26,7 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--responses", nargs="+", metavar="NAME", help="the empty columns for the results")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="another number gives another order")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the run sheet, .csv or .xlsx")
-    add_table_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Output:
@@ -36,10 +34,7 @@ def run(arguments: argparse.Namespace) -> Output:
     path = Path(arguments.factors)
     if path.resolve() == arguments.out.resolve():
         raise InputError("The run sheet would replace the table of factors. Give --out another name.")
-    if arguments.factors == TEMPLATE:
-        start = VIBRATING_SCREEN
-    else:
-        start = DesignSettings(factor_rows(table_from(arguments, path)))
+    start = VIBRATING_SCREEN if arguments.factors == TEMPLATE else DesignSettings(read_factors(path))
     settings = replace(
         start,
         kind=kind,

@@ -17,14 +17,14 @@ from app.widgets.messages import Messages
 from app.widgets.page import Page
 from app.widgets.table import Column, DataTable
 from app.widgets.text import Label, tooltip
-from core.experiments.factors import factor_rows
+from core.experiments.factor_list import read_factors
 from core.experiments.layouts import MOST_SHEET_RUNS
 from core.experiments.plan import DesignSettings, FactorRow, RunSheet
 from core.experiments.run_sheet import KINDS, current_sheet, make_run_sheet, write_run_sheet
 from core.experiments.templates import VIBRATING_SCREEN
 from core.numbers import counted
 from core.tables.cells import number_text
-from core.tables.reading import TABLE_SUFFIXES, read_table
+from core.tables.reading import TABLE_SUFFIXES
 
 TABLE_FILES = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
 JOB = "design.sheet"
@@ -176,7 +176,7 @@ class DesignPage(Page):
 
     def _open_list(self) -> None:
         if path := ask_open(self, "Open a list of factors", TABLE_FILES):
-            self.run("design.list", lambda _: factor_rows(read_table(path)), self._set_factors, "Reading…")
+            self.run("design.list", lambda _: read_factors(path), self._set_factors, "Reading…")
 
     def _save(self) -> None:
         filters = "Excel workbook (*.xlsx);;CSV (*.csv)"

@@ -1,14 +1,15 @@
 """The list of factors, typed or pasted as in a spreadsheet."""
 
-import csv
-import io
+import contextlib
 from dataclasses import astuple
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
 from app.widgets.table import CellStyle, Column, DataTable
-from core.experiments.factors import DEFAULT_LEVELS, FIELDS, MOST_FACTORS
+from core.errors import InputError
+from core.experiments.factor_list import FIELDS, listed_factors, split_lines
+from core.experiments.factors import DEFAULT_LEVELS, MOST_FACTORS
 from core.experiments.plan import FactorRow
 
 LEVELS_TIP = f"How many levels ({DEFAULT_LEVELS} if empty), or a list of numbers or names: 2; 4; 8 or steel; rubber"
@@ -62,17 +63,18 @@ class FactorTable(DataTable):
             super().keyPressEvent(event)
 
     def _paste(self, text: str) -> None:
-        lines = [line for line in csv.reader(io.StringIO(text[:100_000], newline=""), delimiter="\t") if any(line)]
+        lines = split_lines(text, "\t")[: 2 * MOST_FACTORS]
         current = self.currentIndex()
         top = int(self.source.order[current.row()]) if current.isValid() else len(self.factors)
-        columns = list(range(max(current.column(), 0), len(FIELDS)))
-        named = [cell.strip().casefold().replace("factor", "name") for cell in lines[0]] if lines else []
-        if len(named) > 1 and set(named) <= set(FIELDS):
-            columns, lines = [FIELDS.index(name) for name in named], lines[1:]
+        columns = range(max(current.column(), 0), len(FIELDS))
+        # Cells that do not fit under their column names go in as they stand, where the user can see and mend them.
+        with contextlib.suppress(InputError):
+            if factors := listed_factors(lines):
+                columns, lines = range(len(FIELDS)), [astuple(factor) for factor in factors]
         self._put(
             {
                 (top + row, column): cell
-                for row, line in enumerate(lines[: MOST_FACTORS + 1])
+                for row, line in enumerate(lines)
                 for column, cell in zip(columns, line, strict=False)
             }
         )

@@ -9,12 +9,10 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.experiments.plan import FactorRow
-from core.tables.cells import fold, number_text, read_number
+from core.tables.cells import fold, read_number
 from core.tables.dataset import Variable
-from core.tables.table import Table, quoted
 
 MOST_FACTORS, MOST_LEVELS, DEFAULT_LEVELS = 60, 100, 3
-FIELDS = ("name", "unit", "low", "high", "levels")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,39 +24,18 @@ class Factor:
     """Whether it may be set between its levels."""
 
 
-def factor_rows(table: Table) -> tuple[FactorRow, ...]:
-    """From a table with the columns name, low, high and levels, and perhaps unit."""
-    columns = {
-        fold(column.header).replace("factor", "name").replace("units", "unit"): column for column in table.columns
-    }
-    if "name" not in columns or not ({"low", "high"} <= set(columns) or "levels" in columns):
-        raise InputError(
-            f"{table.name} needs the columns 'name', 'low', 'high' and 'levels', but has {quoted(table.headers)}."
-        )
-
-    def cell(field: str, row: int) -> str:
-        if field not in columns:
-            return ""
-        if field in ("low", "high") and not math.isnan(columns[field].numbers[row]):
-            return number_text(columns[field].numbers[row])
-        return columns[field].text(row).strip()
-
-    _check_count(table.row_count)
-    return tuple(FactorRow(*(cell(field, row) for field in FIELDS)) for row in range(table.row_count))
-
-
 def parse_factors(rows: Sequence[FactorRow]) -> tuple[Factor, ...]:
     filled = [(number, row) for number, row in enumerate(rows, start=1) if row != FactorRow()]
     if not filled:
         raise InputError("There are no factors yet. Give each a name, and a low and high value or its levels.")
-    _check_count(len(filled))
+    check_count(len(filled))
     for number, row in filled:
         if not row.name.strip():
             raise InputError(f"Factor {number} needs a name.")
     return tuple(_parse(row) for _, row in filled)
 
 
-def _check_count(count: int) -> None:
+def check_count(count: int) -> None:
     if count > MOST_FACTORS:
         raise InputError(f"There are {count:,} factors, and a design can have at most {MOST_FACTORS}.")
 

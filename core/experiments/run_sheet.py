@@ -19,7 +19,8 @@ from core.tables.cells import fold, number_text
 from core.tables.dataset import Variable
 from core.tables.writing import write_table
 
-BOOKKEEPING = ("Run", "Std order")
+# The standard order stands between the factors and the responses, so that a sheet that comes back shows which is which.
+RUN, STANDARD_ORDER = "Run", "Std order"
 MOST_LEVELS_LISTED = 10
 
 
@@ -92,7 +93,7 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
     factors = parse_factors(settings.factors)
     variables = tuple(factor.variable for factor in factors)
     responses = tuple(header.strip() for header in settings.responses if header.strip())
-    headers = [*BOOKKEEPING, *(variable.header for variable in variables), *responses]
+    headers = [RUN, STANDARD_ORDER, *(variable.header for variable in variables), *responses]
     occurrences = Counter(map(fold, headers))
     if twice := [header for header in headers if occurrences[fold(header)] > 1]:
         raise InputError(f"The sheet would have two columns called '{twice[-1]}'. Rename one.")
@@ -119,8 +120,8 @@ def sheet_cells(sheet: RunSheet) -> tuple[list[str], list[list[float | str | Non
         [factor.categories[int(index)] for index in column] if factor.categories else column.tolist()
         for factor, column in zip(sheet.factors, sheet.x.T, strict=True)
     ]
-    rows = zip(range(1, len(sheet.x) + 1), sheet.standard_order.tolist(), *columns, strict=True)
-    headers = [*BOOKKEEPING, *(factor.header for factor in sheet.factors), *sheet.responses]
+    rows = zip(range(1, len(sheet.x) + 1), *columns, sheet.standard_order.tolist(), strict=True)
+    headers = [RUN, *(factor.header for factor in sheet.factors), STANDARD_ORDER, *sheet.responses]
     return headers, [[*row, *[None] * len(sheet.responses)] for row in rows]
 
 

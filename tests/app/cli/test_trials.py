@@ -38,9 +38,9 @@ def test_a_sheet_filled_in_part_loads_back(kind, suffix, command, factors, tmp_p
     book = openpyxl.load_workbook(path) if suffix == ".xlsx" else None
     header, *rows = map(list, book.active.values if book else csv.reader(path.read_text().splitlines()))
     assert len(rows) == made["runs"]
-    assert book.active["D1"].data_type == "s" if book else header[3] == "'=1+1"
+    assert book.active["C1"].data_type == "s" if book else header[2] == "'=1+1"
     for number, row in enumerate(rows[:-1], start=2):
-        row[6] = float(row[2]) / 10 + 4 * float(row[3]) + float(row[4]) + (row[5] == "steel")
+        row[6] = float(row[1]) / 10 + 4 * float(row[2]) + float(row[3]) + (row[4] == "steel")
         if book:
             book.active.cell(number, 7, row[6])
     if book:
@@ -51,7 +51,7 @@ def test_a_sheet_filled_in_part_loads_back(kind, suffix, command, factors, tmp_p
     (target,) = command("effects", path)["targets"]
     assert (target["name"], target["runs"]) == ("yield", len(rows) - 1)
     assert [factor["name"] for factor in target["factors"]] == ["speed", "=1+1", "gap", "deck"]
-    spans = [np.ptp([float(row[column]) for row in rows[:-1]]) for column in (2, 3, 4)]
+    spans = [np.ptp([float(row[column]) for row in rows[:-1]]) for column in (1, 2, 3)]
     assert [factor["range"] for factor in target["factors"]] == pytest.approx(
         [spans[0] / 10, 4 * spans[1], spans[2], 1]
     )
@@ -61,6 +61,7 @@ def test_a_sheet_filled_in_part_loads_back(kind, suffix, command, factors, tmp_p
     "text",
     [
         FACTORS,
+        "Mill trial\n\nname,min,max,levels\nspeed (rpm),100,300\n=1+1,0.5,1.5,3\ngap,,,1,2,4\ndeck,,,steel,rubber\n",
         'name;low;high;levels\nspeed [rpm];100;300;3\n=1+1;0,5;1,5;3\ngap;;;1 2 4\ndeck;;;"steel; rubber"\n',
         "Factor\tUnit\tLow\tHigh\tLevels\nspeed\trpm\t\t\t100 200 300\n"
         "=1+1\t\t.5\t1.5\t\ngap\t\t\t\t1,2,4\ndeck\t\t\t\tsteel|rubber\n",
@@ -70,9 +71,18 @@ def test_factor_tables_as_people_save_them(text, command, tmp_path):
     (tmp_path / "factors.csv").write_text(text)
     assert command("design", tmp_path / "factors.csv", "--kind", "full", "--out", tmp_path / "runs.csv")["runs"] == 54
     header, *rows = csv.reader((tmp_path / "runs.csv").read_text().splitlines())
-    assert header[2] == "speed [rpm]"
-    levels = [sorted(set(column)) for column in zip(*rows, strict=True)][2:6]
+    assert header[1] == "speed [rpm]"
+    levels = [sorted(set(column)) for column in zip(*rows, strict=True)][1:5]
     assert levels == [["100", "200", "300"], ["0.5", "1", "1.5"], ["1", "2", "4"], ["rubber", "steel"]]
+
+
+def test_a_factor_list_in_a_workbook(command, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Trial"], [], ["name", "low", "high", "levels"], ["deck", None, None, "a", "b"], ["max", 1e-7, 1, 3]):
+        book.active.append(row)
+    book.save(tmp_path / "factors.xlsx")
+    made = command("design", tmp_path / "factors.xlsx", "--out", tmp_path / "runs.csv")
+    assert (made["factors"], made["runs"]) == (["deck", "max"], 6)
 
 
 def test_bad_requests_name_their_cause(command, factors, tmp_path):

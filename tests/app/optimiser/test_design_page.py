@@ -66,7 +66,7 @@ def test_the_template_is_resized_saved_and_reported(page, qtbot, session, settle
     settle()
     header, *rows = openpyxl.load_workbook(tmp_path / "runs.xlsx").active.values
     assert header[-2:] == ("efficiency [%]", "time [s]")
-    assert [list(row[2:-2]) for row in rows] == session.study.screening.sheet.x.tolist() and len(rows) == 125
+    assert [list(row[1:-3]) for row in rows] == session.study.screening.sheet.x.tolist() and len(rows) == 125
     levels, runs = (block for block in design_section(session.study) if isinstance(block, Table))
     assert levels.rows[0] == ("amplitude [mm]", "2; 3; 4; 5; 6") and len(runs.rows) == 125
     qtbot.keyClicks(page.kind, "Latin")
