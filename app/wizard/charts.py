@@ -20,7 +20,11 @@ MOST_INPUTS = 12
 def parity_chart(evaluation: Evaluation) -> Chart:
     target, predicted = evaluation.final.surrogate.target, evaluation.final.predicted
     layers = (Reference(), Points(evaluation.actual, predicted, rows=evaluation.rows))
-    return Chart(Axis(f"Actual {target.label}"), Axis(f"Predicted {target.label}"), layers, "Predicted against actual")
+    both = np.concatenate([evaluation.actual, predicted])
+    margin = 0.05 * float(np.ptp(both)) or 1.0
+    limits = (float(both.min()) - margin, float(both.max()) + margin)
+    x, y = (Axis(f"{side} {target.label}", limits=limits) for side in ("Actual", "Predicted"))
+    return Chart(x, y, layers, "Predicted against actual")
 
 
 def residual_chart(evaluation: Evaluation) -> Chart:
@@ -81,11 +85,14 @@ def beeswarm_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
     )
 
 
-def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, coloured: bool = True) -> Chart:
-    """One input's effect against its value, coloured by the input that it interacts with most."""
-    variable, partner = surrogate.inputs[index], shapley.partner(index) if coloured else None
+def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, alone: bool = True) -> Chart:
+    """One input's effect against its value. Shown alone, it is coloured by the input that it interacts with most."""
+    variable, partner = surrogate.inputs[index], shapley.partner(index) if alone else None
     x, effects = shapley.x[:, index], shapley.values[:, index]
     layers: list[Layer] = [Reference(y=0)]
+    if not variable.categories and len(levels := surrogate.domain.levels[index]):
+        seen = levels[np.isin(levels, x)]
+        layers.append(Line(seen, np.array([effects[x == level].mean() for level in seen]), colour="muted"))
     scale = None
     if partner is None:
         layers.append(Points(x, effects, rows=shapley.rows))
@@ -97,11 +104,12 @@ def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, coloure
     else:
         layers.append(Points(x, effects, rows=shapley.rows, values=shapley.x[:, partner]))
         scale = ColourScale(surrogate.inputs[partner].label)
-    return Chart(Axis(variable.label, variable.categories), Axis(_effect_label(surrogate)), tuple(layers), scale=scale)
+    title = f"Dependence on {variable.name}" if alone else ""
+    return Chart(Axis(variable.label, variable.categories), Axis(_effect_label(surrogate)), tuple(layers), title, scale)
 
 
 def dependence_grid(shapley: Shapley, surrogate: Surrogate) -> Grid:
-    charts = [dependence_chart(shapley, surrogate, index, coloured=False) for index in shapley.order[:MOST_INPUTS]]
+    charts = [dependence_chart(shapley, surrogate, index, alone=False) for index in shapley.order[:MOST_INPUTS]]
     return Grid(tuple(charts), share_y=True)
 
 
@@ -133,8 +141,9 @@ def _titled(title: str, surrogate: Surrogate) -> str:
 
 
 def _low_to_high(x: Floats) -> Floats:
-    span = np.nanmax(x, initial=-np.inf) - (low := np.nanmin(x, initial=np.inf))
-    return (x - low) / span if span > 0 else np.full(len(x), 0.5)
+    """By rank, so that one extreme value does not take all the colour."""
+    levels = np.unique(x[~np.isnan(x)])
+    return np.where(np.isnan(x), np.nan, np.searchsorted(levels, x) / max(len(levels) - 1, 1))
 
 
 def _setting(variable: Variable, row: int, value: float) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from app.optimiser.entry import optimise_surrogate
 from app.widgets.controls import button
 from app.widgets.layout import clear, column, panel, row
+from app.widgets.messages import Symbol
 from app.widgets.text import Label, tooltip
 from app.wizard.fitter import Fitter
 from app.wizard.found_rows import FoundRows
@@ -22,10 +23,11 @@ from app.wizard.reloading import Reloader
 from app.wizard.results_page import ResultsPage
 from app.wizard.scores import key_figures
 from core.arrays import Ints
-from core.benchmark.verdict import STOPPED_EARLY, Verdict
+from core.benchmark.verdict import GRADES, STOPPED_EARLY, Verdict
 from core.study.modelling import Evaluation, TargetResult
 
 FIGURE_GAP = 28
+GRADE_LEVELS = {"good": "good", "fair": "warning", "poor": "error"}
 
 
 class EvaluatePage(ResultsPage):
@@ -52,7 +54,9 @@ class EvaluatePage(ResultsPage):
         tip = "Read the file again, and rerun with the same choices (F5)."
         self.reload_button = button(reloader.text(), reloader.reload, "link", tip)
         self.optimise_button = button("Find best settings…", lambda: optimise_surrogate(self), "link")
-        self.tabs.setCornerWidget(panel(row(self.reload_button, self.optimise_button)))
+        links = row(self.reload_button, self.optimise_button)
+        links.setContentsMargins(0, 0, 0, 8)
+        self.tabs.setCornerWidget(panel(links))
         self.body.addLayout(row(self.figures, None, self.pickers))
         self.body.addWidget(self.tabs, 1)
         self.body.addWidget(self.found)
@@ -93,7 +97,15 @@ class EvaluatePage(ResultsPage):
 
     def _show_figures(self, result: TargetResult | None, evaluation: Evaluation | None) -> None:
         clear(self.figures)
-        for figure in key_figures(result.benchmark, evaluation.final) if result and evaluation else ():
+        if not (result and evaluation):
+            return
+        grade = result.verdict(evaluation).grade
+        badge = row(
+            Symbol(GRADE_LEVELS[grade], GRADE_LEVELS[grade], 30), Label(grade.capitalize(), "figure", wrap=False)
+        )
+        self.figures.addWidget(tile := panel(badge))
+        tile.setToolTip(tooltip(GRADES))
+        for figure in key_figures(result.benchmark, evaluation.final):
             lines = column(Label(figure.value, "figure", wrap=False), Label(figure.label, "muted", wrap=False))
             lines.setSpacing(0)
             tile = panel(lines)

@@ -15,8 +15,13 @@ from core.study.modelling import Modelling
 class Fitter(QObject):
     """One job at a time, whose progress shows on the page that asked. Work that a change makes pointless is dropped."""
 
-    def __init__(self, slot: Slot, parent: QObject) -> None:
-        super().__init__(parent)
+    @classmethod
+    def of(cls, slot: Slot) -> "Fitter":
+        """The one that every page shares."""
+        return slot.session.findChild(cls, slot.name) or cls(slot)
+
+    def __init__(self, slot: Slot) -> None:
+        super().__init__(slot.session, objectName=slot.name)
         self.slot = slot
         self.job = f"{slot.name}.fit"
         self._latest: Step = fitting.compare
@@ -25,6 +30,7 @@ class Fitter(QObject):
         self._halted = False
         self._problem = ""
         slot.session.changed.connect(self._drop_if_superseded)
+        slot.session.replaced.connect(self.release)
 
     @property
     def running(self) -> bool:

@@ -9,7 +9,7 @@ from app.widgets.layout import column
 from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.text import Label
 from app.widgets.theme import THEME
-from app.wizard.scores import ScoreColumn, remark, score_columns, standing
+from app.wizard.scores import ScoreColumn, footnotes, remark, score_columns, standing
 from core.benchmark.results import Benchmark
 from core.models.catalogue import CATALOGUE
 
@@ -28,12 +28,12 @@ class Leaderboard(QWidget):
         super().__init__()
         self.table = DataTable()
         self.table.setAccessibleName("Leaderboard")
-        self.caption = Label(LEGEND, "muted")
+        self.notes, self.caption = Label(), Label(LEGEND, "muted")
         self.models: list[str] = []
         self._scored = 0
         self._descriptions: list[str] = []
         self._shown: tuple[Benchmark | None, str | None] = (None, None)
-        self.setLayout(column(self.table, self.caption))
+        self.setLayout(column(self.table, self.notes, self.caption))
         self.table.rows_selected.connect(self._describe)
         self.table.row_activated.connect(self._pick)
 
@@ -46,13 +46,14 @@ class Leaderboard(QWidget):
         selected = [self.models[row] for row in self.table.selected_rows()]
         self.models, self._scored = [line.model for line in (*entries, *absent)], len(entries)
         standings = [standing(entry, benchmark) for entry in entries]
-        standings += [f"{absence.kind.capitalize()}: {absence.reason}" for absence in absent]
-        remarks = [*map(remark, entries), *standings[len(entries) :]]
+        standings += [absence.kind.capitalize() for absence in absent]
+        remarks = [*map(remark, entries), *(absence.reason for absence in absent)]
         known = [CATALOGUE.get(model) for model in self.models]
         self._descriptions = [
             f"{name}: {model.suits if model else ''} {text}"
             for name, model, text in zip(self.models, known, remarks, strict=True)
         ]
+        self.notes.show_text(" ".join(footnotes(benchmark)))
         scores = score_columns(benchmark)
 
         def style(row: int, place: int) -> CellStyle:

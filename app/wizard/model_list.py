@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.layout import column, form, row
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, Column
 from app.widgets.text import tooltip
 from app.wizard.slot import Slot
+from app.wizard.text_table import TextTable
 from core.benchmark.settings import BenchmarkSettings
 from core.models.catalogue import CATALOGUE, default_models
 
@@ -22,9 +23,8 @@ class ModelList(QWidget):
     def __init__(self, slot: Slot) -> None:
         super().__init__()
         self._slot = slot
-        self.table = DataTable()
+        self.table = TextTable()
         self.table.setAccessibleName("Models")
-        self.table.horizontalHeader().setStretchLastSection(True)
         self.table.edited.connect(self._tick)
         self.table.row_activated.connect(self._toggle)
         self.usual = button("The usual ones", lambda: self._choose(default_models(self._settings.effort)), "link")

@@ -28,9 +28,9 @@ class ModelsPage(Page):
         self.models, self.effort, self.validation = ModelList(slot), EffortChoice(slot), ValidationSettings(slot)
         self.effort_note = Label(role="muted")
         self.expert = Folded("Expert settings", self.validation)
-        side = Card("How hard to try", form(("Effort", self.effort)), self.effort_note, self.expert, None)
+        side = Card("How hard to try", form(("Effort", self.effort)), self.effort_note, self.expert)
         side.setFixedWidth(SIDE_WIDTH)
-        self.body.addLayout(row(self.models, column(side)))
+        self.body.addLayout(row(self.models, column(side, None)))
         self._outlook_of = ""
 
     def refresh(self) -> None:
@@ -53,9 +53,17 @@ class ModelsPage(Page):
         return counted(len(self.slot.modelling.settings.chosen_models), "model")
 
     def _show_outlook(self, found: Outlook) -> None:
-        targets = len(self.slot.modelling.targets)
+        targets, settings = len(self.slot.modelling.targets), self.slot.modelling.settings
         each = f" for each of {targets} targets" if targets > 1 else ""
-        self.set_headline(f"{self._count} will be compared{each}, in about {duration(found.seconds)}.", found.split)
+        repeated = f", repeated {found.repeats} times" if found.repeats > 1 else ""
+        ranking = f"{found.ranking_rows:,} runs will rank them by {settings.folds}-fold cross-validation{repeated}."
+        if found.test_rows:
+            test = f"{found.test_rows:,} more are kept aside to test the one you choose."
+        else:
+            test = "There are too few to spare a test set." if settings.test_share else "There will be no test set."
+        self.set_headline(
+            f"{self._count} will be compared{each}, in about {duration(found.seconds)}.", f"{ranking} {test}"
+        )
         self.messages.clear("problem")
 
     def _show_problem(self, problem: str) -> None:

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QWidget
 from app.plots.chart import Chart
 from app.plots.view import ChartView
 from app.widgets.controls import Choice, button
-from app.widgets.layout import column, row
-from app.widgets.table import Column, DataTable
+from app.widgets.layout import Card, column, row
+from app.widgets.table import Column
 from app.widgets.text import Label
 from app.wizard import captions, charts
 from app.wizard.scores import PART_HEADERS, formula_of, part_rows
+from app.wizard.text_table import TextTable
 from core.arrays import Ints
 from core.models.catalogue import CATALOGUE
 from core.study.modelling import Evaluation, TargetResult
@@ -114,8 +115,8 @@ class EffectsPanel(ChartPanel):
 class LearningPanel(ChartPanel):
     def __init__(self) -> None:
         super().__init__(2)
-        self.answer = Label(role="heading")
-        self.side_by_side.addLayout(column(self.answer, None), 1)
+        self.answer = Label()
+        self.side_by_side.addWidget(Card("What would help", self.answer, None), 1)
 
     def draw(self, result: TargetResult, evaluation: Evaluation) -> None:
         if curve := evaluation.learning:
@@ -133,19 +134,22 @@ class DetailsPanel(Panel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.formula, self.story = Label(role="heading"), Label()
+        self.formula, self.story = Label(role="headline"), Label()
         for label in (self.formula, self.story):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._other_formula = ""
         self.other_formula = button("", lambda: self.picked.emit(self._other_formula), "link")
-        self.parts = DataTable()
-        self.parts.horizontalHeader().setStretchLastSection(True)
-        self.body.addLayout(column(self.formula, row(self.other_formula, None), self.parts, self.story, None))
+        self.parts = TextTable()
+        made_of = Card("What it is made of", self.formula, row(self.other_formula, None), self.parts, None)
+        cards = row(made_of, Card("How it was chosen", self.story, None))
+        cards.setStretch(0, 3)
+        cards.setStretch(1, 2)
+        self.body.addLayout(cards)
 
     def draw(self, result: TargetResult, evaluation: Evaluation) -> None:
         final, benchmark = evaluation.final, result.benchmark
         formula, model = formula_of(final), final.surrogate.model
-        self.formula.show_text(formula)
+        self.formula.show_text(formula and f"{result.target.name} = {formula}")
         rivals = [entry.model for entry in benchmark.entries if formula and entry.model != model]
         self._other_formula = next((name for name in rivals if CATALOGUE[name].family == CATALOGUE[model].family), "")
         self.other_formula.setText(f"Use {self._other_formula} instead")
@@ -154,4 +158,4 @@ class DetailsPanel(Panel):
         self.parts.set_columns([Column(header, values) for header, values in zip(PART_HEADERS, cells, strict=True)])
         self.parts.fit_height()
         self.parts.setVisible(not formula)
-        self.story.setText("\n\n".join([captions.making(benchmark, final), " ".join(benchmark.notes)]))
+        self.story.setText("\n\n".join([captions.making(benchmark, final), *benchmark.notes]))

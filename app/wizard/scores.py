@@ -1,6 +1,7 @@
 """Scores as the window, the report and the command line show them."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,8 +75,14 @@ def score_rows(benchmark: Benchmark) -> tuple[list[str], list[tuple[str, ...]], 
 
 
 def footnotes(benchmark: Benchmark) -> list[str]:
-    notes = [f"{entry.model}: {entry.note}" for entry in benchmark.entries if entry.note]
-    return notes + [f"{absence.model} ({absence.kind}): {absence.reason}" for absence in benchmark.absent]
+    """Why models are missing or approximated. Those with the same reason share a line."""
+    models = defaultdict(list)
+    for absence in benchmark.absent:
+        models[f" ({absence.kind}): {absence.reason}"].append(absence.model)
+    for entry in benchmark.entries:
+        if entry.note:
+            models[f": {entry.note}"].append(entry.model)
+    return [", ".join(names) + text for text, names in models.items()]
 
 
 def standing(entry: Entry, benchmark: Benchmark) -> str:
@@ -119,7 +126,7 @@ def part_rows(final: FinalModel) -> list[tuple[str, str, str]]:
             f"{name.replace('_', ' ')} = {significant(value) if isinstance(value, float) else value}"
             for name, value in part.parameters.items()
         )
-        return ", ".join(texts) or "none to tune"
+        return ", ".join(texts) or "settled by the fit itself"
 
     parts = sorted((part for part in final.parts if part.weight), key=lambda part: -part.weight)
     return [(part.model, f"{part.weight:.0%}", settings(part)) for part in parts]

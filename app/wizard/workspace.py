@@ -29,12 +29,11 @@ class SurrogateWorkspace(Workspace):
             Step("Load", later("load:LoadPage", lambda: (session, slot))),
             Step("Clean", later("clean:CleanPage", lambda: (session, slot))),
             Step("Models", later("models:ModelsPage", lambda: (session, slot))),
-            Step("Cross-validate", later("cross_validate:CrossValidatePage", lambda: (self.fitter,))),
-            Step("Evaluate", later("evaluate:EvaluatePage", lambda: (self.fitter, self.reloader))),
+            Step("Cross-validate", later("cross_validate:CrossValidatePage", lambda: (Fitter.of(slot),))),
+            Step("Evaluate", later("evaluate:EvaluatePage", lambda: (Fitter.of(slot), self.reloader))),
             Step("Use", later("use_page:UsePage", lambda: (session,)), numbered=False),
         ]
         super().__init__(session, steps)
-        self.fitter = Fitter(slot, self)
         self.reloader = Reloader(slot, self, EVALUATE)
 
     def open_paths(self, paths: Sequence[Path]) -> None:

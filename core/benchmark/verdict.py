@@ -10,6 +10,7 @@ from core.benchmark.results import Benchmark, FinalModel, LearningCurve
 from core.benchmark.shapley import Shapley
 from core.models.surrogate import Surrogate
 from core.numbers import counted, significant, with_unit
+from core.tables.dataset import Variable
 
 Grade = Literal["good", "fair", "poor"]
 
@@ -19,6 +20,7 @@ AT_NOISE_FLOOR = 1.25
 MARKEDLY_WORSE = 1.5
 STEADY_TREND = 0.75
 ABOUT_EQUAL = 0.9
+GRADES = f"Good is an R² of at least {GOOD_R2}, and fair one of at least {FAIR_R2}, both in cross-validation and in the test."
 STOPPED_EARLY = "Cross-validation was stopped early, so a better model may have been missed."
 
 
@@ -53,7 +55,7 @@ def judge(
     # A small test set can be lucky, so the grade follows the least flattering score.
     scores = (final.expected, benchmark.entry(final.surrogate.model).score, final.restored)
     r2 = min((score.r2 for score in scores if score and np.isfinite(score.r2)), default=0.0)
-    grade: Grade = "good" if r2 >= GOOD_R2 else "fair" if r2 >= FAIR_R2 else "poor"
+    grade = _grade(r2)
     return Verdict(
         grade,
         _accuracy(final, actual, grade, r2),
@@ -62,6 +64,16 @@ def judge(
         _cautions(benchmark, final, tests_taken),
         _advice(benchmark, final, grade, learning),
     )
+
+
+def recommendation(benchmark: Benchmark, model: str, target: Variable) -> str:
+    """What cross-validation alone says of the recommended model."""
+    r2 = min(score.r2 for score in (benchmark.entry(model).score, benchmark.corrected) if score)
+    if _grade(r2) == "poor":
+        share = f"only {r2:.0%}" if r2 >= USELESS_R2 else "next to none"
+        return f"No model predicts {target.name} well. {model} is recommended, but explains {share} of its variation."
+    share = f"{r2:.1%}" if r2 < 0.999 else "over 99.9%"
+    return f"{model} is recommended. It explains {share} of the variation in {target.name}, on runs it has not seen."
 
 
 def error_bound(final: FinalModel, actual: Floats) -> float:
@@ -77,6 +89,10 @@ def more_runs(learning: LearningCurve) -> str:
     if learning.gain_from_doubling >= WORTHWHILE_GAIN:
         return f"More runs would help: twice as many should lower the error by about {learning.gain_from_doubling:.0%}."
     return f"More runs would help little: twice as many should lower the error by less than {WORTHWHILE_GAIN:.0%}."
+
+
+def _grade(r2: float) -> Grade:
+    return "good" if r2 >= GOOD_R2 else "fair" if r2 >= FAIR_R2 else "poor"
 
 
 def _accuracy(final: FinalModel, actual: Floats, grade: Grade, r2: float) -> str:

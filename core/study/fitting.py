@@ -30,11 +30,12 @@ Step = Callable[[Modelling, Runner], Modelling]
 
 @dataclass(frozen=True)
 class Outlook:
-    """What comparing the models will involve."""
+    """What comparing the models will involve. The rows are those of the first target."""
 
     seconds: float
-    split: str
-    """How the rows will be used, as a sentence."""
+    ranking_rows: int
+    test_rows: int
+    repeats: int
 
 
 def checked_datasets(modelling: Modelling) -> dict[str, Dataset]:
@@ -52,7 +53,8 @@ def checked_datasets(modelling: Modelling) -> dict[str, Dataset]:
 def outlook(modelling: Modelling, cores: int) -> Outlook:
     datasets = list(checked_datasets(modelling).values())
     seconds = sum(estimate_seconds(dataset, modelling.settings, cores) for dataset in datasets)
-    return Outlook(seconds, split_rows(datasets[0], modelling.settings).notes[0])
+    split = split_rows(datasets[0], modelling.settings)
+    return Outlook(seconds, len(split.train), len(split.test), len(split.repeats))
 
 
 def compare(modelling: Modelling, runner: Runner) -> Modelling:

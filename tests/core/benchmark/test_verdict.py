@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.benchmark.results import Benchmark, Entry, FinalModel, LearningCurve, Score
+from core.benchmark.shapley import shapley_values
+from core.benchmark.verdict import STOPPED_EARLY, error_bound, judge
+from tests.core.benchmark.known_model import known_model
+
+X = np.random.default_rng(0).uniform(size=(100, 2))
+MODEL = known_model("x0 - 3 * x1", X, "mm")
+ACTUAL = np.zeros(100)
+ERRORS = np.arange(1, 101) / 100
+RMSE = float(np.sqrt(np.mean(ERRORS**2)))
+
+
+def scored(r2=0.97, **entry_fields):
+    score = Score(r2, 0.5, RMSE)
+    entry = Entry("Known", score, score, 0, 0, np.zeros((1, 1)), np.ones(5), 1.0, **entry_fields)
+    benchmark = Benchmark(np.arange(400), np.arange(100), 5, 1, (entry,), recommended="Known", complete=True)
+    return benchmark, FinalModel(MODEL, score, score, np.arange(100), ERRORS)
+
+
+def curve(gain):
+    return LearningCurve(np.array([1, 2]), np.ones(2), np.ones(2), gain)
+
+
+def test_a_good_model_is_described_by_its_error_and_its_main_input():
+    verdict = judge(*scored(), ACTUAL, shapley=shapley_values(MODEL, X, np.arange(100), 0))
+    assert verdict.headline == (
+        "Known predicts y to within 0.91 mm in 9 of 10 runs it has not seen. "
+        "What matters most is x1: raising it lowers the prediction."
+    )
+    assert (verdict.grade, verdict.cautions) == ("good", ())
+    assert "100 test runs" in verdict.evidence
+
+
+@pytest.mark.parametrize(
+    ("r2", "grade", "words"),
+    [(0.75, "fair", "rough"), (0.4, "poor", "explains only 40%"), (-0.2, "poor", "Do not use it")],
+)
+def test_a_weak_model_is_called_so_with_what_would_help(r2, grade, words):
+    verdict = judge(*scored(r2), ACTUAL, learning=curve(0.3))
+    assert verdict.grade == grade and words in verdict.headline
+    assert "about 30%" in verdict.advice[0] and "missing from the inputs" in verdict.advice[1]
+
+
+def test_a_poor_model_names_no_cause():
+    assert not judge(*scored(0.2), ACTUAL, shapley=shapley_values(MODEL, X, np.arange(100), 0)).drivers
+
+
+def test_a_lucky_test_set_does_not_raise_the_grade():
+    benchmark, final = scored(0.3)
+    lucky = Score(0.99, 0.1, 0.1)
+    verdict = judge(benchmark, replace(final, expected=lucky, test=lucky), ACTUAL)
+    assert verdict.grade == "poor" and "Plan with the larger" in verdict.cautions[0]
+
+
+def test_excluding_hard_rows_does_not_raise_the_grade():
+    benchmark, final = scored()
+    verdict = judge(benchmark, replace(final, restored=Score(0.7, 1, 2.5)), ACTUAL)
+    assert verdict.grade == "fair" and "restored, the RMSE is 2.50 mm" in verdict.cautions[0]
+
+
+def test_without_a_test_set_the_bound_carries_the_correction():
+    benchmark, final = scored()
+    corrected = replace(final, test=None, expected=Score(0.95, 1, 2 * RMSE))
+    assert error_bound(corrected, ACTUAL) == pytest.approx(2 * 0.91)
+    assert "cross-validation" in judge(benchmark, corrected, ACTUAL).evidence
+
+
+def test_at_the_noise_floor_more_runs_are_not_advised():
+    benchmark, final = scored()
+    (advice,) = judge(replace(benchmark, noise_floor=0.55), final, ACTUAL, learning=curve(0.3)).advice
+    assert "scatter by 0.550 mm" in advice
+
+
+def test_cautions():
+    benchmark, final = scored(between_rmse=3.0)
+    several, between, stopped = judge(replace(benchmark, complete=False), final, ACTUAL, tests_taken=3).cautions
+    assert "3 models" in several and "flatters" in several
+    assert "3.00 mm" in between
+    assert stopped == STOPPED_EARLY
