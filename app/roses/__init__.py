@@ -1,0 +1,1 @@
+"""The Force chains workspace."""

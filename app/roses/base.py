@@ -1,0 +1,34 @@
+"""What the workspace's pages share."""
+
+from dataclasses import replace
+from typing import Any
+
+from app.widgets.controls import Choice
+from app.widgets.page import Page
+from core.contacts.run import Run
+from core.study.contacts import Contacts
+
+
+class ContactsPage(Page):
+    @property
+    def contacts(self) -> Contacts:
+        return self.session.study.contacts
+
+    def edit(self, description: str, **fields: Any) -> None:
+        self.session.edit(description, contacts=replace(self.contacts, **fields))
+
+    def has_runs(self) -> bool:
+        """Undo can take the last run away from under a page."""
+        for index in range(self.body.count()):
+            if (item := self.body.itemAt(index)) and (widget := item.widget()):
+                widget.setVisible(bool(self.contacts.runs))
+        if not self.contacts.runs:
+            self.set_headline("There is no run yet.", "Go back to Load, and add one.")
+        return bool(self.contacts.runs)
+
+
+def chosen_run(choice: Choice, runs: tuple[Run, ...]) -> Run:
+    """Offers these runs, and returns the one that is chosen."""
+    choice.set_options({run.key: run.name for run in runs})
+    choice.setAccessibleName("Run")
+    return next(run for run in runs if run.key == choice.value())

@@ -1,0 +1,65 @@
+"""Several frames, of one run or of several, side by side on one scale."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from app.plots.chart import Chart
+from app.roses.charts import network_chart, rose_chart, settings_for
+from app.roses.wording import frame_label, rose_name
+from core.contacts.network import common_scale
+from core.contacts.roses import RoseSettings, make_rose, plane_columns
+from core.contacts.run import Run
+
+View = tuple[Run, int]
+
+
+def shared_settings(views: Sequence[View], settings: RoseSettings) -> RoseSettings:
+    """What all of the runs can show."""
+    for run, _ in views:
+        settings = replace(settings_for(run, settings), plane=settings.plane)
+    return settings
+
+
+def comparison_charts(views: Sequence[View], settings: RoseSettings) -> tuple[list[Chart], list[Chart]]:
+    """The networks, and the roses."""
+    shared = shared_settings(views, settings)
+    own = [settings_for(run, shared) for run, _ in views]
+    planes = [plane_columns(run.axes, one.plane) for (run, _), one in zip(views, own, strict=True)]
+    scale = common_scale(
+        [(run.frames[index], plane) for (run, index), plane in zip(views, planes, strict=True)], shared
+    )
+    networks, roses = [], []
+    for (run, index), one, title in zip(views, own, _titles(views), strict=True):
+        networks.append(network_chart(run, run.frames[index], title=title, settings=one, scale=scale))
+        roses.append(rose_chart(run, run.frames[index], one, scale, title))
+    # A fitted curve can reach beyond its wedges.
+    limits = max((rose.y.limits for rose in roses if rose.y.limits), default=None)
+    return networks, [replace(rose, y=replace(rose.y, limits=limits)) for rose in roses]
+
+
+def comparison_finding(views: Sequence[View], settings: RoseSettings) -> str:
+    shared = shared_settings(views, settings)
+    anisotropies = np.array(
+        [
+            make_rose(
+                run.frames[index], shared, plane_columns(run.axes, settings_for(run, shared).plane)
+            ).fit.anisotropy
+            for run, index in views
+        ]
+    )
+    subject = f"The anisotropy of the {rose_name(shared).lower()}"
+    if np.isnan(anisotropies).all():
+        return "These frames have too few contacts to compare."
+    low, high, titles = np.nanargmin(anisotropies), np.nanargmax(anisotropies), _titles(views)
+    if f"{anisotropies[low]:.2f}" == f"{anisotropies[high]:.2f}":
+        return f"{subject} is {anisotropies[high]:.2f}{' in each' if len(views) > 1 else ''}."
+    return (
+        f"{subject} ranges from {anisotropies[low]:.2f} ({titles[low]}) to {anisotropies[high]:.2f} ({titles[high]})."
+    )
+
+
+def _titles(views: Sequence[View]) -> list[str]:
+    several = len({run.key for run, _ in views}) > 1
+    return [f"{run.name}, " * several + frame_label(run, index) for run, index in views]

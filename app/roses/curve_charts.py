@@ -1,0 +1,78 @@
+"""How the runs' measures change with strain, and how their forces are distributed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.plots.chart import Axis, Chart
+from app.plots.layers import Layer, Line, Reference
+from app.roses.charts import settings_for
+from app.roses.wording import frame_label, stress_unit, with_si
+from core.arrays import Floats
+from core.contacts.distribution import force_distribution
+from core.contacts.run import Run
+from core.contacts.tabulation import measure_columns
+from core.study.contacts import Contacts
+
+FEW_FRAMES = 15
+CURVES = {
+    "stress_ratio": "Stress ratio",
+    "coordination_number": "Coordination number",
+    "packing_fraction": "Packing fraction",
+    "contact_anisotropy": "Fabric anisotropy",
+    "normal_force_anisotropy": "Normal force anisotropy",
+    "tangential_force_anisotropy": "Tangential force anisotropy",
+    "mechanical_coordination": "Coordination, no rattlers",
+    "contacts": "Contacts",
+}
+GLOSSARY = (
+    "Stress ratio is (σ1 − σ3) / (σ1 + σ3): 0 under even pressure. Coordination number is contacts a particle; "
+    "rattlers have fewer than two. Fabric anisotropy is how much the contacts favour one direction."
+)
+
+
+def run_columns(contacts: Contacts, run: Run) -> dict[str, Floats]:
+    return measure_columns(contacts.measures(run), run.axes, settings_for(run, contacts.rose).plane)
+
+
+def curve_charts(contacts: Contacts) -> list[Chart]:
+    runs = contacts.runs
+    tables = [run_columns(contacts, run) for run in runs]
+    label, positions = _abscissa(tables)
+    stresses = dict.fromkeys(name for table in tables for name in table if name[:-2] == "stress_")
+    unit = stress_unit(runs[0]) if len({run.dimensions for run in runs}) == 1 else "Pa, or N/m in 2D"
+    names = CURVES | {name: with_si(f"Stress {name[-2:]}", unit, *runs) for name in stresses}
+    charts = []
+    for key, name in (names | {"mean_normal_force": with_si("Mean normal force", "N", *runs)}).items():
+        lines = tuple(
+            Line(x, table[key], run.name, colour, markers=len(x) < FEW_FRAMES)
+            for colour, (run, table, x) in enumerate(zip(runs, tables, positions, strict=True))
+            if key in table and np.isfinite(table[key]).any()
+        )
+        if lines:
+            charts.append(Chart(Axis(label), Axis(name), lines))
+    return charts
+
+
+def distribution_chart(views: Sequence[tuple[Run, int]]) -> Chart | None:
+    lines: list[Layer] = [
+        Line(shares.relative_forces, shares.densities, f"{run.name}, {frame_label(run, index)}", colour, markers=True)
+        for colour, (run, index) in enumerate(views)
+        if (shares := force_distribution(run.frames[index]))
+    ]
+    layers = (*lines, Reference(x=1, name="Weak | strong"))
+    return (
+        Chart(Axis("Normal force / mean normal force"), Axis("Probability density", log=True), layers)
+        if lines
+        else None
+    )
+
+
+def _abscissa(tables: list[dict[str, Floats]]) -> tuple[str, list[Floats]]:
+    """Strain if every run has it, then the step unless it goes back, and otherwise the frame's number."""
+    if all(np.isfinite(table["strain"]).any() for table in tables):
+        return "Strain [%]", [100 * table["strain"] for table in tables]
+    steps = [table["step"] for table in tables]
+    if all((np.diff(step) >= 0).all() for step in steps):
+        return "Step" if all((step == np.rint(step)).all() for step in steps) else "Time", steps
+    return "Frame", [np.arange(1.0, len(step) + 1) for step in steps]

@@ -1,0 +1,101 @@
+"""The names and sentences that the pages and the report share."""
+
+import math
+
+import numpy as np
+
+from core.contacts.distribution import force_distribution
+from core.contacts.frames import Frame
+from core.contacts.measures import Measures
+from core.contacts.roses import Rose, RoseSettings
+from core.contacts.run import Run
+from core.numbers import counted, significant
+
+QUANTITIES = {"count": "Contacts", "normal": "Normal force", "tangential": "Tangential force", "total": "Total force"}
+NETWORKS = {"all": "All contacts", "strong": "Strong network", "weak": "Weak network", "both": "Strong and weak"}
+ANISOTROPY = "An anisotropy of 0 means all directions alike; 0.5 means 50% above average one way, 50% below across it."
+EVEN = 0.05
+
+
+def with_si(name: str, unit: str, *runs: Run) -> str:
+    """Dumps do not state their units, so one is shown only where a deck or a table did."""
+    return f"{name} [{unit}]" if all(run.in_si_units for run in runs) else name
+
+
+def stress_unit(run: Run) -> str:
+    return "N/m" if run.dimensions == 2 else "Pa"
+
+
+def rose_name(settings: RoseSettings) -> str:
+    name = QUANTITIES[settings.quantity]
+    return (
+        name
+        if settings.quantity == "count"
+        else f"{'Mean' if settings.statistic == 'mean' else 'Summed'} {name.lower()}"
+    )
+
+
+def moment(step: float, strain: float) -> str:
+    if not math.isnan(strain):
+        return f"{round(100 * strain, 6) + 0:.4g}% strain"
+    return f"step {step:,.0f}" if float(step).is_integer() else f"time {step:g}"
+
+
+def frame_label(run: Run, index: int) -> str:
+    return moment(run.frames[index].step, run.frames[index].strain)
+
+
+def leaning(anisotropy: float, direction: float, plane: str) -> str:
+    if not anisotropy >= EVEN:
+        return "spread evenly over the directions"
+    return f"greatest at {round(direction) % 180}° from the {plane[0]} axis, with an anisotropy of {anisotropy:.2f}"
+
+
+def rose_finding(frame: Frame, rose: Rose, settings: RoseSettings, plane: str) -> str:
+    when = f"At {moment(frame.step, frame.strain)}"
+    if not rose.contacts or math.isnan(rose.fit.anisotropy):
+        return f"{when} there are {'too few contacts or forces for a fit' if rose.contacts else 'no contacts to show'}."
+    subject = "number of contacts" if settings.quantity == "count" else rose_name(settings).lower()
+    among = f" in the {settings.network} network" if settings.network in ("strong", "weak") else ""
+    return f"{when}, the {subject}{among} is {leaning(rose.fit.anisotropy, rose.fit.direction, plane)}."
+
+
+def load_sharing(frame: Frame) -> str:
+    count = counted(int((~frame.contacts.at_wall).sum()), "contact")
+    if (shares := force_distribution(frame)) is None:
+        return f"{count}."
+    return (
+        f"Of {count}, the {shares.strong_contacts:.0%} with more than the mean force (the strong network) "
+        f"carry {shares.strong_load:.0%} of the load."
+    )
+
+
+def peak(measures: Measures) -> int | None:
+    """The frame with the highest stress ratio. A few stray contacts give any ratio, so nearly empty frames are out."""
+    ratios = np.where(measures.contacts >= measures.contacts.max() / 2, measures.stress_ratio, np.nan)
+    return int(np.nanargmax(ratios)) if np.isfinite(ratios).any() else None
+
+
+def course(name: str, measures: Measures) -> str:
+    """One run's story."""
+    sentences = []
+    if (top := peak(measures)) is not None:
+        when = f", at {moment(measures.step[top], measures.strain[top])}" if len(measures) > 1 else ""
+        verb = "peaks at" if len(measures) > 1 else "is"
+        sentences.append(f"The stress ratio of {name} {verb} {measures.stress_ratio[top]:.2f}{when}.")
+    touching = measures.coordination_number[np.isfinite(measures.coordination_number)]
+    what, values = ("Contacts a particle", touching) if len(touching) else ("Contacts", measures.contacts)
+    first, last = significant(values[0]), significant(values[-1])
+    owner = "" if sentences else f" in {name}"
+    sentences.append(f"{what}{owner} go from {first} to {last}." if first != last else f"{what}{owner}: {last}.")
+    return " ".join(sentences)
+
+
+def overview(runs: list[tuple[str, Measures]]) -> str:
+    peaks = {name: measures.stress_ratio[top] for name, measures in runs if (top := peak(measures)) is not None}
+    if len(peaks) < 2:
+        return course(*runs[0])
+    low, high = min(peaks, key=peaks.__getitem__), max(peaks, key=peaks.__getitem__)
+    if f"{peaks[low]:.2f}" == f"{peaks[high]:.2f}":
+        return f"The stress ratio peaks at {peaks[high]:.2f} in each of the {len(peaks)} runs with forces."
+    return f"The stress ratio peaks highest in {high}, at {peaks[high]:.2f}, and lowest in {low}, at {peaks[low]:.2f}."

@@ -1,0 +1,76 @@
+"""The Force chains workspace."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from app.roses.load_page import JOB, LoadPage
+from app.shell.session import Session
+from app.widgets.page import Page
+from app.widgets.workspace import Step, Workspace
+
+LOAD, ROSES, COMPARE, CURVES, ESTIMATE, APPLY = range(6)
+
+
+def _lazily(module: str, name: str) -> Callable[[Session], Page]:
+    return lambda session: getattr(importlib.import_module(f"app.roses.{module}"), name)(session)
+
+
+class ForceChainWorkspace(Workspace):
+    def __init__(self, session: Session) -> None:
+        steps = [
+            Step("Load", self._make_load_page),
+            Step("Roses", _lazily("rose_page", "RosePage")),
+            Step("Compare", _lazily("compare_page", "ComparePage")),
+            Step("Curves", _lazily("curves_page", "CurvesPage")),
+            Step("Estimate", _lazily("estimate_page", "EstimatePage")),
+            Step("Apply", _lazily("apply_page", "ApplyPage")),
+        ]
+        super().__init__(session, steps)
+
+    @property
+    def load_page(self) -> LoadPage:
+        page = self.page(LOAD)
+        assert isinstance(page, LoadPage)
+        return page
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        self.go_to(LOAD)
+        self.load_page.open_paths(paths)
+
+    def open_example(self) -> None:
+        self.go_to(LOAD)
+        self.load_page.open_example()
+
+    def blocker(self, index: int) -> str:
+        return "" if index == LOAD or self.session.study.contacts.runs else "Add a run first."
+
+    def is_done(self, index: int) -> bool:
+        return index in (LOAD, ROSES) and bool(self.session.study.contacts.runs)
+
+    def advance(self) -> None:
+        if self._confirming:
+            self.load_page.confirm(move_on=True)
+        else:
+            super().advance()
+
+    def update_steps(self) -> None:
+        super().update_steps()
+        if self._confirming:
+            self.hint.show_text("")
+            self.next_button.setText("Yes, read it")
+            self.next_button.setEnabled(not self.load_page.problem and not self.session.jobs.running(JOB))
+
+    @property
+    def _confirming(self) -> bool:
+        return self.index == LOAD and bool(self.load_page.pending)
+
+    def _make_load_page(self, session: Session) -> Page:
+        page = LoadPage(session)
+        page.pending_changed.connect(self.update_steps)
+        page.finished.connect(self._show_roses)
+        return page
+
+    def _show_roses(self) -> None:
+        if self.index == LOAD and self.session.study.contacts.runs:
+            self.go_to(ROSES)

@@ -1,0 +1,64 @@
+"""A frame as a file holds it: named columns of numbers, which are parsed only when they are wanted."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from core.arrays import Floats
+from core.contacts.frames import Cell
+from core.errors import InputError
+
+MOST_ROWS = 5_000_000
+
+
+@dataclass
+class Block:
+    step: float
+    names: tuple[str, ...]
+    rows: int
+    parse: Callable[[], Floats]
+    cell: Cell | None = None
+    """Always with three axes."""
+    in_si_units: bool = False
+
+    @cached_property
+    def columns(self) -> Floats:
+        """(columns, rows)"""
+        return self.parse()
+
+
+@dataclass
+class Log:
+    """What happened while files were read."""
+
+    bytes_read: int = 0
+    events: Counter[str] = field(default_factory=Counter)
+
+    def note(self, text: str, count: int = 1) -> None:
+        """A `{count}` in the text becomes the sum of the counts."""
+        if count:
+            self.events[text] += count
+
+    def cut_off(self, path: Path) -> None:
+        self.note(f"{path.name} stops part-way through a frame, as after a crash. That frame is left out.")
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(text.replace("{count}", f"{count:,}") for text, count in self.events.items())
+
+
+def check_size(path: Path, rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"A frame of {path.name} has {rows:,} rows, and Grainfit reads up to {MOST_ROWS:,}. "
+            "Write out a part of the sample."
+        )
+
+
+def number_in_name(path: Path) -> float:
+    """The step of a file that does not state one."""
+    numbers = re.findall(r"\d+", path.name)
+    return float(numbers[-1]) if numbers else 0.0

@@ -1,0 +1,79 @@
+"""What stands between a survey and a rose, and what the files will not be able to show."""
+
+from collections import Counter
+
+from core.contacts.reading.assembly import assemble
+from core.contacts.reading.blocks import Log
+from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Reading
+from core.contacts.reading.survey import Survey
+from core.errors import InputError
+
+# A list of neighbours, with each pair twice, has many more rows than contacts.
+LEAST_USABLE_SHARE = 0.01
+
+
+def problem(survey: Survey) -> str:
+    """Why the run cannot be read as it stands, with the remedy. Empty if it can."""
+    axes = survey.axes
+    for part in survey.parts.values():
+        meaning, times = Counter(one for one in (*part.reading.meanings, "") if one != IGNORED).most_common(1)[0]
+        if times > 1:
+            return f"{times} columns of {part.series.label} are '{MEANINGS[part.reading.kind][meaning]}'. Keep one."
+    contacts, particles = survey.parts.get("contacts"), survey.parts.get("particles")
+    if particles and len(axes) < 2:
+        return f"{particles.series.label} has no columns for the particles' centres, which a rose needs."
+    if contacts is None:
+        assert particles is not None
+        if not (particles.reading.has("radius") or particles.reading.has("diameter")):
+            return (
+                f"{particles.series.label} has centres but no radii, so it does not show which particles touch. "
+                "Add the contact file, or export the radii too."
+            )
+    elif contacts.reading.has("wall"):
+        return f"{contacts.series.label} holds only contacts with walls. Add the dump of contacts between particles."
+    elif contacts.sample.rows and not has_own_directions(contacts.reading, axes):
+        if particles is None:
+            return (
+                f"{contacts.series.label} has no positions or contact normals, and a rose needs each contact's "
+                "direction. Add the particle dump of the same steps, with id, x, y and z."
+            )
+        if not contacts.reading.has("id1", "id2"):
+            return f"{contacts.series.label} needs the two particles' ids, their centres, or the contact normal."
+    try:
+        columns = {kind: part.columns(axes or "xyz") for kind, part in survey.parts.items()}
+        frame = assemble(columns.get("contacts"), columns.get("particles"), survey.geometry, Log())
+    except InputError as error:
+        return str(error)
+    if contacts and len(frame.contacts) < contacts.sample.rows * LEAST_USABLE_SHARE:
+        return (
+            f"Hardly any row of {contacts.series.label} gives a contact. Check what the columns mean, and that the "
+            "particle file holds the same particles."
+        )
+    return ""
+
+
+def has_own_directions(reading: Reading, axes: str) -> bool:
+    ways = (["{}1", "{}2"], ["n{}"], ["d{}"], ["a{}", "b{}"], ["fn{}"])
+    return len(axes) > 1 and any(all(reading.has_vector(pattern, axes) for pattern in way) for way in ways)
+
+
+def limitations(survey: Survey) -> list[str]:
+    axes, contacts = survey.axes, survey.parts.get("contacts")
+    if contacts is None:
+        gap = f", or come within {survey.geometry.gap:.1%} of a mean diameter" if survey.geometry.gap else ""
+        return [f"With no contact file, the contacts are the pairs that overlap{gap}. There are no forces."]
+    reading, label, notes = contacts.reading, contacts.series.label, []
+    if not contacts.sample.rows:
+        return [f"{label} holds no contacts."]
+    if not reading.has_forces(axes):
+        short = next((reading.axes_of(pattern) for pattern in FORCE_VECTORS[:2] if reading.axes_of(pattern)), "")
+        missing = " and ".join(axis for axis in axes if axis not in short)
+        lack = f"only the {' and '.join(short)} of each force: {missing} is missing" if short else "no forces"
+        notes.append(f"{label} holds {lack}. Only the contacts' directions can be shown.")
+    elif not any(reading.has_vector(pattern, axes) for pattern in ("f{}", "ft{}", "t{}")):
+        notes.append(f"{label} gives no direction of tangential force, so stress is from the normal forces alone.")
+    if "particles" not in survey.parts:
+        notes.append("With no particle file, the packing fraction and the coordination of all particles are unknown.")
+        if not any(reading.has_vector(pattern, axes) for pattern in ("{}1", "n{}", "d{}", "a{}")):
+            notes.append("Directions are those of the normal forces, which are all taken to be compressive.")
+    return notes

@@ -1,0 +1,139 @@
+"""Reading a surveyed run, one frame at a time, so that memory does not grow with the files."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from core.contacts.frames import Frame
+from core.contacts.measures import Measures, measure
+from core.contacts.reading import inference
+from core.contacts.reading.assembly import assemble
+from core.contacts.reading.blocks import Block, Log
+from core.contacts.reading.checks import has_own_directions, limitations, problem
+from core.contacts.reading.history import read_history
+from core.contacts.reading.meanings import Kind
+from core.contacts.reading.survey import Survey, blank_columns, frame_blocks, survey_runs
+from core.contacts.region import Region
+from core.contacts.run import Origin, Run
+from core.errors import InputError
+from core.numbers import counted
+from core.workers.tasks import Progress, Runner
+
+MOST_RUN_BYTES = 100_000_000
+
+
+class RunReader:
+    def __init__(self, survey: Survey, runner: Runner) -> None:
+        if reason := problem(survey) or " ".join(survey.doubts):
+            raise InputError(reason)
+        self.survey = survey
+        self._runner, self._log, self.axes = runner, Log(), survey.axes or "xyz"
+        contacts = survey.parts.get("contacts")
+        self._blank = blank_columns(contacts) if contacts and contacts.reading.basis == inference.BASIS else []
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.survey.notes, *limitations(self.survey), *self._log.notes)
+
+    def _frames(self) -> Iterator[Frame]:
+        parts = {kind: (part.series, part.reading) for kind, part in self.survey.parts.items()}
+        size = sum(path.stat().st_size for series, _ in parts.values() for path in series.paths)
+        for number, blocks in enumerate(frame_blocks(parts, self._log), 1):
+            self._runner.report(min(self._log.bytes_read / size, 1), f"Reading {self.survey.name}, frame {number:,}")
+            if len(blocks) < len(parts) and blocks["contacts"].rows:
+                if not self._stands_alone():
+                    self._log.note("Frames left out since the particle file lacks their step: {count}.")
+                    continue
+                self._log.note("Frames that have contacts but no particles: {count}.")
+            if self._blank and blocks["contacts"].rows and blocks["contacts"].columns[self._blank].any():
+                self._look_again(blocks)
+            columns = {kind: self.survey.parts[kind].columns(self.axes, block) for kind, block in blocks.items()}
+            yield assemble(columns.get("contacts"), columns.get("particles"), self.survey.geometry, self._log)
+
+    def measure(self, also: Callable[[Frame], object], region: Region | None = None) -> Measures:
+        """Of every frame. Each is shown to `also`, and then let go."""
+        if region and len(region.low) != len(self.axes):
+            raise InputError(f"{self.survey.name} has {len(self.axes)} axes. Give the region a range for each.")
+        measures = measure(((also(frame), frame)[1] for frame in self._frames()), region)
+        if self.survey.history is None:
+            return measures
+        return replace(measures, strain=read_history(self.survey.history).strains_at(measures.step, self._log))
+
+    def _stands_alone(self) -> bool:
+        """Directions taken from the forces would lose the sign that the other frames have."""
+        reading = self.survey.parts["contacts"].reading
+        geometric = replace(reading, meanings=tuple(one for one in reading.meanings if not one.startswith("fn")))
+        return has_own_directions(geometric, self.axes)
+
+    def _look_again(self, blocks: dict[Kind, Block]) -> None:
+        """A column that held only zeros has come to life, as when friction is switched on."""
+        parts = self.survey.parts
+        particles = parts["particles"].columns(self.axes, blocks["particles"]) if "particles" in blocks else None
+        contacts, blank = parts["contacts"], ("-",) * len(blocks["contacts"].names)
+        reading = inference.infer(blocks["contacts"], particles, blank)
+        if reading.meanings != contacts.reading.meanings and reading.has_forces(self.axes):
+            contacts = replace(contacts, reading=reading, sample=blocks["contacts"])
+            self.survey = replace(self.survey, parts=parts | {"contacts": contacts})
+        self._blank = blank_columns(replace(contacts, sample=blocks["contacts"]))
+
+
+def read_run(survey: Survey, runner: Runner, most_bytes: int = MOST_RUN_BYTES) -> Run:
+    reader, selection = RunReader(survey, runner), Selection(most_bytes)
+    measures = reader.measure(selection.offer)
+    frames = tuple(replace(frame, strain=float(measures.strain[number])) for number, frame in selection.frames.items())
+    notes = reader.notes
+    if len(frames) < len(measures):
+        notes += (
+            f"The study keeps {len(frames):,} of {counted(len(measures), 'frame')}, evenly spaced, to stay within "
+            f"{most_bytes / 1e6:.0f} MB. The curves use all of them.",
+        )
+    parts = reader.survey.parts.values()
+    origins = tuple(Origin(part.series.label, _digest(part.series.paths), part.reading) for part in parts)
+    made_from = repr(
+        ([origin.sha256 for origin in origins], [one.reading for one in origins], survey.geometry, len(frames))
+    )
+    key = hashlib.sha256(made_from.encode() + np.nan_to_num(measures.strain).tobytes()).hexdigest()
+    return Run(survey.name, frames, key, reader.axes, measures, survey.in_si_units, origins, notes)
+
+
+def read_each(surveys: Sequence[Survey], runner: Runner) -> list[Run]:
+    def report(done: int, progress: Progress) -> None:
+        runner.report((done + progress.fraction) / len(surveys), progress.message)
+
+    return [read_run(survey, Runner(partial(report, done))) for done, survey in enumerate(surveys)]
+
+
+def read_runs(paths: Sequence[Path], runner: Runner | None = None) -> list[Run]:
+    """Where there is nothing to ask. Doubts become an `InputError`."""
+    return read_each(survey_runs(paths), runner or Runner())
+
+
+class Selection:
+    """Keeps every frame, then every second, every fourth and so on as they come, and always the first and last."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self.frames: dict[int, Frame] = {}
+        self._most_bytes, self._bytes, self._stride, self._count = most_bytes, 0, 1, 0
+
+    def offer(self, frame: Frame) -> None:
+        number, self._count = self._count, self._count + 1
+        if (number - 1) % self._stride:
+            self._bytes -= self.frames.pop(number - 1).nbytes
+        self.frames[number] = frame
+        self._bytes += frame.nbytes
+        while self._bytes > self._most_bytes and len(self.frames) > 2:
+            self._stride *= 2
+            self.frames = {at: kept for at, kept in self.frames.items() if at % self._stride == 0 or at == number}
+            self._bytes = sum(kept.nbytes for kept in self.frames.values())
+
+
+def _digest(paths: Sequence[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()

@@ -1,0 +1,173 @@
+"""A first look at a run's files: how their columns will be read, and what has to be asked before they are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from core.contacts.reading.assembly import Geometry
+from core.contacts.reading.blocks import Block, Log
+from core.contacts.reading.columns import Columns
+from core.contacts.reading.deck import decks_near
+from core.contacts.reading.discovery import RunFiles, discover
+from core.contacts.reading.interpretation import interpret, sample_axes, with_conventions
+from core.contacts.reading.meanings import IGNORED, YOUR_CHOICE, Kind, Reading
+from core.contacts.reading.names import meanings_by_name
+from core.contacts.reading.pairing import paired
+from core.contacts.reading.series import Series
+from core.errors import InputError
+
+# The first frames are often empty, or at rest without friction, and say little.
+SAMPLE_FRAMES, SAMPLE_ROWS, SAMPLE_BYTES = 6, 200, 30_000_000
+
+
+@dataclass(frozen=True)
+class Part:
+    series: Series
+    reading: Reading
+    sample: Block
+
+    def columns(self, axes: str, block: Block | None = None) -> Columns:
+        return Columns(block or self.sample, self.reading, axes, self.series.label)
+
+
+@dataclass(frozen=True)
+class Survey:
+    name: str
+    parts: dict[Kind, Part]
+    history: Path | None = None
+    geometry: Geometry = field(default_factory=Geometry)
+    in_si_units: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def axes(self) -> str:
+        return sample_axes({kind: (part.reading, part.sample) for kind, part in self.parts.items()})
+
+    @property
+    def doubts(self) -> list[str]:
+        return [f"{part.series.label}: {doubt}" for part in self.parts.values() for doubt in part.reading.doubts]
+
+    def with_meanings(self, kind: Kind, meanings: Sequence[str]) -> "Survey":
+        """The user's word, which ends the doubts about that file. Signs that they leave open are worked out again."""
+        part = self.parts[kind]
+        reading = Reading(kind, part.reading.names, tuple(meanings), YOUR_CHOICE)
+        parts = self.parts | {kind: replace(part, reading=reading)}
+        if reading.has("frame") != part.reading.has("frame"):
+            parts = _sampled({kind: (part.series, part.reading) for kind, part in parts.items()})
+        return replace(self, parts=parts).settled()
+
+    def with_meaning(self, kind: Kind, position: int, meaning: str) -> "Survey":
+        """A column that had this meaning loses it."""
+        meanings = [IGNORED if other == meaning else other for other in self.parts[kind].reading.meanings]
+        meanings[position] = meaning
+        return self.with_meanings(kind, meanings)
+
+    def confirmed(self) -> "Survey":
+        """The user has seen the doubts, and stands by the reading."""
+        parts = dict(self.parts)
+        for kind, part in self.parts.items():
+            if part.reading.doubts:
+                parts[kind] = replace(part, reading=replace(part.reading, doubts=(), basis=YOUR_CHOICE))
+        return replace(self, parts=parts)
+
+    @property
+    def can_swap(self) -> bool:
+        return all(part.series.format.kind is None for part in self.parts.values())
+
+    def swapped(self) -> "Survey":
+        """Takes the table of contacts for one of particles, and the other way round."""
+        series = {kind: part.series for kind, part in self.parts.items()}
+        files = RunFiles(self.name, series.get("particles"), series.get("contacts"), self.history)
+        return replace(survey_run(files), geometry=self.geometry).settled()
+
+    def reads_like(self, other: "Survey") -> bool:
+        """Whether one confirmation will do for both."""
+        mine, theirs = (
+            [(one.reading.names, one.reading.meanings, one.reading.doubts) for one in s.parts.values()]
+            for s in (self, other)
+        )
+        return mine == theirs
+
+    def settled(self, on_second: bool | None = None) -> "Survey":
+        """With the sign of the forces, and the number of the first particle, taken from the sample."""
+        if "contacts" not in self.parts:
+            return self
+        columns = {kind: part.columns(self.axes) for kind, part in self.parts.items()}
+        readings = with_conventions(columns, self.parts["contacts"].series.format, self.geometry, on_second)
+        return replace(self, parts={kind: replace(part, reading=readings[kind]) for kind, part in self.parts.items()})
+
+
+def survey_runs(paths: Sequence[Path]) -> list[Survey]:
+    """Dumps of wall contacts are not runs, and are only named in the notes."""
+    surveys = [survey_run(files) for files in discover(paths)]
+    walls = [one for one in surveys if "contacts" in one.parts and one.parts["contacts"].reading.has("wall")]
+    runs = [one for one in surveys if all(one is not wall for wall in walls)] or walls
+    for index, run in enumerate(runs):
+        folder = next(iter(run.parts.values())).series.folder
+        beside = [wall.parts["contacts"].series for wall in walls if wall is not run]
+        if labels := [series.label for series in beside if series.folder == folder]:
+            note = f"The contacts with mesh walls in {', '.join(labels)} are left out."
+            runs[index] = replace(run, notes=(*run.notes, note))
+    return runs
+
+
+def survey_run(files: RunFiles) -> Survey:
+    found: dict[Kind, Series | None] = {"contacts": files.contacts, "particles": files.particles}
+    parts = _sampled({kind: (series, _by_name(kind, series)) for kind, series in found.items() if series})
+    decks = list(decks_near(next(iter(parts.values())).series.paths[0]))
+    if contacts := parts.get("contacts"):
+        particles = parts.get("particles")
+        axes = sample_axes({"particles": (particles.reading, particles.sample)}) if particles else ""
+        usable = particles.columns(axes) if particles and len(axes) > 1 else None
+        reading = interpret(contacts.reading, contacts.sample, contacts.series.format, usable, decks)
+        parts["contacts"] = replace(contacts, reading=reading)
+    nearest = next(filter(None, decks), [])
+    in_si_units = any(part.sample.in_si_units for part in parts.values())
+    in_si_units |= bool(nearest) and all(deck.in_si_units for deck in nearest)
+    notes = tuple(
+        f"{label} has no step and cell in common with the contacts, and is not used." for label in files.unused
+    )
+    return Survey(files.name, parts, files.history, Geometry(), in_si_units, notes).settled()
+
+
+def frame_blocks(parts: dict[Kind, tuple[Series, Reading]], log: Log) -> Iterator[dict[Kind, Block]]:
+    streams = {kind: series.blocks(reading, log) for kind, (series, reading) in parts.items()}
+    if len(streams) == 1:
+        ((kind, stream),) = streams.items()
+        return ({kind: block} for block in stream)
+    if all(
+        not series.format.states_steps and len(series.paths) == 1 and not reading.has("frame")
+        for series, reading in parts.values()
+    ):
+        # Two tables of one frame belong together, whatever numbers are in their names.
+        return iter([{kind: next(stream) for kind, stream in streams.items()}])
+    pairs = paired(streams["contacts"], streams["particles"])
+    return ({"contacts": contacts} | ({"particles": particles} if particles else {}) for contacts, particles in pairs)  # type: ignore[misc]
+
+
+def _by_name(kind: Kind, series: Series) -> Reading:
+    return Reading(kind, series.names, meanings_by_name(kind, series.names), "the column names")
+
+
+def _sampled(parts: dict[Kind, tuple[Series, Reading]]) -> dict[Kind, Part]:
+    """Takes the latest of the first few frames that has all the files' rows, and about as many as any."""
+    log, main = Log(), next(iter(parts))
+    best: dict[Kind, Block] = {}
+    for number, blocks in enumerate(frame_blocks(parts, log), 1):
+        if len(blocks) == len(parts) and (not best or blocks[main].rows >= 0.8 * best[main].rows):
+            best = blocks
+        enough = best and best[main].rows >= SAMPLE_ROWS and number >= SAMPLE_FRAMES
+        if enough or (best and best[main].rows and log.bytes_read > SAMPLE_BYTES):
+            break
+    if not best:
+        labels = " and ".join(series.label for series, _ in parts.values())
+        raise InputError(f"{labels} have no frame in common. Check their steps, or open one of them alone.")
+    return {kind: Part(series, reading, best[kind]) for kind, (series, reading) in parts.items()}
+
+
+def blank_columns(part: Part) -> list[int]:
+    """Unnamed columns that the sample could say nothing about, as they held only zeros."""
+    unused = np.array(part.reading.meanings) == IGNORED
+    return np.flatnonzero(unused & ~part.sample.columns.any(axis=1)).tolist()

@@ -1,0 +1,140 @@
+"""The part of the sample over which stress and packing fraction are measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.contacts.fabric import Plane
+from core.contacts.frames import Cell, Frame
+
+LEAST_IN_SLAB = 25
+SLAB_DIAMETERS = 1.5
+EMPTY_SHARE = 0.15
+FULL_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Region:
+    """A box in fractions of the cell's edges, so that it follows the cell as that is squeezed or sheared."""
+
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+    @classmethod
+    def whole(cls, dimensions: int) -> "Region":
+        return cls((0.0,) * dimensions, (1.0,) * dimensions)
+
+    @property
+    def is_whole(self) -> bool:
+        return self == Region.whole(len(self.low))
+
+    def volume(self, cell: Cell) -> float:
+        return cell.volume * float(np.prod(np.subtract(self.high, self.low)))
+
+    def holds(self, cell: Cell, points: Floats) -> Bools:
+        fractions = cell.fractions(points)
+        return np.all((fractions >= self.low) & (fractions <= self.high), axis=1)
+
+    def outline(self, cell: Cell, plane: Plane) -> Floats:
+        """Five corners that trace it, as it is cut by the plane through its middle."""
+        corners = np.tile(np.add(self.low, self.high) / 2, (5, 1))
+        for axis, pattern in zip(plane, ([0, 1, 1, 0, 0], [0, 0, 1, 1, 0]), strict=True):
+            corners[:, axis] = np.where(pattern, self.high[axis], self.low[axis])
+        return (cell.origin + corners @ cell.edges)[:, plane]
+
+    def rectangle(self, cell: Cell, plane: Plane) -> tuple[float, float, float, float]:
+        """Left, bottom, right and top. In a sheared cell it is upright, with the same middle and size."""
+        middle = self.outline(cell, plane)[:4].mean(axis=0)
+        half = (np.subtract(self.high, self.low) * cell.edges.diagonal())[list(plane)] / 2
+        return (*(middle - half).tolist(), *(middle + half).tolist())
+
+    def moved_to(self, cell: Cell, plane: Plane, rectangle: Sequence[float]) -> "Region":
+        """The inverse of `rectangle`, kept inside the cell."""
+        axes, corners = list(plane), np.reshape(rectangle, (2, 2))
+        low, high = np.array(self.low), np.array(self.high)
+        shift = corners.mean(axis=0) - np.reshape(self.rectangle(cell, plane), (2, 2)).mean(axis=0)
+        middle = (low + high)[axes] / 2 + shift @ np.linalg.inv(cell.edges[np.ix_(axes, axes)])
+        half = np.ptp(corners, axis=0) / cell.edges.diagonal()[axes] / 2
+        low[axes], high[axes] = middle - half, middle + half
+        return Region(*(tuple(np.clip(end, 0, 1).round(4).tolist()) for end in (low, high)))
+
+    def solid_shares(self, cell: Cell, centres: Floats, radii: Floats) -> Floats:
+        """How much of each particle lies inside. Exact for one that a single face cuts."""
+        shares = np.ones(len(radii))
+        fractions = cell.fractions(centres)
+        for axis, width in enumerate(cell.widths):
+            low, high = self.low[axis], self.high[axis]
+            if (low, high) == (0, 1):
+                continue
+            along = fractions[:, axis] + np.array([[-1], [0], [1]] if cell.periodic[axis] else [[0]])
+            below = [_share_below((face - along) * width / radii, len(self.low)) for face in (low, high)]
+            shares *= (below[1] - below[0]).sum(axis=0)
+        return shares
+
+
+def bounds(frame: Frame) -> Cell | None:
+    """The frame's cell or, where the files give none, the box round the sample."""
+    if frame.cell is not None:
+        return frame.cell
+    points = _sample_points(frame)
+    if points is None or not np.ptp(points, axis=0).all():
+        return None
+    margin = _diameter(frame) / 2
+    low, high = points.min(axis=0).astype(float) - margin, points.max(axis=0).astype(float) + margin
+    return Cell(low, np.diag(high - low), np.zeros(frame.dimensions, bool))
+
+
+def find_region(frame: Frame, cell: Cell) -> Region:
+    """The whole cell where the sample fills it. Otherwise the bed, less a particle's width at its free faces."""
+    points = _sample_points(frame)
+    if points is None:
+        return Region.whole(frame.dimensions)
+    fractions, diameter = cell.fractions(points), _diameter(frame)
+    spans = [
+        _bed_span(fractions[:, axis], diameter / width, walled=frame.cell is not None)
+        for axis, width in enumerate(cell.widths)
+    ]
+    return Region(*zip(*spans, strict=True))
+
+
+def _bed_span(positions: Floats, diameter: float, walled: bool) -> tuple[float, float]:
+    slabs = int(min(len(positions) / LEAST_IN_SLAB, 1 / max(SLAB_DIAMETERS * diameter, 0.01)))
+    if slabs < 2 and walled:
+        return 0.0, 1.0
+    slabs = max(slabs, 1)
+    numbers = np.clip((positions * slabs).astype(np.intp), 0, slabs - 1)
+    counts = np.bincount(numbers, minlength=slabs)
+    # What the typical particle sees, which empty slabs and strays do not dilute.
+    typical = counts @ counts / len(positions)
+    at_both_ends = positions.min() < 2 * diameter and positions.max() > 1 - 2 * diameter
+    if walled and counts.min() >= EMPTY_SHARE * typical and (at_both_ends or not diameter):
+        return 0.0, 1.0
+    edges = np.flatnonzero(np.diff(counts >= FULL_SHARE * typical, prepend=False, append=False)).reshape(-1, 2)
+    start, stop = max(edges, key=lambda span: counts[span[0] : span[1]].sum())
+    in_bed = positions[(numbers >= start) & (numbers < stop)]
+    low, high = float(in_bed.min()), float(in_bed.max())
+    if high - low < 3 * diameter or high == low:
+        return (low - diameter / 2, high + diameter / 2) if diameter else (0.0, 1.0)
+    return low + diameter / 2, high - diameter / 2
+
+
+def _sample_points(frame: Frame) -> Floats | None:
+    points = frame.midpoints if frame.particles is None else frame.particles.centres
+    return points if points is not None and len(points) else None
+
+
+def _diameter(frame: Frame) -> float:
+    if frame.particles is not None and frame.particles.radii is not None:
+        return 2 * float(frame.particles.radii.mean())
+    lengths = frame.contacts.lengths
+    return float(lengths.mean()) if lengths is not None and len(lengths) else 0.0
+
+
+def _share_below(height: Floats, dimensions: int) -> Floats:
+    """The share of a disc or sphere below a cut, whose height above the centre is in radii."""
+    height = np.clip(height, -1, 1)
+    if dimensions == 2:
+        return 0.5 + (np.arcsin(height) + height * np.sqrt(1 - height**2)) / np.pi
+    return 0.5 + 0.75 * height - 0.25 * height**3

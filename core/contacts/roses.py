@@ -1,0 +1,97 @@
+"""Rose diagrams: how contacts, or their forces, are spread over the directions of a plane."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.contacts.binning import bin_numbers, bin_sums, orientations
+from core.contacts.fabric import Fit, Harmonics, Plane
+from core.contacts.frames import ContactList, Frame
+from core.contacts.measures import tangential_sizes, total_sizes
+
+Quantity = Literal["count", "normal", "tangential", "total"]
+Network = Literal["all", "strong", "weak", "both"]
+MOST_BINS = 720
+
+
+@dataclass(frozen=True)
+class RoseSettings:
+    quantity: Quantity = "normal"
+    statistic: Literal["sum", "mean"] = "sum"
+    bins: int = 18
+    """Over 180 degrees."""
+    network: Network = "all"
+    """"both" shows the strong and the weak network apart."""
+    plane: str = ""
+    """Two axes of a 3D sample. Empty leaves the choice to `choose_plane`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rose:
+    values: Floats
+    """For each bin, from 0 to 180 degrees. A mean is 0 in an empty bin."""
+    fit: Fit
+    """On the scale of `values`."""
+    contacts: int
+
+
+def choose_plane(axes: str, frame: Frame, wanted: str = "") -> str:
+    """Unless one is wanted: the plane of a thin slab, and otherwise the upright x-z."""
+    if len(axes) == 2:
+        return axes
+    if wanted:
+        return wanted
+    points = frame.midpoints if frame.particles is None else frame.particles.centres
+    if points is not None and len(points) > 1:
+        low, middle, _ = np.argsort(extents := np.ptp(points, axis=0))
+        if extents[low] < extents[middle] / 10:
+            return axes.replace(axes[low], "")
+    return "xz"
+
+
+def plane_columns(axes: str, plane: str) -> Plane:
+    return axes.index(plane[0]), axes.index(plane[1])
+
+
+def sizes(contacts: ContactList, quantity: Quantity) -> Floats | None:
+    """Each contact's part in a rose, or None where the files do not hold it."""
+    if quantity == "count":
+        return np.ones(len(contacts))
+    if quantity == "normal":
+        return contacts.normal_forces
+    return tangential_sizes(contacts) if quantity == "tangential" else total_sizes(contacts)
+
+
+def available_settings(settings: RoseSettings, frame: Frame) -> RoseSettings:
+    """The nearest rose that the frame has the forces for."""
+    if frame.contacts.normal_forces is None:
+        return replace(settings, quantity="count", network="all")
+    return settings if sizes(frame.contacts, settings.quantity) is not None else replace(settings, quantity="normal")
+
+
+def is_strong(contacts: ContactList) -> Bools:
+    """The strong network carries more than the mean normal force (Radjai and others, 1998)."""
+    forces, pairs = contacts.normal_forces, ~contacts.at_wall
+    return forces > forces[pairs].mean() if forces is not None and pairs.any() else np.zeros(len(contacts), bool)
+
+
+def make_rose(frame: Frame, settings: RoseSettings, plane: Plane) -> Rose:
+    """Contacts with walls are left out: their direction is the wall's, not the material's."""
+    contacts = frame.contacts.between_particles()
+    values = sizes(contacts, settings.quantity)
+    if values is None:
+        return Rose(np.zeros(settings.bins), Fit(), 0)
+    normals = contacts.normals
+    if settings.network in ("strong", "weak"):
+        chosen = np.flatnonzero(is_strong(contacts) == (settings.network == "strong"))
+        normals, values = normals[chosen], values[chosen]
+    harmonics = Harmonics(normals, plane)
+    numbers = bin_numbers(orientations(normals, plane), settings.bins)
+    sums, count = bin_sums(numbers, values * harmonics.in_plane, settings.bins), int(harmonics.in_plane.sum())
+    if settings.statistic == "mean" and settings.quantity != "count":
+        counts = bin_sums(numbers, harmonics.in_plane, settings.bins)  # type: ignore[arg-type]
+        return Rose(sums / np.maximum(counts, 1), harmonics.of_mean(values), count)
+    total = harmonics.of_sum(values)
+    return Rose(sums, Fit(*(term / settings.bins for term in (total.mean, total.cosine, total.sine))), count)

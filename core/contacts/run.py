@@ -1,0 +1,65 @@
+"""A DEM simulation or a series of scans, as it was read."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.contacts.frames import Frame
+from core.contacts.measures import Measures
+from core.contacts.reading.meanings import Reading
+
+
+@dataclass(frozen=True)
+class Origin:
+    """One file, or one file a frame."""
+
+    label: str
+    sha256: str
+    """Of the files' bytes, one file after another."""
+    reading: Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    name: str
+    frames: tuple[Frame, ...]
+    """All of them, or an even selection from a run that is too large to hold."""
+    key: str = ""
+    """A digest of what the frames were made from. Fingerprint this, not the run."""
+    axes: str = "xy"
+    """The names of the vectors' columns."""
+    measures: Measures | None = None
+    """Of every frame in the files, whether or not it was kept."""
+    in_si_units: bool = False
+    """False where the files do not say."""
+    origins: tuple[Origin, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the reader left out, assumed or missed."""
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.axes)
+
+    @cached_property
+    def fullest(self) -> Frame:
+        """The frame that best shows what the files hold."""
+        return max(self.frames, key=lambda frame: len(frame.contacts))
+
+    @property
+    def has_forces(self) -> bool:
+        return any(frame.contacts.normal_forces is not None for frame in self.frames)
+
+    @property
+    def has_strain(self) -> bool:
+        return any(not math.isnan(frame.strain) for frame in self.frames)
+
+    def frame_like(self, other: "Run", index: int) -> int:
+        """The frame at the strain of another run's frame or, without strains, as far through the run."""
+        if other.key == self.key:
+            return index
+        misses = np.abs(np.array([frame.strain for frame in self.frames]) - other.frames[index].strain)
+        if np.isfinite(misses).any():
+            return int(np.nanargmin(misses))
+        return round((len(self.frames) - 1) * (index / (len(other.frames) - 1) if len(other.frames) > 1 else 1))
