@@ -100,7 +100,7 @@ def _columns(chart: Chart, layer: layers.Layer) -> Columns:
             return [_column(x, columns), _column(y, rows), _column(scale, layer.values)]
         case layers.Contours():
             columns, rows = np.meshgrid(layer.x, layer.y)
-            veiled = [] if layer.veiled is None else [_column(Axis(layer.name), layer.veiled.astype(int))]
+            veiled = [] if layer.remoteness is None else [_column(Axis("outside data"), layer.remoteness > 1)]
             return [_column(x, columns), _column(y, rows), _column(scale, layer.values), *veiled]
         case layers.Rose():
             edges, angle = np.linspace(0, layer.period, len(layer.values) + 1), Axis("angle [°]")

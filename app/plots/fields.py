@@ -54,8 +54,8 @@ def contours(layer: layers.Contours, canvas: Canvas, painter: QPainter) -> None:
         # Each band is laid over the one below, so that no seam shows between them.
         above = _region_above(x, y, layer.values, low if number else -np.inf)
         shape(painter, above, colour, QPen(QColor(255, 255, 255, 90), 0.6))
-    if layer.veiled is not None and layer.veiled.any():
-        veil(painter, _region_above(x, y, layer.veiled.astype(float), 0.5))
+    if layer.remoteness is not None and (layer.remoteness > 1).any():
+        veil(painter, _region_above(x, y, layer.remoteness, 1))
 
 
 def veil(painter: QPainter, region: QPainterPath) -> None:

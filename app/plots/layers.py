@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Floats, Ints
 
 Colour = int | Literal["ink", "muted", "warning", "good"]
 """A place in the colour-blind-safe palette, or a role. The theme gives each its shade."""
@@ -113,8 +113,8 @@ class Contours:
     x: Floats
     y: Floats
     values: Floats
-    veiled: Bools | None = None
-    """Where to veil the map, such as outside the data. `name` says what the veil means."""
+    remoteness: Floats | None = None
+    """The map is veiled where this is above 1, as outside the data. `name` says what the veil means."""
     name: str = ""
 
 

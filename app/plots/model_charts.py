@@ -12,7 +12,7 @@ from core.prediction.surface import Surface
 from core.tables.dataset import Dataset, Variable
 
 OUTSIDE, INTERVAL, SETTING = "Outside the data", "Prediction and 90% interval", "Current setting"
-HEADROOM = 0.05
+HEADROOM, MOST_LARGE_RUNS = 0.05, 150
 
 
 def axis_of(variable: Variable, limits: Limits | None = None) -> Axis:
@@ -76,10 +76,11 @@ def _curve_layers(curve: Curve, setting: float, here: Prediction) -> tuple[Layer
 def surface_chart(surface: Surface, runs: Dataset) -> Chart:
     headers, kept = [each.header for each in runs.inputs], ~runs.excluded
     x, y = (runs.x[kept, headers.index(each.header)] for each in (surface.across, surface.up))
+    few = len(np.unique(x + 1j * y)) <= MOST_LARGE_RUNS
     setting = (np.array([surface.point[each.header]]) for each in (surface.across, surface.up))
     drawn = (
-        Contours(surface.x, surface.y, surface.predicted, surface.outside, OUTSIDE if surface.outside.any() else ""),
-        Points(x, y, "Runs", "ink", rows=runs.rows[kept], outlined=True),
+        Contours(surface.x, surface.y, surface.predicted, surface.remoteness, OUTSIDE if surface.outside.any() else ""),
+        Points(x, y, "Runs", "ink", rows=runs.rows[kept], size=7 if few else None, outlined=True),
         Points(*setting, SETTING, 1, symbol="diamond", size=11),
     )
     x_axis = axis_of(surface.across, (surface.x[0], surface.x[-1]))

@@ -123,7 +123,7 @@ def _describe_area(canvas: Canvas, layer: layers.Layer, pixel: QPointF) -> list[
             return [_reading(chart.y, row), _reading(chart.x, column), value]
         case layers.Contours():
             row, column = int(np.abs(layer.y - y).argmin()), int(np.abs(layer.x - x).argmin())
-            veiled = layer.name if layer.veiled is not None and layer.veiled[row, column] else ""
+            veiled = layer.name if layer.remoteness is not None and layer.remoteness[row, column] > 1 else ""
             value = _colour_reading(canvas, layer.values[row, column])
             return [_reading(chart.x, layer.x[column]), _reading(chart.y, layer.y[row]), value, veiled]
         case layers.Rose() if len(layer.values):

@@ -107,8 +107,7 @@ class ReportDialog(QDialog):
 
     def _save(self) -> None:
         self._keep_options()
-        name = self._session.path.stem if self._session.path else "report"
-        if not (path := dialogs.ask_save(self, "Save the report", f"{name}.pdf", "PDF (*.pdf)")):
+        if not (path := dialogs.ask_save(self, "Save the report", f"{self._session.name}.pdf", "PDF (*.pdf)")):
             return
         study, self._path = self._session.study, path
 

@@ -46,7 +46,8 @@ def fill_sentence(estimate: FillEstimate) -> str:
     particles = f"About {_count(expected.particles)} particles"
     if expected.mass is None:
         return f"{particles} fill the vessel (90% interval {_count(low.particles)} to {_count(high.particles)})."
-    return f"{particles}, or {_mass(expected.mass)}, fill the vessel (90% interval {_mass(low.mass)} to {_mass(high.mass)})."
+    interval = f"{_mass(low.mass)} to {_mass(high.mass)}"
+    return f"{particles}, or {_mass(expected.mass)}, fill the vessel (90% interval {interval})."
 
 
 def fill_facts(estimate: FillEstimate) -> list[tuple[str, str]]:

@@ -167,6 +167,9 @@ class _SteppedField(NumberField):
         super().__init__(name, "", on_edit, "Type a value, or step it with the up and down keys")
         self._on_step = on_step
 
+    def set_value(self, value: float | None) -> None:
+        super().set_value(None if value is None else float(f"{value:.7g}"))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             self.editingFinished.emit()

@@ -22,9 +22,9 @@ EXPORT = "use.export"
 
 
 class UsePage(Page):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.slot = slot
+        self.slot = slot = Slot(session)
         self.profile, self.map, self.predict = ProfileTab(self, slot), MapTab(self, slot), PredictTab(self, slot)
         self.vessel, self.bed = VesselTab(self, slot), BedTab(self, slot)
         self.tabs = QTabWidget(documentMode=True)
@@ -59,8 +59,7 @@ class UsePage(Page):
         self.refresh()
 
     def _export(self, suffix: str) -> None:
-        name = self.session.path.stem if self.session.path else "model"
-        if not (path := dialogs.ask_save(self, "Export", name + suffix, f"{FORMATS[suffix]} (*{suffix})")):
+        if not (path := dialogs.ask_save(self, "Export", self.session.name + suffix, f"{FORMATS[suffix]} (*{suffix})")):
             return
         modelling = self.slot.modelling
 

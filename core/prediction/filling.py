@@ -19,9 +19,7 @@ SOLID = re.compile(
 )
 VOID_RATIO = re.compile(r"(?i)voids?[ _-]?ratio")
 VOIDS = re.compile(r"(?i)porosity|void")
-SIZE = re.compile(
-    r"(?i)(d_?50|d_?p|d|((mean|median|particle|grain)[ _-])*(diameter|size)|((mean|median|particle|grain)[ _-])*(?P<radius>radius))"
-)
+SIZE = re.compile(r"(?i)d_?(50|p)?|((mean|median|particle|grain)[ _-])*(diameter|size|(?P<radius>radius))")
 MM_PER_UNIT = {"m": 1000, "cm": 10, "mm": 1, "um": 0.001, "micron": 0.001, "microns": 0.001}
 SIZE_TOLERANCE = 0.15
 
@@ -61,8 +59,8 @@ def estimate_fill(surrogate: Surrogate, point: Point, vessel: Vessel) -> FillEst
     diameters = [each.diameter for each in vessel.classes if each.amount]
     if size and not min(diameters) * (1 - SIZE_TOLERANCE) <= size[1] <= max(diameters) * (1 + SIZE_TOLERANCE):
         raise InputError(
-            f"The size classes are not the powder that the model is set to, whose particles are {significant(size[1])} mm "
-            f"across. Change them, or change '{size[0].header}' in the profiler."
+            f"The model is set to particles of {significant(size[1])} mm, which these size classes are not. "
+            f"Change them, or change '{size[0].header}' in the profiler."
         )
     return FillEstimate(fraction, volume, vessel.classes, expected, low, high, tuple(notes), tuple(warnings))
 

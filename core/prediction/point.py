@@ -32,8 +32,9 @@ class Prediction:
         width, size = self.high - self.low, max(map(abs, numbers))
         if not (width > size * 1e-7 and 1e-3 <= size < 1e7):
             return significant(self.value, 4), significant(self.low, 4), significant(self.high, 4)
-        decimals = max(0, 1 - int(np.floor(np.log10(width))))
-        return f"{self.value:z.{decimals}f}", f"{self.low:z.{decimals}f}", f"{self.high:z.{decimals}f}"
+        decimals = 1 - int(np.floor(np.log10(width)))
+        value, low, high = (f"{round(number, decimals):z,.{max(decimals, 0)}f}" for number in numbers)
+        return value, low, high
 
     @property
     def value_text(self) -> str:
@@ -47,9 +48,11 @@ class Prediction:
 def point_of(surrogates: Sequence[Surrogate], settings: Mapping[str, float | str]) -> Point:
     """An input that has no setting, or one that no longer suits it, gets its typical value."""
     point = {
-        each.header: float(value)
-        for surrogate in reversed(surrogates)
-        for each, value in zip(surrogate.inputs, surrogate.domain.typical, strict=True)
+        each.header: _shortened(float(value), low, high)
+        for model in reversed(surrogates)
+        for each, value, low, high in zip(
+            model.inputs, model.domain.typical, model.domain.low, model.domain.high, strict=True
+        )
     }
     for each in inputs_of(surrogates):
         setting = settings.get(each.header)
@@ -58,6 +61,12 @@ def point_of(surrogates: Sequence[Surrogate], settings: Mapping[str, float | str
         elif not each.categories and isinstance(setting, int | float):
             point[each.header] = float(setting)
     return point
+
+
+def _shortened(value: float, low: float, high: float) -> float:
+    """With four digits, if that hardly moves it."""
+    short = float(f"{value:.4g}")
+    return short if low <= short <= high and abs(short - value) <= (high - low) / 1000 else value
 
 
 def settings_of(inputs: Sequence[Variable], point: Point) -> Settings:
@@ -70,7 +79,7 @@ def setting_text(variable: Variable, value: float) -> str:
 
 
 def settings_text(inputs: Sequence[Variable], point: Point, most: int = 8) -> str:
-    texts = [f"{each.name} {setting_text(each, point[each.header])} {each.unit}".strip() for each in inputs]
+    texts = [f"{each.name} = {setting_text(each, point[each.header])} {each.unit}".strip() for each in inputs]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
 
 

@@ -26,7 +26,11 @@ class Surface:
     y: Floats
     predicted: Floats
     """(y, x)"""
-    outside: Bools
+    remoteness: Floats
+
+    @property
+    def outside(self) -> Bools:
+        return self.remoteness > 1
 
     def settings_at(self, x: float, y: float) -> Settings:
         """Of the two inputs, rounded as a click deserves."""
@@ -56,8 +60,8 @@ def surface(surrogate: Surrogate, point: Point, across: Variable, up: Variable) 
     for each, grid in zip((across, up), np.meshgrid(x, y), strict=True):
         values[each.header] = grid.ravel().round() if each.categories else grid.ravel()
     rows, shape = matrix_for(surrogate, values), (len(y), len(x))
-    predicted, outside = surrogate.predict(rows).reshape(shape), surrogate.outside(rows).reshape(shape)
-    return Surface(surrogate.target, across, up, point, x, y, predicted, outside)
+    predicted, remoteness = surrogate.predict(rows).reshape(shape), surrogate.domain.remoteness(rows).reshape(shape)
+    return Surface(surrogate.target, across, up, point, x, y, predicted, remoteness)
 
 
 def held_text(surrogate: Surrogate, mapped: Surface) -> str:

@@ -21,7 +21,8 @@ from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE, PredictedTable, inputs_of, predict_table
-from core.prediction.point import Settings, predict_settings, settings_of
+from core.prediction.point import Settings, predict_settings, setting_text, settings_of
+from core.tables.dataset import Variable
 from core.tables.reading import TABLE_SUFFIXES, read_pasted, read_table
 from core.tables.table import Table
 from core.tables.writing import write_table
@@ -84,9 +85,7 @@ class PredictTab(Tab):
 
     def _show_typed(self) -> None:
         columns, inputs = predict_settings(self.surrogates, self._rows), inputs_of(self.surrogates)
-        own = [
-            Column(each.header, columns.pop(each.header), 6, editable=True, choices=each.categories) for each in inputs
-        ]
+        own = [_typed_column(each, columns.pop(each.header)) for each in inputs]
         self._show(own, columns)
         self.messages.clear("remarks")
         self.page.set_headline("Type settings into the table, or predict a whole file.", ABOUT_INTERVALS)
@@ -189,6 +188,11 @@ class _Texts(Sequence[str]):
 
     def __getitem__(self, line: Any) -> Any:
         return self._text(range(self._count)[line])
+
+
+def _typed_column(variable: Variable, cells: list[Any]) -> Column:
+    text = cells.__getitem__ if variable.categories else lambda line: setting_text(variable, cells[line])
+    return Column(variable.header, cells, text=text, editable=True, choices=variable.categories)
 
 
 def _write(path: Path, predicted: PredictedTable | dict[str, list[Any]]) -> None:

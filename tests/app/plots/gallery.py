@@ -72,7 +72,7 @@ def gallery():
             Axis("a"),
             Axis("b"),
             (
-                layers.Contours(sweep, sweep, hill, np.add.outer(sweep, sweep) > 1.4, "Outside the data"),
+                layers.Contours(sweep, sweep, hill, np.add.outer(sweep, sweep) / 1.4, "Outside the data"),
                 layers.Points(x[:20], x[20:40], "Runs", "ink"),
             ),
             scale=ColourScale("Height [m]"),
