@@ -10,7 +10,8 @@ from app.cli.table_options import add_role_arguments, add_table_arguments, choic
 from core.errors import InputError
 from core.numbers import counted, significant
 from core.tables.building import build_dataset
-from core.tables.ledger import changed_cells, describe_reading, summarise_columns
+from core.tables.ledger import changed_cells, describe_reading
+from core.tables.summary import summarise_columns
 
 CELLS_SHOWN = 20
 
@@ -58,7 +59,7 @@ def run(arguments: argparse.Namespace) -> Output:
         *warnings,
     ]
     if arguments.cells:
-        text += [f"Row {cell.row}, '{cell.column}': '{cell.text}' is {cell.outcome}." for cell in cells]
+        text += [f"Row {cell.row}, '{cell.column}': '{cell.text}' was taken as {cell.outcome}." for cell in cells]
         text += [f"Line {line.line} was skipped ({line.reason}): {line.text}" for line in table.skipped]
     elif cells or table.skipped:
         text.append("--cells lists the converted and rejected cells and the skipped lines.")

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.tables.choices import Choices, Exclusion, Role
 from core.tables.delimited import DELIMITERS
 from core.tables.derived import add_derived, with_derived
-from core.tables.findings import reading_warnings, role_warnings
+from core.tables.findings import all_warnings
 from core.tables.reading import read_table
 from core.tables.roles import settle, with_named_roles
 from core.tables.table import Kind, ReadOptions, Table, find_column
@@ -83,7 +83,7 @@ def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
 
 
 def warnings_about(table: Table, choices: Choices) -> list[str]:
-    return [*reading_warnings(table, choices), *role_warnings(table, choices)]
+    return all_warnings(table, choices)
 
 
 def _limits(table: Table, text: str) -> tuple[str, tuple[float, float]]:

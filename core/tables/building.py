@@ -14,6 +14,7 @@ from core.tables.limits import MAX_INPUTS
 from core.tables.names import guess_limits, names_clock
 from core.tables.parsing import MAX_CATEGORIES
 from core.tables.patterns import present
+from core.tables.responses import run_sheet_plan
 from core.tables.table import Column, Table
 from core.tables.unusable import is_clock, is_damaged
 
@@ -40,7 +41,8 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
         x[:, index] = values
     named = {header: full.column(header).values(choices.kinds[header])[rows] for header in choices.having("group")}
     clock = _clock(table, choices)
-    groups, grouping = find_groups(x, y, named, None if clock is None else clock[rows], choices.blocks)
+    blocks = False if choices.blocks is None and run_sheet_plan(table).factors else choices.blocks
+    groups, grouping = find_groups(x, y, named, None if clock is None else clock[rows], blocks)
     variable = variable_of(response, choices)
     limits = limits_of(variable, y[~excluded], choices)
     if not limits[0] <= y[~excluded].min() <= y[~excluded].max() <= limits[1]:

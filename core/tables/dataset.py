@@ -44,3 +44,8 @@ class Dataset:
     """The target's physical limits."""
     derived: tuple[str, ...] = ()
     """Formulae in `x0`, `x1`, ... for further features, which follow the inputs wherever those are moved."""
+
+    @property
+    def columns(self) -> list[tuple[Variable, Floats]]:
+        """Each input with its values, and then the target."""
+        return [*zip(self.inputs, self.x.T, strict=True), (self.target, self.y)]

@@ -11,7 +11,8 @@ from core.arrays import Floats
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _NUMERIC_DAY = r"\d{1,2}([-/])\d{1,2}\1(?:\d\d){1,2}|\d{1,2}\.\d{1,2}\.(?:\d\d){1,2}"
-_DAY = rf"{_NUMERIC_DAY}|\d{{4}}([-/.])\d{{1,2}}\2\d{{1,2}}|\d{{1,2}}[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}}"
+_SPELT_DAY = rf"\d{{1,2}}[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}}"
+_DAY = rf"{_NUMERIC_DAY}|\d{{4}}([-/.])\d{{1,2}}\2\d{{1,2}}|{_SPELT_DAY}"
 _DATE = re.compile(rf"(?:{_DAY})(?:(?:T|,? +){_CLOCK})?|{_CLOCK}")
 
 

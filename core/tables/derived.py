@@ -25,7 +25,8 @@ def translate(formula: str, table: Table) -> tuple[str, tuple[str, ...]]:
     # The longest name wins, so that a column called L/S is not a division.
     known = sorted((text for text in spellings if not re.fullmatch(_NUMBER, text)), key=len, reverse=True)
     token = re.compile(
-        rf"(?P<function>(?:{'|'.join(FUNCTIONS)}|ln)(?=\s*\())|(?P<name>{'|'.join(map(re.escape, known)) or '(?!)'})(?![^\W²³])"
+        rf"(?P<function>(?:{'|'.join(FUNCTIONS)}|ln)(?=\s*\())"
+        rf"|(?P<name>{'|'.join(map(re.escape, known)) or '(?!)'})(?![^\W²³])"
         rf"|\"(?P<quoted>[^\"]+)\"|(?P<symbol>{_NUMBER}|pi\b|\*\*|[-+*/^×·÷−²³(),;π])|(?P<unknown>\w+|\S)",
         re.IGNORECASE,
     )

@@ -12,7 +12,8 @@ from core.tables.choices import Choices
 from core.tables.dataset import Dataset
 from core.tables.leaks import LEAK, find_leaks
 from core.tables.names import words_of
-from core.tables.patterns import first_rows, row_labels, sample_rows
+from core.tables.patterns import sample_rows
+from core.tables.repeats import find_repeats
 from core.tables.responses import find_plan
 from core.tables.roles import sampled_columns
 from core.tables.table import Table, quoted
@@ -32,26 +33,37 @@ class Finding:
     warning: bool = False
 
 
-def reading_warnings(table: Table, choices: Choices) -> list[str]:
-    warnings = list(table.notes)
-    for column in table.columns:
-        if choices.kinds[column.header] == "number" and len(column.rejected):
-            row = column.rejected[0]
-            warnings.append(
-                f"'{column.header}' has {counted(len(column.rejected), 'cell')} that could not be read as a number and "
-                f"will count as missing, such as '{column.text(row)}' in row {row + 1}."
-            )
-    if replicates := side_by_side_replicates(table, choices):
-        warnings.append(f"{quoted(replicates)} look like replicates of one response. If they are, stack them.")
-    return warnings
+def all_warnings(table: Table, choices: Choices) -> list[str]:
+    replicates = side_by_side_replicates(table, choices)
+    return [
+        *table.notes,
+        *rejection_warnings(table, choices),
+        *([f"{quoted(replicates)} look like replicates of one result. If they are, stack them."] if replicates else []),
+        *doubt_warnings(choices),
+        *leak_warnings(table, choices),
+    ]
 
 
-def role_warnings(table: Table, choices: Choices) -> list[str]:
+def rejection_warnings(table: Table, choices: Choices) -> list[str]:
+    return [
+        f"'{column.header}' has {counted(len(column.rejected), 'cell')} that cannot be read as a number and will "
+        f"count as missing, such as '{column.text(column.rejected[0])}' in row {column.rejected[0] + 1}."
+        for column in table.columns
+        if choices.kinds[column.header] == "number" and len(column.rejected)
+    ]
+
+
+def doubt_warnings(choices: Choices) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for header in sorted(choices.doubts, key=lambda header: choices.roles[header] != "target"):
         by_reason.setdefault(choices.reasons[header], []).append(header)
-    doubts = [f"{quoted(headers)} ({choices.roles[headers[0]]}): {reason}" for reason, headers in by_reason.items()]
-    return [*doubts, *(text for target in choices.targets for text in _chosen_leaks(table, choices, target))]
+    return [
+        f"Check {quoted(headers, 4)} ({choices.roles[headers[0]]}). {reason}" for reason, headers in by_reason.items()
+    ]
+
+
+def leak_warnings(table: Table, choices: Choices) -> list[str]:
+    return [text for target in choices.targets for text in _chosen_leaks(table, choices, target)]
 
 
 def side_by_side_replicates(table: Table, choices: Choices) -> tuple[str, ...]:
@@ -103,7 +115,7 @@ def _chosen_leaks(table: Table, choices: Choices, target: str) -> list[str]:
 
 
 def _placeholders(dataset: Dataset) -> Iterator[Finding]:
-    for variable, values in zip((*dataset.inputs, dataset.target), (*dataset.x.T, dataset.y), strict=True):
+    for variable, values in dataset.columns:
         if not np.fmin.reduce(values) <= 0:
             continue
         lowest = float(np.nanmin(values))
@@ -132,18 +144,13 @@ def _gaps(table: Table, dataset: Dataset) -> Iterator[Finding]:
 
 
 def _repeats(dataset: Dataset) -> Iterator[Finding]:
-    used = np.flatnonzero(~dataset.excluded)
-    settings, y = row_labels(dataset.x)[used], dataset.y[used]
-    distinct = first_rows(row_labels(np.column_stack([settings, y])))
-    if len(copies := np.delete(used, distinct)):
-        text = f"Exact copies of an earlier row: {len(copies):,}. They stay with it, so they cannot flatter a score."
-        yield Finding(text, dataset.rows[copies], "copies of an earlier row")
-    settings, y = settings[distinct], y[distinct]
-    counts = np.bincount(settings)
-    if freedom := len(y) - np.count_nonzero(counts):
-        means = np.bincount(settings, y)[settings] / counts[settings]
-        scatter = with_unit(float(np.sqrt(((y - means) ** 2).sum() / freedom)), dataset.target.unit, 2)
+    repeats = find_repeats(dataset)
+    if len(repeats.copies):
         text = (
-            f"Replicates at {counted(int((counts > 1).sum()), 'setting')} scatter by {scatter}. No model can do better."
+            f"Exact copies of an earlier row: {len(repeats.copies):,}. They stay with it, and cannot flatter a score."
         )
-        yield Finding(text, dataset.rows[used[distinct][counts[settings] > 1]], "replicates")
+        yield Finding(text, repeats.copies, "copies of an earlier row")
+    if repeats.scatter is not None:
+        scatter = with_unit(repeats.scatter, dataset.target.unit, 2)
+        text = f"Replicates at {counted(repeats.settings, 'setting')} scatter by {scatter}. No model can do better."
+        yield Finding(text, repeats.replicates, "replicates")

@@ -51,11 +51,8 @@ def find_layout(records: Sequence[Row], header_row: int | None, spaced: bool = F
         for index, row in enumerate(rows[start:], start)
         if _is_data(row, numeric) and (not spaced or len(row) == width)
     ]
-    if header_row is None:
-        names = _find_names(rows, data, numeric, width)
-    else:
-        names = header_row - 1 if header_row else None
-    if names is None:
+    names = _find_names(rows, data, numeric, width) if header_row is None else header_row - 1
+    if names is None or header_row == 0:
         first = data[0] if data else 0
         return Layout([], 0, first, _skipped(rows, range(first)))
 

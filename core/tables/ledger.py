@@ -1,6 +1,5 @@
 """The account of what became of every line, row and cell."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,29 +9,10 @@ import numpy as np
 from core.arrays import Ints
 from core.numbers import counted
 from core.tables.cells import number_text
-from core.tables.choices import Choices, Role
+from core.tables.choices import Choices
 from core.tables.delimited import DELIMITERS
 from core.tables.derived import with_derived
-from core.tables.patterns import present
-from core.tables.table import Column, Kind, Table, quoted
-
-
-@dataclass(frozen=True)
-class ColumnSummary:
-    header: str
-    name: str
-    unit: str
-    kind: Kind
-    role: Role
-    missing: int
-    mean: float
-    minimum: float
-    maximum: float
-    categories: tuple[str, ...]
-    converted: int
-    rejected: int
-    reason: str
-    doubtful: bool
+from core.tables.table import Column, Table, quoted
 
 
 @dataclass(frozen=True)
@@ -50,35 +30,6 @@ class Entry:
 
     fate: str
     rows: Ints
-    exclusion: int | None = None
-    """Its index in `Choices.exclusions`."""
-
-
-def summarise_columns(table: Table, choices: Choices) -> list[ColumnSummary]:
-    return [_summary(column, choices) for column in with_derived(table, choices).columns]
-
-
-def _summary(column: Column, choices: Choices) -> ColumnSummary:
-    header, kind = column.header, choices.kinds[column.header]
-    numeric = kind == "number"
-    known = present(column.values(kind)) if kind != "text" else np.empty(column.filled)
-    mean, low, high = (known.mean(), known.min(), known.max()) if numeric and len(known) else (math.nan,) * 3
-    return ColumnSummary(
-        header=header,
-        name=column.name,
-        unit=choices.units.get(header, column.unit),
-        kind=kind,
-        role=choices.roles[header],
-        missing=len(column.numbers) - len(known),
-        mean=float(mean),
-        minimum=float(low),
-        maximum=float(high),
-        categories=column.categories[0] if kind == "category" else (),
-        converted=len(column.converted) + len(column.marked_missing) if numeric else 0,
-        rejected=len(column.rejected) if numeric else 0,
-        reason=choices.reasons.get(header, ""),
-        doubtful=header in choices.doubts,
-    )
 
 
 def changed_cells(table: Table, choices: Choices) -> Iterator[ChangedCell]:
@@ -86,16 +37,16 @@ def changed_cells(table: Table, choices: Choices) -> Iterator[ChangedCell]:
     spelt = [column for column in table.columns if column.spellings]
     for column in (column for column in spelt if choices.kinds[column.header] in ("number", "date")):
         for row in column.rejected.tolist():
-            yield ChangedCell(row + 1, column.header, column.text(row), "rejected, and taken as missing")
+            yield ChangedCell(row + 1, column.header, column.text(row), "missing (rejected)")
     for column in (column for column in spelt if choices.kinds[column.header] == "number"):
         for row in column.marked_missing.tolist():
             yield ChangedCell(row + 1, column.header, column.text(row), "missing")
         for row in column.converted.tolist():
-            yield ChangedCell(row + 1, column.header, column.text(row), f"read as {number_text(column.numbers[row])}")
+            yield ChangedCell(row + 1, column.header, column.text(row), number_text(column.numbers[row]))
     for column in (column for column in spelt if choices.kinds[column.header] == "category"):
         labels, indices = column.categories
         for row in _respelt(column).tolist():
-            outcome = "missing" if np.isnan(indices[row]) else f"read as '{labels[int(indices[row])]}'"
+            outcome = "missing" if np.isnan(indices[row]) else labels[int(indices[row])]
             yield ChangedCell(row + 1, column.header, column.text(row), outcome)
 
 
@@ -138,9 +89,9 @@ def row_ledger(table: Table, choices: Choices, target: str) -> list[Entry]:
     """Every row of the table is in exactly one entry. The last holds the rows that are used."""
     left = ~np.isnan(with_derived(table, choices).column(target).numbers)
     entries = [Entry("No result (failed, or not yet run)", np.flatnonzero(~left))] if not left.all() else []
-    for index, exclusion in enumerate(choices.exclusions):
+    for exclusion in choices.exclusions:
         rows = np.array(exclusion.rows, int)
-        entries.append(Entry(f"Excluded: {exclusion.reason}", rows[left[rows]], index))
+        entries.append(Entry(f"Excluded: {exclusion.reason}", rows[left[rows]]))
         left[rows] = False
     return [*entries, Entry("Used", np.flatnonzero(left))]
 

@@ -29,6 +29,11 @@ def make_table(name: str, columns: Mapping[str, Sequence[Cell] | np.ndarray]) ->
     return Table(tuple(parsed), (Source(name),))
 
 
+def typed_number(text: str) -> float:
+    """A number, with either decimal mark, or a date, as the user types it. NaN if it is neither."""
+    return float(make_table("", {"": [text]}).columns[0].numbers[0])
+
+
 def table_of(grid: Grid, options: ReadOptions) -> Table:
     layout, name = grid.layout, grid.name
     if not grid.columns:
@@ -178,7 +183,7 @@ def stacked(table: Table, replicates: Sequence[str]) -> Table:
     if len({column.unit for column in columns}) > 1:
         raise InputError(f"{quoted(column.header for column in columns)} differ in unit, so they are not replicates.")
     check_size("The stacked table", rows=table.row_count * len(columns))
-    stem = os.path.commonprefix([column.name for column in columns])
+    stem = os.path.commonprefix([column.name for column in columns])  # noqa: RUF071
     name = re.sub(r"(?i)(?:(?:^|[\W_]+)(?:run|rep|replicate|repeat|trial|test|r))?[\W_\d]*$", "", stem) or "response"
     header = f"{name} [{columns[0].unit}]" if columns[0].unit else name
     order = np.arange(table.row_count * len(columns)).reshape(len(columns), -1).T.ravel()

@@ -30,8 +30,6 @@ def file_sources(paths: Sequence[Path]) -> list[Source]:
 
 
 def pasted_source(text: str) -> Source:
-    if not text.strip():
-        raise InputError("There is no table to paste. Copy the cells, with their column names, first.")
     return Source(PASTED, pasted=text)
 
 
@@ -55,6 +53,8 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
 
 def source_bytes(source: Source) -> bytes:
     if not source.path:
+        if not source.pasted.strip():
+            raise InputError("There is no table to paste. Copy the cells, with their column names, first.")
         return source.pasted.encode(errors="replace")
     path = Path(source.path)
     try:

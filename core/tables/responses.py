@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
+from core.tables.cells import fold
 from core.tables.patterns import (
     explained,
     has_levels,
@@ -16,7 +17,9 @@ from core.tables.patterns import (
     present,
     row_labels,
 )
+from core.tables.table import Table
 
+RUN, STANDARD_ORDER = "Run", "Std order"
 FEWEST_SAMPLED_ROWS = 10
 
 
@@ -26,6 +29,15 @@ class Plan:
 
     factors: tuple[str, ...] = ()
     responses: tuple[str, ...] = ()
+
+
+def run_sheet_plan(table: Table) -> Plan:
+    """In a run sheet of Grainfit's own, the factors stand between the two columns that number the runs."""
+    names = [fold(header) for header in table.headers]
+    if names[0] != fold(RUN) or fold(STANDARD_ORDER) not in names[2:-1]:
+        return Plan()
+    divider = names.index(fold(STANDARD_ORDER))
+    return Plan(table.headers[1:divider], table.headers[divider + 1 :])
 
 
 def find_plan(columns: Mapping[str, Floats], categories: Collection[str], measured: Collection[str]) -> Plan:

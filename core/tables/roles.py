@@ -12,7 +12,7 @@ from core.tables.choices import Choices, Role
 from core.tables.derived import sources_of, with_derived
 from core.tables.leaks import find_leaks
 from core.tables.patterns import explained, first_rows, present, row_labels, sample_rows
-from core.tables.responses import Plan, find_plan
+from core.tables.responses import Plan, find_plan, run_sheet_plan
 from core.tables.table import Kind, Table, find_column
 from core.tables.unusable import why_unusable
 
@@ -75,12 +75,16 @@ def guess_again(table: Table, choices: Choices) -> Choices:
     kinds = {column.header: choices.kinds.get(column.header, column.kind) for column in full.columns}
     settled = {header: choices.roles[header] for header in choices.settled if header in kinds}
     sources = {derived.header: sources_of(table, derived.formula) for derived in choices.derived}
-    guesses = _set_aside(table, kinds, settled)
+    sheet = run_sheet_plan(table)
+    kinds |= {header: "category" for header in sheet.factors if kinds[header] == "text"}
+    guesses = {h: guess for h, guess in _set_aside(table, kinds, settled).items() if h not in sheet.factors}
     columns = sampled_columns(table, kinds, [header for header in table.headers if header not in guesses])
     categories = [header for header in columns if kinds[header] != "number"]
     given = [header for header, role in settled.items() if role == "target"]
     named = _named_responses(table, [header for header in columns if header not in categories])
-    plan = find_plan(columns, categories, [h for h in (*given, *named) if settled.get(h) != "input"])
+    named = [header for header in named if header not in sheet.factors]
+    measured = [header for header in (*given, *named) if settled.get(header) != "input"]
+    plan = sheet if sheet.factors else find_plan(columns, categories, measured)
 
     free = {header: values for header, values in columns.items() if header not in settled and header not in categories}
     targets = dict.fromkeys(given, Guess("target")) or _guess_targets(table, free, named, plan, settled)
@@ -93,8 +97,8 @@ def guess_again(table: Table, choices: Choices) -> Choices:
     guesses |= {a: Guess("ignored", "A target is computed from it.") for a in anchors if a not in plan.factors}
     guesses |= targets | {header: Guess(role) for header, role in settled.items()}
     for header, used in sources.items():
-        measured = [source for source in used if source in anchors or source in plan.responses or source in named]
-        leak = Guess("ignored", f"Its formula uses the response '{measured[0]}'.") if measured else Guess("input")
+        results = [source for source in used if source in anchors or source in plan.responses or source in named]
+        leak = Guess("ignored", f"Its formula uses the response '{results[0]}'.") if results else Guess("input")
         guesses.setdefault(header, leak)
     guesses = {header: guesses.get(header, Guess("input")) for header in kinds}
     return replace(

@@ -94,6 +94,14 @@ class Column:
         return len(self.numbers) - int(np.count_nonzero(self.empty))
 
     @cached_property
+    def statistics(self) -> tuple[int, float, float, float]:
+        """The count, mean, lowest and highest of the numbers."""
+        known = self.numbers[~np.isnan(self.numbers)]
+        if not len(known):
+            return 0, math.nan, math.nan, math.nan
+        return len(known), float(known.mean()), float(known.min()), float(known.max())
+
+    @cached_property
     def converted(self) -> Ints:
         """The rows whose number was not written plainly, such as '12.5 %'."""
         return np.flatnonzero((self.codes >= 0) & ~np.isnan(self.numbers[: len(self.codes)]))
@@ -179,7 +187,7 @@ def find_column(table: Table, text: str) -> Column:
             return matches[0]
         if matches:
             raise InputError(
-                f"'{text}' could be {quoted(column.header for column in matches)}. Give the whole header or the position."
+                f"'{text}' could be {quoted(column.header for column in matches)}. Give its header or position."
             )
     if text.isdecimal() and 1 <= int(text) <= len(table.columns):
         return table.columns[int(text) - 1]

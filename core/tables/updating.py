@@ -2,8 +2,10 @@
 
 import hashlib
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +19,24 @@ from core.tables.patterns import row_labels
 from core.tables.reading import read_sources, source_bytes
 from core.tables.roles import guess_again
 from core.tables.table import Column, ReadOptions, Source, Table, find_column, quoted
+from core.workers.tasks import Runner
+
+T = TypeVar("T")
+
+
+LARGE_FILE_BYTES = 500_000
+
+
+def run_reading(function: Callable[..., T], arguments: tuple[Any, ...], sources: Sequence[Source], runner: Runner) -> T:
+    """Large files are read in a worker, which can be stopped. Small ones need not wait for a worker to start."""
+    paths = [Path(source.path) for source in sources]
+    size = sum(path.stat().st_size for path in paths if path.is_file()) + sum(len(source.pasted) for source in sources)
+    return runner.call(function, *arguments) if size > LARGE_FILE_BYTES else function(*arguments)
+
+
+def load(sources: Sequence[Source], options: ReadOptions) -> tuple[Table, Choices]:
+    table = read_sources(sources, options)
+    return table, guess_again(table, Choices())
 
 
 def can_reload(table: Table) -> bool:
@@ -34,7 +54,7 @@ def source_changed(table: Table) -> bool:
 
 
 def reload_table(table: Table, choices: Choices) -> tuple[Table, Choices]:
-    """Read the same files again. Every column keeps its role, and a new one is ignored until the user says otherwise."""
+    """Read the same files again. Every column keeps its role, and a new one is ignored."""
     if not can_reload(table):
         raise InputError("This table was not read from a file, so there is nothing to reload.")
     new, carried = read_again(table, choices, table.sources, replace(table.options, sheets=table.detected.sheets))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from core.atomic import replacing
 from core.errors import InputError
 from core.tables.cells import guarded
 
@@ -27,7 +28,8 @@ def write_table(path: Path, headers: Sequence[str], rows: Rows) -> None:
     else:
         text = delimited_text(headers, rows, "\t" if suffix == ".tsv" else ",")
         # Excel takes UTF-8 for the local code page unless there is a byte-order mark.
-        path.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+        with replacing(path) as file:
+            file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
 def delimited_text(headers: Sequence[str], rows: Rows, delimiter: str = ",") -> str:
@@ -48,7 +50,8 @@ def write_workbook(path: Path, sheets: Mapping[str, tuple[Sequence[str], Rows]])
     with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
         for name, (headers, rows) in sheets.items():
             add_sheet(workbook, name, headers, rows)
-    path.write_bytes(content.getvalue())
+    with replacing(path) as file:
+        file.write(content.getvalue())
 
 
 def add_sheet(workbook: Any, name: str, headers: Sequence[str], rows: Rows) -> Any:

@@ -1,0 +1,62 @@
+"""The report's account of the data: where it came from, its columns, and what became of every row."""
+
+from itertools import islice
+
+from app.plots.data_charts import histograms
+from app.report.blocks import Block, Bullets, Figure, Heading, Paragraph
+from app.report.blocks import Table as Listing
+from core.numbers import counted
+from core.tables.building import build_dataset
+from core.tables.choices import Choices
+from core.tables.findings import all_warnings, cleaning_findings
+from core.tables.ledger import changed_cells, count_changed_cells, describe_reading, row_ledger, row_list
+from core.tables.summary import summarise_columns
+from core.tables.table import Table, quoted
+
+MOST_CELLS = 12
+MOST_HISTOGRAMS = 12
+
+
+def data_section(table: Table, choices: Choices) -> list[Block]:
+    return [*_data(table, choices), *_ledger(table, choices)]
+
+
+def _data(table: Table, choices: Choices) -> list[Block]:
+    size = f"{counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}"
+    blocks: list[Block] = [Heading("Data"), Paragraph(f"{size}, from {table.name}. {describe_reading(table)}")]
+    columns = summarise_columns(table, choices)
+    used = sorted((c for c in columns if c.role != "ignored"), key=lambda column: column.role != "target")
+    rows = [[c.name, c.unit, c.role, c.span, f"{c.missing:,}"] for c in used]
+    blocks.append(Listing(["Column", "Unit", "Role", "Values", "Missing"], rows, "The columns that were used."))
+    ignored: dict[str, list[str]] = {}
+    for column in (column for column in columns if column.role == "ignored"):
+        ignored.setdefault(column.reason or "It was left out by choice.", []).append(column.name)
+    notes = [f"{derived.header} = {derived.formula}" for derived in choices.derived]
+    notes += [f"Not used: {quoted(names)}. {reason}" for reason, names in ignored.items()]
+    notes += all_warnings(table, choices)
+    if notes:
+        blocks.append(Bullets(notes))
+    if choices.targets and len(choices.inputs) < MOST_HISTOGRAMS:
+        dataset = build_dataset(table, choices, choices.targets[0])
+        blocks.append(Figure(histograms(dataset), "How the rows that were used are spread. A model holds only here."))
+    return blocks
+
+
+def _ledger(table: Table, choices: Choices) -> list[Block]:
+    rows, notes = [], []
+    for target in choices.targets:
+        dataset = build_dataset(table, choices, target)
+        for entry in row_ledger(table, choices, target):
+            rows.append([dataset.target.name, entry.fate, f"{len(entry.rows):,}", row_list(entry.rows)])
+        notes += [finding.text for finding in cleaning_findings(table, choices, dataset)]
+    caption = f"What became of each of the {counted(table.row_count, 'row')}. Rows count from 1, below the header."
+    blocks: list[Block] = [Heading("Row ledger"), Listing(["Target", "Fate", "Rows", "Which"], rows, caption)]
+    if notes:
+        blocks.append(Bullets(list(dict.fromkeys(notes))))
+    converted, rejected = count_changed_cells(table, choices)
+    if total := converted + rejected:
+        cells = [[f"{c.row:,}", c.column, c.text, c.outcome] for c in islice(changed_cells(table, choices), MOST_CELLS)]
+        shown = f" The first {MOST_CELLS} are shown." if total > MOST_CELLS else ""
+        caption = f"{counted(converted, 'cell')} converted and {rejected:,} rejected on reading.{shown}"
+        blocks.append(Listing(["Row", "Column", "Cell", "Taken as"], cells, caption))
+    return blocks

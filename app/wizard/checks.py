@@ -1,0 +1,91 @@
+"""The Clean page's findings, its rule for picking rows, and its ledger."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+
+from app.widgets.controls import Choice, button
+from app.widgets.layout import clear, column, row
+from app.widgets.messages import Message, Messages
+from app.widgets.text import Label
+from core.arrays import Ints
+from core.errors import InputError
+from core.numbers import counted
+from core.tables.choices import Choices
+from core.tables.findings import Finding
+from core.tables.ledger import Entry, row_list
+from core.tables.outliers import COMPARISONS, IS_MISSING, rows_where
+from core.tables.table import Table
+
+Select = Callable[[Ints, str], object]
+"""Takes rows of the table, and why they would be excluded."""
+
+
+class FindingList(QWidget):
+    def __init__(self, select: Select) -> None:
+        super().__init__()
+        self._select = select
+        self._list: QVBoxLayout = column()
+        self._list.setSpacing(4)
+        self.setLayout(self._list)
+        self.shown: list[Message] = []
+
+    def show_findings(self, findings: Sequence[Finding]) -> None:
+        clear(self._list)
+        self.shown = [
+            Message(
+                finding.text,
+                "warning" if finding.warning else "info",
+                (("Select", partial(self._select, finding.rows, finding.subject)),) if len(finding.rows) else (),
+            )
+            for finding in findings
+        ] or [Message("No missing values, copies, leaks or outliers were found.", "good")]
+        for message in self.shown:
+            self._list.addWidget(message)
+
+
+class Ledger(FindingList):
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        self.show_findings(
+            [
+                Finding(f"{entry.fate}: {counted(len(entry.rows), 'row')} ({row_list(entry.rows, 6)})", entry.rows)
+                for entry in entries
+                if len(entry.rows)
+            ]
+        )
+
+
+class Rule(QWidget):
+    def __init__(self, select: Select) -> None:
+        super().__init__()
+        self._select = select
+        self._shown: tuple[Table, Choices] | None = None
+        self.column = Choice()
+        self.comparison = Choice([*COMPARISONS, IS_MISSING], lambda text: self.value.setEnabled(text != IS_MISSING))
+        self.value = QLineEdit(placeholderText="value")
+        self.value.returnPressed.connect(self._apply)
+        self.apply_button, self.messages = button("Select", self._apply), Messages()
+        for control, name in ((self.column, "Column"), (self.comparison, "Comparison"), (self.value, "Value")):
+            control.setAccessibleName(name)
+        title = Label("Select the rows where", "heading")
+        self.setLayout(column(title, self.column, row(self.comparison, self.value, self.apply_button), self.messages))
+
+    def show_table(self, table: Table, choices: Choices) -> None:
+        first = self._shown is None
+        self._shown = table, choices
+        self.column.set_options(table.headers)
+        if first:
+            self.column.set_value(choices.targets[0])
+
+    def _apply(self) -> None:
+        assert self._shown
+        table, choices = self._shown
+        header, comparison, text = self.column.value(), self.comparison.value(), self.value.text().strip()
+        try:
+            rows = rows_where(table.column(header), choices.kinds[header], comparison, text)
+        except InputError as problem:
+            self.messages.set("rule", str(problem))
+            return
+        self.messages.set("rule", "" if len(rows) else "No row is like that.", "info")
+        self._select(rows, f"'{header}' {comparison} {text * (comparison != IS_MISSING)}".strip())

@@ -1,0 +1,228 @@
+"""Step 1: open a table, and say what each column is for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QSplitter
+
+from app.shell.session import Session
+from app.widgets.controls import Choice, button
+from app.widgets.dialogs import ask_open_many
+from app.widgets.layout import Card, column, panel, row
+from app.widgets.messages import Action
+from app.widgets.page import Page
+from app.widgets.text import Label
+from app.wizard.column_list import ColumnList
+from app.wizard.preview import CELLS, Preview
+from app.wizard.reading_options import ReadingOptions
+from app.wizard.slot import Slot
+from core.models.preprocessing import Preprocessing
+from core.numbers import counted
+from core.prediction.use import Use
+from core.tables.choices import Choices
+from core.tables.findings import doubt_warnings, leak_warnings, rejection_warnings, side_by_side_replicates
+from core.tables.ledger import describe_reading
+from core.tables.reading import TABLE_SUFFIXES, file_sources, pasted_source
+from core.tables.roles import settle
+from core.tables.table import ReadOptions, Source, Table, quoted
+from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
+
+FILTERS = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
+MOST_SENTENCES = 2
+Loaded = tuple[Table, Choices]
+
+
+class LoadPage(Page):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        super().__init__(session)
+        self.slot, self.job = slot, f"{slot.name}.load"
+        self._unread: tuple[Sequence[Source], ReadOptions] | None = None
+        """What was last opened in vain. The reading options apply to it until a table is read."""
+        self._drawn: tuple[object, object] = (None, None)
+        self.open_button = button("Open…", self.choose_files)
+        self.paste_button = button("Paste", lambda: self.paste(QGuiApplication.clipboard().text()))
+        self.append_button = button("Append…", self._append, tip="Add the rows of files with the same columns.")
+        self.reload_button = button("Reload", self.reload, tip="Read the file again, and keep every choice.")
+        self.stack_button = button("", self._stack_selected, tip="For replicates of one result typed side by side.")
+        self.options_button = button("Reading options", self._toggle_options, "link")
+        self.sheet_label, self.sheet = Label("Sheet", wrap=False), Choice(on_change=self._choose_sheets)
+        self.sheet.setAccessibleName("Sheet")
+        self.options = ReadingOptions(self._read_with)
+        self.options.hide()
+        self.columns, self.preview = ColumnList(slot), Preview()
+        self.columns.table.rows_selected.connect(self._offer_stacking)
+        self.split = QSplitter()
+        self.split.setChildrenCollapsible(False)
+        for part in (self.columns, self.preview):
+            self.split.addWidget(part)
+        self.split.setSizes([700, 500])
+        advice = (
+            "One row for each run, and one column for each setting and each result. CSV, text, Excel and OpenDocument "
+            "files are read as they are: titles, units, decimal commas and totals need no tidying."
+        )
+        self.invitation = panel(column(Card("What the table should look like", advice), None))
+        files = (self.open_button, self.paste_button, self.append_button, self.reload_button)
+        self.body.addLayout(row(*files, self.sheet_label, self.sheet, self.stack_button, None, self.options_button))
+        self.body.addWidget(self.options)
+        self.body.addWidget(self.invitation, 1)
+        self.body.addWidget(self.split, 1)
+
+    def choose_files(self) -> None:
+        if paths := ask_open_many(self, "Open a table", FILTERS):
+            self.open_paths(paths)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Several files are appended."""
+        self._open(file_sources(paths), ReadOptions())
+
+    def paste(self, text: str) -> None:
+        self._open([pasted_source(text)], ReadOptions())
+
+    def reload(self) -> None:
+        table = self.slot.modelling.table
+        if table:
+            self._update("Reload", table.sources, reload_table, ())
+
+    def refresh(self) -> None:
+        table, choices = self.slot.modelling.table, self.slot.modelling.choices
+        if table is not self._drawn[0]:
+            self._unread = None
+        self._show_controls(table)
+        if table is None:
+            self.set_headline("Open a table of runs.", "You can also drop a file here, or paste cells from Excel.")
+            self.messages.clear("notes", "rejected", "replicates", "doubts", "leaks")
+        elif table is not self._drawn[0] or choices is not self._drawn[1]:
+            self._show_headline(table, choices)
+            self._show_messages(table, choices)
+            self.columns.refresh()
+            self.preview.show_table(table, choices)
+        self._drawn = table, choices
+        self._offer_stacking()
+
+    def _show_controls(self, table: Table | None) -> None:
+        self.invitation.setVisible(table is None)
+        for widget in (self.split, self.append_button):
+            widget.setVisible(table is not None)
+        self.reload_button.setVisible(bool(table and can_reload(table)))
+        self.options_button.setVisible(bool(self._unread or (table and table.detected != ReadOptions())))
+        self.options.setVisible(self.options.isVisible() and self.options_button.isVisible())
+        sheets = table.sources[0].sheets if table and table.sources and not self._unread else ()
+        for control in (self.sheet_label, self.sheet):
+            control.setVisible(len(sheets) > 1)
+        if self._unread:
+            self.options.show_options(self._unread[1], ReadOptions())
+        elif table:
+            self.options.show_options(table.options, table.detected)
+            chosen = table.detected.sheets
+            offered = {(sheet,): sheet for sheet in sheets} | {chosen: " + ".join(chosen)}
+            offered |= {(*chosen, sheet): f"Append {sheet}" for sheet in sheets if sheet not in chosen}
+            self.sheet.set_options(offered | ({sheets: "All sheets, appended"} if len(sheets) > 2 else {}))
+            self.sheet.set_value(chosen)
+
+    def _show_headline(self, table: Table, choices: Choices) -> None:
+        names = [table.column(header).name if header in table.headers else header for header in choices.targets]
+        size = f"{table.name}: {counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}."
+        if names:
+            aim = f"Predict {quoted(names, 3)} from {counted(len(choices.inputs), 'input')}."
+        else:
+            aim = "Make the column that you want to predict the target."
+        self.set_headline(aim, f"{size} {describe_reading(table)}")
+
+    def _show_messages(self, table: Table, choices: Choices) -> None:
+        def show(name: str, sentences: Sequence[str], *actions: Action) -> None:
+            more = f" ({len(sentences) - MOST_SENTENCES} more like this.)" if len(sentences) > MOST_SENTENCES else ""
+            self.messages.set(name, " ".join(sentences[:MOST_SENTENCES]) + more, "warning", *actions)
+
+        self.messages.set("notes", " ".join(table.notes), "info", ("Reading options", self.options.show))
+        show("rejected", rejection_warnings(table, choices), ("Show", partial(self.preview.setCurrentIndex, CELLS)))
+        show("leaks", leak_warnings(table, choices))
+        doubted = partial(self.columns.select, choices.doubts)
+        show("doubts", doubt_warnings(choices), ("Show", doubted), ("That is right", self._accept_roles))
+        replicates = side_by_side_replicates(table, choices)
+        text = f"{quoted(replicates)} look like replicates of one result." if replicates else ""
+        self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
+
+    def _accept_roles(self) -> None:
+        choices = self.slot.modelling.choices
+        self.slot.edit(
+            "Accept roles", choices=settle(choices, {header: choices.roles[header] for header in choices.doubts})
+        )
+
+    def _toggle_options(self) -> None:
+        self.options.setVisible(not self.options.isVisible())
+
+    def _offer_stacking(self) -> None:
+        table = self.slot.modelling.table
+        stacked = bool(table and table.options.stack)
+        self.stack_button.setText("Unstack" if stacked else "Stack as replicates")
+        self.stack_button.setVisible(stacked or (table is not None and len(self.columns.selected) > 1))
+
+    def _stack_selected(self) -> None:
+        table = self.slot.modelling.table
+        self._stack(() if table and table.options.stack else self.columns.selected)
+
+    def _stack(self, headers: Sequence[str]) -> None:
+        if table := self.slot.modelling.table:
+            options = replace(table.options, stack=tuple(headers))
+            self._update("Stack replicates", table.sources, read_again, (table.sources, options))
+
+    def _append(self) -> None:
+        table = self.slot.modelling.table
+        if table and (paths := ask_open_many(self, "Append tables with the same columns", FILTERS)):
+            sources = [*table.sources, *file_sources(paths)]
+            self._update("Append rows", sources, read_again, (sources, table.options))
+
+    def _choose_sheets(self, sheets: tuple[str, ...]) -> None:
+        if table := self.slot.modelling.table:
+            if sheets[0] == table.detected.sheets[0]:
+                self._update(
+                    "Choose sheets", table.sources, read_again, (table.sources, replace(table.options, sheets=sheets))
+                )
+            else:
+                self._open(table.sources, ReadOptions(sheets=sheets))
+
+    def _read_with(self, options: ReadOptions) -> None:
+        if self._unread:
+            self._open(self._unread[0], options)
+        elif table := self.slot.modelling.table:
+            self._update("Change reading options", table.sources, read_again, (table.sources, options))
+
+    def _open(self, sources: Sequence[Source], options: ReadOptions) -> None:
+        def done(loaded: Loaded) -> None:
+            self._unread = None
+            table, choices = loaded
+            settings = replace(self.slot.modelling.settings, preprocessing=Preprocessing())
+            fresh = {"results": {}, "picked": {}, "use": Use(), "settings": settings}
+            self.slot.edit(f"Open {table.name}", table=table, choices=choices, **fresh)
+
+        def failed(_: str) -> None:
+            self._unread = sources, options
+            self._show_controls(self.slot.modelling.table)
+            self.options.show()
+
+        work = partial(run_reading, load, (sources, options), sources)
+        self.run(self.job, work, done, f"Reading {sources[0].name}…", failed=failed)
+
+    def _update(
+        self,
+        description: str,
+        sources: Sequence[Source],
+        function: Callable[..., Loaded],
+        arguments: tuple[object, ...],
+    ) -> None:
+        """Put `function(table, choices, *arguments)` in place of the table and the choices."""
+        before = self.slot.modelling
+
+        def done(loaded: Loaded) -> None:
+            if self.slot.modelling.table is not before.table:
+                return
+            if self.slot.modelling.choices is not before.choices:
+                self._update(description, sources, function, arguments)
+                return
+            self.slot.edit(description, table=loaded[0], choices=loaded[1])
+
+        work = partial(run_reading, function, (before.table, before.choices, *arguments), sources)
+        self.run(self.job, work, done, "Reading…", failed=lambda _: self._show_controls(self.slot.modelling.table))

@@ -1,0 +1,71 @@
+"""The rows as they were read, and everything that the reader changed or passed over."""
+
+from itertools import islice
+
+from PySide6.QtWidgets import QTabWidget
+
+from app.widgets.table import Column, DataTable
+from app.wizard.cells import cell_style, shown_column
+from core.tables.choices import Choices
+from core.tables.derived import with_derived
+from core.tables.ledger import ChangedCell, changed_cells, count_changed_cells
+from core.tables.table import Table
+
+ROWS, CELLS, LINES = range(3)
+MOST_CELLS = 20_000
+"""The others show on hovering over the rows."""
+
+
+class Preview(QTabWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows, self.cells, self.lines = DataTable(select_cells=True), DataTable(), DataTable()
+        for table, name in ((self.rows, "Rows"), (self.cells, "Changed cells"), (self.lines, "Skipped lines")):
+            table.setAccessibleName(name)
+            self.addTab(table, name)
+        self.cells.row_activated.connect(self._find_cell)
+        self.currentChanged.connect(self._list_cells)
+        self._shown: tuple[Table, Choices] | None = None
+        self._cells: list[ChangedCell] = []
+
+    def show_table(self, table: Table, choices: Choices) -> None:
+        self._shown = table, choices
+        columns = with_derived(table, choices).columns
+        self.rows.set_columns(
+            [shown_column(column, choices) for column in columns],
+            lambda row, index: cell_style(columns[index], choices, row),
+            range(1, table.row_count + 1),
+        )
+        converted, rejected = count_changed_cells(table, choices)
+        counts = [f"{count:,} {fate}" for count, fate in ((converted, "converted"), (rejected, "rejected")) if count]
+        self.setTabText(CELLS, f"Cells: {', '.join(counts)}")
+        self.setTabVisible(CELLS, bool(counts))
+        self._list_cells()
+        skipped = table.skipped
+        self.setTabText(LINES, f"Skipped lines: {len(skipped):,}")
+        self.setTabVisible(LINES, bool(skipped))
+        self.lines.set_columns(
+            [
+                *([Column("From", [line.source for line in skipped])] if skipped and skipped[0].source else []),
+                Column("Line", [line.line for line in skipped]),
+                Column("Why", [line.reason for line in skipped]),
+                Column("Text", [line.text for line in skipped]),
+            ]
+        )
+
+    def _list_cells(self) -> None:
+        if not self._shown or self.currentIndex() != CELLS:
+            return
+        cells = self._cells = list(islice(changed_cells(*self._shown), MOST_CELLS))
+        self.cells.set_columns(
+            [
+                Column("Row", [cell.row for cell in cells]),
+                Column("Column", [cell.column for cell in cells]),
+                Column("Cell", [cell.text for cell in cells]),
+                Column("Taken as", [cell.outcome for cell in cells]),
+            ]
+        )
+
+    def _find_cell(self, index: int) -> None:
+        self.setCurrentIndex(ROWS)
+        self.rows.select_rows([self._cells[index].row - 1])

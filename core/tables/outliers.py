@@ -1,0 +1,112 @@
+"""Flagging unusual rows, and excluding rows when the user says so."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.errors import InputError
+from core.tables.cells import fold
+from core.tables.choices import Choices, Exclusion
+from core.tables.dataset import Dataset
+from core.tables.making import typed_number
+from core.tables.patterns import on_level, present, ranks, sample_rows
+from core.tables.table import Column, Kind
+
+IQR_FENCE = 1.5
+Z_LIMIT = 3.5
+"""Iglewicz and Hoaglin's limit for the robust z-score."""
+SD_PER_MAD, SD_PER_MEAN_DEVIATION = 1.4826, 1.2533
+COMPARISONS = {
+    "is above": operator.gt,
+    "is below": operator.lt,
+    "is": operator.eq,
+    "is not": operator.ne,
+}
+IS_MISSING = "is missing"
+
+
+@dataclass(frozen=True, eq=False)
+class Outliers:
+    """Each is (rows, inputs and then the target) of a dataset."""
+
+    by_iqr: Bools
+    by_z: Bools
+
+
+def find_outliers(dataset: Dataset) -> Outliers:
+    """Judged on all rows, so that excluding the flagged ones does not flag the next."""
+    by_iqr, by_z = (np.zeros((len(dataset.y), len(dataset.inputs) + 1), bool) for _ in range(2))
+    for index, (variable, values) in enumerate(dataset.columns):
+        if variable.categories:
+            continue
+        low, high = np.percentile(present(values), [25, 75])
+        suspect = ~_is_planned(values) if variable is not dataset.target else True
+        by_iqr[:, index] = suspect & (
+            (values < low - IQR_FENCE * (high - low)) | (values > high + IQR_FENCE * (high - low))
+        )
+        by_z[:, index] = suspect & (np.abs(robust_z(values)) > Z_LIMIT)
+    return Outliers(by_iqr, by_z)
+
+
+def robust_z(values: Floats) -> Floats:
+    deviations = values - np.median(present(values))
+    sizes = np.abs(present(deviations))
+    return deviations / (SD_PER_MAD * np.median(sizes) or SD_PER_MEAN_DEVIATION * sizes.mean() or 1)
+
+
+def large_residuals(dataset: Dataset, residuals: Floats) -> Bools:
+    """A miss that is tiny beside the target's spread is no outlier, however exact the other rows are."""
+    return (np.abs(robust_z(residuals)) > Z_LIMIT) & (np.abs(residuals) > 0.2 * dataset.y.std())
+
+
+def _is_planned(values: Floats) -> Bools:
+    """On a factor's level. A value that occurs once, far from the other levels, is more likely a slip of the finger."""
+    planned = on_level(values)
+    levels, counts = np.unique(values[planned], return_counts=True)
+    repeated = levels[counts > 1]
+    if len(repeated) < 2:
+        return planned
+    reach = 1.5 * np.ptp(repeated)
+    return planned & (values >= repeated[0] - reach) & (values <= repeated[-1] + reach)
+
+
+def rank_correlations(dataset: Dataset) -> Floats:
+    """Spearman's, between the numeric inputs and the target. NaN beside a constant column."""
+    rows = np.flatnonzero(~dataset.excluded)
+    rows = rows[sample_rows(len(rows), 20_000)]
+    order = [ranks(values[rows]) for variable, values in dataset.columns if not variable.categories]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.atleast_2d(np.corrcoef(order))
+
+
+def rows_where(column: Column, kind: Kind, comparison: str, text: str) -> Ints:
+    values = column.values(kind)
+    if comparison == IS_MISSING:
+        return np.flatnonzero(np.isnan(values))
+    if kind in ("number", "date"):
+        limit = typed_number(text)
+        if np.isnan(limit):
+            raise InputError(f"Type {'a number' if kind == 'number' else 'a date such as 2025-03-31'} to compare with.")
+    elif comparison in ("is", "is not"):
+        labels = [fold(label) for label in column.categories[0]]
+        limit = labels.index(fold(text)) if fold(text) in labels else -1
+    else:
+        raise InputError(f"'{column.header}' holds words, which are not above or below anything.")
+    return np.flatnonzero(COMPARISONS[comparison](values, limit) & ~np.isnan(values))
+
+
+def exclude(choices: Choices, rows: Sequence[int] | Ints, reason: str, hard: Sequence[int] | Ints = ()) -> Choices:
+    """`hard` lists the table's rows that are hard to predict. Excluding those flatters a score, which is then told."""
+    new = np.setdiff1d(np.asarray(rows, int), [row for exclusion in choices.exclusions for row in exclusion.rows])
+    is_hard = np.isin(new, hard)
+    parts = (Exclusion(tuple(new[is_hard == flag].tolist()), reason, flag) for flag in (False, True))
+    return replace(choices, exclusions=(*choices.exclusions, *(part for part in parts if part.rows)))
+
+
+def restore(choices: Choices, rows: Sequence[int] | Ints) -> Choices:
+    back = set(np.asarray(rows).tolist())
+    rest = (replace(old, rows=tuple(row for row in old.rows if row not in back)) for old in choices.exclusions)
+    return replace(choices, exclusions=tuple(exclusion for exclusion in rest if exclusion.rows))

@@ -1,0 +1,35 @@
+"""Rows with the same inputs: exact copies, and replicates, whose scatter is the noise that no model can beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Ints
+from core.tables.dataset import Dataset
+from core.tables.patterns import first_rows, row_labels
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Rows are the table's. Excluded ones do not count."""
+
+    copies: Ints
+    replicates: Ints
+    settings: int
+    """How many settings were replicated."""
+    freedom: int
+    scatter: float | None
+    """The replicates' pooled standard deviation, with `freedom` degrees of freedom."""
+
+
+def find_repeats(dataset: Dataset) -> Repeats:
+    kept = ~dataset.excluded
+    settings, y, rows = row_labels(dataset.x)[kept], dataset.y[kept], dataset.rows[kept]
+    distinct = first_rows(row_labels(np.column_stack([settings, y])))
+    settings, y = settings[distinct], y[distinct]
+    counts = np.bincount(settings)
+    freedom = len(y) - int(np.count_nonzero(counts))
+    deviations = y - np.bincount(settings, y)[settings] / counts[settings]
+    scatter = float(np.sqrt(deviations @ deviations / freedom)) if freedom else None
+    replicates = rows[distinct][counts[settings] > 1]
+    return Repeats(np.delete(rows, distinct), replicates, int((counts > 1).sum()), freedom, scatter)

@@ -1,0 +1,56 @@
+"""Everything that the Clean step shows about one target, worked out in one go."""
+
+from dataclasses import dataclass
+
+from core.arrays import Bools, Floats, Ints
+from core.numbers import counted
+from core.tables.building import build_dataset
+from core.tables.choices import Choices
+from core.tables.dataset import Dataset
+from core.tables.derived import with_derived
+from core.tables.findings import Finding, cleaning_findings
+from core.tables.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations
+from core.tables.table import Table, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    table: Table
+    """With the derived columns."""
+    dataset: Dataset
+    findings: list[Finding]
+    outliers: Outliers
+    correlations: Floats
+
+    def flags(self, mispredicted: Bools | None) -> Bools:
+        """The unusual cells. `mispredicted` marks the dataset's rows with a large residual, once those are known."""
+        flags = self.outliers.by_iqr | self.outliers.by_z
+        if mispredicted is not None:
+            flags[:, -1] |= mispredicted
+        return flags
+
+    def outlier_findings(self, mispredicted: Bools | None) -> list[Finding]:
+        dataset, findings = self.dataset, []
+        kept = ~dataset.excluded
+        if mispredicted is not None and len(rows := dataset.rows[mispredicted & kept]):
+            text = f"Far from what the other rows predict: {counted(len(rows), 'row')}. Check these first."
+            findings.append(Finding(text, rows, "far from what the other rows predict", warning=True))
+        for flags, subject in (
+            (self.outliers.by_z, f"very far from the median (robust z-score above {Z_LIMIT})"),
+            (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR)"),
+        ):
+            if len(rows := dataset.rows[flags.any(axis=1) & kept]):
+                names = (v.name for (v, _), some in zip(dataset.columns, flags[kept].any(axis=0), strict=True) if some)
+                text = f"{subject[0].upper()}{subject[1:]}: {counted(len(rows), 'row')}, in {quoted(names, 3)}."
+                findings.append(Finding(text, rows, subject))
+        return findings
+
+    def hard_rows(self, mispredicted: Bools | None) -> Ints:
+        """The table's rows whose loss would flatter a score. Until the residuals are known, that could be any."""
+        return self.dataset.rows if mispredicted is None else self.dataset.rows[self.flags(mispredicted)[:, -1]]
+
+
+def review(table: Table, choices: Choices, target: str) -> Review:
+    dataset = build_dataset(table, choices, target)
+    findings = cleaning_findings(table, choices, dataset)
+    return Review(with_derived(table, choices), dataset, findings, find_outliers(dataset), rank_correlations(dataset))

@@ -1,0 +1,67 @@
+"""Each column in a line: what it holds and what it is used for."""
+
+import math
+from dataclasses import dataclass
+
+from core.numbers import counted
+from core.tables.choices import Choices, Role
+from core.tables.derived import with_derived
+from core.tables.table import Column, Kind, Table
+
+MOST_CATEGORIES_NAMED = 5
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    header: str
+    name: str
+    unit: str
+    kind: Kind
+    role: Role
+    missing: int
+    mean: float
+    minimum: float
+    maximum: float
+    categories: tuple[str, ...]
+    converted: int
+    rejected: int
+    reason: str
+    doubtful: bool
+
+    @property
+    def span(self) -> str:
+        if len(self.categories) > MOST_CATEGORIES_NAMED:
+            return counted(len(self.categories), "level")
+        if math.isnan(self.mean):
+            return ", ".join(self.categories)
+        return " to ".join(dict.fromkeys(f"{float(f'{end:.4g}'):.10g}" for end in (self.minimum, self.maximum)))
+
+
+def summarise_columns(table: Table, choices: Choices) -> list[ColumnSummary]:
+    return [_summary(column, choices) for column in with_derived(table, choices).columns]
+
+
+def _summary(column: Column, choices: Choices) -> ColumnSummary:
+    header, kind = column.header, choices.kinds[column.header]
+    numeric = kind == "number"
+    known, mean, low, high = column.statistics
+    if not numeric:
+        mean = low = high = math.nan
+    if kind in ("category", "text"):
+        known = int((column.categories[1] >= 0).sum()) if kind == "category" else column.filled
+    return ColumnSummary(
+        header=header,
+        name=column.name,
+        unit=choices.units.get(header, column.unit),
+        kind=kind,
+        role=choices.roles[header],
+        missing=len(column.numbers) - known,
+        mean=mean,
+        minimum=low,
+        maximum=high,
+        categories=column.categories[0] if kind == "category" else (),
+        converted=len(column.converted) + len(column.marked_missing) if numeric else 0,
+        rejected=len(column.rejected) if numeric else 0,
+        reason=choices.reasons.get(header, ""),
+        doubtful=header in choices.doubts,
+    )
