@@ -26,6 +26,10 @@ from core.workers.tasks import Task
 MOST_FRAMES, MOST_CONTACTS = 80, 300_000
 # Each training frame is also shown as if scanned less often, or only once, so that the trees suit any series of scans.
 STRIDES = (4, 1_000_000, 16, 48)
+PROBED_FRAMES = 8
+COORDINATION_MARGIN = 0.2
+# Discs with friction need three contacts each to stand at all.
+BARELY_RIGID = 3.4
 ROUNDS = 150
 BOOSTING = {
     "learning_rate": 0.12,
@@ -52,17 +56,19 @@ class _Lesson:
 def train(runs: Sequence[Run], stage: Stage) -> tuple[BalanceModel, Floats]:
     """The model, and its R per bin on the frames that it learnt from."""
     candidates = _lessons(runs)
-    terms = stage.part(0, 0.05).map([Task(_fabric_terms, (as_scanned(each.frame),)) for each in candidates])
-    lessons = [lesson for lesson, known in zip(candidates, terms, strict=True) if known is not None]
+    terms = _terms_of([lesson.frame for lesson in candidates], stage.part(0, 0.05))
+    lessons = [candidates[index] for index in terms]
     if not lessons:
         raise InputError("No frame of the training runs has a network of loaded contacts. Train on a confined sample.")
     frames = [lesson.frame for lesson in lessons]
-    rule = stress.fit_rule([each for each in terms if each is not None], [stress.measured_ratio(f) for f in frames])
+    rule = stress.fit_rule(list(terms.values()), [stress.measured_ratio(frame) for frame in frames])
 
     def tasks() -> Iterator[Task]:
         for strides in ((1,), STRIDES):
             for lesson, stride in zip(lessons, cycle(strides)):
-                yield Task(_features, (rule, as_scanned(lesson.frame), lesson.history.persistence(lesson.index, stride)))
+                yield Task(
+                    _features, (rule, as_scanned(lesson.frame), lesson.history.persistence(lesson.index, stride))
+                )
 
     described = stage.part(0.05, 0.65).map(tasks(), 2 * len(lessons))
     targets = [true_forces(frame)[bearing] for frame, (_, bearing) in zip(cycle(frames), described)]
@@ -70,7 +76,28 @@ def train(runs: Sequence[Run], stage: Stage) -> tuple[BalanceModel, Floats]:
     (correction,) = stage.part(0.65, 0.95).map([Task(_boost, (x, np.concatenate(targets) - x[:, 0]))])
     forces = stage.part(0.95, 1).map([Task(_corrected, (correction, *each)) for each in described[: len(frames)]])
     roses = np.array([scaled_rose(bins_of(frame), each) for frame, each in zip(frames, forces, strict=True)])
-    return BalanceModel(rule, correction, _normal_share(frames)), r_per_bin(true_roses(frames), roses)
+    coordinations = [float(each[-1]) for each in terms.values()]
+    model = BalanceModel(rule, correction, _normal_share(frames), (min(coordinations), max(coordinations)))
+    return model, r_per_bin(true_roses(frames), roses)
+
+
+def coordination_notes(model: BalanceModel, run: Run, stage: Stage) -> tuple[str, ...]:
+    """Says if the run's contacts are unlike the training runs'. Refuses a scan that has plainly lost many."""
+    terms = _terms_of(run.frames[:: max(1, len(run.frames) // PROBED_FRAMES)], stage)
+    low, high = model.coordination_range
+    found = float(np.median([each[-1] for each in terms.values()])) if terms else low
+    if low - COORDINATION_MARGIN <= found <= high + COORDINATION_MARGIN:
+        return ()
+    facts = (
+        f"A loaded particle of {run.name} has {found:.1f} contacts, against {low:.1f} to {high:.1f} in the training "
+        "runs."
+    )
+    if found < min(0.9 * low, BARELY_RIGID) and not run.has_forces:
+        raise InputError(
+            f"{facts} With so many missing, the forces would be wrong. If the centres and radii are measured, load the "
+            "run again with a contact gap (--gap) of about three times their error. Otherwise train on a looser sample."
+        )
+    return (f"{facts} Expect a poorer estimate. Check the contact gap, or train on runs that are more like it.",)
 
 
 def estimate(model: BalanceModel, run: Run, stage: Stage) -> tuple[Floats, ContactForces]:
@@ -99,6 +126,12 @@ def _lessons(runs: Sequence[Run]) -> list[_Lesson]:
 def _normal_share(frames: Sequence[Frame]) -> float:
     lists = [frame.contacts.between_particles() for frame in frames]
     return float(np.mean([np.sum(each.normal_forces) / np.sum(total_sizes(each)) for each in lists]))  # type: ignore[arg-type]
+
+
+def _terms_of(frames: Sequence[Frame], stage: Stage) -> dict[int, Floats]:
+    """Of those frames that can bear a load."""
+    terms = stage.map([Task(_fabric_terms, (as_scanned(frame),)) for frame in frames])
+    return {index: each for index, each in enumerate(terms) if each is not None}
 
 
 def _fabric_terms(frame: Frame) -> Floats | None:

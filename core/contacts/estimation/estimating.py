@@ -1,12 +1,13 @@
 """Training an estimator on some runs, and estimating another with it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from core.contacts.estimation import equilibrium, per_bin
 from core.contacts.estimation.results import BalanceModel, Estimate, Estimator, Method, Trial
-from core.contacts.estimation.scores import check_against
+from core.contacts.estimation.scores import Spread, check_against
 from core.contacts.estimation.stages import Stage
 from core.contacts.run import Run
 from core.errors import InputError
@@ -24,7 +25,10 @@ def train_and_test(training: Sequence[Run], test: Run, method: Method, runner: R
     model, training_r = (equilibrium.train if method == "equilibrium" else per_bin.train)(training, stage)
     names, keys = tuple(run.name for run in training), tuple(run.key for run in training)
     estimator = Estimator(model, names, keys, training_r)
-    return Trial(estimator, estimate_run(estimator, test, runner, TRAINING_SHARE))
+    estimate = estimate_run(estimator, test, runner, TRAINING_SHARE)
+    if estimate.check and np.isfinite(estimate.check.bin_r).any():
+        estimator = replace(estimator, test_median_r=Spread.of(estimate.check.bin_r).median)
+    return Trial(estimator, estimate)
 
 
 def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far: float = 0.0) -> Estimate:
@@ -33,12 +37,15 @@ def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far
     forces, notes = None, tuple[str, ...]()
     if isinstance(estimator.model, BalanceModel):
         stage = Stage(runner, f"Estimating the forces of {run.name}…", progress_so_far)
+        notes = equilibrium.coordination_notes(estimator.model, run, stage.part(0, 0))
         roses, forces = equilibrium.estimate(estimator.model, run, stage)
         if slack := int(np.count_nonzero(forces.mean_over_stress == 0)):
-            notes = (f"Too few particles touch to bear a load in {counted(slack, 'frame')}, so all forces there are 0.",)
+            notes += (
+                f"Too few particles touch to bear a load in {counted(slack, 'frame')}, so all forces there are 0.",
+            )
     else:
         roses, notes = per_bin.estimate(estimator.model, run)
-    if run.key and run.key in estimator.run_keys:
+    if run.key in estimator.run_keys:
         return Estimate(run.key, roses, forces, None, (*notes, "The estimator learnt from this run, so it is no test."))
     return Estimate(run.key, roses, forces, check_against(run.frames, roses, forces), notes)
 
@@ -51,7 +58,7 @@ def require_split(training: Sequence[Run], test: Run, method: Method) -> None:
     for run in training:
         if not run.has_forces:
             raise InputError(f"{run.name} has no contact forces to learn from. Train on runs with a contact dump.")
-        if run is test or (run.key and run.key == test.key) or _share_frames(run, test):
+        if test.has_forces and _share_frames(run, test):
             raise InputError(
                 f"The test run, {test.name}, repeats the training run {run.name}, which would flatter the score. "
                 "Test on a run that is not used for training."

@@ -39,7 +39,9 @@ def study_features(training: Sequence[Run], test: Run, runner: Runner) -> Featur
     distinct = list(dict.fromkeys((names, step) for _, names, step in plan))
     stage, scores = Stage(runner, "Comparing inputs and amounts of data…"), {}
     for done, (names, step) in enumerate(distinct):
-        networks = per_bin.fit(records.thinned(step), names, stage.part(done / len(distinct), (done + 1) / len(distinct)))
+        networks = per_bin.fit(
+            records.thinned(step), names, stage.part(done / len(distinct), (done + 1) / len(distinct))
+        )
         scores[names, step] = r_per_bin(true, per_bin.predict(networks, inputs))
     lacking = [name for name in per_bin.ALL_INPUTS if name not in available]
     return FeatureStudy(

@@ -60,11 +60,14 @@ def training_records(runs: Sequence[Run]) -> BinRecords:
         loaded = np.flatnonzero(roses.any(axis=1))
         frames += [run.frames[index] for index in loaded]
         forces.append(roses[loaded])
-        validating.append((np.arange(len(loaded)) * min(STRETCHES, len(loaded)) // max(len(loaded), 1) + number) % 5 == 3)
+        validating.append(
+            (np.arange(len(loaded)) * min(STRETCHES, len(loaded)) // max(len(loaded), 1) + number) % 5 == 3
+        )
     if len(frames) < FEWEST_TRAINING_FRAMES:
         raise InputError(
             f"The per-bin networks learn from how each bin changes from frame to frame, and the training runs have "
-            f"{counted(len(frames), 'frame')} with forces. Give at least {FEWEST_TRAINING_FRAMES}, or use force balance."
+            f"{counted(len(frames), 'frame')} with forces. Give at least {FEWEST_TRAINING_FRAMES}, or use "
+            "force balance."
         )
     held_out = np.concatenate(validating)
     held_out[-1] |= not held_out.any()

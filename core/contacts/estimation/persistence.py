@@ -41,8 +41,7 @@ def _pairs(frame: Frame) -> Ints:
     contacts = frame.contacts.between_particles()
     if not len(contacts) or frame.particles is None:
         return np.zeros(len(contacts), np.int64)
-    ids = getattr(frame.particles, "ids", None)
-    ids = np.arange(len(frame.particles)) if ids is None else ids
+    ids = np.arange(len(frame.particles)) if frame.particles.ids is None else frame.particles.ids
     first, second = ids[contacts.first].astype(np.int64), ids[contacts.second].astype(np.int64)
     return (np.minimum(first, second) << 32) + np.maximum(first, second)
 

@@ -29,6 +29,8 @@ class BalanceModel:
     """What to add to a contact's balanced force."""
     normal_share: float
     """Normal force over total force, on average."""
+    coordination_range: tuple[float, float]
+    """Contacts a load-bearing particle, in the training frames."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,7 @@ class Estimator:
     run_names: tuple[str, ...]
     run_keys: tuple[str, ...]
     training_r: Floats
+    test_median_r: float | None = None
 
     @property
     def method(self) -> Method:
@@ -124,7 +127,8 @@ class Loading:
     """In pascals."""
     thickness: float = 1.0
     """In metres."""
-    length_unit: LengthUnit = "m"
+    length_unit: LengthUnit | None = None
+    """Needed where the run's files do not say that they are in SI units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +155,7 @@ class EstimationChoices:
 
 @dataclass(frozen=True, eq=False)
 class Estimation:
-    """`core.contacts.estimation.current` says which of these still hold."""
+    """`core.study.forces` says which of these still hold."""
 
     trials: dict[str, Trial] = field(default_factory=dict)
     """By method."""

@@ -72,8 +72,8 @@ def r_per_bin(true: Floats, estimated: Floats) -> Floats:
 def check_against(frames: Sequence[Frame], roses: Floats, forces: ContactForces | None) -> Check | None:
     """None if the frames hold no forces."""
     true = true_roses(frames)
-    loaded = np.flatnonzero(true.any(axis=1))
-    if not len(loaded):
+    loaded = np.flatnonzero(true.any(axis=1)).tolist()
+    if not loaded:
         return None
     counts = np.array([scaled_rose(bins_of(frame)) for frame in frames])
     contact_r = None
@@ -86,6 +86,11 @@ def check_against(frames: Sequence[Frame], roses: Floats, forces: ContactForces 
 def train_test_gaps(training_r: Floats, test_r: Floats) -> Floats:
     """The paper's DDT."""
     return np.abs(training_r - test_r)
+
+
+def middling_bin(bin_r: Floats) -> int:
+    """The bin whose R is the median: a fair one to show."""
+    return int(np.argsort(bin_r)[np.isfinite(bin_r).sum() // 2])
 
 
 def cumulative(bin_r: Floats) -> tuple[Floats, Floats]:

@@ -76,7 +76,7 @@ class Skeleton:
         """Over each particle's contacts, and 0 for the boundary."""
         sums = np.bincount(self.first, values, len(self.radii)) + np.bincount(self.second, values, len(self.radii))
         sums[-1] = 0
-        return sums
+        return sums.astype(float)
 
 
 def skeleton_of(frame: Frame) -> Skeleton | None:

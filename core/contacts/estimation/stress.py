@@ -1,4 +1,4 @@
-"""The stress that a frame bears, told from its fabric, and the forces in newtons that follow from it."""
+"""The stress that a frame bears, told from its fabric, and the size of force that goes with it."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,7 @@ RIDGE = 1e-4
 
 
 def fabric_terms(skeleton: Skeleton) -> Floats:
+    """The last is the coordination number."""
     return np.array([np.tanh(skeleton.anisotropy / EARLY_ANISOTROPY), skeleton.anisotropy, skeleton.coordination])
 
 

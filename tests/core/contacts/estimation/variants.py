@@ -41,7 +41,9 @@ def rotated(run, degrees):
     turn = np.array([[cos, sin], [-sin, cos]])
 
     def turned(value, *names):
-        return replace(value, **{name: getattr(value, name) @ turn for name in names if getattr(value, name) is not None})
+        return replace(
+            value, **{name: getattr(value, name) @ turn for name in names if getattr(value, name) is not None}
+        )
 
     def rotate(frame):
         return replace(

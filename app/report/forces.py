@@ -1,0 +1,93 @@
+"""The report's sections on estimated forces."""
+
+from app.report.blocks import Block, Figure, Heading, Paragraph, Table
+from app.roses import estimate_charts as charts
+from app.roses.estimate_wording import as_text, finding, newtons_sentence, score_rows, variant_rows
+from core.contacts.estimation.results import METHOD_NAMES, Estimate, FeatureStudy, Trial
+from core.contacts.estimation.scores import middling_bin
+from core.contacts.run import Run
+from core.errors import InputError
+from core.study.forces import Forces
+from core.study.study import Study
+
+
+def forces_summary(study: Study) -> list[Block]:
+    forces = Forces(study.contacts)
+    blocks: list[Block] = []
+    trial = forces.trial or next(filter(None, map(forces.trial_of, METHOD_NAMES)), None)
+    if trial and forces.test_run and (trial.estimate.check or not forces.applied):
+        blocks.append(Paragraph(" ".join(finding(trial.estimator, trial.estimate, forces.test_run))))
+    if forces.applied:
+        blocks.append(Paragraph(" ".join(_applied_finding(forces))))
+    return blocks
+
+
+def forces_section(study: Study) -> list[Block]:
+    forces = Forces(study.contacts)
+    blocks: list[Block] = []
+    for trial in filter(None, map(forces.trial_of, METHOD_NAMES)):
+        if forces.test_run and (trial.estimate.check or not forces.applied):
+            blocks += _trial(trial, forces.test_run)
+    if forces.feature_study:
+        blocks += _feature_study(forces.feature_study)
+    if forces.applied and forces.target_run:
+        headline, detail = _applied_finding(forces)
+        blocks += [
+            Heading(f"Estimated forces of {forces.target_run.name}"),
+            Paragraph(headline, "lead"),
+            Paragraph(detail),
+        ]
+        blocks += _pictures(forces.applied, forces.target_run)
+    return blocks
+
+
+def _applied_finding(forces: Forces) -> tuple[str, str]:
+    estimator, estimate, run = forces.estimator, forces.applied, forces.target_run
+    assert estimator and estimate and run
+    headline, detail = finding(estimator, estimate, run)
+    try:
+        return (
+            f"{headline} {newtons_sentence(estimate, run, forces.contacts.estimation_choices.loading)}".strip(),
+            detail,
+        )
+    except InputError:
+        return headline, f"{detail} The forces are relative to each frame's mean."
+
+
+def _trial(trial: Trial, test: Run) -> list[Block]:
+    estimator, estimate = trial.estimator, trial.estimate
+    headline, detail = finding(estimator, estimate, test)
+    headers, rows = score_rows(trial)
+    blocks: list[Block] = [
+        Heading(f"Estimating forces: {METHOD_NAMES[estimator.method].lower()}"),
+        Paragraph(headline, "lead"),
+        Paragraph(f"It learnt from {', '.join(estimator.run_names)}, and saw no force of {test.name}. {detail}"),
+        *_pictures(estimate, test),
+        Table(headers, as_text(rows), "R over the frames, in each of 180 one-degree bins."),
+        Figure(charts.r_by_direction(trial), "R in each direction, from the x axis.", 240),
+    ]
+    if estimate.check and (grid := charts.one_bin(estimate, test, middling_bin(estimate.check.bin_r))):
+        blocks.append(Figure(grid, "The bin whose R is the median."))
+    return blocks
+
+
+def _pictures(estimate: Estimate, run: Run) -> list[Block]:
+    blocks: list[Block] = [Paragraph(note, "warning") for note in estimate.notes]
+    if estimate.forces:
+        last = len(run.frames) - 1
+        blocks.append(Figure(charts.chains(estimate, run, last), "The last frame. A line's width shows its force."))
+    return [
+        *blocks,
+        Figure(charts.four_roses(estimate, run, 2), "Summed force by direction, after each quarter of the run."),
+    ]
+
+
+def _feature_study(study: FeatureStudy) -> list[Block]:
+    headers, rows = variant_rows(study)
+    return [
+        Heading("What the per-bin networks rely on"),
+        Paragraph(" ".join(("They were trained again on single inputs, and on a part of the frames.", *study.notes))),
+        Table(headers, as_text(rows), "R per bin on the test run."),
+        Figure(charts.cumulative_curves(study, by_size=False), "By input. A curve further right is better.", 270),
+        Figure(charts.cumulative_curves(study, by_size=True), "By the share of the training frames.", 250),
+    ]

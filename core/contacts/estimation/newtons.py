@@ -1,0 +1,66 @@
+"""Estimated forces in newtons, and as tables."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats
+from core.contacts.binning import DEGREE_BINS, orientations
+from core.contacts.estimation.results import METRES, ContactForces, Estimate, Loading
+from core.contacts.run import Run
+from core.errors import InputError
+from core.tables.writing import write_table
+
+
+def mean_forces(estimate: Estimate, run: Run, loading: Loading) -> Floats | None:
+    """Each frame's mean contact force in newtons, if there is a confining stress: the smaller principal stress."""
+    if loading.confining_stress is None:
+        return None
+    if estimate.forces is None:
+        raise InputError("The per-bin networks give only the shape of the rose. For newtons, use force balance.")
+    scale = metres_in_unit(run, loading) * loading.confining_stress * loading.thickness
+    return estimate.forces.mean_over_stress * scale
+
+
+def metres_in_unit(run: Run, loading: Loading) -> float:
+    unit = "m" if run.in_si_units else loading.length_unit
+    if unit is None:
+        raise InputError(
+            f"The files of {run.name} do not say their unit of length. Give it (--length-unit) for newtons."
+        )
+    return METRES[unit]
+
+
+def write_estimate(path: Path, estimate: Estimate, run: Run, loading: Loading) -> None:
+    write_table(path, *_table(estimate, run, loading))
+
+
+def _table(estimate: Estimate, run: Run, loading: Loading) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    """A row a contact, or, from the per-bin networks, a row a bin of each frame."""
+    means = mean_forces(estimate, run, loading)
+    if estimate.forces is None:
+        rows = (
+            (number, frame.step, degree, degree + 1, round(float(rose[degree]), 5))
+            for number, (frame, rose) in enumerate(zip(run.frames, estimate.roses, strict=True), 1)
+            for degree in range(DEGREE_BINS)
+        )
+        return ["frame", "step", "from (deg)", "to (deg)", "force over largest bin"], rows
+    headers = ["frame", "step", "particle 1", "particle 2", "direction (deg)", "force over mean"]
+    return headers if means is None else [*headers, "force (N)"], _contact_rows(estimate.forces, run, means)
+
+
+def _contact_rows(forces: ContactForces, run: Run, means: Floats | None) -> Iterator[tuple[Any, ...]]:
+    for index, frame in enumerate(run.frames):
+        contacts, particles, relative = frame.contacts.between_particles(), frame.particles, forces.of_frame(index)
+        if particles is None or not len(contacts):
+            continue
+        ids = np.arange(1, len(particles) + 1) if particles.ids is None else particles.ids
+        directions = orientations(contacts.normals).astype(float)
+        columns = [ids[contacts.first], ids[contacts.second], directions.round(3), relative.round(4)]
+        if means is not None:
+            columns.append((relative * means[index]).round(4 - math.floor(math.log10(means[index] or 1))))
+        for row in zip(*(column.tolist() for column in columns), strict=True):
+            yield (index + 1, frame.step, *row)

@@ -1,0 +1,59 @@
+import json
+
+import pandas as pd
+import pytest
+
+from app.cli.dispatch import dispatch
+from core.contacts.estimation.scores import Spread
+from core.study.estimator_file import open_estimator, save_estimator
+from core.study.file import open_study
+from core.study.forces import Forces
+from tests.core.contacts.estimation.samples import EXAMPLE, trial
+
+RUN1, RUN2, RUN3, SCAN = (EXAMPLE / name for name in ("run1", "run2", "run3", "scan"))
+
+
+def forces(capsys, *words):
+    code = dispatch(["forces", *map(str, words), "--json"])
+    out, err = capsys.readouterr()
+    return json.loads(out) if code == 0 else (code, err)
+
+
+def test_training_gives_the_scores_and_a_study(capsys, tmp_path):
+    study = tmp_path / "study.grainfit"
+    words = ("--train", RUN1, RUN2, "--test", RUN3, "--method", "per-bin", "--feature-study", "--study", study)
+    output, expected = forces(capsys, *words), Spread.of(trial("per-bin").estimate.check.bin_r)
+    scores = [output[key] for key in ("median_r", "min_r", "max_r", "std_r")]
+    assert scores == pytest.approx([expected.median, expected.worst, expected.best, expected.deviation], abs=0.01)
+    assert "contact_r" not in output and len(output["feature_study"]) == 12
+    assert Forces(open_study(study).contacts).feature_study
+    assert open_estimator(study).test_median_r == output["median_r"]
+
+
+def test_a_saved_estimator_gives_newtons_for_a_scan(capsys, tmp_path):
+    saved, table, study = tmp_path / "sand.grainfit", tmp_path / "forces.csv", tmp_path / "study.grainfit"
+    save_estimator(trial("equilibrium").estimator, saved)
+    words = ("--estimator", saved, "--test", SCAN, "--confining-stress", 300, "--length-unit", "m")
+    output = forces(capsys, *words, "--out", table, "--study", study)
+    assert output["median_r"] is None and output["contact_r"] is None
+    assert pd.read_csv(table).groupby("frame")["force (N)"].mean().tolist() == pytest.approx(output["mean_force"], 1e-3)
+    assert Forces(open_study(study).contacts).applied
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("--train", RUN1, "--test", RUN1), "repeats the training run"),
+        (("--train", SCAN, "--test", RUN1), "no contact forces"),
+        (("--train", RUN1, "--test", RUN2, RUN3), "takes one run"),
+        (("--train", RUN1, "--test", RUN2, "--method", "per-bin", "--confining-stress", 300), "shape of the rose"),
+    ],
+)
+def test_bad_input_names_its_cause(capsys, words, cause):
+    code, message = forces(capsys, *words)
+    assert code == 2 and cause in message
+
+
+def test_a_real_3d_run_is_refused(capsys, shared):
+    code, message = forces(capsys, "--train", RUN1, "--test", shared / "data" / "liggghts3d")
+    assert code == 2 and "2D samples" in message

@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from app.report.blocks import Heading, Paragraph
+from app.report.forces import forces_section, forces_summary
+from app.roses.apply_page import APPLYING, FILING, ApplyPage
+from app.roses.estimate_page import EstimatePage
+from core.contacts.estimation.results import EstimationChoices
+from core.contacts.measures import total_sizes
+from core.study.contacts import Contacts
+from core.study.estimator_file import save_estimator
+from core.study.file import save_study
+from core.study.study import Study
+from tests.core.contacts.estimation.samples import example, thinned, trial
+from tests.core.contacts.estimation.variants import without_forces
+
+
+def hold(session, *runs, **choices):
+    session.store(contacts=Contacts(runs, estimation_choices=EstimationChoices(**choices)))
+
+
+def open_tab(qtbot, page, widget):
+    bar = page.tabs.tabBar()
+    qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(page.tabs.indexOf(widget)).center())
+    assert widget.isVisible()
+
+
+def enter(qtbot, field, text):
+    field.selectAll()
+    qtbot.keyClicks(field, text)
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+
+
+def titles(view):
+    return [chart.title for chart in view.drawing.charts]
+
+
+def headings(session):
+    return [block.text for block in forces_section(session.study) if isinstance(block, Heading)]
+
+
+@pytest.fixture
+def scan():
+    return replace(without_forces(thinned("run3", 2)), name="<b>scan</b>")
+
+
+def test_force_balance_is_the_default_and_draws_both_chains(session, show, click, settle):
+    hold(session, thinned("run1", 2), thinned("run3", 2))
+    page = show(EstimatePage(session))
+    click(page.start)
+    settle()
+    assert titles(page.chains.view)[:2] == ["Estimated", "True"]
+    assert page.headline.text().startswith("On single contacts R is 0.")
+    assert headings(session) == ["Estimating forces: force balance"]
+
+
+def test_the_published_method_from_training_to_the_report(session, show, click, settle, qtbot):
+    hold(session, example("run1"), example("run2"), example("run3"))
+    page = show(EstimatePage(session))
+    qtbot.keyClick(page.method, Qt.Key.Key_Down)
+    click(page.start)
+    settle()
+    assert page.headline.text().startswith("Per-bin networks match the forces of run3")
+    assert len(page.roses.drawing.charts) == 4
+
+    open_tab(qtbot, page, page.scores)
+    view = page.scores.view
+    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.pixel_of(79.5, 0.5).toPoint())
+    assert page.bin.isVisible() and titles(page.bin.view)[0] == "79° to 80°"
+
+    open_tab(qtbot, page, page.features)
+    click(page.features.start)
+    settle()
+    assert page.features.table.source.rowCount() == 13
+    assert headings(session) == ["Estimating forces: per-bin networks", "What the per-bin networks rely on"]
+
+    box = page.training.visualRect(page.training.source.index(0, 0))
+    qtbot.mouseClick(page.training.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(box.left() + 10, box.center().y()))
+    assert page.headline.text() == "The runs have changed, so train again."
+    assert not headings(session) and not forces_summary(session.study)
+    session.history.undo()
+    assert len(headings(session)) == 2 and not page.start.isEnabled()
+
+
+def test_a_saved_estimator_gives_a_scan_its_newtons(session, show, click, settle, answers, qtbot, tmp_path, scan):
+    save_estimator(trial("equilibrium").estimator, tmp_path / "sand.grainfit")
+    hold(session, scan)
+    page = show(ApplyPage(session))
+    assert not page.start.isEnabled()
+    answers.files.extend([tmp_path / "sand.grainfit", tmp_path / "forces.csv"])
+    click(page.open)
+    settle()
+    click(page.start)
+    settle()
+    assert titles(page.chains.view)[0] == "Estimated" and "True" not in titles(page.chains.view)
+
+    enter(qtbot, page.stress, "1,000")
+    assert "numbers above 0" in page.messages.text("loading")
+    enter(qtbot, page.stress, "300,0")
+    enter(qtbot, page.thickness, "10")
+    assert "Under 300 kPa, with discs 10 mm thick" in page.headline.text()
+    assert any(isinstance(block, Paragraph) and "300 kPa" in block.text for block in forces_summary(session.study))
+    click(page.export)
+    settle()
+    written = pd.read_csv(tmp_path / "forces.csv").query("frame == 2")["force (N)"]
+    assert written.mean() == pytest.approx(total_sizes(example("run3").frames[-1].contacts).mean() / 100, rel=0.15)
+
+
+def test_a_study_without_an_estimator_says_so(session, show, click, settle, answers, tmp_path, scan):
+    save_study(Study(), tmp_path / "empty.grainfit")
+    hold(session, scan)
+    page = show(ApplyPage(session))
+    answers.files.append(tmp_path / "empty.grainfit")
+    click(page.open)
+    settle()
+    assert "empty.grainfit holds no force estimator" in page.messages.text(FILING)
+
+
+def test_3d_is_refused(session, show, click, settle, scan):
+    hold(session, replace(scan, axes="xyz"), saved=trial("per-bin").estimator)
+    assert show(EstimatePage(session)).headline.text() == "Forces can be estimated for 2D samples only."
+    page = show(ApplyPage(session))
+    click(page.start)
+    settle()
+    assert "is a 3D sample" in page.messages.text(APPLYING)

@@ -1,0 +1,19 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from app.roses.workspace import APPLY, ESTIMATE
+
+
+def scene(stage):
+    workspace = stage.window.show_workspace("force-chains")
+    workspace.open_example()
+    stage.settle()
+    workspace.go_to(ESTIMATE)
+    workspace.current_page.start.click()
+    stage.shoot("estimate")
+    workspace.go_to(APPLY)
+    page = workspace.current_page
+    page.start.click()
+    QTest.keyClicks(page.stress, "300")
+    QTest.keyClick(page.stress, Qt.Key.Key_Return)
+    stage.shoot("apply")
