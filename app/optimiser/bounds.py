@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.optimiser.goals import Change
-from app.optimiser.typed import number_or_none
 from app.widgets.layout import column, row
 from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.text import Label
+from app.widgets.typed import number_or_none
 from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate

@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.optimiser.typed import NumberField, number_or_none
 from app.widgets.controls import Choice
 from app.widgets.layout import Scrolled, clear, column, row
 from app.widgets.text import ElidedLabel, Label
+from app.widgets.typed import NumberField, number_or_none
 from core.optimisation.request import Goal, Request
 from core.tables.dataset import Variable
 
@@ -50,7 +50,7 @@ class GoalLine(QWidget):
         for key, field in self.fields.items():
             field.set_value(None if key in ("value", "tolerance") and goal.aim != "match" else getattr(goal, key))
         for part in (self._labels["weight"], self.fields["weight"]):
-            part.setVisible(compromise and goal.aim in ("maximise", "minimise"))
+            part.setVisible(compromise and goal.sign != 0)
 
     def _choose_aim(self, aim: str) -> None:
         self._change(lambda request: request.with_goal(self.response.header, aim=aim))
@@ -90,6 +90,6 @@ class Goals(Scrolled):
                 line.name.setFixedWidth(width)
             in_view = len(self.lines) if len(self.lines) <= LINES_IN_VIEW else LINES_IN_VIEW + 0.5
             self.setFixedHeight(round(in_view * (self.lines[0].sizeHint().height() + 4)))
-        compromise = sum(goal.aim in ("maximise", "minimise") for goal in request.goals) > 1
+        compromise = sum(abs(goal.sign) for goal in request.goals) > 1
         for line in self.lines:
             line.show_goal(request.goal(line.response.header), compromise)

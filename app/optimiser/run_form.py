@@ -1,16 +1,17 @@
 """Where a confirmation run is typed in: the settings that were really used, and what was measured."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
-from app.optimiser.typed import NumberField, number_or_none
 from app.widgets.controls import button
 from app.widgets.layout import Card, clear, row
 from app.widgets.messages import Messages
 from app.widgets.table import Column, DataTable
 from app.widgets.text import ElidedLabel, Label
+from app.widgets.typed import NumberField, number_or_none
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation, confirm
@@ -67,7 +68,7 @@ class RunForm(Card):
             for place, widget in enumerate((ElidedLabel(response.label), self._predictions[line], field)):
                 self._results.addWidget(widget, line, place)
         order = [self.settings, *self.measured.values(), self.check, self.load]
-        for first, second in zip(order, order[1:], strict=False):
+        for first, second in pairwise(order):
             self.setTabOrder(first, second)
 
     def _next_field(self) -> None:

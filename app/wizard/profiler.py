@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.optimiser.typed import NumberField, number_or_none
 from app.plots.model_charts import curves_reach, profile_columns, profile_grid, profile_order
 from app.plots.view import ChartView
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Scrolled, clear, column, row
 from app.widgets.messages import Messages
 from app.widgets.text import ElidedLabel, Label
+from app.widgets.typed import NumberField, number_or_none
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.prediction.columns import inputs_of

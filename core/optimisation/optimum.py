@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
+from core.optimisation.caution import Referee
 from core.optimisation.infeasible import why_infeasible
 from core.optimisation.matching import matching_points
 from core.optimisation.pareto import beaten_by, pareto_front
@@ -37,10 +38,12 @@ class Compromise:
         return np.linalg.norm(np.maximum(gaps, 0), axis=-1) + 0.01 * gaps.sum(axis=-1)
 
 
-def find_optimum(surrogates: Sequence[Surrogate], runs: Runs, request: Request) -> Optimum:
+def find_optimum(
+    surrogates: Sequence[Surrogate], runs: Runs, request: Request, referees: Sequence[Referee] = ()
+) -> Optimum:
     if not request.has_aim:
         raise InputError("No response has a goal. Choose one to maximise, to minimise or to match to a value.")
-    problem, random = Problem(surrogates, runs, request), np.random.default_rng(request.seed)
+    problem, random = Problem(surrogates, runs, request, referees), np.random.default_rng(request.seed)
     best = best_alone(problem, random)
     if len(problem.traded) > 1:
         front, compromise = trade_off(problem, best, random)
@@ -133,7 +136,10 @@ def _best_run(problem: Problem, compromise: Compromise) -> tuple[int | None, boo
 
 
 def _notes(problem: Problem) -> tuple[str, ...]:
-    if problem.keep_margin or not problem.request.cautious:
-        return ()
-    names = quoted(model.target.name for model, on in zip(problem.surrogates, problem.limited, strict=True) if on)
-    return (f"No setting keeps the limits on {names} with a margin for the model's error, so a run may break them.",)
+    notes = [referee.reason for referee in problem.referees]
+    if problem.request.cautious and not problem.keep_margin:
+        names = quoted(model.target.name for model, on in zip(problem.surrogates, problem.limited, strict=True) if on)
+        notes.append(
+            f"No setting keeps the limits on {names} with a margin for the model's error: a run may break them."
+        )
+    return tuple(notes)

@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
+from core.optimisation.caution import Caution, Referee
 from core.optimisation.request import Goal, Request
 from core.optimisation.runs import Runs
 from core.optimisation.search import first_look
@@ -26,13 +27,15 @@ Z_90 = 1.645
 class Problem:
     """Its objectives are the responses to maximise or minimise. If there are none, the one objective is the miss."""
 
-    def __init__(self, surrogates: Sequence[Surrogate], runs: Runs, request: Request) -> None:
+    def __init__(
+        self, surrogates: Sequence[Surrogate], runs: Runs, request: Request, referees: Sequence[Referee] = ()
+    ) -> None:
         self.surrogates, self.runs, self.request = tuple(surrogates), runs, request
         self.space = Space(surrogates, request)
         self.goals = tuple(_checked(request.goal(surrogate.target.header), surrogate) for surrogate in surrogates)
         self.centres = np.nanmean(runs.y, axis=0)
         self.spreads = np.where(np.nanstd(runs.y, axis=0) > 0, np.nanstd(runs.y, axis=0), 1)
-        self.signs = np.array([{"maximise": -1, "minimise": 1}.get(goal.aim, 0) for goal in self.goals])
+        self.signs = np.array([goal.sign for goal in self.goals])
         self.traded = np.flatnonzero(self.signs)
         self.matched = np.array([index for index, goal in enumerate(self.goals) if goal.aim == "match"], dtype=int)
         self.weights = np.array([goal.weight for goal in self.goals])
@@ -43,15 +46,21 @@ class Problem:
         self.limited = np.isfinite(self._floors) | np.isfinite(self._ceilings)
         self.keep_margin = request.cautious
         """Whether a response's whole interval, and not only its prediction, must keep its limits."""
-        self._involved = [index for index, goal in enumerate(self.goals) if goal.aim != "watch" or self.limited[index]]
+        self._involved = [index for index, goal in enumerate(self.goals) if goal.matters]
+        self.referees = tuple(referees)
+        by_response = {referee.surrogate.target.header: referee.surrogate for referee in referees}
+        self._cautions = [
+            Caution(surrogate, sign, by_response.get(surrogate.target.header))
+            for surrogate, sign in zip(surrogates, self.signs, strict=True)
+        ]
         self.known = self._promising_runs()
         self.keep_inside = request.cautious and self._reaches_the_data()
 
     def costs(self, unit: Floats) -> Floats:
-        """(points, objectives). Caution takes the unfavourable end of each interval, and keeps to the data."""
+        """(points, objectives)"""
         x = self.space.settings(unit)
-        predicted, low, high = self._responses(x)
-        objectives = self.objectives(np.where(self.signs < 0, low, np.where(self.signs > 0, high, predicted)))
+        predicted, low, high, counted_on = self._responses(x)
+        objectives = self.objectives(counted_on)
         if self.keep_inside:
             objectives += STRAYING * np.maximum(self.remoteness(x) - EDGE_OF_DATA, 0)[:, None]
         breach = self._breach(x, predicted, low, high)[:, None]
@@ -59,7 +68,7 @@ class Problem:
 
     def breach(self, unit: Floats) -> Floats:
         x = self.space.settings(unit)
-        return self._breach(x, *self._responses(x))
+        return self._breach(x, *self._responses(x)[:3])
 
     def objectives(self, values: Floats) -> Floats:
         """From (..., responses) to (..., objectives), in standard deviations of the runs or in tolerances squared."""
@@ -84,13 +93,13 @@ class Problem:
         return 1e3 * self.space.breaches(x).sum(axis=1) + self.response_breach(predicted, *ends)
 
     def _responses(self, x: Floats) -> Floats:
-        """The prediction and the two ends that count, as (3, points, responses)."""
-        responses = np.zeros((3, len(x), len(self.goals)))
+        """The prediction, the two ends that must keep the limits, and the value to count on: (4, points, responses)."""
+        responses = np.zeros((4, len(x), len(self.goals)))
         for index in self._involved:
-            ends_count = self.request.cautious and (self.signs[index] or self.limited[index])
-            responses[:, :, index] = (
-                self.surrogates[index].interval(x) if ends_count else self.surrogates[index].predict(x)
-            )
+            if self.request.cautious and (self.signs[index] or self.limited[index]):
+                responses[:, :, index] = self._cautions[index](x)
+            else:
+                responses[:, :, index] = self.surrogates[index].predict(x)
         return responses
 
     def _misses(self, values: Floats) -> Floats:

@@ -32,6 +32,15 @@ class Goal:
     """How much this goal counts in a compromise."""
 
     @property
+    def sign(self) -> int:
+        """The response times this is to be minimised. 0 if neither high nor low values are sought."""
+        return {"maximise": -1, "minimise": 1}.get(self.aim, 0)
+
+    @property
+    def matters(self) -> bool:
+        return self.aim != "watch" or self.low is not None or self.high is not None
+
+    @property
     def band(self) -> tuple[float, float]:
         """The values that the limits and the tolerance allow."""
         low, high = -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high

@@ -84,7 +84,7 @@ class Optimum:
     @property
     def traded(self) -> list[int]:
         """The responses that are maximised or minimised."""
-        return [index for index, goal in enumerate(self.goals) if goal.aim in ("maximise", "minimise")]
+        return [index for index, goal in enumerate(self.goals) if goal.sign]
 
     @property
     def is_calibration(self) -> bool:

@@ -44,7 +44,7 @@ def request_facts(optimum: Optimum, request: Request) -> list[tuple[str, str]]:
 
 def headline(optimum: Optimum, line: int = 0) -> str:
     proposals = optimum.proposals
-    aimed = [index for index, goal in enumerate(optimum.goals) if goal.aim != "watch" or goal.demand]
+    aimed = [index for index, goal in enumerate(optimum.goals) if goal.matters]
     expected = _joined(
         [f"{proposals.responses[i].name} {expectation(proposals.prediction(line, i))}" for i in aimed[:4]]
     )
@@ -73,7 +73,7 @@ def against_best_run(optimum: Optimum, line: int) -> str:
     if len(optimum.traded) != 1:
         return f"{sentence}."
     (index,) = optimum.traded
-    sign = 1 if optimum.goals[index].aim == "maximise" else -1
+    sign = -optimum.goals[index].sign
     ends = proposals.low[line, index], proposals.high[line, index]
     if min(sign * end for end in ends) > sign * measured[index]:
         return f"{sentence}, so these settings should clearly beat it."

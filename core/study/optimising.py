@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf
 from typing import Any, Literal
 
+from core.benchmark.results import Benchmark
 from core.benchmark.verdict import Verdict
 from core.experiments.next_runs import Purpose, suggest_runs
 from core.models.surrogate import Surrogate
+from core.optimisation.caution import Referee, find_referee, knows_the_best_runs
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest, hold_contests
 from core.optimisation.optimum import find_optimum
-from core.optimisation.request import Request, guess_goal
+from core.optimisation.request import Goal, Request, guess_goal
 from core.optimisation.results import Optimum, Proposals
-from core.optimisation.runs import Runs, measured_runs
+from core.optimisation.runs import measured_runs
 from core.prediction.columns import predicted_columns
 from core.study.codec import fingerprint
 from core.study.modelling import Modelling
 from core.study.screening import Screening
 from core.study.study import Study
+from core.tables.dataset import Dataset
 from core.tables.updating import append_rows
 from core.workers.tasks import Runner
 
@@ -83,11 +85,12 @@ class Optimising:
     @property
     def doubts(self) -> list[str]:
         """What is wrong with the models that the request relies on."""
-        used = [goal.response for goal in self.request.goals if goal.aim != "watch" or goal.band != (-inf, inf)]
+        judged, goals = verdicts(self.modelling), [goal for goal in self.request.goals if goal.matters]
+        poor = [goal for goal in goals if judged[goal.response].grade == "poor"]
         return [
-            verdict.accuracy
-            for target, verdict in verdicts(self.modelling).items()
-            if target in used and verdict.grade == "poor"
+            judged[goal.response].accuracy
+            for goal in poor
+            if not (goal.sign and knows_the_best_runs(*_evidence(self.modelling, goal)))
         ]
 
     def basis(self, name: ResultName) -> str:
@@ -101,12 +104,13 @@ class Optimising:
         return bool(self.surrogates) and self.screening.made_from.get(name) == self.basis(name)
 
     def work_out(self, name: ResultName, runner: Runner) -> Any:
-        problem = self.modelling.require_surrogates(), self._runs(), self.request
+        surrogates = self.modelling.require_surrogates()
+        runs = measured_runs([self.modelling.dataset(target) for target in self.modelling.targets])
         if name == "contests":
-            return hold_contests(*problem, runner)
-        if name == "optimum":
-            return runner.call(find_optimum, *problem)
-        return runner.call(suggest_runs, *problem, self.screening.runs_wanted, self.purpose)
+            return hold_contests(surrogates, runs, self.request, runner)
+        if name == "next_runs":
+            return runner.call(suggest_runs, surrogates, runs, self.request, self.screening.runs_wanted, self.purpose)
+        return runner.call(find_optimum, surrogates, runs, self.request, self._referees(runner))
 
     def keeping(self, name: ResultName, result: Any, screening: Screening) -> Screening:
         """`screening`, which may have moved on since, with a result that was worked out from this study."""
@@ -143,5 +147,12 @@ class Optimising:
         point = self.optimum.proposals.point(self.screening.chosen) if self.optimum else None
         return any(not run.missed.any() for run in [r for r in self.confirmations if r.expected.point(0) == point][-1:])
 
-    def _runs(self) -> Runs:
-        return measured_runs([self.modelling.dataset(target) for target in self.modelling.targets])
+    def _referees(self, runner: Runner) -> list[Referee]:
+        goals = [goal for goal in self.request.goals if goal.sign and self.request.cautious]
+        found = (find_referee(*_evidence(self.modelling, goal), self.modelling.settings, runner) for goal in goals)
+        return [referee for referee in found if referee]
+
+
+def _evidence(modelling: Modelling, goal: Goal) -> tuple[Dataset, Benchmark, str, int]:
+    target = goal.response
+    return modelling.dataset(target), modelling.results[target].benchmark, modelling.chosen(target) or "", goal.sign

@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout
 
-from app.optimiser.typed import NumberField, number_or_none
 from app.report.use import bed_facts, bed_sentence, fill_facts, fill_sentence
 from app.widgets.controls import Choice
 from app.widgets.layout import Card, column, form, row
@@ -14,6 +13,7 @@ from app.widgets.messages import Messages
 from app.widgets.page import Page
 from app.widgets.table import Column, DataTable
 from app.widgets.text import Label
+from app.widgets.typed import NumberField, number_or_none
 from app.wizard.slot import Slot
 from app.wizard.use.size_table import SizeTable
 from app.wizard.use.tab import Tab

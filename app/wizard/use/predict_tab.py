@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
 
-from app.optimiser.typed import number_or_none
 from app.widgets import dialogs
 from app.widgets.controls import button
 from app.widgets.layout import column, row
 from app.widgets.messages import Messages
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.typed import number_or_none
 from app.wizard.slot import Slot
 from app.wizard.use.tab import Tab
 from core.errors import InputError

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from app.optimiser.typed import number_or_none
 from app.widgets.table import Column, DataTable
+from app.widgets.typed import number_or_none
 from core.errors import InputError
 from core.granular.packing import SizeClass
 from core.tables.cells import number_text

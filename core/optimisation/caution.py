@@ -1,0 +1,88 @@
+"""A search finds a model's errors as readily as its peaks. This is what a cautious one counts on instead."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.benchmark.final import finalise
+from core.benchmark.results import Benchmark, Entry
+from core.benchmark.settings import BenchmarkSettings
+from core.models.surrogate import Surrogate
+from core.numbers import with_unit
+from core.tables.dataset import Dataset
+from core.workers.tasks import Runner
+
+MARGINS = 2.0
+"""How many of the interval's margins are taken off a prediction. The best of thousands is luckier than any one."""
+REFEREE = "Gaussian process"
+BEST_SHARE, FEWEST_BEST = 0.1, 8
+CLEARLY_BETTER = 2.0
+SMALL_ERROR = 0.25
+"""As a share of the response's interquartile range."""
+
+
+@dataclass(frozen=True, eq=False)
+class Referee:
+    """A second model of a response, which is much the better among the best runs."""
+
+    surrogate: Surrogate
+    reason: str
+
+
+class Caution:
+    """`sign` is -1 for a response to maximise, 1 for one to minimise, and otherwise 0."""
+
+    def __init__(self, surrogate: Surrogate, sign: int, referee: Surrogate | None = None) -> None:
+        self._limits, self._sign = surrogate.predictor.decoder.limits, sign
+        self._model, self._referee = _unlimited(surrogate), referee and _unlimited(referee)
+
+    def __call__(self, x: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """The prediction, the ends of its interval, and the value to count on."""
+        interval = self._model.interval(x)
+        predicted, low, high = np.clip(interval, *self._limits)
+        value, its_low, its_high = self._referee.interval(x) if self._referee else interval
+        margin = its_high - value if self._sign > 0 else value - its_low
+        # A promise beyond a physical limit earns nothing, and does not make up for doubt.
+        value = np.clip(value, *self._limits)
+        return predicted, low, high, value + self._sign * (MARGINS * margin + np.abs(predicted - value))
+
+
+def find_referee(
+    dataset: Dataset, benchmark: Benchmark, model: str, sign: int, settings: BenchmarkSettings, runner: Runner
+) -> Referee | None:
+    """The leaderboard ranks by all runs, so a few bad ones can pick a model that is poor where the optimum lies."""
+    entries = {entry.model: entry for entry in benchmark.entries}
+    if REFEREE not in entries:
+        return None
+    pair = entries[model], entries[REFEREE]
+    own, other = _errors_among_the_best(pair, dataset.y[benchmark.train], sign)
+    if own <= CLEARLY_BETTER * other:
+        return None
+    target = dataset.target
+    reason = (
+        f"Among the best runs, {model} misses {target.name} by {with_unit(own, target.unit, 2)} and {REFEREE} by only "
+        f"{with_unit(other, target.unit, 2)}, so the settings were chosen where the two agree."
+    )
+    return Referee(finalise(dataset, settings, benchmark, REFEREE, runner).surrogate, reason)
+
+
+def knows_the_best_runs(dataset: Dataset, benchmark: Benchmark, model: str, sign: int) -> bool:
+    """Whether the model is accurate where an optimum would lie, however it does on the worst runs."""
+    y = dataset.y[benchmark.train]
+    (error,) = _errors_among_the_best([benchmark.entry(model)], y, sign)
+    return bool(error < SMALL_ERROR * np.ptp(np.quantile(y, [0.25, 0.75])))
+
+
+def _errors_among_the_best(entries: Sequence[Entry], y: Floats, sign: int) -> list[float]:
+    """Each model's cross-validated RMSE on the runs that any of them rates best."""
+    count = max(FEWEST_BEST, round(BEST_SHARE * len(y)))
+    best = np.unique([np.argsort(sign * entry.predicted[0], kind="stable")[:count] for entry in entries])
+    return [float(np.sqrt(np.mean((entry.predicted[0, best] - y[best]) ** 2))) for entry in entries]
+
+
+def _unlimited(surrogate: Surrogate) -> Surrogate:
+    decoder = replace(surrogate.predictor.decoder, limits=(-math.inf, math.inf))
+    return replace(surrogate, predictor=replace(surrogate.predictor, decoder=decoder))
