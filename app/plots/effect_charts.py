@@ -7,6 +7,8 @@ from app.plots.layers import Bars, Line, Reference
 from core.arrays import Floats
 from core.experiments.effects import Effects, FactorEffect
 
+MOST_BARS = 12
+
 
 def main_effect_grid(effects: Effects, columns: int | None = None) -> Grid:
     y = Axis(effects.target.label)
@@ -20,7 +22,8 @@ def main_effect_grid(effects: Effects, columns: int | None = None) -> Grid:
 
 
 def contribution_chart(effects: Effects) -> Chart:
-    *sources, _ = effects.anova.lines
+    *explained, error, _ = effects.anova.lines
+    sources = [*sorted(explained, key=lambda source: -source.contribution)[:MOST_BARS], error]
     shares = np.array([source.contribution for source in sources])
     labels = tuple(f"{share:.1f}%" for share in shares)
     positions = np.arange(len(sources))

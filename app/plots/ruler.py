@@ -122,6 +122,10 @@ class Ruler(pg.AxisItem):
         values = np.clip(ticks.values, min(self.range) + slack, max(self.range) - slack)
         self.setTicks([list(zip(values, labels, strict=True))])
 
+    def mapToDevice(self, point: QPointF) -> QPointF:
+        # The base class draws nothing unless it is in a view, and on paper there is none.
+        return point
+
     def paint(self, painter: QPainter, *_: object) -> None:
         # Not through the base class's QPicture, which is replayed at the screen's resolution even on paper.
         painter.save()

@@ -56,6 +56,7 @@ def report_of(study: Study) -> bytes:
             logo=None if options.logo is None else QImage.fromData(options.logo.tobytes()),
             summary=[block for part in PARTS for block in part.summary(study)],
             chapters=[*chapters, *_software()],
+            if_room=use.overview(study),
         )
     )
 

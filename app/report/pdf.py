@@ -39,6 +39,8 @@ class Document:
     summary: Sequence[blocks.Block]
     """Goes under the title, and is followed by the contents."""
     chapters: Sequence[blocks.Block]
+    if_room: Sequence[blocks.Block] = ()
+    """Follows the summary, unless that would overfill the first page."""
 
 
 def render(document: Document) -> bytes:
@@ -47,14 +49,17 @@ def render(document: Document) -> bytes:
     writer = _writer(buffer, document)
     frame = QRectF(0, 0, writer.width(), writer.height()).marginsRemoved(MARGINS)
     width = frame.width()
-    strips = [*_masthead(document, width)]
-    for block in document.summary:
-        strips += SETTERS[type(block)](block, width)
-    chapters = [(block, SETTERS[type(block)](block, width)) for block in document.chapters]
+    chapters = _set(document.chapters, width)
     starts = [(block.text, own[0]) for block, own in chapters if isinstance(block, blocks.Heading) and block.level == 1]
     page_of: dict[Strip, int] = {}
-    strips += _contents(starts, page_of, width)
-    pages = paginate(strips + [strip for _, own in chapters for strip in own], frame.height())
+    opening, contents = (
+        _masthead(document, width) + _joined(_set(document.summary, width)),
+        _contents(starts, page_of, width),
+    )
+    front = opening + _joined(_set(document.if_room, width)) + contents
+    if len(paginate(front, frame.height())) > 1:
+        front = opening + contents
+    pages = paginate(front + _joined(chapters), frame.height())
     page_of |= {strip: number for number, page in enumerate(pages, 1) for _, strip in page}
 
     with QPainter(writer) as painter:
@@ -70,6 +75,22 @@ def render(document: Document) -> bytes:
             NOTE.draw(painter, NOTE.lines(document.title, width * 0.75, most=1), frame.left(), footer)
             NOTE.draw(painter, [f"Page {number} of {len(pages)}"], frame.right(), footer, align=1)
     return bytes(buffer.data().data())
+
+
+def _set(content: Sequence[blocks.Block], width: float) -> list[tuple[blocks.Block, list[Strip]]]:
+    """A paragraph between a heading and a table or a figure stays with both."""
+    result = []
+    for before, block, after in zip([None, *content], content, [*content[1:], None], strict=False):
+        strips = SETTERS[type(block)](block, width)
+        introduces = isinstance(before, blocks.Heading) and isinstance(
+            after, blocks.Figure | blocks.Table | blocks.Facts
+        )
+        result.append((block, prose.kept(strips) if introduces and isinstance(block, blocks.Paragraph) else strips))
+    return result
+
+
+def _joined(content: list[tuple[blocks.Block, list[Strip]]]) -> list[Strip]:
+    return [strip for _, strips in content for strip in strips]
 
 
 def _writer(buffer: QBuffer, document: Document) -> QPdfWriter:

@@ -17,7 +17,7 @@ from app.widgets.theme import LIGHT
 SIDE, ABOVE = 5, 3
 NUMBER = re.compile(r"[-+−±<>≤≥~ ]*\d[\d.,]*(e[-+]?\d+)?( ?(±|to) ?[-−]?[\d.,e+-]+)?( ?\S{1,5})?|[-–—]")
 LONGEST_WORD, MOST_LINES = 130, 30
-STRONGEST_SHADE = 0.5
+STRONGEST_SHADE, SHORT_TABLE = 0.45, 10
 FACT_NAME, FACT = replace(BODY, size=12, colour=LIGHT.muted), replace(BODY, size=12)
 
 
@@ -60,7 +60,7 @@ def facts(block: blocks.Facts, width: float) -> list[Strip]:
 
 def _stays(index: int, count: int) -> bool:
     """Whether a row stays with the next: a short table is not split, nor are a long one's ends cut off."""
-    return index < count - 1 and (count <= 6 or index < 2 or index >= count - 3)
+    return index < count - 1 and (count <= SHORT_TABLE or index < 2 or index >= count - 3)
 
 
 def _measured(block: blocks.Table, place: int) -> Column:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from app.plots.model_charts import profile_grid, surface_chart
 from app.report.blocks import Block, Facts, Figure, Heading, KeyFigures, Paragraph, Table
@@ -11,12 +12,22 @@ from core.models.surrogate import Surrogate
 from core.numbers import significant
 from core.prediction.columns import OUTSIDE, inputs_of
 from core.prediction.filling import FillEstimate, estimate_fill, packing_model
-from core.prediction.point import Point, data_range, point_of, predict_settings, setting_text, why_outside
+from core.prediction.point import (
+    Point,
+    data_range,
+    point_of,
+    predict_settings,
+    setting_text,
+    settings_text,
+    why_outside,
+)
 from core.prediction.profile import profile
 from core.prediction.surface import held_text, map_inputs, map_model, surface
 from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.cells import number_text
+
+INPUTS_IN_OVERVIEW = 3
 
 
 def summary(study: Study) -> list[Block]:
@@ -24,6 +35,18 @@ def summary(study: Study) -> list[Block]:
         return []
     warnings = [Paragraph(text, "warning") for text in estimate.warnings]
     return [Heading("Filling the vessel"), Paragraph(fill_sentence(estimate), "lead"), *warnings]
+
+
+def overview(study: Study) -> list[Block]:
+    """For the first page: the curves of the inputs that matter most."""
+    surrogates = study.surrogate.surrogates
+    if not surrogates:
+        return []
+    strongest = profile(surrogates, point_of(surrogates, study.surrogate.use.point)).strongest(INPUTS_IN_OVERVIEW)
+    caption = (
+        f"Each curve moves one input and holds the others: {settings_text(inputs_of(surrogates), strongest.point)}."
+    )
+    return [Heading("How the main inputs act"), Figure(replace(profile_grid(strongest), cell_height=190), caption)]
 
 
 def chapter(study: Study) -> list[Block]:

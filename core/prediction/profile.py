@@ -42,6 +42,14 @@ class Profile:
     def outside(self) -> bool:
         return any(target.prediction.outside for target in self.targets)
 
+    def strongest(self, count: int) -> "Profile":
+        """Only the inputs that move the targets most, the strongest first."""
+        swings = np.array([[np.ptp(curve.predicted) for curve in target.curves] for target in self.targets])
+        shares = swings / np.maximum(swings.max(axis=1, keepdims=True), np.finfo(float).tiny)
+        order = np.argsort(-shares.sum(axis=0), kind="stable")[:count]
+        kept = (TargetProfile(each.prediction, tuple(each.curves[place] for place in order)) for each in self.targets)
+        return Profile(self.point, tuple(kept))
+
 
 def sweep_limits(surrogates: Sequence[Surrogate], point: Point) -> dict[str, Limits]:
     """Each input's range in the data, stretched to take in the point."""

@@ -48,7 +48,7 @@ def map_inputs(surrogate: Surrogate, point: Point, wanted: Sequence[str] = ()) -
     by_header = {each.header: each for each in surrogate.inputs}
     chosen = [by_header[header] for header in dict.fromkeys(wanted) if header in by_header]
     if len(chosen) < 2:
-        curves = sorted(profile([surrogate], point).targets[0].curves, key=lambda curve: -np.ptp(curve.predicted))
+        curves = profile([surrogate], point).strongest(2).targets[0].curves
         chosen += [curve.input for curve in curves if curve.input not in chosen]
     return tuple(chosen[:2])
 
