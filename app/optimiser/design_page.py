@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from app.optimiser.calculators import CalculatorDialog
 from app.optimiser.factor_table import FactorTable
+from app.shell.routing import TABLES
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.dialogs import ask_open, ask_open_many, ask_save
@@ -24,9 +25,8 @@ from core.experiments.run_sheet import KINDS, current_sheet, make_run_sheet, wri
 from core.experiments.templates import VIBRATING_SCREEN
 from core.numbers import counted
 from core.tables.cells import number_text
-from core.tables.reading import TABLE_SUFFIXES
 
-TABLE_FILES = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
+TABLE_FILES = f"{TABLES};;All files (*)"
 JOB = "design.sheet"
 
 
@@ -206,7 +206,7 @@ def _columns(sheet: RunSheet) -> list[Column]:
         *(
             Column(factor.header, [factor.categories[int(index)] for index in values])
             if factor.categories
-            else numbers(f"{factor.name}\n[{factor.unit}]" if factor.unit else factor.name, values)
+            else numbers(factor.header, values)
             for factor, values in zip(sheet.factors, sheet.x.T, strict=True)
         ),
     ]

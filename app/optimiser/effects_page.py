@@ -67,10 +67,10 @@ class EffectsPage(Page):
         self.tabs = QTabWidget()
         pair_choice = row("Across", self.first, "Lines", self.second, None)
         self.tabs.addTab(_halves(self.ranges, 2, self.main_effects, 3), "Main effects")
-        self.tabs.addTab(_halves(self.levels, 1, None, 1), "Levels (K, k)")
+        self.tabs.addTab(_halves(self.levels, 1, None, 0), "Levels (K, k)")
         self.tabs.addTab(_halves(self.anova, 2, self.contributions, 1), "Analysis of variance")
         self.tabs.addTab(
-            _halves(self.pairs, 1, column(pair_choice, self.pair_chart, self.pair_note), 1), "Interactions"
+            _halves(self.pairs, 1, column(pair_choice, self.pair_note, self.pair_chart), 1), "Interactions"
         )
         self._target_row = panel(row("Response", self.target, None))
         self.body.addWidget(self._target_row)
@@ -88,9 +88,10 @@ class EffectsPage(Page):
             self.session.jobs.drop(JOB)
             self._show_nothing("Load the results of your trials, and mark a column as the target.")
         elif (request := (trials.basis, target, settings)) != self._asked:
+            # Pooling changes no means, and disabling the table would take the keyboard's focus from it.
+            self.tabs.setEnabled(self._asked is not None and self._asked[:2] == request[:2])
             self._asked = request
             self.session.jobs.drop(PAIR_JOB)
-            self.tabs.setEnabled(False)
             self.run(
                 JOB,
                 lambda _: analyse_effects(table, trials.choices, target, settings),
@@ -118,9 +119,9 @@ class EffectsPage(Page):
         self.effects = effects
         self.set_headline(effects.summary, " ".join(effects.notes))
         saturated = not effects.anova.error.freedom and len(effects.factors) > 1
-        advice = "To test the others, count the weakest factor as error. Repeating the runs is surer."
-        weakest = effects.factors[-1].variable
-        pool = (f"Pool {weakest.name}", lambda: self._set_pooled({weakest.header}))
+        advice = "To get a rough test of the stronger factors, count the weaker as error. Repeating the runs is surer."
+        weaker = {factor.variable.header for factor in effects.factors[(len(effects.factors) + 1) // 2 :]}
+        pool = ("Pool the weaker half", lambda: self._set_pooled(weaker))
         self.messages.set("spare", advice if saturated else "", "info", pool)
         self.ranges.show_result(range_table(effects))
         self.levels.show_result(level_table(effects))

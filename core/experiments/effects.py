@@ -69,18 +69,23 @@ class Effects:
     def summary(self) -> str:
         first = self.factors[0]
         span = f"{significant(first.range)} {'points' if self.target.unit == '%' else self.target.unit}".strip()
+        unit = f" {first.variable.unit}" if first.variable.unit else ""
         finding = (
-            f"'{first.variable.name}' moves {self.target.name} most: by {span}, "
-            f"from lowest at {first.lowest_at} to highest at {f'{first.highest_at} {first.variable.unit}'.strip()}."
+            f"What moves {self.target.name} most is {first.variable.name}: by {span}, "
+            f"from lowest at {first.lowest_at}{unit} to highest at {first.highest_at}{unit}."
         )
+        clear = sum(source.p < SIGNIFICANCE for source in self.anova.factors)
         if not self.anova.error.freedom:
             return f"{finding} No run is left to tell effects from chance."
-        real = [effect.variable.name for effect in self.factors if effect.test and effect.test.p < SIGNIFICANCE]
-        if not real:
-            return f"{finding} But no factor's effect is larger than chance could give."
-        if len(real) == len(self.factors):
-            return f"{finding} {'Every' if len(real) > 1 else 'The'} factor's effect is larger than chance would give."
-        return f"{finding} Only {quoted(real, 5)} {'have' if len(real) > 1 else 'has'} an effect beyond chance."
+        if not clear:
+            return f"No factor moves {self.target.name} clearly more than chance would. {finding}"
+        if not (first.test and first.test.p < SIGNIFICANCE):
+            return f"{finding} But that could be chance."
+        if len(self.anova.factors) < len(self.factors):
+            return f"{finding} With factors pooled, the tests of chance are only a rough guide."
+        if len(self.factors) == 1:
+            return f"{finding} That is more than chance would give."
+        return f"{finding} {clear} of the {len(self.factors)} factors {'have' if clear > 1 else 'has'} a clear effect."
 
     @property
     def tested_pairs(self) -> list[tuple[int, int]]:
@@ -109,7 +114,7 @@ def analyse_effects(table: Table, choices: Choices, target: str, settings: Effec
     for index in order:
         level = terms[index].level_of_run
         runs = None if level is None else np.bincount(level)
-        sums = np.bincount(level, y) if balanced and level is not None else None
+        sums = np.bincount(level, y).astype(float) if balanced and level is not None else None
         level_means = means[index] if sums is None or runs is None else sums / runs
         factors.append(
             FactorEffect(terms[index], level_means, sums, runs, fit.sums_of_squares[index], tests.get(index))
@@ -120,7 +125,7 @@ def analyse_effects(table: Table, choices: Choices, target: str, settings: Effec
             "are adjusted for the other factors, and the contributions need not add up to 100%."
         )
     if curves := [term.variable.name for term in terms if term.is_curve]:
-        notes.append(f"There are too few runs at each value of {quoted(curves)}, so the means lie on a fitted curve.")
+        notes.append(f"For {quoted(curves, 4)}, the runs cannot give each value its own mean, so a curve is fitted.")
     if pooled := [factor.variable.name for factor in factors if factor.test is None]:
         notes.append(
             f"The error includes {quoted(pooled)}. Pooling the weakest makes the rest look surer than they are."

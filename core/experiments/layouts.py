@@ -1,7 +1,6 @@
 """Each kind of design: which settings of the factors to run."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -56,10 +55,7 @@ def orthogonal(factors: Sequence[Factor], runs: int | None, seed: int) -> Layout
             "Take fewer levels, or a Latin hypercube."
         )
     array = arrays[_size(runs, tuple(arrays), min(arrays), "An orthogonal array")]
-    columns = " ".join(f"{levels}^{count}" for levels, count in sorted(Counter(counts).items()))
-    return Layout(
-        f"Orthogonal array L{len(array)} ({columns})", _at_levels(factors, array), tuple(notes), tuple(arrays)
-    )
+    return Layout(f"Orthogonal array L{len(array)}", _at_levels(factors, array), tuple(notes), tuple(arrays))
 
 
 def full(factors: Sequence[Factor], runs: int | None, seed: int) -> Layout:
@@ -88,7 +84,7 @@ def fractional(factors: Sequence[Factor], runs: int | None, seed: int) -> Layout
     assert array is not None
     numeral, meaning = RESOLUTIONS[resolution(2 * array - 1)]
     ends_only = ("Only each factor's lowest and highest level are used.",) * any(len(f.levels) > 2 for f in factors)
-    title = f"Fractional factorial 2^({count}−{count - size.bit_length() + 1}), resolution {numeral}"
+    title = f"Fractional factorial of resolution {numeral}"
     return Layout(title, _at_levels(factors, -array), (meaning, *ends_only), sizes)
 
 

@@ -17,10 +17,9 @@ from core.experiments.templates import throw_of_runs
 from core.numbers import counted
 from core.tables.cells import fold, number_text
 from core.tables.dataset import Variable
+from core.tables.responses import RUN, STANDARD_ORDER
 from core.tables.writing import write_table
 
-# The standard order stands between the factors and the responses, so that a sheet that comes back shows which is which.
-RUN, STANDARD_ORDER = "Run", "Std order"
 MOST_LEVELS_LISTED = 10
 
 
@@ -115,7 +114,7 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
 
 
 def sheet_cells(sheet: RunSheet) -> tuple[list[str], list[list[float | str | None]]]:
-    """Headers and rows, with the responses left empty."""
+    """Headers and rows, with the responses left empty. The standard order divides them from the factors."""
     columns = [
         [factor.categories[int(index)] for index in column] if factor.categories else column.tolist()
         for factor, column in zip(sheet.factors, sheet.x.T, strict=True)

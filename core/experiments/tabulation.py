@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from core.experiments.anova import Source
 from core.experiments.effects import Effects
 from core.numbers import significant
 
 SMALLEST_P = 0.0001
+MOST_LEVELS_ACROSS = 6
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ class Tabulation:
 def range_table(effects: Effects) -> Tabulation:
     return Tabulation(
         "Range analysis",
-        "R is the range of a factor's level means: the larger, the more it matters.",
-        ("Order", "Factor", "R", "Best level for high", "Best level for low"),
+        "R is the range of a factor's level means. The best level is where the result is highest, or lowest.",
+        ("Order", "Factor", "R", "Highest at", "Lowest at"),
         [
             (order, factor.variable.label, factor.range, factor.highest_at, factor.lowest_at)
             for order, factor in enumerate(effects.factors, start=1)
@@ -45,26 +47,40 @@ def range_table(effects: Effects) -> Tabulation:
 
 
 def level_table(effects: Effects) -> Tabulation:
-    rows = [
-        (
-            factor.variable.label,
-            name,
-            "" if factor.level_runs is None else int(factor.level_runs[level]),
-            *(() if factor.level_sums is None else [float(factor.level_sums[level])]),
-            float(factor.level_means[level]),
-        )
-        for factor in effects.factors
-        for level, name in enumerate(factor.level_names)
-    ]
+    """A row for each factor, or for each level where there are too many to lie side by side."""
+    width = max(len(factor.level_means) for factor in effects.factors)
     if effects.balanced:
-        legend, results = "K is the sum of the results at a level, and k is their mean.", ("Sum K", "Mean k")
-        return Tabulation("Levels", legend, ("Factor", "Level", "Runs", *results), rows, 5)
-    legend = "k is the mean at a level, adjusted for the other factors."
-    return Tabulation("Levels", legend, ("Factor", "Level", "Runs", "Adjusted mean k"), rows, 5)
+        symbols, legend = "Kk", "K is the sum of the results at each level in turn, and k is their mean."
+    else:
+        symbols, legend = "k", "k is the mean at each level in turn, adjusted for the other factors."
+    rows: list[list[str | int | float]] = []
+    for factor in effects.factors:
+        runs = [] if factor.level_runs is None else factor.level_runs.tolist()
+        results = [values.tolist() for values in (factor.level_sums, factor.level_means) if values is not None]
+        if width > MOST_LEVELS_ACROSS:
+            rows += [
+                [factor.variable.label, *level]
+                for level in zip_longest(factor.level_names, runs, *results, fillvalue="")
+            ]
+        else:
+            counts = f"{runs[0]} each" if len(set(runs)) == 1 else "; ".join(map(str, runs))
+            padded = [value for values in results for value in [*values, *[math.nan] * (width - len(values))]]
+            rows.append([factor.variable.label, "; ".join(factor.level_names), counts, *padded])
+    numbers = [""] if width > MOST_LEVELS_ACROSS else range(1, width + 1)
+    headers = ("Factor", "Levels", "Runs", *(f"{symbol}{number}" for symbol in symbols for number in numbers))
+    return Tabulation("Levels", legend, headers, rows, _digits(effects))
+
+
+def _digits(effects: Effects) -> int:
+    """Enough to show the differences between means, however large their common part."""
+    return 4 + min(max(int(math.log10(1 + abs(effects.y.mean()) / effects.y.std())) - 1, 0), 8)
 
 
 def anova_table(effects: Effects) -> Tabulation:
-    legend = "Contribution is the share of the variation. With p below 0.05, chance alone seldom gives such an effect."
+    legend = (
+        "Contribution is the share of the variation. With p below 0.05, chance alone seldom gives such an effect. "
+        "DF is the degrees of freedom."
+    )
     factors = [
         factor.test or Source(f"{factor.variable.label} (in the error)", 0, math.nan, math.nan)
         for factor in effects.factors
@@ -80,6 +96,6 @@ def pair_table(effects: Effects, most: int | None = None) -> Tabulation:
 
 
 def _sources(title: str, legend: str, sources: Iterable[Source]) -> Tabulation:
-    headers = ("Source", "Contribution [%]", "p", "F", "Sum of squares", "Degrees of freedom", "Mean square")
+    headers = ("Source", "Contribution [%]", "p", "F", "Sum of squares", "DF", "Mean square")
     rows = [(s.name, s.contribution, s.p, s.f, s.sum_of_squares, s.freedom, s.mean_square) for s in sources]
     return Tabulation(title, legend, headers, rows)

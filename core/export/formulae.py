@@ -1,4 +1,4 @@
-"""A predictor as spreadsheet formulae, in functions that Excel 2007 and LibreOffice have.
+"""A predictor as spreadsheet formulae, in functions that Excel 2010 and LibreOffice have.
 
 Each function takes the addresses of its inputs' cells. An error in a cell stands for NaN.
 """

@@ -73,7 +73,8 @@ class Models:
         return columns[0] if len(columns) == 1 else np.column_stack(columns)
 
     def table(self, x: Array) -> dict[str, Array]:
-        columns, outside = {}, np.isnan(x).any(axis=1)
+        columns: dict[str, Array] = {}
+        outside = np.isnan(x).sum(axis=1) > 0
         for target in self.targets:
             ends = target.intervals(target.predictor, target.domain, x) if len(x) else np.empty((3, 0))
             columns.update(zip(target.columns, ends, strict=True))

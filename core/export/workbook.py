@@ -106,7 +106,7 @@ def _runs(modelling: Modelling, results: Results) -> tuple[list[str], list[tuple
     if choices.exclusions:
         reasons = {row: exclusion.reason for exclusion in choices.exclusions for row in exclusion.rows}
         columns["excluded"] = np.array([reasons.get(row) for row in range(table.row_count)])
-    predicted = PredictedTable(table, columns, np.isnan(list(values.values())).any(axis=0))
+    predicted = PredictedTable(table, columns, np.isnan(list(values.values())).sum(axis=0) > 0)
     return predicted.headers, predicted.rows()
 
 

@@ -17,7 +17,8 @@ class NoFormulae(Exception):
 
 
 def number(value: Any) -> str:
-    text = repr(float(value)).upper().removesuffix(".0")
+    # Excel has no numbers this close to 0.
+    text = repr(float(value) if abs(value) > 1e-307 else 0.0).upper().removesuffix(".0")
     return f"({text})" if text.startswith("-") else text
 
 

@@ -41,9 +41,10 @@ def test_pooling_tests_a_saturated_array_here_and_in_the_report(page, load, qtbo
     open_tab(qtbot, page, 2)
     table = page.anova.table
     table.setCurrentIndex(table.source.index(2, 1))
-    qtbot.keyClick(table, Qt.Key.Key_Space)
-    settle()
-    assert session.study.screening.effects.pooled == ("C", "D")
+    for pooled in (("C",), ("C", "D")):
+        qtbot.keyClick(table, Qt.Key.Key_Space)
+        settle()
+        assert session.study.screening.effects.pooled == pooled
     shown = [table.source.shown_text(row, 4) for row in (0, 1)]
     (anova,) = (block for block in effects_section(session.study) if isinstance(block, Table) and "F" in block.headers)
     assert shown == [row[3] for row in anova.rows[:2]]
