@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter, QPainterPath
 
 from app.plots import fields, layers, marks, network, polar
@@ -94,7 +94,7 @@ def colour_bar_ticks(canvas: Canvas) -> Ticks:
     if scale.ends:
         ticks = Ticks(canvas.colour_limits, scale.ends, max(theme.width(end, TICK_SIZE) for end in scale.ends) + 6)
     else:
-        ticks = choose_ticks(Axis(), canvas.colour_limits, canvas.area.height(), 0, theme, upright=True)
+        ticks = choose_ticks(Axis(), canvas.colour_limits, canvas.area.height(), QSizeF(), theme, upright=True)
     return Ticks(ticks.values, ticks.labels, BAR_GAP + BAR_WIDTH + ticks.depth + (LINE_HEIGHT if scale.label else 0))
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from app.plots import layers, shapes
 from app.plots.canvas import FAR, NO_PEN, Align, Canvas, boxes, lines, polyline, shape, stamp, write
-from app.plots.theme import Theme, shade_indices
+from app.plots.theme import TICK_SIZE, Theme, shade_indices
 from core.arrays import Floats, Ints
 
 SYMBOLS = {
@@ -130,6 +130,10 @@ def bars(layer: layers.Bars, canvas: Canvas, painter: QPainter) -> None:
     boxes(painter, canvas.theme.colour(layer.colour, BAR_OPACITY), x0, y0, x1, y1)
     for index, text in enumerate(layer.labels):
         sign = -1 if layer.values[index] < 0 else 1
+        tip = x1[index] + sign * (4 + canvas.theme.width(text, TICK_SIZE))
+        # A number that was cut off would read as another number, so it moves inside its bar.
+        inside = layer.horizontal and not canvas.area.left() <= tip <= canvas.area.right()
+        sign = -sign if inside else sign
         if layer.horizontal:
             at = QPointF(x1[index] + 4 * sign, (y0[index] + y1[index]) / 2)
             align = Align.AlignVCenter | (Align.AlignLeft if sign > 0 else Align.AlignRight)
@@ -137,7 +141,7 @@ def bars(layer: layers.Bars, canvas: Canvas, painter: QPainter) -> None:
             at = QPointF((x0[index] + x1[index]) / 2, y1[index] - 2 * sign)
             align = Align.AlignHCenter | (Align.AlignBottom if sign > 0 else Align.AlignTop)
         if np.isfinite(at.x() + at.y()):
-            write(painter, canvas.theme, text, at, align)
+            write(painter, canvas.theme, text, at, align, colour=QColor(canvas.theme.paper) if inside else None)
 
 
 def histogram(layer: layers.Histogram, canvas: Canvas, painter: QPainter) -> None:

@@ -62,8 +62,7 @@ def profile_grid(profile: Profile, most_columns: int = 4, reaches: Sequence[Limi
 def _curve_layers(curve: Curve, setting: float, here: Prediction) -> tuple[Layer, ...]:
     edges = np.concatenate([[-np.inf], (curve.x[1:] + curve.x[:-1]) / 2, [np.inf]])
     stretches = np.ma.clump_masked(np.ma.masked_array(curve.x, curve.outside))
-    # An empty span keeps the legend, and so the layout, the same while the user drags.
-    spans = [Span(edges[part.start], edges[part.stop], OUTSIDE, "warning") for part in stretches or [slice(0, 0)]]
+    spans = [Span(edges[part.start], edges[part.stop], OUTSIDE, "warning") for part in stretches]
     colour: Colour = "warning" if here.outside else "ink"
     if curve.input.categories:
         shown: list[Layer] = [ErrorBars(curve.x, curve.low, curve.high, colour=0), Points(curve.x, curve.predicted)]

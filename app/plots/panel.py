@@ -62,7 +62,8 @@ class Panel(pg.GraphicsWidget):
             self._bar_ticks,
         )
         if frame != self._measured:
-            self._measured, self._size, self._margins = frame, size, self._needed_margins(size)
+            self._measured, self._size = frame, size
+            self._margins = self._needed_margins(size)
         return QMarginsF(self._margins)
 
     def _needed_margins(self, size: QSizeF) -> QMarginsF:
@@ -73,25 +74,19 @@ class Panel(pg.GraphicsWidget):
             return QMarginsF(
                 ANGLE_ROOM.width(), top + ANGLE_ROOM.height() - 4, ANGLE_ROOM.width(), ANGLE_ROOM.height() + name + 2
             )
-        self._choose_ticks(self.canvas.area.size(), size)
-        left = EDGE + (
-            self._ticks[1].depth + self._name_height(chart.y.label, size.height() - 40) if self._names_y else 0
-        )
-        last_label = theme.width(self._ticks[0].labels[-1], TICK_SIZE) if self._ticks[0].labels else 0
-        right = max(self._bar_ticks.depth + 2, EDGE if chart.x.categories else max(EDGE, min(last_label / 2, 16)))
-        self._choose_ticks(QSizeF(size.width() - left - right, self.canvas.area.height()), size)
-        bottom = 4 + self._ticks[0].depth + self._name_height(chart.x.label, size.width() - left)
-        return QMarginsF(left, top, right, bottom)
+        x_ticks, y_ticks = self._ticks_for(self.canvas.area)
+        left = EDGE + (y_ticks.depth + self._name_height(chart.y.label, size.height() - 40) if self._names_y else 0)
+        overhang = theme.width(x_ticks.labels[-1], TICK_SIZE) / 2 if x_ticks.labels and not chart.x.categories else 0
+        right = max(self._bar_ticks.depth + 2, EDGE, min(overhang, 16))
+        x_ticks, _ = self._ticks_for(QRectF(left, 0, size.width() - left - right, self.canvas.area.height()))
+        return QMarginsF(left, top, right, 4 + x_ticks.depth + self._name_height(chart.x.label, size.width() - 6))
 
-    def _choose_ticks(self, area: QSizeF, whole: QSizeF) -> None:
-        canvas, area = self.canvas, area.expandedTo(QSizeF(SMALLEST_AREA, SMALLEST_AREA))
-        self._ticks = (
-            choose_ticks(
-                canvas.chart.x, canvas.x_range, area.width(), whole.height() * 0.25, canvas.theme, upright=False
-            ),
-            choose_ticks(
-                canvas.chart.y, canvas.y_range, area.height(), whole.width() * 0.36, canvas.theme, upright=True
-            ),
+    def _ticks_for(self, area: QRectF) -> tuple[Ticks, Ticks]:
+        canvas, lengths = self.canvas, area.size().expandedTo(QSizeF(SMALLEST_AREA, SMALLEST_AREA))
+        below, beside = QSizeF(area.left(), self._size.height() * 0.25), QSizeF(self._size.width() * 0.36, 0)
+        return (
+            choose_ticks(canvas.chart.x, canvas.x_range, lengths.width(), below, canvas.theme, upright=False),
+            choose_ticks(canvas.chart.y, canvas.y_range, lengths.height(), beside, canvas.theme, upright=True),
         )
 
     def _name_height(self, name: str, length: float) -> float:
@@ -114,12 +109,12 @@ class Panel(pg.GraphicsWidget):
             self._placed = placed
             self.setGeometry(cell)
             self.area.show_ranges(self.canvas)
-            self._place_rulers(area, self._size)
+            self._place_rulers(area)
         self.area.show_rectangle(self.canvas)
         self.update()
 
-    def _place_rulers(self, area: QRectF, whole: QSizeF) -> None:
-        self._choose_ticks(area.size(), whole)
+    def _place_rulers(self, area: QRectF) -> None:
+        self._ticks = self._ticks_for(area)
         (bottom, left), (x_ticks, y_ticks) = self._rulers, self._ticks
         bottom.show_ticks(x_ticks, self.canvas.theme)
         left.show_ticks(y_ticks if self._names_y else replace(y_ticks, labels=()), self.canvas.theme)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QSizeF
 from PySide6.QtGui import QPainter
 
 from app.plots.canvas import Align, write
@@ -16,7 +16,7 @@ from app.plots.extents import Limits
 from app.plots.theme import TICK_SIZE, Theme
 
 LINE_HEIGHT, TICK_ROOM = 14, 9
-SLANT, LONGEST_SLANTED = 40, 110
+SLANT, LONGEST_SLANTED, WIDE_SLOT = 40, 110, 100
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -74,8 +74,8 @@ def _numbered(low: float, high: float, least: float, log: bool) -> tuple[list[fl
     return list(ticks), list(ticks.values())
 
 
-def choose_ticks(axis: Axis, limits: Limits, length: float, room: float, theme: Theme, upright: bool) -> Ticks:
-    """Ticks whose labels do not touch, and reach no further than `room` from the axis."""
+def choose_ticks(axis: Axis, limits: Limits, length: float, room: QSizeF, theme: Theme, upright: bool) -> Ticks:
+    """Ticks whose labels do not touch. Names reach no further left of the area, nor below it, than `room`."""
     if not axis.ticks:
         return Ticks()
     if axis.categories:
@@ -89,17 +89,24 @@ def choose_ticks(axis: Axis, limits: Limits, length: float, room: float, theme: 
     return Ticks(values, labels, TICK_ROOM + (widest if upright else LINE_HEIGHT))
 
 
-def _category_ticks(axis: Axis, limits: Limits, length: float, room: float, theme: Theme, upright: bool) -> Ticks:
+def _category_ticks(axis: Axis, limits: Limits, length: float, room: QSizeF, theme: Theme, upright: bool) -> Ticks:
     slot = length / (limits[1] - limits[0])
     places = range(max(0, math.ceil(limits[0])), min(len(axis.categories), math.floor(limits[1]) + 1))
-    level = upright or all(theme.width(axis.categories[place], TICK_SIZE) <= slot - 5 for place in places) or slot > 100
-    places = places[:: math.ceil((TICK_SIZE if level else LINE_HEIGHT + 2) / slot) if upright or not level else 1]
-    sine = math.sin(math.radians(SLANT))
-    longest = room if upright else slot - 6 if level else min(LONGEST_SLANTED, room / sine)
-    labels = [theme.elide(axis.categories[place], longest, TICK_SIZE) for place in places]
+    crowded = slot <= WIDE_SLOT and any(theme.width(axis.categories[place], TICK_SIZE) > slot - 5 for place in places)
+    slanted = crowded and not upright
+    if upright or slanted:
+        places = places[:: math.ceil((LINE_HEIGHT + 2 if slanted else TICK_SIZE) / slot)]
+    sine, cosine = math.sin(math.radians(SLANT)), math.cos(math.radians(SLANT))
+
+    def longest(place: int) -> float:
+        if not slanted:
+            return room.width() if upright else slot - 5
+        return min(LONGEST_SLANTED, room.height() / sine, (room.width() + (place - limits[0]) * slot) / cosine)
+
+    labels = [theme.elide(axis.categories[place], longest(place), TICK_SIZE) for place in places]
     widest = max((theme.width(label, TICK_SIZE) for label in labels), default=0)
-    depth = widest if upright else LINE_HEIGHT if level else widest * sine + 8
-    return Ticks(list(places), labels, TICK_ROOM + depth, slanted=not level)
+    depth = widest if upright else widest * sine + 8 if slanted else LINE_HEIGHT
+    return Ticks(list(places), labels, TICK_ROOM + depth, slanted)
 
 
 class Ruler(pg.AxisItem):

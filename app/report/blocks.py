@@ -9,7 +9,7 @@ from app.plots.chart import Drawing
 
 @dataclass(frozen=True)
 class Heading:
-    """Level 1 is a chapter: it starts a page and is listed in the contents. Levels 2 and 3 stay with what follows."""
+    """Level 1 is a chapter: it is in the contents, and starts a page unless most of one is free."""
 
     text: str
     level: Literal[1, 2, 3] = 2

@@ -14,7 +14,8 @@ class Strip:
     paint: Callable[[QPainter], None]
     space_above: float = 0
     keep_with_next: bool = False
-    new_page: bool = False
+    room: float = 0
+    """It starts a new page unless this share of the page is still free."""
     repeated: "Strip | None" = None
     """Goes above it when it comes first on a page: a table's header."""
 
@@ -31,7 +32,7 @@ def paginate(strips: Iterable[Strip], height: float) -> list[Page]:
         for strip in group:
             # A group taller than a page has to be split after all.
             wanted = needed if strip is group[0] and needed <= height else strip.space_above + strip.height
-            if used and (strip.new_page or used + wanted > height):
+            if used and used + max(wanted, strip.room * height) > height:
                 pages.append([(0, strip.repeated)] if strip.repeated else [])
                 used = strip.repeated.height if strip.repeated else 0
             elif used:
@@ -45,7 +46,7 @@ def paginate(strips: Iterable[Strip], height: float) -> list[Page]:
 def _kept_together(strips: Iterable[Strip]) -> list[list[Strip]]:
     groups: list[list[Strip]] = []
     for strip in strips:
-        if groups and groups[-1][-1].keep_with_next and not strip.new_page:
+        if groups and groups[-1][-1].keep_with_next and not strip.room:
             groups[-1].append(strip)
         else:
             groups.append([strip])

@@ -17,6 +17,7 @@ DOTS_PER_INCH = 96
 MARGINS = QMarginsF(64, 58, 64, 72)
 FOOTER_GAP = 24
 LOGO_BOX = QSizeF(170, 60)
+PAGE_BREAK = Strip(0, lambda _: None, room=1)
 SETTERS: dict[type, Callable[[Any, float], list[Strip]]] = {
     blocks.Heading: prose.heading,
     blocks.Paragraph: prose.paragraph,
@@ -25,7 +26,7 @@ SETTERS: dict[type, Callable[[Any, float], list[Strip]]] = {
     blocks.Facts: tables.facts,
     blocks.Table: tables.table,
     blocks.Figure: figures.figure,
-    blocks.PageBreak: lambda *_: [Strip(0, lambda _: None, new_page=True)],
+    blocks.PageBreak: lambda *_: [PAGE_BREAK],
 }
 
 
@@ -59,7 +60,7 @@ def render(document: Document) -> bytes:
     front = opening + _joined(_set(document.if_room, width)) + contents
     if len(paginate(front, frame.height())) > 1:
         front = opening + contents
-    pages = paginate(front + _joined(chapters), frame.height())
+    pages = paginate([*front, PAGE_BREAK, *_joined(chapters)], frame.height())
     page_of |= {strip: number for number, page in enumerate(pages, 1) for _, strip in page}
 
     with QPainter(writer) as painter:

@@ -14,6 +14,7 @@ from app.report.lettering import BODY, HEADINGS, LEAD, NOTE, Style
 from app.widgets.theme import LIGHT
 
 SPACE = 8
+ROOM_FOR_A_CHAPTER = 0.55
 INDENT, PADDING = 16, 9
 TILES_IN_A_ROW, TILE_GAP = 4, 10
 FIGURE_STYLES = [Style(size, bold=True, colour=LIGHT.accent) for size in (22, 19, 16, 14)]
@@ -48,7 +49,7 @@ def heading(block: blocks.Heading, width: float) -> list[Strip]:
     strips = kept(text_strips(block.text or " ", HEADINGS[block.level], width, 20 if block.level == 2 else 14))
     if block.level > 1:
         return strips
-    return [replace(strips[0], new_page=True), *strips[1:], *kept([rule(width, 5)])]
+    return [replace(strips[0], room=ROOM_FOR_A_CHAPTER, space_above=40), *strips[1:], *kept([rule(width, 5)])]
 
 
 def paragraph(block: blocks.Paragraph, width: float) -> list[Strip]:

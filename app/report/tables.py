@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -14,7 +15,7 @@ from app.report.lettering import BODY, CELL, NOTE, STRONG_CELL, Style
 from app.report.prose import SPACE, kept, text_strips
 from app.widgets.theme import LIGHT
 
-SIDE, ABOVE = 5, 3
+SIDE, ABOVE, INDENT = 5, 3, 10
 NUMBER = re.compile(r"[-+−±<>≤≥~ ]*\d[\d.,]*(e[-+]?\d+)?( ?(±|to) ?[-−]?[\d.,e+-]+)?( ?\S{1,5})?|[-–—]")
 LONGEST_WORD, MOST_LINES = 130, 30
 STRONGEST_SHADE, SHORT_TABLE = 0.45, 10
@@ -28,10 +29,15 @@ class Column:
     """Narrower than this, words and numbers would break."""
     wanted: float
     numeric: bool
+    indent: float = 0
+    """Keeps text clear of the numbers on its left."""
 
 
 def table(block: blocks.Table, width: float) -> list[Strip]:
     columns = [_measured(block, place) for place in range(len(block.headers))]
+    for place, (before, column) in enumerate(pairwise(columns.copy()), 1):
+        if before.numeric and not column.numeric:
+            columns[place] = Column(place, column.least + INDENT, column.wanted + INDENT, False, INDENT)
     strips = []
     for number, part in enumerate(_parts(columns, width)):
         widths = _shared(part, width)
@@ -104,7 +110,7 @@ def _row(
     shades: Sequence[float | None] = (),
 ) -> Strip:
     texts = [
-        style.lines(cells[column.place], width - 2 * SIDE, MOST_LINES)
+        style.lines(cells[column.place], width - 2 * SIDE - column.indent, MOST_LINES)
         for column, width, style in zip(columns, widths, styles, strict=True)
     ]
     height = max(map(len, texts)) * styles[0].leading + 2 * ABOVE
@@ -117,7 +123,13 @@ def _row(
                 tint.setAlphaF(STRONGEST_SHADE * float(np.clip(np.nan_to_num(shade), 0, 1)))
                 painter.fillRect(QRectF(left, 0, width, height), tint)
             top = height - ABOVE - len(lines) * style.leading if heavy_rule else ABOVE
-            style.draw(painter, lines, left + (width - SIDE if column.numeric else SIDE), top, align=column.numeric)
+            style.draw(
+                painter,
+                lines,
+                left + (width - SIDE if column.numeric else SIDE + column.indent),
+                top,
+                align=column.numeric,
+            )
             left += width
         thickness, colour = (1, LIGHT.muted) if heavy_rule else (0.6, LIGHT.border)
         painter.fillRect(QRectF(0, height - thickness, left, thickness), QColor(colour))

@@ -44,7 +44,7 @@ def overview(study: Study) -> list[Block]:
         return []
     strongest = profile(surrogates, point_of(surrogates, study.surrogate.use.point)).strongest(INPUTS_IN_OVERVIEW)
     caption = (
-        f"Each curve moves one input and holds the others: {settings_text(inputs_of(surrogates), strongest.point)}."
+        f"Each curve moves one input, with the others held at {settings_text(inputs_of(surrogates), strongest.point)}."
     )
     return [Heading("How the main inputs act"), Figure(replace(profile_grid(strongest), cell_height=190), caption)]
 
@@ -159,7 +159,7 @@ def _typed_section(modelling: Modelling) -> list[Block]:
     def text(name: str, cell: float | str) -> str:
         if name == OUTSIDE:
             return "yes" if cell else "no"
-        return cell if isinstance(cell, str) else number_text(cell) if name in typed else significant(cell, 4)
+        return cell if isinstance(cell, str) else f"{cell:.6g}" if name in typed else significant(cell, 4)
 
     cells = zip(*([text(name, cell) for cell in column] for name, column in columns.items()), strict=True)
     rows = [(str(number), *row) for number, row in enumerate(cells, 1)]
