@@ -15,6 +15,7 @@ from core.study import fitting
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
+from core.tables.updating import reload_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -85,7 +86,8 @@ def _reopened(arguments: argparse.Namespace) -> Study:
     study = open_study(arguments.table)
     if study.surrogate.table is None:
         raise InputError(f"{arguments.table.name} has no table in its Surrogate workspace.")
-    return replace(study, surrogate=fitting.reloaded(study.surrogate))
+    table, choices = reload_table(study.surrogate.table, study.surrogate.choices)
+    return replace(study, surrogate=replace(study.surrogate, table=table, choices=choices))
 
 
 def _data(result: TargetResult, evaluation: Evaluation) -> dict[str, Any]:

@@ -54,7 +54,9 @@ def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | 
 def importance_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
     shown = shapley.order[:MOST_INPUTS]
     sizes = shapley.importance[shown]
-    bars = Bars(np.arange(len(shown)), sizes, horizontal=True, labels=tuple(significant(size, 2) for size in sizes))
+    bars = Bars(
+        np.arange(len(shown)), sizes, colour=2, horizontal=True, labels=tuple(significant(size, 2) for size in sizes)
+    )
     names = Axis(categories=tuple(surrogate.inputs[index].name for index in shown))
     label = _in_unit("Mean size of the effect", surrogate.target)
     return Chart(Axis(label), names, (bars,), _titled("Importance (SHAP)", surrogate))

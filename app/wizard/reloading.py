@@ -1,5 +1,8 @@
 """One action that reads the source files again and reruns with the same choices."""
 
+from functools import partial
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
 
@@ -7,7 +10,6 @@ from app.shell.jobs import Job
 from app.widgets.workspace import Workspace
 from app.wizard.slot import Slot
 from core.numbers import counted
-from core.study.fitting import reloaded
 from core.study.modelling import Modelling
 from core.tables.updating import can_reload, source_changed
 
@@ -18,9 +20,10 @@ NOTICE = "source changed"
 class Reloader(QAction):
     """Also offers itself on the step of the results, when the user comes back from changing the file."""
 
-    def __init__(self, slot: Slot, workspace: Workspace, results_step: int) -> None:
+    def __init__(self, slot: Slot, workspace: Workspace, load_step: int, results_step: int) -> None:
         super().__init__(TITLE, workspace)
-        self._slot, self._workspace, self._results_step = slot, workspace, results_step
+        self._slot, self._workspace = slot, workspace
+        self._load_step, self._results_step = load_step, results_step
         self.setShortcut("F5")
         self.triggered.connect(self.reload)
         workspace.addAction(self)
@@ -34,22 +37,17 @@ class Reloader(QAction):
         return table is not None and can_reload(table)
 
     def reload(self) -> None:
-        before, page = self._slot.modelling, self._workspace.current_page
         if self.possible:
-            page.messages.clear(NOTICE)
-            name = f"{self._slot.name}.reload"
-            page.run(name, lambda _: reloaded(before), lambda after: self._rerun(before, after), "Reading the file…")
+            self._workspace.go_to(self._load_step)
+            page: Any = self._workspace.current_page
+            page.reload(then=partial(self._rerun, self._slot.modelling))
 
-    def _rerun(self, before: Modelling, after: Modelling) -> None:
+    def _rerun(self, before: Modelling) -> None:
         now = self._slot.modelling
-        if now.table is not before.table or now.choices is not before.choices:
-            self.reload()
-            return
-        if before.table and after.table:
-            counts = counted(after.table.row_count, "row"), f"{after.table.row_count - before.table.row_count:+,}"
-            news = "the data has not changed" if after.basis == before.basis else "{} ({})".format(*counts)
-            self._slot.session.notified.emit(f"Reloaded {after.table.name}: {news}.")
-        self._slot.edit(TITLE, table=after.table, choices=after.choices)
+        if before.table and now.table:
+            change = f"{counted(now.table.row_count, 'row')} ({now.table.row_count - before.table.row_count:+,})"
+            news = "the data has not changed" if now.basis == before.basis else change
+            self._slot.session.notified.emit(f"Reloaded {now.table.name}: {news}.")
         if not self._workspace.blocker(self._results_step):
             self._workspace.go_to(self._results_step)
 

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtGui import QGuiApplication
-
 from app.shell.session import Session
 from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace
@@ -34,7 +32,7 @@ class SurrogateWorkspace(Workspace):
             Step("Use", later("use_page:UsePage", lambda: (session,)), numbered=False),
         ]
         super().__init__(session, steps)
-        self.reloader = Reloader(slot, self, EVALUATE)
+        self.reloader = Reloader(slot, self, LOAD, EVALUATE)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         self._load_page().open_paths(paths)
@@ -43,7 +41,7 @@ class SurrogateWorkspace(Workspace):
         self.open_paths([EXAMPLE])
 
     def paste(self) -> None:
-        self._load_page().paste(QGuiApplication.clipboard().text())
+        self._load_page().paste()
 
     def blocker(self, index: int) -> str:
         modelling = self.slot.modelling

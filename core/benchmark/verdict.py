@@ -20,7 +20,7 @@ AT_NOISE_FLOOR = 1.25
 MARKEDLY_WORSE = 1.5
 STEADY_TREND = 0.75
 ABOUT_EQUAL = 0.9
-GRADES = f"Good is an R² of at least {GOOD_R2}, and fair one of at least {FAIR_R2}, both in cross-validation and in the test."
+GRADES = f"Good means an R² of at least {GOOD_R2}, and fair of at least {FAIR_R2}, in every check that was made."
 STOPPED_EARLY = "Cross-validation was stopped early, so a better model may have been missed."
 
 

@@ -22,7 +22,6 @@ from core.benchmark.splits import split_rows
 from core.errors import InputError
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.tables.dataset import Dataset
-from core.tables.updating import reload_table
 from core.workers.tasks import Progress, Runner, Task
 
 Step = Callable[[Modelling, Runner], Modelling]
@@ -117,14 +116,6 @@ def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (com
         with _part(runner, start, end, "", lambda so_far: so_far):
             modelling = step(modelling, runner)
     return modelling
-
-
-def reloaded(modelling: Modelling) -> Modelling:
-    """With the source files read again, under the same choices."""
-    if modelling.table is None:
-        return modelling
-    table, choices = reload_table(modelling.table, modelling.choices)
-    return replace(modelling, table=table, choices=choices)
 
 
 def _with_benchmark(modelling: Modelling, dataset: Dataset, benchmark: Benchmark) -> Modelling:
