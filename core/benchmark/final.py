@@ -29,7 +29,8 @@ def finalise(
     kept = np.flatnonzero(~dataset.excluded)
     plan = Plan(dataset, replace(settings, models=(model,)), len(kept))
     runner.report(0, f"Tuning {model}")
-    recipes = {name: plan.final(name) for name in CATALOGUE[model].members or (model,)}
+    major = {model} | {entry.model for entry in benchmark.entries if not entry.lightly_tuned}
+    recipes = {name: plan.final(name, minor=name not in major) for name in CATALOGUE[model].members or (model,)}
     tuned = _fit_all(dataset, benchmark.train, recipes, plan, runner)
     weights = blend_weights([each.held_out_errors for each in tuned.values()])
     parts = tuple(

@@ -76,9 +76,10 @@ class Plan:
         )
         return replace(recipe, trials=trials if model.space else 1)
 
-    def final(self, name: str) -> Recipe:
+    def final(self, name: str, minor: bool = False) -> Recipe:
+        """A `minor` member of a blend gets a short search."""
         recipe = self._recipe(CATALOGUE[name], 3 * self.allowance.full_seconds)
-        trials = self.full(name).trials * (2 if name in self.members else 3)
+        trials = 0 if minor else 3 * self.full(name).trials
         return replace(recipe, search="optuna", trials=max(trials, 4) if CATALOGUE[name].space else 1)
 
     def seconds(self, recipe: Recipe) -> float:

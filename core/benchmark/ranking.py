@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.benchmark.folds import FoldResult
 from core.benchmark.results import Entry
 from core.benchmark.scores import conformal_margin, corrected_p_value, holm_rejects, score, spread
@@ -15,8 +15,8 @@ from core.models.catalogue import CATALOGUE
 from core.numbers import with_unit
 from core.tables.dataset import Dataset
 
-# A lead this small over the blend is more often luck than merit: the blend hedges between its members.
-BLEND_ALLOWANCE = 0.5
+# The blend hedges between its members, so a rival must lead it by more than this many standard errors.
+LUCKY_LEAD = 2.0
 
 
 def make_entry(dataset: Dataset, split: Split, model: str, repeats: Sequence[Sequence[FoldResult]]) -> Entry:
@@ -72,35 +72,36 @@ def merit(entry: Entry) -> float:
     return math.sqrt(entry.score.rmse * max(entry.between_rmse or 0, entry.score.rmse))
 
 
+def _luck(one: Entry, other: Entry, y: Floats, groups: Ints) -> float:
+    """The standard error of the logarithm of two models' RMSE ratio. It is large when a few rows decide."""
+    numbers = np.unique(groups, return_inverse=True)[1]
+    errors = [np.bincount(numbers, ((entry.predicted - y) ** 2).mean(axis=0)) + 1e-300 for entry in (one, other)]
+    return float(np.linalg.norm(errors[0] / errors[0].sum() - errors[1] / errors[1].sum()) / 2)
+
+
 def recommend(entries: Sequence[Entry], dataset: Dataset, split: Split) -> tuple[str | None, str]:
     """The model, and the reason in plain words."""
     if not entries:
         return None, ""
     candidates = [entry for entry in entries if entry.between_rmse is not None] or list(entries)
-    leader, best = min(candidates, key=merit), entries[0]
-    luck = min(BLEND_ALLOWANCE / math.sqrt(len(np.unique(dataset.groups[split.train]))) * 2, 0.15)
-    blends = [e for e in candidates if CATALOGUE[e.model].members and merit(e) <= merit(leader) * (1 + luck)]
-    chosen = blends[0] if blends else leader
+    chosen = leader = min(candidates, key=merit)
+    for blend in (entry for entry in candidates if CATALOGUE[entry.model].members):
+        luck = _luck(blend, leader, dataset.y[split.train], dataset.groups[split.train])
+        if merit(blend) <= merit(leader) * math.exp(min(LUCKY_LEAD * luck, 0.3)):
+            chosen = blend
+    return chosen.model, _reason(chosen, entries[0], dataset.target.unit)
 
-    def error(value: float) -> str:
-        return with_unit(value, dataset.target.unit)
 
+def _reason(chosen: Entry, best: Entry, unit: str) -> str:
+    own, least = (with_unit(entry.score.rmse, unit) for entry in (chosen, best))
     if chosen is best:
-        between = (
-            f", and holds up between the levels ({error(best.between_rmse)})"
-            if best.between_rmse and best is leader
-            else ""
-        )
+        return f"{best.model} has the smallest error on runs it had not seen (RMSE {least})."
+    if chosen.between_rmse and best.between_rmse and merit(chosen) < merit(best):
         return (
-            best.model,
-            f"{best.model} has the smallest error on runs it had not seen (RMSE {error(best.score.rmse)}){between}.",
+            f"{best.model} is ahead at the levels that were run, but {chosen.model} is better between them (RMSE "
+            f"{with_unit(chosen.between_rmse, unit)} against {with_unit(best.between_rmse, unit)}), where you will ask."
         )
-    if chosen.between_rmse and best.between_rmse and chosen.between_rmse < best.between_rmse:
-        return chosen.model, (
-            f"{best.model} is slightly ahead at the levels that were run, but {chosen.model} is better between them "
-            f"(RMSE {error(chosen.between_rmse)} against {error(best.between_rmse)}), which is where you will ask."
-        ).replace("slightly ", "" if chosen.score.rmse > 1.15 * best.score.rmse else "slightly ", 1)
-    return chosen.model, (
-        f"{chosen.model} is level with the best (RMSE {error(chosen.score.rmse)} against {error(best.score.rmse)} for "
-        f"{best.model}), and is the safer choice because it does not rest on one model."
+    return (
+        f"{chosen.model} is level with the best within chance (RMSE {own} against {least} for {best.model}), "
+        "and is the safer choice because it does not rest on one model."
     )

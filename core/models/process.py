@@ -11,7 +11,7 @@ from core.models.intervals import Doubt
 from core.models.model import Sample, Trial, best_on_path
 from core.models.process_likelihood import Hyperparameters, Priors, inverse_and_log_determinant, most_probable
 
-PRIORS = Priors(input_warp=1.5, target_warp=1.5)
+PRIORS = Priors(input_warp=1.5, target_warp=1.0, scale=2.0)
 ROUGH_ROWS = 250
 POLISH_ROWS = {"quick": 400, "standard": 700, "thorough": 1500}
 MOST_EXACT_ROWS = 2500
@@ -47,7 +47,7 @@ def fit_process(sample: Sample) -> Trial:
 def _search(x: Floats, y: Floats, polish_rows: int) -> Hyperparameters:
     hyper, _ = most_probable(Hyperparameters.initial(x.shape[1]), [(x[:ROUGH_ROWS], y[:ROUGH_ROWS])], PRIORS, 60)
     if len(y) > ROUGH_ROWS:
-        hyper, _ = most_probable(hyper, [(x[:polish_rows], y[:polish_rows])], PRIORS, 16)
+        hyper, _ = most_probable(hyper, [(x[:polish_rows], y[:polish_rows])], PRIORS, 20)
     return hyper
 
 

@@ -8,6 +8,6 @@ MODELS = (
         None,
         lambda rows, features: 0.0,
         aliases=("Ensemble",),
-        members=("Gaussian process", "MLP", "LightGBM", "Polynomial"),
+        members=("Gaussian process", "MLP", "LightGBM"),
     ),
 )
