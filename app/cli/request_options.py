@@ -5,12 +5,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from core.errors import InputError
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Proposals
 from core.study.file import open_study
+from core.study.models import WorkspaceName
 from core.study.optimising import Optimising
 from core.tables.cells import fold
 from core.tables.dataset import Variable
@@ -35,7 +36,8 @@ def add_request_arguments(parser: argparse.ArgumentParser) -> None:
     for option, metavar, text in GOAL_OPTIONS:
         american = [option.replace("ise", "ize")] * option.endswith("ise")
         parser.add_argument(option, *american, action="extend", nargs="+", default=[], metavar=metavar, help=text)
-    parser.add_argument("--models-of", choices=("screening", "surrogate"), help="if both workspaces have models")
+    whose = "whose models to use if both have some (default: as in the window)"
+    parser.add_argument("--workspace", choices=get_args(WorkspaceName), help=whose)
     parser.add_argument("--seed", type=int, metavar="N")
     parser.add_argument("--save", action="store_true", help="keep the request and its result in the study")
 
@@ -45,11 +47,11 @@ def optimising_from(arguments: argparse.Namespace, **changes: Any) -> Optimising
     if arguments.out.resolve() == arguments.study.resolve():
         raise InputError("--out names the study itself. Give a .csv or .xlsx file.")
     study = open_study(arguments.study)
-    if arguments.models_of:
-        study = replace(study, screening=replace(study.screening, prefer_surrogate=arguments.models_of == "surrogate"))
+    if arguments.workspace:
+        study = replace(study, screening=replace(study.screening, prefer_surrogate=arguments.workspace == "surrogate"))
     optimising = Optimising(study)
-    if arguments.models_of and optimising.on_surrogate != (arguments.models_of == "surrogate"):
-        raise InputError(f"The study's {arguments.models_of} workspace has no table. Leave out --models-of.")
+    if arguments.workspace and optimising.on_surrogate != (arguments.workspace == "surrogate"):
+        raise InputError(f"The study's {arguments.workspace} workspace has no table. Leave out --workspace.")
     surrogates = optimising.modelling.require_surrogates()
     # A goal that was guessed from a name counts only if the user has seen it in the window.
     saved = optimising.request if study.screening.optimum else study.screening.request

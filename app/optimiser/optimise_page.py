@@ -143,6 +143,7 @@ class OptimisePage(ModelledPage):
             optimising, "contests", wanted=self.tabs.currentIndex() == SEARCH and bool(optimising.optimum)
         )
         contests = optimising.contests
+        self._charts.setVisible(self.tabs.currentIndex() != SEARCH)
         self.contest_chart.show_chart(contest_grid(contests) if contests else None)
         legend = [contests_table(contests).legend] if contests else []
         self.contest_finding.setText(" ".join([*map(contest_finding, contests), *legend]))

@@ -31,7 +31,7 @@ class ScreeningWorkspace(Workspace):
             Step("Confirm", _imported("confirm_page:ConfirmPage")),
         ]
         super().__init__(session, steps)
-        self.reloader = Reloader(Slot(session, "screening"), self, MODEL)
+        self.reloader = Reloader(Slot(session, "screening"), self, TRIALS, MODEL)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         self._trials().open_paths(paths)

@@ -26,6 +26,7 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
     results = [[each.target.name, each.value_text, each.interval_text, BLANK] for each in predictions]
     status = "A run has confirmed them." if optimising.is_confirmed else "No run has confirmed them yet."
     return [
+        PageBreak(),
         Heading("Settings sheet", 1),
         Paragraph(f"{optimum.name(chosen)} settings. {status}", "lead"),
         *(Paragraph(text, "warning") for text in optimum.warnings(chosen)),

@@ -10,6 +10,7 @@ from core.arrays import Floats
 from core.errors import InputError
 from core.models.forms import in_chunks, squared_distances
 from core.models.surrogate import Surrogate
+from core.optimisation.caution import Referee
 from core.optimisation.infeasible import why_infeasible
 from core.optimisation.optimum import best_alone, trade_off
 from core.optimisation.problem import Z_90, Problem
@@ -29,7 +30,7 @@ CROWDED = 0.12
 
 
 def suggest_runs(
-    surrogates: Sequence[Surrogate], runs: Runs, request: Request, count: int, purpose: Purpose
+    surrogates: Sequence[Surrogate], runs: Runs, request: Request, count: int, purpose: Purpose, referees: Sequence[Referee] = ()
 ) -> Proposals:
     """Distinct new settings within the request's bounds, steps and constraints, the most useful first."""
     if not 1 <= count <= MOST_RUNS:
@@ -37,7 +38,9 @@ def suggest_runs(
     if purpose == "optimum" and not request.has_aim:
         raise InputError("To improve the optimum, a response needs a goal. Give it one, or improve the model instead.")
     goals = request.goals if purpose == "optimum" else ()
-    problem = Problem(surrogates, runs, replace(request, goals=goals, cautious=False, method="automatic"))
+    better = {referee.surrogate.target: referee.surrogate for referee in referees if purpose == "optimum"}
+    judges = [better.get(surrogate.target, surrogate) for surrogate in surrogates]
+    problem = Problem(judges, runs, replace(request, goals=goals, cautious=False, method="automatic"))
     random = np.random.default_rng(request.seed)
     candidates, worth = (_for_optimum if purpose == "optimum" else _for_model)(problem, random)
     places = _places(problem.space, candidates.x)
@@ -53,7 +56,7 @@ def suggest_runs(
             )
         chosen.append(int(np.where(new, worth * novelty, -1).argmax()))
         nearest = np.minimum(nearest, ((places - places[chosen[-1]]) ** 2).sum(axis=1))
-    return candidates.take(chosen)
+    return forecast(surrogates, candidates.x[chosen])
 
 
 def _for_model(problem: Problem, random: np.random.Generator) -> tuple[Proposals, Floats]:

@@ -20,6 +20,8 @@ INFEASIBLE = 1e6
 EDGE_OF_DATA = 0.98
 STRAYING = 20.0
 """The cost of a unit of remoteness beyond the edge, in standard deviations of the response."""
+FINENESS, STEPS_IN_A_BAND = 300, 100
+"""Settings are round numbers, unless a narrow tolerance needs more digits."""
 MOST_KNOWN = 300
 Z_90 = 1.645
 
@@ -31,10 +33,11 @@ class Problem:
         self, surrogates: Sequence[Surrogate], runs: Runs, request: Request, referees: Sequence[Referee] = ()
     ) -> None:
         self.surrogates, self.runs, self.request = tuple(surrogates), runs, request
-        self.space = Space(surrogates, request)
         self.goals = tuple(_checked(request.goal(surrogate.target.header), surrogate) for surrogate in surrogates)
         self.centres = np.nanmean(runs.y, axis=0)
         self.spreads = np.where(np.nanstd(runs.y, axis=0) > 0, np.nanstd(runs.y, axis=0), 1)
+        bands = np.ptp([goal.band for goal in self.goals], axis=1) / self.spreads
+        self.space = Space(surrogates, request, max(FINENESS, STEPS_IN_A_BAND / max(bands.min(), 1e-6)))
         self.signs = np.array([goal.sign for goal in self.goals])
         self.traded = np.flatnonzero(self.signs)
         self.matched = np.array([index for index, goal in enumerate(self.goals) if goal.aim == "match"], dtype=int)

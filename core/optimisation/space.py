@@ -14,8 +14,6 @@ from core.tables.dataset import Variable
 from core.tables.table import quoted
 
 MOST_STEPS = 100_000
-DIGITS_OF_SPAN = 4
-"""A factor without steps is given to this many digits of its span: more than that, no machine can be set to."""
 SLACK = 1e-9
 REPAIR_ROUNDS = 25
 
@@ -30,7 +28,8 @@ def data_ranges(surrogates: Sequence[Surrogate]) -> Floats:
 class Space:
     """The cube has a dimension for each factor that is free to move."""
 
-    def __init__(self, surrogates: Sequence[Surrogate], request: Request) -> None:
+    def __init__(self, surrogates: Sequence[Surrogate], request: Request, fineness: float) -> None:
+        """A factor without steps gets the fewest decimals that divide its span into `fineness` parts."""
         self.factors = surrogates[0].inputs
         self.low, self.high = data_ranges(surrogates).T.copy()
         self.levels: dict[int, Floats] = {}
@@ -57,7 +56,7 @@ class Space:
         self._limits = np.array([one.limit for one in self.constraints]) / size
         self._equalities = np.array([one.equality for one in self.constraints], dtype=bool)
         self._smooth = np.array([index not in self.levels for index in range(len(self.factors))]) & (self.span > 0)
-        self._grain = 10.0 ** (DIGITS_OF_SPAN - 1 - np.floor(np.log10(np.where(self._smooth, self.span, 1))))
+        self._grain = 10.0 ** np.ceil(np.log10(fineness / np.where(self._smooth, self.span, 1)))
 
     @property
     def dimensions(self) -> int:

@@ -109,7 +109,8 @@ class Optimising:
         if name == "contests":
             return hold_contests(surrogates, runs, self.request, runner)
         if name == "next_runs":
-            return runner.call(suggest_runs, surrogates, runs, self.request, self.screening.runs_wanted, self.purpose)
+            wanted = self.screening.runs_wanted, self.purpose
+            return runner.call(suggest_runs, surrogates, runs, self.request, *wanted, self._referees(runner))
         return runner.call(find_optimum, surrogates, runs, self.request, self._referees(runner))
 
     def keeping(self, name: ResultName, result: Any, screening: Screening) -> Screening:
