@@ -94,7 +94,7 @@ def makensis() -> list[str]:
     return [str(program)]
 
 
-def make_installer(bundle: Path, installer: Path) -> None:
+def make_installer(bundle: Path, installer: Path, icon: Path, version: str) -> None:
     """The uninstaller gets a list of the bundle's files, and removes those alone."""
     lines = []
     for path in sorted(bundle.rglob("*"), reverse=True):
@@ -102,8 +102,7 @@ def make_installer(bundle: Path, installer: Path) -> None:
         lines.append(f'{"RMDir" if path.is_dir() else "Delete"} "$INSTDIR\\{name}"\n')
     removals = bundle.with_name("removals.nsh")
     removals.write_text("".join(lines), encoding="utf-8-sig")
-    values = {"VERSION": VERSION, "BUNDLE": bundle, "REMOVALS": removals, "INSTALLER": installer}
-    values["ICON"] = bundle.with_name("grainfit.ico")
+    values = {"VERSION": version, "BUNDLE": bundle, "REMOVALS": removals, "INSTALLER": installer, "ICON": icon}
     run(*makensis(), "-V2", *(f"-D{name}={value}" for name, value in values.items()), PACKAGING / "installer.nsi")
 
 
@@ -115,7 +114,7 @@ def build(work: Path, target: str, out: Path) -> None:
     made = [Path(shutil.make_archive(str(out / f"Grainfit-{VERSION}-{name}"), kind, bundle.parent, bundle.name))]
     if target == "windows":
         made.append(out / f"Grainfit-{VERSION}-setup.exe")
-        make_installer(bundle, made[-1])
+        make_installer(bundle, made[-1], bundle.with_name("grainfit.ico"), VERSION)
     for file in made:
         print(f"{file}  {file.stat().st_size / 1e6:.1f} MB")
 

@@ -46,3 +46,9 @@ def virtual_screen() -> Iterator[str]:
             yield f":{server.stdout.readline().strip()}"
         finally:
             server.terminate()
+
+
+def expect(holds: object, claim: str) -> None:
+    print(f"{'ok' if holds else 'FAILED'}: {claim}", flush=True)
+    if not holds:
+        sys.exit(1)

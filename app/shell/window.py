@@ -158,7 +158,9 @@ class MainWindow(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
-            self.paste()
+            QTimer.singleShot(0, self, self.paste)
+        elif event.matches(QKeySequence.StandardKey.Cancel) and self.place != START:
+            self._workspaces[self.place].cancel()
         else:
             super().keyPressEvent(event)
 

@@ -29,6 +29,7 @@ class Workspace(QWidget):
     """Opening another study makes a new workspace, so neither it nor its pages need to reset themselves."""
 
     step_changed = Signal(int)
+    _shown = Signal()
 
     def __init__(self, session: Session, steps: Sequence[Step]) -> None:
         super().__init__()
@@ -56,6 +57,7 @@ class Workspace(QWidget):
         layout.setSpacing(0)
         self.setLayout(layout)
         self._progress.addStretch()
+        self._shown.connect(self._open_first_page)
         session.changed.connect(self.update_steps)
         session.jobs.changed.connect(self.update_steps)
 
@@ -102,6 +104,13 @@ class Workspace(QWidget):
         else:
             self.session.report_requested.emit()
 
+    def cancel(self) -> None:
+        """Stop the job whose progress is in view."""
+        for page in self._pages.values():
+            if page.strips and page.progress_panel.isVisible():
+                next(iter(page.strips.values())).cancel_button.click()
+                return
+
     def update_steps(self) -> None:
         if self.index < 0:
             return
@@ -123,6 +132,10 @@ class Workspace(QWidget):
         self.next_button.setText("PDF report…" if last else self.steps[self.index].next_text)
 
     def showEvent(self, _: QShowEvent) -> None:
+        # Under Python 3.11, PySide crashes on some exceptions in an event handler. One in a slot is reported.
+        self._shown.emit()
+
+    def _open_first_page(self) -> None:
         if self.index < 0:
             done = [index for index in range(len(self.steps)) if self.is_done(index) and not self.blocker(index)]
             self.go_to(max(done, default=0))

@@ -1,0 +1,54 @@
+"""A small study with results in every workspace."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from core.benchmark.settings import BenchmarkSettings
+from core.contacts.estimation.estimating import train_and_test
+from core.contacts.estimation.results import Loading
+from core.contacts.reading.loading import read_runs
+from core.optimisation.request import Goal, Request
+from core.study.contacts import Contacts
+from core.study.fitting import run_steps
+from core.study.forces import Forces
+from core.study.modelling import Modelling
+from core.study.optimising import Optimising
+from core.study.screening import Screening
+from core.study.study import Study
+from core.tables.reading import read_table
+from core.tables.roles import guess_choices
+from core.tables.writing import write_table
+from core.workers.tasks import Runner
+from resources import RESOURCES
+
+RUNS = 40
+
+
+def sample_modelling(folder: Path) -> Modelling:
+    """A table, read from a workbook, with settings for a quick fit."""
+    friction, size, noise = np.random.default_rng(0).uniform((0.1, 1, -0.001), (0.9, 5, 0.001), (RUNS, 3)).T
+    packing = 0.56 + 0.07 * np.exp(-2 * friction) + 0.004 * size + noise
+    workbook = folder / "runs.xlsx"
+    write_table(workbook, ["friction μ", "size [mm]", "packing"], np.column_stack([friction, size, packing]).tolist())
+    table = read_table(workbook)
+    settings = BenchmarkSettings(models=("Gaussian process", "Ridge"), folds=3, repeats=1, effort="quick")
+    return Modelling(table, guess_choices(table, targets=["packing"]), settings)
+
+
+def sample_study(runner: Runner, folder: Path) -> Study:
+    modelling = run_steps(sample_modelling(folder), runner)
+    request = Request(goals=(Goal("packing", "maximise"),))
+    study = Study(modelling, Screening(trials=modelling, request=request), _contacts(runner))
+    for name in ("optimum", "next_runs"):
+        optimising = Optimising(study)
+        study = replace(study, screening=optimising.keeping(name, optimising.work_out(name, runner), study.screening))
+    return study
+
+
+def _contacts(runner: Runner) -> Contacts:
+    runs = read_runs([RESOURCES / "examples" / "biaxial" / name for name in ("run1", "run2")], runner)
+    training, test = (replace(run, frames=run.frames[10::15]) for run in runs)
+    trial = train_and_test([training], test, "equilibrium", runner)
+    return Forces(Contacts((training, test))).recording(trial, False, Loading(), None)

@@ -1,0 +1,34 @@
+"""Try what build.py made, as a user and an IT department would. On Debian, with the same --work and --out.
+
+python packaging/acceptance.py windows   install, self-test, Cancel, Quit, upgrade and uninstall in a fresh Wine prefix
+python packaging/acceptance.py linux     the self-test with no Python on the PATH and no network
+"""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from build import VERSION, parse_arguments
+from system import expect, run
+from windows_acceptance import try_windows
+
+
+def try_linux(out: Path, folder: Path) -> None:
+    shutil.unpack_archive(out / f"Grainfit-{VERSION}-linux.tar.gz", folder)
+    env = {"PATH": str(folder / "nothing"), "HOME": str(folder), "LANG": "C.UTF-8"}
+    offline = [shutil.which("unshare") or "unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
+    output = run(*offline, folder / "Grainfit" / "grainfit", "self-test", env=env, timeout=1800)
+    print(output)
+    expect("passed its self-test" in output, "the self-test passes with no Python on the PATH and no network")
+    notices = (folder / "Grainfit" / "THIRD-PARTY-NOTICES.txt").read_text(encoding="utf-8")
+    expect("GNU LESSER GENERAL PUBLIC LICENSE" in notices, "the notices hold the LGPL")
+
+
+if __name__ == "__main__":
+    chosen = parse_arguments(__doc__, "windows", "linux")
+    with tempfile.TemporaryDirectory(dir=chosen.work) as scratch:
+        if chosen.target == "linux":
+            try_linux(chosen.out, Path(scratch) / "Zoë Müller")
+        else:
+            try_windows(chosen.work, chosen.out, Path(scratch))

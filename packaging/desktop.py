@@ -1,0 +1,81 @@
+"""Keys, screenshots and processes of Windows programs that run under Wine."""
+
+import contextlib
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from system import expect, run
+
+PATIENCE_SECONDS = 600
+IDLE_TICKS_A_SECOND = 3
+
+
+def wait_until(holds: Callable[[], Any], claim: str, seconds: float = PATIENCE_SECONDS) -> Any:
+    deadline = time.monotonic() + seconds
+    while not (found := holds()) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    expect(found, claim)
+    return found
+
+
+class Desktop:
+    def __init__(self, env: dict[str, str], pictures: Path) -> None:
+        self.env, self._pictures, self._shots = env, pictures, 0
+
+    def wine(self, *command: str | Path) -> str:
+        return run("wine", *command, env=self.env, timeout=3 * PATIENCE_SECONDS)
+
+    def start(self, *command: str | Path) -> subprocess.Popen[bytes]:
+        nothing = subprocess.DEVNULL
+        return subprocess.Popen(["wine", *command], env=self.env, stdin=nothing, stdout=nothing, stderr=nothing)
+
+    def windows(self, title: str) -> list[str]:
+        search = ["xdotool", "search", "--onlyvisible", "--name", title]
+        return subprocess.run(search, env=self.env, capture_output=True, text=True).stdout.split()
+
+    def wait_for(self, title: str) -> None:
+        wait_until(lambda: self.windows(title), f"the window '{title}' appears")
+        self.wait_until_idle()
+
+    def press(self, *keys: str, wait: bool = True) -> None:
+        for key in keys:
+            run("xdotool", "key", key, env=self.env)
+            time.sleep(0.3)
+        if wait:
+            self.wait_until_idle()
+
+    def type(self, text: str) -> None:
+        run("xdotool", "type", "--delay", "40", text, env=self.env)
+
+    def owner(self, title: str) -> int:
+        return int(run("xdotool", "getwindowpid", self.windows(title)[0], env=self.env))
+
+    def shoot(self, name: str) -> None:
+        self._shots += 1
+        run("import", "-window", "root", self._pictures / f"{self._shots:02}-{name}.png", env=self.env)
+
+    def processes(self) -> dict[int, int]:
+        """Grainfit's and its installer's, in this prefix, each with the clock ticks that it has used."""
+        found = {}
+        for folder in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                head, _, rest = (folder / "stat").read_text().rpartition(")")
+                named = head.partition("(")[2].lower().startswith(("grainfit", "uninstall", "un_", "un.", "setup"))
+                if named and f"WINEPREFIX={self.env['WINEPREFIX']}\0".encode() in (folder / "environ").read_bytes():
+                    found[int(folder.name)] = sum(map(int, rest.split()[11:13]))
+        return found
+
+    def wait_until_idle(self, seconds: float = 2) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            before = self.processes()
+            time.sleep(seconds)
+            if (
+                sum(ticks - before.get(pid, 0) for pid, ticks in self.processes().items())
+                <= IDLE_TICKS_A_SECOND * seconds
+            ):
+                return
+        expect(False, "the program comes to rest")

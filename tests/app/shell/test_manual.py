@@ -1,0 +1,33 @@
+import re
+
+from PySide6.QtCore import Qt, QUrl
+
+from app.shell.manual import MANUAL, page_html
+
+
+def test_f1_opens_the_guide_of_the_workspace_in_view_with_its_pictures(window, qtbot):
+    window.show_workspace("screening")
+    qtbot.keyClick(window, Qt.Key.Key_F1)
+    reader = window.manual.reader
+    assert reader.source().fileName() == "screening.md"
+    picture = re.search(r'src="(.*?)"', page_html(MANUAL / "screening.md"))[1]
+    assert reader.document().resource(2, QUrl(picture)).width() > 500
+
+
+def test_links_and_the_search_lead_to_other_pages(window, qtbot):
+    window.show_manual()
+    manual = window.manual
+    manual.reader.anchorClicked.emit(QUrl("install.md#silent-installation"))
+    assert manual.files[manual.contents.currentRow()].name == "install.md"
+    qtbot.keyClicks(manual.search, "grainfit_data")
+    assert manual.reader.textCursor().selectedText() == "GRAINFIT_DATA"
+
+
+def test_every_link_and_picture_in_the_manual_leads_somewhere():
+    broken = []
+    for file in MANUAL.rglob("*.md"):
+        for name, anchor in re.findall(r'(?:href|src)="(?!https:)([^"#]*)#?([^"]*)"', page_html(file)):
+            target = file.parent / name if name else file
+            if not target.exists() or (anchor and f'name="{anchor}"' not in page_html(target)):
+                broken.append(f"{file.name}: {name}#{anchor}")
+    assert broken == []

@@ -1,0 +1,26 @@
+import subprocess
+import sys
+
+from resources import RESOURCES
+
+HEAVY = {"pandas", "scipy", "sklearn", "xgboost", "lightgbm", "optuna", "pyqtgraph"}
+SCRIPT = """
+import sys
+from PySide6.QtWidgets import QApplication
+from app.shell.preloading import Preloader
+import main
+
+def at_first_frame(*_, **__):
+    print(*sys.modules)
+    QApplication.quit()
+
+Preloader.start = at_first_frame
+sys.exit(main.main())
+"""
+
+
+def test_the_window_appears_before_any_heavy_library_is_imported_and_quits_cleanly():
+    result = subprocess.run([sys.executable, "-c", SCRIPT], cwd=RESOURCES.parent, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "app.shell.window" in result.stdout
+    assert HEAVY.isdisjoint(result.stdout.split())
