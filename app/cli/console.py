@@ -6,7 +6,7 @@ import json
 import math
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,9 +61,8 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-@contextlib.contextmanager
-def workers(warm_modules: Sequence[str] = FITTING_MODULES) -> Iterator[Runner]:
-    """A runner on all cores that prints progress to standard error. Its processes start at once."""
+def progress_printer() -> Callable[[Progress], None]:
+    """Prints to standard error, a line a second at most."""
     last_line = time.monotonic()
 
     def show(progress: Progress) -> None:
@@ -72,6 +71,12 @@ def workers(warm_modules: Sequence[str] = FITTING_MODULES) -> Iterator[Runner]:
             last_line = time.monotonic()
             print(f"{progress.fraction:4.0%} {progress.message}", file=sys.stderr)
 
+    return show
+
+
+@contextlib.contextmanager
+def workers(warm_modules: Sequence[str] = FITTING_MODULES) -> Iterator[Runner]:
+    """A runner on all cores that prints progress. Its processes start at once."""
     with Pool(warm_modules=warm_modules) as pool:
         pool.warm_up()
-        yield pool.runner(show)
+        yield pool.runner(progress_printer())

@@ -15,6 +15,7 @@ from core.models.preprocessing import feature_count
 from core.tables.dataset import Dataset
 
 LEAST_SAMPLED_ROWS = 300
+EFFORT_COSTS = {"quick": 0.4, "standard": 1.0, "thorough": 2.0}
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Allowance:
 
 ALLOWANCES = {
     "quick": Allowance(0.5, 2, 0, 1, 1.1, 2),
-    "standard": Allowance(1.5, 10, 0.7, 8, 1.15, 3),
+    "standard": Allowance(2.5, 10, 0.9, 8, 1.15, 3),
     "thorough": Allowance(6, 60, 12, 30, 2.0, 10),
 }
 
@@ -59,7 +60,7 @@ class Plan:
         """The first look at a model. A blend's members count in any case, so they are never skimped."""
         model = CATALOGUE[name]
         if name in self.members or not model.space:
-            seconds = self.allowance.full_seconds if name in self.members else 3 * self.allowance.light_seconds
+            seconds = self.allowance.full_seconds if name in self.members else 2 * self.allowance.light_seconds
             return self._recipe(model, seconds)
         return replace(self._recipe(model, self.allowance.light_seconds), effort="quick", trials=model.light_trials)
 
@@ -85,7 +86,7 @@ class Plan:
     def seconds(self, recipe: Recipe) -> float:
         model = CATALOGUE[recipe.model]
         once = model.cost(min(recipe.most_rows or self.rows, self.rows), self.features)
-        return once * (0.5 if recipe.effort == "quick" else 1) * (1 + 0.7 * (recipe.trials - 1))
+        return once * EFFORT_COSTS[recipe.effort] * (1 + 0.6 * (recipe.trials - 1))
 
     def timeout(self, recipe: Recipe) -> float:
         """Generous: it is there to end a fit that hangs, on a slow and busy machine too."""

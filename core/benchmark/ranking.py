@@ -17,6 +17,8 @@ from core.tables.dataset import Dataset
 
 # The blend hedges between its members, so a rival must lead it by more than this many standard errors.
 LUCKY_LEAD = 2.0
+# A few small folds can prove little. That is no reason to call a model level whose error is this many times the best.
+WIDEST_TIE = 1.3
 
 
 def make_entry(dataset: Dataset, split: Split, model: str, repeats: Sequence[Sequence[FoldResult]]) -> Entry:
@@ -58,6 +60,7 @@ def ranked(entries: Sequence[Entry], folds: int) -> tuple[Entry, ...]:
         return ()
     best, *others = sorted(entries, key=lambda entry: (entry.score.rmse, entry.model))
     worse = holm_rejects(np.array([corrected_p_value(_log_ratios(entry, best), folds) for entry in others]))
+    worse |= np.array([entry.score.rmse > WIDEST_TIE * best.score.rmse for entry in others], bool)
     return (replace(best, tied=True), *(replace(e, tied=not w) for e, w in zip(others, worse, strict=True)))
 
 
@@ -96,7 +99,8 @@ def _reason(chosen: Entry, best: Entry, unit: str) -> str:
     own, least = (with_unit(entry.score.rmse, unit) for entry in (chosen, best))
     if chosen is best:
         return f"{best.model} has the smallest error on runs it had not seen (RMSE {least})."
-    if chosen.between_rmse and best.between_rmse and merit(chosen) < merit(best):
+    blend = bool(CATALOGUE[chosen.model].members)
+    if chosen.between_rmse and best.between_rmse and merit(chosen) < merit(best) * (0.95 if blend else 1):
         return (
             f"{best.model} is ahead at the levels that were run, but {chosen.model} is better between them (RMSE "
             f"{with_unit(chosen.between_rmse, unit)} against {with_unit(best.between_rmse, unit)}), where you will ask."

@@ -157,8 +157,13 @@ def _adaboost(sample: Sample, settings: Settings) -> Trial:
     return Trial(held_out, lambda: fit(slice(None), ADAPTIVE_ROUNDS[best]), {"rounds": ADAPTIVE_ROUNDS[best]})
 
 
+def _rounds(rows: int) -> float:
+    """Typical rounds in all, over the inner folds and the last fit."""
+    return min(350 + 1.5 * rows, 1100)
+
+
 def _histogram_cost(a_round: float) -> Callable[[int, int], float]:
-    return lambda rows, features: min(60 + rows / 2, 350) * (a_round + features * (6e-6 + 3e-9 * rows))
+    return lambda rows, features: _rounds(rows) * (a_round + features * (4e-6 + 3e-9 * rows))
 
 
 _boosting = partial(Model, family="Boosting", smooth=False, library="sklearn.ensemble")
@@ -169,14 +174,14 @@ MODELS = (
         "AdaBoost",
         suits="The earliest boosting method. Rarely the best.",
         attempt=_adaboost,
-        cost=lambda rows, features: 0.02 + 35 * tree_cost(rows, features),
+        cost=lambda rows, features: 0.1 + 40 * tree_cost(rows, features),
         space={"learning rate": Range(0.1, 2, 1.0, log=True), "depth": Range(2, 12, 7)},
     ),
     _boosting(
         "Gradient boosting",
         suits="Hundreds of runs with kinks, thresholds and interactions.",
         attempt=partial(_early_stopped, _gradient_boosting),
-        cost=lambda rows, features: min(60 + rows / 2, 300) * (1.5e-4 + tree_cost(rows, features) / 2.5),
+        cost=lambda rows, features: _rounds(rows) * (1e-4 + tree_cost(rows, features) / 2.5),
         space=_SPACE,
         aliases=("GB",),
     ),
@@ -184,7 +189,7 @@ MODELS = (
         "XGBoost",
         suits="Gradient boosting with a brake on over-fitting. For hundreds of runs and more.",
         attempt=partial(_early_stopped, _xgboost),
-        cost=_histogram_cost(1.5e-4),
+        cost=_histogram_cost(2e-4),
         space=_SPACE,
         library="xgboost",
     ),
@@ -206,7 +211,7 @@ MODELS = (
         "HistGradientBoosting",
         suits="Thousands of runs, if you will ask only at settings that were run.",
         attempt=partial(_early_stopped, _histogram_boosting),
-        cost=_histogram_cost(6e-4),
+        cost=_histogram_cost(4e-4),
         space=_SPACE,
         aliases=("HGB", "Histogram gradient boosting"),
     ),

@@ -8,8 +8,8 @@ def _attempt(sample: Sample, _: Settings) -> Trial:
 
 
 def _cost(rows: int, features: int) -> float:
-    search = (0.01 + 1e-6 * min(rows, 700) ** 2) * (1 + features / 25)
-    return search + (5e-11 * rows**3 if rows <= 2500 else 0.3 + 9e-5 * rows)
+    search = (0.005 + 3.5e-7 * min(rows, 700) ** 2) * (1 + features / 30)
+    return search + (4e-11 * rows**3 if rows <= 2500 else 0.1 + 5e-5 * rows)
 
 
 MODELS = (

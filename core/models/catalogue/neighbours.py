@@ -28,7 +28,7 @@ MODELS = (
         "Neighbours",
         "Dense data with few inputs. It averages the most similar runs.",
         _attempt,
-        lambda rows, features: 0.002 + rows**2 * (2e-9 + 3e-11 * features),
+        lambda rows, features: 0.002 + rows**2 * (1.5e-9 + 2e-11 * features),
         smooth=False,
         aliases=("KNN", "K-nearest neighbors", "Nearest neighbours"),
         library="sklearn.neighbors",

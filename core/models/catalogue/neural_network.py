@@ -41,7 +41,7 @@ def _attempt(sample: Sample, _: Settings) -> Trial:
 
 def _cost(rows: int, features: int) -> float:
     weights = _units(rows, features) * (features + 2)
-    return (5 if rows < 4000 else 2) * 64 * (6e-5 + weights * rows * (2e-9 + 1.2e-11 * weights) + 6e-11 * weights**3)
+    return (5 if rows < 4000 else 2) * 35 * (6e-5 + weights * rows * (2e-9 + 1.2e-11 * weights) + 6e-11 * weights**3)
 
 
 MODELS = (

@@ -27,7 +27,7 @@ MODELS = (
         "Kernel",
         "Support vector regression: smooth responses from tens to thousands of runs.",
         _attempt,
-        lambda rows, features: 0.002 + rows**2 * (6e-8 + 2e-9 * features),
+        lambda rows, features: 0.002 + rows**2 * (3e-8 + 1.5e-9 * features),
         space={
             "C": Range(0.3, 100, 10.0, log=True),
             "gamma": Range(0.02, 2, 0.3, log=True),

@@ -1,5 +1,6 @@
 """A decision tree, and forests of them."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -59,7 +60,7 @@ def _forest(sample: Sample, settings: Settings, extra: bool) -> Trial:
 
 
 def tree_cost(rows: int, features: int) -> float:
-    return 1e-4 + 8e-9 * rows * (features + 4) * np.log2(rows)
+    return 2e-4 + 3e-8 * rows * (features + 1) * math.log2(rows)
 
 
 _trees = partial(Model, family="Trees", smooth=False, library="sklearn.tree")
@@ -73,7 +74,7 @@ MODELS = (
         "Decision tree",
         suits="A few sharp thresholds, such as a change of flow regime.",
         attempt=_decision_tree,
-        cost=lambda rows, features: 4 * tree_cost(rows, features),
+        cost=lambda rows, features: 2.5 * tree_cost(rows, features),
         space={"depth": Range(2, 20, 16), "rows a leaf": Range(1, 20, 2, log=True)},
         light_trials=4,
     ),
@@ -81,13 +82,13 @@ MODELS = (
         "Random forest",
         suits="Noisy plant data with many inputs. Hard to lead astray.",
         attempt=partial(_forest, extra=False),
-        cost=lambda rows, features: 50 * tree_cost(rows, features),
+        cost=lambda rows, features: 110 * tree_cost(rows, features),
         aliases=("RF",),
     ),
     _forests(
         "Extra trees",
         suits="Like a random forest, but smoother and quicker.",
         attempt=partial(_forest, extra=True),
-        cost=lambda rows, features: 30 * tree_cost(rows, features),
+        cost=lambda rows, features: 65 * tree_cost(rows, features),
     ),
 )
