@@ -16,6 +16,7 @@ from core.study.file import SUFFIX, open_study, save_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
 from core.tables.updating import reload_table
+from core.workers.tasks import Runner
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,10 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Output:
     _check_destinations(arguments)
-    steps = [fitting.compare, fitting.evaluate, *[fitting.explain] * bool(arguments.out or arguments.report)]
+    steps = [fitting.evaluate, fitting.explain] if arguments.out or arguments.report else [fitting.evaluate]
     with workers() as runner:
         study = _reopened(arguments) if arguments.table.suffix.lower() == SUFFIX else _new(arguments)
-        modelling = fitting.run_steps(study.surrogate, runner, steps)
+        modelling = fitting.run_steps(study.surrogate, runner, [fitting.compare, _check_picks, *steps])
     study = replace(study, surrogate=modelling)
     if arguments.out:
         save_study(study, arguments.out)
@@ -53,9 +54,6 @@ def run(arguments: argparse.Namespace) -> Output:
         assert evaluation
         targets.append(_data(result, evaluation))
         text += _text(result, evaluation)
-        if (wanted := modelling.picked.get(target)) and wanted != modelling.chosen(target):
-            warnings.append(f"{wanted} has no score for '{target}', so {modelling.chosen(target)} was used.")
-            text.append(warnings[-1])
     text += [f"Wrote {path}." for path in (arguments.out, arguments.report) if path]
     return Output({"targets": targets, "seed": modelling.settings.seed, "warnings": warnings}, text)
 
@@ -67,6 +65,15 @@ def _check_destinations(arguments: argparse.Namespace) -> None:
             raise InputError(f"{option} writes a {suffix} file, so {path.name} will not do. End the name in {suffix}.")
         if path and not path.parent.is_dir():
             raise InputError(f"{path.name} cannot be saved: there is no folder {path.parent}.")
+
+
+def _check_picks(modelling: Modelling, _: Runner) -> Modelling:
+    """A script that names its model must not get another."""
+    for target in modelling.targets:
+        for absence in modelling.results[target].benchmark.absent:
+            if absence.model == modelling.picked.get(target):
+                raise InputError(f"{absence.model} cannot be used for '{target}' ({absence.kind}). {absence.reason}")
+    return modelling
 
 
 def _new(arguments: argparse.Namespace) -> Study:

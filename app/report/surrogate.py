@@ -22,7 +22,7 @@ USES = {
     "fair": "Use the model to see trends and to shortlist settings, and confirm those with a run.",
     "poor": "Improve the model before using it.",
 }
-INPUT_HEIGHT, CHART_MARGIN = 26, 100
+INPUT_HEIGHT, CHART_MARGIN = 28, 100
 
 
 def summary(study: Study) -> list[Block]:
@@ -131,7 +131,8 @@ def _explanations(result: TargetResult, evaluation: Evaluation) -> list[Block]:
         blocks += [
             Heading("What matters"),
             Figure(Grid(shares, 2, cell_height=height), captions.importance(sobol)),
-            Figure(charts.beeswarm_chart(shapley, surrogate), captions.BEESWARM, height + 30),
+            Figure(charts.beeswarm_chart(shapley, surrogate), captions.BEESWARM, height),
+            Heading("How each input acts"),
             Figure(charts.dependence_grid(shapley, surrogate), f"{captions.DEPENDENCE} {captions.shap_basis(shapley)}"),
         ]
     if curve:

@@ -10,7 +10,7 @@ ACCURACY = (
     "A curve or a funnel in the residuals shows where the model is weak."
 )
 BEESWARM = "Each point is a run, placed by how far one input moved its prediction from the average (its SHAP value)."
-DEPENDENCE = "Where the effects spread out at one value of an input, it interacts with other inputs."
+DEPENDENCE = "Where the SHAP values spread out at one setting of an input, it interacts with other inputs."
 LEARNING = "The model was fitted to more and more of the runs. While the curve still falls, more runs will help."
 
 
@@ -35,9 +35,7 @@ def importance(sobol: Sobol) -> str:
 
 def shap_basis(shapley: Shapley) -> str:
     how = "exact" if shapley.exact else "sampled"
-    return (
-        f"The values are {how}, for {counted(len(shapley.rows), 'run')} against {shapley.background_rows} typical ones."
-    )
+    return f"They are {how}, for {counted(len(shapley.rows), 'run')} against {shapley.background_rows} typical ones."
 
 
 def making(benchmark: Benchmark, final: FinalModel) -> str:

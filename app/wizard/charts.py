@@ -4,7 +4,7 @@ import numpy as np
 
 from app.plots.chart import Axis, Chart, ColourScale, Grid
 from app.plots.layers import Band, Bars, Histogram, Layer, Line, Points, Reference
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.benchmark.results import LearningCurve
 from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
@@ -52,18 +52,17 @@ def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | 
 
 
 def importance_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
-    shown = shapley.order[:MOST_INPUTS]
+    shown = _leading(shapley.importance)
     sizes = shapley.importance[shown]
     bars = Bars(
         np.arange(len(shown)), sizes, colour=2, horizontal=True, labels=tuple(significant(size, 2) for size in sizes)
     )
-    names = Axis(categories=tuple(surrogate.inputs[index].name for index in shown))
     label = _in_unit("Mean size of the effect", surrogate.target)
-    return Chart(Axis(label), names, (bars,), _titled("Importance (SHAP)", surrogate))
+    return Chart(Axis(label), _names(shown, surrogate), (bars,), _titled("Importance (SHAP)", shown, surrogate))
 
 
 def beeswarm_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
-    shown = shapley.order[:MOST_INPUTS]
+    shown = _leading(shapley.importance)
     layers: list[Layer] = [Reference(x=0)]
     for place, index in enumerate(shown):
         variable, x = surrogate.inputs[index], shapley.x[:, index]
@@ -80,9 +79,9 @@ def beeswarm_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
         )
     return Chart(
         Axis(_effect_label(surrogate)),
-        Axis(categories=tuple(surrogate.inputs[index].name for index in shown)),
+        _names(shown, surrogate),
         tuple(layers),
-        _titled("Effect in each run (SHAP)", surrogate),
+        _titled("Effect in each run (SHAP)", shown, surrogate),
         ColourScale("Value of the input", (0, 1), ends=("low", "high")),
     )
 
@@ -111,22 +110,30 @@ def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, alone: 
 
 
 def dependence_grid(shapley: Shapley, surrogate: Surrogate) -> Grid:
-    charts = [dependence_chart(shapley, surrogate, index, alone=False) for index in shapley.order[:MOST_INPUTS]]
+    charts = [dependence_chart(shapley, surrogate, index, alone=False) for index in _leading(shapley.importance)]
     return Grid(tuple(charts), share_y=True)
 
 
 def sobol_chart(sobol: Sobol, surrogate: Surrogate) -> Chart:
-    shown = np.argsort(-sobol.total, kind="stable")[:MOST_INPUTS]
-    places = np.arange(len(shown))
-    layers = tuple(
-        Bars(places + shift, 100 * shares, name, colour, True, 0.38, tuple(f"{share:.0%}" for share in shares))
-        for shift, shares, name, colour in (
-            (-0.2, sobol.first[shown], "Alone (first order)", 0),
-            (0.2, sobol.total[shown], "With its interactions (total)", 1),
-        )
+    shown = _leading(sobol.total)
+    places, first, total = np.arange(len(shown)), sobol.first[shown], sobol.total[shown]
+    labels = tuple(f"{alone:.0%} / {in_all:.0%}" for alone, in_all in zip(first, total, strict=True))
+    layers = (
+        Bars(places, 100 * total, "With its interactions (total)", 1, horizontal=True, labels=labels),
+        Bars(places, 100 * first, "Alone (first order)", 0, horizontal=True),
     )
-    names = Axis(categories=tuple(surrogate.inputs[index].name for index in shown))
-    return Chart(Axis("Share of the variation [%]"), names, layers, _titled("Sobol indices", surrogate))
+    shares = Axis("Share of the variation [%]", limits=(0, 135 * float(total.max()) or 100))
+    return Chart(shares, _names(shown, surrogate), layers, _titled("Sobol indices", shown, surrogate))
+
+
+def _leading(sizes: Floats) -> Ints:
+    """The inputs to show, largest first. Of many, those that the model does not use are left out."""
+    count = len(sizes) if len(sizes) <= MOST_INPUTS else min(max(np.count_nonzero(sizes), 1), MOST_INPUTS)
+    return np.argsort(-sizes, kind="stable")[:count]
+
+
+def _names(shown: Ints, surrogate: Surrogate) -> Axis:
+    return Axis(categories=tuple(surrogate.inputs[index].name for index in shown))
 
 
 def _in_unit(quantity: str, target: Variable) -> str:
@@ -137,9 +144,9 @@ def _effect_label(surrogate: Surrogate) -> str:
     return f"Effect on {surrogate.target.label}"
 
 
-def _titled(title: str, surrogate: Surrogate) -> str:
+def _titled(title: str, shown: Ints, surrogate: Surrogate) -> str:
     count = len(surrogate.inputs)
-    return title if count <= MOST_INPUTS else f"{title}: top {MOST_INPUTS} of {count} inputs"
+    return title if len(shown) == count else f"{title}: top {len(shown)} of {count} inputs"
 
 
 def _low_to_high(x: Floats) -> Floats:

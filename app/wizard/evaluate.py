@@ -1,7 +1,7 @@
 """Step 5: how good the chosen model is, and what it has learnt."""
 
 import numpy as np
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from app.optimiser.entry import optimise_surrogate
 from app.widgets.controls import button
@@ -26,7 +26,7 @@ from core.arrays import Ints
 from core.benchmark.verdict import GRADES, STOPPED_EARLY, Verdict
 from core.study.modelling import Evaluation, TargetResult
 
-FIGURE_GAP = 28
+FIGURE_GAP, LEAST_TAB_HEIGHT = 28, 250
 GRADE_LEVELS = {"good": "good", "fair": "warning", "poor": "error"}
 
 
@@ -40,12 +40,14 @@ class EvaluatePage(ResultsPage):
         self.details.picked.connect(self.pickers.pick)
         self.leaderboard.setContentsMargins(0, 8, 0, 0)
         self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.tabs.addTab(self.accuracy, "Accuracy")
         self.tabs.addTab(self.importance, "What matters")
         self.tabs.addTab(self.effects, "How each input acts")
         self.tabs.addTab(self.learning, "Would more runs help?")
         self.tabs.addTab(self.leaderboard, "Leaderboard")
         self.tabs.addTab(self.details, "Inside the model")
+        self.tabs.setMinimumHeight(LEAST_TAB_HEIGHT)
         self.tabs.currentChanged.connect(self._draw_tab)
         for charts in self.tabs.findChildren(ChartPanel):
             charts.rows_found.connect(self._find_rows)

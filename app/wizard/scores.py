@@ -57,7 +57,8 @@ def score_columns(benchmark: Benchmark) -> list[ScoreColumn]:
     between = np.array([entry.between_rmse for entry in entries], float)
     if not np.isnan(between).all():
         texts = _aligned(between, _least(columns[-2].values), 3)
-        columns.append(ScoreColumn("Between levels", between, texts, _closeness(between), TIPS["Between levels"]))
+        shades = np.minimum(_least(columns[-2].values) / (between + 1e-300), 1)
+        columns.append(ScoreColumn("Between levels", between, texts, shades, TIPS["Between levels"]))
     for name, unit, times in (
         ("Train", "s", np.array([entry.train_seconds for entry in entries])),
         ("Predict", "ms", 1000 * np.array([entry.predict_seconds for entry in entries])),

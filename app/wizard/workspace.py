@@ -1,16 +1,22 @@
 """The wizard: its steps, and what each needs before it can be opened."""
 
-import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtGui import QGuiApplication
+
 from app.shell.session import Session
-from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace
+from app.wizard.clean import CleanPage
+from app.wizard.cross_validate import CrossValidatePage
+from app.wizard.evaluate import EvaluatePage
 from app.wizard.fitter import Fitter
+from app.wizard.load import LoadPage
+from app.wizard.models import ModelsPage
 from app.wizard.reloading import Reloader
 from app.wizard.slot import Slot
+from app.wizard.use_page import UsePage
 from resources import RESOURCES
 
 LOAD, CLEAN, MODELS, CROSS_VALIDATE, EVALUATE, USE = range(6)
@@ -19,17 +25,14 @@ EXAMPLE = RESOURCES / "examples" / "packing" / "packing.csv"
 
 class SurrogateWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
-        def later(name: str, arguments: Callable[[], tuple[object, ...]]) -> Callable[[Session], Page]:
-            return lambda _: pkgutil.resolve_name(f"app.wizard.{name}")(*arguments())
-
         self.slot = slot = Slot(session)
         steps = [
-            Step("Load", later("load:LoadPage", lambda: (session, slot))),
-            Step("Clean", later("clean:CleanPage", lambda: (session, slot))),
-            Step("Models", later("models:ModelsPage", lambda: (session, slot))),
-            Step("Cross-validate", later("cross_validate:CrossValidatePage", lambda: (Fitter.of(slot),))),
-            Step("Evaluate", later("evaluate:EvaluatePage", lambda: (Fitter.of(slot), self.reloader))),
-            Step("Use", later("use_page:UsePage", lambda: (session,)), numbered=False),
+            Step("Load", lambda _: LoadPage(session, slot)),
+            Step("Clean", lambda _: CleanPage(session, slot)),
+            Step("Models", lambda _: ModelsPage(session, slot)),
+            Step("Cross-validate", lambda _: CrossValidatePage(Fitter.of(slot))),
+            Step("Evaluate", lambda _: EvaluatePage(Fitter.of(slot), self.reloader)),
+            Step("Use", UsePage, numbered=False),
         ]
         super().__init__(session, steps)
         self.reloader = Reloader(slot, self, LOAD, EVALUATE)
@@ -41,7 +44,7 @@ class SurrogateWorkspace(Workspace):
         self.open_paths([EXAMPLE])
 
     def paste(self) -> None:
-        self._load_page().paste()
+        self._load_page().paste(QGuiApplication.clipboard().text())
 
     def blocker(self, index: int) -> str:
         modelling = self.slot.modelling

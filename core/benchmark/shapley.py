@@ -23,6 +23,7 @@ ROWS_FOR_EACH_BACKGROUND = 8
 # With this many pairs of a row and a background row in reach, every set of inputs is tried.
 PAIRS_FOR_EXACT = 2000
 CANDIDATE_ROWS = 2000
+LEAST_SCATTER = 0.03
 CELLS_AT_ONCE = 2_000_000
 
 
@@ -65,11 +66,13 @@ class Shapley:
         along = np.argsort(self.x[:, index], kind="stable")
         # Between neighbours along the input, what is left of a step in its effect comes from the other inputs.
         steps, moves = np.diff(self.values[along, index]), np.diff(_standardised(self.x)[along], axis=0)
+        if np.median(np.abs(steps)) <= LEAST_SCATTER * self.importance[index]:
+            return None
         stretches = np.array_split(np.arange(count - 1), max(2, min(count // 25, 6)))
         agreement = sum(np.abs(steps[part] @ moves[part]) for part in stretches)
         strength = agreement / (np.linalg.norm(steps) * np.linalg.norm(moves, axis=0) + 1e-300)
         strength[index] = 0
-        return int(strength.argmax()) if strength.max() > 0.3 else None
+        return int(strength.argmax()) if strength.max() > max(0.3, 4 / math.sqrt(count)) else None
 
 
 def shapley_values(surrogate: Surrogate, x: Floats, rows: Ints, seed: int) -> Shapley:
@@ -87,6 +90,8 @@ def shapley_values(surrogate: Surrogate, x: Floats, rows: Ints, seed: int) -> Sh
         values = exact_values(predict, x[explained], background)
     else:
         values = sampled_values(predict, x[explained], background, random)
+    # An input that the model ignores is left with rounding errors.
+    values[:, np.abs(values).max(axis=0) < 1e-11 * np.abs(values).max()] = 0
     return Shapley(rows[explained], x[explained], values, float(predict(background).mean()), len(background), exact)
 
 

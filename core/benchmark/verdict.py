@@ -96,16 +96,16 @@ def _grade(r2: float) -> Grade:
 
 
 def _accuracy(final: FinalModel, actual: Floats, grade: Grade, r2: float) -> str:
-    model, target = final.surrogate.model, final.surrogate.target
-    bound = with_unit(error_bound(final, actual), target.unit, 2)
+    # To a reader who works with powders, "Blend" alone would be a material.
+    blended = any(part.model != final.surrogate.model for part in final.parts)
+    model, target = "A blend of models" if blended else final.surrogate.model, final.surrogate.target
+    bound = with_unit(float(f"{error_bound(final, actual):.2g}"), target.unit, 2)
     if r2 < USELESS_R2:
-        return (
-            f"This is a poor model: {model} predicts {target.name} hardly better than its average does. Do not use it."
-        )
+        return f"Do not use this model: it is poor. {model} predicts {target.name} hardly better than its average does."
     if grade == "poor":
         return (
-            f"This is a poor model: {model} explains only {r2:.0%} of the variation in {target.name}, "
-            f"and misses by up to {bound} in 9 of 10 runs it has not seen. Do not base decisions on it."
+            f"This model is too poor to base decisions on. {model} explains only {r2:.0%} of the variation in "
+            f"{target.name}, and one prediction in ten is off by more than {bound}."
         )
     sentence = f"{model} predicts {target.name} to within {bound} in 9 of 10 runs it has not seen."
     return sentence if grade == "good" else f"{sentence} That is good for trends, but rough for single values."
@@ -144,8 +144,8 @@ def _cautions(benchmark: Benchmark, final: FinalModel, tests_taken: int) -> tupl
         )
     if final.restored:
         cautions.append(
-            "Rows were excluded for being hard to predict, which flatters the score. With them restored, the RMSE is "
-            f"{with_unit(final.restored.rmse, unit)} and R² is {significant(final.restored.r2)}."
+            "Rows were excluded for being hard to predict, which can flatter the score. With them restored, "
+            f"the RMSE is {with_unit(final.restored.rmse, unit)} and R² is {significant(final.restored.r2)}."
         )
     if final.test and max(final.test.rmse, entry.score.rmse) > MARKEDLY_WORSE * min(final.test.rmse, entry.score.rmse):
         cautions.append(

@@ -38,7 +38,7 @@ def test_a_good_model_is_described_by_its_error_and_its_main_input():
 
 @pytest.mark.parametrize(
     ("r2", "grade", "words"),
-    [(0.75, "fair", "rough"), (0.4, "poor", "explains only 40%"), (-0.2, "poor", "Do not use it")],
+    [(0.75, "fair", "rough"), (0.4, "poor", "explains only 40%"), (-0.2, "poor", "Do not use")],
 )
 def test_a_weak_model_is_called_so_with_what_would_help(r2, grade, words):
     verdict = judge(*scored(r2), ACTUAL, learning=curve(0.3))
