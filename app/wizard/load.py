@@ -26,7 +26,7 @@ from core.tables.choices import Choices
 from core.tables.findings import doubt_warnings, leak_warnings, rejection_warnings, side_by_side_replicates
 from core.tables.ledger import describe_reading
 from core.tables.reading import TABLE_SUFFIXES, file_sources, pasted_source
-from core.tables.roles import settle
+from core.tables.roles import settle, with_only_target
 from core.tables.table import ReadOptions, Source, Table, quoted
 from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
 
@@ -50,6 +50,9 @@ class LoadPage(Page):
         self.options_button = button("Reading options", self._toggle_options, "link")
         self.sheet_label, self.sheet = Label("Sheet", wrap=False), Choice(on_change=self._choose_sheets)
         self.sheet.setAccessibleName("Sheet")
+        self.target = Choice(on_change=self._choose_target)
+        self.target.setAccessibleName("Target")
+        self.aim = panel(row("Predict", self.target))
         self.options = ReadingOptions(self._read_with)
         self.options.hide()
         self.columns, self.preview = ColumnList(slot), Preview()
@@ -65,7 +68,8 @@ class LoadPage(Page):
         )
         self.invitation = panel(column(Card("What the table should look like", advice), None))
         files = (self.open_button, self.paste_button, self.append_button, self.reload_button)
-        self.body.addLayout(row(*files, self.sheet_label, self.sheet, self.stack_button, None, self.options_button))
+        sheet = (self.sheet_label, self.sheet)
+        self.body.addLayout(row(*files, *sheet, self.aim, self.stack_button, None, self.options_button))
         self.body.addWidget(self.options)
         self.body.addWidget(self.invitation, 1)
         self.body.addWidget(self.split, 1)
@@ -104,7 +108,7 @@ class LoadPage(Page):
 
     def _show_controls(self, table: Table | None) -> None:
         self.invitation.setVisible(table is None)
-        for widget in (self.split, self.append_button):
+        for widget in (self.split, self.append_button, self.aim):
             widget.setVisible(table is not None)
         self.reload_button.setVisible(bool(table and can_reload(table)))
         self.options_button.setVisible(bool(self._unread or (table and table.detected != ReadOptions())))
@@ -129,6 +133,10 @@ class LoadPage(Page):
             aim = f"Predict {quoted(names, 3)} from {counted(len(choices.inputs), 'input')}."
         else:
             aim = "Make the column that you want to predict the target."
+        numeric = {header: header for header, kind in choices.kinds.items() if kind == "number"}
+        single = choices.targets[0] if len(names) == 1 and choices.targets[0] in numeric else None
+        self.target.set_options(numeric if single else {None: counted(len(names), "target"), **numeric})
+        self.target.set_value(single)
         self.set_headline(aim, f"{size} {describe_reading(table)}")
 
     def _show_messages(self, table: Table, choices: Choices) -> None:
@@ -144,6 +152,11 @@ class LoadPage(Page):
         replicates = side_by_side_replicates(table, choices)
         text = f"{quoted(replicates)} look like replicates of one result." if replicates else ""
         self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
+
+    def _choose_target(self, header: str | None) -> None:
+        modelling = self.slot.modelling
+        if header and modelling.table:
+            self.slot.edit("Change target", choices=with_only_target(modelling.table, modelling.choices, header))
 
     def _accept_roles(self) -> None:
         choices = self.slot.modelling.choices

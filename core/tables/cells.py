@@ -25,6 +25,7 @@ _NUMBER = re.compile(
     r"(?P<digits>[+-]?(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+))"
     r"(?:(?:[eEdD]| ?[x×*] ?10\^)(?P<exponent>[+-]?\d+))? ?(?P<unit>(?:[^\W\d_]|[%°‰]).{0,11})?"
 )
+_ACCOUNTING = re.compile(r"\((\d[\d., ]*)\)|(\d[\d., ]*)-")
 _WITH_POINT = re.compile(r"[+-]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?")
 _WITH_COMMA = re.compile(r"[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?")
 
@@ -51,7 +52,10 @@ class Reading(NamedTuple):
 
 
 def read_number(text: str) -> Reading | None:
-    match = _NUMBER.fullmatch(text.strip() if text.isascii() else _plain_characters(text))
+    text = text.strip() if text.isascii() else _plain_characters(text)
+    if text.endswith((")", "-")) and (negative := _ACCOUNTING.fullmatch(text)):
+        text = f"-{negative[1] or negative[2]}"
+    match = _NUMBER.fullmatch(text)
     if not match:
         return None
     digits = match["digits"].replace(" ", "").replace("'", "")

@@ -3,9 +3,10 @@
 import csv
 import io
 import locale
+import math
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -21,6 +22,8 @@ from core.tables.table import ReadOptions, SkippedLine
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "bar"}
 # Commas and spaces also occur inside numbers, so the others win whenever they split the lines well.
 _PREFERENCE = {"\t": 2.2, ";": 2.1, "|": 2.0, ",": 1.0, " ": 0.9}
+NO_MARK = "\1"
+"""As a decimal mark, it leaves both 1,234 and 1.234 as text, to be settled later."""
 _LINES_TO_JUDGE_BY = 25
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _COMMENT_LINE = re.compile(r"\n[ ]*((?:#|//)(?!N/A|DIV/0|VALUE!|REF!|NUM!|NAME\?)[^\n]*)")
@@ -38,9 +41,9 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
             raise InputError(f"{name} is not text in the encoding '{encoding}'. Choose another encoding.") from None
     # A table has too few letters for one code page to be told from another.
     own = locale.getencoding() if sys.platform == "win32" else "cp1252"
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_32", own], threshold=1, preemptive_behaviour=False
-    ).best()
+    candidates = ["utf_32", "utf_16", "utf_8", own]
+    matches = from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
     if match is None:
         raise InputError(f"{name} is not a table, or is text in a foreign code page. Choose its encoding.")
     return str(match), match.encoding
@@ -48,7 +51,9 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
 
 def split_text(text: str, name: str, options: ReadOptions) -> Grid:
     if "\0" in text:
-        raise InputError(f"{name} is not a table that Grainfit can read. Save it as CSV, xlsx, xls or ods.")
+        raise InputError(
+            f"{name} holds zero bytes, so it is not a table of plain text. If it is UTF-16, choose that encoding."
+        )
     text = text.removeprefix("\ufeff")
     if "\r" in text[:100_000] and not re.search(r"[^\r]\r\n", text[:100_000]):
         text = re.sub(r"\r+\n|\r", "\n", text)
@@ -66,7 +71,7 @@ def split_text(text: str, name: str, options: ReadOptions) -> Grid:
     decimal = options.decimal or _proven_decimal(head)
     offset = sum(map(len, lines[: [0, *ends][layout.first_data]]))
     body, comments = _without_comments(text[offset:], layout.first_data)
-    columns = _split_body(body, head, delimiter, decimal or ("," if delimiter == ";" else "."), name, layout)
+    columns = _split_body(body, head, delimiter, decimal or (NO_MARK if delimiter == ";" else "."), name, layout)
     if delimiter == " " and columns:
         layout = _checked_spacing(columns, layout, lines, name)
     return Grid(name, layout, columns, ReadOptions(delimiter=delimiter, decimal=decimal), comments)  # type: ignore[arg-type]
@@ -98,19 +103,21 @@ def _find_delimiter(lines: Sequence[str]) -> str:
         return declared[1]
     present = [delimiter for delimiter in _PREFERENCE if any(delimiter in line for line in lines)]
 
-    def score(delimiter: str) -> tuple[float, float]:
-        rows = [row for row in _records(lines, delimiter)[0] if any(row)][-_LINES_TO_JUDGE_BY:]
-        numbers: Counter[int] = Counter()
-        for row in rows:
-            count = sum(map(is_number, row))
-            numbers[len(row)] += count and count**2 / sum(map(bool, row))  # type: ignore[assignment]
-        # One column is the best reading only when no delimiter gives more numbers.
-        best = max(
-            (total * (_PREFERENCE[delimiter] if width > 1 else 0.95) for width, total in numbers.items()), default=0
-        )
-        return best, _PREFERENCE[delimiter] * sum(len(row) > 1 for row in rows)
+    return max(dict.fromkeys([",", *present]), key=lambda delimiter: _fitness(lines, delimiter))
 
-    return max(dict.fromkeys([",", *present]), key=score)
+
+def _fitness(lines: Sequence[str], delimiter: str) -> tuple[float, float]:
+    """How many numbers come out in rows of one width, best of all under a header of that width."""
+    rows = [row for row in _records(lines, delimiter)[0] if any(row)]
+    numbers: dict[int, float] = defaultdict(float)
+    for row in rows[-_LINES_TO_JUDGE_BY:]:
+        numbers[len(row)] += sum(map(is_number, row)) ** 2 / sum(map(bool, row))
+    headed = {len(row) for row in rows[:5] if not any(map(is_number, row))}
+    scores = [
+        total * (_PREFERENCE[delimiter] if width > 1 else 0.95) * (3 if width in headed else 1)
+        for width, total in numbers.items()
+    ]
+    return max(scores, default=0), _PREFERENCE[delimiter] * sum(len(row) > 1 for row in rows)
 
 
 def _proven_decimal(rows: Sequence[Sequence[str]]) -> str | None:

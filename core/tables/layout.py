@@ -58,7 +58,11 @@ def find_layout(records: Sequence[Row], header_row: int | None, spaced: bool = F
 
     headers, used = _header_cells(rows[names], width, spaced), {names}
     first = _next_with_content(rows, names)
-    if first < len(rows) and _is_units(units := _header_cells(rows[first], width, spaced), rows[names]):
+    if (
+        first < len(rows)
+        and first not in data
+        and _is_units(units := _header_cells(rows[first], width, spaced), rows[names])
+    ):
         used.add(first)
         first = _next_with_content(rows, first)
     else:

@@ -103,7 +103,7 @@ def _closure(columns: Mapping[str, Floats], target: str) -> list[str]:
 
 
 def _exact_pairs(columns: Mapping[str, Floats], target: str) -> list[tuple[str, str]]:
-    """Pairs, in the table's order, of which the target is a sum, difference, product or ratio."""
+    """(other, column) where the column is a sum, difference, product or ratio of the other and the target."""
     known = ~np.isnan(columns[target])
     usable = {h: v[known] for h, v in columns.items() if not np.isnan(v[known]).any() and np.ptp(v[known]) > 0}
     if len(np.unique(usable[target])) < FEWEST_ROWS:
@@ -117,5 +117,7 @@ def _exact_pairs(columns: Mapping[str, Floats], target: str) -> list[tuple[str, 
         with_y, between = correlation[0, 1:], correlation[1:, 1:]
         share = with_y[:, None] ** 2 + with_y**2 - 2 * np.outer(with_y, with_y) * between
         exact = (1 - between**2 > 1e-6) & (1 - between**2 - share < EXACT * (1 - between**2))
-        pairs += [(others[first], others[second]) for first, second in zip(*np.nonzero(np.triu(exact)), strict=True)]
+        # The ingredients are less alike than either is like the result. So y = a b, with a and b free, is no leak.
+        exact &= np.abs(with_y[:, None]) < np.minimum(np.abs(between), np.abs(with_y))
+        pairs += [(others[first], others[second]) for first, second in zip(*np.nonzero(exact), strict=True)]
     return pairs

@@ -13,7 +13,8 @@ _NUMBERING = {"no", "nr", "num", "number", "name", "n"}
 _SCATTER = {"std", "sd", "stdev", "stddev", "sem", "se", "var", "variance", "err", "error", "ci", "uncertainty"}
 _STATISTICS = _SCATTER | {"rsd", "cv", "min", "max", "mean", "av", "avg", "average", "median"}
 _RESPONSES = {"response", "target", "output", "result", "outcome"}
-_CLOCKS = {"timestamp", "timestep", "step", "elapsed", "epoch"}
+_DATES = {"date", "datum", "datetime", "timestamp"}
+_CLOCKS = _DATES | {"timestep", "step", "elapsed", "epoch"}
 
 _SHARES = {"fraction", "porosity", "voidage", "efficiency", "recovery", "purity", "probability", "share"}
 _SIGNED = {"change", "delta", "difference", "diff", "error", "deviation", "bias", "drift", "offset", "gain", "growth"}
@@ -71,6 +72,10 @@ def names_response(name: str, coordinates: bool) -> bool:
     """`coordinates` says that the table has x and y as positions."""
     word = " ".join(words_of(re.sub(r"\d+$", "", name)))
     return word in _RESPONSES or (word == "y" and not coordinates)
+
+
+def names_date(name: str) -> bool:
+    return bool(set(words_of(name)[-1:]) & _DATES)
 
 
 def names_clock(name: str) -> bool:

@@ -44,8 +44,10 @@ def find_outliers(dataset: Dataset) -> Outliers:
             continue
         low, high = np.percentile(present(values), [25, 75])
         suspect = ~_is_planned(values) if variable is not dataset.target else True
-        by_iqr[:, index] = suspect & (
-            (values < low - IQR_FENCE * (high - low)) | (values > high + IQR_FENCE * (high - low))
+        by_iqr[:, index] = (
+            (high > low)
+            & suspect
+            & ((values < low - IQR_FENCE * (high - low)) | (values > high + IQR_FENCE * (high - low)))
         )
         by_z[:, index] = suspect & (np.abs(robust_z(values)) > Z_LIMIT)
     return Outliers(by_iqr, by_z)
@@ -54,7 +56,11 @@ def find_outliers(dataset: Dataset) -> Outliers:
 def robust_z(values: Floats) -> Floats:
     deviations = values - np.median(present(values))
     sizes = np.abs(present(deviations))
-    return deviations / (SD_PER_MAD * np.median(sizes) or SD_PER_MEAN_DEVIATION * sizes.mean() or 1)
+    spread = SD_PER_MAD * np.median(sizes)
+    # Where half of the values are nearly one value, such as none of an additive, the MAD would flag all the others.
+    if not spread or np.count_nonzero(sizes > Z_LIMIT * spread) > max(3, 0.15 * len(sizes)):
+        spread = SD_PER_MEAN_DEVIATION * sizes.mean()
+    return deviations / (spread or 1)
 
 
 def large_residuals(dataset: Dataset, residuals: Floats) -> Bools:

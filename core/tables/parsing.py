@@ -16,6 +16,8 @@ from core.tables.units import canonical, is_unit, split_header
 
 MAX_CATEGORIES = 50
 SAMPLE = 100
+LARGEST = 1e100
+"""Beyond this a number comes from a solver that blew up, and its square would overflow."""
 
 
 @dataclass
@@ -40,7 +42,7 @@ def learn_decimal(columns: Sequence[np.ndarray], conventions: Conventions) -> No
 def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Column:
     name, unit = split_header(header)
     if cells.dtype != object:
-        if not np.isinf(cells).any():
+        if not max(np.fmax.reduce(cells, initial=0), -np.fmin.reduce(cells, initial=0)) > LARGEST:
             return Column(header, name, unit, "number", cells)
         cells = cells.astype(object)
     import pandas as pd
@@ -95,7 +97,7 @@ def _read_numbers(
     texts, values, plain = [""] * len(distinct), np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
     readings: dict[int, Reading] = {}
     for index, cell in enumerate(distinct):
-        if isinstance(cell, float) and math.isfinite(cell):
+        if isinstance(cell, float) and abs(cell) <= LARGEST:
             values[index], plain[index] = cell, True
             continue
         text = texts[index] = str(cell).upper() if isinstance(cell, bool | np.bool_) else unguarded(str(cell)).strip()
@@ -113,12 +115,12 @@ def _read_numbers(
     decimal = proven.most_common(1)[0][0] if proven and not conventions.decimal_given else conventions.decimal
     for index, reading in readings.items():
         values[index] = _value(reading, texts[index], decimal, header, conventions)
-        plain[index] = _is_plain(texts[index], decimal or ".") and math.isfinite(values[index])
+        plain[index] = _is_plain(texts[index], decimal or ".") and abs(values[index]) <= LARGEST
     grouped = [index for index, reading in readings.items() if reading.repeated_marks]
     others = np.abs(np.delete(values, grouped))
     if grouped and 0 < np.nanmax(others, initial=0) < 1e-4 * np.nanmedian(np.nan_to_num(np.abs(values[grouped]))):
         values[grouped] = np.nan  # 1.412.698 beside 0,85 is a number that a spreadsheet has damaged
-    values[np.isinf(values)] = np.nan
+    values[np.abs(values) > LARGEST] = np.nan
     return texts, values, plain, unit
 
 
@@ -156,4 +158,4 @@ def _value(reading: Reading, text: str, decimal: str | None, header: str, conven
 def _is_plain(text: str, decimal: str) -> bool:
     """Written as the file's other numbers are, so that there is no conversion to show."""
     bare = text.replace(decimal, "", 1).lower()
-    return bare.isascii() and not bare.strip("0123456789+-e") and not CODE.fullmatch(text)
+    return bare[-1:].isdecimal() and not bare.strip("0123456789+-e") and not CODE.fullmatch(text)

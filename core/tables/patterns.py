@@ -87,7 +87,7 @@ def is_stratified(values: Floats) -> bool:
 
 
 def is_spread_evenly(values: Floats) -> bool:
-    return unevenness(values) < 1.63 / max(1, len(present(values))) ** 0.5
+    return unevenness(values) < 1.95 / max(1, len(present(values))) ** 0.5
 
 
 def ranks(values: Floats) -> Floats:

@@ -53,11 +53,19 @@ def find_plan(columns: Mapping[str, Floats], categories: Collection[str], measur
     span = [order.index(header) for header in factors if header not in categories] or [order.index(factors[0])]
     others = [header for header in order if header not in factors and header not in categories]
     responses = [header for header in others if header in measured or is_explained(columns[header], by)]
-    # If every column up to the last factor is planned, then whatever follows was measured.
     trailing = [header for header in others if order.index(header) > max(span)]
+    first = next((at for at, header in enumerate(trailing) if header in responses), None)
     if any(header not in responses + trailing for header in others):
-        trailing = trailing[next((at for at, header in enumerate(trailing) if header in responses), -1) :]
+        # Some inputs have no levels, so more of them may follow the last factor.
+        trailing = trailing[first:] if first is not None else [] if responses else trailing[-1:]
+    elif first:
+        trailing = [h for at, h in enumerate(trailing) if at >= first or not _is_free(columns[h], by)]
     return Plan(tuple(factors), tuple(header for header in others if header in responses + trailing))
+
+
+def _is_free(values: Floats, factors: list[Floats]) -> bool:
+    """With so many rows, a response would show some effect of the factors."""
+    return len(present(values)) >= 40 and explained(values, factors) < 0.04
 
 
 def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Collection[str]) -> list[str]:
@@ -68,9 +76,16 @@ def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Col
         after_response = bool(factors) and any(
             h not in stepped for h in order[order.index(factors[0]) : order.index(header)]
         )
+        by = [columns[h] for h in factors]
         # A rounded response also has few values, but they follow the factors, or are not balanced.
-        follows = (after_response or header == order[-1]) and header not in categories
-        if not follows or (is_balanced(values) and not is_explained(values, [columns[h] for h in factors])):
+        if header in categories or not factors:
+            planned = True
+        elif after_response or header == order[-1]:
+            planned = is_balanced(values) and not is_explained(values, by)
+        else:
+            complete = 2 * (row_labels(np.column_stack(by)).max() + 1) > len(values) and all(map(is_balanced, by))
+            planned = not complete or is_balanced(values) or not is_explained(values, by)
+        if planned:
             factors.append(header)
     if not any(header not in categories or is_balanced(columns[header]) for header in factors):
         return []

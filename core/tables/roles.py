@@ -55,6 +55,11 @@ def with_role(table: Table, choices: Choices, headers: Sequence[str], role: Role
     )
 
 
+def with_only_target(table: Table, choices: Choices, header: str) -> Choices:
+    others = tuple(other for other in choices.settled if other not in choices.targets)
+    return guess_again(table, settle(replace(choices, settled=others), {header: "target"}))
+
+
 def with_kind(table: Table, choices: Choices, headers: Sequence[str], kind: Kind) -> Choices:
     return guess_again(table, replace(choices, kinds=choices.kinds | dict.fromkeys(headers, kind)))
 
@@ -200,7 +205,7 @@ def _other_responses(
                 "It comes after the target, so it may be another result. Make it an input if it is known before a run."
             )
             guesses[header] = Guess("ignored", reason, doubtful=True)
-        elif position == first - 1 > 1 and explained(columns[order[first]], [columns[header]]) > 0.7:
+        elif targets and position == first - 1 > 1 and explained(columns[order[first]], [columns[header]]) > 0.7:
             reason = "It follows the target closely. Ignore it if it is another result of the run."
             guesses[header] = Guess("input", reason, doubtful=True)
     return guesses

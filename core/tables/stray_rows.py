@@ -88,7 +88,7 @@ def _reason(
     if is_comment(cells):
         return "comment"
     if words:
-        return "note" if len(among_numbers) > 1 else ""
+        return "note" if len(among_numbers) > 1 and len(words) == sum(map(bool, among_numbers)) else ""
     return "note" if at_end and len(among_numbers) > 1 and sum(map(bool, cells)) == 1 else ""
 
 

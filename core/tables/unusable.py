@@ -20,6 +20,8 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
         return f"{len(column.rejected):,} of its cells are not numbers, such as '{column.text(column.rejected[0])}'."
     if column.filled and kind in ("text", "date"):
         return "It holds dates or times of day." if kind == "date" else "It holds labels or remarks, not settings."
+    if column.filled and names.names_date(column.name):
+        return "Its name marks it as a date."
     values = column.values(kind)
     known = present(values[sample_rows(len(values))])
     if len(known) < 10 or known.min() == known.max():

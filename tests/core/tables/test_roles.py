@@ -1,0 +1,163 @@
+import numpy as np
+import pytest
+
+from core.tables.findings import leak_warnings, side_by_side_replicates
+from core.tables.reading import read_table
+from core.tables.roles import guess_choices, with_only_target, with_role
+from resources import RESOURCES
+from tests.core.tables.support import factorial, hypercube, roles_of, table_of
+
+SEEDS = pytest.mark.parametrize("seed", range(5))
+
+
+def noisy(random, values, share=0.1):
+    return values + share * np.std(values) * random.normal(size=len(values))
+
+
+def responses(random, a, b, c):
+    return {"first": noisy(random, a + b * c + 2 * b), "second": noisy(random, np.exp(a / a.max()) - c / c.max())}
+
+
+def settings(random, plan):
+    grid = factorial([1, 2, 4], [10, 20, 30], [0.1, 0.5, 0.9])
+    if plan == "factorial":
+        return grid
+    if plan == "replicated":
+        return np.repeat(factorial([1, 2], [1, 2], [1, 2]), 4, axis=1)
+    if plan == "composite":
+        return 5 + np.hstack([factorial(*[[-1, 1]] * 3), 1.68 * np.eye(3), -1.68 * np.eye(3), np.zeros((3, 5))])
+    if plan == "factorial and hypercube":
+        return np.hstack([grid, grid, grid, hypercube(random, 20, 3) * grid.max(axis=1, keepdims=True)])
+    if plan == "duplicated":
+        return np.tile(hypercube(random, 40, 3), 2)
+    return hypercube(random, 40, 3) if plan == "hypercube" else random.random((3, 150))
+
+
+@SEEDS
+@pytest.mark.parametrize(
+    "plan", ["factorial", "replicated", "composite", "factorial and hypercube", "hypercube", "duplicated", "random"]
+)
+def test_another_response_is_never_an_input(plan, seed):
+    random = np.random.default_rng(seed)
+    a, b, c = settings(random, plan)
+    table = table_of(a=a, b=b, c=c, **responses(random, a, b, c))
+    assert roles_of(table) == (("first", "second"), ("a", "b", "c"))
+    for target in ("first", "second"):
+        assert roles_of(table, targets=[target]) == ((target,), ("a", "b", "c"))
+
+
+def test_the_examples():
+    targets, inputs = roles_of(read_table(RESOURCES / "examples" / "packing" / "packing.csv"))
+    assert (targets, len(inputs)) == (("packing fraction",), 5)
+    screening = read_table(RESOURCES / "examples" / "screening" / "screening.csv")
+    assert roles_of(screening, targets=["efficiency"])[1] == screening.headers[:7]
+
+
+@SEEDS
+def test_responses_may_come_first_or_be_coarsely_rounded(seed):
+    random = np.random.default_rng(seed)
+    a, b, c = settings(random, "factorial")
+    found = responses(random, a, b, c)
+    assert roles_of(table_of(**found, a=a, b=b, c=c)) == (("first", "second"), ("a", "b", "c"))
+    rating = np.round(noisy(random, a + b / 10))
+    assert roles_of(table_of(a=a, b=b, c=c, rating=rating, **found), targets=["second"])[1] == ("a", "b", "c")
+
+
+@SEEDS
+def test_a_strong_correlation_drops_no_input(seed):
+    random = np.random.default_rng(seed)
+    a, b = random.random((2, 200))
+    near_a = noisy(random, a, 0.05)
+    for y in (noisy(random, a, 0.02), noisy(random, a + b), 2 * a + 3 * b, a * b):
+        assert roles_of(table_of(a=a, b=b, near=near_a, out=y)) == (("out",), ("a", "b", "near"))
+    a, b, c = random.normal(5, 1, (3, 200))
+    assert roles_of(table_of(a=a, b=b, c=c, out=a + b + c))[1] == ("a", "b", "c")
+
+
+@SEEDS
+def test_skewed_inputs_and_a_shuffled_target_stay(seed):
+    random = np.random.default_rng(seed)
+    a, b, c = hypercube(random, 60, 3)
+    for y in (noisy(random, a + b + c), random.normal(size=60)):
+        table = table_of(a=a, b=b, c=c, d=random.gamma(2, size=60), out=y)
+        assert roles_of(table, targets=["out"])[1] == ("a", "b", "c", "d")
+
+
+@SEEDS
+@pytest.mark.parametrize(
+    "function", [lambda y: 1 - y, lambda y: (100 * y).round(1), lambda y: (1 - y) / y, np.log, lambda y: np.tanh(3 * y)]
+)
+def test_a_function_of_the_target_is_no_input(function, seed):
+    random = np.random.default_rng(seed)
+    a, b = random.normal(size=(2, 60))
+    y = 0.6 + 0.02 * noisy(random, a + b)
+    table = table_of(a=a, copy=function(y), b=b, out=y)
+    assert roles_of(table, targets=["out"])[1] == ("a", "b")
+    assert "'copy' may flatter" in leak_warnings(table, guess_choices(table, ["out"], ["a", "copy"]))[0]
+
+
+def test_a_product_of_the_target_and_an_input_leaks():
+    a, solid, noise = np.random.default_rng(0).normal(5, 0.5, (3, 200))
+    table = table_of(a=a, solid=solid, bulk=solid * (a + noise) / 20, out=(a + noise) / 20)
+    assert roles_of(table, targets=["out"])[1] == ("a", "solid")
+
+
+def test_classes_of_the_target_and_sieve_fractions_leak():
+    random = np.random.default_rng(0)
+    a, b = random.normal(size=(2, 80))
+    coarse, middle, fine, dust = (100 * random.dirichlet([4, 4, 4, 4], 80)).round(1).T
+    verdict = np.where(dust > 30, "fail", "pass")
+    table = table_of(a=a, b=b, coarse=coarse, middle=middle, fine=fine, dust=dust, verdict=verdict)
+    assert roles_of(table, targets=["dust"])[1] == ("a", "b")
+
+
+def test_columns_that_are_not_inputs():
+    random = np.random.default_rng(0)
+    a, b, c = settings(random, "factorial")
+    y = responses(random, a, b, c)["first"]
+    idle = {"n": random.permutation(27) + 1, "Sample_ID": 1000 + 7 * np.arange(27), "same": np.ones(27)}
+    idle |= {"when": [f"2025-03-{day + 1:02}" for day in range(27)], "file": [f"r{n}.lmp" for n in range(27)]}
+    table = table_of(**idle, run_time=a, batch_size=b, c=c, loss=y, loss_sd=random.random(27), notes=[None] * 27)
+    assert roles_of(table) == (("loss",), ("run time", "batch size", "c"))
+
+
+@pytest.mark.parametrize("plan", ["factorial", "hypercube"])
+@pytest.mark.parametrize("done", [0, 3, 15])
+def test_a_run_sheet_filled_in_part(plan, done):
+    random = np.random.default_rng(1)
+    a, b, c = settings(random, plan)
+    results = {name: np.where(np.arange(len(a)) < done, y, np.nan) for name, y in responses(random, a, b, c).items()}
+    assert roles_of(table_of(Run=np.arange(len(a)) + 1, a=a, b=b, c=c, **results)) == (
+        ("first", "second"),
+        ("a", "b", "c"),
+    )
+
+
+def test_a_run_sheet_of_our_own_needs_no_guessing():
+    table = table_of(Run=[1, 2, 3], seed=[1, 2, 3], y=["a", "b", "c"], Std_order=[3, 1, 2], u=[1, 5, 2], v=[2, 3, 9])
+    assert roles_of(table) == (("u", "v"), ("seed", "y"))
+
+
+def test_where_the_data_cannot_tell_there_is_a_doubt():
+    random = np.random.default_rng(0)
+    table = table_of(**dict(zip("abcde", random.normal(size=(5, 200)), strict=True)))
+    choices = guess_choices(table)
+    assert choices.targets == choices.doubts == ("e",)
+    changed = with_role(table, choices, ["d"], "target")
+    assert (changed.targets, changed.roles["e"], changed.doubts) == (("d",), "ignored", ("e",))
+    assert with_role(table, changed, ["e"], "input").inputs == ("a", "b", "c", "e")
+    assert with_only_target(table, changed, "e").inputs == ("a", "b", "c", "d")
+    assert with_role(table, choices, ["a"], "ignored").doubts == ("e",)
+
+
+def test_a_lot_is_the_group():
+    random = np.random.default_rng(0)
+    a, b, y = random.normal(size=(3, 30))
+    assert guess_choices(table_of(Lot=[f"L{n // 3}" for n in range(30)], a=a, b=b, out=y)).having("group") == ("Lot",)
+
+
+def test_replicates_side_by_side_are_noticed_but_factors_are_not():
+    random = np.random.default_rng(0)
+    a, b, c = settings(random, "factorial")
+    table = table_of(x1=a, x2=b, x3=c, y1=noisy(random, a), y2=noisy(random, a))
+    assert side_by_side_replicates(table, guess_choices(table)) == ("y1", "y2")
