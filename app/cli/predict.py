@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> Output:
     surrogates = modelling_from(arguments).require_surrogates()
     predicted = predict_table(surrogates, table_from(arguments, arguments.table))
     write_table(arguments.out, predicted.headers, predicted.rows())
-    warnings = [*predicted.table.notes, *predicted.remarks()]
+    warnings = predicted.remarks()
     data = {
         "out": str(arguments.out),
         "rows": predicted.table.row_count,

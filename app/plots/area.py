@@ -28,6 +28,7 @@ class Area(pg.ViewBox):
     def __init__(self, parent: Any) -> None:
         super().__init__(parent, enableMenu=False, defaultPadding=0)
         self.disableAutoRange()
+        self.borderRect.hide()
         self.zoomed = False
         self.interactive = False
         self.drag_action = "pan"
@@ -51,6 +52,7 @@ class Area(pg.ViewBox):
         self.setGeometry(canvas.area)
         self.invertY(bool(canvas.chart.y.categories))
         self.setRange(xRange=canvas.x_range, yRange=canvas.y_range)
+        self.updateMatrix()
 
     def show_rectangle(self, canvas: Canvas) -> None:
         movable = (layer for layer in canvas.chart.layers if isinstance(layer, layers.Rectangle) and layer.movable)

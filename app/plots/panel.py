@@ -118,10 +118,8 @@ class Panel(pg.GraphicsWidget):
         (bottom, left), (x_ticks, y_ticks) = self._rulers, self._ticks
         bottom.show_ticks(x_ticks, self.canvas.theme)
         left.show_ticks(y_ticks if self._names_y else replace(y_ticks, labels=()), self.canvas.theme)
-        bottom.setHeight(x_ticks.depth + 4)
-        left.setWidth(y_ticks.depth + 4)
-        bottom.setGeometry(area.left(), area.bottom() - 1, area.width(), x_ticks.depth + 4)
-        left.setGeometry(area.left() - y_ticks.depth - 3, area.top(), y_ticks.depth + 4, area.height())
+        bottom.occupy(QRectF(area.left(), area.bottom() - 1, area.width(), x_ticks.depth + 4))
+        left.occupy(QRectF(area.left() - y_ticks.depth - 3, area.top(), y_ticks.depth + 4, area.height()))
         bottom.setVisible(self.canvas.chart.x.ticks and not self.canvas.chart.polar)
         left.setVisible(self.canvas.chart.y.ticks and not self.canvas.chart.polar)
 

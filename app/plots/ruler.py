@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from app.plots.canvas import Align, write
@@ -38,9 +39,11 @@ def round_steps(low: float, high: float, least: float) -> list[float]:
 
 
 def number_labels(values: Sequence[float]) -> list[str]:
-    """Evenly spaced numbers, all with the digits that tell them apart."""
+    """Round numbers, all with as many digits as the longest needs."""
     largest = max(map(abs, values), default=0) or 1
-    last_digit = math.floor(math.log10(values[1] - values[0] if len(values) > 1 else largest) + 1e-6)
+    last_digit = min(
+        (int(Decimal(f"{value:.14g}").normalize().as_tuple().exponent) for value in values if value), default=0
+    )
     if 1e-3 <= largest < 1e6:
         return [f"{value:z,.{max(0, -last_digit)}f}".replace("-", "−") for value in values]
     power = math.floor(math.log10(largest) + 1e-9)
@@ -128,6 +131,12 @@ class Ruler(pg.AxisItem):
         slack = abs(self.range[1] - self.range[0]) * 1e-9
         values = np.clip(ticks.values, min(self.range) + slack, max(self.range) - slack)
         self.setTicks([list(zip(values, labels, strict=True))])
+
+    def occupy(self, box: QRectF) -> None:
+        # The base class holds its depth at 0 if it was last set while it was hidden.
+        self.setMinimumSize(box.size())
+        self.setMaximumSize(box.size())
+        self.setGeometry(box)
 
     def mapToDevice(self, point: QPointF) -> QPointF:
         # The base class draws nothing unless it is in a view, and on paper there is none.

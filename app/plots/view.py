@@ -71,6 +71,10 @@ class ChartView(pg.GraphicsView):
         place = panel.mapToScene(QPointF(float(panel.canvas.x(x)), float(panel.canvas.y(y))))
         return self.viewportTransform().map(place)
 
+    def close(self) -> bool:
+        # The base class would destroy the scene, which a hidden view still needs.
+        return QAbstractScrollArea.close(self)
+
     def sizeHint(self) -> QSize:
         return QSize(420, 280)
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.plots.model_charts import curves_reach, profile_columns, profile_grid, profile_order
 from app.plots.view import ChartView
 from app.widgets.controls import Choice, button
+from app.widgets.latest import Latest
 from app.widgets.layout import Scrolled, clear, column, row
 from app.widgets.messages import Messages
 from app.widgets.text import ElidedLabel, Label
@@ -41,11 +42,8 @@ class Profiler(QWidget):
         self.messages = Messages()
         self.reset_button = button("Typical settings", self._reset, "link")
         self._limits: dict[str, Limits] = {}
-        self._data_reaches: list[Limits] = []
         self._reaches: list[Limits] = []
-        # Mouse moves that come faster than frames are drawn collapse into the latest.
-        self._frame = QTimer(self, singleShot=True, interval=0)
-        self._frame.timeout.connect(self._predict)
+        self.work = Latest(self._show, self)
         self._results, self._settings = column(), QGridLayout()
         self._results.setSpacing(1)
         self._settings.setVerticalSpacing(4)
@@ -60,7 +58,8 @@ class Profiler(QWidget):
         if tuple(surrogates) == self.surrogates:
             return
         self.surrogates, self.point, self.profile = tuple(surrogates), {}, None
-        self._data_reaches = [reach(surrogate) for surrogate in surrogates]
+        self.work.drop()
+        self.view.show_chart(None)
         clear(self._results)
         clear(self._settings)
         self.readouts = [(Label(role="figure"), Label(role="muted")) for _ in surrogates]
@@ -78,11 +77,9 @@ class Profiler(QWidget):
         """Without `moved`. Inputs that are not named get their typical values."""
         typical = point_of(self.surrogates, {})
         wanted = {header: float(point.get(header, value)) for header, value in typical.items()}
-        if not self.surrogates:
-            self.view.show_chart(None)
-        elif wanted != self.point:
-            self.point = wanted
-            self._rescale()
+        if wanted != self.point:
+            self.point, self._limits, self._reaches = wanted, sweep_limits(self.surrogates, wanted), []
+            self._predict()
 
     def resizeEvent(self, _: QEvent) -> None:
         self._draw()
@@ -124,31 +121,27 @@ class Profiler(QWidget):
         _, place = profile_order(self.profile, profile_columns(self.profile, self._most_columns))[chart]
         variable = self.profile.targets[0].curves[place].input
         self.point = self.point | {variable.header: pointed_at(variable, x, self._limits[variable.header])}
-        if ended:
-            self._predict()
-            self.moved.emit(dict(self.point))
-        else:
-            self._frame.start()
-
-    def _rescale(self) -> None:
-        self._limits, self._reaches = sweep_limits(self.surrogates, self.point), self._data_reaches
         self._predict()
+        if ended:
+            self.moved.emit(dict(self.point))
 
     def _predict(self) -> None:
-        self._frame.stop()
         self.messages.clear("typed")
-        self.profile = profile(self.surrogates, self.point, self._limits)
+        for header, field in self.fields.items():
+            field.set_value(self.point[header])
+        self.work.request(partial(_profile, self.surrogates, self.point, self._limits, self._reaches))
+
+    def _show(self, result: tuple[Profile, list[Limits]]) -> None:
+        self.profile, reaches = result
         # The scales only grow, so that it is the curves that are seen to move.
         self._reaches = [
             (min(low, now[0]), max(high, now[1]))
-            for (low, high), now in zip(self._reaches, map(curves_reach, self.profile.targets), strict=True)
+            for (low, high), now in zip(reaches, map(curves_reach, self.profile.targets), strict=True)
         ]
         for target, (value, interval) in zip(self.profile.targets, self.readouts, strict=True):
             value.setText(target.prediction.value_text)
             interval.setText(f"90% interval: {target.prediction.interval_text}")
-        for header, field in self.fields.items():
-            field.set_value(self.point[header])
-        warning = why_outside(self.surrogates, self.point) if self.profile.outside else ""
+        warning = why_outside(self.surrogates, self.profile.point) if self.profile.outside else ""
         if warning != self.messages.text("outside"):
             self.messages.set("outside", warning, "warning")
         self._draw()
@@ -160,6 +153,12 @@ class Profiler(QWidget):
     def _draw(self) -> None:
         if self.profile:
             self.view.show_chart(profile_grid(self.profile, self._most_columns, self._reaches))
+
+
+def _profile(
+    surrogates: Sequence[Surrogate], point: Point, limits: dict[str, Limits], reaches: list[Limits]
+) -> tuple[Profile, list[Limits]]:
+    return profile(surrogates, point, limits), reaches or [reach(surrogate) for surrogate in surrogates]
 
 
 class _SteppedField(NumberField):

@@ -48,7 +48,6 @@ class UsePage(Page):
         modelling, tab = self.slot.modelling, self.tabs.currentWidget()
         self.tabs.setVisible(bool(modelling.surrogates))
         if not modelling.surrogates:
-            self.session.jobs.drop("use.map")
             state = "The models are out of date." if modelling.out_of_date else "There is no model yet."
             self.set_headline(state, "Go to Evaluate, which fits what is missing.")
         elif isinstance(tab, Tab):

@@ -28,7 +28,7 @@ def matrix_for(surrogate: Surrogate, values: Values) -> Floats:
     return np.column_stack([np.asarray(values[each.header], float) for each in surrogate.inputs])
 
 
-def column_names(target: Variable, among: Sequence[Surrogate] = ()) -> tuple[str, str, str]:
+def column_names(target: Variable, among: Sequence[Surrogate]) -> tuple[str, str, str]:
     """Without the unit, unless that is all that tells two of the targets apart."""
     name = target.header if sum(other.target.name == target.name for other in among) > 1 else target.name
     return f"{name} predicted", f"{name} low", f"{name} high"
@@ -80,11 +80,14 @@ class PredictedTable:
             (far, "Outside the data, where a prediction is a guess"),
             (gaps, "Marked as outside the data, since an empty input was filled with a usual value"),
         )
-        return [
+        marked = [
             f"{text}: {counted(int(rows.sum()), 'row')} ({row_list(np.flatnonzero(rows))})."
             for rows, text in texts
             if rows.any()
         ]
+        lines = [each.line - 1 for each in self.table.skipped if each.line > (self.table.detected.header_row or 0)]
+        skipped = [f"Lines of the file that are not rows of data were left out: {row_list(lines)}."] if lines else []
+        return [*self.table.notes, *skipped, *marked]
 
 
 def predict_table(surrogates: Sequence[Surrogate], table: Table) -> PredictedTable:

@@ -64,11 +64,22 @@ class MapTab(Tab):
             self.page.set_headline("Drawing the map…")
 
         def done(result: tuple[Surface, Chart]) -> None:
-            self._drawn = wanted
-            self._show(*result)
+            if model in self.surrogates:
+                self._drawn = wanted
+                self._show(*result)
+
+        def cancelled(_: None) -> None:
+            self._show(None, None)
+            self.page.set_headline("The map was not drawn.", "Come back to this tab to draw it.")
 
         self._drawn = (model,)
-        self.page.run("use.map", partial(_mapped, self.slot.modelling, model, point), done, "Drawing the map…")
+        self.page.run(
+            "use.map",
+            partial(_mapped, self.slot.modelling, model, point),
+            done,
+            "Drawing the map…",
+            cancelled=cancelled,
+        )
 
     def _show(self, shown: Surface | None, chart: Chart | None) -> None:
         self._shown = shown

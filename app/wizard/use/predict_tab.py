@@ -98,7 +98,7 @@ class PredictTab(Tab):
             for header, each in zip(file.own_headers, file.table.columns, strict=True)
         ]
         self._show(own, file.columns)
-        self.messages.set("remarks", " ".join([*file.table.notes, *file.remarks()]), "warning")
+        self.messages.set("remarks", " ".join(file.remarks()), "warning")
         self.page.set_headline(
             f"Predicted {counted(file.table.row_count, 'row')} of {file.table.name}.", ABOUT_INTERVALS
         )

@@ -1,0 +1,63 @@
+import csv
+import json
+from dataclasses import replace
+
+import pytest
+
+from app.cli.dispatch import dispatch
+from core.study.file import save_study
+from core.study.screening import Screening
+from core.study.study import Study
+from tests.core.prediction.beds import beds, packing, time
+
+ROWS = "batch;<b>μ</b>;=binder;D50 (mm)\n007;0,5; Wet;3\n=1+1;0,2;dry;9\n"
+
+
+@pytest.fixture
+def predict(tmp_path, capsys):
+    def predict(text, *words, study=None, out="out.csv", status=0):
+        paths = [tmp_path / name for name in ("beds.grainfit", "rows.csv", out)]
+        save_study(study or Study(beds()), paths[0])
+        paths[1].write_text(text, encoding="utf-8")
+        assert dispatch(["predict", *map(str, paths[:2]), "--out", str(paths[2]), "--json", *words]) == status
+        printed = capsys.readouterr()
+        if status:
+            return printed.err
+        return json.loads(printed.out), list(csv.DictReader(paths[2].read_text(encoding="utf-8-sig").splitlines()))
+
+    return predict
+
+
+def test_columns_are_matched_by_name_and_the_users_own_are_kept(predict):
+    data, (inside, outside) = predict(ROWS)
+    targets = [f"{name} {end}" for name in ("packing fraction", "time") for end in ("predicted", "low", "high")]
+    assert list(inside) == ["batch", "<b>μ</b>", "'=binder", "D50 (mm)", *targets, "outside data"]
+    assert (inside["batch"], outside["batch"]) == ("007", "'=1+1")
+    assert float(inside["packing fraction predicted"]) == pytest.approx(packing(3, 0.5, 1), abs=0.001)
+    assert float(inside["time low"]) < time(3, 0.5, 1) < float(inside["time high"])
+    assert (inside["outside data"], outside["outside data"]) == ("False", "True")
+    assert (data["rows"], data["outside_data"]) == (2, 1) and "1 row (2)" in data["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [("D50 (mm)", "size", "no column 'd50 [mm]'"), ("(mm)", "(µm)", "is in µm"), ("dry", "oil", "not seen 'oil'")],
+)
+def test_a_missing_column_another_unit_and_an_unseen_category_are_named(predict, tmp_path, old, new, cause):
+    assert cause in predict(ROWS.replace(old, new), status=2)
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_screening_workspaces_models_serve_too(predict):
+    assert predict(ROWS, study=Study(screening=Screening(trials=beds())))[1] == predict(ROWS)[1]
+    assert "no model" in predict(ROWS, "--workspace", "screening", status=2)
+
+
+def test_models_that_are_out_of_date_are_refused_and_not_replaced_by_others(predict):
+    changed = replace(beds(), settings=replace(beds().settings, seed=1))
+    assert "out of date" in predict(ROWS, study=Study(changed, Screening(trials=beds())), status=2)
+
+
+def test_the_rows_are_not_overwritten(predict, tmp_path):
+    assert "would overwrite" in predict(ROWS, out="rows.csv", status=2)
+    assert (tmp_path / "rows.csv").read_text(encoding="utf-8") == ROWS

@@ -1,0 +1,98 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+from PySide6.QtGui import QImage
+
+from app.cli.dispatch import dispatch
+from app.report.dialog import save_report
+from core.granular.packing import Bed, SizeClass, Vessel
+from core.prediction.use import Use
+from core.study.file import save_study
+from core.study.study import Study
+from core.version import VERSION
+from tests.app.report.test_pdf import text_of
+from tests.core.prediction.beds import BINDER, FRICTION, SIZE, beds
+
+MAIN = Path(__file__).parents[3] / "main.py"
+USE = Use(
+    point={SIZE: 3.0, FRICTION: 0.5, BINDER: "dry"},
+    typed_rows=({SIZE: 7.25, FRICTION: 0.5, BINDER: "wet"},),
+    bed=Bed((SizeClass(10, 1000),), 1000),
+    vessel=Vessel("volume", volume=1000, density=2000),
+)
+
+
+@pytest.fixture
+def logo(tmp_path):
+    picture = QImage(3000, 1000, QImage.Format.Format_RGB32)
+    picture.fill("teal")
+    picture.save(str(tmp_path / "logo.png"))
+    return tmp_path / "logo.png"
+
+
+def test_the_command_writes_the_report_with_no_screen(tmp_path, logo):
+    save_study(Study(replace(beds(), use=USE)), tmp_path / "beds.grainfit")
+    words = ["report", "beds.grainfit", "--out", "beds.pdf", "--title", "Beds", "--paper", "letter", "--logo", logo]
+    no_screen = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | {"QT_QPA_PLATFORM": ""}
+    subprocess.run([sys.executable, MAIN, *words], cwd=tmp_path, env=no_screen, check=True, capture_output=True)
+    report = PdfReader(tmp_path / "beds.pdf")
+    first, whole = text_of(report.pages[0]), " ".join(map(text_of, report.pages))
+    assert (report.metadata.title, report.pages[0].mediabox.width) == ("Beds", 612)
+    assert report.pages[0]["/Resources"]["/XObject"] and "or 1.15 kg, fill the vessel" in first
+    for wanted in (
+        "d50 [mm] 3 2 to 4",
+        "7.25 0.5 wet",
+        "packing fraction of the bed is 0.5236",
+        f"Grainfit {VERSION}",
+        "numpy",
+    ):
+        assert wanted in whole
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--out", "a.pdf"], "nothing to report"),
+        (["--out", "a.grainfit"], "End the name in .pdf"),
+        (["--out", "a.pdf", "--logo", "a.grainfit"], "cannot be the logo"),
+    ],
+)
+def test_the_command_names_what_is_wrong_and_writes_nothing(qapp, tmp_path, monkeypatch, capsys, words, cause):
+    monkeypatch.chdir(tmp_path)
+    save_study(Study(), tmp_path / "a.grainfit")
+    assert dispatch(["report", "a.grainfit", *words]) == 2
+    assert cause in capsys.readouterr().err and [path.name for path in tmp_path.iterdir()] == ["a.grainfit"]
+
+
+def test_the_dialog_keeps_its_options_and_writes_in_a_worker(
+    window, session, qtbot, answers, click, settle, tmp_path, logo
+):
+    session.load(Study(beds()))
+    dialog = save_report(session, window)
+    qtbot.keyClicks(dialog.author, "Powder lab")
+    answers.files.extend([logo, tmp_path / "gone" / "a.pdf", tmp_path / "a.pdf"])
+    click(dialog.logo_button)
+    for outcome in ("folder does not exist", "Saved a.pdf"):
+        click(dialog.save_button)
+        assert dialog.progress.isVisible()
+        settle()
+        assert outcome in dialog.messages.text("report")
+    assert "Powder lab" in text_of(PdfReader(tmp_path / "a.pdf").pages[0])
+    assert session.study.report.author == "Powder lab"
+    assert QImage.fromData(session.study.report.logo.tobytes()).size().toTuple() == (1200, 400)
+
+
+def test_cancelling_leaves_the_old_report(window, session, answers, click, tmp_path):
+    session.load(Study(beds()))
+    (path := tmp_path / "a.pdf").write_text("old")
+    dialog = save_report(session, window)
+    answers.files.append(path)
+    click(dialog.save_button)
+    click(dialog.progress.cancel_button)
+    session.jobs.wait(60)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"] and not session.modified
