@@ -13,6 +13,7 @@ from core.numbers import significant
 from core.study.modelling import Evaluation
 from core.tables.dataset import Variable
 
+MOST_COLOURS = 6
 MOST_INPUTS = 12
 """A chart with a line for each input shows this many, the most important."""
 
@@ -95,7 +96,7 @@ def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, alone: 
         seen = levels[np.isin(levels, x)]
         layers.append(Line(seen, np.array([effects[x == level].mean() for level in seen]), colour="muted"))
     scale = None
-    if partner is None:
+    if partner is None or len(surrogate.inputs[partner].categories) > MOST_COLOURS:
         layers.append(Points(x, effects, rows=shapley.rows))
     elif categories := surrogate.inputs[partner].categories:
         for code, category in enumerate(categories):

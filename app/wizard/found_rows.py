@@ -5,6 +5,7 @@ import numpy as np
 from app.widgets.table import Column, DataTable
 from core.arrays import Ints
 from core.study.modelling import Evaluation
+from core.tables.table import Column as TableColumn
 from core.tables.table import Table
 
 MOST_ROWS_SHOWN = 3
@@ -25,9 +26,13 @@ class FoundRows(DataTable):
             columns.append(Column("Predicted", np.array([unseen.get(row, np.nan) for row in rows.tolist()])))
         target = evaluation.final.surrogate.target.header
         for source in sorted(table.columns, key=lambda each: each.header != target):
-            texts = [source.text(row) for row in rows.tolist()]
-            values = source.numbers[rows] if source.kind == "number" else texts
-            columns.append(Column(source.header, values, text=texts.__getitem__))
+            columns.append(_cells(source, rows))
         self.set_columns(columns)
         self.fit_height(MOST_ROWS_SHOWN)
         self.show()
+
+
+def _cells(source: TableColumn, rows: Ints) -> Column:
+    if source.kind == "number":
+        return Column(source.header, source.numbers[rows], text=lambda place: source.text(rows[place]))
+    return Column(source.header, [source.text(row) for row in rows.tolist()])

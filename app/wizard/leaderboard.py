@@ -44,7 +44,8 @@ class Leaderboard(QWidget):
         benchmark = benchmark or Benchmark(np.arange(0), np.arange(0), 0, 0)
         entries, absent = benchmark.entries, benchmark.absent
         selected = [self.models[row] for row in self.table.selected_rows()]
-        self.models, self._scored = [line.model for line in (*entries, *absent)], len(entries)
+        self.models = [entry.model for entry in entries] + [absence.model for absence in absent]
+        self._scored = len(entries)
         standings = [standing(entry, benchmark) for entry in entries]
         standings += [absence.kind.capitalize() for absence in absent]
         remarks = [*map(remark, entries), *(absence.reason for absence in absent)]

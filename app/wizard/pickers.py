@@ -23,7 +23,7 @@ class Pickers(QWidget):
         self._target_label = Label("Target", wrap=False)
         self.targets.setAccessibleName("Target")
         self.models.setAccessibleName("Model to use")
-        self._offered: tuple[object, ...] = ()
+        self._offered: dict[Choice, list[str]] = {}
         self.setLayout(row(self._target_label, self.targets, "Model to use", self.models))
 
     @property
@@ -36,23 +36,16 @@ class Pickers(QWidget):
 
     def refresh(self) -> None:
         modelling = self._slot.modelling
-        if modelling.targets != self._offered:
-            self._offered = modelling.targets
-            self.targets.set_options(modelling.targets)
+        self._offer(self.targets, {target: target for target in modelling.targets})
         for widget in (self._target_label, self.targets):
             widget.setVisible(len(modelling.targets) > 1)
-        benchmark = self.result.benchmark if self.result else None
-        self.models.set_options(
-            {
-                entry.model: entry.model + (" (recommended)" if entry.model == benchmark.recommended else "")
-                for entry in benchmark.entries
-            }
-            if benchmark
-            else {}
-        )
+        models = {entry.model: entry.model for entry in self.result.benchmark.entries} if self.result else {}
+        if self.result and (recommended := self.result.benchmark.recommended):
+            models[recommended] += " (recommended)"
+        self._offer(self.models, models)
         self.models.set_value(modelling.chosen(self.target))
         # A list that is sorted afresh under the pointer would pick the wrong model.
-        self.models.setEnabled(bool(benchmark and benchmark.entries) and not self._fitter.comparing)
+        self.models.setEnabled(bool(models) and not self._fitter.comparing)
 
     def pick(self, model: str) -> None:
         if self.result and model != self._slot.modelling.chosen(self.target):
@@ -60,3 +53,9 @@ class Pickers(QWidget):
             if model != self.result.benchmark.recommended:
                 picked[self.target] = model
             self._slot.edit(f"Use {model}", picked=picked)
+
+    def _offer(self, choice: Choice, options: dict[str, str]) -> None:
+        """Only what is new, so that results arriving do not disturb a list that is open."""
+        if self._offered.get(choice) != list(options.values()):
+            self._offered[choice] = list(options.values())
+            choice.set_options(options)

@@ -15,19 +15,16 @@ class ResultsPage(Page):
         super().__init__(fitter.slot.session)
         self.fitter, self.slot, self._to_the_end = fitter, fitter.slot, to_the_end
         self.pickers, self.leaderboard = Pickers(fitter), Leaderboard()
-        self.pickers.target_changed.connect(self._show_other_target)
+        self.pickers.target_changed.connect(self.refresh)
         self.leaderboard.picked.connect(self.pickers.pick)
 
     def refresh(self) -> None:
         self.fitter.ensure(self, self._to_the_end)
         self.pickers.refresh()
-        result = self.pickers.result
-        self.leaderboard.show_benchmark(result and result.benchmark, self.slot.modelling.chosen(self.pickers.target))
+        result, chosen = self.pickers.result, self.slot.modelling.chosen(self.pickers.target)
+        self.leaderboard.show_benchmark(result.benchmark if result else None, chosen)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._to_the_end and not event.spontaneous():
             self.fitter.release()
         super().showEvent(event)
-
-    def _show_other_target(self) -> None:
-        self.refresh()

@@ -110,7 +110,8 @@ def explain(modelling: Modelling, runner: Runner) -> Modelling:
 
 def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (compare, evaluate, explain)) -> Modelling:
     """Several steps under one count of progress."""
-    shares = np.array([0, *({compare: 4, evaluate: 1, explain: 1}.get(step, 0) for step in steps)])
+    lengths: dict[Step, int] = {compare: 4, evaluate: 1, explain: 1}
+    shares = np.array([0, *(lengths.get(step, 0) for step in steps)])
     marks = (np.cumsum(shares) / shares.sum()).tolist()
     for step, start, end in zip(steps, marks, marks[1:], strict=False):
         with _part(runner, start, end, "", lambda so_far: so_far):
