@@ -136,10 +136,10 @@ class _Race:
         )
 
     def _blend(self, blend: str) -> None:
-        members = [self.results[name] for name in CATALOGUE[blend].members if name not in self.failures]
-        if not members:
-            self.failures[blend] = "Every model in it failed."
-            return
+        for name in CATALOGUE[blend].members:
+            if name in self.failures:
+                self.failures.setdefault(blend, f"Its member {name} failed. {self.failures[name]}")
+        members = [self.results[name] for name in CATALOGUE[blend].members]
         self.results[blend] = {
             repeat: [blend_fold(results) for results in zip(*(member[repeat] for member in members), strict=True)]
             for repeat in set.intersection(*map(set, members))

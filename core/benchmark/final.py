@@ -38,10 +38,10 @@ def finalise(
     )
     # A member with no weight is still needed if the intervals rest on its doubt.
     parts = tuple(part for part in parts if part.weight or tuned[part.model].doubt)
-    trained = whole = combine(model, parts, tuned)
+    trained = whole = _combined(model, parts, tuned)
     if len(benchmark.test):
         runner.report(0.6, f"Refitting {model} to all rows")
-        whole = combine(model, parts, _fit_all(dataset, kept, fixed_recipes(plan, parts), plan, runner))
+        whole = _combined(model, parts, _fit_all(dataset, kept, fixed_recipes(plan, parts), plan, runner))
 
     entry = _checked_between_levels(dataset, settings, benchmark.entry(model), plan, runner)
     surrogate = runner.call(_surrogate, dataset, kept, model, whole, entry)
@@ -73,23 +73,21 @@ def fixed_recipes(plan: Plan, parts: tuple[Part, ...]) -> dict[str, Recipe]:
     return {part.model: replace(plan.final(part.model), trials=1, start=part.parameters) for part in parts}
 
 
-def combine(model: str, parts: tuple[Part, ...], fits: dict[str, Fit]) -> Fit:
+def _combined(model: str, parts: tuple[Part, ...], fits: dict[str, Fit]) -> Fit:
     if not CATALOGUE[model].members:
         return fits[model]
-    parts = tuple(part for part in parts if part.model in fits)
-    weights = np.array([part.weight for part in parts])
-    return blended({part.model: fits[part.model] for part in parts}, weights / weights.sum())
+    return blended({part.model: fits[part.model] for part in parts}, np.array([part.weight for part in parts]))
 
 
 def _fit_all(dataset: Dataset, rows: Ints, recipes: dict[str, Recipe], plan: Plan, runner: Runner) -> dict[str, Fit]:
     longest_first = sorted(recipes.values(), key=plan.seconds, reverse=True)
     tasks = [Task(fit, (dataset, rows, recipe), recipe.model, plan.timeout(recipe)) for recipe in longest_first]
-    outcomes = {outcome.key: outcome for outcome in runner.run(tasks)}
-    fits = {name: outcomes[name].value for name in recipes if outcomes[name].error is None}
-    if not fits:
-        name, outcome = outcomes.popitem()
-        raise InputError(f"{name} could not be fitted. {outcome.reason} Choose another model.")
-    return fits
+    fits = {}
+    for outcome in runner.run(tasks):
+        if outcome.error is not None:
+            raise InputError(f"{outcome.key} could not be fitted. {outcome.reason} Choose another model.")
+        fits[outcome.key] = outcome.value
+    return {name: fits[name] for name in recipes}
 
 
 def _checked_between_levels(

@@ -125,7 +125,8 @@ def _notes(dataset: Dataset, settings: BenchmarkSettings, tested: int, repeats: 
             "There are too few independent runs to spare a test set" if settings.test_share else "There is no test set"
         )
         notes = [
-            f"{why}, so all rows rank the models by {checking}. The winner's score is corrected for being the best of many."
+            f"{why}, so all rows rank the models by {checking}. "
+            "The winner's score is corrected for being the best of many."
         ]
     if dataset.grouping:
         notes.append(dataset.grouping)

@@ -226,7 +226,7 @@ def bend(unit: Array, strength: Array | float) -> Array:
 
 
 def unbend(bent: Array, strength: float) -> Array:
-    """The inverse of `bend` between 0 and 1. Beyond them it levels off on the crowded side, and is straight on the other."""
+    """The inverse of `bend` between 0 and 1. Beyond, it levels off on the crowded side and is straight on the other."""
     inside = np.minimum(bent, 1) if strength > 0 else np.maximum(bent, 0)
     return (np.expm1(strength * inside) + strength * np.exp(strength * inside) * (bent - inside)) / np.expm1(strength)
 

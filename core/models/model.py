@@ -76,7 +76,7 @@ def validated(sample: Sample, fit: Callable[[Floats, Floats], Form]) -> Trial:
 def best_on_path(
     sample: Sample, folds: list[tuple[Ints, Ints]], path: Callable[[Ints, Ints], Floats]
 ) -> tuple[int, Floats]:
-    """The best column of `path(train, held)`, which predicts held rows for many settings at once, and its predictions."""
+    """`path(train, held)` predicts the held rows for many settings at once. Gives its best column, and those values."""
     parts = [path(train, held) for train, held in folds]
     steps = min(part.shape[1] for part in parts)
     rows, predictions = np.concatenate([held for _, held in folds]), np.vstack([part[:, :steps] for part in parts])

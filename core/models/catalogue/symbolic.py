@@ -54,12 +54,17 @@ def _attempt(sample: Sample, _: Settings, longest: int, slack: float) -> Trial:
     train, held = sample.folds(4)[0]
     front = _front(sample.x[train], sample.y[train], sample, longest)
     errors = np.array([np.sqrt(np.mean((formula(sample.x[held]) - sample.y[held]) ** 2)) for _, formula in front])
-    length, chosen = min((found for found, error in zip(front, errors, strict=True) if error <= slack * errors.min()), key=lambda found: found[0])
+    length, chosen = min(
+        (found for found, error in zip(front, errors, strict=True) if error <= slack * errors.min()),
+        key=lambda found: found[0],
+    )
     held_out = np.full(len(sample.y), np.nan)
     held_out[held] = chosen(sample.x[held])
 
     def finish() -> Formula:
-        formulae = [chosen] + [formula for size, formula in _front(sample.x, sample.y, sample, longest) if size <= length + 1]
+        formulae = [chosen] + [
+            formula for size, formula in _front(sample.x, sample.y, sample, longest) if size <= length + 1
+        ]
         return min(formulae, key=lambda formula: sample.error(formula(sample.x)))
 
     return Trial(held_out, finish)

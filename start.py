@@ -1,0 +1,40 @@
+"""Sets Grainfit up in .venv and starts it: `python start.py [FILE or COMMAND]`, or `python start.py test`."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def set_up(extra: str) -> None:
+    stamp = ENVIRONMENT / f"installed{extra}"
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print("Setting up. This needs the internet, once, and takes a minute or two.", file=sys.stderr)
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if subprocess.call(
+        [PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extra}"], cwd=ROOT, stdout=sys.stderr
+    ):
+        sys.exit("Setting up failed: see the messages above.")
+    stamp.write_text(wanted)
+
+
+def main(words: list) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Grainfit needs Python 3.11 or later.")
+    if words[:1] in (["test"], ["set-up"]):
+        set_up("[dev]")
+        return subprocess.call([PYTHON, "-m", "pytest", *words[1:]], cwd=ROOT) if words[0] == "test" else 0
+    set_up("")
+    return subprocess.call([PYTHON, ROOT / "main.py", *words])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,25 @@
+import math
+
+import pytest
+
+from core.numbers import counted, significant
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0.004061, "0.00406"),
+        (0.99996, "1.00"),
+        (12345.6, "12346"),
+        (-2.5, "-2.50"),
+        (3e-7, "3.00e-07"),
+        (-0.0, "0"),
+        (math.nan, ""),
+    ],
+)
+def test_significant(value, text):
+    assert significant(value) == text
+
+
+def test_counted():
+    assert (counted(1, "row"), counted(1200, "row")) == ("1 row", "1,200 rows")
