@@ -171,7 +171,13 @@ class DesignPage(Page):
         names = tuple(name.strip() for name in self.responses.text().split(";") if name.strip())
         self._edit("Change responses", responses=names)
 
+    def _finish_typing(self) -> None:
+        """A click on a button leaves the focus, and so the typed text, where it was."""
+        if isinstance(field := self.focusWidget(), QLineEdit):
+            field.clearFocus()
+
     def _use_template(self) -> None:
+        self._finish_typing()
         self._edit("Use template", factors=VIBRATING_SCREEN.factors, responses=VIBRATING_SCREEN.responses, runs=None)
 
     def _open_list(self) -> None:
@@ -180,10 +186,12 @@ class DesignPage(Page):
 
     def _save(self) -> None:
         filters = "Excel workbook (*.xlsx);;CSV (*.csv)"
-        if (sheet := self._sheet) and (path := ask_save(self, "Save the run sheet", "run sheet.xlsx", filters)):
+        self._finish_typing()
+        design, sheet = self._design, self._sheet
+        if path := ask_save(self, "Save the run sheet", "run sheet.xlsx", filters):
             self.run(
                 "design.save",
-                lambda _: write_run_sheet(sheet, path),
+                lambda _: write_run_sheet(sheet or make_run_sheet(design), path),
                 lambda _: self.session.notified.emit(f"Saved {path.name}"),
                 "Saving…",
             )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.experiments.terms import MOST_COLUMNS, TOLERANCE, Term, is_estimable, make_term, model_matrix
+from core.experiments.terms import MOST_COLUMNS, Term, column_spans, is_estimable, model_matrix, straightened
 
 MOST_CELLS = 20_000_000
 
@@ -43,27 +43,20 @@ class Fit:
 
 def least_squares(blocks: Sequence[Floats], y: Floats) -> Fit:
     matrix = model_matrix(blocks, len(y))
-    q, r = np.linalg.qr(matrix)
-    inverse = np.linalg.inv(r)
+    inverse = np.linalg.inv(matrix.T @ matrix)
     centred = y - y.mean()
-    solution = inverse @ (q.T @ centred)
+    solution = inverse @ (centred @ matrix)
+    # One round of refinement wins back the digits that the normal equations lose.
+    solution += inverse @ ((centred - matrix @ solution) @ matrix)
     rounding = 1e-22 * float(y @ y)
-    edges = np.cumsum([1, *(block.shape[1] for block in blocks)])
-    spans = [slice(start, stop) for start, stop in itertools.pairwise(edges)]
-    sums = [solution[span] @ np.linalg.solve(inverse[span] @ inverse[span].T, solution[span]) for span in spans]
+    spans = column_spans(blocks, first=1)
+    sums = [solution[span] @ np.linalg.solve(inverse[span, span], solution[span]) for span in spans]
     *sums, error = (float(s) if s > rounding else 0.0 for s in (*sums, np.sum((centred - matrix @ solution) ** 2)))
     return Fit(solution[0] + y.mean(), [solution[span] for span in spans], sums, error, len(y) - matrix.shape[1])
 
 
 def products(first: Floats, second: Floats) -> Floats:
     return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)
-
-
-def straightened(term: Term) -> Term:
-    """The straight-line part of a numeric factor."""
-    if term.level_of_run is None:
-        return Term(term.variable, term.levels, None, term.at_runs[:, :1], term.at_levels[:, :1])
-    return make_term(term.variable, term.levels[term.level_of_run], 1)
 
 
 def crossable(terms: Sequence[Term], pairs: Sequence[tuple[int, int]]) -> list[Term] | None:
@@ -118,7 +111,7 @@ def analyse_variance(terms: Sequence[Term], y: Floats) -> Anova:
             (a, b): source(f"{terms[a].variable.name} × {terms[b].variable.name}", block.shape[1], squares, richer)
             for (a, b), block, squares in zip(indices, crossed, richer.sums_of_squares[len(terms) :], strict=True)
         }
-        independent = np.abs(np.hstack(mains).T @ np.hstack(crossed)).max() < TOLERANCE
+        independent = np.abs(np.hstack(mains).T @ np.hstack(crossed)).max() < 1e-7
         if independent and richer.error_freedom >= len(terms):
             reference = richer
             freedom = additive.error_freedom - richer.error_freedom

@@ -9,7 +9,7 @@ from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.experiments.anova import Anova, Source, analyse_variance, crossable, least_squares, products
 from core.experiments.plan import EffectsSettings
-from core.experiments.terms import Term, choose_terms, is_balanced, runs_of_the_design
+from core.experiments.terms import Term, choose_terms, entangled, is_balanced, runs_of_the_design
 from core.numbers import counted, significant
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
@@ -85,7 +85,7 @@ class Effects:
             return f"{finding} With factors pooled, the tests of chance are only a rough guide."
         if len(self.factors) == 1:
             return f"{finding} That is more than chance would give."
-        return f"{finding} {clear} of the {len(self.factors)} factors {'have' if clear > 1 else 'has'} a clear effect."
+        return f"{finding} Of the {len(self.factors)} factors, {clear} {'have' if clear > 1 else 'has'} a clear effect."
 
     @property
     def tested_pairs(self) -> list[tuple[int, int]]:
@@ -126,6 +126,8 @@ def analyse_effects(table: Table, choices: Choices, target: str, settings: Effec
         )
     if curves := [term.variable.name for term in terms if term.is_curve]:
         notes.append(f"For {quoted(curves, 4)}, the runs cannot give each value its own mean, so a curve is fitted.")
+    if close := [term.variable.name for term, flag in zip(terms, entangled(terms), strict=True) if flag]:
+        notes.append(f"Other factors move almost in step with {quoted(close, 4)}, so those ranges are rough.")
     if pooled := [factor.variable.name for factor in factors if factor.test is None]:
         notes.append(
             f"The error includes {quoted(pooled)}. Pooling the weakest makes the rest look surer than they are."

@@ -86,5 +86,5 @@ def _sheets(data: bytes, name: str) -> list[Lines]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     return [
         [[number_text(cell) if isinstance(cell, float) else str(cell).strip() for cell in row] for row in rows]
-        for rows in (book.get_sheet_by_name(title).to_python() for title in titles)
+        for rows in (book.get_sheet_by_name(title, load_merged_cells=False).to_python() for title in titles)
     ]

@@ -38,9 +38,9 @@ def range_table(effects: Effects) -> Tabulation:
     return Tabulation(
         "Range analysis",
         "R is the range of a factor's level means. The best level is where the result is highest, or lowest.",
-        ("Order", "Factor", "R", "Highest at", "Lowest at"),
+        ("Order", "Factor", "Highest at", "Lowest at", "Range R"),
         [
-            (order, factor.variable.label, factor.range, factor.highest_at, factor.lowest_at)
+            (order, factor.variable.label, factor.highest_at, factor.lowest_at, factor.range)
             for order, factor in enumerate(effects.factors, start=1)
         ],
     )

@@ -13,7 +13,7 @@ from core.tables.dataset import Variable
 from core.tables.table import quoted
 
 MOST_LEVELS, CURVE_POINTS, MOST_COLUMNS = 12, 5, 600
-TOLERANCE = 1e-7
+MOST_CONFIRMATIONS, MOST_INFLATION = 5, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +53,18 @@ def is_balanced(variables: Sequence[Variable], x: Floats) -> bool:
 
 def runs_of_the_design(variables: Sequence[Variable], x: Floats) -> Bools:
     """All runs, unless most make up a balanced design and the rest lie off its levels, as confirmation runs do."""
-    on_levels = np.ones(len(x), dtype=bool)
+    strays = np.zeros(len(x), dtype=int)
     for variable, column in zip(variables, x.T, strict=True):
         _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
-        on_levels &= bool(variable.categories) | (counts[level] > counts.max() / 2)
-    design = x[on_levels]
-    if len(x) > len(design) >= 2 * len(x) / 3 and np.ptp(design, axis=0).all() and is_balanced(variables, design):
+        strays += (not variable.categories) & (counts[level] <= min(counts.max() / 2, MOST_CONFIRMATIONS))
+    on_levels, design = strays == 0, x[strays == 0]
+    # Runs that stray in one factor alone are a level that is not finished yet.
+    if (
+        strays.max() > 1
+        and 3 * len(design) >= 2 * len(x)
+        and np.ptp(design, axis=0).all()
+        and is_balanced(variables, design)
+    ):
         return on_levels
     return np.ones(len(x), dtype=bool)
 
@@ -85,7 +91,28 @@ def model_matrix(blocks: Sequence[Floats], runs: int) -> Floats:
 
 
 def is_estimable(matrix: Floats) -> bool:
-    return len(matrix) >= matrix.shape[1] == np.linalg.matrix_rank(matrix, rtol=TOLERANCE)
+    return len(matrix) >= matrix.shape[1] == np.linalg.matrix_rank(matrix.T @ matrix, hermitian=True, rtol=1e-11)
+
+
+def straightened(term: Term) -> Term:
+    """The straight-line part of a numeric factor."""
+    if term.level_of_run is None:
+        return Term(term.variable, term.levels, None, term.at_runs[:, :1], term.at_levels[:, :1])
+    return make_term(term.variable, term.levels[term.level_of_run], 1)
+
+
+def entangled(terms: Sequence[Term]) -> list[bool]:
+    """For each term, whether the others make some part of its effect far less certain than it would be alone."""
+    columns = np.hstack([term.at_runs - term.at_runs.mean(axis=0) for term in terms])
+    gram = columns.T @ columns
+    inverse = np.linalg.inv(gram)
+    spans = column_spans([term.at_runs for term in terms], first=0)
+    return [np.linalg.eigvals(gram[span, span] @ inverse[span, span]).real.max() > MOST_INFLATION for span in spans]
+
+
+def column_spans(blocks: Sequence[Floats], first: int) -> list[slice]:
+    edges = np.cumsum([first, *(block.shape[1] for block in blocks)])
+    return [slice(start, stop) for start, stop in itertools.pairwise(edges)]
 
 
 def choose_terms(variables: Sequence[Variable], x: Floats) -> list[Term]:
@@ -102,7 +129,8 @@ def choose_terms(variables: Sequence[Variable], x: Floats) -> list[Term]:
             for variable, values in zip(variables, x.T, strict=True)
         ]
         if is_estimable(matrix := model_matrix([term.at_runs for term in terms], len(x))):
-            return terms
+            # Where factors nearly follow each other, a mean for every level mostly shows noise.
+            return [straightened(t) if close else t for t, close in zip(terms, entangled(terms), strict=True)]
     if len(x) < matrix.shape[1]:
         raise InputError(
             f"There are results for {counted(len(x), 'run')}, and these factors need at least {matrix.shape[1]}. "

@@ -74,6 +74,29 @@ def test_the_template_is_resized_saved_and_reported(page, qtbot, session, settle
     assert page.runs.isVisible() and page.runs.value() == 70
 
 
+def test_a_sheet_saved_in_mid_typing_comes_back_with_its_effects(window, qtbot, settle, click, answers, tmp_path):
+    workspace = window.show_workspace("screening")
+    page, path = workspace.current_page, tmp_path / "runs.xlsx"
+    click(page.template_button)
+    settle()
+    click(page.responses)
+    page.responses.selectAll()
+    qtbot.keyClicks(page.responses, "dust [g]")
+    answers.files.extend([path, path])
+    click(page.save_button)
+    settle()
+    book = openpyxl.load_workbook(path)
+    for cells in list(book.active.rows)[1:46]:
+        cells[-1].value = 2 * cells[2].value + cells[1].value
+    book.save(path)
+    click(page.load_button)
+    settle()
+    click(workspace.next_button)
+    settle()
+    assert workspace.current_page.headline.text().startswith("What moves dust most is frequency: by 16.0 g")
+    assert "5 runs without a result" in workspace.current_page.detail.text()
+
+
 def test_calculators_answer_and_reach_the_report(page, qtbot, session, settle, click, answers, tmp_path):
     click(page.calculators_button)
     dialog = page.calculators

@@ -1,8 +1,9 @@
-"""Times designs, effects and exports. With statsmodels installed, the ANOVA is checked and timed against it too."""
+"""Processor time of designs, effects and exports. The ANOVA is set against statsmodels, if that is installed."""
 
 import importlib.util
 import os
 import tempfile
+import time
 import timeit
 from dataclasses import replace
 from functools import partial
@@ -30,7 +31,7 @@ NAMES = list("abcdefg")
 
 
 def milliseconds(work, repeats=3):
-    return 1000 * min(timeit.repeat(work, number=1, repeat=repeats))
+    return 1000 * min(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeats))
 
 
 def trials(runs):
@@ -42,11 +43,12 @@ def trials(runs):
     return columns, table, guess_choices(table, ["y"], NAMES)
 
 
-def statsmodels_anova(columns):
+def statsmodels_anova(columns, pairs=False):
     from statsmodels.formula.api import ols
     from statsmodels.stats.anova import anova_lm
 
-    return anova_lm(ols("y ~ " + " + ".join(f"C({name})" for name in NAMES), columns).fit(), typ=2)
+    terms = " + ".join(f"C({name})" for name in NAMES)
+    return anova_lm(ols(f"y ~ ({terms})" + "**2" * pairs, columns).fit(), typ=2)
 
 
 def main():
@@ -61,7 +63,9 @@ def main():
         if importlib.util.find_spec("statsmodels"):
             peer = statsmodels_anova(columns)["sum_sq"]
             gap = max(abs(f.sum_of_squares / peer[f"C({f.variable.name})"] - 1) for f in analyse().factors)
-            line += f"; statsmodels, main effects only: {milliseconds(partial(statsmodels_anova, columns)):.1f} ms"
+            # Below 365 runs the whole interactions cannot be fitted, so there the peer has the smaller job.
+            taken = milliseconds(partial(statsmodels_anova, columns, runs > 365), 1 if runs > 365 else 3)
+            line += f"; statsmodels: {taken:.1f} ms"
             line += f"; sums of squares differ by {gap:.0e}"
         print(line)
     for runs, model in ((300, "Gaussian process"), (3000, "Gaussian process"), (3000, "Extra trees")):

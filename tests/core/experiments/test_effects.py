@@ -122,6 +122,15 @@ def test_a_confirmation_run_off_the_levels_leaves_the_array_balanced():
     assert effects.notes == ("Left out: 1 run off the levels of the balanced design.",)
 
 
+def test_an_unfinished_level_and_a_large_designs_star_stay_in():
+    x = GRID[:18]
+    assert by_name(effects_of(x, additive(x)))["A"].range == pytest.approx(np.log(4))
+    x = make_run_sheet(
+        DesignSettings(tuple(FactorRow(n, "", "-1", "1") for n in "ABCDEFG"), kind="central-composite")
+    ).x
+    assert by_name(effects_of(x, x[:, 0] ** 2 + x[:, 1] / 10))["A"].range == pytest.approx(1)
+
+
 @pytest.mark.parametrize("kind", ["latin-hypercube", "rotatable-composite", "box-behnken"])
 def test_other_designs_recover_the_true_curves(kind):
     rows = tuple(FactorRow(name, "", "-1", "1") for name in "ABC")
@@ -131,6 +140,14 @@ def test_other_designs_recover_the_true_curves(kind):
     assert len(effects.y) == len(x)
     assert a.range == pytest.approx(3 * np.ptp(x[:, 0])) and c.range == pytest.approx(0, abs=1e-9)
     np.testing.assert_allclose(np.diff(b.level_means), np.diff(b.term.levels**2), atol=1e-9)
+
+
+def test_factors_that_nearly_follow_each_other_are_named():
+    random = np.random.default_rng(3)
+    x = random.random((40, 3))
+    x[:, 1] = x[:, 0] + random.normal(0, 0.02, 40)
+    effects = effects_of(x, x[:, 2] + random.normal(0, 0.01, 40))
+    assert effects.factors[0].variable.name == "C" and "in step with 'A' and 'B'" in effects.notes[-1]
 
 
 def test_categories_keep_their_names():
