@@ -45,7 +45,7 @@ class Canvas:
             self.area.top() + (share if self.chart.y.categories else 1 - share) * self.area.height(), -FAR, FAR
         )
 
-    def oriented(self, across: ArrayLike, along: ArrayLike, horizontal: bool) -> tuple[Floats, Floats]:
+    def oriented(self, across: ArrayLike, along: ArrayLike, horizontal: bool = False) -> tuple[Floats, Floats]:
         """Pixels for a layer whose positions may be on either axis."""
         return (self.x(along), self.y(across)) if horizontal else (self.x(across), self.y(along))
 
@@ -132,7 +132,7 @@ def blit(painter: QPainter, path: QPainterPath, x: Floats, y: Floats, fill: QCol
     offset = painter.deviceTransform().map(QPointF())
     x, y = ((np.round(v * zoom + o - side / 2) + side / 2 - o) / zoom for v, o in ((x, offset.x()), (y, offset.y())))
     if len(array := primitives(QPainter.PixmapFragment, x, y, 0, 0, side, side, 1 / zoom, 1 / zoom, 0, 1)):
-        painter.drawPixmapFragments(*array.drawargs(), sprite)
+        painter.drawPixmapFragments(*array.drawargs(), sprite)  # type: ignore[call-arg]
 
 
 def write(

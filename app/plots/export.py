@@ -29,9 +29,9 @@ def image_of(sheet: Sheet) -> QImage:
     return image
 
 
-def png_of(sheet: Sheet) -> bytes:
+def png_of(image: QImage) -> bytes:
     buffer = QBuffer()
-    image_of(sheet).save(buffer, "PNG")  # type: ignore[call-overload]
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
@@ -99,9 +99,9 @@ def _columns(chart: Chart, layer: layers.Layer) -> Columns:
             rows, columns = np.indices(layer.values.shape)
             return [_column(x, columns), _column(y, rows), _column(scale, layer.values)]
         case layers.Contours():
-            columns, rows = np.meshgrid(layer.x, layer.y)
+            across, up = np.meshgrid(layer.x, layer.y)
             veiled = [] if layer.remoteness is None else [_column(Axis("outside data"), layer.remoteness > 1)]
-            return [_column(x, columns), _column(y, rows), _column(scale, layer.values), *veiled]
+            return [_column(x, across), _column(y, up), _column(scale, layer.values), *veiled]
         case layers.Rose():
             edges, angle = np.linspace(0, layer.period, len(layer.values) + 1), Axis("angle [°]")
             return [_column(angle, edges[:-1], "from"), _column(angle, edges[1:], "to"), _column(y, layer.values)]

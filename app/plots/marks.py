@@ -44,7 +44,7 @@ def point_style(layer: layers.Points, theme: Theme, colour: QColor) -> tuple[QCo
 
 
 def points(layer: layers.Points, canvas: Canvas, painter: QPainter) -> None:
-    x, y = canvas.oriented(*shapes.drawn_positions(layer), horizontal=False)
+    x, y = canvas.oriented(*shapes.drawn_positions(layer))
     shown = _uncrowded(canvas, x, y)
     path, theme = symbol(layer.symbol, point_size(layer)), canvas.theme
     if layer.values is None:
@@ -63,7 +63,7 @@ def highlights(layer: layers.Points, canvas: Canvas, painter: QPainter, rows: In
     if layer.rows is None:
         return
     chosen = np.isin(layer.rows, rows)
-    x, y = canvas.oriented(*(values[chosen] for values in shapes.drawn_positions(layer)), horizontal=False)
+    x, y = (pixels[chosen] for pixels in canvas.oriented(*shapes.drawn_positions(layer)))
     shown = _uncrowded(canvas, x, y)
     ring = symbol("circle", point_size(layer) + 4)
     stamp(painter, ring, x[shown], y[shown], canvas.theme.colour(4, 0.55), canvas.theme.pen("ink", 1.4))

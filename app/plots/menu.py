@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSizeF, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from app.plots import export
+from app.plots.chart import Drawing
 from app.plots.sheet import Sheet, charts_of
 from app.plots.theme import Theme
 from app.widgets import dialogs
+from app.widgets.latest import Latest
 from core.atomic import replacing
 from core.errors import InputError
 from core.tables.writing import delimited_text, write_table
@@ -27,6 +31,7 @@ class ChartMenu(QMenu):
     def __init__(self, view: "ChartView") -> None:
         super().__init__(view)
         self._view = view
+        self.saving = Latest(self._tell, self)
         self._add("Copy picture", self.copy_picture, "Ctrl+C")
         self._add("Copy numbers", self.copy_numbers, "Ctrl+Shift+C")
         self.addSeparator()
@@ -61,14 +66,12 @@ class ChartMenu(QMenu):
         name = " ".join(re.findall(r"\w+", next(names, "")))[:60] or "chart"
         if not (path := dialogs.ask_save(self._view, "Save the chart", name + suffix, FILTERS[suffix])):
             return
-        try:
-            if suffix == ".csv":
-                write_table(path, *export.table_of(drawing))
-            else:
-                with replacing(path) as file:
-                    file.write(export.png_of(sheet) if suffix == ".png" else export.svg_of(sheet))
-        except InputError as error:
-            dialogs.tell(self._view, str(error), "")
+        content = drawing if suffix == ".csv" else export.image_of(sheet) if suffix == ".png" else export.svg_of(sheet)
+        self.saving.request(partial(_write, path, content))
+
+    def _tell(self, problem: str) -> None:
+        if problem:
+            dialogs.tell(self._view, problem, "")
 
     def _paper_sheet(self) -> Sheet | None:
         """As on screen, zoom included, but always on white."""
@@ -89,3 +92,16 @@ class ChartMenu(QMenu):
 
     def _drop_down(self) -> None:
         self.popup(self.button.mapToGlobal(self.button.rect().bottomLeft()))
+
+
+def _write(path: Path, content: Drawing | QImage | bytes) -> str:
+    """Returns what went wrong, if anything."""
+    try:
+        if isinstance(content, QImage | bytes):
+            with replacing(path) as file:
+                file.write(export.png_of(content) if isinstance(content, QImage) else content)
+        else:
+            write_table(path, *export.table_of(content))
+    except InputError as error:
+        return str(error)
+    return ""

@@ -76,11 +76,11 @@ def surface_chart(surface: Surface, runs: Dataset) -> Chart:
     headers, kept = [each.header for each in runs.inputs], ~runs.excluded
     x, y = (runs.x[kept, headers.index(each.header)] for each in (surface.across, surface.up))
     few = len(np.unique(x + 1j * y)) <= MOST_LARGE_RUNS
-    setting = (np.array([surface.point[each.header]]) for each in (surface.across, surface.up))
+    across, up = (np.array([surface.point[each.header]]) for each in (surface.across, surface.up))
     drawn = (
         Contours(surface.x, surface.y, surface.predicted, surface.remoteness, OUTSIDE if surface.outside.any() else ""),
         Points(x, y, "Runs", "ink", rows=runs.rows[kept], size=7 if few else None, outlined=True),
-        Points(*setting, SETTING, 1, symbol="diamond", size=11),
+        Points(across, up, SETTING, 1, symbol="diamond", size=11),
     )
     x_axis = axis_of(surface.across, (surface.x[0], surface.x[-1]))
     y_axis = axis_of(surface.up, (surface.y[0], surface.y[-1]))

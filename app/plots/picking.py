@@ -26,7 +26,7 @@ def rows_within(canvas: Canvas, brush: QRectF) -> Ints:
     found = [NO_ROWS]
     for layer in selectable(canvas):
         if isinstance(layer, layers.Points):
-            x, y = canvas.oriented(*shapes.drawn_positions(layer), horizontal=False)
+            x, y = canvas.oriented(*shapes.drawn_positions(layer))
             inside = (x >= brush.left()) & (x <= brush.right()) & (y >= brush.top()) & (y <= brush.bottom())
         else:
             left, _, right, top = marks.bar_corners(layer, canvas)

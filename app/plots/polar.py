@@ -48,7 +48,7 @@ def _levels(canvas: Canvas) -> list[float]:
 
 
 def rose(layer: layers.Rose, canvas: Canvas, painter: QPainter) -> None:
-    theme, outline = canvas.theme, polyline(*canvas.oriented(*shapes.rim(layer), horizontal=False))
+    theme, outline = canvas.theme, polyline(*canvas.oriented(*shapes.rim(layer)))
     if layer.outline:
         shape(painter, outline, None, theme.pen(layer.colour, 1.3))
         return
@@ -61,5 +61,5 @@ def rose(layer: layers.Rose, canvas: Canvas, painter: QPainter) -> None:
 
 
 def polar_line(layer: layers.PolarLine, canvas: Canvas, painter: QPainter) -> None:
-    outline = polyline(*canvas.oriented(*shapes.rim(layer), horizontal=False))
+    outline = polyline(*canvas.oriented(*shapes.rim(layer)))
     shape(painter, outline, None, canvas.theme.pen(layer.colour, 1.6, layer.dashed))

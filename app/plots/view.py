@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from app.plots import picking
@@ -34,6 +34,7 @@ class ChartView(pg.GraphicsView):
     def __init__(self, drags_x: bool = False) -> None:
         self.drawing: Drawing | None = None
         self.sheet: Sheet | None = None
+        self._focus_ring = False
         super().__init__(background=THEME.colours.surface)
         self.highlighted = picking.NO_ROWS
         self._drags_x = drags_x
@@ -94,6 +95,26 @@ class ChartView(pg.GraphicsView):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.drawing:
             self.menu.popup(event.globalPos())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        # Once the pointer rests, Qt would replace the values with the scene's own, empty tooltip.
+        return event.type() == QEvent.Type.ToolTip or super().viewportEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._focus_ring = True
+            self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._focus_ring = False
+        self.viewport().update()
+
+    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        if self._focus_ring:
+            painter.setPen(QPen(QColor(THEME.colours.accent), 2))
+            painter.drawRect(self.viewRect())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and len(self.highlighted):

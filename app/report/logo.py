@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QBuffer, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImageReader
 
+from app.plots.export import png_of
 from core.errors import InputError
 
 LARGEST = QSize(1200, 600)
@@ -22,6 +23,4 @@ def read_logo(path: Path) -> NDArray[np.uint8]:
         raise InputError(
             f"{path.name} cannot be the logo: {reader.errorString().lower()}. Choose a PNG or JPEG picture."
         )
-    buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return np.frombuffer(bytes(buffer.data().data()), np.uint8)
+    return np.frombuffer(png_of(image), np.uint8)

@@ -94,4 +94,4 @@ def predict_table(surrogates: Sequence[Surrogate], table: Table) -> PredictedTab
     inputs = inputs_of(surrogates)
     x = input_matrix(table, inputs)
     values = {each.header: column for each, column in zip(inputs, x.T, strict=True)}
-    return PredictedTable(table, predicted_columns(surrogates, values), np.isnan(x).any(axis=1))
+    return PredictedTable(table, predicted_columns(surrogates, values), np.isnan(x).sum(axis=1) > 0)

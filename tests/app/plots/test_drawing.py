@@ -62,7 +62,7 @@ def test_awkward_numbers_still_give_a_chart(change):
 
 def test_layers_without_data_and_tiny_sizes_still_give_a_chart():
     for name in ("scatter", "curve", "log", "histogram", "boxes", "beeswarm", "rose", "network"):
-        assert export.png_of(sheet_of(spoilt(GALLERY[name], lambda values: values[:0]), 30, 30)).startswith(b"\x89PNG")
+        assert export.image_of(sheet_of(spoilt(GALLERY[name], lambda values: values[:0]), 30, 30)).width() == 90
 
 
 def test_a_crowd_goes_into_a_vector_file_as_one_picture():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QImage, QWheelEvent
+from PySide6.QtGui import QColor, QGuiApplication, QHelpEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from app.plots import layers
@@ -87,6 +87,14 @@ def test_hovering_names_the_row_and_keeps_text_as_text(view, qtbot):
     assert hover(qtbot, view, 2, 4) == "<qt>Row 13<br>&lt;b&gt;speed&lt;/b&gt; [m/s]: 2<br>=1+1: 4</qt>"
 
 
+def test_the_values_stay_while_the_pointer_rests(view, qtbot):
+    hover(qtbot, view, 2, 4)
+    view.scene().helpEvent = lambda _: pytest.fail("The scene was asked for its own tooltip")
+    place = view.pixel_of(2, 4).toPoint()
+    QApplication.sendEvent(view.viewport(), QHelpEvent(QHelpEvent.Type.ToolTip, place, view.mapToGlobal(place)))
+    assert "Row 13" in QToolTip.text()
+
+
 def test_zoom_needs_ctrl_lasts_through_new_frames_and_can_be_undone(view, qtbot):
     def width():
         return np.ptp(view.sheet.panels[0].canvas.x_range)
@@ -145,12 +153,13 @@ def test_axes_that_were_hidden_come_back_in_their_place(view):
     assert view.viewport().grab().toImage() == before
 
 
-def test_the_menu_saves_png_svg_and_csv_on_white(view, answers, tmp_path):
+def test_the_menu_saves_png_svg_and_csv_on_white(view, qtbot, answers, tmp_path):
     THEME.apply(dark=True)
     for action in view.menu.actions():
         if action.text().startswith("Save"):
             answers.files.append(tmp_path / "chart")
             action.trigger()
+            qtbot.waitUntil(lambda: not view.menu.saving.busy)
     picture = QImage(str(tmp_path / "chart.png"))
     assert picture.size() == view.contentsRect().size() * 3 and picture.pixelColor(1, 1) == QColor("white")
     texts = {each.text for each in ET.parse(tmp_path / "chart.svg").iter("{http://www.w3.org/2000/svg}text")}
@@ -159,10 +168,11 @@ def test_the_menu_saves_png_svg_and_csv_on_white(view, answers, tmp_path):
     assert (rows[0], rows[3]) == (["row", "<b>speed</b> [m/s]", "'=1+1"], ["13", "2", "4"])
 
 
-def test_a_chart_that_cannot_be_saved_says_why(view, answers, tmp_path):
+def test_a_chart_that_cannot_be_saved_says_why(view, qtbot, answers, tmp_path):
     for suffix in (".png", ".csv"):
         answers.files.append(tmp_path / "gone" / "chart")
         view.menu.save(suffix)
+        qtbot.waitUntil(lambda: not view.menu.saving.busy)
     assert ["folder does not exist" in question for question in answers.asked] == [True, True]
 
 
