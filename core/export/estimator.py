@@ -9,8 +9,8 @@ from sklearn.pipeline import Pipeline
 from core.export.standalone import Models
 
 # The script's text defines the models, and the joblib file the other two.
-MODELS: Models = globals()["MODELS"]
-RECIPE, SOURCE = globals()["RECIPE"], globals()["SOURCE"]
+MODELS: Models = globals().get("MODELS", Models((), ()))
+RECIPE, SOURCE = globals().get("RECIPE"), globals().get("SOURCE")
 
 
 class FittedStep(BaseEstimator):
