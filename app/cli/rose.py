@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from app.cli.console import Output, TextTable, workers
+from app.cli.console import Output, TextTable, progress_printer
 from app.cli.dump_options import add_dump_arguments, surveys_from
 from core.contacts.frames import Frame
 from core.contacts.measures import measure
@@ -55,16 +55,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    with workers(warm_modules=()) as runner:
-        return _run(arguments, runner)
-
-
-def _run(arguments: argparse.Namespace, runner: Runner) -> Output:
     if not 2 <= arguments.bins <= MOST_BINS:
         raise InputError(f"--bins must be from 2 to {MOST_BINS}.")
     statistic = "mean" if arguments.mean else "sum"
     settings = RoseSettings(arguments.quantity, statistic, arguments.bins, arguments.network, arguments.plane)  # type: ignore[arg-type]
-    region = _region(arguments.region)
+    region, runner = _region(arguments.region), Runner(progress_printer())
     surveys = surveys_from(arguments, arguments.runs)
     _refuse_overwriting(arguments, surveys)
     rows: list[dict[str, Any]] = []
@@ -137,8 +132,7 @@ def _region(text: str | None) -> Region | None:
 
 
 def _refuse_overwriting(arguments: argparse.Namespace, surveys: list[Survey]) -> None:
-    sources = {path for survey in surveys for part in survey.parts.values() for path in part.series.paths}
-    sources |= {survey.history.resolve() for survey in surveys if survey.history}
+    sources = {path for survey in surveys for path in survey.paths}
     for path in (arguments.out, arguments.roses, arguments.study, arguments.report):
         if path and path.resolve() in sources:
             raise InputError(f"{path.name} is one of the files being read. Choose another name for the output.")

@@ -55,15 +55,18 @@ class LoadPage(ContactsPage):
         listing.setStretch(2, 100)
         self._listing = panel(listing)
         self.confirmation = Confirmation(self._change)
-        self.read_button = button("Read", self.confirm)
+        self.read_button = button("Read, and stay here", self.confirm)
         self.skip_button = button("Do not read", self._skip)
         self._confirming = panel(column(self.confirmation, row(self.read_button, self.skip_button, None)))
         self.body.addWidget(self._listing)
         self.body.addWidget(self._confirming)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        waiting = self.pending
-        self._work(lambda _: [*waiting, *survey_runs(paths)], "Looking at the files…")
+        """Files that come while a run cannot be read are taken as what it lacks."""
+        waiting = self.pending[bool(self.problem) :]
+        if self.problem and not any(path.is_dir() for path in paths):
+            paths = [*self.pending[0].paths, *paths]
+        self._work(lambda _: [*survey_runs(paths), *waiting], "Looking at the files…")
 
     def open_example(self) -> None:
         self.run(JOB, lambda runner: read_runs([EXAMPLE], runner), self._add_example, "Reading the example…")
@@ -101,11 +104,10 @@ class LoadPage(ContactsPage):
         self.set_headline(
             f"Is this how to read {names}?", "Check what each column means, and click a meaning to change it."
         )
-        self.messages.set("problem", self.problem)
+        self.messages.set("problem", self.problem, "error", ("Add files…", self._ask_files))
         self.messages.set("doubts", " ".join(survey.doubts), "warning")
         self.messages.set("limits", "" if self.problem else " ".join([*survey.notes, *limitations(survey)]), "info")
         self.confirmation.show_survey(survey)
-        self.read_button.setText("Read, and add more")
         self.read_button.setEnabled(not self.problem)
 
     def _show_runs(self, runs: tuple[Run, ...]) -> None:

@@ -5,6 +5,7 @@ They are fitted to the contacts themselves, so the number of bins in a rose does
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -51,24 +52,27 @@ class Harmonics:
         xx, yy = x * x, y * y
         self._squared_length = np.maximum(xx + yy, LEAST_PROJECTION**2)
         self.in_plane = self._squared_length > LEAST_PROJECTION**2
-        self._terms = np.empty((3, len(x)))
+        self._terms = np.empty((3, len(x)), normals.dtype)
         self._terms[0] = self.in_plane
         self._terms[1] = (xx - yy) / self._squared_length
         self._terms[2] = 2 * x * y / self._squared_length
         if not self.in_plane.all():
             self._terms *= self.in_plane
-        self._products = np.array([self._terms @ term for term in self._terms])
+
+    @cached_property
+    def _inverse_products(self) -> Floats | None:
+        products = np.array([self._terms @ term for term in self._terms], float)
+        return np.linalg.inv(products) if np.linalg.det(products) > 1e-6 * products[0, 0] ** 3 else None
 
     def of_sum(self, values: Floats | None = None) -> Fit:
         """Of the values added up in each direction, or of the count. `mean` is the total."""
-        total, cosine, sine = (self._products[0] if values is None else self._terms @ values).tolist()
+        total, cosine, sine = (self._terms.sum(axis=1) if values is None else self._terms @ values).tolist()
         return Fit(total, 2 * cosine, 2 * sine) if total else Fit()
 
     def of_mean(self, values: Floats) -> Fit:
         """Of the mean value in each direction, by least squares. That takes contacts in three directions."""
-        if np.linalg.det(self._products) <= 1e-9 * self._products[0, 0] ** 3:
-            return Fit()
-        return Fit(*np.linalg.solve(self._products, self._terms @ values).tolist())
+        inverse = self._inverse_products
+        return Fit() if inverse is None else Fit(*(inverse @ (self._terms @ values)).tolist())
 
     def anticlockwise(self, vectors: Floats) -> Floats:
         """Each vector's part in the plane at right angles to its contact's direction."""

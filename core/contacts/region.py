@@ -1,5 +1,6 @@
 """The part of the sample over which stress and packing fraction are measured."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,7 +32,7 @@ class Region:
         return self == Region.whole(len(self.low))
 
     def volume(self, cell: Cell) -> float:
-        return cell.volume * float(np.prod(np.subtract(self.high, self.low)))
+        return cell.volume * math.prod(high - low for low, high in zip(self.low, self.high, strict=True))
 
     def holds(self, cell: Cell, points: Floats) -> Bools:
         fractions = cell.fractions(points)
@@ -94,7 +95,7 @@ def find_region(frame: Frame, cell: Cell) -> Region:
     fractions, diameter = cell.fractions(points), _diameter(frame)
     spans = [
         _bed_span(fractions[:, axis], diameter / width, walled=frame.cell is not None)
-        for axis, width in enumerate(cell.widths)
+        for axis, width in enumerate(cell.widths.tolist())
     ]
     return Region(*zip(*spans, strict=True))
 
@@ -104,11 +105,14 @@ def _bed_span(positions: Floats, diameter: float, walled: bool) -> tuple[float, 
     if slabs < 2 and walled:
         return 0.0, 1.0
     slabs = max(slabs, 1)
-    numbers = np.clip((positions * slabs).astype(np.intp), 0, slabs - 1)
+    lowest, highest = float(positions.min()), float(positions.max())
+    numbers = (positions * slabs).astype(np.intp)
+    if lowest < 0 or highest >= 1:
+        numbers = numbers.clip(0, slabs - 1)
     counts = np.bincount(numbers, minlength=slabs)
     # What the typical particle sees, which empty slabs and strays do not dilute.
     typical = counts @ counts / len(positions)
-    at_both_ends = positions.min() < 2 * diameter and positions.max() > 1 - 2 * diameter
+    at_both_ends = lowest < 2 * diameter and highest > 1 - 2 * diameter
     if walled and counts.min() >= EMPTY_SHARE * typical and (at_both_ends or not diameter):
         return 0.0, 1.0
     edges = np.flatnonzero(np.diff(counts >= FULL_SHARE * typical, prepend=False, append=False)).reshape(-1, 2)

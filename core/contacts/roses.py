@@ -89,9 +89,9 @@ def make_rose(frame: Frame, settings: RoseSettings, plane: Plane) -> Rose:
         normals, values = normals[chosen], values[chosen]
     harmonics = Harmonics(normals, plane)
     numbers = bin_numbers(orientations(normals, plane), settings.bins)
-    sums, count = bin_sums(numbers, values * harmonics.in_plane, settings.bins), int(harmonics.in_plane.sum())
+    sums, count = bin_sums(numbers, values * harmonics.in_plane, settings.bins), np.count_nonzero(harmonics.in_plane)
     if settings.statistic == "mean" and settings.quantity != "count":
         counts = bin_sums(numbers, harmonics.in_plane, settings.bins)  # type: ignore[arg-type]
-        return Rose(sums / np.maximum(counts, 1), harmonics.of_mean(values), count)
+        return Rose(sums / np.maximum(counts, 1), harmonics.of_mean(values), int(count))
     total = harmonics.of_sum(values)
-    return Rose(sums, Fit(*(term / settings.bins for term in (total.mean, total.cosine, total.sine))), count)
+    return Rose(sums, Fit(*(term / settings.bins for term in (total.mean, total.cosine, total.sine))), int(count))

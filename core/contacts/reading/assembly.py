@@ -1,6 +1,6 @@
 """From blocks of numbers, and what their columns mean, to a frame."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from core.contacts.reading.tidying import tidy
 from core.errors import InputError
 
 WIDEST_GAP = 0.5
+PLANE_SLICES = {"xy": slice(0, 2), "xz": slice(0, 3, 2), "yz": slice(1, 3)}
 Part = TypeVar("Part", ContactList, Particles)
 
 
@@ -77,14 +78,15 @@ def cell_of(blocks: list[Block], axes: str) -> Cell | None:
     if cell is None:
         return None
     if axes != AXES:
-        kept = [AXES.index(axis) for axis in axes]
-        cell = Cell(cell.origin[kept], cell.edges[kept][:, kept], cell.periodic[kept])
+        kept = PLANE_SLICES[axes]
+        cell = Cell(cell.origin[kept], cell.edges[kept, kept], cell.periodic[kept])
     return cell if cell.volume > 0 else None
 
 
 def _compact(part: Part) -> Part:
     """Single precision is finer than any dump, and halves the study."""
-    arrays = {name: array for name, array in vars(part).items() if array is not None}
-    narrow = {name: array.astype(np.float32) for name, array in arrays.items() if array.dtype.kind == "f"}
-    narrow |= {name: arrays[name].astype(np.int32) for name in ("first", "second") if name in arrays}
-    return replace(part, **narrow)
+    stored = {}
+    for name, array in vars(part).items():
+        if array is not None:
+            stored[name] = array if name == "ids" else array.astype(np.float32 if array.dtype.kind == "f" else np.int32)
+    return type(part)(**stored)

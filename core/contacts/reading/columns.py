@@ -1,14 +1,15 @@
 """A block's columns, looked up by what they mean."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.contacts.frames import WALL, Cell, Particles, gather
 from core.contacts.reading.blocks import Block
-from core.contacts.reading.meanings import Reading, components
+from core.contacts.reading.meanings import Reading
 from core.errors import InputError
 
 # Ids up to this many times the number of particles are looked up in a table, and sparser ones by searching.
@@ -27,13 +28,12 @@ class Columns:
         return f"{self.label}, step {self.block.step:.10g}"
 
     def scalar(self, meaning: str) -> Floats | None:
-        meanings = self.reading.meanings
-        return self.block.columns[meanings.index(meaning)] if meaning in meanings else None
+        positions = self.reading.positions(meaning, "-")
+        return self.block.columns[positions[0]] if positions else None
 
     def vector(self, pattern: str) -> Floats | None:
-        if not self.reading.has_vector(pattern, self.axes):
-            return None
-        return self.block.columns[[self.reading.meanings.index(name) for name in components(pattern, self.axes)]].T
+        positions = self.reading.positions(pattern, self.axes)
+        return self.block.columns.take(positions, axis=0).T if positions else None
 
 
 class ParticleRows:
@@ -51,9 +51,9 @@ class ParticleRows:
         self._check()
 
     def particles(self) -> Particles:
-        columns, ids = self.columns, None if self._ids is None else self._ids.astype(np.int64)
-        if ids is not None and np.abs(ids).max(initial=0) < 2**31:
-            ids = ids.astype(np.int32)  # type: ignore[assignment]
+        columns, ids = self.columns, self._ids
+        if ids is not None:
+            ids = ids.astype(np.int64 if self._table is None else np.int32)
         if len(columns.axes) == 3:
             return Particles(self.centres, self.radii, ids=ids)
         out_of_plane, sign = {"xy": ("wz", 1), "yz": ("wx", 1), "xz": ("wy", -1)}[columns.axes]
@@ -66,8 +66,9 @@ class ParticleRows:
         if not count:
             return np.full(len(ids), WALL)
         if self._table is not None:
-            # The table's two ends catch the ids below and above its range, and `fmax` sends NaN to the lower one.
-            return self._table[np.minimum(np.fmax(ids + 1, 0), len(self._table) - 1).astype(np.intp)]
+            # The table's two ends catch the ids below and above its range, and NaN, which casts to any extreme.
+            with np.errstate(invalid="ignore"):
+                return self._table.take((ids + 1).astype(np.intp), mode="clip")
         order = np.argsort(self._known)
         rows = order[np.minimum(np.searchsorted(self._known, ids, sorter=order), count - 1)]
         return np.where(self._known[rows] == ids, rows, WALL)
@@ -86,25 +87,28 @@ class ParticleRows:
 
     @cached_property
     def _table(self) -> Ints | None:
-        if self._known.min() < 0 or self._known.max() > DENSE_IDS * len(self._known):
+        known = self._known
+        if not len(known) or known.min() < 0 or (largest := int(known.max())) > DENSE_IDS * len(known):
             return None
-        table = np.full(int(self._known.max()) + 3, WALL)
-        table[self._known.astype(np.intp) + 1] = np.arange(len(self._known))
+        table = np.full(largest + 3, WALL)
+        table[1:][known.astype(np.intp)] = np.arange(len(known))
         return table
 
     def _check(self) -> None:
-        checks = [("centre", np.isfinite(self.centres.T).all(axis=0))]
-        if self.radii is not None:
-            checks.append(("radius above 0", (self.radii > 0) & np.isfinite(self.radii)))
-        if self._ids is not None:
-            checks.append(("id", np.isfinite(self._ids)))
-        for what, sound in checks:
-            if not sound.all():
-                raise InputError(
-                    f"{self.columns.where}: particle row {sound.argmin() + 1} has no {what}. Mend or remove that row."
-                )
-        if self._ids is not None and not np.diff(ordered := np.sort(self._ids)).all():
+        for what, values in (("centre", self.centres), ("radius", self.radii), ("id", self._ids)):
+            if values is not None and not math.isfinite(values.sum()):
+                self._refuse(np.isfinite(values.reshape(len(values), -1)).all(axis=1), what)
+        if self.radii is not None and self.radii.min(initial=1) <= 0:
+            self._refuse(self.radii > 0, "radius above 0")
+        distinct = len(np.unique(self._known)) if self._table is None else np.count_nonzero(self._table != WALL)
+        if distinct < len(self._known):
+            ordered = np.sort(self._known)
             raise InputError(
                 f"{self.columns.where}: id {ordered[np.diff(ordered).argmin()]:.0f} stands twice. If the file holds "
                 "several frames, say which column is the frame."
             )
+
+    def _refuse(self, sound: Bools, what: str) -> None:
+        raise InputError(
+            f"{self.columns.where}: particle row {sound.argmin() + 1} has no {what}. Mend or remove that row."
+        )

@@ -15,6 +15,7 @@ from core.contacts.reading.meanings import AXES, IGNORED, Reading, components
 # How far from exactly along, or exactly across, the rounded positions of a dump can put a vector.
 SKEW = 0.02
 BALANCED = 0.1
+CLEAR_GAIN = 0.8
 MOSTLY = 0.9
 MOST_FRICTION = 2.0
 
@@ -107,7 +108,8 @@ class Judge:
         score = self._best_imbalance(best)
         tied = [one for one in rivals if self._best_imbalance(one) < 1.5 * score and not _alike(one, best)]
         confirmed = self._sheet.has("ftx") and not doubts
-        if confirmed or (not tied and (score < BALANCED or pushes)):
+        # Nothing but a force points along the line of centres, and outwards, at nearly every contact.
+        if confirmed or (not tied and (pushes or score < BALANCED)):
             return doubts
         others = f" It could also be {', '.join(_span(names, one) for one in tied)}." if tied else ""
         return (f"{_span(names, best)} may be the normal force, but the numbers do not prove it.{others}", *doubts)
@@ -154,7 +156,7 @@ class Judge:
             parts = dict(zip(layout, self._values[start:], strict=False))
             vectors = np.column_stack([parts.get(axis, np.zeros(len(self._normals))) for axis in self._axes])
             sizes = norm(vectors)
-            if not sizes.any() or (lengths is not None and np.allclose(sizes, lengths, rtol=SKEW, atol=0)):
+            if not sizes.any() or (lengths is not None and is_close(sizes, lengths, SKEW)):
                 continue
             cosines = dot(vectors, self._normals)[sizes > 0] / sizes[sizes > 0]
             along, across = (np.quantile(skew, MOSTLY) < SKEW for skew in (_sines(cosines), np.abs(cosines)))
@@ -168,17 +170,25 @@ class Judge:
     def _add_tangential(self, normal: Floats, names: tuple[str, ...]) -> tuple[str, ...]:
         """Torques, sliding speeds and spring histories lie across the line of centres too."""
         candidates, loads = list(self._vectors("ft{}")), norm(normal)
-        bounded = [one for one in candidates if np.mean(norm(one.vectors) <= MOST_FRICTION * loads) > MOSTLY]
-        if not bounded:
-            return ()
         alone = self._imbalance(normal)
-        best = min(bounded, key=lambda one: self._imbalance(normal + one.vectors))
-        helps = self._imbalance(normal + best.vectors) < 0.8 * alone
-        sliding = [one for one in bounded if _slides(norm(one.vectors), loads)]
-        self._take(best if helps or not sliding else sliding[0])
-        if helps or sliding:
+        gains = {
+            one: self._imbalance(normal + one.vectors) / max(alone, 1e-9)
+            for one in candidates
+            if np.mean(norm(one.vectors) <= MOST_FRICTION * loads) > MOSTLY
+        }
+        possible = sorted((one for one in gains if gains[one] < 1 / CLEAR_GAIN), key=gains.__getitem__)
+        if not possible:
             return ()
-        return (f"{_span(names, best)} may be the tangential force, but the numbers do not prove it.",)
+        if gains[possible[0]] < CLEAR_GAIN:
+            self._take(possible[0])
+            return ()
+        # Rolling resistance obeys a limit like Coulomb's, so sliding makes a good guess and no proof.
+        sliding = [one for one in possible if _slides(norm(one.vectors), loads)]
+        if sliding:
+            self._take(sliding[0])
+        return (
+            f"{_span(names, (sliding or possible)[0])} may be the tangential force, but the numbers do not prove it.",
+        )
 
     def _partial_force(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """A dump command that lists too few columns cuts the force short."""
@@ -187,6 +197,12 @@ class Judge:
         if possible and np.mean(dot(self._values[start:].T, self._normals[:, :2]) > 0) > 0.8:
             self._sheet.assign(start, ["fx", "fy"])
         return ()
+
+
+def is_close(sizes: Floats, expected: Floats, tolerance: float) -> bool:
+    """LAMMPS writes zeros for a listed pair that does not touch."""
+    written = sizes > 0
+    return bool(written.any() and np.mean(np.abs(sizes - expected)[written] < tolerance * sizes[written]) > MOSTLY)
 
 
 def _sines(cosines: Floats) -> Floats:

@@ -13,7 +13,7 @@ from core.contacts.frames import WALL, Cell, norm
 from core.contacts.reading.assembly import cell_of
 from core.contacts.reading.blocks import Block
 from core.contacts.reading.columns import Columns, ParticleRows
-from core.contacts.reading.force_columns import Sheet, find_forces
+from core.contacts.reading.force_columns import Sheet, find_forces, is_close
 from core.contacts.reading.meanings import AXES, IGNORED, Reading, components
 
 BASIS = "the numbers"
@@ -30,12 +30,16 @@ def infer(block: Block, particles: Columns | None, known: tuple[str, ...]) -> Re
     axes = particles.axes if particles else AXES
     cell = cell_of([block], axes)
     rows = ParticleRows(particles, cell) if particles and particles.block.rows else None
+    if (start := _wall_ids(sheet, cell_of([block], AXES))) is not None:
+        sheet.assign(0, [*components("p{}"), *components("{}1")])
+        sheet.assign(start, ["wall", IGNORED, "id1"])
+        return replace(reading, meanings=tuple(sheet.meanings))
     _find_ids(sheet, rows, cell)
     _find_centres(sheet, rows, cell, axes)
     if rows is None and not sheet.has("x1"):
         _find_branch(sheet)
     reading = replace(reading, meanings=tuple(sheet.meanings))
-    return reading if sheet.has("wall") else find_forces(sheet, Columns(block, reading, axes, ""), rows, cell)
+    return find_forces(sheet, Columns(block, reading, axes, ""), rows, cell)
 
 
 def _find_ids(sheet: Sheet, particles: ParticleRows | None, cell: Cell | None) -> None:
@@ -48,10 +52,6 @@ def _find_ids(sheet: Sheet, particles: ParticleRows | None, cell: Cell | None) -
         if np.all(values[column] == np.rint(values[column])) and values[column].max() > 0
         if not (np.array_equal(values[column], counter) and (column == 0 or sheet.rows > 5))
     ]
-    if (start := _wall_ids(sheet, whole, cell)) is not None:
-        sheet.assign(0, [*components("p{}"), *components("{}1")])
-        sheet.assign(start, ["wall", IGNORED, "id1"])
-        return
     pairs = [(a, b) for a, b in itertools.combinations(whole, 2) if np.all(values[a] != values[b])]
     if particles is not None:
         spans = {pair: _typical_span(particles, cell, values[pair[0]], values[pair[1]]) for pair in pairs}
@@ -64,11 +64,11 @@ def _find_ids(sheet: Sheet, particles: ParticleRows | None, cell: Cell | None) -
         sheet.assign(pairs[0][1], ["id2"])
 
 
-def _wall_ids(sheet: Sheet, whole: list[int], cell: Cell | None) -> int | None:
+def _wall_ids(sheet: Sheet, cell: Cell | None) -> int | None:
     """Where LIGGGHTS has two ids and a flag for a pair, it has a mesh, a triangle and a particle for a wall."""
     for start in (6, 12):
         ids = sheet.values[start : start + 3]
-        if start + 2 in whole and np.all(ids == np.rint(ids)) and ids.min() >= 0 and ids[2].max() > 1:
+        if sheet.is_free(0, start + 3) and np.all(ids == np.rint(ids)) and ids.min() >= 0 and ids[2].max() > 1:
             few_meshes = ids[0].max() < 100 and len(np.unique(ids[0])) <= max(1, sheet.rows // 5)
             if few_meshes and _are_neighbours(sheet.values[:3].T, sheet.values[3:6].T, cell):
                 return start
@@ -85,42 +85,42 @@ def _typical_span(particles: ParticleRows, cell: Cell | None, ids: Floats, other
 
 
 def _find_centres(sheet: Sheet, particles: ParticleRows | None, cell: Cell | None, axes: str) -> None:
+    """LIGGGHTS starts with the two centres. geoLAMMPS has them after the ids, each followed by a radius."""
     if sheet.has("x1"):
         return
-    values = sheet.values
-    # geoLAMMPS writes a radius after each centre.
-    for start, stride in itertools.product(sheet.free(), (3, 4)):
+    layouts = [(0, 3), (sheet.meanings.index("id2") + 1, 4)] if sheet.has("id2") else [(0, 3)]
+    for start, stride in layouts:
         if not sheet.is_free(start, 2 * stride):
             continue
-        starts, ends = values[start : start + 3].T, values[start + stride : start + stride + 3].T
-        kept = [AXES.index(axis) for axis in axes]
-        if not _are_neighbours(starts[:, kept], ends[:, kept], cell):
+        starts, ends = (sheet.values[[at + AXES.index(axis) for axis in axes]].T for at in (start, start + stride))
+        if not _are_neighbours(starts, ends, cell):
             continue
         if particles is not None and (ids := sheet.column("id1")) is not None:
-            moved = starts[:, kept] - particles.centres[particles.find(ids)]
-            moved = moved if cell is None else cell.nearest_image(moved)
-            if np.median(norm(moved)) > 0.25 * np.median(norm(starts - ends)):
+            moved, branches = (
+                _nearest(starts - other, cell) for other in (particles.centres[particles.find(ids)], ends)
+            )
+            if np.median(norm(moved)) > 0.25 * np.median(norm(branches)):
                 continue
-        elif start and stride == 3:
-            # LIGGGHTS writes the centres first, and nothing else vouches for them.
-            continue
         sheet.assign(start, [*components("{}1"), "r1"][:stride] + [*components("{}2"), "r2"][:stride])
         if stride == 4 and start >= 3 and sheet.is_free(start - 3, 1):
             sheet.assign(start - 3, ["fn/distance"])
         return
 
 
+def _nearest(vectors: Floats, cell: Cell | None) -> Floats:
+    return vectors if cell is None else cell.nearest_image(vectors)
+
+
 def _are_neighbours(starts: Floats, ends: Floats, cell: Cell | None) -> bool:
     """Centres of touching particles lie in the cell, close together, and at much the same distance."""
-    spans = norm(starts - ends if cell is None else cell.nearest_image(starts - ends))
-    low, typical, high = np.quantile(spans, [0.1, 0.5, 0.9])
-    if not 0 < high < 8 * low:
+    low, typical, high = np.quantile(norm(_nearest(starts - ends, cell)), [0.1, 0.5, 0.9])
+    if not 0 < high < 8 * low or (len(starts) >= 20 and typical > np.ptp(starts, axis=0).max() / 2):
         return False
     if cell is None:
-        return bool(typical < np.ptp(starts, axis=0).max() / 3)
-    inside = all(np.abs(cell.fractions(points) - 0.5).max() < 0.6 for points in (starts, ends))
-    spread = len(spans) < 20 or typical < np.ptp(starts, axis=0).max() / 2
-    return bool(inside and spread and 1e-5 * cell.widths.max() < typical < cell.widths.max() / 2)
+        return True
+    unwrapped = replace(cell, periodic=np.zeros_like(cell.periodic))
+    inside = np.abs(unwrapped.fractions(np.vstack([starts, ends])) - 0.5).max(axis=1) < 0.6
+    return bool(inside.mean() > 0.9 and 1e-5 * cell.widths.max() < typical < cell.widths.max() / 2)
 
 
 def _find_branch(sheet: Sheet) -> None:
@@ -129,10 +129,10 @@ def _find_branch(sheet: Sheet) -> None:
         if sheet.has("dx") or not sheet.is_free(start, width):
             continue
         sizes = norm(sheet.values[start : start + width].T)
-        if not 0 < sizes.max() < 4 * sizes.min():
+        if not sizes.any() or sizes.max() > 4 * sizes[sizes > 0].min():
             continue
         for column in sheet.free():
-            if not start <= column < start + width and np.allclose(sheet.values[column], sizes, rtol=CLOSE, atol=0):
+            if not start <= column < start + width and is_close(sizes, sheet.values[column], CLOSE):
                 sheet.assign(start, components("d{}")[:width])
                 sheet.assign(column, ["distance"])
                 break

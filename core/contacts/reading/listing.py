@@ -90,17 +90,18 @@ class Listing:
         return own + other * ~self._at_wall[rows]
 
     def _check_spans(self, spans: Floats, distances: Floats | None) -> None:
-        if not len(spans):
-            return
         probes = slice(None, None, len(spans) // PROBE_ROWS + 1)
         expected = self._reaches(probes) if distances is None else distances[probes]
-        if expected is not None and np.mean(spans[probes] > TOUCHING * expected) > 0.9 * np.mean(spans[probes] > 0):
+        far = 0 if expected is None else np.count_nonzero(spans[probes] > TOUCHING * expected)
+        if far > 0.9 * np.count_nonzero(spans[probes] > 0):
             raise InputError(
                 f"{self._columns.where}: the particles that these contacts join are far apart. Check that the files "
                 "belong to one run, that they use one unit of length, and which columns hold the ids."
             )
+        if self._cell is not None:
+            return
         centres = self._columns.vector("{}1") if self._particles is None else self._particles.centres
-        if self._cell is None and centres is not None and np.isfinite(spans).any():
+        if centres is not None and np.isfinite(spans).any():
             longest = max(np.nanmax(np.ptp(centres, axis=0)) / 4, 5 * np.nanmedian(spans))
             reaches = self._reaches()
             if np.any((spans > longest) & (True if reaches is None else spans > TOUCHING * reaches)):

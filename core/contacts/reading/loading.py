@@ -39,7 +39,7 @@ class RunReader:
     def notes(self) -> tuple[str, ...]:
         return (*self.survey.notes, *limitations(self.survey), *self._log.notes)
 
-    def _frames(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[Frame]:
         parts = {kind: (part.series, part.reading) for kind, part in self.survey.parts.items()}
         size = sum(path.stat().st_size for series, _ in parts.values() for path in series.paths)
         for number, blocks in enumerate(frame_blocks(parts, self._log), 1):
@@ -58,7 +58,7 @@ class RunReader:
         """Of every frame. Each is shown to `also`, and then let go."""
         if region and len(region.low) != len(self.axes):
             raise InputError(f"{self.survey.name} has {len(self.axes)} axes. Give the region a range for each.")
-        measures = measure(((also(frame), frame)[1] for frame in self._frames()), region)
+        measures = measure(((also(frame), frame)[1] for frame in self.frames()), region)
         if self.survey.history is None:
             return measures
         return replace(measures, strain=read_history(self.survey.history).strains_at(measures.step, self._log))

@@ -1,5 +1,6 @@
 """What a column can mean. The keys are what the command line takes and what a study stores."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterable
@@ -62,6 +63,12 @@ def components(pattern: str, axes: Iterable[str] = AXES) -> list[str]:
     return [pattern.format(axis) for axis in axes]
 
 
+@functools.lru_cache(maxsize=256)
+def _positions(meanings: tuple[str, ...], pattern: str, axes: str) -> tuple[int, ...]:
+    wanted = components(pattern, axes)
+    return tuple(map(meanings.index, wanted)) if set(wanted) <= set(meanings) else ()
+
+
 @dataclass(frozen=True)
 class Reading:
     """How a file's columns are understood."""
@@ -87,7 +94,11 @@ class Reading:
         return "".join(axis for axis in AXES if pattern.format(axis) in self.meanings)
 
     def has_vector(self, pattern: str, axes: str) -> bool:
-        return self.has(*components(pattern, axes))
+        return bool(self.positions(pattern, axes))
+
+    def positions(self, pattern: str, axes: str) -> tuple[int, ...]:
+        """Of a vector's columns. Empty unless it has them all."""
+        return _positions(self.meanings, pattern, axes)
 
     def has_forces(self, axes: str) -> bool:
         scalar = any(map(self.has, NORMAL_SCALARS))

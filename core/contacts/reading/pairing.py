@@ -35,7 +35,7 @@ def _same(one: Block, other: Block) -> bool:
     tolerance = 0 if one.step.is_integer() and other.step.is_integer() else SAME_TIME
     if not math.isclose(one.step, other.step, rel_tol=tolerance):
         return False
-    if one.cell is None or other.cell is None:
+    if one.cell is None or other.cell is None or one.cell is other.cell:
         return True
     # A 2D Mercury file has no z.
     sizes, other_sizes = one.cell.edges[:2, :2], other.cell.edges[:2, :2]

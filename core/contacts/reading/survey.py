@@ -46,6 +46,11 @@ class Survey:
         return sample_axes({kind: (part.reading, part.sample) for kind, part in self.parts.items()})
 
     @property
+    def paths(self) -> list[Path]:
+        dumps = [path for part in self.parts.values() for path in part.series.paths]
+        return [*dumps, self.history.resolve()] if self.history else dumps
+
+    @property
     def doubts(self) -> list[str]:
         return [f"{part.series.label}: {doubt}" for part in self.parts.values() for doubt in part.reading.doubts]
 

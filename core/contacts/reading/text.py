@@ -3,45 +3,67 @@
 import codecs
 import contextlib
 import io
+import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import simdjson
-from isal import igzip, isal_zlib
+from isal import igzip_lib
 
 from core.arrays import Floats
 from core.contacts.reading.blocks import Log
 from core.errors import InputError
 
 GZIP_MARK = b"\x1f\x8b"
-CHUNK_BYTES = 1 << 18
-# Parsing holds the interpreter's lock, so a large frame is parsed in pieces to let the window run in between.
-PIECE_BYTES = 1 << 20
+HEAD_BYTES, CHUNK_BYTES = 1 << 13, 1 << 19
+# A large frame is parsed in pieces, which stay in the cache and let the window run in between.
+PIECE_BYTES = 1 << 17
 MOST_FRAME_BYTES = 1 << 30
-SPACE, COMMA, NEWLINE = b" ,\n"
+SPACE, COMMA = b" ,"
+
+
+class _Parsers(threading.local):
+    """A parser keeps its memory from one text to the next, and serves one thread."""
+
+    def __init__(self) -> None:
+        self.parser = simdjson.Parser()
+
+
+_PARSERS = _Parsers()
 
 
 def chunks(path: Path, log: Log, size: int = CHUNK_BYTES) -> Iterator[bytes]:
-    """The file's text. A gzip stream that was cut off just ends, as a plain file would."""
-    with path.open("rb") as raw:
-        stream: BinaryIO = igzip.open(raw) if raw.peek(2).startswith(GZIP_MARK) else raw  # type: ignore[assignment]
-        position = 0
-        try:
-            while chunk := stream.read1(size):  # type: ignore[attr-defined]
-                start, position = position, raw.tell()
-                log.bytes_read += position - start
-                yield chunk if start else chunk.removeprefix(codecs.BOM_UTF8)
-        except EOFError:
-            return
-        except (isal_zlib.error, igzip.BadGzipFile) as error:
-            raise InputError(f"{path.name} is a damaged gzip file ({error}). Copy it again from its source.") from None
+    """The file's text, in pieces of at most `size`."""
+    with path.open("rb") as file:
+
+        def stored() -> Iterator[bytes]:
+            while chunk := file.read(size):
+                log.bytes_read += len(chunk)
+                yield chunk
+
+        text = _inflated(stored(), size, path.name) if file.peek(2).startswith(GZIP_MARK) else stored()
+        yield next(text, b"").removeprefix(codecs.BOM_UTF8)
+        yield from text
 
 
-def head(path: Path, size: int = 4096) -> bytes:
-    with contextlib.closing(chunks(path, Log(), size)) as stream:  # type: ignore[type-var]
-        return next(stream, b"")
+def _inflated(stored: Iterator[bytes], size: int, name: str) -> Iterator[bytes]:
+    """`gzip.open` would lose the last good frames of a stream that a crash cut off. This just ends there."""
+    inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
+    try:
+        for packed in stored:
+            while packed or not (inflater.needs_input or inflater.eof):
+                if inflater.eof:
+                    inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
+                if text := inflater.decompress(packed, size):
+                    yield text
+                packed = inflater.unused_data if inflater.eof else b""
+    except igzip_lib.IsalError as error:
+        raise InputError(f"{name} is a damaged gzip file ({error}). Copy it again from its source.") from None
+
+
+def head(path: Path) -> bytes:
+    return next(chunks(path, Log(), HEAD_BYTES))
 
 
 class Scanner:
@@ -83,36 +105,46 @@ class Scanner:
         return not self.ended
 
 
-def parse_rows(text: bytes, width: int, where: str) -> Floats:
+def whole_rows(text: bytes, width: int) -> int:
+    """A last line with no newline counts if it has all its values."""
+    unfinished = text[text.rfind(b"\n") + 1 :]
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))) + (0 < width <= len(unfinished.split()))
+
+
+def parse_rows(text: bytes, rows: int, width: int, where: str) -> Floats:
     """(width, rows), from lines of numbers with white space between them."""
-    pieces, start = [np.empty((0, width))], 0
+    columns, start, filled = np.empty((width, rows)), 0, 0
     while start < len(text):
         end = text.find(b"\n", start + PIECE_BYTES) + 1 or len(text)
-        piece = text[start:end]
-        values = _parse_as_json(piece, width)
-        pieces.append(_parse_any(piece, width, where) if values is None else values)
-        start = end
-    columns = np.empty((width, sum(map(len, pieces))))
-    np.concatenate([piece.T for piece in pieces], axis=1, out=columns)
+        values = _parse_as_json(memoryview(text)[start:end])
+        if values is None or len(values) % width or text.find(b",", start, end) >= 0:
+            values = _parse_any(text[start:end], width, where)
+        start, stop = end, filled + values.size // width
+        if stop <= rows:
+            columns[:, filled:stop] = values.reshape(-1, width).T
+        filled = stop
+    if filled != rows:
+        _parse_any(text, width, where)
+        raise InputError(f"{where} has {filled:,} rows, but should have {rows:,}. Mend or remove that frame.")
     return columns
 
 
-def _parse_as_json(text: bytes, width: int) -> Floats | None:
+def _parse_as_json(text: memoryview) -> Floats | None:
     """Rows as solvers write them are a JSON list but for the commas, and simdjson is thrice as quick as NumPy."""
-    if b"," in text or b"[" in text:
-        return None
-    letters = np.frombuffer(text.rstrip(), np.uint8)
-    listing = np.empty(len(letters) + 2, np.uint8)
-    listing[0], listing[1:-1], listing[-1] = ord("["), letters, ord("]")
+    letters = np.frombuffer(text, np.uint8)
     blank = letters <= SPACE
-    after_number = blank[1:] > blank[:-1]
-    listing[2:-1] += after_number.view(np.uint8) * (COMMA - letters[1:])
+    commas = (blank[1:] > blank[:-1]).view(np.uint8)
+    commas *= COMMA - letters[1:]
+    listing = np.empty(len(letters) + 3, np.uint8)
+    np.add(letters[1:], commas, out=listing[2:-2])
+    # A last 0 gives the last comma something to stand before.
+    listing[0], listing[1], listing[-2], listing[-1] = ord("["), letters[0], ord("0"), ord("]")
+    if not blank[-1]:
+        return None
     try:
-        values = np.frombuffer(simdjson.Parser().parse(listing.data).as_buffer(of_type="d"))  # type: ignore[union-attr]
+        return np.frombuffer(_PARSERS.parser.parse(listing.data).as_buffer(of_type="d"))[:-1]  # type: ignore[union-attr]
     except (ValueError, TypeError, RuntimeError):
         return None
-    rows = np.count_nonzero(letters == NEWLINE) + 1
-    return values.reshape(rows, width) if len(values) == rows * width else None
 
 
 def _parse_any(text: bytes, width: int, where: str) -> Floats:

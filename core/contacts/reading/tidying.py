@@ -1,5 +1,7 @@
 """Leaves each real contact in a list once, and says what it took out."""
 
+import math
+
 import numpy as np
 
 from core.arrays import Bools
@@ -26,7 +28,7 @@ def tidy(contacts: ContactList, particles: ParticleRows | None, log: Log) -> Con
 def _incomplete(contacts: ContactList, _: ParticleRows | None) -> Bools:
     sound = np.ones(len(contacts), bool) if contacts.first is None else contacts.first != WALL
     for column in vars(contacts).values():
-        if column is not None and column.dtype.kind == "f" and not np.isfinite(column.sum()):
+        if column is not None and column.dtype.kind == "f" and not math.isfinite(column.sum()):
             sound &= np.isfinite(column.reshape(len(contacts), -1)).all(axis=1)
     return ~sound
 
@@ -38,7 +40,8 @@ def _repeated(contacts: ContactList, _: ParticleRows | None) -> Bools | None:
         if (at_wall := contacts.at_wall).any():
             # A particle in a corner touches two walls.
             keys[at_wall] = -1 - np.arange(at_wall.sum())
-        if np.diff(np.sort(keys)).all():
+        ordered = np.sort(keys)
+        if not (ordered[1:] == ordered[:-1]).any():
             return None
     elif contacts.points is not None:
         keys = np.rint(contacts.points / (1e-7 * np.abs(contacts.points).max() or 1)).astype(np.int64)
@@ -53,6 +56,8 @@ def _apart(contacts: ContactList, particles: ParticleRows | None) -> Bools | Non
     """Without `cutoff radius`, LAMMPS lists neighbours too."""
     forces, lengths, radii = contacts.normal_forces, contacts.lengths, particles.radii if particles else None
     if forces is None or radii is None or lengths is None or contacts.first is None or contacts.second is None:
+        return None
+    if forces.all():
         return None
     idle = np.flatnonzero((forces == 0) & ~contacts.at_wall)
     gaps = lengths[idle] / (radii[contacts.first[idle]] + radii[contacts.second[idle]]) - 1

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from core.contacts.frames import Cell
 from core.contacts.reading.blocks import Block, Log, check_size
 from core.contacts.reading.meanings import Kind
-from core.contacts.reading.text import Scanner, parse_rows
+from core.contacts.reading.text import Scanner, parse_rows, whole_rows
 from core.errors import InputError
 
 FIRST_LINE = re.compile(rb"\s*ITEM: (TIMESTEP|UNITS|TIME)\b")
@@ -25,17 +25,18 @@ def kind_of(head: bytes) -> Kind | None:
 
 
 def blocks(path: Path, log: Log) -> Iterator[Block]:
-    header: dict[str, tuple[list[str], list[str]]] = {}
+    header: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
     in_si_units = False
     for heading, body in _sections(Scanner(path, log)):
         title = heading.decode(errors="replace").removeprefix("ITEM:").strip()
         if not title.startswith(("ATOMS", "ENTRIES")) or not heading.endswith(b"\n"):
             item = next((item for item in HEADER_ITEMS if title.startswith(item)), title)
-            header[item] = title.removeprefix(item).split(), body.decode(errors="replace").split()
-            in_si_units |= item == "UNITS" and header[item][1] == ["si"]
+            header[item] = tuple(title.removeprefix(item).split()), tuple(body.decode(errors="replace").split())
+            in_si_units |= item == "UNITS" and header[item][1] == ("si",)
             continue
         try:
-            step, rows, cell = float(header["TIMESTEP"][1][0]), int(header["NUMBER OF"][1][0]), _cell(header)
+            step, rows = float(header["TIMESTEP"][1][0]), int(header["NUMBER OF"][1][0])
+            cell = _cell(*header["BOX BOUNDS"]) if "BOX BOUNDS" in header else None
         except (KeyError, IndexError, ValueError):
             raise InputError(
                 f"{path.name} has a damaged frame header before '{title[:40]}'. Mend or remove that frame."
@@ -43,10 +44,11 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
         header = {}
         check_size(path, rows)
         names = tuple(title.split()[1:]) or _numbered(body)
-        if _is_cut_off(body, rows, len(names)):
+        if whole_rows(body, len(names)) < rows:
+            # Not only the last: a restart that appends to the file leaves such a frame in the middle.
             log.cut_off(path)
             continue
-        parse = partial(_parse, body, rows, len(names), f"Step {step:.0f} of {path.name}")
+        parse = partial(parse_rows, body, rows, len(names), f"Step {step:.0f} of {path.name}")
         yield Block(step, names, rows, parse, cell, in_si_units)
     if header:
         log.cut_off(path)
@@ -68,27 +70,11 @@ def _numbered(body: bytes) -> tuple[str, ...]:
     return tuple(f"column {number + 1}" for number in range(len(body.partition(b"\n")[0].split())))
 
 
-def _is_cut_off(body: bytes, rows: int, width: int) -> bool:
-    """A restart that appends to the file leaves such a frame in the middle. Solvers end every row with a newline."""
-    lines = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n"))
-    if lines == rows - 1 and body.endswith(b" "):
-        return len(body.rpartition(b"\n")[2].split()) < width
-    return bool(lines < rows)
-
-
-def _parse(body: bytes, rows: int, width: int, where: str) -> np.ndarray:
-    columns = parse_rows(body, width, where)
-    if columns.shape[1] != rows:
-        raise InputError(f"{where} has {columns.shape[1]:,} rows, but its header says {rows:,}. Mend or remove it.")
-    return columns
-
-
-def _cell(header: dict[str, tuple[list[str], list[str]]]) -> Cell | None:
-    if "BOX BOUNDS" not in header:
-        return None
-    flags, words = header["BOX BOUNDS"]
+@lru_cache(maxsize=4)
+def _cell(flags: tuple[str, ...], words: tuple[str, ...]) -> Cell:
+    """The contacts and the particles of a step share one."""
     numbers = np.array(words, float).reshape(3, -1)
-    periodic = np.array([flag == "pp" for flag in flags[-3:] or ["ff"] * 3])
+    periodic = np.array([flag == "pp" for flag in flags[-3:] or ("ff",) * 3])
     if "abc" in flags:
         return Cell(numbers[:, 3], numbers[:, :3], periodic)
     low, high = numbers[:, 0], numbers[:, 1]

@@ -10,7 +10,7 @@ import numpy as np
 from core.arrays import Floats
 from core.contacts.frames import Cell
 from core.contacts.reading.blocks import Block, Log, check_size
-from core.contacts.reading.text import Scanner, parse_rows
+from core.contacts.reading.text import Scanner, parse_rows, whole_rows
 from core.errors import InputError
 
 NUMBER = rb"[ \t]+(?:[-+.\deE]+|-?nan|-?inf)"
@@ -39,16 +39,16 @@ def fstat_blocks(path: Path, log: Log) -> Iterator[Block]:
     scanner = Scanner(path, log)
     while (first := scanner.line()).strip():
         header, body = [first, scanner.line(), scanner.line()], scanner.until(b"#")
-        if not (body or header[2]).endswith(b"\n"):
+        rows = body.rstrip().count(b"\n") + bool(body.strip())
+        if len(header[2].split()) < 3 or whole_rows(body, len(FSTAT_NAMES)) < rows:
             log.cut_off(path)
             return
         (time, *_), corners, (smallest, largest, *_) = (
             _header(path, line, least=least) for line, least in zip(header, (1, 6, 2), strict=True)
         )
-        rows = body.count(b"\n")
         check_size(path, rows)
         radius = smallest if smallest == largest else np.nan
-        parse = partial(_parse_fstat, body, radius, f"Time {time:g} of {path.name}")
+        parse = partial(_parse_fstat, body, rows, radius, f"Time {time:g} of {path.name}")
         yield Block(time, (*FSTAT_NAMES, "radius 1", "radius 2"), rows, parse, _cell(corners[:3], corners[3:6]))
 
 
@@ -62,10 +62,10 @@ def data_blocks(path: Path, log: Log) -> Iterator[Block]:
         dimensions, rows = 2 if len(corners) == 4 else 3, int(count)
         check_size(path, rows)
         body = scanner.lines(rows)
-        if body.count(b"\n") < rows:
+        if whole_rows(body, len(DATA_NAMES[dimensions])) < rows:
             log.cut_off(path)
             return
-        parse = partial(_parse_data, body, dimensions, f"Time {time:g} of {path.name}")
+        parse = partial(_parse_data, body, rows, dimensions, f"Time {time:g} of {path.name}")
         yield Block(time, DATA_NAMES[dimensions], rows, parse, _cell(corners[:dimensions], corners[dimensions:6]))
 
 
@@ -86,16 +86,16 @@ def _cell(low: list[float], high: list[float]) -> Cell:
     return Cell(np.array(low), np.diag(np.subtract(high, low)), np.zeros(3, bool))
 
 
-def _parse_fstat(body: bytes, radius: float, where: str) -> Floats:
+def _parse_fstat(body: bytes, rows: int, radius: float, where: str) -> Floats:
     """Adds the radii, which the header gives away where all are equal."""
-    columns = parse_rows(body, len(FSTAT_NAMES), where)
+    columns = parse_rows(body, rows, len(FSTAT_NAMES), where)
     # At a wall the normal and the tangent are written reversed.
     columns[FSTAT_NAMES.index("normal x") :, columns[FSTAT_NAMES.index("j")] < 0] *= -1
     return np.vstack([columns, np.full((2, columns.shape[1]), radius)])
 
 
-def _parse_data(body: bytes, dimensions: int, where: str) -> Floats:
-    columns = parse_rows(body, len(DATA_NAMES[dimensions]), where)
+def _parse_data(body: bytes, rows: int, dimensions: int, where: str) -> Floats:
+    columns = parse_rows(body, rows, len(DATA_NAMES[dimensions]), where)
     if dimensions == 2:
         columns[DATA_NAMES[2].index("omega z")] *= -1
     return columns

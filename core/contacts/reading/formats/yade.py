@@ -16,4 +16,9 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
     named = first.removeprefix(FIRST_LINE).decode(errors="replace").strip().removesuffix("_attrs").split("_")
     width = len(rows[0].split()) if rows else len(named)
     names = (*named, *(f"column {number + 1}" for number in range(len(named), width)))
-    yield Block(number_in_name(path), names, len(rows), lambda: parse_rows(b"\n".join(rows), len(names), path.name))
+    yield Block(
+        number_in_name(path),
+        names,
+        len(rows),
+        lambda: parse_rows(b"\n".join([*rows, b""]), len(rows), len(names), path.name),
+    )
