@@ -77,7 +77,7 @@ class Panel(pg.GraphicsWidget):
         x_ticks, y_ticks = self._ticks_for(self.canvas.area)
         left = EDGE + (y_ticks.depth + self._name_height(chart.y.label, size.height() - 40) if self._names_y else 0)
         overhang = theme.width(x_ticks.labels[-1], TICK_SIZE) / 2 if x_ticks.labels and not chart.x.categories else 0
-        right = max(self._bar_ticks.depth + 2, EDGE, min(overhang, 16))
+        right = max(self._bar_ticks.depth + 6, EDGE, min(overhang, 16))
         x_ticks, _ = self._ticks_for(QRectF(left, 0, size.width() - left - right, self.canvas.area.height()))
         return QMarginsF(left, top, right, 4 + x_ticks.depth + self._name_height(chart.x.label, size.width() - 6))
 

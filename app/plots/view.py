@@ -128,7 +128,8 @@ class ChartView(pg.GraphicsView):
         place = self.mapToScene(event.position().toPoint())
         panel = next((each for each in self._panels() if each.area.sceneBoundingRect().contains(place)), None)
         text = picking.describe(panel.canvas, panel.mapFromScene(place)) if panel and not event.buttons() else []
-        QToolTip.showText(event.globalPosition().toPoint(), tooltip("\n".join(filter(None, text))), self)
+        unbroken = tooltip("\n".join(filter(None, text))).replace("<qt>", "<qt><p style='white-space:pre'>")
+        QToolTip.showText(event.globalPosition().toPoint(), unbroken, self)
 
     def _follow_theme(self) -> None:
         self.setBackground(THEME.colours.surface)

@@ -36,7 +36,8 @@ def colour_at(view, x, y):
 
 
 def hover(qtbot, view, x, y):
-    qtbot.mouseMove(view.viewport(), view.pixel_of(x, y).toPoint())
+    for place in (QPoint(1, 1), view.pixel_of(x, y).toPoint()):
+        qtbot.mouseMove(view.viewport(), place)
     return QToolTip.text()
 
 
@@ -84,7 +85,7 @@ def test_hovering_gives_the_values(view, qtbot, name, place, text):
 
 
 def test_hovering_names_the_row_and_keeps_text_as_text(view, qtbot):
-    assert hover(qtbot, view, 2, 4) == "<qt>Row 13<br>&lt;b&gt;speed&lt;/b&gt; [m/s]: 2<br>=1+1: 4</qt>"
+    assert hover(qtbot, view, 2, 4).endswith(">Row 13<br>&lt;b&gt;speed&lt;/b&gt; [m/s]: 2<br>=1+1: 4</qt>")
 
 
 def test_the_values_stay_while_the_pointer_rests(view, qtbot):
