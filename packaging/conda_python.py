@@ -1,4 +1,4 @@
-"""Install conda-forge's Python for a platform: `conda_python.py PLATFORM FOLDER CACHE`. Runs in the tools' environment."""
+"""Install conda-forge's Python for a platform: `conda_python.py PLATFORM FOLDER CACHE`. Needs py-rattler."""
 
 import asyncio
 import sys

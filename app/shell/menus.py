@@ -76,7 +76,7 @@ def _edit(menu: QMenu, window: "MainWindow") -> None:
 def _view(menu: QMenu, window: "MainWindow") -> None:
     menu.addActions(list(window.places.values()))
     menu.addSeparator()
-    _add(menu, "&Next step", partial(window.step, 1), "Alt+Right", "Ctrl+Return")
+    _add(menu, "&Next step", partial(window.step, 1), "Alt+Right", "Ctrl+Return", "Ctrl+Enter")
     _add(menu, "&Previous step", partial(window.step, -1), "Alt+Left")
     menu.addSeparator()
     themes = menu.addMenu("&Theme")

@@ -15,6 +15,10 @@ class Preloader:
         self._idle = threading.Event()
         self._idle.set()
 
+    @property
+    def busy(self) -> bool:
+        return not self._idle.is_set()
+
     def start(self, then: Callable[[], None]) -> None:
         self._idle.clear()
         threading.Thread(target=self._load, args=(then,), name="preloading", daemon=True).start()

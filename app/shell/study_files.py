@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
 from app.shell.jobs import explain
 from app.shell.preferences import set_recent
@@ -17,6 +18,7 @@ from app.shell.session import Origin, Session
 from app.widgets.dialogs import ask, ask_save, tell
 from app.widgets.messages import Messages
 from core.errors import InputError
+from core.study.codec import fingerprint
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.study import Study
 
@@ -53,7 +55,7 @@ class StudyFiles(QObject):
             return False
         origin = Origin.of(path.absolute())
         try:
-            study = self._wait_for(open_study, path)
+            study = self._wait_for(_read, path)
         except InputError as error:
             tell(self._banner.window(), "The study was not opened.", str(error))
             return False
@@ -80,6 +82,7 @@ class StudyFiles(QObject):
 
     def may_discard(self) -> bool:
         """Whether the open study may go, after offering to save it."""
+        _finish_typing()
         if not self._session.modified:
             return True
         text = "A calculation is still running, and will be stopped." if self._session.jobs.busy else ""
@@ -114,7 +117,7 @@ class StudyFiles(QObject):
     def _recover(self, copy: RecoveryCopy) -> None:
         if self.may_discard() and copy.claim() and copy.file.exists():
             try:
-                self._load(self._wait_for(open_study, copy.file), copy.origin, saved=False)
+                self._load(self._wait_for(_read, copy.file), copy.origin, saved=False)
                 # It stays on disk as this window's own copy, so a second crash loses nothing either.
                 self._copy = copy
             except InputError as error:
@@ -134,6 +137,7 @@ class StudyFiles(QObject):
         self._session.load(study, origin, saved)
 
     def _write(self, path: Path) -> bool:
+        _finish_typing()
         study = self._session.study
         try:
             self._wait_for(save_study, study, path)
@@ -183,3 +187,16 @@ class StudyFiles(QObject):
         self._banner.set("autosave", text, "warning", ("Save", self.save))
         if error and not cause:
             raise error
+
+
+def _read(path: Path) -> Study:
+    study = open_study(path)
+    # The pages ask for fingerprints, which are remembered. Worked out there, they would hold up the window.
+    fingerprint(study)
+    return study
+
+
+def _finish_typing() -> None:
+    """A field hands over its text only when it loses the focus."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
+        field.clearFocus()

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from app.shell.menus import add_menus
 from app.shell.preferences import preferences, set_recent
@@ -75,7 +75,6 @@ class MainWindow(QMainWindow):
         session.report_requested.connect(self.save_report)
         self._show_title()
         self._go(START)
-        self.start_page.setFocus()
 
     def show_as_last_time(self) -> None:
         geometry = preferences().value("geometry")
@@ -91,7 +90,7 @@ class MainWindow(QMainWindow):
             PRELOADER.wait()
             self._workspaces[name] = pkgutil.resolve_name(WORKSPACES[name].builder)(self.session)
             self._stack.addWidget(self._workspaces[name])
-        self._stack.setCurrentWidget(self._workspaces[name])
+        self._show(self._workspaces[name])
         self.place = name
         self.places[name].setChecked(True)
         return self._workspaces[name]
@@ -196,9 +195,13 @@ class MainWindow(QMainWindow):
         if name == START:
             self.place = START
             self.places[START].setChecked(True)
-            self._stack.setCurrentWidget(self.start_page)
+            self._show(self.start_page)
         else:
             self.show_workspace(name)
+
+    def _show(self, widget: QWidget) -> None:
+        self._stack.setCurrentWidget(widget)
+        widget.setFocus()
 
     def _make_room(self, name: str) -> bool:
         """Whether a new table may be loaded. It must not slip into a study that is about another one."""

@@ -17,6 +17,7 @@ def button(
     widget.setProperty("role", role)
     widget.setToolTip(tooltip(tip))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setAutoDefault(True)
     widget.clicked.connect(lambda: on_click())
     if role == "link":
         widget.setCursor(Qt.CursorShape.PointingHandCursor)

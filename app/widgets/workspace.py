@@ -93,6 +93,8 @@ class Workspace(QWidget):
     def go_to(self, index: int) -> None:
         page = self.page(index)
         self.index = index
+        if self.isVisible() and not any(each.hasFocus() for each in (self.back_button, self.next_button)):
+            self.setFocus()
         self._stack.setCurrentWidget(page)
         self.update_steps()
         self.step_changed.emit(index)

@@ -3,6 +3,7 @@ import os
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
 from app.shell.preferences import recent_studies
 from app.shell.recovery import RecoveryCopy, abandoned_copies
@@ -140,3 +141,14 @@ def test_an_abandoned_copy_outlasts_a_window_that_ignores_it_but_not_discard(win
     answers.buttons.append("Discard")
     click(window.banner.shown["recovery"].buttons[1])
     assert not any(copy.file.parent.iterdir())
+
+
+def test_a_value_that_is_still_being_typed_is_saved(window, qtbot, file):
+    window.open_paths([file])
+    field = QLineEdit(window)
+    field.editingFinished.connect(lambda: type_title(window, field.text()))
+    field.show()
+    field.setFocus()
+    qtbot.keyClicks(field, "Typed")
+    qtbot.keyClick(field, Qt.Key.Key_S, CONTROL)
+    assert open_study(file).report.title == "Typed"
