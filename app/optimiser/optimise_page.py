@@ -26,8 +26,8 @@ from core.study.optimising import Optimising
 
 METHODS = {"automatic": "Automatic (recommended)", "grey wolf": "Grey wolf", "particle swarm": "Particle swarm"}
 CAUTION_TIP = (
-    "A search finds a model's errors as readily as its peaks. With this ticked, settings are judged by the unfavourable "
-    "end of their interval, and kept inside the data."
+    "A search finds a model's errors as readily as its peaks. With this ticked, settings lose by being uncertain, "
+    "and are kept inside the data."
 )
 SETTINGS, LIMITS, PROFILER, PROPOSALS, SEARCH = range(5)
 

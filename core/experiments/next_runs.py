@@ -30,7 +30,12 @@ CROWDED = 0.12
 
 
 def suggest_runs(
-    surrogates: Sequence[Surrogate], runs: Runs, request: Request, count: int, purpose: Purpose, referees: Sequence[Referee] = ()
+    surrogates: Sequence[Surrogate],
+    runs: Runs,
+    request: Request,
+    count: int,
+    purpose: Purpose,
+    referees: Sequence[Referee] = (),
 ) -> Proposals:
     """Distinct new settings within the request's bounds, steps and constraints, the most useful first."""
     if not 1 <= count <= MOST_RUNS:

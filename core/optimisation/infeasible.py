@@ -27,15 +27,15 @@ def why_infeasible(problem: Problem, nearest: Floats) -> str:
         low, high = goal.band
         if low > highest or high < lowest:
             return (
-                f"No setting gives '{target.name}' {goal.demand}. Within the bounds and constraints, the model goes from "
-                f"{with_unit(lowest, target.unit, 4)} to {with_unit(highest, target.unit, 4)}. "
+                f"No setting gives '{target.name}' {goal.demand}. Within the bounds and constraints, "
+                f"the model goes from {with_unit(lowest, target.unit, 4)} to {with_unit(highest, target.unit, 4)}. "
                 "Ask for a value in that range, or widen the factors' bounds and make runs there."
             )
     wanted = " and ".join(f"'{problem.surrogates[index].target.name}' {goal.demand}" for index, goal in demands)
     models = [problem.surrogates[index] for index, _ in demands]
     reached = " and ".join(with_unit(model.predict(x)[0], model.target.unit, 4) for model in models)
     if len(demands) == 1:
-        return f"No setting gives {wanted}. The nearest is {reached}. Widen the tolerance or the limits, or use finer steps."
+        return f"No setting gives {wanted}. The nearest is {reached}. Allow more room, or use finer steps."
     return (
         f"No setting gives {wanted} at once, though each is in reach. The nearest gives {reached}. Relax one of them."
     )

@@ -85,7 +85,7 @@ def objective_cost(problem: Problem, objective: int) -> Cost:
 def trade_off(problem: Problem, ends: Floats, random: np.random.Generator) -> tuple[Floats, Compromise]:
     """The Pareto front as points of the unit cube, and the measure of a compromise on it."""
     front, objectives = pareto_front(problem.costs, np.vstack([ends, problem.known]), random)
-    # A cautious front is one of interval ends. What the user sees must also be a front of predictions.
+    # A cautious front is one of cautious values. What the user sees must also be a front of predictions.
     kept = beaten_by(problem.objectives(forecast(problem.surrogates, problem.space.settings(front)).predicted)) == 0
     lengths = np.ptp(objectives[kept], axis=0)
     scale = problem.weights[problem.traded] / np.where(lengths > 0, lengths, 1)

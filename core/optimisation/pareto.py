@@ -39,7 +39,7 @@ def beaten_by(values: Floats) -> Ints:
 
 
 def _children(points: Floats, values: Floats, random: np.random.Generator) -> Floats:
-    """Half explore by differential evolution. The others mix neighbours on the front, which refines it and fills gaps."""
+    """Half explore by differential evolution. The others mix neighbours on the front, to refine it and fill gaps."""
     scaled = _scaled(values)
     nearest = np.argsort(squared_distances(scaled, scaled), axis=1)[:, :NEIGHBOURS]
     parents = random.integers(len(points), size=FRONT_SIZE)

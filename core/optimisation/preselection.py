@@ -7,11 +7,11 @@ import numpy as np
 from core.arrays import Floats
 from core.models.forms import matern, squared_distances
 
-LENGTH_SCALE = 0.3
+LENGTH_SCALE = 0.15
 ROUGHNESS = 1e-4
-HOPE = 1.0
+HOPE = 2.0
 """Standard deviations by which a position may turn out better than estimated."""
-WORTHWHILE = 0.002
+WORTHWHILE = 0.001
 """The smallest relative gain that is worth an evaluation."""
 
 

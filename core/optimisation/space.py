@@ -67,16 +67,20 @@ class Space:
         """(points, factors): always within the bounds and on the steps, and within the constraints if that is near."""
         shares = np.zeros((len(unit), len(self.factors)))
         shares[:, self.free] = unit[:, : len(self.free)]
-        x = self.low + shares * self.span
+        x = np.where(shares < 1, self.low + shares * self.span, self.high)
         for index, levels in self.levels.items():
             x[:, index] = levels[np.minimum(shares[:, index] * len(levels), len(levels) - 1).astype(int)]
         if self.constraints:
             x = self._repaired(x, self.span > 0)
             for index, levels in self.levels.items():
                 x[:, index] = levels[_nearest(levels, x[:, index])]
-        inner = self._smooth & (shares > 0) & (shares < 1)
-        x = np.clip(np.where(inner, np.round(x * self._grain) / self._grain, x), self.low, self.high)
-        return self._repaired(x, self._smooth) if self.constraints else x
+        inner = self._smooth & (x > self.low) & (x < self.high)
+        x = self._rounded(x, inner, self._grain)
+        if not self.constraints:
+            return x
+        # Rounding has moved the points off their constraints again, and a repair leaves 2.9999999999997 for 3.
+        repaired = self._repaired(x, self._smooth)
+        return self._rounded(repaired, repaired != x, self._grain * 1e8)
 
     def unit(self, x: Floats) -> Floats:
         """The nearest points of the cube."""
@@ -99,6 +103,9 @@ class Space:
                 inside[:, index] = np.isin(x[:, index], levels)
         return inside.all(axis=1) & ~self.breaches(x).any(axis=1)
 
+    def _rounded(self, x: Floats, where: Bools, grain: Floats) -> Floats:
+        return np.clip(np.where(where, np.round(x * grain) / grain, x), self.low, self.high)
+
     def _repaired(self, x: Floats, movable: Bools) -> Floats:
         """Moves points the shortest way onto the constraints that they break. A factor that meets its bound stays."""
         x, moving = x.copy(), np.tile(movable, (len(x), 1))
@@ -110,7 +117,7 @@ class Space:
                 break
             rows = self._weights * self.span * active[at, :, None] * moving[at, None, :]
             gaps = (x[at] @ self._weights.T - self._limits) * active[at]
-            shares = np.linalg.solve(rows @ rows.mT + 1e-12 * np.eye(len(self._limits)), gaps[:, :, None])
+            shares = np.linalg.solve(rows @ rows.mT + 1e-14 * np.eye(len(self._limits)), gaps[:, :, None])
             moved = x[at] - (shares * rows).sum(axis=1) * self.span
             x[at] = np.clip(moved, self.low, self.high)
             moving[at] &= moved == x[at]

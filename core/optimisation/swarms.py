@@ -39,10 +39,8 @@ def grey_wolf(cost: Cost, pack: Floats, iterations: int, random: np.random.Gener
     curve = [leader_costs[0]]
     for reach in np.linspace(2, 0, iterations, endpoint=False):
         first, second = random.random((2, LEADERS, *pack.shape))
-        # Steps grow with a leader's distance from the origin, so the origin is put in the middle of the cube.
-        centred = leaders[:, None] - 0.5
-        distance = np.abs(2 * second * centred - (pack - 0.5))
-        pack = np.clip((centred - reach * (2 * first - 1) * distance).mean(axis=0) + 0.5, 0, 1)
+        distance = np.abs(2 * second * leaders[:, None] - pack)
+        pack = np.clip((leaders[:, None] - reach * (2 * first - 1) * distance).mean(axis=0), 0, 1)
         leaders, leader_costs = _best(np.vstack([leaders, pack]), np.concatenate([leader_costs, cost(pack)]))
         curve.append(leader_costs[0])
     return Found(leaders[0], float(leader_costs[0]), np.array(curve))

@@ -37,7 +37,7 @@ def request_facts(optimum: Optimum, request: Request) -> list[tuple[str, str]]:
         only = bound.categories or [f"{value:g}" for value in bound.values]
         facts.append((bound.factor, " ".join([*parts, f"only {'; '.join(only)}" * bool(only)]).strip()))
     facts += [("Constraint", text) for text in request.constraints]
-    judged = "the unfavourable end of their intervals" if request.cautious else "the plain prediction"
+    judged = "the prediction less a margin for its uncertainty" if request.cautious else "the plain prediction"
     judged = f", judging settings by {judged}" * (not optimum.is_calibration)
     return [*facts, ("Search", f"{request.method.capitalize()}{judged}. Seed {request.seed}.")]
 

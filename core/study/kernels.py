@@ -87,8 +87,8 @@ def kernels_table(comparison: KernelComparison) -> Tabulation:
     best = comparison.best
     return Tabulation(
         f"Kernels for {comparison.response.label}",
-        f"The {best.kernel.replace('gau', 'Gau')} kernel has the lowest error. A kernel is the family of curves that the "
-        "SVR is built from. Scores are from cross-validation, with the tuning inside each fold.",
+        f"The {best.kernel.replace('gau', 'Gau')} kernel has the lowest error. A kernel is the family of curves "
+        "that the SVR is built from. Scores are from cross-validation, with the tuning inside each fold.",
         ("Kernel", "Tuned by", "RMSE", "MAE", "R²", "Time [s]", "Iterations"),
         [
             (r.kernel.capitalize(), r.swarm, r.score.rmse, r.score.mae, r.score.r2, r.seconds, r.settled_after)

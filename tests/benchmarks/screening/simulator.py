@@ -29,7 +29,9 @@ def measure(example):
     for index, (goal, allowed) in enumerate(zip(GOALS, ALLOWED_ERRORS, strict=True)):
         optimum = example.optimising(goal).work_out("optimum", Runner())
         proposals, prediction = optimum.proposals, optimum.proposals.prediction(0, index)
-        got, best = (replicated(proposals.factors, x)[:, index] for x in (proposals.x[0], optimum.runs.x[optimum.best_run]))
+        got, best = (
+            replicated(proposals.factors, x)[:, index] for x in (proposals.x[0], optimum.runs.x[optimum.best_run])
+        )
         error = abs(got.mean() - prediction.value) / prediction.value
         gain = -goal.sign * (got.mean() - best.mean())
         standard_error = np.sqrt((got.var(ddof=1) + best.var(ddof=1)) / len(SEEDS))

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from core.optimisation.confirmation import confirm, confirmations_in
+from core.optimisation.wording import confirmation_headline
+from core.tables.making import make_table
+from tests.core.optimisation.exact import surrogate
+
+MODELS = [
+    surrogate("efficiency", "88.37 + 0 * x0", margin=2, limits=(0, 100)),
+    surrogate("time", "11.83 + 0 * x0", margin=0.5),
+]
+
+
+def test_the_papers_confirmation_run_has_its_errors():
+    run = confirm(MODELS, np.ones(3), np.array([83.24, 12.24]))
+    assert (100 * run.relative_error).round(2).tolist() == [5.81, 3.47]
+    assert run.within.tolist() == [False, True]
+    assert confirmation_headline(run).startswith("The run is outside the interval for efficiency: ")
+
+
+def test_a_response_may_be_left_out_but_not_be_impossible():
+    run = confirm(MODELS, np.ones(3), np.array([np.nan, 12]))
+    assert not run.missed.any() and run.as_row() == {"a [mm]": 1, "feed rate": 1, "c": 1, "time": 12}
+    for measured, cause in (([882, 12], "cannot be above 100"), ([np.nan, np.nan], "what you measured")):
+        with pytest.raises(InputError, match=cause):
+            confirm(MODELS, np.ones(3), np.array(measured))
+
+
+def test_a_sheet_can_be_loaded_again_as_it_fills():
+    settings = {"c": [1, 2, 3], "feed rate": [4, 5, 6], "a [mm]": [7, 8, 9], "time": [None] * 3}
+    first = confirmations_in(make_table("s", settings | {"efficiency": [90, None, None]}), MODELS, [])
+    fuller = make_table("s", settings | {"efficiency": [90, None, 85]})
+    (second,) = confirmations_in(fuller, MODELS, first)
+    assert second.expected.x.tolist() == [[9, 6, 3]] and second.measured[0] == 85
+    with pytest.raises(InputError, match="entered already"):
+        confirmations_in(fuller, MODELS, [*first, second])
