@@ -125,4 +125,6 @@ def _restored(dataset: Dataset, trained: Fit, expected: Score) -> Score | None:
     share = dataset.hard.sum() / rows.sum()
     mse = (1 - share) * expected.rmse**2 + share * np.mean(errors**2)
     mae = (1 - share) * expected.mae + share * np.mean(abs(errors))
-    return Score(float(1 - mse / dataset.y[rows].var()), float(mae), float(np.sqrt(mse)))
+    # On the variance that `expected` was scored against, so that the two can be compared.
+    r2 = 1 - (1 - expected.r2) * mse / expected.rmse**2 if expected.rmse else 1 - mse / dataset.y[rows].var()
+    return Score(float(r2), float(mae), float(np.sqrt(mse)))

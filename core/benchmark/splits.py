@@ -15,6 +15,7 @@ from core.tables.dataset import Dataset
 LEAST_GROUPS = 8
 LEAST_GROUPS_FOR_A_TEST = 60
 MOST_LEVEL_FOLDS = 3
+LEAST_HELD_BY_LEVEL = 3
 MOST_HELD_BY_LEVELS = 0.45
 
 
@@ -53,8 +54,8 @@ def split_rows(dataset: Dataset, settings: BenchmarkSettings) -> Split:
     repeats = []
     for _ in range(repeat_count):
         fold = _shuffled_groups(dataset.groups[train], random) % settings.folds
-        repeats.append(tuple(_fold(train, fold == k, random) for k in range(settings.folds)))
-    between = tuple(_fold(train, held, random) for held in _held_levels(dataset, train))
+        repeats.append(tuple(_fold(dataset, train, fold == k, random) for k in range(settings.folds)))
+    between = tuple(_fold(dataset, train, held, random) for held in _held_levels(dataset, train))
     return Split(
         train, test, tuple(repeats), between, _notes(dataset, settings, len(test), repeat_count, bool(between))
     )
@@ -91,16 +92,20 @@ def _shuffled_groups(groups: Ints, random: np.random.Generator) -> Ints:
     return random.permutation(len(labels))[numbers]
 
 
-def _fold(rows: Ints, held: np.ndarray, random: np.random.Generator) -> Fold:
-    return Fold(rows[~held], rows[held], int(random.integers(2**31)))
+def _fold(dataset: Dataset, rows: Ints, held: np.ndarray, random: np.random.Generator) -> Fold:
+    return Fold(_other_groups(dataset, rows, held), rows[held], int(random.integers(2**31)))
 
 
 def _held_levels(dataset: Dataset, rows: Ints) -> list[np.ndarray]:
     """The middle level of each input that has an interior one, shared out over a few folds."""
     numeric = [dataset.x[rows, index] for index, variable in enumerate(dataset.inputs) if not variable.categories]
-    middles = [values == levels[len(levels) // 2] for values in numeric if len(levels := few_levels(values)) >= 3]
     folds: list[np.ndarray] = []
-    for middle in middles:
+    for values in numeric:
+        interior = [values == level for level in few_levels(values)[1:-1]]
+        interior = [held for held in interior if _count(dataset, rows[held]) >= LEAST_HELD_BY_LEVEL]
+        if not interior:
+            continue
+        middle = interior[len(interior) // 2]
         if any((middle <= held).all() for held in folds):
             continue
         if len(folds) < MOST_LEVEL_FOLDS:
@@ -111,7 +116,11 @@ def _held_levels(dataset: Dataset, rows: Ints) -> list[np.ndarray]:
 
 
 def _leaves_enough(dataset: Dataset, rows: Ints, held: np.ndarray, most_held: float) -> bool:
-    return bool(held.mean() <= most_held) and _count(dataset, rows[~held]) >= 6
+    return bool(held.mean() <= most_held) and _count(dataset, _other_groups(dataset, rows, held)) >= 6
+
+
+def _other_groups(dataset: Dataset, rows: Ints, held: np.ndarray) -> Ints:
+    return rows[~np.isin(dataset.groups[rows], dataset.groups[rows[held]])]
 
 
 def _notes(dataset: Dataset, settings: BenchmarkSettings, tested: int, repeats: int, between: bool) -> tuple[str, ...]:

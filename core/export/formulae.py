@@ -83,7 +83,7 @@ def _form(working: Working, form: forms.Form, x: list[str]) -> str:
                 x = _layer(working, "hidden unit", x, weights, biases, "TANH")
             return _layer(working, "output unit", x, form.weights[-1], form.biases[-1])[0]
         case forms.Formula():
-            return working.add("formula", expression(working, form.text, x))
+            return _formula(working, form, x)
         case forms.Warped():
             return _warped(working, form, x)
         case forms.Blend():
@@ -93,6 +93,17 @@ def _form(working: Working, form: forms.Form, x: list[str]) -> str:
             raise NoFormulae("it uses decision trees")
         case forms.Neighbours():
             raise NoFormulae("it searches the runs for the nearest ones")
+
+
+def _formula(working: Working, form: forms.Formula, x: list[str]) -> str:
+    value = working.add("formula", expression(working, form.text, x))
+    if form.box is None:
+        return value
+    nearest = [
+        working.add("feature within its range", f"MEDIAN({number(low)},{cell},{number(high)})")
+        for cell, low, high in zip(x, *form.box, strict=True)
+    ]
+    return working.add("formula where it has a value", f"IFERROR({value},{expression(working, form.text, nearest)})")
 
 
 def _layer(

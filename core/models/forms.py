@@ -209,14 +209,21 @@ class Neighbours:
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """An expression in `x0`, `x1`, ..., as `core.tables.formula` writes it."""
+    """An expression in `x0`, `x1`, ..., as `core.tables.formula` writes it.
+
+    Where it has no value, as at the logarithm of 0, it is taken at the nearest point of `box` (lows, highs), if given.
+    """
 
     text: str
+    box: Array | None = None
 
     def __call__(self, x: Array) -> Array:
         from core.tables.formula import evaluate
 
-        return evaluate(self.text, x)
+        values = evaluate(self.text, x)
+        if self.box is not None and (undefined := np.isnan(values)).any():
+            values[undefined] = evaluate(self.text, np.clip(x[undefined], *self.box))
+        return values
 
 
 def bend(unit: Array, strength: Array | float) -> Array:

@@ -133,7 +133,7 @@ def _lightgbm(x: Floats, y: Floats, settings: Settings) -> Booster:
         for _ in range(booster.current_iteration(), rounds):
             booster.update()
 
-    return Booster(grow_to, partial(booster.predict, num_threads=1), lambda: from_lightgbm(booster))
+    return Booster(grow_to, lambda x: np.asarray(booster.predict(x, num_threads=1)), lambda: from_lightgbm(booster))
 
 
 def _adaboost(sample: Sample, settings: Settings) -> Trial:

@@ -43,7 +43,7 @@ def _front(x: Floats, y: Floats, sample: Sample, longest: int) -> list[tuple[int
         if re.search("nan|inf", text):
             continue
         text = re.sub(r"x(\d+)", lambda name: f"({name[0]} / {float(sizes[int(name[1])])!r})", text.replace("^", "**"))
-        formula = Formula(tidy(f"{centre!r} + {spread!r} * ({text})", x, 1e-3 * spread))
+        formula = Formula(tidy(f"{centre!r} + {spread!r} * ({text})", x, 1e-3 * spread), np.array([low, high]))
         if (abs(formula(np.vstack([probes, sample.x])) - centre) <= 4 * np.ptp(sample.y) + 1e-12).all():
             front.append((found["length"], formula))
     return front

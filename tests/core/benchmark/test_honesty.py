@@ -96,4 +96,5 @@ def test_rows_excluded_for_being_hard_are_scored_too():
     dataset = make_dataset(X, Y + 6 * hard)
     final = quick_final(replace(dataset, excluded=hard, hard=hard), "Gaussian process")
     assert final.test.rmse < 0.2
+    assert final.restored.r2 < final.test.r2
     assert final.restored.rmse == pytest.approx(np.sqrt(36 * 3 / 90), rel=0.08)

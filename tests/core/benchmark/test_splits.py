@@ -29,6 +29,15 @@ def test_each_row_is_held_out_once_and_no_group_is_divided(settings, replicates,
             assert len(fold.held) and not set(data.groups[fold.train]) & set(data.groups[fold.held])
 
 
+def test_a_level_is_left_out_with_its_groups_and_only_if_it_was_really_run():
+    x = np.column_stack([np.repeat([1, 2, 3], 10), [1] * 15 + [2] + [3] * 14, np.arange(30)])
+    groups = np.arange(30)
+    groups[0] = groups[10]
+    (fold,) = split_rows(make_dataset(x, np.arange(30), groups=groups), BenchmarkSettings()).between
+    assert list(fold.held) == list(range(10, 20))
+    assert list(fold.train) == [*range(1, 10), *range(20, 30)]
+
+
 def test_excluding_rows_moves_no_other_across_the_test_split():
     data, excluded = dataset(100), np.arange(100) % 9 == 0
     before, after = (split_rows(each, BenchmarkSettings()) for each in (data, replace(data, excluded=excluded)))

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.models.forms import Formula
 from core.models.tidy_formula import tidy
 from core.tables.dataset import Variable
 from core.tables.formula import evaluate
@@ -33,6 +34,11 @@ def test_tidying_keeps_the_values(text):
 )
 def test_constants_are_gathered(text, short):
     assert tidy(text, X, 1e-9) == short
+
+
+def test_a_formula_has_a_value_at_its_pole():
+    formula = Formula("log(x0) + x1", box=np.array([[1.0, 0], [2, 1]]))
+    assert formula(np.array([[0.0, 0.5], [np.e, 3]])) == pytest.approx([0.5, 4])
 
 
 def test_symbolic_regression_finds_a_law_and_writes_it_in_the_users_names():
