@@ -53,7 +53,8 @@ def show_log(parent: QWidget) -> None:
         text = log_file().read_text(encoding="utf-8", errors="replace")
     except OSError:
         text = "Nothing has been logged."
-    dialog = QDialog(parent, windowTitle="Grainfit log")
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Grainfit log")
     view = QPlainTextEdit(text, readOnly=True)
     view.moveCursor(view.textCursor().MoveOperation.End)
     copy = button("Copy", lambda: QGuiApplication.clipboard().setText(text))

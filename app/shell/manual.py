@@ -57,7 +57,8 @@ class Manual(QWidget):
         self.files = sorted(MANUAL.rglob("*.md"), key=lambda file: (order.get(file, len(order)), len(file.parts), file))
         self._texts = [file.read_text(encoding="utf-8") for file in self.files]
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents = QListWidget(wordWrap=True)
+        self.contents = QListWidget()
+        self.contents.setWordWrap(True)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])
         self.reader = Reader(openLinks=False)
         self.reader.document().setDocumentMargin(20)

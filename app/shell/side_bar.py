@@ -27,7 +27,7 @@ class SideBar(QFrame):
 
 def _button(name: str, action: QAction) -> QToolButton:
     picture = icon(name, "#aab6c6")
-    picture.addPixmap(icon(name, "#ffffff").pixmap(4 * ICON_SIZE), state=QIcon.State.On)
+    picture.addPixmap(icon(name, "#ffffff").pixmap(ICON_SIZE * 4), state=QIcon.State.On)
     action.setIcon(picture)
     action.setIconVisibleInMenu(False)
     button = QToolButton()

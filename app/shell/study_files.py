@@ -160,7 +160,7 @@ class StudyFiles(QObject):
         """The window goes on painting meanwhile, but takes no input."""
         loop, future = QEventLoop(), self._disk.submit(function, *arguments)
         poll = QTimer(interval=5)
-        poll.timeout.connect(lambda: future.done() and loop.quit())
+        poll.timeout.connect(lambda: loop.quit() if future.done() else None)
         poll.start()
         QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)

@@ -80,7 +80,7 @@ class MainWindow(QMainWindow):
         geometry = preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize()
-            self.resize(USUAL_SIZE.boundedTo(0.9 * room))
+            self.resize(USUAL_SIZE.boundedTo(room * 0.9))
             if USUAL_SIZE.boundedTo(room) != USUAL_SIZE:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show()

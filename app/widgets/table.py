@@ -111,7 +111,7 @@ class DataTable(QTableView):
 
     def copy(self) -> None:
         """The selection, with headers unless it is one cell. With nothing selected, the whole table."""
-        ranges = self.selectionModel().selection()
+        ranges = self.selectionModel().selection().toList()
         columns = sorted({column for part in ranges for column in range(part.left(), part.right() + 1)})
         if columns:
             self._copy(self.source.order[self._selected_positions()], columns)
@@ -142,7 +142,7 @@ class DataTable(QTableView):
 
     def _selected_positions(self) -> np.ndarray:
         selected = np.zeros(len(self.source.order), dtype=bool)
-        for part in self.selectionModel().selection():
+        for part in self.selectionModel().selection().toList():
             selected[part.top() : part.bottom() + 1] = True
         return np.flatnonzero(selected)
 
@@ -203,5 +203,6 @@ class _ChoiceDelegate(QStyledItemDelegate):
             return super().createEditor(parent, option, index)
         editor = QComboBox(parent)
         editor.addItems(list(choices))
-        editor.activated.connect(lambda: (self.commitData.emit(editor), self.closeEditor.emit(editor)))
+        editor.activated.connect(lambda: self.commitData.emit(editor))
+        editor.activated.connect(lambda: self.closeEditor.emit(editor))
         return editor

@@ -144,7 +144,8 @@ class Workspace(QWidget):
 
 
 def _strip(name: str, layout: QLayout) -> QFrame:
-    frame = QFrame(objectName=name)
+    frame = QFrame()
+    frame.setObjectName(name)
     layout.setContentsMargins(20, 7, 20, 7)
     frame.setLayout(layout)
     return frame
