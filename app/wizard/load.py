@@ -85,10 +85,10 @@ class LoadPage(Page):
     def paste(self, text: str) -> None:
         self._open([pasted_source(text)], ReadOptions())
 
-    def reload(self) -> None:
+    def reload(self, then: Callable[[], object] | None = None) -> None:
         table = self.slot.modelling.table
         if table:
-            self._update("Reload", table.sources, reload_table, ())
+            self._update("Reload", table.sources, reload_table, (), then)
 
     def refresh(self) -> None:
         table, choices = self.slot.modelling.table, self.slot.modelling.choices
@@ -225,6 +225,7 @@ class LoadPage(Page):
         sources: Sequence[Source],
         function: Callable[..., Loaded],
         arguments: tuple[object, ...],
+        then: Callable[[], object] | None = None,
     ) -> None:
         """Put `function(table, choices, *arguments)` in place of the table and the choices."""
         before = self.slot.modelling
@@ -233,9 +234,11 @@ class LoadPage(Page):
             if self.slot.modelling.table is not before.table:
                 return
             if self.slot.modelling.choices is not before.choices:
-                self._update(description, sources, function, arguments)
+                self._update(description, sources, function, arguments, then)
                 return
             self.slot.edit(description, table=loaded[0], choices=loaded[1])
+            if then:
+                then()
 
         work = partial(run_reading, function, (before.table, before.choices, *arguments), sources)
         self.run(self.job, work, done, "Reading…", failed=lambda _: self._show_controls(self.slot.modelling.table))

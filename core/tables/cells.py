@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 NO_VALUE = frozenset(
@@ -51,6 +52,7 @@ class Reading(NamedTuple):
         return "." if math.isnan(self.with_comma) else ","
 
 
+@lru_cache(maxsize=4096)
 def read_number(text: str) -> Reading | None:
     text = text.strip() if text.isascii() else _plain_characters(text)
     if text.endswith((")", "-")) and (negative := _ACCOUNTING.fullmatch(text)):

@@ -1,11 +1,14 @@
 """Splitting text into cells: CSV, TSV and white space."""
 
+import contextlib
 import csv
 import io
 import locale
 import math
 import re
 import sys
+import warnings
+from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -15,7 +18,7 @@ import numpy as np
 from core.errors import InputError
 from core.tables.cells import CODE, read_number
 from core.tables.grid import Grid, columns_of
-from core.tables.layout import HEAD_LINES, Layout, find_layout, is_number
+from core.tables.layout import HEAD_LINES, Layout, Row, find_layout, is_number
 from core.tables.limits import MAX_ROWS, check_size
 from core.tables.table import ReadOptions, SkippedLine
 
@@ -24,10 +27,11 @@ DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "b
 _PREFERENCE = {"\t": 2.2, ";": 2.1, "|": 2.0, ",": 1.0, " ": 0.9}
 NO_MARK = "\1"
 """As a decimal mark, it leaves both 1,234 and 1.234 as text, to be settled later."""
-_LINES_TO_JUDGE_BY = 25
+_LINES_TO_JUDGE_BY = 16
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
-_COMMENT_LINE = re.compile(r"\n[ ]*((?:#|//)(?!N/A|DIV/0|VALUE!|REF!|NUM!|NAME\?)[^\n]*)")
-_LINE_WITH_CONTENT = re.compile(r"[^\s,;|][^\n]*")
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_COMMENT_LINE = re.compile(rb"\n[ ]*((?:#|//)(?!N/A|DIV/0|VALUE!|REF!|NUM!|NAME\?)[^\n]*)")
+_LINE_WITH_CONTENT = re.compile(rb"[^\s,;|][^\n]*")
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
@@ -49,53 +53,61 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     return str(match), match.encoding
 
 
-def split_text(text: str, name: str, options: ReadOptions) -> Grid:
-    if "\0" in text:
+def split_text(data: bytes, name: str, options: ReadOptions) -> Grid:
+    """`data` is UTF-8. It is not copied on its way to pandas, since that would take as long as reading it."""
+    if b"\0" in data:
         raise InputError(
             f"{name} holds zero bytes, so it is not a table of plain text. If it is UTF-16, choose that encoding."
         )
-    text = text.removeprefix("\ufeff")
-    if "\r" in text[:100_000] and not re.search(r"[^\r]\r\n", text[:100_000]):
-        text = re.sub(r"\r+\n|\r", "\n", text)
-    if text.count("\n") > MAX_ROWS + HEAD_LINES:
-        filled = sum(1 for _ in islice(_LINE_WITH_CONTENT.finditer(text), 2 * MAX_ROWS))
-        check_size(name, rows=filled // 2 + 1)
-    lines = list(islice(_lines(text), HEAD_LINES + (options.header_row or 0)))
+    if b"\r" in (top := data[:100_000]) and (b"\r\r\n" in top or b"\n" not in top):
+        data = re.sub(rb"\r+\n|\r", b"\n", data)
+    start = len(BOM_UTF8) * data.startswith(BOM_UTF8)
+    lines = list(islice(_lines(data, start), HEAD_LINES + max(0, options.header_row or 0)))
+    _check_length(data, lines, name)
     delimiter = options.delimiter or _find_delimiter(lines)
-    if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise InputError(f"The delimiter must be one character or one of {', '.join(DELIMITERS.values())}.")
+    if len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii():
+        raise InputError(f"The delimiter must be one plain character or one of {', '.join(DELIMITERS.values())}.")
     records, ends = _records(lines, delimiter)
-    check_size(name, columns=max((sum(map(bool, record)) for record in records), default=0))
+    check_size(name, columns=max((len(record) - record.count("") for record in records), default=0))
     layout = find_layout(records, options.header_row, spaced=delimiter == " ")
     head = records[layout.first_data :]
     decimal = options.decimal or _proven_decimal(head)
-    offset = sum(map(len, lines[: [0, *ends][layout.first_data]]))
-    body, comments = _without_comments(text[offset:], layout.first_data)
-    columns = _split_body(body, head, delimiter, decimal or (NO_MARK if delimiter == ";" else "."), name, layout)
+    start += len("".join(lines[: [0, *ends][layout.first_data]]).encode())
+    data, comments = _without_comments(data, start, layout.first_data)
+    try:
+        columns = _split_body(data, start, head, delimiter, decimal or (NO_MARK if delimiter == ";" else "."))
+    except ValueError:
+        # Some line is longer than the first ones. Whether it is a note or a fault is decided later.
+        columns = _split_ragged(["\n"] * layout.first_data + list(_lines(data, start)), delimiter, name, layout)
     if delimiter == " " and columns:
         layout = _checked_spacing(columns, layout, lines, name)
     return Grid(name, layout, columns, ReadOptions(delimiter=delimiter, decimal=decimal), comments)  # type: ignore[arg-type]
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
+def _lines(data: bytes, start: int) -> Iterator[str]:
+    return (match[0].decode() for match in _LINE.finditer(data, start))
+
+
+def _check_length(data: bytes, lines: Sequence[str], name: str) -> None:
+    """Refuse a file that is plainly too long before reading it. The exact count comes afterwards."""
+    typical = sum(map(len, lines[-20:])) / 20
+    if len(data) > 1.2 * MAX_ROWS * typical:
+        filled = sum(1 for _ in islice(_LINE_WITH_CONTENT.finditer(data), 2 * MAX_ROWS))
+        check_size(name, rows=filled // 2 + 1)
 
 
 def _records(lines: Sequence[str], delimiter: str, strict: bool = False) -> tuple[list[list[str]], list[int]]:
-    """The rows, and how many lines have been read at the end of each."""
+    """The rows, and how many lines have been read at the end of each. They stop at a fault."""
     if delimiter == " ":
         rows = [[quoted or bare for quoted, bare in _SPACED_CELL.findall(line)] for line in lines]
         return rows, list(range(1, len(rows) + 1))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    rows, ends = [], [0]
-    try:
+    rows, ends = [], []
+    with contextlib.suppress(csv.Error):
         for row in reader:
             rows.append(row)
             ends.append(reader.line_num)
-    except csv.Error:
-        if strict:
-            raise InputError(f"line {ends[-1] + 1} has a quotation mark that is not closed. Remove it") from None
-    return rows, ends[1:]
+    return rows, ends
 
 
 def _find_delimiter(lines: Sequence[str]) -> str:
@@ -121,60 +133,57 @@ def _fitness(lines: Sequence[str], delimiter: str) -> tuple[float, float]:
 
 
 def _proven_decimal(rows: Sequence[Sequence[str]]) -> str | None:
-    cells = islice((cell for row in rows for cell in row if "." in cell or "," in cell), 200)
+    cells = islice((cell for row in rows for cell in row if "." in cell or "," in cell), 100)
     marks = Counter(reading.decimal for reading in map(read_number, cells) if reading and reading.decimal)
     return marks.most_common(1)[0][0] if marks else None
 
 
-def _without_comments(body: str, first_line: int) -> tuple[str, list[SkippedLine]]:
-    """Comment lines become empty ones. Where most lines start with #, it is part of a label."""
-    if "#" not in body and "/" not in body:
-        return body, []
-    body = "\n" + body
+def _without_comments(data: bytes, start: int, first_line: int) -> tuple[bytes, list[SkippedLine]]:
+    """Comment lines after `start` become empty ones. Where most lines start with #, it is part of a label."""
+    if data.find(b"#", start) < 0 and data.find(b"/", start) < 0:
+        return data, []
+    body = b"\n" + data[start:]
     matches = list(_COMMENT_LINE.finditer(body))
-    labels = sum(bool(re.match(r"#\d", match[1])) for match in matches)
-    if not matches or 2 * labels >= body.count("\n") - 1:
-        return body[1:], []
+    if not matches or 2 * sum(match[1][1:2].isdigit() for match in matches) >= body.count(b"\n") - 1:
+        return data, []
     comments, line, position = [], first_line, 0
     for match in matches:
-        line += body.count("\n", position, match.end())
+        line += body.count(b"\n", position, match.end())
         position = match.end()
-        comments.append(SkippedLine(line, "comment", match[1].strip()))
-    return _COMMENT_LINE.sub("\n", body)[1:], comments
+        comments.append(SkippedLine(line, "comment", match[1].decode().strip()))
+    return data[:start] + _COMMENT_LINE.sub(b"\n", body)[1:], comments
 
 
-def _split_body(
-    body: str, head: Sequence[Sequence[str]], delimiter: str, decimal: str, name: str, layout: Layout
-) -> list[np.ndarray]:
+def _split_body(data: bytes, start: int, head: Sequence[Row], delimiter: str, decimal: str) -> list[np.ndarray]:
     import pandas as pd
 
-    width = max(map(len, head), default=0)
-    if not width or body.isspace():
+    if not any(map(any, head)):
         return []
     codes = {position: object for row in head[:20] for position, cell in enumerate(row) if CODE.fullmatch(cell)}
-    try:
+    body = io.BytesIO(data)
+    body.seek(start)
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
-            io.BytesIO(body.encode(errors="replace")),
+            body,
             sep=r"\s+" if delimiter == " " else delimiter,
             decimal=decimal,
             header=None,
-            names=range(width),
+            names=range(max(map(len, head))),
             dtype=codes or None,
             keep_default_na=False,
             na_values=[""],
             skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
+            skipinitialspace=f"{delimiter} ".encode() in data[start : start + 100_000],
         )
-    except (pd.errors.ParserError, pd.errors.EmptyDataError):
-        # Some line is longer than the first ones. Whether it is a note or a fault is decided later.
-        try:
-            rows = _records(["\n"] * layout.first_data + list(_lines(body)), delimiter, strict=True)[0]
-        except InputError as error:
-            raise InputError(f"In {name}, {error}.") from None
-        check_size(name, columns=max(map(len, rows)))
-        return columns_of(rows[layout.first_data :])
     return [cells.to_numpy(float if cells.dtype.kind in "if" else object) for _, cells in frame.items()]
+
+
+def _split_ragged(lines: Sequence[str], delimiter: str, name: str, layout: Layout) -> list[np.ndarray]:
+    rows, ends = _records(lines, delimiter, strict=True)
+    if (read := ends[-1] if ends else 0) < len(lines):
+        raise InputError(f"In {name}, line {read + 1} has a quotation mark that is not closed. Remove it.")
+    check_size(name, columns=max(map(len, rows), default=0))
+    return columns_of(rows[layout.first_data :])
 
 
 def _checked_spacing(columns: list[np.ndarray], layout: Layout, lines: Sequence[str], name: str) -> Layout:

@@ -12,7 +12,9 @@ from core.tables.units import is_unit, unbracketed
 
 HEAD_LINES = 200
 """The header must lie within so many lines of the top."""
+USUAL_HEAD_LINES = 24
 
+_PLAIN = re.compile(r"-?[0-9]+[.,]?[0-9]*")
 _RULE = re.compile(r"[-=_+:|`~*\s]{3,}|```\w*")
 _COMMENT = re.compile(r"(?:#+|//)(?!\d|N/A|DIV/0|VALUE!|REF!|NUM!|NAME\?| of )\s*")
 
@@ -31,6 +33,8 @@ class Layout:
 
 
 def is_number(cell: str) -> bool:
+    if _PLAIN.fullmatch(cell):
+        return True
     reading = read_number(cell)
     return reading is not None and (not reading.unit or is_unit(reading.unit))
 
@@ -41,6 +45,8 @@ def is_comment(row: Row) -> bool:
 
 def find_layout(records: Sequence[Row], header_row: int | None, spaced: bool = False) -> Layout:
     """`spaced` says that white space separates the cells, so that every row of data has the same length."""
+    if not header_row and _is_under_way(records):
+        records = records[:USUAL_HEAD_LINES]
     rows = [[tidy(cell) for cell in record] for record in records]
     if header_row and not (0 < header_row <= len(rows) and any(rows[header_row - 1])):
         raise InputError(f"Line {header_row} holds no column names. Choose another header line.")
@@ -78,6 +84,13 @@ def find_layout(records: Sequence[Row], header_row: int | None, spaced: bool = F
         if not is_missing(unit) and unit not in (headers[position], "1") and not headers[position].endswith(("]", ")")):
             headers[position] = f"{headers[position]} [{unit}]"
     return Layout(headers, names + 1, first, _skipped(rows, [index for index in range(first) if index not in used]))
+
+
+def _is_under_way(records: Sequence[Row]) -> bool:
+    """Whether the data has clearly begun within the first few lines, which spares looking at the others."""
+    probes = [*records[USUAL_HEAD_LINES // 2 : USUAL_HEAD_LINES : 3], *records[-1:]]
+    shapes = {tuple(map(is_number, row)) for row in probes}
+    return len(records) > USUAL_HEAD_LINES and len(shapes) == 1 and sum(shapes.pop()) > 1
 
 
 def _length(row: Row) -> int:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -47,22 +48,43 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
         cells = cells.astype(object)
     import pandas as pd
 
-    codes, distinct = pd.factorize(cells)
-    sample = [str(cell) for cell in distinct[:: max(1, len(distinct) // SAMPLE)] if not is_missing(str(cell))]
+    sample = [text for text in map(str, cells[:: max(1, len(cells) // SAMPLE)]) if not is_missing(text)]
     dated = 2 * sum(map(is_date, sample)) > len(sample)
-    if len(distinct) > SAMPLE and (dated or not any(map(read_number, sample))):
-        texts, values, plain = list(map(str, distinct)), np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
+    wordy = dated or (len(set(sample)) > SAMPLE // 2 and not any(map(read_number, sample)))
+    if wordy:
+        numbers, rest = np.full(len(cells), np.nan), np.flatnonzero(pd.notna(cells) & (cells != ""))
+        codes, texts = np.arange(len(rest)), list(map(str, cells[rest].tolist()))
+        values, plain = numbers[rest], np.zeros(len(rest), bool)
     else:
-        texts, values, plain, unit = _read_numbers(distinct, header, unit, conventions)
+        numbers = _plain_numbers(cells, sample, conventions.decimal)
+        rest = np.flatnonzero(np.isnan(numbers))
+        rest = rest[pd.notna(cells[rest])]
+        codes, distinct = pd.factorize(cells[rest])
+        texts, values, plain, unit = _read_numbers(distinct, numbers, header, unit, conventions)
     if dated:
         values, guess = read_dates(texts, conventions.day_first)
-        plain = np.array([not text for text in texts])
         conventions.guessed_day_first = conventions.guessed_day_first if guess is None else guess
-    renumbered = np.append(np.where(plain, -1, np.cumsum(~plain) - 1), -1).astype(np.int32)
-    spellings = tuple(np.array(texts, dtype=object)[~plain])
-    numbers = np.append(values, np.nan)[codes]
+    numbers[rest] = values[codes]
     column = Column(header, name, unit, "date" if dated else "number", numbers)
-    return with_kind(replace(column, spellings=spellings, codes=renumbered[codes]) if spellings else column)
+    if plain.all():
+        return column
+    row_codes = np.full(len(cells), -1, np.int32)
+    row_codes[rest] = np.where(plain, -1, np.cumsum(~plain) - 1)[codes]
+    return with_kind(replace(column, spellings=tuple(texts if wordy else compress(texts, ~plain)), codes=row_codes))
+
+
+def _plain_numbers(cells: np.ndarray, sample: Sequence[str], decimal: str | None) -> Floats:
+    """The quick way for the bulk of a column with a few odd cells, which are left as NaN."""
+    import pandas as pd
+
+    if not decimal or not any(_is_plain(text, decimal) for text in sample) or any(map(CODE.fullmatch, sample)):
+        return np.full(len(cells), np.nan)
+    if decimal == ",":
+        cells = np.array(
+            [c.replace(".", "?").replace(",", ".") if type(c) is str else c for c in cells.tolist()], object
+        )
+    numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+    return np.where(np.abs(numbers) <= LARGEST, numbers, np.nan)
 
 
 def with_kind(column: Column) -> Column:
@@ -91,9 +113,12 @@ def _is_damaged(text: str) -> bool:
 
 
 def _read_numbers(
-    distinct: np.ndarray, header: str, unit: str, conventions: Conventions
+    distinct: np.ndarray, known: Floats, header: str, unit: str, conventions: Conventions
 ) -> tuple[list[str], Floats, np.ndarray, str]:
-    """Each distinct cell's text, its value and whether it is a plain number or empty; and the column's unit."""
+    """Each distinct cell's text, its value and whether it is a plain number or empty; and the column's unit.
+
+    `known` are the column's numbers that were read already.
+    """
     texts, values, plain = [""] * len(distinct), np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
     readings: dict[int, Reading] = {}
     for index, cell in enumerate(distinct):
@@ -105,19 +130,20 @@ def _read_numbers(
             plain[index] = True
         elif reading := read_number(text):
             readings[index] = reading
-    unit = unit or _unit_in_cells(list(readings.values()))
+    unit = unit or _unit_in_cells(list(readings.values()), np.count_nonzero(~np.isnan(known)))
     readings = {
         index: reading
         for index, reading in readings.items()
         if not reading.unit or canonical(reading.unit) == canonical(unit) or _same_but_for_case(reading.unit, unit)
     }
     proven = Counter(reading.decimal for reading in readings.values() if reading.decimal)
-    decimal = proven.most_common(1)[0][0] if proven and not conventions.decimal_given else conventions.decimal
+    proven[conventions.decimal or ""] += np.count_nonzero(np.abs(np.trunc(known) - known) > 0)
+    decimal = proven.most_common(1)[0][0] if proven.total() and not conventions.decimal_given else conventions.decimal
     for index, reading in readings.items():
         values[index] = _value(reading, texts[index], decimal, header, conventions)
         plain[index] = _is_plain(texts[index], decimal or ".") and abs(values[index]) <= LARGEST
     grouped = [index for index, reading in readings.items() if reading.repeated_marks]
-    others = np.abs(np.delete(values, grouped))
+    others = np.abs(np.append(np.delete(values, grouped), known)) if grouped else values
     if grouped and 0 < np.nanmax(others, initial=0) < 1e-4 * np.nanmedian(np.nan_to_num(np.abs(values[grouped]))):
         values[grouped] = np.nan  # 1.412.698 beside 0,85 is a number that a spreadsheet has damaged
     values[np.abs(values) > LARGEST] = np.nan
@@ -129,14 +155,16 @@ def _same_but_for_case(first: str, second: str) -> bool:
     return fold(first) == fold(second) and first[0] + second[0] not in ("mM", "Mm")
 
 
-def _unit_in_cells(readings: Sequence[Reading]) -> str:
+def _unit_in_cells(readings: Sequence[Reading], bare: int) -> str:
     """The unit beside the numbers, if they agree on one and most have it."""
     units = Counter(reading.unit for reading in readings if reading.unit)
     if not units:
         return ""
     unit, count = units.most_common(1)[0]
     return (
-        unit if is_unit(unit) and count >= 0.75 * units.total() and (unit == "%" or 2 * count >= len(readings)) else ""
+        unit
+        if is_unit(unit) and count >= 0.75 * units.total() and (unit == "%" or 2 * count >= len(readings) + bare)
+        else ""
     )
 
 

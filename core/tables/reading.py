@@ -71,10 +71,11 @@ def source_bytes(source: Source) -> bytes:
 
 
 def _read_text(data: bytes, source: Source, options: ReadOptions) -> Table:
-    if not data.strip():
+    if not data or data.isspace():
         raise InputError(f"{source.name} is empty.")
     text, encoding = decode(data, source.name, options.encoding if source.path else "utf_8")
-    table = table_of(split_text(text, source.name, options), options)
+    utf8 = data if encoding == "utf_8" else text.encode(errors="replace")
+    table = table_of(split_text(utf8, source.name, options), options)
     notes = table.notes
     if not options.encoding and not encoding.startswith("utf") and not text.isascii():
         notes += (f"{source.name} was read in the code page {encoding}. If letters look wrong, choose its encoding.",)

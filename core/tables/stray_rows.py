@@ -29,18 +29,22 @@ def find_stray_rows(columns: Sequence[Column], headers: Sequence[str], first_lin
     if not any(column.spellings or column.filled < count for column in columns):
         return _unlabelled_total(numeric, count - 1, after_gap=False)
 
-    has_number, has_text, has_word = (np.zeros(count, bool) for _ in range(3))
+    has_number, has_text, has_label = (np.zeros(count, bool) for _ in range(3))
     for column in columns:
-        known = ~np.isnan(column.numbers)
-        has_number |= known
+        has_number |= ~np.isnan(column.numbers)
         if column.spellings:
             has_text |= column.codes >= 0
-            if column.kind in ("number", "date"):
-                has_word |= (column.codes >= 0) & ~known
+        if column.spellings and column.kind in ("number", "date"):
+            words = {row: fold(column.text(row)) for row in column.rejected.tolist()}
+            name = fold(column.name)
+            has_label[[row for row, word in words.items() if word == name or _SUMMARY.fullmatch(word)]] = True
+    has_word = np.zeros(count, bool)
+    for column in numeric:
+        has_word[column.rejected] = True
     stray = dict.fromkeys(np.flatnonzero(~has_number & ~has_text).tolist(), EMPTY)
     filled = np.flatnonzero(has_number | has_text)
     at_end = True
-    for row in np.union1d(np.flatnonzero(has_word), filled[-_LAST_ROWS:]).tolist()[::-1]:
+    for row in np.union1d(np.flatnonzero(has_label | (has_word & ~has_number)), filled[-_LAST_ROWS:]).tolist()[::-1]:
         at_end = at_end and row in filled[-_LAST_ROWS:]
         cells = [column.text(row) for column in columns]
         if reason := _reason(columns, cells, headers, row, has_number[row], at_end, first_line + row):
@@ -71,7 +75,7 @@ def _reason(
         only_once = np.count_nonzero(first.codes == first.codes[row]) == 1
         if first.kind in ("number", "date") or (at_end and only_once):
             return "totals"
-    if has_number:
+    if has_number or any(_is_level(column, row) for column in columns):
         return ""
     among_numbers = [
         cell for cell, column in zip(cells, columns, strict=True) if column.kind == "number" and column.filled
@@ -90,6 +94,12 @@ def _reason(
     if words:
         return "note" if len(among_numbers) > 1 and len(words) == sum(map(bool, among_numbers)) else ""
     return "note" if at_end and len(among_numbers) > 1 and sum(map(bool, cells)) == 1 else ""
+
+
+def _is_level(column: Column, row: int) -> bool:
+    if column.kind != "category" or is_missing(column.text(row), among_words=True):
+        return False
+    return bool(np.count_nonzero(column.categories[1] == column.categories[1][row]) > 1)
 
 
 def _unlabelled_total(numeric: Sequence[Column], row: int, after_gap: bool) -> dict[int, str]:

@@ -109,14 +109,18 @@ class Column:
     @cached_property
     def marked_missing(self) -> Ints:
         """The rows that say that there is no number, such as 'failed'."""
-        unread = np.flatnonzero((self.codes >= 0) & np.isnan(self.numbers[: len(self.codes)]))
+        unread = self._unread
         markers = [code for code in np.unique(self.codes[unread]).tolist() if is_missing(self.spellings[code])]
         return unread[np.isin(self.codes[unread], markers)]
 
     @cached_property
     def rejected(self) -> Ints:
         """The rows that hold something else, which could not be read as a number."""
-        return np.setdiff1d(np.flatnonzero(self.codes >= 0), np.append(self.converted, self.marked_missing))
+        return np.setdiff1d(self._unread, self.marked_missing, assume_unique=True)
+
+    @property
+    def _unread(self) -> Ints:
+        return np.flatnonzero((self.codes >= 0) & np.isnan(self.numbers[: len(self.codes)]))
 
     @cached_property
     def categories(self) -> tuple[tuple[str, ...], Floats]:

@@ -244,6 +244,17 @@ def test_bad_files_get_a_message(text, cause):
         read_pasted(text)
 
 
+def test_odd_cells_far_down_a_long_file():
+    rows = [f"{n};{n},5;r{n}" for n in range(150_000)]
+    rows[70_000], rows[140_000] = "70000;failed;", "140000;1.234,5;r140000"
+    numbers, cells, labels = read_pasted("\n".join(["a;b;c", *rows, "Total;1;"])).columns
+    expected = numbers.numbers + 0.5
+    expected[[70_000, 140_000]] = np.nan, 1234.5
+    np.testing.assert_array_equal(cells.numbers, expected)
+    assert (cells.marked_missing.tolist(), cells.converted.tolist()) == ([70_000], [140_000])
+    assert (labels.kind, labels.filled, labels.text(9)) == ("text", 149_999, "r9")
+
+
 def test_the_size_limit_is_exact():
     assert read_pasted("a,b\n" + "1,2\n" * limits.MAX_ROWS).row_count == limits.MAX_ROWS
     for rows in (limits.MAX_ROWS + 1, 3 * limits.MAX_ROWS):
