@@ -16,6 +16,8 @@ from core.numbers import significant
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
+# A longer one may be cut short, and must then keep its start.
+LONGEST_WHOLE_HEADER = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,8 @@ class ColumnModel(QAbstractTableModel):
             return None
         column = self.columns[section]
         if role == Role.TextAlignmentRole:
-            return _alignment(column.values[0] if len(column.values) else "")
+            fits = max(map(len, column.header.split("\n"))) <= LONGEST_WHOLE_HEADER
+            return _alignment(column.values[0] if len(column.values) and fits else "")
         if role == Role.ToolTipRole:
             return tooltip(column.tip or column.header)
         return column.header if role == Role.DisplayRole else None
