@@ -80,9 +80,10 @@ class RegionEditor(QWidget):
         if self._cell is None:
             return chart
         plane = plane_columns(self._run.axes, self._settings.plane)
+        whole, part = (one.outline(self._cell, plane) for one in (Region.whole(self._run.dimensions), self._region))
         layers: list[Layer] = [
-            Line(*Region.whole(self._run.dimensions).outline(self._cell, plane).T, "Cell", "muted", width=1),
-            Line(*self._region.outline(self._cell, plane).T, "Measuring region", "ink"),
+            Line(whole[:, 0], whole[:, 1], "Cell", "muted", width=1),
+            Line(part[:, 0], part[:, 1], "Measuring region", "ink"),
             Rectangle(*self._region.rectangle(self._cell, plane), movable=True),
         ]
         return replace(chart, layers=(*chart.layers, *layers))

@@ -22,6 +22,10 @@ def norm(vectors: Floats) -> Floats:
     return np.sqrt(dot(vectors, vectors))
 
 
+def finite_rows(values: Floats) -> Bools:
+    return np.isfinite(values) if values.ndim == 1 else np.isfinite(values.sum(axis=1))
+
+
 def gather(vectors: Floats, rows: Ints) -> Floats:
     """`vectors[rows]`, stored an axis at a time, which makes arithmetic on long, narrow arrays much quicker."""
     return vectors.T.take(rows, axis=1).T

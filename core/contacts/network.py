@@ -1,5 +1,6 @@
 """A frame flattened into a plane for drawing, and the scales that keep a run's frames comparable."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -98,5 +99,5 @@ def _outline(frame: Frame) -> Floats | None:
 
 def _spacing(points: Floats) -> float:
     """A length for contacts that come without one: about the distance between neighbours."""
-    extents = np.ptp(points, axis=0) if len(points) else np.zeros(1)
-    return float((np.prod(extents[extents > 0]) / max(len(points), 1)) ** (1 / max(np.count_nonzero(extents), 1)))
+    extents = [extent for extent in np.ptp(points, axis=0).tolist() if extent > 0] if len(points) else []
+    return (math.prod(extents) / len(points)) ** (1 / len(extents)) if extents else 1.0

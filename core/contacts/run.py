@@ -45,7 +45,13 @@ class Run:
     @cached_property
     def fullest(self) -> Frame:
         """The frame that best shows what the files hold."""
-        return max(self.frames, key=lambda frame: len(frame.contacts))
+        return max(
+            self.frames,
+            key=lambda frame: (
+                frame.contacts.tangential_forces is not None and len(frame.contacts) > 0,
+                len(frame.contacts),
+            ),
+        )
 
     @property
     def has_forces(self) -> bool:

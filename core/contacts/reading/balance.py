@@ -31,4 +31,5 @@ class Balance:
         return float(np.median(norm(net)[loads > 0] / loads[loads > 0]))
 
     def _add(self, values: Floats, sign: int) -> Floats:
-        return np.bincount(self._first, values, self._size) + sign * np.bincount(self._second, values, self._size)
+        first, second = (np.bincount(rows, values, self._size).astype(float) for rows in (self._first, self._second))
+        return first + sign * second

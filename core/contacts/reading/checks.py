@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import numpy as np
+
 from core.contacts.reading.assembly import assemble
 from core.contacts.reading.blocks import Log
 from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Reading
@@ -10,6 +12,7 @@ from core.errors import InputError
 
 # A list of neighbours, with each pair twice, has many more rows than contacts.
 LEAST_USABLE_SHARE = 0.01
+MAY_BE_EMPTY = (IGNORED, "r1", "r2")
 
 
 def problem(survey: Survey) -> str:
@@ -19,6 +22,9 @@ def problem(survey: Survey) -> str:
         meaning, times = Counter(one for one in (*part.reading.meanings, "") if one != IGNORED).most_common(1)[0]
         if times > 1:
             return f"{times} columns of {part.series.label} are '{MEANINGS[part.reading.kind][meaning]}'. Keep one."
+        for name, meaning, values in zip(part.reading.names, part.reading.meanings, part.sample.columns, strict=True):
+            if meaning not in MAY_BE_EMPTY and len(values) and np.isnan(values).all():
+                return f"'{name}' in {part.series.label} holds no numbers. Fill it in, or mark it as not used."
     contacts, particles = survey.parts.get("contacts"), survey.parts.get("particles")
     if particles and len(axes) < 2:
         return f"{particles.series.label} has no columns for the particles' centres, which a rose needs."

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.contacts.frames import WALL, Cell, Particles, gather
+from core.contacts.frames import WALL, Cell, Particles, finite_rows, gather
 from core.contacts.reading.blocks import Block
 from core.contacts.reading.meanings import Reading
 from core.errors import InputError
@@ -51,9 +51,8 @@ class ParticleRows:
         self._check()
 
     def particles(self) -> Particles:
-        columns, ids = self.columns, self._ids
-        if ids is not None:
-            ids = ids.astype(np.int64 if self._table is None else np.int32)
+        columns = self.columns
+        ids = None if self._ids is None else self._ids.astype(np.int64 if self._table is None else np.int32)
         if len(columns.axes) == 3:
             return Particles(self.centres, self.radii, ids=ids)
         out_of_plane, sign = {"xy": ("wz", 1), "yz": ("wx", 1), "xz": ("wy", -1)}[columns.axes]
@@ -97,7 +96,7 @@ class ParticleRows:
     def _check(self) -> None:
         for what, values in (("centre", self.centres), ("radius", self.radii), ("id", self._ids)):
             if values is not None and not math.isfinite(values.sum()):
-                self._refuse(np.isfinite(values.reshape(len(values), -1)).all(axis=1), what)
+                self._refuse(finite_rows(values), what)
         if self.radii is not None and self.radii.min(initial=1) <= 0:
             self._refuse(self.radii > 0, "radius above 0")
         distinct = len(np.unique(self._known)) if self._table is None else np.count_nonzero(self._table != WALL)

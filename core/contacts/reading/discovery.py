@@ -58,7 +58,7 @@ def _from_files(files: list[Path]) -> list[RunFiles]:
     series = _with_kinds(find_series(files, strict=True))
     if not any(one.kind for one in series):
         raise InputError(f"{files[0].name} holds no complete frame of particles or contacts. {WANTED}")
-    runs = [replace(run, name=_loose_name(run)) for run in _runs(series)]
+    runs = [replace(run, name=_loose_name(run)) for run in _runs(series, chosen=True)]
     if len(runs) == 1 and runs[0].contacts and not any(one.kind == "particles" for one in series):
         return [replace(runs[0], particles=_particles_beside(runs[0].contacts))]
     return runs
@@ -73,12 +73,13 @@ def _loose_name(run: RunFiles) -> str:
 
 
 def _is_history(series: Series) -> bool:
-    return series.kind is None and series.format is TABLE and strain_column(series.names) is not None
+    """Grainfit's own table of measures has strains too, but they may be another run's."""
+    return series.kind is None and "wall_contacts" not in series.names and strain_column(series.names) is not None
 
 
 def _with_kinds(series: list[Series]) -> list[Series]:
     """A table that the user chose is wanted, whatever its columns are called. The file's name hints at its kind."""
-    decided = []
+    decided: list[Series] = []
     for one in series:
         if one.kind is None and not _is_history(one):
             taken = any(other.kind == "contacts" for other in [*series, *decided])
@@ -100,31 +101,37 @@ def _particles_beside(contacts: Series) -> Series | None:
     return _partner(contacts, find_series(files, strict=False))
 
 
-def _runs(series: list[Series]) -> list[RunFiles]:
+def _runs(series: list[Series], chosen: bool = False) -> list[RunFiles]:
+    """Each series of contacts is a run, and so is one of particles that has no contacts beside it.
+
+    Files that the user has `chosen` may belong together wherever they lie.
+    """
     contacts = [one for one in series if one.kind == "contacts"]
     particles = [one for one in series if one.kind == "particles"]
-    busy = {one.folder for one in contacts}
-    pairs: list[tuple[Series | None, Series | None]] = []
-    for one in contacts:
-        beside = [other for other in particles if other.folder == one.folder]
-        apart = [other for other in particles if other.folder not in busy and _home(other) == _home(one)]
-        pairs.append(
-            (one, _partner(one, beside or (particles if len(contacts) == 1 and len(particles) == 1 else apart)))
-        )
-    spare = [one for one in particles if all(one is not partner for _, partner in pairs)]
+    partners = {one: _partner(one, particles if chosen else _candidates(one, contacts, particles)) for one in contacts}
+    spare = [one for one in particles if one not in partners.values()]
     homes = {_home(one) for one in contacts}
-    pairs += [(None, one) for one in spare if _home(one) not in homes]
+    mains = contacts + [one for one in spare if _home(one) not in homes]
     histories = [one.paths[0] for one in series if _is_history(one)]
     runs = []
-    for of_contacts, of_particles in pairs:
-        main = of_contacts or of_particles
-        assert main is not None
-        near = [path for path in histories if path.parent in (main.folder, _home(main)) or len(pairs) == 1]
+    for main in sorted(mains, key=series.index):
+        home = _home(main)
+        near = [path for path in histories if path.parent in (main.folder, home) or len(mains) == 1]
         history = max(near, key=lambda path: _likeness(path, main.paths[0]), default=None)
-        shared = sum(_home(a or b) == _home(main) for a, b in pairs) > 1  # type: ignore[arg-type]
-        unused = tuple(one.label for one in spare if of_contacts and not of_particles and _home(one) == _home(main))
-        runs.append(RunFiles(main.label if shared else _home(main).name, of_contacts, of_particles, history, unused))
+        name = main.label if sum(_home(other) == home for other in mains) > 1 else home.name
+        if main.kind == "particles":
+            runs.append(RunFiles(name, None, main, history))
+        else:
+            unused = [one.label for one in spare if _home(one) == home and one.format.solver == main.format.solver]
+            runs.append(RunFiles(name, main, partners[main], history, () if partners[main] else tuple(unused)))
     return runs
+
+
+def _candidates(one: Series, contacts: list[Series], particles: list[Series]) -> list[Series]:
+    """Particles in the same folder or, failing that, in a folder of their own next to it."""
+    taken = {other.folder for other in contacts}
+    beside = [other for other in particles if other.folder == one.folder]
+    return beside or [other for other in particles if other.folder not in taken and _home(other) == _home(one)]
 
 
 def _home(series: Series) -> Path:
@@ -133,8 +140,12 @@ def _home(series: Series) -> Path:
 
 
 def _partner(contacts: Series, candidates: list[Series]) -> Series | None:
-    def merit(other: Series) -> tuple[bool, float]:
-        return other.format.solver == contacts.format.solver, _likeness(other.paths[0], contacts.paths[0])
+    def merit(other: Series) -> tuple[bool, bool, float]:
+        return (
+            other.format.solver == contacts.format.solver,
+            other.folder == contacts.folder,
+            _likeness(other.paths[0], contacts.paths[0]),
+        )
 
     return next((other for other in sorted(candidates, key=merit, reverse=True) if _meet(contacts, other)), None)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.contacts.frames import WALL, Cell, ContactList, dot, norm
+from core.contacts.frames import WALL, Cell, ContactList, dot, finite_rows, norm
 from core.contacts.reading.balance import Balance
 from core.contacts.reading.columns import Columns, ParticleRows
 from core.contacts.reading.listing import Listing
@@ -64,7 +64,7 @@ def find_forces(sheet: Sheet, columns: Columns, particles: ParticleRows | None, 
     if reading.axes_of("d{}") == "xy":
         columns, cell = replace(columns, axes="xy"), None
     contacts = Listing(columns, particles, cell).contacts()
-    placed = np.isfinite(contacts.normals).all(axis=1)
+    placed = finite_rows(contacts.normals)
     if not placed.any():
         return reading
     judge = Judge(sheet, contacts, placed, columns.axes, particles)
@@ -121,8 +121,8 @@ class Judge:
         return 1.0 if self._balance is None else self._balance.imbalance(forces)
 
     def _best_imbalance(self, normal: Candidate) -> float:
-        extras = [other.vectors for other in self._vectors("ft{}")]
-        return min(self._imbalance(normal.vectors + extra) for extra in [0, *extras])
+        totals = [normal.vectors + other.vectors for other in self._vectors("ft{}")]
+        return min(map(self._imbalance, [normal.vectors, *totals]))
 
     def _set_aside_lengths(self) -> None:
         """An overlap balances as well as a linear spring's force does, so it must be known for what it is."""
@@ -145,12 +145,12 @@ class Judge:
 
     def _vectors(self, pattern: str) -> Iterator[Candidate]:
         """Runs of free columns that point as this kind of force must."""
-        width, lengths = len(self._axes), self._contacts.lengths
-        layouts = [self._axes] if self._axes != "xz" else [AXES]
-        if width == 3 and not self._normals[:, 2].any():
-            layouts = ["xy"]
+        lengths = self._contacts.lengths
+        # A flat sample's vectors have a z of 0, which a dump may leave out.
+        flat = self._axes == "xy" or (self._axes == AXES and not self._normals[:, 2].any())
+        layout = "xy" if flat else AXES
         taken_until = 0
-        for start, layout in ((start, layout) for start in self._sheet.free() for layout in layouts):
+        for start in self._sheet.free():
             if start < taken_until or not self._sheet.is_free(start, len(layout)):
                 continue
             parts = dict(zip(layout, self._values[start:], strict=False))

@@ -25,7 +25,6 @@ def strain_column(names: tuple[str, ...]) -> int | None:
 @dataclass(frozen=True, eq=False)
 class History:
     label: str
-    column: str
     strains: Floats
     clocks: tuple[Floats, ...]
     """The table's steps, and its times."""
@@ -59,10 +58,8 @@ def read_history(path: Path) -> History:
         column.numbers for word in STEP_NAMES + TIME_NAMES for column in table.columns if plain(column.name) == word
     ]
     rows = np.isfinite([strain.numbers, *clocks]).all(axis=0)
-    if not rows.any():
-        raise InputError(f"'{strain.header}' in {path.name} holds no numbers. Fill it in, or choose another table.")
     strains = strain.numbers[rows] / (100 if strain.unit == "%" or "%" in strain.header else 1)
-    return History(path.name, strain.header, strains, tuple(clock[rows] for clock in clocks))
+    return History(path.name, strains, tuple(clock[rows] for clock in clocks if rows.any()))
 
 
 def _known(strains: Floats) -> int:

@@ -38,8 +38,8 @@ class Listing:
         if self._particles is not None:
             return self._branches_by_id(self._particles)
         if (branches := columns.vector("d{}")) is not None:
-            if columns.reading.branch_follows_ids:
-                branches[self._first > self._second] *= -1  # type: ignore[operator]
+            if columns.reading.branch_follows_ids and self._first is not None and self._second is not None:
+                branches[self._first > self._second] *= -1
             return branches
         arms, other_arms = columns.vector("a{}"), columns.vector("b{}")
         return None if arms is None or other_arms is None else other_arms - arms
@@ -128,7 +128,9 @@ class Listing:
         columns = self._columns
         if (total := self._force_vector("f{}")) is not None:
             along = dot(total, normals)
-            return along, total - normals * along[:, None], None
+            # What LAMMPS calls `fx fy fz` lacks the tangential force, so that column has the last word.
+            across = self._force_vector("ft{}")
+            return along, total - normals * along[:, None] if across is None else across, None
         normal = columns.scalar("fn")
         if normal is None and (tension := columns.scalar("tension")) is not None:
             normal = -tension
@@ -145,7 +147,7 @@ class Listing:
         return normal, tangential, np.abs(sizes) if tangential is None and sizes is not None else None
 
 
-def _partners(columns: Columns, particles: ParticleRows | None) -> tuple[Ints, Ints] | tuple[None, None]:
+def _partners(columns: Columns, particles: ParticleRows | None) -> tuple[Ints | None, Ints | None]:
     first, second = columns.scalar("id1"), columns.scalar("id2")
     if first is None or second is None:
         return None, None

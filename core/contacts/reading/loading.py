@@ -15,7 +15,7 @@ from core.contacts.reading.assembly import assemble
 from core.contacts.reading.blocks import Block, Log
 from core.contacts.reading.checks import has_own_directions, limitations, problem
 from core.contacts.reading.history import read_history
-from core.contacts.reading.meanings import Kind
+from core.contacts.reading.meanings import IGNORED, Kind
 from core.contacts.reading.survey import Survey, blank_columns, frame_blocks, survey_runs
 from core.contacts.region import Region
 from core.contacts.run import Origin, Run
@@ -73,12 +73,16 @@ class RunReader:
         """A column that held only zeros has come to life, as when friction is switched on."""
         parts = self.survey.parts
         particles = parts["particles"].columns(self.axes, blocks["particles"]) if "particles" in blocks else None
-        contacts, blank = parts["contacts"], ("-",) * len(blocks["contacts"].names)
-        reading = inference.infer(blocks["contacts"], particles, blank)
-        if reading.meanings != contacts.reading.meanings and reading.has_forces(self.axes):
-            contacts = replace(contacts, reading=reading, sample=blocks["contacts"])
-            self.survey = replace(self.survey, parts=parts | {"contacts": contacts})
-        self._blank = blank_columns(replace(contacts, sample=blocks["contacts"]))
+        contacts, block = parts["contacts"], blocks["contacts"]
+        reading = inference.infer(block, particles, (IGNORED,) * len(block.names))
+        if reading.doubts:
+            self._log.note(f"{reading.doubts[0]} It was empty at first, and is not used in {{count}} of the frames.")
+            return
+        contacts = replace(
+            contacts, sample=block, reading=reading if reading.has_forces(self.axes) else contacts.reading
+        )
+        self.survey = replace(self.survey, parts=parts | {"contacts": contacts})
+        self._blank = blank_columns(contacts)
 
 
 def read_run(survey: Survey, runner: Runner, most_bytes: int = MOST_RUN_BYTES) -> Run:

@@ -13,8 +13,12 @@ from core.contacts.reading.formats import table
 from core.contacts.reading.formats.detection import TABLE, Format, solver_formats
 from core.contacts.reading.meanings import Kind, Reading
 from core.contacts.reading.names import kind_by_name, meanings_by_name
+from core.contacts.reading.recognition import is_dump
 from core.errors import InputError
 from core.tables.reading import TABLE_SUFFIXES
+
+# A larger table in a folder is opened only if its header shows that it is wanted.
+LARGEST_STRANGER = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -57,9 +61,9 @@ def find_series(paths: Sequence[Path], strict: bool) -> list[Series]:
     # Exports to VTK and tables are opened only for the first of their kind, as that means reading all of one.
     alike: dict[tuple[Format, Path, str], list[Path]] = defaultdict(list)
     for path, found in formats.items():
-        for format_ in found or ([TABLE] if strict or path.suffix.lower() in TABLE_SUFFIXES else []):
+        for format_ in found or ([TABLE] if strict or _may_be_table(path) else []):
             alike[format_, path.parent, re.sub(r"\d+", "#", path.name)].append(path)
-    series = []
+    series: list[Series] = []
     for (format_, *_), files in alike.items():
         try:
             series += _stepped(format_, files) if format_.states_steps else _numbered(format_, files)
@@ -77,6 +81,10 @@ def files_in(folder: Path, depth: int) -> Iterator[Path]:
             yield Path(entry.path)
         elif depth and entry.is_dir():
             yield from files_in(Path(entry.path), depth - 1)
+
+
+def _may_be_table(path: Path) -> bool:
+    return path.suffix.lower() in TABLE_SUFFIXES and (path.stat().st_size < LARGEST_STRANGER or is_dump(path))
 
 
 def _natural(path: Path) -> list[tuple[int, int, str]]:

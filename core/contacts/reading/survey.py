@@ -9,9 +9,10 @@ import numpy as np
 from core.contacts.reading.assembly import Geometry
 from core.contacts.reading.blocks import Block, Log
 from core.contacts.reading.columns import Columns
+from core.contacts.reading.conventions import with_conventions
 from core.contacts.reading.deck import decks_near
 from core.contacts.reading.discovery import RunFiles, discover
-from core.contacts.reading.interpretation import interpret, sample_axes, with_conventions
+from core.contacts.reading.interpretation import interpret, sample_axes
 from core.contacts.reading.meanings import IGNORED, YOUR_CHOICE, Kind, Reading
 from core.contacts.reading.names import meanings_by_name
 from core.contacts.reading.pairing import paired

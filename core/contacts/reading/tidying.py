@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from core.arrays import Bools
-from core.contacts.frames import WALL, ContactList
+from core.contacts.frames import WALL, ContactList, finite_rows
 from core.contacts.reading.blocks import Log
 from core.contacts.reading.columns import ParticleRows
 
@@ -29,7 +29,7 @@ def _incomplete(contacts: ContactList, _: ParticleRows | None) -> Bools:
     sound = np.ones(len(contacts), bool) if contacts.first is None else contacts.first != WALL
     for column in vars(contacts).values():
         if column is not None and column.dtype.kind == "f" and not math.isfinite(column.sum()):
-            sound &= np.isfinite(column.reshape(len(contacts), -1)).all(axis=1)
+            sound &= finite_rows(column)
     return ~sound
 
 

@@ -20,10 +20,10 @@ class Format:
     states_steps: bool = True
 
 
-LAMMPS = {kind: Format("LAMMPS or LIGGGHTS", lammps.blocks, kind) for kind in ("contacts", "particles")}  # type: ignore[arg-type]
+LAMMPS = {kind: Format("LAMMPS or LIGGGHTS", lammps.blocks, kind) for kind in ("contacts", "particles")}
 FSTAT = Format("MercuryDPM", mercury.fstat_blocks, "contacts")
 MERCURY_DATA = Format("MercuryDPM", mercury.data_blocks, "particles")
-EDEM = [Format("EDEM", partial(edem.blocks, kind), kind) for kind in ("contacts", "particles")]  # type: ignore[arg-type]
+EDEM = [Format("EDEM", partial(edem.blocks, kind), kind) for kind in ("contacts", "particles")]
 VTK = Format("VTK", vtk.blocks, states_steps=False)
 YADE = Format("YADE", yade.blocks, "particles", states_steps=False)
 TABLE = Format("Table", table.blocks, states_steps=False)

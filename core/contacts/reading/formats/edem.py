@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.contacts.reading.blocks import Block, Log, check_size
-from core.contacts.reading.formats.units import LENGTHS, TO_SI
+from core.contacts.reading.formats.units import is_length, to_si
 from core.contacts.reading.meanings import Kind
 from core.contacts.reading.text import Scanner
 from core.errors import InputError
@@ -24,9 +24,10 @@ def blocks(kind: Kind, path: Path, log: Log) -> Iterator[Block]:
     lines = _lines(path, log)
     queries = _queries(lines, kind)
     names = tuple(name for name, _ in queries.values())
-    factors = np.array([TO_SI.get(unit, 1.0) for _, unit in queries.values()])
-    in_si_units = any(unit in LENGTHS for _, unit in queries.values())
-    time, cells = 0.0, {}
+    factors = np.array([to_si(unit) for _, unit in queries.values()])
+    in_si_units = any(is_length(unit) for _, unit in queries.values())
+    time = 0.0
+    cells: dict[str, str] = {}
     for line in lines if queries else ():
         if line.startswith("TIME:"):
             time, cells = float(_numbers(path, line.partition(",")[2])[0]), {}

@@ -1,27 +1,47 @@
 """Any table with a row for each contact or particle. A column of steps or times splits it into frames."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from core.arrays import Floats, Ints
 from core.contacts.reading.blocks import Block, Log, number_in_name
-from core.contacts.reading.formats.units import LENGTHS, TO_SI
+from core.contacts.reading.formats.units import is_length, to_si
+from core.contacts.reading.names import kind_by_name, meanings_by_name
 from core.errors import InputError
 from core.tables.reading import read_table
+
+LENGTH = re.compile("[abdp]?[xyz]|[xyzr][12]|radius|diameter|distance|overlap")
 
 
 def blocks(path: Path, log: Log) -> Iterator[Block]:
     """The whole table as one block, in SI units where it states its own."""
     table = read_table(path)
     log.bytes_read += path.stat().st_size
-    columns = np.array([column.numbers * TO_SI.get(column.unit, 1.0) for column in table.columns])
     names = tuple(column.name for column in table.columns)
     if len(set(names)) < len(names):
         names = table.headers
-    in_si_units = any(column.unit in LENGTHS for column in table.columns)
+    units = _with_implied_lengths(names, [column.unit for column in table.columns])
+    columns = np.array([column.numbers * to_si(unit) for column, unit in zip(table.columns, units, strict=True)])
+    in_si_units = any(is_length(column.unit) for column in table.columns)
     yield Block(number_in_name(path), names, table.row_count, lambda: columns, in_si_units=in_si_units)
+
+
+def _with_implied_lengths(names: tuple[str, ...], units: list[str]) -> list[str]:
+    """Beside `x [mm]`, a plain `radius` is in millimetres too."""
+    stated = {unit for unit in units if is_length(unit)}
+    kind = kind_by_name(names)
+    if len(stated) != 1 or kind is None:
+        return units
+    pairs = zip(units, meanings_by_name(kind, names), strict=True)
+    return [unit or (min(stated) if LENGTH.fullmatch(meaning) else "") for unit, meaning in pairs]
+
+
+def _rows_of(block: Block, rows: Ints) -> Floats:
+    return block.columns[:, rows]
 
 
 def split(block: Block, column: int) -> Iterator[Block]:
@@ -33,5 +53,5 @@ def split(block: Block, column: int) -> Iterator[Block]:
         )
     order = np.argsort(steps, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(steps[order])) + 1):
-        parse = partial(block.columns.take, rows, axis=1)
+        parse = partial(_rows_of, block, rows)
         yield Block(float(steps[rows[0]]), block.names, len(rows), parse, in_si_units=block.in_si_units)

@@ -1,5 +1,14 @@
 """The units that exports and tables state, as multiples of the SI unit."""
 
-LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "µm": 1e-6, "μm": 1e-6, "in": 0.0254, "ft": 0.3048}
-FORCES = {"N": 1.0, "kN": 1e3, "mN": 1e-3, "uN": 1e-6, "µN": 1e-6, "μN": 1e-6, "dyn": 1e-5, "lbf": 4.4482216152605}
-TO_SI = LENGTHS | FORCES | {f"{unit}/s": factor for unit, factor in LENGTHS.items()}
+LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "μm": 1e-6, "nm": 1e-9, "in": 0.0254, "ft": 0.3048}
+FORCES = {"n": 1.0, "kn": 1e3, "mn": 1e-3, "un": 1e-6, "μn": 1e-6, "nn": 1e-9, "dyn": 1e-5, "lbf": 4.4482216152605}
+FACTORS = LENGTHS | FORCES | {f"{unit}/s": factor for unit, factor in LENGTHS.items()}
+
+
+def to_si(unit: str) -> float:
+    """Whatever the case: no grain is measured in megametres or meganewtons."""
+    return FACTORS.get(unit.casefold(), 1.0)
+
+
+def is_length(unit: str) -> bool:
+    return unit.casefold() in LENGTHS

@@ -22,7 +22,7 @@ def periodic_run(*paths):
 
 def write_balls(folder):
     sample = biaxial()
-    names = "ball id,pos_x [mm],pos_y [mm],radius [µm]"
+    names = "ball id,pos_x [mm],POS_Y [MM],radius [µm]"
     return write_csv(folder / "balls.csv", names, sample.numbers, sample.centres * 1e3, sample.radii * 1e6)
 
 
@@ -73,14 +73,18 @@ def test_unknown_names_are_asked_about(tmp_path):
 
 def test_a_scan_with_a_column_of_frames_and_a_gap(tmp_path):
     rows = [[2, 0, 0, 1], [2, 1.01, 0, 1], [2, 0, 0.99, 1], [1, 0, 0, 1], [1, 0, 2, 1], [1, 2, 0, 1]]
-    (survey,) = survey_runs([write_csv(tmp_path / "ct.csv", "scan,x,y,diameter", rows)])
+    (survey,) = survey_runs([write_csv(tmp_path / "ct.csv", "scan,x [mm],y [mm],diameter", rows)])
     assert read_run(survey, Runner()).measures.contacts.tolist() == [0, 1]
     assert read_run(replace(survey, geometry=Geometry(gap=0.02)), Runner()).measures.contacts.tolist() == [0, 2]
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
-    [([[1, 0, 0, 1], [1, 1, 1, 1]], "id 1 stands twice"), ([[1, 0, 0, 1], [2, 1, 1, 0]], "row 2 has no radius")],
+    [
+        ([[1, 0, 0, 1], [1, 1, 1, 1]], "id 1 stands twice"),
+        ([[1, 0, np.nan, 1], [2, 1, np.nan, 1]], "'y' in p.csv holds no numbers"),
+        ([[1, 0, 0, 1], [2, 1, 1, 0]], "row 2 has no radius"),
+    ],
 )
 def test_unsound_particles_are_named(tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
