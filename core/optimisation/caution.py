@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,17 +20,21 @@ MARGINS = 2.0
 """How many of the interval's margins are taken off a prediction. The best of thousands is luckier than any one."""
 REFEREE = "Gaussian process"
 BEST_SHARE, FEWEST_BEST = 0.1, 8
-CLEARLY_BETTER = 2.0
+CLEARLY_BETTER, FAR_BETTER = 1.5, 2.0
 SMALL_ERROR = 0.25
 """As a share of the response's interquartile range."""
+
+# Every change of a goal searches again, with the same referee.
+_FITTED: WeakKeyDictionary[Benchmark, Surrogate] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Referee:
-    """A second model of a response, which is much the better among the best runs."""
+    """A second model of a response, which is about as good among the best runs, or better."""
 
     surrogate: Surrogate
     reason: str
+    """Empty unless it is so much better that the user should know."""
 
 
 class Caution:
@@ -53,20 +58,24 @@ class Caution:
 def find_referee(
     dataset: Dataset, benchmark: Benchmark, model: str, sign: int, settings: BenchmarkSettings, runner: Runner
 ) -> Referee | None:
-    """The leaderboard ranks by all runs, so a few bad ones can pick a model that is poor where the optimum lies."""
+    """Where two good models disagree, one is wrong. And the chosen one may be poor near the optimum, since the
+    leaderboard ranks by all runs.
+    """
     entries = {entry.model: entry for entry in benchmark.entries}
-    if REFEREE not in entries:
+    if REFEREE not in entries or model == REFEREE:
         return None
     pair = entries[model], entries[REFEREE]
     own, other = _errors_among_the_best(pair, dataset.y[benchmark.train], sign)
-    if own <= CLEARLY_BETTER * other:
+    if own * CLEARLY_BETTER <= other:
         return None
     target = dataset.target
     reason = (
         f"Among the best runs, {model} misses {target.name} by {with_unit(own, target.unit, 2)} and {REFEREE} by only "
         f"{with_unit(other, target.unit, 2)}, so the settings were chosen where the two agree."
     )
-    return Referee(finalise(dataset, settings, benchmark, REFEREE, runner).surrogate, reason)
+    if benchmark not in _FITTED:
+        _FITTED[benchmark] = finalise(dataset, settings, benchmark, REFEREE, runner).surrogate
+    return Referee(_FITTED[benchmark], reason if own > FAR_BETTER * other else "")
 
 
 def knows_the_best_runs(dataset: Dataset, benchmark: Benchmark, model: str, sign: int) -> bool:

@@ -136,7 +136,7 @@ def _best_run(problem: Problem, compromise: Compromise) -> tuple[int | None, boo
 
 
 def _notes(problem: Problem) -> tuple[str, ...]:
-    notes = [referee.reason for referee in problem.referees]
+    notes = [referee.reason for referee in problem.referees if referee.reason]
     if problem.request.cautious and not problem.keep_margin:
         names = quoted(model.target.name for model, on in zip(problem.surrogates, problem.limited, strict=True) if on)
         notes.append(

@@ -1,14 +1,32 @@
-from app.optimiser.entry import CONFIRM, DESIGN, EFFECTS, MODEL, OPTIMISE
+"""From the example's trials to a confirmed optimum."""
+
+from app.optimiser.entry import CONFIRM, MODEL, OPTIMISE
+
+# The first of the simulated runs at the paper's best settings, from the example's replicates.csv.
+RUN = (3, 17.1, 45, 12, 0.35, 1.4, 660, 93.31, 4.4)
 
 
 def scene(stage):
     workspace = stage.window.show_workspace("screening")
-    workspace.page(DESIGN).template_button.click()
-    stage.shoot("screening-design")
     workspace.open_example()
     stage.settle()
-    for step, name in ((EFFECTS, "effects"), (MODEL, "model"), (OPTIMISE, "optimise")):
-        workspace.go_to(step)
-        stage.shoot(f"screening-{name}")
+    workspace.go_to(MODEL)
+    stage.settle()
+    workspace.go_to(OPTIMISE)
+    stage.shoot("screening-optimise")
+
     workspace.go_to(CONFIRM)
+    stage.settle()
+    form = workspace.current_page.form
+    for line, value in enumerate(RUN[:7]):
+        form.settings.edited.emit(line, 1, str(value))
+    for field, value in zip(form.measured.values(), RUN[7:], strict=True):
+        field.setText(str(value))
+    form.check.click()
     stage.shoot("screening-confirm")
+
+    workspace.go_to(OPTIMISE)
+    for line, value in zip(workspace.current_page.goals.lines, ("95", "4.5"), strict=True):
+        line.fields["value"].insert(value)
+        line.fields["value"].editingFinished.emit()
+    stage.shoot("screening-match")

@@ -35,7 +35,8 @@ def measure(example):
         _, cautious_seconds = timed(example.optimising(goal).work_out, "optimum", Runner())
         ratio = their_seconds.mean() / seconds.mean()
         print(
-            f"  {goal.response}, {surrogates[index].model}: {seconds.mean():.3f} s against {their_seconds.mean():.2f} s "
+            f"  {goal.response}, {surrogates[index].model}: "
+            f"{seconds.mean():.3f} s against {their_seconds.mean():.2f} s "
             f"({ratio:.0f}x), optima {ours.round(4)} against {theirs.round(4)}: "
             f"{verdict(ratio >= 10 and (goal.sign * (ours - theirs) <= 1e-6).all())}. "
             f"The cautious default takes {cautious_seconds:.3f} s.",

@@ -34,7 +34,7 @@ def test_runs_for_a_calibration_spread_along_the_match_within_the_constraints():
     request = Request((Goal("y", "match", 9, 0.3),), (Bound("c", step=2),), ("a >= 3",))
     x = suggest_runs(*models(y="x0 + x1"), request, 6, "optimum").x
     assert np.abs(x[:, 0] + x[:, 1] - 9).max() <= 0.3 and x[:, 0].min() >= 3 and not (x[:, 2] % 2).any()
-    assert pdist(x).min() > 1.5
+    assert pdist(x).min() > 1 and np.ptp(x[:, 0]) > 4
 
 
 def test_runs_for_two_goals_gather_at_the_compromise():

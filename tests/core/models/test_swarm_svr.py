@@ -20,12 +20,13 @@ def sample():
 
 def reference(kernel, parameters, x):
     variance = x.var(axis=0).sum()
-    options = {
-        "gaussian": lambda: {"kernel": "rbf", "gamma": 1 / (2 * parameters["width"] ** 2 * variance)},
-        "linear": lambda: {"kernel": "poly", "degree": 1, "gamma": 1 / variance},
-        "polynomial": lambda: {"kernel": "poly", "degree": parameters["degree"], "gamma": 1 / (x**2).sum(1).mean(), "coef0": 1},
-        "sigmoid": lambda: {"kernel": "sigmoid", "gamma": parameters["slope"] / variance, "coef0": -parameters["shift"]},
-    }[kernel]()  # fmt: skip
+    options = {"kernel": "poly", "degree": 1, "gamma": 1 / variance}
+    if kernel == "gaussian":
+        options = {"kernel": "rbf", "gamma": 1 / (2 * parameters["width"] ** 2 * variance)}
+    elif kernel == "polynomial":
+        options |= {"degree": parameters["degree"], "gamma": 1 / (x**2).sum(axis=1).mean(), "coef0": 1}
+    elif kernel == "sigmoid":
+        options = {"kernel": "sigmoid", "gamma": parameters["slope"] / variance, "coef0": -parameters["shift"]}
     return SVR(C=parameters["C"], epsilon=parameters["epsilon"], **options)
 
 
