@@ -25,12 +25,10 @@ from core.arrays import Bools, Ints
 from core.benchmark.residuals import out_of_fold_residuals
 from core.numbers import counted
 from core.tables.choices import Choices
-from core.tables.dataset import Dataset
 from core.tables.ledger import row_ledger
-from core.tables.outliers import exclude, large_residuals, restore
+from core.tables.outliers import exclude, find_mispredicted, restore
 from core.tables.review import Review, review
 from core.tables.table import Table
-from core.workers.tasks import Runner
 
 SIDE_WIDTH = 380
 BY_HAND = "picked by hand"
@@ -163,7 +161,7 @@ class CleanPage(Page):
         name = f"{self.slot.name}.residuals"
         self.run(
             name,
-            partial(_mispredicted, dataset),
+            lambda runner: find_mispredicted(dataset, partial(out_of_fold_residuals, runner=runner)),
             done,
             "Looking for rows that a model would not expect…",
             cancelled=lambda _: self.search_button.show(),
@@ -211,7 +209,7 @@ class CleanPage(Page):
                 return CellStyle(background="warning_tint", tip="This value is unusual.")
             return cell_style(source, choices, at)
 
-        first = Column("Status", np.array(names)[status])
+        first = Column("Status", np.array(names, object)[status])
         self.table.set_columns([first, *(shown_column(each, choices) for each in columns)], style, range(1, count + 1))
 
     def _follow_table(self) -> None:
@@ -234,9 +232,3 @@ class CleanPage(Page):
 
     def _restore(self) -> None:
         self.slot.edit("Restore rows", choices=restore(self.slot.modelling.choices, self.table.selected_rows()))
-
-
-def _mispredicted(dataset: Dataset, runner: Runner) -> Bools:
-    nothing = np.zeros_like(dataset.excluded)
-    whole = replace(dataset, excluded=nothing, hard=nothing, limits=(-np.inf, np.inf))
-    return large_residuals(whole, out_of_fold_residuals(whole, runner))

@@ -1,7 +1,7 @@
 """Flagging unusual rows, and excluding rows when the user says so."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -63,9 +63,22 @@ def robust_z(values: Floats) -> Floats:
     return deviations / (spread or 1)
 
 
-def large_residuals(dataset: Dataset, residuals: Floats) -> Bools:
+def find_mispredicted(dataset: Dataset, residuals_of: Callable[[Dataset], Floats]) -> Bools:
+    """The rows, excluded or not, that are far from what the others predict."""
+    nothing = np.zeros_like(dataset.excluded)
+    whole = replace(dataset, excluded=nothing, hard=nothing, limits=(-np.inf, np.inf))
+    residuals = residuals_of(whole)
+    large = _is_large(residuals, dataset.y)
+    if large.sum() < 2:
+        return large
+    # One faulty row spoils the predictions of its neighbours, so those are judged again without the worst.
+    worst = large & (np.abs(residuals) > np.abs(residuals[large]).max() / 2)
+    return worst | _is_large(residuals_of(replace(whole, excluded=worst)), dataset.y)
+
+
+def _is_large(residuals: Floats, y: Floats) -> Bools:
     """A miss that is tiny beside the target's spread is no outlier, however exact the other rows are."""
-    return (np.abs(robust_z(residuals)) > Z_LIMIT) & (np.abs(residuals) > 0.2 * dataset.y.std())
+    return (np.abs(robust_z(residuals)) > Z_LIMIT) & (np.abs(residuals) > 0.2 * np.abs(y - np.median(y)).mean())
 
 
 def _is_planned(values: Floats) -> Bools:

@@ -159,7 +159,7 @@ def _guess_targets(
     if found := [header for header in measured if header in named]:
         return dict.fromkeys(found, Guess("target", "Its name marks it as a response."))
     if found := [header for header in measured if header in plan.responses]:
-        varied = [header for header in found if len(np.unique(present(measured[header]))) > 3] or found
+        varied = [header for header in found if _is_varied(measured[header])] or found
         for header in list(varied):
             if header in varied:
                 copies = find_leaks({h: measured[h] for h in varied}, header, factors=varied[: varied.index(header)])
@@ -170,9 +170,14 @@ def _guess_targets(
     waiting = [column.header for column in table.columns if not column.filled and column.header not in settled]
     if plan.factors and waiting:
         return dict.fromkeys(waiting, Guess("target", "It waits for the results of the planned runs."))
-    varied = [header for header, values in measured.items() if len(np.unique(present(values))) > 4] or list(measured)
+    varied = [header for header, values in measured.items() if _is_varied(values)] or list(measured)
     reason = "The data does not show which columns are results. This one was taken because it comes last."
     return dict.fromkeys(varied[-1:], Guess("target", reason, doubtful=len(free) > 2))
+
+
+def _is_varied(values: Floats) -> bool:
+    """Unlike a flag or a count of attempts."""
+    return len(np.unique(present(values))) > min(4, len(present(values)) / 2)
 
 
 def _other_responses(

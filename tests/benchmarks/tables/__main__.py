@@ -40,7 +40,7 @@ def cases():
     yield "Spaces", plain.set_axis(list("abcdefghij"), axis=1), {"sep": " "}, {"sep": r"\s+"}
     yield "1% of cells 'failed'", failed, {"na_rep": "failed"}, {"low_memory": False}
     yield "1% of cells empty", failed, {}, {}
-    yield "With a category and a timestamp", log, {}, {"parse_dates": ["when"]}
+    yield "With a category and a timestamp", log, {}, {}
     yield "With a text identifier", plain.assign(run=[f"run-{n:x}" for n in range(ROWS)]), {}, {}
 
 

@@ -1,0 +1,16 @@
+from app.report.blocks import Bullets, Table
+from app.report.data import data_section
+from core.tables.outliers import exclude
+from core.tables.reading import read_pasted
+from core.tables.roles import guess_choices
+
+
+def test_the_report_accounts_for_every_row_and_odd_cell():
+    table = read_pasted("Run,x,y\n1,1.5,3\n2,2.5,failed\n3,4,7\n4,6,8\n5,9,12\nTotal,23,30\n")
+    blocks = data_section(table, exclude(guess_choices(table), [2, 3], "spilt"))
+    columns, ledger, cells = (block.rows for block in blocks if isinstance(block, Table))
+    assert columns == [["y", "", "target", "3 to 12", "1"], ["x", "", "input", "1.5 to 9", "0"]]
+    assert [row[2:] for row in ledger] == [["1", "2"], ["2", "3–4"], ["2", "1, 5"]]
+    assert cells == [["2", "y", "failed", "missing"]]
+    assert "1 line (totals)" in blocks[1].text
+    assert "Not used: 'Run'" in next(block for block in blocks if isinstance(block, Bullets)).items[0]
