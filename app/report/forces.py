@@ -78,7 +78,7 @@ def _pictures(estimate: Estimate, run: Run) -> list[Block]:
         blocks.append(Figure(charts.chains(estimate, run, last), "The last frame. A line's width shows its force."))
     return [
         *blocks,
-        Figure(charts.four_roses(estimate, run, 2), "Summed force by direction, after each quarter of the run."),
+        Figure(charts.four_roses(estimate, run), "Summed force by direction, after each quarter of the run."),
     ]
 
 

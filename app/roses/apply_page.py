@@ -1,9 +1,8 @@
 """Apply an estimator to a run that has no forces."""
 
-import math
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from app.roses.estimate_base import ForcesPage
 from app.roses.estimate_views import ChainsView
@@ -18,10 +17,10 @@ from core.contacts.estimation.newtons import mean_forces, write_estimate
 from core.contacts.estimation.results import METRES, Application, Estimate, EstimationChoices, Loading
 from core.contacts.run import Run
 from core.errors import InputError
+from core.experiments.factors import typed_number
 from core.study.codec import fingerprint
 from core.study.estimator_file import open_estimator, save_estimator
 from core.study.file import SUFFIX
-from core.tables.cells import read_number
 from core.workers.tasks import Runner
 
 APPLYING, FILING, EXPORTING = "forces.apply", "forces.file", "forces.export"
@@ -35,6 +34,7 @@ class ApplyPage(ForcesPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.target = Choice({}, lambda key: self.choose("Choose run to estimate", target_key=key))
+        self.target.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.start = button("Estimate forces", self.apply, "primary")
         self.stress, self.thickness = QLineEdit(placeholderText="optional"), QLineEdit()
         self.stress.setToolTip(
@@ -56,11 +56,8 @@ class ApplyPage(ForcesPage):
             column(form(("Run", self.target)), self.start, self.loading, self.export, None, row(self.open, self.save))
         )
         side.setFixedWidth(SIDE_WIDTH)
-        self.chains = ChainsView()
-        layout = row(side, self.chains)
-        layout.addStretch()
-        layout.setStretch(1, 1)
-        self.body.addLayout(layout, 1)
+        self.chains = ChainsView("The estimated forces appear here.")
+        self.body.addLayout(row(side, self.chains), 1)
         session.jobs.changed.connect(self._enable_buttons)
 
     def refresh(self) -> None:
@@ -75,7 +72,8 @@ class ApplyPage(ForcesPage):
         self.target.set_value(target and target.key)
         self._show_loading(target)
         self._enable_buttons()
-        self.chains.setVisible(estimate is not None)
+        if estimate is None:
+            self.chains.clear()
         self.messages.set("notes", " ".join(estimate.notes) if estimate else "", "warning")
         replaced = (
             "The estimator from a file is used, not the one trained here." if choices.saved and forces.trial else ""
@@ -142,28 +140,26 @@ class ApplyPage(ForcesPage):
 
     def _show_loading(self, target: Run | None) -> None:
         loading = self._choices.loading
-        for field, value in zip((self.stress, self.thickness), self._typed_numbers(), strict=True):
+        for field, value in zip((self.stress, self.thickness), self._loading_texts(), strict=True):
             if not field.isModified():
                 field.setText(value)
         self.unit.set_value(loading.length_unit)
         self.loading.setRowVisible(self.unit, target is not None and not target.in_si_units)
 
-    def _typed_numbers(self) -> tuple[str, str]:
+    def _loading_texts(self) -> tuple[str, str]:
         stress, thickness = self._choices.loading.confining_stress, self._choices.loading.thickness
         return "" if stress is None else f"{stress / 1e3:.12g}", f"{thickness * 1e3:.12g}"
 
     def _read_loading(self) -> None:
-        stress, thickness = (_typed_number(field.text()) for field in (self.stress, self.thickness))
-        blank = not self.stress.text().strip()
-        if not (0 < thickness < math.inf and (blank or 0 < stress < math.inf)):
-            self.messages.set(
-                "loading", "Enter the confining stress and the thickness as numbers above 0, such as 300."
-            )
+        try:
+            stress = _positive(self.stress.text()) * 1e3 if self.stress.text().strip() else None
+            loading = Loading(stress, _positive(self.thickness.text()) / 1e3, self.unit.value())
+        except InputError as error:
+            self.messages.set("loading", str(error))
             return
         self.messages.clear("loading")
         self.stress.setModified(False)
         self.thickness.setModified(False)
-        loading = Loading(None if blank else stress * 1e3, thickness / 1e3, self.unit.value())
         if loading != self._choices.loading:
             self.edit("Change loading", estimation_choices=replace(self._choices, loading=loading))
 
@@ -178,9 +174,7 @@ class ApplyPage(ForcesPage):
         self.choose("Use the trained estimator", saved=None)
 
 
-def _typed_number(text: str) -> float:
-    """With a decimal point or comma. NaN for anything else, and for "1,000", which could be either."""
-    reading = read_number(text)
-    if reading is None or reading.unit or (reading.ambiguous and "," in text):
-        return math.nan
-    return reading.with_comma if math.isnan(reading.with_point) else reading.with_point
+def _positive(text: str) -> float:
+    if not (number := typed_number(text)) > 0:
+        raise InputError("Enter the confining stress and the thickness as numbers above 0, such as 300.")
+    return number

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from app.plots.chart import Axis, Chart, Grid
-from app.plots.layers import Layer, Line, Points, Reference, Rose, Segments
+from app.plots.layers import Line, Points, Reference, Rose, Segments
 from app.roses.charts import network_chart
 from app.roses.estimate_wording import BASELINE
 from app.roses.wording import frame_label
@@ -24,19 +24,24 @@ ROSE_RADIUS = "Force over largest bin"
 HEAVIEST = 5.0
 
 
-def four_roses(estimate: Estimate, run: Run, columns: int = 4) -> Grid:
-    """After each quarter of the run."""
+def four_roses(estimate: Estimate, run: Run) -> Grid:
+    """After each quarter of the run, with the true roses in a second row."""
     loaded = np.flatnonzero(estimate.roses.any(axis=1)) if estimate.roses.any() else np.arange(len(run.frames))
-    indices = np.unique(loaded[np.round(np.arange(1, 5) / 4 * (len(loaded) - 1)).astype(int)])
-    charts = tuple(rose_chart(estimate, run, int(index)) for index in indices)
-    return Grid(charts, min(columns, len(charts)), cell_height=230)
+    indices = np.unique(loaded[np.round(np.arange(1, 5) / 4 * (len(loaded) - 1)).astype(int)]).tolist()
+    rows = zip(*(_roses(estimate, index) for index in indices), strict=True)
+    charts = [
+        _polar((rose,), frame_label(run, index)) for row in rows for rose, index in zip(row, indices, strict=True)
+    ]
+    return Grid(tuple(charts), len(indices), cell_height=195)
 
 
-def rose_chart(estimate: Estimate, run: Run, index: int) -> Chart:
-    layers: list[Layer] = [Rose(estimate.roses[index], ESTIMATED, 1)]
-    if estimate.check:
-        layers.append(Rose(estimate.check.true_roses[index], TRUE, "ink", outline=True))
-    return Chart(Axis(DIRECTION), Axis(ROSE_RADIUS, limits=(0, 1)), tuple(layers), frame_label(run, index))
+def _roses(estimate: Estimate, index: int) -> tuple[Rose, ...]:
+    true = (Rose(estimate.check.true_roses[index], TRUE, 0),) if estimate.check else ()
+    return Rose(estimate.roses[index], ESTIMATED, 1), *true
+
+
+def _polar(roses: tuple[Rose, ...], title: str) -> Chart:
+    return Chart(Axis(DIRECTION), Axis(ROSE_RADIUS, limits=(0, 1)), roses, title)
 
 
 def chains(estimate: Estimate, run: Run, index: int, newtons: Floats | None = None) -> Grid:
@@ -50,7 +55,8 @@ def chains(estimate: Estimate, run: Run, index: int, newtons: Floats | None = No
             for title, relative in weights.items()
         ]
         charts = [_naming_weights(chart, "Force over mean" if newtons is None else "Force [N]") for chart in charts]
-    return Grid((*charts, rose_chart(estimate, run, index)), len(charts) + 1, cell_height=250)
+    charts.append(_polar(_roses(estimate, index)[::-1], frame_label(run, index)))
+    return Grid(tuple(charts), len(charts), cell_height=310)
 
 
 def _with_walls(frame: Frame, forces: Floats) -> Floats:
@@ -85,7 +91,7 @@ def one_bin(estimate: Estimate, run: Run, number: int) -> Grid | None:
     x, label = (
         (100 * np.array([f.strain for f in run.frames]), "Strain [%]") if run.has_strain else (frames + 1, "Frame")
     )
-    lines = (Line(x, true, TRUE, "ink", width=1.2), Line(x, estimated, ESTIMATED, 1))
+    lines = (Line(x, true, TRUE, 0), Line(x, estimated, ESTIMATED, 1))
     points = Points(true, estimated, colour=1, notes=tuple(frame_label(run, index) for index in range(len(frames))))
     history = Chart(Axis(label), Axis(ROSE_RADIUS), lines, f"{number}° to {number + 1}°")
     parity = Chart(

@@ -1,6 +1,6 @@
 """Train a force estimator on some runs, and test it on another."""
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget
 
 from app.plots.view import ChartView
 from app.roses.estimate_base import ForcesPage
@@ -33,6 +33,7 @@ class EstimatePage(ForcesPage):
         super().__init__(session)
         self.method = Choice(METHOD_NAMES, lambda method: self.choose("Choose estimator", method=method))
         self.test = Choice({}, lambda key: self.choose("Choose test run", test_key=key))
+        self.test.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.about = Label(role="muted")
         self.training = DataTable()
         self.training.setAccessibleName("Runs to learn from")
@@ -40,11 +41,12 @@ class EstimatePage(ForcesPage):
         self.training.edited.connect(self._tick)
         self.start = button("Train and test", self.train, "primary")
         side = panel(
-            column(form(("Method", self.method), ("Test on", self.test)), self.about, self.training, self.start)
+            column(form(("Method", self.method), ("Test on", self.test)), self.about, self.training, self.start, None)
         )
         side.setFixedWidth(SIDE_WIDTH)
 
-        self.chains, self.roses, self.scores, self.bin = ChainsView(), ChartView(), ScoresView(), BinView()
+        self.chains = ChainsView("After training, the estimated forces appear here beside the true ones.")
+        self.roses, self.scores, self.bin = ChartView(), ScoresView(), BinView()
         self.features = FeatureStudyView(self.study_features)
         self.scores.view.clicked.connect(self._open_bin)
         self.tabs = QTabWidget()
@@ -54,7 +56,6 @@ class EstimatePage(ForcesPage):
         self.tabs.addTab(self.bin, "One direction")
         self.tabs.addTab(self.features, "Inputs and data study")
         self.body.addLayout(row(side, self.tabs), 1)
-        self._had_trial = False
         session.jobs.changed.connect(self._enable_buttons)
 
     def refresh(self) -> None:
@@ -67,12 +68,14 @@ class EstimatePage(ForcesPage):
         ticks = [run in forces.training_runs for run in self._candidates()]
         names = [run.name for run in self._candidates()]
         self.training.set_columns([Column("Learn from", ticks, text=names.__getitem__, editable=True)])
+        self.training.fit_height(6)
         self.messages.set("notes", " ".join(trial.estimate.notes) if trial else "", "warning")
         self.features.show_study(forces.feature_study)
         if trial and test:
             self._show_trial(trial, test)
         else:
             self.set_headline(*self._invitation())
+            self.chains.clear()
         self._enable_tabs(trial)
         self._enable_buttons()
 
@@ -118,12 +121,11 @@ class EstimatePage(ForcesPage):
         )
 
     def _enable_tabs(self, trial: Trial | None) -> None:
-        shown = (trial is not None,) * 3 + (bool(trial and trial.estimate.check),)
-        for index, visible in enumerate(shown):
-            self.tabs.setTabVisible(index, visible)
-        if trial and not self._had_trial:
-            self.tabs.setCurrentWidget(self.chains)
-        self._had_trial = trial is not None
+        scored = bool(trial and trial.estimate.check)
+        for view, enabled in ((self.roses, trial is not None), (self.scores, scored), (self.bin, scored)):
+            if not enabled and self.tabs.currentWidget() is view:
+                self.tabs.setCurrentWidget(self.chains)
+            self.tabs.setTabEnabled(self.tabs.indexOf(view), enabled)
 
     def _enable_buttons(self) -> None:
         forces, running = self.forces, self.session.jobs.running
@@ -144,6 +146,5 @@ class EstimatePage(ForcesPage):
         )
 
     def _open_bin(self, _: int, degrees: float) -> None:
-        if self.tabs.isTabVisible(self.tabs.indexOf(self.bin)):
-            self.bin.show_bin(int(degrees) % DEGREE_BINS)
-            self.tabs.setCurrentWidget(self.bin)
+        self.bin.show_bin(int(degrees) % DEGREE_BINS)
+        self.tabs.setCurrentWidget(self.bin)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.plots.view import ChartView
@@ -20,19 +21,31 @@ from core.contacts.run import Run
 
 
 class ChainsView(QWidget):
-    """One frame at a time, with a slider."""
+    """One frame at a time, with a slider. Until there is an estimate, a hint."""
 
-    def __init__(self) -> None:
+    def __init__(self, hint: str) -> None:
         super().__init__()
+        self.hint = Label(hint, "muted")
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.view, self.player = ChartView(), Player()
         self._shown: tuple[Estimate, Run, Floats | None] | None = None
-        self.setLayout(column(self.view, self.player))
+        self.setLayout(column(self.hint, self.view, self.player))
         self.player.moved.connect(self._draw)
 
     def show_estimate(self, estimate: Estimate, run: Run, newtons: Floats | None = None) -> None:
         self._shown = estimate, run, newtons
+        self._show_hint(False)
         self.player.set_run(run)
         self._draw()
+
+    def clear(self) -> None:
+        self._shown = None
+        self._show_hint(True)
+
+    def _show_hint(self, shown: bool) -> None:
+        self.hint.setVisible(shown)
+        self.view.setVisible(not shown)
+        self.player.setVisible(not shown)
 
     def _draw(self) -> None:
         if self._shown:

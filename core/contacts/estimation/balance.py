@@ -61,7 +61,7 @@ class Balance:
         matrix = self._sums @ (self._springs @ self._motions) + GROUNDING * sparse.eye_array(self._sums.shape[0])
         # The matrix is symmetric and positive definite, so it needs no pivoting, and is its own transpose.
         self._factors = splu(
-            matrix.T, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=3, panel_size=3, options={"SymmetricMode": True}
+            matrix.T, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=3, panel_size=9, options={"SymmetricMode": True}
         )
         self._relaxed = self._strains + self._settling(self._springs @ self._strains)
         self._compliance = np.linalg.pinv(self._strains.T @ (self._springs @ self._relaxed))

@@ -14,8 +14,8 @@ from core.errors import InputError
 from core.numbers import counted
 from core.workers.tasks import Runner
 
-# The factors of a frame's matrix take about a gigabyte at this size.
-MOST_PARTICLES = 200_000
+# The factors of a frame's matrix grow faster than the frame, and each worker holds its own.
+MOST_PARTICLES = 100_000
 TRAINING_SHARE = 0.6
 
 

@@ -64,7 +64,7 @@ def test_the_published_method_from_training_to_the_report(session, show, click, 
     click(page.start)
     settle()
     assert page.headline.text().startswith("Per-bin networks match the forces of run3")
-    assert len(page.roses.drawing.charts) == 4
+    assert titles(page.roses) == 2 * [f"{strain}% strain" for strain in (3.75, 7.5, 11.25, 15)]
 
     open_tab(qtbot, page, page.scores)
     view = page.scores.view
@@ -97,7 +97,7 @@ def test_a_saved_estimator_gives_a_scan_its_newtons(session, show, click, settle
     settle()
     assert titles(page.chains.view)[0] == "Estimated" and "True" not in titles(page.chains.view)
 
-    enter(qtbot, page.stress, "1,000")
+    enter(qtbot, page.stress, "-5")
     assert "numbers above 0" in page.messages.text("loading")
     enter(qtbot, page.stress, "300,0")
     enter(qtbot, page.thickness, "10")

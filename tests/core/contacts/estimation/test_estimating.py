@@ -11,10 +11,11 @@ from core.contacts.estimation.scores import Spread
 from core.contacts.frames import WALL, ContactList, Particles
 from core.contacts.measures import total_sizes
 from core.contacts.reading.loading import read_runs
+from core.contacts.run import Run
 from core.errors import InputError
 from core.workers.tasks import Runner
 from tests.core.contacts.estimation import variants
-from tests.core.contacts.estimation.samples import example, held_out, thinned, trial
+from tests.core.contacts.estimation.samples import example, held_out, square_lattice, thinned, trial
 
 
 def estimated(run, method="equilibrium"):
@@ -151,3 +152,14 @@ def test_an_estimator_from_the_example_suits_the_full_campaign(shared):
     (run,) = read_runs([shared / "data" / "biaxial" / "run4"])
     check = estimated(replace(run, frames=run.frames[::20])).check
     assert check.contact_r > 0.82 and Spread.of(check.bin_r).median > 0.92
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(2, 8), (5, 5)])
+@pytest.mark.parametrize("periodic", [(False, False), (False, True)])
+def test_tiny_lattices_can_be_learnt_from_and_estimated(columns, rows, periodic):
+    frame = square_lattice(columns, rows, periodic)
+    loaded = replace(frame, contacts=replace(frame.contacts, normal_forces=np.ones(len(frame.contacts))))
+    result = train_and_test([Run("a", (loaded,), "a")], Run("b", (frame,), "b"), "equilibrium", Runner())
+    for forces in (result.estimate.forces, estimated(Run("a", (loaded,), "a")).forces):
+        assert forces.relative.mean() == pytest.approx(1)
+        assert np.isfinite(forces.mean_over_stress).all()
