@@ -9,6 +9,7 @@ from app.cli.table_options import add_table_arguments, table_from
 from core.errors import InputError
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE, predict_table
+from core.study.models import poor_model_warnings
 from core.tables.writing import write_table
 
 
@@ -24,10 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Output:
     if arguments.out.resolve() in (arguments.study.resolve(), arguments.table.resolve()):
         raise InputError(f"--out would overwrite {arguments.out.name}, which is being read. Give it another name.")
-    surrogates = modelling_from(arguments).require_surrogates()
+    modelling = modelling_from(arguments)
+    surrogates = modelling.require_surrogates()
     predicted = predict_table(surrogates, table_from(arguments, arguments.table))
     write_table(arguments.out, predicted.headers, predicted.rows())
-    warnings = predicted.remarks()
+    warnings = [*poor_model_warnings(modelling), *predicted.remarks()]
     data = {
         "out": str(arguments.out),
         "rows": predicted.table.row_count,

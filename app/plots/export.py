@@ -103,7 +103,7 @@ def _columns(chart: Chart, layer: layers.Layer) -> Columns:
             veiled = [] if layer.remoteness is None else [_column(Axis("outside data"), layer.remoteness > 1)]
             return [_column(x, across), _column(y, up), _column(scale, layer.values), *veiled]
         case layers.Rose():
-            edges, angle = np.linspace(0, layer.period, len(layer.values) + 1), Axis("angle [°]")
+            edges, angle = np.linspace(0, layers.HALF_TURN, len(layer.values) + 1), Axis("angle [°]")
             return [_column(angle, edges[:-1], "from"), _column(angle, edges[1:], "to"), _column(y, layer.values)]
         case layers.PolarLine():
             return [_column(Axis("angle [°]"), layer.angles), _column(y, layer.values)]

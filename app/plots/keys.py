@@ -71,17 +71,10 @@ class Legend:
                 | layers.Box()
                 | layers.Span()
                 | layers.Discs()
-                | layers.Rose(outline=False)
+                | layers.Rose()
             ):
                 painter.fillRect(box, theme.colour(layer.colour, FILL_OPACITY.get(type(layer), marks.BAR_OPACITY)))
-            case (
-                layers.Line()
-                | layers.PolarLine()
-                | layers.Reference()
-                | layers.Rose()
-                | layers.Segments()
-                | layers.Rectangle()
-            ):
+            case layers.Line() | layers.PolarLine() | layers.Reference() | layers.Segments() | layers.Rectangle():
                 pen = theme.pen(layer.colour, 1.8, getattr(layer, "dashed", isinstance(layer, layers.Rectangle)))
                 lines(painter, pen, box.left(), middle.y(), box.right(), middle.y())
 

@@ -5,9 +5,10 @@ from typing import Literal
 
 from core.arrays import Floats, Ints
 
-Colour = int | Literal["ink", "muted", "warning", "good"]
+Colour = int | Literal["ink", "muted", "warning"]
 """A place in the colour-blind-safe palette, or a role. The theme gives each its shade."""
-Symbol = Literal["circle", "square", "triangle", "diamond", "cross", "star"]
+Symbol = Literal["circle", "diamond", "cross", "star"]
+HALF_TURN = 180
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,6 @@ class Histogram:
     values: Floats
     name: str = ""
     colour: Colour = 0
-    bins: int | None = None
     rows: Ints | None = None
     """An id for each value. With ids, a click on a bar selects its rows."""
 
@@ -142,25 +142,21 @@ class Span:
 
 @dataclass(frozen=True, eq=False)
 class Rose:
-    """Wedges in equal bins from 0 to `period` degrees, anticlockwise from +x, repeated round the circle."""
+    """Wedges in equal bins from 0 to 180 degrees, anticlockwise from +x, and repeated opposite."""
 
     values: Floats | Ints
     name: str = ""
     colour: Colour = 0
-    period: Literal[180, 360] = 180
-    outline: bool = False
-    """Only the rim, to lay one rose over another."""
 
 
 @dataclass(frozen=True, eq=False)
 class PolarLine:
-    """A closed curve on a rose, such as its fit. `angles` are in degrees and cover one `period`."""
+    """A closed curve on a rose, such as its fit. `angles` run from 0 to 180 degrees."""
 
     angles: Floats
     values: Floats
     name: str = ""
     colour: Colour = "ink"
-    period: Literal[180, 360] = 180
     dashed: bool = False
 
 

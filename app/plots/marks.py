@@ -14,8 +14,6 @@ from core.arrays import Floats, Ints
 
 SYMBOLS = {
     "circle": ("o", 1.0),
-    "square": ("s", 0.9),
-    "triangle": ("t1", 1.1),
     "diamond": ("d", 1.35),
     "cross": ("x", 1.3),
     "star": ("star", 1.6),

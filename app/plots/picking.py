@@ -127,8 +127,8 @@ def _describe_area(canvas: Canvas, layer: layers.Layer, pixel: QPointF) -> list[
             value = _colour_reading(canvas, layer.values[row, column])
             return [_reading(chart.x, layer.x[column]), _reading(chart.y, layer.y[row]), value, veiled]
         case layers.Rose() if len(layer.values):
-            width = layer.period / len(layer.values)
-            wedge = int(np.degrees(np.arctan2(y, x)) % layer.period / width) % len(layer.values)
+            width = layers.HALF_TURN / len(layer.values)
+            wedge = int(np.degrees(np.arctan2(y, x)) % layers.HALF_TURN / width) % len(layer.values)
             return [
                 layer.name,
                 f"{wedge * width:.4g}° to {(wedge + 1) * width:.4g}°",

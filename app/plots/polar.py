@@ -11,6 +11,7 @@ from app.plots.ruler import number_labels, round_steps
 ROSE_OPACITY = 0.6
 MOST_DIVIDED_WEDGES = 72
 SMALL_RADIUS = 70
+LABEL_BEARING = np.radians(45)
 
 
 def rings(canvas: Canvas, painter: QPainter) -> None:
@@ -32,15 +33,21 @@ def rings(canvas: Canvas, painter: QPainter) -> None:
 def ring_labels(canvas: Canvas, painter: QPainter) -> None:
     if not canvas.chart.y.ticks:
         return
-    levels = _levels(canvas)
-    backing = QColor(canvas.theme.paper)
+    theme, levels = canvas.theme, _levels(canvas)
+    labels = number_labels(levels)
+    if canvas.area.width() / 2 < SMALL_RADIUS:
+        # On a small rose a number would hide the data, so the outer ring's goes in the corner, on a leader.
+        place, corner = levels[-1] * 0.5**0.5, canvas.area.topRight() + QPointF(-6, 6)
+        lines(painter, theme.pen(opacity=0.45), canvas.x(place), canvas.y(place), corner.x(), corner.y())
+        write(painter, theme, labels[-1], corner + QPointF(6, 0), Align.AlignHCenter | Align.AlignBottom, size=10)
+        return
+    backing = QColor(theme.paper)
     backing.setAlphaF(0.75)
-    labelled = list(zip(levels, number_labels(levels), strict=True))
-    for level, text in labelled[-1:] if canvas.area.width() / 2 < SMALL_RADIUS else labelled:
-        at = QPointF(float(canvas.x(level * np.cos(0.35))), float(canvas.y(level * np.sin(0.35))))
-        width = canvas.theme.width(text, 10)
-        painter.fillRect(round(at.x() - width - 2), round(at.y() - 6), round(width + 2), 12, backing)
-        write(painter, canvas.theme, text, at - QPointF(1, 0), Align.AlignRight | Align.AlignVCenter, size=10)
+    for level, text in zip(levels, labels, strict=True):
+        at = QPointF(float(canvas.x(level * np.cos(LABEL_BEARING))), float(canvas.y(level * np.sin(LABEL_BEARING))))
+        width = theme.width(text, 10)
+        painter.fillRect(round(at.x() - width / 2 - 1), round(at.y() - 6), round(width + 2), 12, backing)
+        write(painter, theme, text, at, size=10)
 
 
 def _levels(canvas: Canvas) -> list[float]:
@@ -49,11 +56,8 @@ def _levels(canvas: Canvas) -> list[float]:
 
 def rose(layer: layers.Rose, canvas: Canvas, painter: QPainter) -> None:
     theme, outline = canvas.theme, polyline(*canvas.oriented(*shapes.rim(layer)))
-    if layer.outline:
-        shape(painter, outline, None, theme.pen(layer.colour, 1.3))
-        return
     shape(painter, outline, theme.colour(layer.colour, ROSE_OPACITY), theme.pen(layer.colour, 0.8))
-    values = np.abs(np.tile(layer.values, 360 // layer.period))
+    values = np.abs(np.tile(layer.values, 2))
     if len(values) <= MOST_DIVIDED_WEDGES:
         angles, shared = np.linspace(0, 2 * np.pi, len(values), endpoint=False), np.minimum(values, np.roll(values, 1))
         x, y = canvas.x(shared * np.cos(angles)), canvas.y(shared * np.sin(angles))

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from app.plots.layers import Box, Histogram, Points, PolarLine, Rose
+from app.plots.layers import HALF_TURN, Box, Histogram, Points, PolarLine, Rose
 from core.arrays import Floats, Ints
 
 L = TypeVar("L")
@@ -37,7 +37,7 @@ def finite(values: Floats | Ints) -> Floats:
 def bins(layer: Histogram) -> tuple[Ints, Floats]:
     """Counts and edges."""
     values = finite(layer.values)
-    count = layer.bins or int(np.clip(np.sqrt(len(values)), 5, 40))
+    count = int(np.clip(np.sqrt(len(values)), 5, 40))
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     slack = max(abs(low), 1) * 0.05 if high - low <= abs(low) * 1e-12 else 0
     return np.histogram(values, count, (low - slack, high + slack))
@@ -89,12 +89,11 @@ def rim(layer: Rose | PolarLine) -> tuple[Floats, Floats]:
     """The closed outline, as x and y."""
     values = np.nan_to_num(np.asarray(layer.values, float))
     if isinstance(layer, Rose):
-        steps = np.linspace(0, 1, 2 + int(layer.period / max(len(values), 1) / 3))
-        angles = (np.arange(len(values))[:, None] + steps).ravel() * layer.period / max(len(values), 1)
+        steps = np.linspace(0, 1, 2 + int(HALF_TURN / max(len(values), 1) / 3))
+        angles = (np.arange(len(values))[:, None] + steps).ravel() * HALF_TURN / max(len(values), 1)
         values = np.repeat(values, len(steps))
     else:
         angles = np.asarray(layer.angles, float)
-    if layer.period == 180:
-        angles, values = np.concatenate([angles, angles + 180]), np.tile(values, 2)
+    angles, values = np.concatenate([angles, angles + HALF_TURN]), np.tile(values, 2)
     angles, values = np.radians(np.append(angles, angles[:1])), np.abs(np.append(values, values[:1]))
     return values * np.cos(angles), values * np.sin(angles)

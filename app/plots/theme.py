@@ -15,8 +15,8 @@ from core.arrays import Floats, Ints
 # After Okabe and Ito: these stay apart under the common kinds of colour blindness.
 LIGHT_SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b5ea7", "#8c6d31")
 DARK_SERIES = ("#56b4e9", "#ff8a3d", "#2fc79b", "#e39ac4", "#f0c442", "#4a86d8", "#ad94d6", "#bd9e62")
-LIGHT_ROLES = {"muted": "#7d858f", "warning": "#c2410c", "good": "#00805d"}
-DARK_ROLES = {"muted": "#959da8", "warning": "#ff9557", "good": "#2fc79b"}
+LIGHT_ROLES = {"muted": "#7d858f", "warning": "#c2410c"}
+DARK_ROLES = {"muted": "#959da8", "warning": "#ff9557"}
 SHADES = 64
 TEXT_SIZE, TICK_SIZE, TITLE_SIZE = 12, 11, 13
 

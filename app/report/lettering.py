@@ -60,4 +60,3 @@ class Style:
 TITLE = Style(26, bold=True)
 HEADINGS = {1: Style(21, bold=True), 2: Style(15, bold=True, colour=LIGHT.accent), 3: Style(13, bold=True)}
 LEAD, BODY, NOTE = Style(15), Style(13), Style(11, colour=LIGHT.muted)
-CELL, STRONG_CELL = Style(11), Style(11, bold=True)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from app.report import blocks
 from app.report.flow import Strip
-from app.report.lettering import BODY, CELL, NOTE, STRONG_CELL, Style
+from app.report.lettering import BODY, NOTE, Style
 from app.report.prose import SPACE, kept, text_strips
 from app.widgets.theme import LIGHT
 
@@ -19,6 +19,7 @@ SIDE, ABOVE, INDENT = 5, 3, 10
 NUMBER = re.compile(r"[-+−±<>≤≥~ ]*\d[\d.,]*(e[-+]?\d+)?( ?(±|to) ?[-−]?[\d.,e+-]+)?( ?\S{1,5})?|[-–—]")
 LONGEST_WORD, MOST_LINES = 130, 30
 STRONGEST_SHADE, SHORT_TABLE = 0.45, 10
+CELL_STYLES = (Style(11), Style(10), Style(9))
 FACT_NAME, FACT = replace(BODY, size=12, colour=LIGHT.muted), replace(BODY, size=12)
 
 
@@ -34,18 +35,17 @@ class Column:
 
 
 def table(block: blocks.Table, width: float) -> list[Strip]:
-    columns = [_measured(block, place) for place in range(len(block.headers))]
-    for place, (before, column) in enumerate(pairwise(columns.copy()), 1):
-        if before.numeric and not column.numeric:
-            columns[place] = Column(place, column.least + INDENT, column.wanted + INDENT, False, INDENT)
-    strips = []
-    for number, part in enumerate(_parts(columns, width)):
+    """In the largest type that needs the fewest parts."""
+    settings = [(style, _parts(_columns(block, style), width)) for style in CELL_STYLES]
+    plain, parts = min(settings, key=lambda setting: len(setting[1]))
+    strong, strips = replace(plain, bold=True), []
+    for number, part in enumerate(parts):
         widths = _shared(part, width)
-        header = _row(block.headers, part, widths, [STRONG_CELL] * len(part), heavy_rule=True)
+        header = _row(block.headers, part, widths, [strong] * len(part), heavy_rule=True)
         caption = "Continued, with further columns." if number else block.caption
         strips += kept([*text_strips(caption, NOTE, width, 12), replace(header, space_above=3 if caption else SPACE)])
         for index, cells in enumerate(block.rows):
-            styles = [STRONG_CELL if index in block.bold_rows else CELL] * len(part)
+            styles = [strong if index in block.bold_rows else plain] * len(part)
             row = _row(cells, part, widths, styles, shades=block.shades[index] if len(block.shades) else ())
             strips.append(replace(row, repeated=header, keep_with_next=_stays(index, len(block.rows))))
     return strips
@@ -69,16 +69,25 @@ def _stays(index: int, count: int) -> bool:
     return index < count - 1 and (count <= SHORT_TABLE or index < 2 or index >= count - 3)
 
 
-def _measured(block: blocks.Table, place: int) -> Column:
+def _columns(block: blocks.Table, style: Style) -> list[Column]:
+    columns = [_measured(block, place, style) for place in range(len(block.headers))]
+    for place, (before, column) in enumerate(pairwise(columns.copy()), 1):
+        if before.numeric and not column.numeric:
+            columns[place] = Column(place, column.least + INDENT, column.wanted + INDENT, False, INDENT)
+    return columns
+
+
+def _measured(block: blocks.Table, place: int, plain: Style) -> Column:
     cells, header = {row[place] for row in block.rows} - {""}, block.headers[place]
     numeric = bool(cells) and sum(bool(NUMBER.fullmatch(cell)) for cell in cells) >= 0.8 * len(cells)
-    style = STRONG_CELL if block.bold_rows else CELL
+    strong = replace(plain, bold=True)
+    style = strong if block.bold_rows else plain
     widest = max(map(style.width, cells), default=0)
     words = cells if numeric else {word for cell in cells for word in cell.split()}
     # A long header may take about four lines.
-    least = max(0, *map(style.width, words), *map(STRONG_CELL.width, header.split()), STRONG_CELL.width(header) / 4)
+    least = max(0, *map(style.width, words), *map(strong.width, header.split()), strong.width(header) / 4)
     least = min(max(least, min(widest, LONGEST_WORD * 0.7)), LONGEST_WORD)
-    return Column(place, least + 2 * SIDE + 1, max(least, widest, STRONG_CELL.width(header)) + 2 * SIDE + 1, numeric)
+    return Column(place, least + 2 * SIDE + 1, max(least, widest, strong.width(header)) + 2 * SIDE + 1, numeric)
 
 
 def _parts(columns: list[Column], width: float) -> list[list[Column]]:

@@ -24,10 +24,11 @@ from core.prediction.point import (
 from core.prediction.profile import profile
 from core.prediction.surface import held_text, map_inputs, map_model, surface
 from core.study.modelling import Modelling
+from core.study.models import poor_model_warnings
 from core.study.study import Study
 from core.tables.cells import number_text
 
-INPUTS_IN_OVERVIEW = 3
+INPUTS_IN_OVERVIEW, MOST_CURVES = 3, 12
 
 
 def summary(study: Study) -> list[Block]:
@@ -40,7 +41,7 @@ def summary(study: Study) -> list[Block]:
 def overview(study: Study) -> list[Block]:
     """For the first page: the curves of the inputs that matter most."""
     surrogates = study.surrogate.surrogates
-    if not surrogates:
+    if not surrogates or poor_model_warnings(study.surrogate):
         return []
     strongest = profile(surrogates, point_of(surrogates, study.surrogate.use.point)).strongest(INPUTS_IN_OVERVIEW)
     caption = (
@@ -56,6 +57,7 @@ def chapter(study: Study) -> list[Block]:
     point = point_of(surrogates, modelling.use.point)
     return [
         Heading("Using the model" if len(surrogates) == 1 else "Using the models", 1),
+        *(Paragraph(text, "warning") for text in poor_model_warnings(modelling)),
         *_profile_section(surrogates, point, chosen=bool(modelling.use.point)),
         *_map_section(modelling, point),
         *_typed_section(modelling),
@@ -125,6 +127,8 @@ def _estimate(modelling: Modelling) -> FillEstimate | None:
 def _profile_section(surrogates: Sequence[Surrogate], point: Point, chosen: bool) -> list[Block]:
     result = profile(surrogates, point)
     predictions = [target.prediction for target in result.targets]
+    caption = "Each curve moves one input and holds the others at these settings. The strongest inputs come first"
+    caption += f", and only {MOST_CURVES} are drawn." if len(point) > MOST_CURVES else "."
     rows = []
     for each in inputs_of(surrogates):
         ends = " to ".join(setting_text(each, end) for end in data_range(surrogates, each))
@@ -136,7 +140,7 @@ def _profile_section(surrogates: Sequence[Surrogate], point: Point, chosen: bool
         ),
         *([Paragraph(why_outside(surrogates, point), "warning")] if result.outside else []),
         Table(("Input", "Setting", "In the data"), rows),
-        Figure(profile_grid(result), "Each curve moves one input and holds the others at these settings."),
+        Figure(profile_grid(result.strongest(MOST_CURVES)), caption),
     ]
 
 

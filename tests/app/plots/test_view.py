@@ -52,9 +52,9 @@ def test_clicks_and_brushes_select_rows(view, qtbot):
 
 
 def test_a_histograms_bar_selects_its_rows(view):
-    values = np.array([0, 0.5, 3, np.nan, 4])
-    view.show_chart(replace(SCATTER, layers=(layers.Histogram(values, bins=2, rows=np.arange(5)),)))
-    click_at(view, 3, 1)
+    values = np.array([0, 0.5, 3.5, np.nan, 4])
+    view.show_chart(replace(SCATTER, layers=(layers.Histogram(values, rows=np.arange(5)),)))
+    click_at(view, 3.6, 1)
     assert view.selections == [[2, 4]]
 
 

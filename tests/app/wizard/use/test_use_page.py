@@ -223,3 +223,12 @@ def test_a_model_with_one_input_has_a_profile_but_no_map(page, session, open_tab
     session.store(surrogate=fitted({"x": x, "y": 2 * x + 0.01 * np.sin(90 * x)}, ("y",)))
     assert readings(qtbot, page.profile.profiler) == pytest.approx([1], abs=0.05)
     assert open_tab(page.map).view.drawing is None and "needs two inputs" in page.headline.text()
+
+
+def test_a_poor_model_is_called_poor_where_it_is_used(page, session, open_tab):
+    assert not page.messages.text("poor")
+    session.store(
+        surrogate=fitted(dict(zip("xy", np.random.default_rng(0).uniform(size=(2, 30)), strict=True)), ("y",))
+    )
+    open_tab(page.predict)
+    assert "poor" in page.messages.text("poor")
