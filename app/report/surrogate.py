@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.plots.chart import Grid
+from app.plots.chart import Chart, Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
 from app.report.data import data_section
 from app.report.method import method_section
@@ -22,7 +22,7 @@ USES = {
     "fair": "Use the model to see trends and to shortlist settings, and confirm those with a run.",
     "poor": "Improve the model before using it.",
 }
-INPUT_HEIGHT, CHART_MARGIN = 28, 100
+INPUT_HEIGHT, CHART_MARGIN = 26, 100
 
 
 def summary(study: Study) -> list[Block]:
@@ -124,14 +124,13 @@ def _inside(result: TargetResult, evaluation: Evaluation) -> list[Block]:
 def _explanations(result: TargetResult, evaluation: Evaluation) -> list[Block]:
     shapley, sobol, curve = evaluation.shapley, evaluation.sobol, evaluation.learning
     surrogate = evaluation.final.surrogate
-    height = CHART_MARGIN + INPUT_HEIGHT * min(len(surrogate.inputs), charts.MOST_INPUTS)
     blocks: list[Block] = []
     if shapley and sobol:
-        shares = (charts.importance_chart(shapley, surrogate), charts.sobol_chart(sobol, surrogate))
         blocks += [
             Heading("What matters"),
-            Figure(Grid(shares, 2, cell_height=height), captions.importance(sobol)),
-            Figure(charts.beeswarm_chart(shapley, surrogate), captions.BEESWARM, height),
+            _by_input(charts.importance_chart(shapley, surrogate)),
+            _by_input(charts.sobol_chart(sobol, surrogate), captions.importance(sobol)),
+            _by_input(charts.beeswarm_chart(shapley, surrogate), captions.BEESWARM),
             Heading("How each input acts"),
             Figure(charts.dependence_grid(shapley, surrogate), f"{captions.DEPENDENCE} {captions.shap_basis(shapley)}"),
         ]
@@ -142,3 +141,7 @@ def _explanations(result: TargetResult, evaluation: Evaluation) -> list[Block]:
     if not evaluation.explained:
         blocks.append(Paragraph("The explanations of this model had not all been worked out yet.", "note"))
     return blocks
+
+
+def _by_input(chart: Chart, caption: str = "") -> Figure:
+    return Figure(chart, caption, CHART_MARGIN + INPUT_HEIGHT * len(chart.y.categories))

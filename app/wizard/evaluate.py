@@ -1,7 +1,7 @@
 """Step 5: how good the chosen model is, and what it has learnt."""
 
 import numpy as np
-from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.optimiser.entry import optimise_surrogate
 from app.widgets.controls import button
@@ -30,6 +30,12 @@ FIGURE_GAP, LEAST_TAB_HEIGHT = 28, 250
 GRADE_LEVELS = {"good": "good", "fair": "warning", "poor": "error"}
 
 
+class _Tabs(QTabWidget):
+    def hasHeightForWidth(self) -> bool:
+        # Because of the wrapped captions, Qt would scroll the page rather than let the charts shrink.
+        return False
+
+
 class EvaluatePage(ResultsPage):
     def __init__(self, fitter: Fitter, reloader: Reloader) -> None:
         super().__init__(fitter, to_the_end=True)
@@ -39,8 +45,7 @@ class EvaluatePage(ResultsPage):
         self.learning, self.details = LearningPanel(), DetailsPanel()
         self.details.picked.connect(self.pickers.pick)
         self.leaderboard.setContentsMargins(0, 8, 0, 0)
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.tabs = _Tabs(documentMode=True)
         self.tabs.addTab(self.accuracy, "Accuracy")
         self.tabs.addTab(self.importance, "What matters")
         self.tabs.addTab(self.effects, "How each input acts")

@@ -5,11 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.models.forms import Blend, Form, Formula, KernelSum, Linear, Neighbours, Network, Trees, Warped
 from core.models.surrogate import Surrogate
 
 LOOKUP_NANOSECONDS = 40
+ROWS_FOR_CORRELATION = 1000
+LEAST_UNEXPLAINED = 0.3
 
 
 def probe(surrogate: Surrogate, x: Floats, seconds: float) -> tuple[Callable[[Floats], Floats], int]:
@@ -31,6 +33,18 @@ def probe(surrogate: Surrogate, x: Floats, seconds: float) -> tuple[Callable[[Fl
         return grid[tuple(np.searchsorted(values, column) for values, column in zip(levels, rows.T, strict=True))]
 
     return look_up, int(seconds * 1e9 / (2 * LOOKUP_NANOSECONDS * width))
+
+
+def entangled(surrogate: Surrogate) -> Bools:
+    """The inputs that largely follow from the others, so that varying one alone leads away from the data."""
+    x = surrogate.domain.x[:: math.ceil(len(surrogate.domain.x) / ROWS_FOR_CORRELATION)]
+    numeric = np.array([not variable.categories for variable in surrogate.inputs]) & (np.ptp(x, axis=0) > 0)
+    rows, width = x[:, numeric].shape
+    found = numeric & (width > 1)
+    if 1 < width < rows:
+        unexplained = 1 / np.diag(np.linalg.inv(np.corrcoef(x[:, numeric].T) + 1e-9 * np.eye(width)))
+        found[numeric] = unexplained * (rows - 1) / (rows - width) < LEAST_UNEXPLAINED
+    return found
 
 
 def _nanoseconds(form: Form) -> float:

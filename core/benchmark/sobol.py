@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.benchmark.probing import probe
+from core.benchmark.probing import entangled, probe
 from core.models.surrogate import Surrogate
 
 SECONDS = 1.0
 FEWEST_POINTS, MOST_POINTS = 256, 8192
-LEAST_UNEXPLAINED = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +52,4 @@ def sobol_indices(surrogate: Surrogate, seed: int) -> Sobol:
     first, total = (
         np.clip(np.reshape(found, (2, -1))[0], 0, 1) for found in (indices.first_order, indices.total_order)
     )
-    numeric = [not variable.categories for variable in surrogate.inputs] & (np.ptp(x, axis=0) > 0)
-    return Sobol(np.minimum(first, total), total, points, _correlated(x[:, numeric]))
-
-
-def _correlated(x: Floats) -> bool:
-    """Whether a linear fit to the other inputs explains most of any one, by more than chance would."""
-    rows, width = x.shape
-    if width < 2:
-        return False
-    unexplained = 1 / np.diag(np.linalg.inv(np.corrcoef(x.T) + 1e-9 * np.eye(width)))
-    return bool(rows <= width or unexplained.min() * (rows - 1) / (rows - width) < LEAST_UNEXPLAINED)
+    return Sobol(np.minimum(first, total), total, points, bool(entangled(surrogate).any()))

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Floats
+from core.benchmark.probing import entangled
 from core.benchmark.results import Benchmark, FinalModel, LearningCurve
 from core.benchmark.shapley import Shapley
 from core.models.surrogate import Surrogate
@@ -20,7 +21,7 @@ AT_NOISE_FLOOR = 1.25
 MARKEDLY_WORSE = 1.5
 STEADY_TREND = 0.75
 ABOUT_EQUAL = 0.9
-GRADES = f"Good means an R² of at least {GOOD_R2}, and fair of at least {FAIR_R2}, in every check that was made."
+GRADES = f"Good means an R² of at least {GOOD_R2}, and fair of at least {FAIR_R2}, in the test and in cross-validation."
 STOPPED_EARLY = "Cross-validation was stopped early, so a better model may have been missed."
 
 
@@ -58,7 +59,7 @@ def judge(
     grade = _grade(r2)
     return Verdict(
         grade,
-        _accuracy(final, actual, grade, r2),
+        _accuracy(benchmark, final, actual, r2),
         _drivers(final.surrogate, shapley) if shapley and grade != "poor" else "",
         _evidence(benchmark, final),
         _cautions(benchmark, final, tests_taken),
@@ -76,16 +77,16 @@ def recommendation(benchmark: Benchmark, model: str, target: Variable) -> str:
     return f"{model} is recommended. It explains {share} of the variation in {target.name}, on runs it has not seen."
 
 
-def error_bound(final: FinalModel, actual: Floats) -> float:
+def error_bound(benchmark: Benchmark, final: FinalModel, actual: Floats) -> float:
     """What the error stays within in nine unseen runs of ten."""
     errors = np.abs(final.predicted - actual)
     rmse = float(np.sqrt(np.mean(errors**2)))
-    # Without a test set these errors helped to pick the model, and `expected` is corrected for that.
-    correction = max(1.0, final.expected.rmse / rmse) if rmse else 1.0
-    return float(np.quantile(errors, 0.9, method="higher")) * correction
+    # These errors may come from a lucky test set, or have helped to pick the model.
+    cautious = max(rmse, final.expected.rmse, benchmark.entry(final.surrogate.model).score.rmse)
+    return float(np.quantile(errors, 0.9, method="higher")) * cautious / rmse if rmse else cautious
 
 
-def more_runs(learning: LearningCurve) -> str:
+def _more_runs(learning: LearningCurve) -> str:
     if learning.gain_from_doubling >= WORTHWHILE_GAIN:
         return f"More runs would help: twice as many should lower the error by about {learning.gain_from_doubling:.0%}."
     return f"More runs would help little: twice as many should lower the error by less than {WORTHWHILE_GAIN:.0%}."
@@ -95,20 +96,28 @@ def _grade(r2: float) -> Grade:
     return "good" if r2 >= GOOD_R2 else "fair" if r2 >= FAIR_R2 else "poor"
 
 
-def _accuracy(final: FinalModel, actual: Floats, grade: Grade, r2: float) -> str:
+def _between_levels(benchmark: Benchmark, final: FinalModel) -> float | None:
+    """The RMSE between the levels of a design, if that is markedly worse than on them."""
+    entry = benchmark.entry(final.surrogate.model)
+    worse = (entry.between_rmse or 0) > MARKEDLY_WORSE * max(entry.score.rmse, final.expected.rmse)
+    return entry.between_rmse if worse else None
+
+
+def _accuracy(benchmark: Benchmark, final: FinalModel, actual: Floats, r2: float) -> str:
     # To a reader who works with powders, "Blend" alone would be a material.
     blended = any(part.model != final.surrogate.model for part in final.parts)
     model, target = "A blend of models" if blended else final.surrogate.model, final.surrogate.target
-    bound = with_unit(float(f"{error_bound(final, actual):.2g}"), target.unit, 2)
+    bound = with_unit(float(f"{error_bound(benchmark, final, actual):.2g}"), target.unit, 2)
     if r2 < USELESS_R2:
         return f"Do not use this model: it is poor. {model} predicts {target.name} hardly better than its average does."
-    if grade == "poor":
+    if _grade(r2) == "poor":
         return (
             f"This model is too poor to base decisions on. {model} explains only {r2:.0%} of the variation in "
             f"{target.name}, and one prediction in ten is off by more than {bound}."
         )
-    sentence = f"{model} predicts {target.name} to within {bound} in 9 of 10 runs it has not seen."
-    return sentence if grade == "good" else f"{sentence} That is good for trends, but rough for single values."
+    where = ", at the levels that were tried" if _between_levels(benchmark, final) else ""
+    sentence = f"{model} predicts {target.name} to within {bound} in 9 of 10 runs it has not seen{where}."
+    return sentence if _grade(r2) == "good" else f"{sentence} That is good for trends, but rough for single values."
 
 
 def _drivers(surrogate: Surrogate, shapley: Shapley) -> str:
@@ -116,6 +125,8 @@ def _drivers(surrogate: Surrogate, shapley: Shapley) -> str:
         return ""
     first, second = shapley.order[:2]
     leader, runner_up = surrogate.inputs[first], surrogate.inputs[second]
+    if entangled(surrogate)[first]:
+        return f"It leans most on {leader.name}, which this table cannot separate from other inputs."
     if shapley.importance[second] >= ABOUT_EQUAL * shapley.importance[first]:
         return f"What matters most is {leader.name} and {runner_up.name}, about equally."
     trend = 0 if leader.categories else shapley.trend(first)
@@ -152,10 +163,10 @@ def _cautions(benchmark: Benchmark, final: FinalModel, tests_taken: int) -> tupl
             f"The test runs give an RMSE of {with_unit(final.test.rmse, unit)}, but cross-validation gives "
             f"{with_unit(entry.score.rmse, unit)}. Plan with the larger."
         )
-    if entry.between_rmse and entry.between_rmse > MARKEDLY_WORSE * max(entry.score.rmse, final.expected.rmse):
+    if between := _between_levels(benchmark, final):
         cautions.append(
             "Between the levels that were run, expect larger errors: with whole levels left out, the RMSE is "
-            f"{with_unit(entry.between_rmse, unit)}."
+            f"{with_unit(between, unit)}."
         )
     if entry.model != benchmark.recommended and not entry.tied:
         cautions.append(f"{entry.model} did clearly worse in cross-validation than {benchmark.entries[0].model}.")
@@ -169,7 +180,7 @@ def _advice(benchmark: Benchmark, final: FinalModel, grade: Grade, learning: Lea
     if floor and final.expected.rmse <= AT_NOISE_FLOOR * floor:
         remedy = "" if grade == "good" else " Reduce that scatter, or vary the inputs more widely."
         return (f"Repeated runs scatter by {with_unit(floor, target.unit)}, so no model can do much better.{remedy}",)
-    advice = [more_runs(learning)] if learning else []
+    advice = [_more_runs(learning)] if learning else []
     if grade != "good":
         advice.append(f"Check whether something that affects {target.name} is missing from the inputs.")
         if floor is None:

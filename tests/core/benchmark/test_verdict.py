@@ -50,11 +50,22 @@ def test_a_poor_model_names_no_cause():
     assert not judge(*scored(0.2), ACTUAL, shapley=shapley_values(MODEL, X, np.arange(100), 0)).drivers
 
 
+def test_an_input_that_follows_from_others_is_not_named_as_a_lever():
+    x = np.column_stack([X, X[:, 1] + 0.01 * X[::-1, 0]])
+    model = known_model("x0 - 3 * x1", x)
+    benchmark, final = scored()
+    verdict = judge(
+        benchmark, replace(final, surrogate=model), ACTUAL, shapley=shapley_values(model, x, np.arange(100), 0)
+    )
+    assert verdict.drivers == "It leans most on x1, which this table cannot separate from other inputs."
+
+
 def test_a_lucky_test_set_does_not_raise_the_grade():
     benchmark, final = scored(0.3)
     lucky = Score(0.99, 0.1, 0.1)
     verdict = judge(benchmark, replace(final, expected=lucky, test=lucky), ACTUAL)
     assert verdict.grade == "poor" and "Plan with the larger" in verdict.cautions[0]
+    assert error_bound(benchmark, replace(final, predicted=ERRORS / 5, expected=lucky), ACTUAL) == pytest.approx(0.91)
 
 
 def test_excluding_hard_rows_does_not_raise_the_grade():
@@ -66,7 +77,7 @@ def test_excluding_hard_rows_does_not_raise_the_grade():
 def test_without_a_test_set_the_bound_carries_the_correction():
     benchmark, final = scored()
     corrected = replace(final, test=None, expected=Score(0.95, 1, 2 * RMSE))
-    assert error_bound(corrected, ACTUAL) == pytest.approx(2 * 0.91)
+    assert error_bound(benchmark, corrected, ACTUAL) == pytest.approx(2 * 0.91)
     assert "cross-validation" in judge(benchmark, corrected, ACTUAL).evidence
 
 
@@ -82,3 +93,4 @@ def test_cautions():
     assert "3 models" in several and "flatters" in several
     assert "3.00 mm" in between
     assert stopped == STOPPED_EARLY
+    assert judge(benchmark, final, ACTUAL).accuracy.endswith("at the levels that were tried.")

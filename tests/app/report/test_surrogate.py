@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import pytest
+
+from app.report import surrogate
+from app.report.blocks import Bullets, Figure, KeyFigures, Paragraph, Table
+from core.benchmark.results import Absence
+from core.study import fitting
+from core.study.study import Study
+from core.workers.tasks import Runner
+from tests.app.wizard.runs import ANGLE, FEW, MASS, modelling_of, write_runs
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    return fitting.compare(modelling_of(write_runs(tmp_path_factory.mktemp("runs") / "a.csv"), (ANGLE, MASS)), Runner())
+
+
+@pytest.fixture(scope="module")
+def tested(compared):
+    return fitting.evaluate(compared, Runner())
+
+
+def of_kind(blocks, kind):
+    return [block for block in blocks if isinstance(block, kind)]
+
+
+def words(blocks):
+    paragraphs = [block.text for block in of_kind(blocks, Paragraph)]
+    return " ".join(paragraphs + [item for block in of_kind(blocks, Bullets) for item in block.items])
+
+
+def test_the_first_page_says_what_each_model_is_good_for(tested):
+    blocks = surrogate.summary(Study(tested))
+    angle, mass = of_kind(blocks, Bullets)
+    assert "stand in for new runs" in angle.items[0] and "confirm those with a run" in mass.items[0]
+    rmse = dict(of_kind(blocks, KeyFigures)[0].figures)["RMSE"]
+    assert float(rmse.removesuffix(" deg")) == pytest.approx(tested.evaluation(ANGLE).final.test.rmse, rel=0.01)
+    assert "From 80 runs in a.csv" in words(blocks)
+
+
+def test_many_targets_get_a_line_each(tested, monkeypatch):
+    monkeypatch.setattr(surrogate, "MOST_TARGETS_IN_FULL", 1)
+    (table,) = of_kind(surrogate.summary(Study(tested)), Table)
+    assert [(row[0], row[2][:4]) for row in table.rows] == [("angle", "Good"), ("mass", "Fair")]
+
+
+def test_a_second_look_at_the_test_set_reaches_the_manager(tested):
+    again = fitting.evaluate(replace(tested, picked={ANGLE: "Linear regression"}), Runner())
+    assert "that score flatters it" in words(surrogate.summary(Study(again)))
+
+
+def test_out_of_date_results_are_not_reported(tested):
+    stale = Study(replace(tested, settings=replace(tested.settings, seed=1)))
+    assert surrogate.summary(stale) == surrogate.chapter(stale) == []
+
+
+def test_an_unfinished_study_reports_its_leaderboard_and_what_is_missing(compared):
+    result = compared.result(ANGLE)
+    benchmark = replace(result.benchmark, complete=False, absent=(Absence("SVR", "left out", "Too slow."),))
+    blocks = surrogate.target_sections(compared, replace(result, benchmark=benchmark))
+    (table,) = of_kind(blocks, Table)
+    assert sorted(row[0] for row in table.rows) == sorted(FEW) and not of_kind(blocks, Figure)
+    for row, entry in zip(table.rows, benchmark.entries, strict=True):
+        assert float(row[table.headers.index("RMSE")]) == pytest.approx(entry.score.rmse, rel=0.01)
+    assert "stopped early" in words(blocks) and "SVR (left out): Too slow." in words(blocks)
+    assert "has been tested yet" in words(surrogate.summary(Study(compared)))
