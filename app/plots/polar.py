@@ -10,7 +10,7 @@ from app.plots.ruler import number_labels, round_steps
 
 ROSE_OPACITY = 0.6
 MOST_DIVIDED_WEDGES = 72
-SMALL_RADIUS = 70
+SMALL_RADIUS, CLOSEST_LABELLED_RINGS = 70, 20
 LABEL_BEARING = np.radians(45)
 
 
@@ -35,11 +35,12 @@ def ring_labels(canvas: Canvas, painter: QPainter) -> None:
         return
     theme, levels = canvas.theme, _levels(canvas)
     labels = number_labels(levels)
-    if canvas.area.width() / 2 < SMALL_RADIUS:
-        # On a small rose a number would hide the data, so the outer ring's goes in the corner, on a leader.
-        place, corner = levels[-1] * 0.5**0.5, canvas.area.topRight() + QPointF(-6, 6)
+    radius = canvas.area.width() / 2
+    if radius < SMALL_RADIUS or radius * levels[0] / canvas.x_range[1] < CLOSEST_LABELLED_RINGS:
+        # On a small rose numbers would hide the data and each other, so the outer ring's goes in the corner, on a leader.
+        place, corner = levels[-1] * np.cos(LABEL_BEARING), canvas.area.topRight()
         lines(painter, theme.pen(opacity=0.45), canvas.x(place), canvas.y(place), corner.x(), corner.y())
-        write(painter, theme, labels[-1], corner + QPointF(6, 0), Align.AlignHCenter | Align.AlignBottom, size=10)
+        write(painter, theme, labels[-1], corner, Align.AlignHCenter | Align.AlignBottom, size=10)
         return
     backing = QColor(theme.paper)
     backing.setAlphaF(0.75)

@@ -24,9 +24,8 @@ def check(runner: Runner, folder: Path) -> str:
     (model,), dataset = modelling.surrogates, modelling.dataset("packing")
     chart = surface_chart(surface(model, point_of([model], {}), *model.inputs), dataset)
     sheet = Sheet(chart, Theme(), QSizeF(400, 300))
-    if not export.png_of(export.image_of(sheet)).startswith(b"\x89PNG") or "friction μ".encode() not in export.svg_of(
-        sheet
-    ):
+    png, svg = export.png_of(export.image_of(sheet)), export.svg_of(sheet)
+    if not png.startswith(b"\x89PNG") or b"size [mm]" not in svg:
         raise RuntimeError("The contour map could not be saved.")
     assert modelling.table
     if not np.allclose(predict_table([model], modelling.table).columns["packing predicted"], dataset.y, atol=0.01):

@@ -35,6 +35,7 @@ def frame_seconds(qt, profiler):
     def draw():
         while profiler.work.busy:
             qt.processEvents()
+            time.sleep(0.001 * profiler.work.busy)
         qt.processEvents()
 
     draw()
@@ -73,10 +74,13 @@ def main():
         workspace.go_to(len(workspace.steps) - 1)
         stage.settle()
         profiler = workspace.current_page.profile.profiler
+        started = time.process_time()
         seconds = frame_seconds(qt, profiler)
+        processor = (time.process_time() - started) / len(seconds)
         models = ", ".join(each.model for each in profiler.surrogates)
         print(f"Profiler ({models}; {len(profiler.fields)} inputs; {qt.platformName()}), {len(seconds)} frames:")
         print(f"  {len(seconds) / sum(seconds):.0f} frames a second (target 30), slowest {1000 * max(seconds):.0f} ms")
+        print(f"  {1000 * processor:.0f} ms of processor time a frame")
         stage.close()
     started = time.perf_counter()
     size = len(report_of(study))
