@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
 from app.optimiser.bounds import Bounds
@@ -41,7 +43,7 @@ class OptimisePage(ModelledPage):
         self.chart, self.contest_chart, self.profiler = ChartView(), ChartView(), Profiler()
         self.chart.selected.connect(self._click_chart)
         self.across, self.up = (Choice((), lambda _: self.refresh()) for _ in range(2))
-        self._axes = panel(row("Across", self.across, "Up", self.up))
+        self._axes = panel(row("Across", self.across, "Up", self.up, None))
         self.settings, self.results, self.proposals = (ResultTable() for _ in range(3))
         self.proposals.table.rows_selected.connect(lambda lines: lines and self._choose(lines[0]))
         self.method = Choice(METHODS, lambda method: self._change(lambda request: replace(request, method=method)))
@@ -95,12 +97,17 @@ class OptimisePage(ModelledPage):
             self.set_headline("Searching for the best settings…", self.detail.text())
         else:
             self._show_nothing(request)
+        self._charts.setVisible(self._shown is not None and self.tabs.currentIndex() != SEARCH)
         self._show_contests(optimising)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.goals.lines and not event.spontaneous() and not Optimising(self.session.study).request.has_aim:
+            QTimer.singleShot(0, self, lambda: self.goals.lines[0].fields["value"].setFocus())
 
     def _show_nothing(self, request: Request) -> None:
         self._shown = None
-        self.chart.show_chart(None)
-        for widget in (self._axes, self.back, self.settings, self.results, self.proposals):
+        for widget in (self.settings, self.results, self.proposals):
             widget.hide()
         if request.is_complete:
             self.set_headline("There are no settings to propose.")
@@ -143,7 +150,6 @@ class OptimisePage(ModelledPage):
             optimising, "contests", wanted=self.tabs.currentIndex() == SEARCH and bool(optimising.optimum)
         )
         contests = optimising.contests
-        self._charts.setVisible(self.tabs.currentIndex() != SEARCH)
         self.contest_chart.show_chart(contest_grid(contests) if contests else None)
         legend = [contests_table(contests).legend] if contests else []
         self.contest_finding.setText(" ".join([*map(contest_finding, contests), *legend]))

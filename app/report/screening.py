@@ -1,5 +1,7 @@
 """The Screening workspace in the report: trials, models, the optimum, its confirmation and the operator's sheet."""
 
+from dataclasses import replace
+
 from app.plots.model_charts import profile_grid
 from app.plots.optimum_charts import confirmation_grid, contest_grid, convergence_grid, optimum_chart
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
@@ -151,4 +153,4 @@ def _next_runs(optimising: Optimising) -> list[Block]:
     if (runs := optimising.next_runs) is None:
         return []
     why = f"These runs would do most to improve the {optimising.purpose}, the most useful first."
-    return [Heading("Next runs"), Paragraph(why), tabulated(next_runs_table(runs))]
+    return [Heading("Next runs"), replace(tabulated(next_runs_table(runs)), caption=why)]

@@ -1,10 +1,13 @@
 """The page for the operator: what to set, what to expect, and room for what happened."""
 
-from app.report.blocks import Block, Facts, Heading, PageBreak, Paragraph, Table
+from itertools import zip_longest
+
+from app.report.blocks import Block, Facts, Heading, KeyFigures, PageBreak, Paragraph, Table
+from core.optimisation.results import Proposals
 from core.prediction.point import setting_text
 from core.study.optimising import Optimising
 
-MOST_IN_ONE_COLUMN = 16
+MOST_TILES = 16
 BLANK = "_" * 14
 
 
@@ -12,26 +15,18 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
     if (optimum := optimising.optimum) is None:
         return []
     chosen, proposals = optimising.screening.chosen, optimum.proposals
-    settings = [
-        [factor.name, f"{setting_text(factor, value)} {factor.unit}".strip(), BLANK]
-        for factor, value in zip(proposals.factors, proposals.x[chosen], strict=True)
-    ]
-    headers = ["Setting", "Set to", "As set"]
-    if len(settings) > MOST_IN_ONE_COLUMN:
-        # Two columns keep a long list on one page.
-        half = -(-len(settings) // 2)
-        pairs = zip(settings[:half], [*settings[half:], ["", ""]], strict=False)
-        headers, settings = headers[:2] * 2, [left[:2] + right[:2] for left, right in pairs]
     predictions = [proposals.prediction(chosen, index) for index in range(len(proposals.responses))]
     results = [[each.target.name, each.value_text, each.interval_text, BLANK] for each in predictions]
-    status = "A run has confirmed them." if optimising.is_confirmed else "No run has confirmed them yet."
+    status = (
+        "A run has confirmed these settings." if optimising.is_confirmed else "No run has confirmed these settings yet."
+    )
     return [
         PageBreak(),
         Heading("Settings sheet", 1),
-        Paragraph(f"{optimum.name(chosen)} settings. {status}", "lead"),
+        Paragraph(f"Proposal: {optimum.name(chosen)}. {status}", "lead"),
         *(Paragraph(text, "warning") for text in optimum.warnings(chosen)),
         Heading("1. Set"),
-        Table(headers, settings),
+        _settings(proposals, chosen),
         Heading("2. Measure"),
         Table(("Result", "Expected", "Usual range", "Measured"), results),
         Paragraph(
@@ -39,6 +34,19 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
             "the run. If it is outside again, tell the engineer."
         ),
         Heading("3. Sign"),
-        Facts([(name, BLANK * 3) for name in ("Machine", "Operator", "Date")]),
+        Facts([(name, BLANK * 3) for name in ("Machine", "Operator", "Date", "Set differently")]),
         PageBreak(),
     ]
+
+
+def _settings(proposals: Proposals, line: int) -> Block:
+    """In large type if they are few, and otherwise in two columns, which keeps them on the page."""
+    settings = [
+        (factor.name, f"{setting_text(factor, value)} {factor.unit}".strip())
+        for factor, value in zip(proposals.factors, proposals.x[line], strict=True)
+    ]
+    if len(settings) <= MOST_TILES:
+        return KeyFigures(settings)
+    half = -(-len(settings) // 2)
+    pairs = zip_longest(settings[:half], settings[half:], fillvalue=("", ""))
+    return Table(("Setting", "Set to") * 2, [left + right for left, right in pairs])

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from app.widgets.text import tooltip
 from core.errors import InputError
-from core.experiments.factors import typed_number
-from core.tables.cells import number_text
+from core.tables.cells import number_text, typed_number
 
 
 def number_or_none(text: str, what: str) -> float | None:

@@ -10,10 +10,10 @@ from core.arrays import Floats
 from core.errors import InputError
 from core.models.forms import in_chunks, squared_distances
 from core.models.surrogate import Surrogate
-from core.optimisation.caution import Referee
+from core.optimisation.caution import Z_90, Referee
 from core.optimisation.infeasible import why_infeasible
 from core.optimisation.optimum import best_alone, trade_off
-from core.optimisation.problem import Z_90, Problem
+from core.optimisation.problem import Problem
 from core.optimisation.request import Request
 from core.optimisation.results import Proposals, forecast
 from core.optimisation.runs import Runs

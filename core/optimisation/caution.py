@@ -18,6 +18,10 @@ from core.workers.tasks import Runner
 
 MARGINS = 2.0
 """How many of the interval's margins are taken off a prediction. The best of thousands is luckier than any one."""
+CREDIBLE_SHARE = 1 / 3
+"""Near a physical limit, a promise counts up to this share of the way from the best run to the limit."""
+Z_90 = 1.645
+SAMPLED_RUNS = 300
 REFEREE = "Gaussian process"
 BEST_SHARE, FEWEST_BEST = 0.1, 8
 CLEARLY_BETTER, FAR_BETTER = 1.5, 2.0
@@ -40,9 +44,13 @@ class Referee:
 class Caution:
     """`sign` is -1 for a response to maximise, 1 for one to minimise, and otherwise 0."""
 
-    def __init__(self, surrogate: Surrogate, sign: int, referee: Surrogate | None = None) -> None:
+    def __init__(self, surrogate: Surrogate, sign: int, measured: Floats, referee: Surrogate | None) -> None:
         self._limits, self._sign = surrogate.predictor.decoder.limits, sign
         self._model, self._referee = _unlimited(surrogate), referee and _unlimited(referee)
+        # A response levels off before its physical limit, and a model that cannot resolve the bend runs on past it.
+        room = np.abs(np.subtract(self._limits, [np.nanmin(measured), np.nanmax(measured)]))
+        doubted = np.minimum((1 - CREDIBLE_SHARE) * room, Z_90 * typical_error(surrogate))
+        self._credible = self._limits + doubted * [1, -1]
 
     def __call__(self, x: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The prediction, the ends of its interval, and the value to count on."""
@@ -50,9 +58,15 @@ class Caution:
         predicted, low, high = np.clip(interval, *self._limits)
         value, its_low, its_high = self._referee.interval(x) if self._referee else interval
         margin = its_high - value if self._sign > 0 else value - its_low
-        # A promise beyond a physical limit earns nothing, and does not make up for doubt.
-        value = np.clip(value, *self._limits)
-        return predicted, low, high, value + self._sign * (MARGINS * margin + np.abs(predicted - value))
+        disagreement = np.abs(predicted - np.clip(value, *self._limits))
+        return predicted, low, high, np.clip(value, *self._credible) + self._sign * (MARGINS * margin + disagreement)
+
+
+def typical_error(surrogate: Surrogate) -> float:
+    """The standard deviation that goes with the model's usual interval, to two digits."""
+    x = surrogate.domain.x
+    _, low, high = surrogate.interval(x[:: 1 + len(x) // SAMPLED_RUNS])
+    return float(f"{max(np.median(high - low) / (2 * Z_90), 1e-3 * np.ptp(high), 1e-12):.2g}")
 
 
 def find_referee(

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
-from core.optimisation.caution import Caution, Referee
+from core.optimisation.caution import Caution, Referee, typical_error
 from core.optimisation.request import Goal, Request
 from core.optimisation.runs import Runs
 from core.optimisation.search import first_look
@@ -23,7 +23,6 @@ STRAYING = 20.0
 FINENESS, STEPS_IN_A_BAND = 300, 100
 """Settings are round numbers, unless a narrow tolerance needs more digits."""
 MOST_KNOWN = 300
-Z_90 = 1.645
 
 
 class Problem:
@@ -53,8 +52,8 @@ class Problem:
         self.referees = tuple(referees)
         by_response = {referee.surrogate.target.header: referee.surrogate for referee in referees}
         self._cautions = [
-            Caution(surrogate, sign, by_response.get(surrogate.target.header))
-            for surrogate, sign in zip(surrogates, self.signs, strict=True)
+            Caution(surrogate, sign, measured, by_response.get(surrogate.target.header))
+            for surrogate, sign, measured in zip(surrogates, self.signs, runs.y.T, strict=True)
         ]
         self.known = self._promising_runs()
         self.keep_inside = request.cautious and self._reaches_the_data()
@@ -118,13 +117,6 @@ class Problem:
         """Bounds may put every setting outside the data. Keeping near it would then drown the goal."""
         points = np.vstack([self.known, first_look(100, self.space.dimensions, np.random.default_rng(0))])
         return bool((self.remoteness(self.space.settings(points)) <= EDGE_OF_DATA).any())
-
-
-def typical_error(surrogate: Surrogate) -> float:
-    """The standard deviation that goes with the model's usual interval, to two digits."""
-    x = surrogate.domain.x
-    _, low, high = surrogate.interval(x[:: 1 + len(x) // MOST_KNOWN])
-    return float(f"{max(np.median(high - low) / (2 * Z_90), 1e-3 * np.ptp(high), 1e-12):.2g}")
 
 
 def _checked(goal: Goal, surrogate: Surrogate) -> Goal:

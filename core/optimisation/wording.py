@@ -57,7 +57,7 @@ def headline(optimum: Optimum, line: int = 0) -> str:
 
 def detail(optimum: Optimum, line: int = 0) -> str:
     finding = _how_far_pinned(optimum) if optimum.is_calibration else against_best_run(optimum, line)
-    return f"In brackets is where 9 runs of 10 should fall. {finding}".strip()
+    return f"Nine runs in ten should fall in the range in brackets. {finding}".strip()
 
 
 def against_best_run(optimum: Optimum, line: int) -> str:
@@ -95,7 +95,8 @@ def _how_far_pinned(optimum: Optimum) -> str:
     sentences = [f"The match needs {_joined(pinned[:4])}."] if pinned else []
     if loose and len(numeric) > 1:
         names = _joined(loose) if len(loose) < 5 else counted(len(loose), "factor")
-        sentences.append(f"It leaves {names} almost free: fix what you know, or match a second measurement.")
+        remedy = "fix what you know, or match another measurement too"
+        sentences.append(f"{'It' if pinned else 'The match'} leaves {names} almost free: {remedy}.")
     return " ".join(sentences)
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from core.errors import InputError
 from core.optimisation.contest import hold_contests
-from core.optimisation.optimum import find_optimum
+from core.optimisation.problem import Problem
 from core.optimisation.request import Bound, Goal, Request, guess_goal
 from core.optimisation.runs import Runs, measured_runs
 from core.optimisation.wording import contest_finding, detail, headline
@@ -122,10 +122,16 @@ def test_a_factor_fixed_outside_the_data_is_obeyed_and_marked():
     assert found.proposals.x[0, :2] == pytest.approx([3, 6], abs=0.2)
 
 
-def test_an_optimum_respects_the_physical_limit():
-    model = surrogate("y", "95 + x0", limits=(0, 100))
-    found = find_optimum([model], Runs(np.arange(125), GRID, model.predict(GRID)[:, None]), Request((MOST,)))
-    assert found.proposals.high.max() == found.proposals.predicted[0, 0] == 100
+def test_a_promise_near_a_physical_limit_counts_only_part_of_the_way_unless_the_model_is_precise():
+    def enough(margin, **options):
+        model = surrogate("y", "97 + 4 * x0 / 10 - x1 / 10", margin=margin, limits=(0, 100))
+        runs = Runs(np.arange(125), GRID, np.minimum(model.predict(GRID), 97)[:, None])
+        problem = Problem([model], runs, Request((MOST,), **options))
+        costs = problem.costs(np.column_stack([np.linspace(0, 1, 41), np.zeros(41), np.full(41, 0.5)]))[:, 0]
+        return 97 + np.isclose(costs, costs.min()).argmax() / 10
+
+    assert enough(3) == pytest.approx(98) and enough(0.1) == pytest.approx(99.9)
+    assert enough(3, cautious=False) == pytest.approx(100)
 
 
 def test_replicates_are_averaged_and_excluded_rows_left_out():
