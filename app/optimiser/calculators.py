@@ -17,9 +17,9 @@ from app.widgets.table import Column, DataTable
 from app.widgets.text import ElidedLabel, Label
 from core.errors import InputError
 from core.experiments import calculations
-from core.experiments.factors import typed_number
 from core.experiments.plan import Calculation
 from core.numbers import with_unit
+from core.tables.cells import typed_number
 from core.tables.reading import read_table
 from core.tables.table import Table
 

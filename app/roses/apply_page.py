@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLineEdit, QSizePolicy
+from PySide6.QtWidgets import QLineEdit
 
 from app.roses.estimate_base import ForcesPage
 from app.roses.estimate_views import ChainsView
@@ -17,10 +17,10 @@ from core.contacts.estimation.newtons import mean_forces, write_estimate
 from core.contacts.estimation.results import METRES, Application, Estimate, EstimationChoices, Loading
 from core.contacts.run import Run
 from core.errors import InputError
-from core.experiments.factors import typed_number
 from core.study.codec import fingerprint
 from core.study.estimator_file import open_estimator, save_estimator
 from core.study.file import SUFFIX
+from core.tables.cells import typed_number
 from core.workers.tasks import Runner
 
 APPLYING, FILING, EXPORTING = "forces.apply", "forces.file", "forces.export"
@@ -34,7 +34,6 @@ class ApplyPage(ForcesPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.target = Choice({}, lambda key: self.choose("Choose run to estimate", target_key=key))
-        self.target.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.start = button("Estimate forces", self.apply, "primary")
         self.stress, self.thickness = QLineEdit(placeholderText="optional"), QLineEdit()
         self.stress.setToolTip(

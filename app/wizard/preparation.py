@@ -16,8 +16,8 @@ from app.widgets.text import Label, tooltip
 from app.wizard.slot import Slot
 from core.errors import InputError
 from core.models.preprocessing import check_logarithms, feature_count
+from core.tables.cells import typed_number
 from core.tables.dataset import Dataset
-from core.tables.making import typed_number
 
 SCALINGS = {
     "min-max": "min-max (0 to 1)",
@@ -25,7 +25,7 @@ SCALINGS = {
     "robust": "robust (median, IQR)",
     "none": "none",
 }
-PCA = {None: "off", **{share: f"keep {share:.0%} of the variance" for share in (0.8, 0.9, 0.95, 0.99, 1.0)}}
+PCA = {share: f"keep {share:.0%} of the variance" if share else "off" for share in (None, 0.8, 0.9, 0.95, 0.99, 1.0)}
 BLOCKS = {None: "work it out", True: "yes: test in blocks", False: "no"}
 
 
@@ -48,8 +48,9 @@ class Preparation(QWidget):
         self.blocks.setToolTip(
             tooltip("In a plant log neighbouring rows are alike, so models are tested on whole blocks.")
         )
-        self.low, self.high = (QLineEdit(placeholderText="none", accessibleName=name) for name in ("Lowest", "Highest"))
-        for end in (self.low, self.high):
+        self.low, self.high = QLineEdit(placeholderText="none"), QLineEdit(placeholderText="none")
+        for end, name in ((self.low, "Lowest"), (self.high, "Highest")):
+            end.setAccessibleName(name)
             end.setToolTip(tooltip("What the target can physically be. No prediction goes beyond this."))
             end.editingFinished.connect(self._set_limits)
         self.logs = DataTable()
@@ -113,10 +114,12 @@ class Preparation(QWidget):
     def _set_limits(self) -> None:
         assert self._dataset
         dataset, choices = self._dataset, self._slot.modelling.choices
-        low, high = (
-            typed_number(end.text()) if end.text().strip() else default
-            for end, default in ((self.low, -math.inf), (self.high, math.inf))
-        )
+        try:
+            low = typed_number(self.low.text()) if self.low.text().strip() else -math.inf
+            high = typed_number(self.high.text()) if self.high.text().strip() else math.inf
+        except InputError as problem:
+            self.messages.set("limits", str(problem))
+            return
         values = dataset.y[~dataset.excluded]
         if not low <= values.min() <= values.max() <= high:
             text = f"The limits must be numbers that enclose the data, {values.min():g} to {values.max():g}."

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.experiments.plan import FactorRow
-from core.tables.cells import fold, read_number
+from core.tables.cells import fold, typed_number
 from core.tables.dataset import Variable
 
 MOST_FACTORS, MOST_LEVELS, DEFAULT_LEVELS = 60, 100, 3
@@ -87,17 +87,6 @@ def _split(text: str) -> list[str]:
         return spaced
     separator = next((mark for mark in (";", "|", "\n", ", ", ",") if mark in text), None)
     return [" ".join(word.split()) for word in (text.split(separator) if separator else spaced) if word.strip()]
-
-
-def typed_number(text: str) -> float:
-    """With a decimal point or comma. NaN if the text is no number."""
-    reading = read_number(text)
-    if reading is None or reading.unit or reading.repeated_marks:
-        return math.nan
-    if reading.ambiguous and "," in text:
-        raise InputError(f"'{text}' could have a decimal comma or a thousands separator. Use a point, or leave it out.")
-    value = reading.with_comma if math.isnan(reading.with_point) else reading.with_point
-    return value if abs(value) < 1e100 else math.nan
 
 
 def _bound(name: str, side: str, text: str) -> float:

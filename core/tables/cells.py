@@ -6,6 +6,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from core.errors import InputError
+
 NO_VALUE = frozenset(
     [
         *("", "nan", "-nan", "-nan(ind)", "na", "n/a", "n.a.", "n.a", "nd", "n.d.", "n/d", "null", "<na>", "missing"),
@@ -17,6 +19,8 @@ NO_VALUE = frozenset(
 NO_NUMBER = frozenset(
     ["none", "nil", "failed", "fail", "error", "err", "crashed", "crash", "aborted", "timeout", "tbd", "pending", "x"]
 )
+LARGEST = 1e100
+"""Beyond this a number comes from a solver that blew up, and its square would overflow."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 CODE = re.compile(r"0\d+|\d{16,}")
 """Digits that would change if they were kept as a number."""
@@ -70,6 +74,17 @@ def read_number(text: str) -> Reading | None:
         with_point, with_comma = (with_point, math.nan) if "." in digits else (math.nan, with_comma)
     repeated_marks = ("." in digits) != ("," in digits) and digits.count(".") + digits.count(",") > 1
     return Reading(with_point, with_comma, match["unit"] or "", repeated_marks)
+
+
+def typed_number(text: str) -> float:
+    """A number in a field, with a decimal point or comma. NaN if the text is no number."""
+    reading = read_number(text)
+    if reading is None or reading.unit or reading.repeated_marks:
+        return math.nan
+    if reading.ambiguous and "," in text:
+        raise InputError(f"'{text}' could have a decimal comma or a thousands separator. Use a point, or leave it out.")
+    value = reading.with_comma if math.isnan(reading.with_point) else reading.with_point
+    return value if abs(value) <= LARGEST else math.nan
 
 
 def _plain_characters(text: str) -> str:

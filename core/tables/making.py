@@ -29,11 +29,6 @@ def make_table(name: str, columns: Mapping[str, Sequence[Cell] | np.ndarray]) ->
     return Table(tuple(parsed), (Source(name),))
 
 
-def typed_number(text: str) -> float:
-    """A number, with either decimal mark, or a date, as the user types it. NaN if it is neither."""
-    return float(make_table("", {"": [text]}).columns[0].numbers[0])
-
-
 def table_of(grid: Grid, options: ReadOptions) -> Table:
     layout, name = grid.layout, grid.name
     if not grid.columns:

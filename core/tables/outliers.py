@@ -8,10 +8,10 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
-from core.tables.cells import fold
+from core.tables.cells import fold, typed_number
 from core.tables.choices import Choices, Exclusion
 from core.tables.dataset import Dataset
-from core.tables.making import typed_number
+from core.tables.making import make_table
 from core.tables.patterns import on_level, present, ranks, sample_rows
 from core.tables.table import Column, Kind
 
@@ -39,9 +39,10 @@ class Outliers:
 def find_outliers(dataset: Dataset) -> Outliers:
     """Judged on all rows, so that excluding the flagged ones does not flag the next."""
     by_iqr, by_z = (np.zeros((len(dataset.y), len(dataset.inputs) + 1), bool) for _ in range(2))
-    for index, (variable, values) in enumerate(dataset.columns):
+    for index, (variable, strided) in enumerate(dataset.columns):
         if variable.categories:
             continue
+        values = np.ascontiguousarray(strided)
         low, high = np.percentile(present(values), [25, 75])
         suspect = ~_is_planned(values) if variable is not dataset.target else True
         by_iqr[:, index] = (
@@ -106,7 +107,7 @@ def rows_where(column: Column, kind: Kind, comparison: str, text: str) -> Ints:
     if comparison == IS_MISSING:
         return np.flatnonzero(np.isnan(values))
     if kind in ("number", "date"):
-        limit = typed_number(text)
+        limit = typed_number(text) if kind == "number" else make_table("", {"": [text]}).columns[0].numbers[0]
         if np.isnan(limit):
             raise InputError(f"Type {'a number' if kind == 'number' else 'a date such as 2025-03-31'} to compare with.")
     elif comparison in ("is", "is not"):

@@ -10,15 +10,14 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
-from core.tables.cells import CODE, Reading, fold, is_missing, read_number, unguarded
+from core.tables.cells import CODE, LARGEST, Reading, fold, is_missing, read_number, unguarded
 from core.tables.dates import is_date, read_dates
+from core.tables.patterns import present
 from core.tables.table import Column, Kind
 from core.tables.units import canonical, is_unit, split_header
 
 MAX_CATEGORIES = 50
 SAMPLE = 100
-LARGEST = 1e100
-"""Beyond this a number comes from a solver that blew up, and its square would overflow."""
 
 
 @dataclass
@@ -130,14 +129,14 @@ def _read_numbers(
             plain[index] = True
         elif reading := read_number(text):
             readings[index] = reading
-    unit = unit or _unit_in_cells(list(readings.values()), np.count_nonzero(~np.isnan(known)))
+    unit = unit or _unit_in_cells(list(readings.values()), len(present(known)))
     readings = {
         index: reading
         for index, reading in readings.items()
         if not reading.unit or canonical(reading.unit) == canonical(unit) or _same_but_for_case(reading.unit, unit)
     }
     proven = Counter(reading.decimal for reading in readings.values() if reading.decimal)
-    proven[conventions.decimal or ""] += np.count_nonzero(np.abs(np.trunc(known) - known) > 0)
+    proven[conventions.decimal or ""] += int((np.abs(np.trunc(known) - known) > 0).sum())
     decimal = proven.most_common(1)[0][0] if proven.total() and not conventions.decimal_given else conventions.decimal
     for index, reading in readings.items():
         values[index] = _value(reading, texts[index], decimal, header, conventions)
