@@ -1,5 +1,7 @@
 """Charts of the data itself, before any model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from app.plots.chart import Axis, Chart, ColourScale, Grid
@@ -9,42 +11,42 @@ from core.tables.dataset import Dataset, Variable
 
 MOST_POINTS_ON_A_BOX = 150
 MOST_LABELLED_CELLS = 30
+GOLDEN_RATIO = 0.618
+"""Its multiples spread the points evenly across a box."""
 
 
-def box_plots(dataset: Dataset, flagged: Bools) -> Grid:
-    """The target comes first. `flagged` has a column for each of `dataset.columns`."""
-    charts = []
-    for (variable, values), unusual in zip(dataset.columns, flagged.T, strict=True):
+def box_plots(dataset: Dataset, flagged: Bools, shown: Sequence[int]) -> Grid:
+    """Here and below, `flagged` has a column for each of `dataset.columns`, and `shown` are indices of those."""
+    charts, columns = [], dataset.columns
+    across = (dataset.rows * GOLDEN_RATIO % 1 - 0.5) * 0.4
+    for index in shown:
+        variable, values = columns[index]
         if not variable.categories:
-            shown = unusual | dataset.excluded | (len(values) <= MOST_POINTS_ON_A_BOX)
-            across = (dataset.rows * 0.618 % 1 - 0.5) * 0.4
-            layers = (
-                Box(values[~dataset.excluded], horizontal=True),
-                *_points(dataset, values, across, unusual, shown),
-            )
-            charts.append(Chart(Axis(variable.label), Axis(limits=(-0.6, 0.6), ticks=False), layers))
-    return Grid((charts[-1], *charts[:-1]), cell_height=110)
+            marked = flagged[:, index] | (len(values) <= MOST_POINTS_ON_A_BOX)
+            points = _points(dataset, values, across, flagged[:, index], marked)
+            box = Box(values[~dataset.excluded], horizontal=True)
+            charts.append(Chart(Axis(variable.label), Axis(limits=(-0.6, 0.6), ticks=False), (box, *points)))
+    return Grid(tuple(charts), cell_height=110)
 
 
-def histograms(dataset: Dataset) -> Grid:
-    kept = ~dataset.excluded
-    charts = [
-        Chart(_axis(variable), Axis("Rows"), (Histogram(values[kept], rows=dataset.rows[kept]),))
-        for variable, values in dataset.columns
-    ]
-    return Grid((charts[-1], *charts[:-1]), cell_height=150)
-
-
-def scatter_plots(dataset: Dataset, flagged: Bools, across: int | None, up: int) -> Grid:
-    """One of `dataset.columns` against another, or against all others."""
-    columns = dataset.columns
-    y_variable, y = columns[up]
+def histograms(dataset: Dataset, shown: Sequence[int]) -> Grid:
+    kept, columns = ~dataset.excluded, dataset.columns
     charts = tuple(
-        Chart(_axis(variable), _axis(y_variable), _points(dataset, x, y, flagged[:, index] | flagged[:, up]))
-        for index, (variable, x) in enumerate(columns)
-        if index == across or (across is None and index != up)
+        Chart(_axis(variable), Axis("Rows"), (Histogram(values[kept], rows=dataset.rows[kept]),))
+        for variable, values in (columns[index] for index in shown)
     )
-    return Grid(charts, share_y=True)
+    return Grid(charts, cell_height=150)
+
+
+def scatter_plots(dataset: Dataset, flagged: Bools, shown: Sequence[int], up: int) -> Grid:
+    """The column `up` against each of those shown."""
+    charts, columns = [], dataset.columns
+    y_variable, y = columns[up]
+    for index in shown:
+        variable, x = columns[index]
+        points = _points(dataset, x, y, flagged[:, index] | flagged[:, up])
+        charts.append(Chart(_axis(variable), _axis(y_variable), points))
+    return Grid(tuple(charts), share_y=True)
 
 
 def correlation_map(dataset: Dataset, correlations: Floats) -> Chart:

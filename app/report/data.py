@@ -38,7 +38,12 @@ def _data(table: Table, choices: Choices) -> list[Block]:
         blocks.append(Bullets(notes))
     if choices.targets and len(choices.inputs) < MOST_HISTOGRAMS:
         dataset = build_dataset(table, choices, choices.targets[0])
-        blocks.append(Figure(histograms(dataset), "How the rows that were used are spread. A model holds only here."))
+        blocks.append(
+            Figure(
+                histograms(dataset, range(-1, len(dataset.inputs))),
+                "How the rows that were used are spread. A model holds only here.",
+            )
+        )
     return blocks
 
 

@@ -14,6 +14,8 @@ from core.tables.review import Review
 
 BOXES, HISTOGRAMS, SCATTER, CORRELATIONS = range(4)
 CHOICE_WIDTH = 170
+MOST_VALUES_DRAWN = 600_000
+"""The columns of a larger table are shown a few at a time."""
 
 
 class DataViews(QWidget):
@@ -33,10 +35,12 @@ class DataViews(QWidget):
             choice.setAccessibleName(name)
             choice.setMaximumWidth(CHOICE_WIDTH)
         self.axes = panel(row(self.up, "against", self.across))
+        self.part = Choice(on_change=lambda _: self._draw())
+        self.part.setAccessibleName("Columns shown")
         self.view = ChartView()
         self.view.selected.connect(self.selected)
         self.view.clicked.connect(self._open_pair)
-        layout = column(row(self.tabs, None, self.axes), self.view)
+        layout = column(row(self.tabs, None, self.axes, self.part), self.view)
         layout.setSpacing(4)
         self.setLayout(layout)
 
@@ -47,23 +51,30 @@ class DataViews(QWidget):
             names = {index: variable.name for index, (variable, _) in enumerate(dataset.columns)}
             self.up.set_options(names)
             self.up.set_value(len(dataset.inputs))
-            self.across.set_options({None: "all others", **names})
+            self.across.set_options({None: "all others"} | names)
             self.across.set_value(None)
+        order = (len(dataset.inputs), *range(len(dataset.inputs)))
+        size = max(3, MOST_VALUES_DRAWN // len(dataset.y))
+        parts = {start: order[start : start + size] for start in range(0, len(order), size)}
+        self.part.set_options({part: f"columns {start + 1}–{start + len(part)}" for start, part in parts.items()})
         self._draw()
 
     def _draw(self) -> None:
         self.axes.setVisible(self.tabs.currentIndex() == SCATTER)
+        self.part.setVisible(self.part.count() > 1 and self.tabs.currentIndex() != CORRELATIONS)
         if self._review:
             self.view.show_chart(self._drawing(self._review))
 
     def _drawing(self, review: Review) -> Drawing:
         tab, dataset = self.tabs.currentIndex(), review.dataset
         if tab == BOXES:
-            return box_plots(dataset, self._flagged)
+            return box_plots(dataset, self._flagged, self.part.value())
         if tab == HISTOGRAMS:
-            return histograms(dataset)
+            return histograms(dataset, self.part.value())
         if tab == SCATTER:
-            return scatter_plots(dataset, self._flagged, self.across.value(), self.up.value())
+            up, across = self.up.value(), self.across.value()
+            others = [index for index in self.part.value() if index != up] or [up]
+            return scatter_plots(dataset, self._flagged, others if across is None else [across], up)
         return correlation_map(dataset, review.correlations)
 
     def _open_pair(self, _: int, x: float, y: float) -> None:

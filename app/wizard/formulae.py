@@ -37,7 +37,7 @@ class Formulae(QWidget):
         numeric = [each for each in table.columns if each.kind == "number"] if table else []
         names = [each.name for each in numeric]
         spellings = [each.name if names.count(each.name) == 1 else each.header for each in numeric]
-        self.names.set_options({None: "Insert a column…", **{text: text for text in spellings}})
+        self.names.set_options({text: text or "Insert a column…" for text in ("", *spellings)})
         self.added.clear()
         for derived in choices.derived:
             role, reason = choices.roles[derived.header], choices.reasons.get(derived.header, "")
@@ -45,8 +45,8 @@ class Formulae(QWidget):
             remove = ("Remove", partial(self._remove, derived.header))
             self.added.set(derived.header, text, "warning" if reason else "info", remove)
 
-    def _insert(self, name: str | None) -> None:
-        self.names.set_value(None)
+    def _insert(self, name: str) -> None:
+        self.names.set_value("")
         if name:
             self.formula.insert(name if name[0].isalpha() else f'"{name}"')
             self.formula.setFocus()

@@ -134,8 +134,8 @@ class LoadPage(Page):
         else:
             aim = "Make the column that you want to predict the target."
         numeric = {header: header for header, kind in choices.kinds.items() if kind == "number"}
-        single = choices.targets[0] if len(names) == 1 and choices.targets[0] in numeric else None
-        self.target.set_options(numeric if single else {None: counted(len(names), "target"), **numeric})
+        single = choices.targets[0] if len(names) == 1 and choices.targets[0] in numeric else ""
+        self.target.set_options(numeric if single else {"": counted(len(names), "target")} | numeric)
         self.target.set_value(single)
         self.set_headline(aim, f"{size} {describe_reading(table)}")
 
@@ -153,7 +153,7 @@ class LoadPage(Page):
         text = f"{quoted(replicates)} look like replicates of one result." if replicates else ""
         self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
 
-    def _choose_target(self, header: str | None) -> None:
+    def _choose_target(self, header: str) -> None:
         modelling = self.slot.modelling
         if header and modelling.table:
             self.slot.edit("Change target", choices=with_only_target(modelling.table, modelling.choices, header))

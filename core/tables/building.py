@@ -34,7 +34,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     _check_target(response, choices, y[~excluded])
     headers, derived = _inputs(table, choices, target)
     inputs = [variable_of(full.column(header), choices) for header in headers]
-    x = np.empty((len(rows), len(inputs)))
+    x = np.empty((len(rows), len(inputs)), order="F")
     for index, variable in enumerate(inputs):
         values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
         _check_input(variable, values, target)
@@ -50,7 +50,9 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
             f"'{target}' has values outside its limits, {limits[0]:g} to {limits[1]:g}. "
             "Change the limits, or exclude those rows."
         )
-    return Dataset(tuple(inputs), variable, x, y, rows, groups, excluded, hard, grouping, limits, derived)
+    return Dataset(
+        tuple(inputs), variable, np.ascontiguousarray(x), y, rows, groups, excluded, hard, grouping, limits, derived
+    )
 
 
 def limits_of(target: Variable, values: Floats, choices: Choices) -> tuple[float, float]:

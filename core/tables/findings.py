@@ -136,9 +136,7 @@ def _gaps(table: Table, dataset: Dataset) -> Iterator[Finding]:
     gaps = np.isnan(dataset.x)
     gaps[dataset.excluded] = False
     if len(rows := dataset.rows[gaps.any(axis=1)]):
-        names = quoted(
-            (variable.name for variable, gap in zip(dataset.inputs, gaps.any(axis=0), strict=True) if gap), 4
-        )
+        names = quoted((dataset.inputs[index].name for index in np.flatnonzero(gaps.any(axis=0)).tolist()), 4)
         text = f"Inputs are missing in {counted(len(rows), 'row')} ({names}). The gaps will be filled in."
         yield Finding(text, rows, "an input is missing")
 

@@ -113,7 +113,7 @@ def _exact_pairs(columns: Mapping[str, Floats], target: str) -> list[tuple[str, 
         others = [header for header in scaled if header != target]
         if target not in scaled or len(others) < 2:
             continue
-        correlation = np.corrcoef([scaled[target], *(scaled[header] for header in others)])
+        correlation = np.asarray(np.corrcoef([scaled[target], *(scaled[header] for header in others)]))
         with_y, between = correlation[0, 1:], correlation[1:, 1:]
         share = with_y[:, None] ** 2 + with_y**2 - 2 * np.outer(with_y, with_y) * between
         exact = (1 - between**2 > 1e-6) & (1 - between**2 - share < EXACT * (1 - between**2))

@@ -6,8 +6,9 @@ import re
 from core.arrays import Floats
 from core.tables.units import canonical
 
-_COUNTERS = {"id", "idx", "index", "order", "seed", "hash", "uuid", "run", "row", "trial", "case", "rep", "replicate"}
-_THINGS = {"test", "exp", "experiment", "sim", "simulation", "obs", "point", "serial", "repeat", "block", "code"}
+_LABELS = {"id", "idx", "hash", "uuid", "seed", "code"}
+_COUNTED = {"run", "row", "trial", "case", "test", "exp", "experiment", "sim", "simulation", "obs", "point", "serial"}
+_COUNTED |= {"rep", "replicate", "repeat", "block", "index", "order", "std", "standard", "random", "design", "data"}
 _MATERIAL = {"lot", "batch", "sample", "specimen"}
 _NUMBERING = {"no", "nr", "num", "number", "name", "n"}
 _SCATTER = {"std", "sd", "stdev", "stddev", "sem", "se", "var", "variance", "err", "error", "ci", "uncertainty"}
@@ -41,21 +42,24 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r" #\d+$", "", spaced).casefold())
 
 
-def _noun(name: str) -> str:
-    """'run' for 'Run no.' and for 'first_run'."""
+def _nouns(name: str) -> list[str]:
+    """Without the 'no' of 'Run no.'."""
     words = words_of(name)
-    while words and (words[-1] in _NUMBERING or (words[-1] == "id" and len(words) > 1 and words[-2] in _MATERIAL)):
+    while words and (words[-1] in _NUMBERING or (words[-1] == "id" and len(words) > 1)):
         words.pop()
-    return words[-1] if words else "id" if name.strip(".").casefold() in ("#", "no", "nr", "№") else ""
+    return [] if {"per", "of"} & set(words) else words
 
 
 def names_identifier(name: str) -> bool:
-    return _noun(name) in _COUNTERS | _THINGS | _MATERIAL
+    """As 'run order' does, and 'Carr index' does not."""
+    if name.strip(".").casefold() in ("#", "no", "nr", "№") or _LABELS & set(words_of(name)[-1:]):
+        return True
+    return names_material(name) or set() < set(_nouns(name)) <= _COUNTED | _MATERIAL
 
 
 def names_material(name: str) -> bool:
     """A lot or sample, whose rows are more alike than others."""
-    return _noun(name) in _MATERIAL
+    return bool(_MATERIAL & set(_nouns(name)[-1:]))
 
 
 def names_scatter(name: str) -> bool:

@@ -124,7 +124,7 @@ def is_explained(values: Floats, by: list[Floats]) -> bool:
 def persistence(values: Floats) -> float:
     """The correlation of each value's rank with the next row's."""
     order = ranks(present(values))
-    return float(order[1:] @ order[:-1] / max(order @ order, 1e-12))
+    return float(order[1:] @ order[:-1] / max(float(order @ order), 1e-12))
 
 
 def is_sorted(values: Floats) -> bool:

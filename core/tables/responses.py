@@ -60,7 +60,10 @@ def find_plan(columns: Mapping[str, Floats], categories: Collection[str], measur
         trailing = trailing[first:] if first is not None else [] if responses else trailing[-1:]
     elif first:
         trailing = [h for at, h in enumerate(trailing) if at >= first or not _is_free(columns[h], by)]
-    return Plan(tuple(factors), tuple(header for header in others if header in responses + trailing))
+    found = [header for header in others if header in responses + trailing]
+    later = order[order.index(found[0]) :] if found else []
+    verdicts = [h for h in later if h in categories and h not in factors and is_explained(columns[h], by)]
+    return Plan(tuple(factors), (*found, *verdicts))
 
 
 def _is_free(values: Floats, factors: list[Floats]) -> bool:
@@ -78,8 +81,10 @@ def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Col
         )
         by = [columns[h] for h in factors]
         # A rounded response also has few values, but they follow the factors, or are not balanced.
-        if header in categories or not factors:
+        if not factors:
             planned = True
+        elif header in categories:
+            planned = not after_response or is_balanced(values) or not is_explained(values, by)
         elif after_response or header == order[-1]:
             planned = is_balanced(values) and not is_explained(values, by)
         else:

@@ -40,7 +40,9 @@ class Review:
             (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR)"),
         ):
             if len(rows := dataset.rows[flags.any(axis=1) & kept]):
-                names = (v.name for (v, _), some in zip(dataset.columns, flags[kept].any(axis=0), strict=True) if some)
+                names = [
+                    variable.name for index, (variable, _) in enumerate(dataset.columns) if flags[kept, index].any()
+                ]
                 text = f"{subject[0].upper()}{subject[1:]}: {counted(len(rows), 'row')}, in {quoted(names, 3)}."
                 findings.append(Finding(text, rows, subject))
         return findings

@@ -11,10 +11,10 @@ from core.tables import names
 from core.tables.choices import Choices, Role
 from core.tables.derived import sources_of, with_derived
 from core.tables.leaks import find_leaks
-from core.tables.patterns import explained, first_rows, present, row_labels, sample_rows
+from core.tables.patterns import first_rows, has_levels, present, row_labels, sample_rows
 from core.tables.responses import Plan, find_plan, run_sheet_plan
 from core.tables.table import Kind, Table, find_column
-from core.tables.unusable import why_unusable
+from core.tables.unusable import NAMED_IDENTIFIER, why_unusable
 
 MOST_GUESSED_TARGETS = 6
 FEWEST_GROUPS = 6
@@ -37,7 +37,7 @@ def with_named_roles(table: Table, choices: Choices, targets: Sequence[str], inp
     wanted, given = ([find_column(full, text).header for text in texts] for texts in (targets, inputs))
     if both := set(wanted) & set(given):
         raise InputError(f"'{both.pop()}' cannot be both a target and an input.")
-    roles: dict[str, Role] = {**dict.fromkeys(wanted, "target"), **dict.fromkeys(given, "input")}  # type: ignore[dict-item]
+    roles: dict[str, Role] = {**dict.fromkeys(wanted, "target"), **dict.fromkeys(given, "input")}
     choices = guess_again(table, settle(choices, roles))
     return settle(choices, {header: "ignored" for header in choices.inputs if given and header not in given})
 
@@ -139,7 +139,8 @@ def _set_aside(table: Table, kinds: dict[str, Kind], settled: dict[str, Role]) -
                 guesses[column.header] = Guess("ignored", "It names a lot or sample. It could be the group.")
                 continue
         if reason := why_unusable(column, kind, table):
-            guesses[column.header] = Guess("ignored", reason)
+            unsure = reason == NAMED_IDENTIFIER and names.names_material(column.name) and not _is_varied(column.numbers)
+            guesses[column.header] = Guess("ignored", reason, unsure)
     lots = {header: count for header, count in lots.items() if header not in settled}
     if lots and "group" not in settled.values():
         reason = "Rows of one lot or sample are alike, so they are kept together when models are tested."
@@ -210,7 +211,7 @@ def _other_responses(
                 "It comes after the target, so it may be another result. Make it an input if it is known before a run."
             )
             guesses[header] = Guess("ignored", reason, doubtful=True)
-        elif targets and position == first - 1 > 1 and explained(columns[order[first]], [columns[header]]) > 0.7:
-            reason = "It follows the target closely. Ignore it if it is another result of the run."
+        elif targets and position == first - 1 > 1 and not has_levels(columns[header]):
+            reason = "Results often stand side by side. Ignore it, and any before it, if it is not known before a run."
             guesses[header] = Guess("input", reason, doubtful=True)
     return guesses

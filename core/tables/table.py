@@ -79,7 +79,7 @@ class Column:
     def cells(self) -> list[float | str | None]:
         """The cells for writing out: numbers where they were understood, and otherwise the user's own text."""
         cells: list[float | str | None] = [None if math.isnan(value) else value for value in self.numbers.tolist()]
-        for row in np.flatnonzero(self.codes >= 0):
+        for row in np.flatnonzero(self.codes >= 0).tolist():
             if cells[row] is None or self.kind != "number" or CODE.fullmatch(self.text(row)):
                 cells[row] = self.text(row)
         return cells
@@ -167,7 +167,7 @@ class Table:
     def row_count(self) -> int:
         return len(self.columns[0].numbers)
 
-    @property
+    @cached_property
     def headers(self) -> tuple[str, ...]:
         return tuple(column.header for column in self.columns)
 

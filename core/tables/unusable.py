@@ -8,6 +8,7 @@ from core.tables.table import UNNAMED, Column, Kind, Table
 
 DAMAGED_SHARE = 0.2
 EMPTY, CONSTANT = "It is empty.", "It has the same value in every row."
+NAMED_IDENTIFIER = "Its name marks it as an identifier."
 
 
 def is_damaged(column: Column) -> bool:
@@ -37,8 +38,8 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
         return "It is mostly empty." if 2 * column.filled < len(values) else ""
     whole = not column.unit and bool((known == known.round()).all())
     if whole and names.names_identifier(column.name):
-        return "Its name marks it as an identifier."
-    if sum(other.kind != "text" for other in table.columns) <= 2:
+        return NAMED_IDENTIFIER
+    if len(table.columns) <= 2:
         return ""
     if whole and _counts_rows(present(values)):
         return "It numbers the rows."

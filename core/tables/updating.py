@@ -18,7 +18,8 @@ from core.tables.making import Cell, joined, make_table, rows_of
 from core.tables.patterns import row_labels
 from core.tables.reading import read_sources, source_bytes
 from core.tables.roles import guess_again
-from core.tables.table import Column, ReadOptions, Source, Table, find_column, quoted
+from core.tables.table import ReadOptions, Source, Table, find_column, quoted
+from core.tables.unusable import CONSTANT, EMPTY
 from core.workers.tasks import Runner
 
 T = TypeVar("T")
@@ -66,8 +67,7 @@ def reload_table(table: Table, choices: Choices) -> tuple[Table, Choices]:
     kept = {
         header: role
         for header, role in choices.roles.items()
-        if header in carried.roles
-        and (header not in table.headers or _varies(table.column(header)) or role != "ignored")
+        if header in carried.roles and choices.reasons.get(header) not in (EMPTY, CONSTANT)
     }
     added = [header for header in new.headers if header not in table.headers]
     reasons = {header: reason for header, reason in carried.reasons.items() if header not in kept}
@@ -114,10 +114,6 @@ def append_rows(table: Table, rows: Sequence[Mapping[str, Cell]]) -> Table:
     added = make_table("", {header: [row.get(header) for row in named] for header in table.headers})
     columns = tuple(joined(parts) for parts in zip(table.columns, added.columns, strict=True))
     return replace(table, columns=columns, added_rows=table.added_rows + len(rows))
-
-
-def _varies(column: Column) -> bool:
-    return len(column.categories[0]) > 1
 
 
 def _can_compute(table: Table, header: str, formula: str) -> bool:

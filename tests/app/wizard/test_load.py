@@ -53,10 +53,10 @@ def test_roles_kinds_and_units_are_edited(page, open_file, click, qtbot):
     click_cell(qtbot, table, 2, NAME, Qt.KeyboardModifier.ShiftModifier)
     click(page.columns.role_buttons["ignored"])
     assert page.slot.modelling.choices.inputs == ()
-    for field, key in ((ROLE, "i"), (KIND, "c")):
+    for field, key in ((ROLE, Qt.Key.Key_Home), (KIND, Qt.Key.Key_Down)):
         table.setCurrentIndex(table.source.index(1, field))
         qtbot.keyClick(table, Qt.Key.Key_F2)
-        qtbot.keyClicks(table.indexWidget(table.currentIndex()), key)
+        qtbot.keyClick(table.indexWidget(table.currentIndex()), key)
     table.setCurrentIndex(table.source.index(3, UNIT))
     qtbot.keyClick(table, Qt.Key.Key_F2)
     editor = table.indexWidget(table.currentIndex())

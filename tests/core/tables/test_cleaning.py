@@ -73,6 +73,14 @@ def test_row_lists():
     assert (row_list([6, 0, 1, 2, 9]), row_list([0, 2, 4], 2), row_list([])) == ("1–3, 7, 10", "1, 3, …", "")
 
 
+def test_a_result_that_was_still_empty_becomes_a_target_on_reloading(tmp_path):
+    path = tmp_path / "sheet.csv"
+    path.write_text("a,b,mass,time\n1,1,5,\n1,2,7,\n2,1,6,\n2,2,9,\n")
+    table = read_table(path)
+    path.write_text("a,b,mass,time\n1,1,5,3\n1,2,7,1\n2,1,6,8\n2,2,9,4\n")
+    assert reload_table(table, guess_choices(table))[1].targets == ("mass", "time")
+
+
 def test_reloading_keeps_choices_and_follows_excluded_rows(tmp_path):
     path = tmp_path / "runs.csv"
     path.write_text("a,b,y\n1,5,10\n2,7,30\n3,6,\n4,9,20\n")

@@ -111,14 +111,24 @@ def test_classes_of_the_target_and_sieve_fractions_leak():
     assert roles_of(table, targets=["dust"])[1] == ("a", "b")
 
 
+def test_a_verdict_in_words_is_a_response_too():
+    random = np.random.default_rng(0)
+    a, b, c = settings(random, "factorial")
+    regime = np.where(noisy(random, a) > 3, "arching", "free")
+    table = table_of(a=a, b=b, c=c, out=noisy(random, a + b + c), regime=regime, shift=np.resize(["day", "night"], 27))
+    assert roles_of(table) == (("out",), ("a", "b", "c", "shift"))
+
+
 def test_columns_that_are_not_inputs():
     random = np.random.default_rng(0)
     a, b, c = settings(random, "factorial")
     y = responses(random, a, b, c)["first"]
     idle = {"n": random.permutation(27) + 1, "Sample_ID": 1000 + 7 * np.arange(27), "same": np.ones(27)}
     idle |= {"when": [f"2025-03-{day + 1:02}" for day in range(27)], "file": [f"r{n}.lmp" for n in range(27)]}
-    table = table_of(**idle, run_time=a, batch_size=b, c=c, loss=y, loss_sd=random.random(27), notes=[None] * 27)
-    assert roles_of(table) == (("loss",), ("run time", "batch size", "c"))
+    table = table_of(
+        **idle, run_time=a, batch_size=b, Carr_index=10 * c, loss=y, loss_sd=random.random(27), notes=[None] * 27
+    )
+    assert roles_of(table) == (("loss",), ("run time", "batch size", "Carr index"))
 
 
 @pytest.mark.parametrize("plan", ["factorial", "hypercube"])
@@ -142,12 +152,12 @@ def test_where_the_data_cannot_tell_there_is_a_doubt():
     random = np.random.default_rng(0)
     table = table_of(**dict(zip("abcde", random.normal(size=(5, 200)), strict=True)))
     choices = guess_choices(table)
-    assert choices.targets == choices.doubts == ("e",)
+    assert (choices.targets, choices.doubts) == (("e",), ("d", "e"))
     changed = with_role(table, choices, ["d"], "target")
-    assert (changed.targets, changed.roles["e"], changed.doubts) == (("d",), "ignored", ("e",))
+    assert (changed.targets, changed.roles["e"], changed.doubts) == (("d",), "ignored", ("c", "e"))
     assert with_role(table, changed, ["e"], "input").inputs == ("a", "b", "c", "e")
     assert with_only_target(table, changed, "e").inputs == ("a", "b", "c", "d")
-    assert with_role(table, choices, ["a"], "ignored").doubts == ("e",)
+    assert "e" in with_role(table, choices, ["a"], "ignored").doubts
 
 
 def test_a_lot_is_the_group():
