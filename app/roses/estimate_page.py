@@ -1,6 +1,6 @@
 """Train a force estimator on some runs, and test it on another."""
 
-from PySide6.QtWidgets import QSizePolicy, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from app.plots.view import ChartView
 from app.roses.estimate_base import ForcesPage
@@ -33,7 +33,6 @@ class EstimatePage(ForcesPage):
         super().__init__(session)
         self.method = Choice(METHOD_NAMES, lambda method: self.choose("Choose estimator", method=method))
         self.test = Choice({}, lambda key: self.choose("Choose test run", test_key=key))
-        self.test.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.about = Label(role="muted")
         self.training = DataTable()
         self.training.setAccessibleName("Runs to learn from")

@@ -8,6 +8,7 @@ from app.report.blocks import Heading, Paragraph
 from app.report.forces import forces_section, forces_summary
 from app.roses.apply_page import APPLYING, FILING, ApplyPage
 from app.roses.estimate_page import EstimatePage
+from app.roses.wording import frame_label
 from core.contacts.estimation.results import EstimationChoices
 from core.contacts.measures import total_sizes
 from core.study.contacts import Contacts
@@ -64,7 +65,7 @@ def test_the_published_method_from_training_to_the_report(session, show, click, 
     click(page.start)
     settle()
     assert page.headline.text().startswith("Per-bin networks match the forces of run3")
-    assert titles(page.roses) == 2 * [f"{strain}% strain" for strain in (3.75, 7.5, 11.25, 15)]
+    assert titles(page.roses) == 2 * [frame_label(example("run3"), index) for index in (10, 20, 30, 40)]
 
     open_tab(qtbot, page, page.scores)
     view = page.scores.view
