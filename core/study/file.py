@@ -19,7 +19,7 @@ HEADER, CONTENT, ARRAYS = "format.json", "study.json", "arrays/"
 MOST_BYTES = 2_000_000_000
 MOST_JSON_BYTES = 100_000_000
 # Deflate gains little on measured numbers, and is slow on many of them.
-MOST_FLOAT_BYTES_TO_COMPRESS = 1_000_000
+MOST_FLOAT_BYTES_TO_COMPRESS = 4_000
 NPY_HEADER_BYTES = 256
 
 
