@@ -68,7 +68,7 @@ def _answered(survey: Survey, arguments: argparse.Namespace) -> Survey:
 
 def _how_to_answer(reading: Reading) -> str:
     listed = ",".join(reading.meanings).replace(IGNORED, SKIP)
-    return f"Confirm or correct this reading of the columns: {OPTIONS[reading.kind]} {listed} (see --help)."
+    return f"To confirm or correct how the columns are read, give {OPTIONS[reading.kind]} {listed} (see --help)."
 
 
 def _meanings(reading: Reading, text: str) -> list[str]:

@@ -13,7 +13,7 @@ from core.study.contacts import Contacts, through_run
 from core.study.study import Study
 
 LAST_FRAME = {
-    "Coordination number": "coordination_number",
+    "Contacts per particle": "coordination_number",
     "Packing fraction": "packing_fraction",
     "Fabric anisotropy": "contact_anisotropy",
     "Stress ratio": "stress_ratio",
@@ -32,6 +32,10 @@ def summary(study: Study) -> list[Block]:
     return [
         Heading("Force chains"),
         Paragraph(_overview(contacts), "lead"),
+        Paragraph(
+            "The stress ratio measures how much shear the sample carries for its pressure. Fabric anisotropy "
+            "measures how far the contacts have lined up to carry it, and is 0 where they have not."
+        ),
         KeyFigures([figure for figure in figures if figure[1]]),
         Paragraph(f"The figures are for {run.name} at {frame_label(run, -1)}. {load_sharing(last)}", "note"),
         *forces_summary(study),
@@ -57,7 +61,7 @@ def chapter(study: Study) -> list[Block]:
     if any(len(run.frames) > 1 for run in contacts.runs):
         blocks += [
             Heading("Through the test"),
-            Figure(Grid(tuple(curve_charts(contacts)), 3, cell_height=165), "Compression is positive."),
+            Figure(Grid(tuple(curve_charts(contacts)), 3, cell_height=150), "Compression is positive."),
         ]
     for run in contacts.runs:
         blocks += _run_section(contacts, run)
@@ -94,7 +98,7 @@ def _side_by_side(views: list[tuple[Run, int]], contacts: Contacts, chains: bool
 def _run_section(contacts: Contacts, run: Run) -> list[Block]:
     blocks: list[Block] = [Heading(f"Run: {run.name}"), Paragraph(course(run.name, contacts.measures(run)))]
     own = through_run(run)
-    if len(own) > 1 and own != contacts.compared:
+    if any(view not in contacts.compared for view in own):
         blocks += _side_by_side(own, contacts, chains=False)
     region = contacts.region(run)
     where = "The cell where the sample fills it, and otherwise a box inside the bed."

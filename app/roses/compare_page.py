@@ -1,5 +1,6 @@
 """Frames or runs side by side."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -8,7 +9,7 @@ from app.plots.chart import Grid
 from app.plots.view import ChartView
 from app.roses.base import ContactsPage, chosen_run
 from app.roses.charts import settings_for
-from app.roses.comparison import View, comparison_charts, comparison_finding, shared_settings
+from app.roses.comparison import ROOMY_PANELS, View, comparison_charts, comparison_finding, shared_settings
 from app.roses.player import Player
 from app.roses.rose_controls import RoseControls
 from app.roses.wording import ANISOTROPY
@@ -117,9 +118,10 @@ class ComparePage(ContactsPage):
         self.set_headline(comparison_finding(self.views, settings), f"All panels share one scale. {ANISOTROPY}")
         networks, roses = comparison_charts(self.views, settings)
         shown = self.shown.value()
-        if shown == "both" and len(self.views) <= 2:
-            # Two panels have the width to put each rose beside its chains.
+        if shown != "both":
+            charts, columns = networks if shown == "chains" else roses, len(roses)
+        elif len(self.views) <= ROOMY_PANELS:
             charts, columns = [one for pair in zip(networks, roses, strict=True) for one in pair], 2 * len(roses)
         else:
-            charts, columns = networks * (shown != "roses") + roses * (shown != "chains"), len(roses)
+            charts, columns = networks + [replace(rose, title="") for rose in roses], len(roses)
         self.chart.show_chart(Grid(tuple(charts), columns, cell_height=170))

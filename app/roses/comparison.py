@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.plots.chart import Chart
+from app.plots.chart import Axis, Chart
 from app.roses.charts import network_chart, rose_chart, settings_for
 from app.roses.wording import frame_label, rose_name
 from core.contacts.network import common_scale
@@ -13,6 +13,7 @@ from core.contacts.roses import RoseSettings, make_rose, plane_columns
 from core.contacts.run import Run
 
 View = tuple[Run, int]
+ROOMY_PANELS = 2
 
 
 def shared_settings(views: Sequence[View], settings: RoseSettings) -> RoseSettings:
@@ -34,6 +35,8 @@ def comparison_charts(views: Sequence[View], settings: RoseSettings) -> tuple[li
     for (run, index), one, title in zip(views, own, _titles(views), strict=True):
         networks.append(network_chart(run, run.frames[index], title=title, settings=one, scale=scale))
         roses.append(rose_chart(run, run.frames[index], one, scale, title))
+    if len(views) > ROOMY_PANELS:
+        networks = [replace(one, x=_bare(one.x), y=_bare(one.y)) for one in networks]
     # A fitted curve can reach beyond its wedges.
     limits = max((rose.y.limits for rose in roses if rose.y.limits), default=None)
     return networks, [replace(rose, y=replace(rose.y, limits=limits)) for rose in roses]
@@ -58,6 +61,11 @@ def comparison_finding(views: Sequence[View], settings: RoseSettings) -> str:
     return (
         f"{subject} ranges from {anisotropies[low]:.2f} ({titles[low]}) to {anisotropies[high]:.2f} ({titles[high]})."
     )
+
+
+def _bare(axis: Axis) -> Axis:
+    """In a small panel the numbers would take half the room."""
+    return Axis(axis.label[0], limits=axis.limits, ticks=False)
 
 
 def _titles(views: Sequence[View]) -> list[str]:

@@ -58,7 +58,10 @@ class Confirmation(QWidget):
         self.gap.setKeyboardTracking(False)
         self.gap.setToolTip(tooltip("In a scan, particles that touch can seem slightly apart."))
         self.gap.valueChanged.connect(self._choose_gap)
-        self.period = QLineEdit(placeholderText="none, or x, y, z lengths")
+        self.period = QLineEdit(placeholderText="not periodic")
+        self.period.setToolTip(
+            tooltip("The cell's length along each axis, such as 0.08, 0.16, with 0 for an open one.")
+        )
         self.period.editingFinished.connect(self._choose_period)
         self.swap_button = button("Swap particles and contacts", partial(change, Survey.swapped), "link")
         self._options = {}

@@ -10,6 +10,7 @@ from app.roses.charts import settings_for
 from app.roses.wording import frame_label, stress_unit, with_si
 from core.arrays import Floats
 from core.contacts.distribution import force_distribution
+from core.contacts.measures import Measures
 from core.contacts.run import Run
 from core.contacts.tabulation import measure_columns
 from core.study.contacts import Contacts
@@ -26,7 +27,7 @@ CURVES = {
     "contacts": "Contacts",
 }
 GLOSSARY = (
-    "Stress ratio is (σ1 − σ3) / (σ1 + σ3): 0 under even pressure. Coordination number is contacts a particle; "
+    "Stress ratio is (σ1 − σ3) / (σ1 + σ3): 0 under even pressure. Coordination number is contacts per particle; "
     "rattlers have fewer than two. Fabric anisotropy is how much the contacts favour one direction."
 )
 
@@ -38,7 +39,7 @@ def run_columns(contacts: Contacts, run: Run) -> dict[str, Floats]:
 def curve_charts(contacts: Contacts) -> list[Chart]:
     runs = contacts.runs
     tables = [run_columns(contacts, run) for run in runs]
-    label, positions = _abscissa(tables)
+    label, positions = _abscissa([contacts.measures(run) for run in runs])
     stresses = dict.fromkeys(name for table in tables for name in table if name[:-2] == "stress_")
     unit = stress_unit(runs[0]) if len({run.dimensions for run in runs}) == 1 else "Pa, or N/m in 2D"
     names = CURVES | {name: with_si(f"Stress {name[-2:]}", unit, *runs) for name in stresses}
@@ -68,11 +69,12 @@ def distribution_chart(views: Sequence[tuple[Run, int]]) -> Chart | None:
     )
 
 
-def _abscissa(tables: list[dict[str, Floats]]) -> tuple[str, list[Floats]]:
+def _abscissa(runs: list[Measures]) -> tuple[str, list[Floats]]:
     """Strain if every run has it, then the step unless it goes back, and otherwise the frame's number."""
-    if all(np.isfinite(table["strain"]).any() for table in tables):
-        return "Strain [%]", [100 * table["strain"] for table in tables]
-    steps = [table["step"] for table in tables]
-    if all((np.diff(step) >= 0).all() for step in steps):
-        return "Step" if all((step == np.rint(step)).all() for step in steps) else "Time", steps
+    if all(np.isfinite(run.strain).any() for run in runs):
+        return "Strain [%]", [100 * run.strain for run in runs]
+    steps = [run.step for run in runs]
+    names = {"Time" if run.is_timed else "Step" for run in runs}
+    if len(names) == 1 and all((np.diff(step) >= 0).all() for step in steps):
+        return names.pop(), steps
     return "Frame", [np.arange(1.0, len(step) + 1) for step in steps]

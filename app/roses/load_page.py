@@ -33,15 +33,17 @@ FORMATS = (
 
 class LoadPage(ContactsPage):
     pending_changed = Signal()
-    finished = Signal()
-    """Everything that was dropped has been read."""
+    finished = Signal(str)
+    """Everything that was dropped has been read. With the key of the first run."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.pending: list[Survey] = []
         """Waiting to be confirmed. The first is on show, and speaks for those that read like it."""
         self.problem = ""
-        self.folder_button = button("Add a folder…", self._ask_folder)
+        self.folder_button = button(
+            "Add a folder…", self._ask_folder, tip="The folder of one run, or one that holds several"
+        )
         self.files_button = button("Add files…", self._ask_files)
         self.example_button = button("Try the biaxial example", self.open_example, "link")
         self.remove_button = button("Remove run", self._remove)
@@ -81,7 +83,7 @@ class LoadPage(ContactsPage):
             self._add(runs)
             self._drop(batch)
             if move_on and not self.pending:
-                self.finished.emit()
+                self.finished.emit(runs[0].key)
 
         self.run(JOB, lambda runner: read_each([one.confirmed() for one in batch], runner), done, "Reading…")
 
@@ -126,16 +128,16 @@ class LoadPage(ContactsPage):
             [
                 Column("Run", [run.name for run in runs], editable=True, tip="Double-click a name to change it"),
                 Column("Sample", [f"{run.dimensions}D" for run in runs]),
+                Column("Forces", ["yes" if run.has_forces else "no" for run in runs]),
+                Column("Strains", ["yes" if run.has_strain else "no" for run in runs]),
                 Column("Frames", [len(run.frames) for run in runs]),
                 Column("Particles", [None if one.particles is None else len(one.particles) for one in fullest]),
                 Column("Contacts, at most", [int((~one.contacts.at_wall).sum()) for one in fullest]),
-                Column("Forces", ["yes" if run.has_forces else "no" for run in runs]),
-                Column("Strains", ["yes" if run.has_strain else "no" for run in runs]),
                 Column("Size [MB]", [sum(frame.nbytes for frame in run.frames) / 1e6 for run in runs], digits=2),
             ]
         )
         self.table.fit_height(7)
-        self.table.select_rows(self.table.selected_rows() or [len(runs) - 1])
+        self.table.select_rows(self.table.selected_rows() or [len(runs) - 1], scroll=False)
         self._describe(self.table.selected_rows())
 
     def _describe(self, rows: list[int]) -> None:
@@ -189,7 +191,7 @@ class LoadPage(ContactsPage):
 
     def _add_example(self, runs: list[Run]) -> None:
         self._add(runs)
-        self.finished.emit()
+        self.finished.emit(runs[0].key)
 
     def _ask_folder(self) -> None:
         if folder := dialogs.ask_folder(self, "The folder of a run, or of several"):

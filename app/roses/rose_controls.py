@@ -28,7 +28,7 @@ class RoseControls(QWidget):
         self.plane = Choice(PLANES, self._setter("plane"))
         tips: dict[QWidget, tuple[str, str]] = {
             self.quantity: ("Quantity", "Normal force presses two particles together. Tangential force is friction."),
-            self.statistic: ("Sum or mean", "The forces in each direction added up, or their mean a contact."),
+            self.statistic: ("Sum or mean", "The forces in each direction added up, or their mean."),
             self.network: ("Network", "Strong contacts carry more than the frame's mean normal force."),
             self.bins: ("Bins", "How many wedges make up half the circle."),
             self.plane: ("Plane", "Every contact is projected onto this plane."),

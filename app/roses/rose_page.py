@@ -5,7 +5,7 @@ from app.roses.base import ContactsPage, chosen_run
 from app.roses.charts import network_chart, rose_chart, run_scale, settings_for
 from app.roses.player import Player
 from app.roses.rose_controls import RoseControls
-from app.roses.wording import ANISOTROPY, load_sharing, rose_finding
+from app.roses.wording import ANISOTROPY, frame_label, load_sharing, rose_finding
 from app.shell.session import Session
 from app.widgets.controls import Choice
 from app.widgets.layout import column, panel, row
@@ -26,6 +26,10 @@ class RosePage(ContactsPage):
         content.setStretch(1, 1)
         self.body.addWidget(panel(content))
 
+    def show_run(self, key: str) -> None:
+        self.run_choice.set_value(key)
+        self.refresh()
+
     def refresh(self) -> None:
         if not self.has_runs():
             return
@@ -40,6 +44,6 @@ class RosePage(ContactsPage):
         run, settings, frame = self._run, self._settings, self._run.frames[index]
         rose = make_rose(frame, settings, plane_columns(run.axes, settings.plane))
         lines = "The wider a line, the greater its force." if run.has_forces else "This run has no forces."
-        self.set_headline(rose_finding(frame, rose, settings, settings.plane), f"{load_sharing(frame)} {lines}")
+        self.set_headline(rose_finding(frame_label(run, index), rose, settings), f"{load_sharing(frame)} {lines}")
         self.network.show_chart(network_chart(run, frame, settings=settings, scale=self._scale))
         self.rose.show_chart(rose_chart(run, frame, settings, self._scale))

@@ -35,14 +35,14 @@ def rose_name(settings: RoseSettings) -> str:
     )
 
 
-def moment(step: float, strain: float) -> str:
+def moment(step: float, strain: float, measures: Measures | None) -> str:
     if not math.isnan(strain):
-        return f"{round(100 * strain, 6) + 0:.4g}% strain"
-    return f"step {step:,.0f}" if float(step).is_integer() else f"time {step:g}"
+        return f"{100 * strain:.3g}% strain"
+    return f"time {step:g}" if measures is not None and measures.is_timed else f"step {step:,.0f}"
 
 
 def frame_label(run: Run, index: int) -> str:
-    return moment(run.frames[index].step, run.frames[index].strain)
+    return moment(run.frames[index].step, run.frames[index].strain, run.measures)
 
 
 def leaning(anisotropy: float, direction: float, plane: str) -> str:
@@ -51,13 +51,13 @@ def leaning(anisotropy: float, direction: float, plane: str) -> str:
     return f"greatest at {round(direction) % 180}° from the {plane[0]} axis, with an anisotropy of {anisotropy:.2f}"
 
 
-def rose_finding(frame: Frame, rose: Rose, settings: RoseSettings, plane: str) -> str:
-    when = f"At {moment(frame.step, frame.strain)}"
+def rose_finding(label: str, rose: Rose, settings: RoseSettings) -> str:
+    when = f"At {label}"
     if not rose.contacts or math.isnan(rose.fit.anisotropy):
         return f"{when} there are {'too few contacts or forces for a fit' if rose.contacts else 'no contacts to show'}."
     subject = "number of contacts" if settings.quantity == "count" else rose_name(settings).lower()
     among = f" in the {settings.network} network" if settings.network in ("strong", "weak") else ""
-    return f"{when}, the {subject}{among} is {leaning(rose.fit.anisotropy, rose.fit.direction, plane)}."
+    return f"{when}, the {subject}{among} is {leaning(rose.fit.anisotropy, rose.fit.direction, settings.plane)}."
 
 
 def load_sharing(frame: Frame) -> str:
@@ -80,14 +80,15 @@ def course(name: str, measures: Measures) -> str:
     """One run's story."""
     sentences = []
     if (top := peak(measures)) is not None:
-        when = f", at {moment(measures.step[top], measures.strain[top])}" if len(measures) > 1 else ""
+        when = f", at {moment(measures.step[top], measures.strain[top], measures)}" if len(measures) > 1 else ""
         verb = "peaks at" if len(measures) > 1 else "is"
         sentences.append(f"The stress ratio of {name} {verb} {measures.stress_ratio[top]:.2f}{when}.")
     touching = measures.coordination_number[np.isfinite(measures.coordination_number)]
-    what, values = ("Contacts a particle", touching) if len(touching) else ("Contacts", measures.contacts)
+    what, values = ("contacts per particle", touching) if len(touching) else ("contacts", measures.contacts)
     first, last = significant(values[0]), significant(values[-1])
     owner = "" if sentences else f" in {name}"
-    sentences.append(f"{what}{owner} go from {first} to {last}." if first != last else f"{what}{owner}: {last}.")
+    change = f"is {last}" if first == last else f"goes from {first} to {last}"
+    sentences.append(f"The number of {what}{owner} {change}.")
     return " ".join(sentences)
 
 

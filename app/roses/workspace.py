@@ -71,6 +71,7 @@ class ForceChainWorkspace(Workspace):
         page.finished.connect(self._show_roses)
         return page
 
-    def _show_roses(self) -> None:
+    def _show_roses(self, key: str) -> None:
         if self.index == LOAD and self.session.study.contacts.runs:
             self.go_to(ROSES)
+            self.page(ROSES).show_run(key)  # type: ignore[attr-defined]

@@ -12,6 +12,8 @@ from core.contacts.fabric import anisotropies, planes
 from core.contacts.frames import Cell, ContactList, Frame, dot
 from core.contacts.region import Region, bounds, find_region
 
+FLAT_FABRIC = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Measures:
@@ -38,6 +40,11 @@ class Measures:
         return len(self.step)
 
     @property
+    def is_timed(self) -> bool:
+        """The steps are times, and not counts."""
+        return bool((self.step != np.rint(self.step)).any())
+
+    @property
     def coordination_number(self) -> Floats:
         return 2 * self.contacts / np.where(self.particles > 0, self.particles, np.nan)
 
@@ -47,8 +54,15 @@ class Measures:
 
     @property
     def stress_ratio(self) -> Floats:
-        """(σ1 - σ3) / (σ1 + σ3), from the largest and smallest principal stresses."""
-        principal = np.linalg.eigvalsh(np.nan_to_num(self.stress + self.stress.transpose(0, 2, 1)))
+        """(σ1 - σ3) / (σ1 + σ3), from the largest and smallest principal stresses.
+
+        A single layer of spheres carries nothing across itself, so only the stresses within it count.
+        """
+        stress = np.nan_to_num(self.stress + self.stress.transpose(0, 2, 1))
+        shares = np.nan_to_num(self.fabric[self.contacts.argmax()]).diagonal()
+        if len(shares) == 3 and shares.min() < FLAT_FABRIC:
+            stress = np.delete(np.delete(stress, shares.argmin(), axis=1), shares.argmin(), axis=2)
+        principal = np.linalg.eigvalsh(stress)
         total = principal[:, -1] + principal[:, 0]
         return (principal[:, -1] - principal[:, 0]) / np.where(total > 0, total, np.nan)
 

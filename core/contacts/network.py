@@ -13,6 +13,7 @@ from core.contacts.region import bounds
 from core.contacts.roses import RoseSettings, make_rose, sizes
 
 SLICE_DIAMETERS = 3
+WIDEST_FRAME = 4
 HEAVIEST_QUANTILE = 0.998
 SAMPLED_FRAMES, SAMPLED_CONTACTS = 21, 250_000
 
@@ -78,7 +79,8 @@ def common_scale(views: Sequence[tuple[Frame, Plane]], settings: RoseSettings) -
             heaviest = max(heaviest, float(np.quantile(np.abs(weights), HEAVIEST_QUANTILE)))
         if (points := _outline(frame)) is not None:
             corners += [points[:, plane].min(axis=0), points[:, plane].max(axis=0)]
-    if not corners:
+    # Samples of very different sizes, or far apart, would be specks in one frame.
+    if not corners or np.ptp(corners, axis=0).max() > WIDEST_FRAME * np.diff(corners, axis=0)[::2].max(axis=1).min():
         return Scale(heaviest, float(radius), None)
     low, high = np.min(corners, axis=0), np.max(corners, axis=0)
     margin = 0.03 * (high - low).max()

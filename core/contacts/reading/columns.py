@@ -52,7 +52,9 @@ class ParticleRows:
 
     def particles(self) -> Particles:
         columns = self.columns
-        ids = None if self._ids is None else self._ids.astype(np.int64 if self._table is None else np.int32)
+        ids: Ints | None = None
+        if self._ids is not None:
+            ids = self._ids.astype(np.int64) if self._table is None else self._ids.astype(np.int32)
         if len(columns.axes) == 3:
             return Particles(self.centres, self.radii, ids=ids)
         out_of_plane, sign = {"xy": ("wz", 1), "yz": ("wx", 1), "xz": ("wy", -1)}[columns.axes]

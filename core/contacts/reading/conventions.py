@@ -36,14 +36,14 @@ def with_conventions(
             readings["particles"] = _numbered_from(contacts, particles)
         rows, cell = place(contacts, particles and replace(particles, reading=readings["particles"]), geometry)
 
-        def listed(**changes: bool) -> ContactList:
+        def listed(**changes: int) -> ContactList:
             found = Listing(replace(contacts, reading=replace(contacts.reading, **changes)), rows, cell).contacts()  # type: ignore[arg-type]
             return found.select(finite_rows(found.normals))
 
         if format_ is LAMMPS["contacts"]:
             if rows is None and contacts.reading.has("dx", "id1", "id2") and contacts.reading.has_forces(contacts.axes):
-                follows = _merit(listed(branch_follows_ids=True)) > _merit(listed(branch_follows_ids=False))
-                readings["contacts"] = replace(readings["contacts"], branch_follows_ids=follows)
+                sign = max((0, 1, -1), key=lambda sign: _merit(listed(branch_reversed_at=sign)))
+                readings["contacts"] = replace(readings["contacts"], branch_reversed_at=sign)
         elif on_second is None and contacts.reading.has_forces(contacts.axes):
             readings["contacts"] = _with_signs(contacts, listed(on_second=False), listed(on_second=True))
     return readings

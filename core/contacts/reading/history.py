@@ -59,7 +59,7 @@ def read_history(path: Path) -> History:
     ]
     rows = np.isfinite([strain.numbers, *clocks]).all(axis=0)
     strains = strain.numbers[rows] / (100 if strain.unit == "%" or "%" in strain.header else 1)
-    return History(path.name, strains, tuple(clock[rows] for clock in clocks if rows.any()))
+    return History(path.name, strains.round(12) + 0, tuple(clock[rows] for clock in clocks if rows.any()))
 
 
 def _known(strains: Floats) -> int:

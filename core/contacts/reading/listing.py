@@ -38,8 +38,8 @@ class Listing:
         if self._particles is not None:
             return self._branches_by_id(self._particles)
         if (branches := columns.vector("d{}")) is not None:
-            if columns.reading.branch_follows_ids and self._first is not None and self._second is not None:
-                branches[self._first > self._second] *= -1
+            if columns.reading.branch_reversed_at and self._first is not None and self._second is not None:
+                branches[np.sign(self._first - self._second) == columns.reading.branch_reversed_at] *= -1
             return branches
         arms, other_arms = columns.vector("a{}"), columns.vector("b{}")
         return None if arms is None or other_arms is None else other_arms - arms

@@ -82,8 +82,8 @@ class Reading:
     """Questions for the user. The files are not read until there are none."""
     on_second: bool = False
     """The force vectors act on particle 2."""
-    branch_follows_ids: bool = False
-    """Older LAMMPS reverses `dx dy dz` where the first id is the larger."""
+    branch_reversed_at: int = 0
+    """In older LAMMPS the sign of `dx dy dz` follows the ids. It is reversed where id 1 minus id 2 has this sign."""
     first_id: int = 0
     """What the contacts call the first row of a particle file that has no ids."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import simdjson
-from isal import igzip_lib, isal_zlib
+from isal import igzip_lib
 
 from core.arrays import Floats
 from core.contacts.reading.blocks import Log
@@ -58,7 +58,7 @@ def _inflated(stored: Iterator[bytes], size: int, name: str) -> Iterator[bytes]:
                 if text := inflater.decompress(packed, size):
                     yield text
                 packed = inflater.unused_data if inflater.eof else b""
-    except isal_zlib.error as error:
+    except igzip_lib.IsalError as error:  # type: ignore[misc]  # isal's stubs call it an instance
         raise InputError(f"{name} is a damaged gzip file ({error}). Copy it again from its source.") from None
 
 

@@ -12,7 +12,7 @@ import psutil
 from tests.benchmarks.contacts.dumps import write_tiled
 
 MAIN = Path(__file__).parents[3] / "main.py"
-FRAME_GIGABYTES = 0.0085
+FRAME_GIGABYTES = 0.0068
 
 
 def peak_megabytes(*words):
@@ -38,6 +38,6 @@ def measure(scratch, gigabytes):
         keeping = peak_megabytes("rose", folder, "--study", scratch / "huge.grainfit")
         print(
             f"{size:.1f} GB of dumps: {seconds:.0f} s and {streaming:.0f} MB for the table, "
-            f"{keeping:.0f} MB for a study of {(scratch / 'huge.grainfit').stat().st_size / 1e6:.0f} MB"
+            f"{keeping:.0f} MB for a study"
         )
         shutil.rmtree(folder)

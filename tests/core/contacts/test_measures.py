@@ -51,3 +51,9 @@ def test_a_region_follows_its_handle_in_a_sheared_cell():
     wanted = Region((0.1, 0.2), (0.4, 0.8))
     assert Region.whole(2).moved_to(cell, (0, 1), wanted.rectangle(cell, (0, 1))) == wanted
     assert wanted.outline(cell, (0, 1))[0].tolist() == [3, 4]
+
+
+def test_the_stress_ratio_of_a_single_layer_is_that_within_it():
+    contacts = ContactList(np.eye(3)[:2], lengths=np.ones(2), normal_forces=np.array([1.0, 3.0]))
+    frame = Frame(0, contacts, cell=Cell(np.zeros(3), np.eye(3), np.ones(3, bool)))
+    assert measure([frame]).stress_ratio[0] == pytest.approx(0.5)

@@ -28,7 +28,7 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
     header: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
     in_si_units = False
     for heading, body in _sections(Scanner(path, log)):
-        title = heading.decode(errors="replace").removeprefix("ITEM:").strip()
+        title = " ".join(heading.decode(errors="replace").removeprefix("ITEM:").split())
         if not title.startswith(("ATOMS", "ENTRIES")) or not heading.endswith(b"\n"):
             item = next((item for item in HEADER_ITEMS if title.startswith(item)), title)
             header[item] = tuple(title.removeprefix(item).split()), tuple(body.decode(errors="replace").split())

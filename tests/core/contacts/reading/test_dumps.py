@@ -149,6 +149,20 @@ def test_a_gzip_stream_that_was_cut_off(tmp_path):
     assert len(run.frames) == min(text.count(b"TIMESTEP") for text in texts) - 1
 
 
+def test_a_damaged_gzip_stream_is_named(tmp_path):
+    packed = bytearray(gzip.compress(particle_frame().encode()))
+    packed[-6] ^= 1
+    (tmp_path / "p.gz").write_bytes(packed)
+    with pytest.raises(InputError, match="damaged gzip file"):
+        only_run(tmp_path)
+
+
+def test_a_general_triclinic_cell(tmp_path):
+    rows, edges = [[1, 0.6, 0.5, 1.5, 1.5], [2, 0.6, 9.7, 2, 2]], [(10, 1, 0, 0), (0, 10, 0, 0), (0, 0, 10, 0)]
+    (tmp_path / "p.dump").write_text(lammps_frame(0, edges, rows, "id radius x y z", "abc origin pp ff ff"))
+    assert only_run(tmp_path).frames[0].contacts.lengths == pytest.approx([np.linalg.norm([0.8, 0.5, 0.5])])
+
+
 def test_one_file_a_frame_in_the_order_of_the_steps(tmp_path):
     for name in ("a", "b"):
         for step in (0, 500, 1000):

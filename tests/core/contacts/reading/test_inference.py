@@ -97,10 +97,10 @@ def test_geolammps_scales_its_normal_force_by_the_distance(tmp_path):
     assert_is_biaxial(only_run(write_run(tmp_path, *columns, particles=False)))
 
 
-@pytest.mark.parametrize("follows_ids", [False, True])
-def test_a_lone_file_with_branches_in_either_sign_convention(tmp_path, follows_ids):
+@pytest.mark.parametrize("reversed_at", [0, 1, -1])
+def test_a_lone_file_with_branches_in_any_sign_convention(tmp_path, reversed_at):
     sample = biaxial()
-    signs = np.where(follows_ids & (sample.first > sample.second), -1, 1)[:, None]
+    signs = np.where(np.sign(sample.first - sample.second) == reversed_at, -1, 1)[:, None]
     columns = [sample.ids, sample.normal, sample.tangential, sample.branches * signs]
     (tmp_path / "in.test").write_text(DECK.format("patom1 patom2 force p1 p2 dx dy"))
     assert_is_biaxial(only_run(write_run(tmp_path, *columns, particles=False)))
