@@ -28,7 +28,6 @@ class Area(pg.ViewBox):
     def __init__(self, parent: Any) -> None:
         super().__init__(parent, enableMenu=False, defaultPadding=0)
         self.disableAutoRange()
-        self.borderRect.hide()
         self.zoomed = False
         self.interactive = False
         self.drag_action = "pan"

@@ -31,8 +31,8 @@ class Panel(pg.GraphicsWidget):
     def __init__(self, parent: Any) -> None:
         super().__init__(parent)
         self.area = Area(self)
-        self._rulers = Ruler("bottom", self), Ruler("left", self)
-        for ruler in self._rulers:
+        self.rulers = Ruler("bottom", self), Ruler("left", self)
+        for ruler in self.rulers:
             ruler.linkToView(self.area)
         self.highlighted = NO_ROWS
         self.canvas: Canvas
@@ -115,7 +115,7 @@ class Panel(pg.GraphicsWidget):
 
     def _place_rulers(self, area: QRectF) -> None:
         self._ticks = self._ticks_for(area)
-        (bottom, left), (x_ticks, y_ticks) = self._rulers, self._ticks
+        (bottom, left), (x_ticks, y_ticks) = self.rulers, self._ticks
         bottom.show_ticks(x_ticks, self.canvas.theme)
         left.show_ticks(y_ticks if self._names_y else replace(y_ticks, labels=()), self.canvas.theme)
         bottom.occupy(QRectF(area.left(), area.bottom() - 1, area.width(), x_ticks.depth + 4))

@@ -37,7 +37,7 @@ def ring_labels(canvas: Canvas, painter: QPainter) -> None:
     labels = number_labels(levels)
     radius = canvas.area.width() / 2
     if radius < SMALL_RADIUS or radius * levels[0] / canvas.x_range[1] < CLOSEST_LABELLED_RINGS:
-        # On a small rose numbers would hide the data and each other, so the outer ring's goes in the corner, on a leader.
+        # Numbers would hide the data and each other, so the outer ring's goes in the corner, on a leader.
         place, corner = levels[-1] * np.cos(LABEL_BEARING), canvas.area.topRight()
         lines(painter, theme.pen(opacity=0.45), canvas.x(place), canvas.y(place), corner.x(), corner.y())
         write(painter, theme, labels[-1], corner, Align.AlignHCenter | Align.AlignBottom, size=10)

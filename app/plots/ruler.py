@@ -18,7 +18,6 @@ from app.plots.theme import TICK_SIZE, Theme
 
 LINE_HEIGHT, TICK_ROOM = 14, 9
 SLANT, LONGEST_SLANTED, WIDE_SLOT = 40, 110, 100
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -46,15 +45,10 @@ def number_labels(values: Sequence[float]) -> list[str]:
     )
     if 1e-3 <= largest < 1e6:
         return [f"{value:z,.{max(0, -last_digit)}f}".replace("-", "−") for value in values]
+    # As Excel writes it, since the bundled font has no raised minus sign.
     power = math.floor(math.log10(largest) + 1e-9)
-    texts = [
-        f"{value / 10**power:.{max(0, power - last_digit)}f}×{_power(power)}" if value else "0" for value in values
-    ]
+    texts = [f"{value / 10**power:.{max(0, power - last_digit)}f}e{power}" if value else "0" for value in values]
     return [text.replace("-", "−") for text in texts]
-
-
-def _power(exponent: int) -> str:
-    return "10" + str(exponent).translate(SUPERSCRIPTS)
 
 
 def _numbered(low: float, high: float, least: float, log: bool) -> tuple[list[float], list[str]]:
@@ -69,7 +63,7 @@ def _numbered(low: float, high: float, least: float, log: bool) -> tuple[list[fl
     ticks = {
         power + math.log10(factor): f"{factor * 10.0**power:,g}"
         if -4.5 < low < high < 5.5
-        else f"{factor}×{_power(power)}".removeprefix("1×")
+        else f"{factor}e{power}".replace("-", "−")
         for power in powers
         for factor in factors
         if low <= power + math.log10(factor) <= high
@@ -117,6 +111,7 @@ class Ruler(pg.AxisItem):
         super().__init__(orientation, parent=parent, maxTickLength=4)
         self.setStyle(hideOverlappingLabels=60, autoExpandTextSpace=False, tickAlpha=255, tickTextOffset=3)
         self._ticks, self._theme = Ticks(), Theme("", "")
+        self._specs: tuple[Any, ...] | None = None
 
     def show_ticks(self, ticks: Ticks, theme: Theme) -> None:
         if theme != self._theme:
@@ -125,7 +120,7 @@ class Ruler(pg.AxisItem):
             self.setTickPen(pen)
             self.setTextPen(theme.pen(opacity=0.85))
             self.setTickFont(theme.font(TICK_SIZE))
-        self._ticks, self._theme = ticks, theme
+        self._ticks, self._theme, self._specs = ticks, theme, None
         labels = [""] * len(ticks.values) if ticks.slanted or not ticks.labels else ticks.labels
         # A tick on the very end would be lost to rounding.
         slack = abs(self.range[1] - self.range[0]) * 1e-9
@@ -145,8 +140,9 @@ class Ruler(pg.AxisItem):
     def paint(self, painter: QPainter, *_: object) -> None:
         # Not through the base class's QPicture, which is replayed at the screen's resolution even on paper.
         painter.save()
-        if specs := self.generateDrawSpecs(painter):
-            self.drawPicture(painter, *specs)
+        self._specs = self._specs or self.generateDrawSpecs(painter)
+        if self._specs:
+            self.drawPicture(painter, *self._specs)
         painter.restore()
         if self._ticks.slanted:
             for value, label in zip(self._ticks.values, self._ticks.labels, strict=True):

@@ -7,7 +7,6 @@ from itertools import groupby
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsScene
 
 from app.plots import extents
 from app.plots.canvas import Align, write
@@ -120,9 +119,12 @@ class Sheet(pg.GraphicsWidget):
         bottom = self.size().height() if row is None else self.header_height + (row + 1) * self.row_height
         self._waiting = set(range(len(self.rows)))
         self.reveal(top, bottom)
-        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents, bool(row))
-        source = QRectF(0, top, self.size().width(), bottom - top)
-        scene = QGraphicsScene()
-        scene.addItem(self)
-        scene.render(painter, QRectF(corner, source.size()), source)
-        scene.removeItem(self)
+        # Item by item, since a scene would set a clip, which Qt's SVG writer then moves about with the items.
+        shown = [] if row else [self]
+        for panel in self.panels.values():
+            shown += [item for item in (panel, *panel.rulers) if item.isVisible()]
+        for item in shown:
+            painter.save()
+            painter.translate(corner + item.scenePos() - QPointF(0, top))
+            item.paint(painter)
+            painter.restore()

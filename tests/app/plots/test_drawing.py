@@ -1,3 +1,4 @@
+import xml.etree.ElementTree as ET
 from dataclasses import astuple, fields, replace
 from typing import get_args
 
@@ -65,6 +66,14 @@ def test_layers_without_data_and_tiny_sizes_still_give_a_chart():
         assert export.image_of(sheet_of(spoilt(GALLERY[name], lambda values: values[:0]), 30, 30)).width() == 90
 
 
+def test_an_svg_file_clips_the_data_but_not_the_names():
+    drawing = ET.fromstring(export.svg_of(sheet_of(Grid((GALLERY["contours"], GALLERY["curve"]), 2), 800)))
+    clipped = [group for group in drawing.iter() if "clip-path" in group.attrib]
+    clipped_text = "".join(text for group in clipped for text in group.itertext())
+    for name in ("Height [m]", "Time [s]", "Runs"):
+        assert clipped and name in "".join(drawing.itertext()) and name not in clipped_text
+
+
 def test_a_crowd_goes_into_a_vector_file_as_one_picture():
     assert export.svg_of(sheet_of(network(25_000))).count(b"<image") == 2
 
@@ -88,8 +97,8 @@ def test_charts_that_share_an_axis_have_one_range_and_line_up():
 def test_tick_labels_are_distinct_and_say_where_they_stand(low, digits, least):
     high = low + max(abs(low), 1e-9) * 10**digits
     values = round_steps(low, high, least)
-    plain = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ",")
-    read = [float(label.replace("×10", "e").translate(plain)) for label in number_labels(values)]
+    plain = str.maketrans("−", "-", ",")
+    read = [float(label.translate(plain)) for label in number_labels(values)]
     assert len(values) >= int(least) and read == pytest.approx(values, abs=(high - low) / 1000)
 
 
