@@ -1,5 +1,6 @@
 """The report's account of the data: where it came from, its columns, and what became of every row."""
 
+from dataclasses import replace
 from itertools import islice
 
 from app.plots.data_charts import histograms
@@ -8,7 +9,7 @@ from app.report.blocks import Table as Listing
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
-from core.tables.findings import all_warnings, cleaning_findings
+from core.tables.findings import cleaning_findings, doubt_warnings, rejection_warnings
 from core.tables.ledger import changed_cells, count_changed_cells, describe_reading, row_ledger, row_list
 from core.tables.summary import summarise_columns
 from core.tables.table import Table, quoted
@@ -33,7 +34,8 @@ def _data(table: Table, choices: Choices) -> list[Block]:
         ignored.setdefault(column.reason or "It was left out by choice.", []).append(column.name)
     notes = [f"{derived.header} = {derived.formula}" for derived in choices.derived]
     notes += [f"Not used: {quoted(names)}. {reason}" for reason, names in ignored.items()]
-    notes += all_warnings(table, choices)
+    unsure = replace(choices, doubts=tuple(header for header in choices.doubts if choices.roles[header] != "ignored"))
+    notes += [*table.notes, *rejection_warnings(table, choices), *doubt_warnings(unsure)]
     if notes:
         blocks.append(Bullets(notes))
     if choices.targets and len(choices.inputs) < MOST_HISTOGRAMS:

@@ -58,8 +58,8 @@ class ColumnList(QWidget):
                 Column("Role", [each.role for each in columns], text=self._role_text, choices=list(ROLES)),
                 Column("Kind", [each.kind for each in columns], choices=get_args(Kind)),
                 Column("Unit", [each.unit for each in columns], editable=True, tip="Double-click a unit to change it."),
-                Column("Missing", [each.missing or None for each in columns]),
                 Column("Values", [each.span for each in columns]),
+                Column("Missing", [each.missing or None for each in columns]),
             ],
             self._style,
         )

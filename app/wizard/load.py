@@ -142,7 +142,7 @@ class LoadPage(Page):
     def _show_messages(self, table: Table, choices: Choices) -> None:
         def show(name: str, sentences: Sequence[str], *actions: Action) -> None:
             more = f" ({len(sentences) - MOST_SENTENCES} more like this.)" if len(sentences) > MOST_SENTENCES else ""
-            self.messages.set(name, " ".join(sentences[:MOST_SENTENCES]) + more, "warning", *actions)
+            self.messages.set(name, "\n".join(sentences[:MOST_SENTENCES]) + more, "warning", *actions)
 
         self.messages.set("notes", " ".join(table.notes), "info", ("Reading options", self.options.show))
         show("rejected", rejection_warnings(table, choices), ("Show", partial(self.preview.setCurrentIndex, CELLS)))

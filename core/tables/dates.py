@@ -47,11 +47,10 @@ def _seconds(texts: Sequence[str], example: str, day_first: bool) -> Floats:
 
     cells = np.array(texts, dtype=object)
     with warnings.catch_warnings(action="ignore"):
-        form = guess_datetime_format(example, dayfirst=day_first)
-        dates = pd.to_datetime(cells, format=form or "mixed", dayfirst=day_first, errors="coerce", utc=True)
-    seconds = np.array((dates - pd.Timestamp(0, tz="UTC")).total_seconds())
-    for row in np.flatnonzero(np.isnan(seconds)):
-        if is_date(cells[row]):
-            date = pd.to_datetime(cells[row], format="mixed", dayfirst=day_first, errors="coerce", utc=True)
-            seconds[row] = np.nan if pd.isna(date) else date.timestamp()
-    return seconds
+        form = guess_datetime_format(example, dayfirst=day_first) or "ISO8601"
+        dates = pd.to_datetime(cells, format=form, errors="coerce", utc=True).to_numpy("datetime64[ms]")
+        if odd := [row for row in np.flatnonzero(np.isnat(dates)) if is_date(cells[row])]:
+            mixed = pd.to_datetime(cells[odd], format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+            dates = dates.copy()
+            dates[odd] = mixed.to_numpy("datetime64[ms]")
+    return (dates - np.datetime64(0, "ms")) / np.timedelta64(1, "s")

@@ -89,12 +89,17 @@ def cleaning_findings(table: Table, choices: Choices, dataset: Dataset) -> list[
     findings += [*_placeholders(dataset), *_gaps(table, dataset), *_repeats(dataset)]
     if dataset.grouping and "identical inputs" not in dataset.grouping:
         findings.append(Finding(dataset.grouping))
+    return sorted(findings, key=lambda finding: not finding.warning)
+
+
+def left_out_columns(choices: Choices) -> list[Finding]:
+    findings = []
     ignored = {header: choices.reasons.get(header, "") for header in choices.having("ignored")}
     if idle := [header for header, reason in ignored.items() if reason in (CONSTANT, EMPTY)]:
         findings.append(Finding(f"Left out as constant or empty: {quoted(idle)}."))
     if leaking := [header for header, reason in ignored.items() if reason.endswith(LEAK)]:
         findings.append(Finding(f"Left out because they would give the answer away: {quoted(leaking)}."))
-    return sorted(findings, key=lambda finding: not finding.warning)
+    return findings
 
 
 def _chosen_leaks(table: Table, choices: Choices, target: str) -> list[str]:

@@ -8,7 +8,7 @@ from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset
 from core.tables.derived import with_derived
-from core.tables.findings import Finding, cleaning_findings
+from core.tables.findings import Finding, cleaning_findings, left_out_columns
 from core.tables.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations
 from core.tables.table import Table, quoted
 
@@ -54,5 +54,5 @@ class Review:
 
 def review(table: Table, choices: Choices, target: str) -> Review:
     dataset = build_dataset(table, choices, target)
-    findings = cleaning_findings(table, choices, dataset)
+    findings = [*cleaning_findings(table, choices, dataset), *left_out_columns(choices)]
     return Review(with_derived(table, choices), dataset, findings, find_outliers(dataset), rank_correlations(dataset))

@@ -35,7 +35,7 @@ def split_header(header: str) -> tuple[str, str]:
         name, square = match[1], match[2] is not None
         unit = (match[2] if square else match[3]).strip()
         one_word = unit and " " not in unit and not unit.isdecimal() and header[len(name)] == " "
-        if square or one_word or is_unit(re.split(r"[ ,]", unit)[0]):
+        if square or (not name.endswith("-") and (one_word or is_unit(re.split(r"[ ,]", unit)[0]))):
             return name, "" if unit in ("-", "–") else unit
     for separator in _SEPARATOR.finditer(header):
         name, unit = header[: separator.start()], header[separator.end() :]

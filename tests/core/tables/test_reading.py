@@ -212,6 +212,11 @@ def test_dates(date):
     assert (column.kind, column.numbers[0]) == ("date", np.datetime64("2025-03-14", "s").astype(float))
 
 
+def test_an_impossible_date_is_rejected_and_another_spelling_read():
+    column = read_pasted("when,y\n31/31/2025,1\n14/03/2025,2\n15/03/2025 12:00,3\n").columns[0]
+    assert column.rejected.tolist() == [0] and column.numbers[2] - column.numbers[1] == 36 * 3600
+
+
 def test_ambiguous_dates_are_pointed_out():
     text = "when,y\n01/02/2025,1\n02/02/2025,2\n"
     assert "read day first" in read_pasted(text).notes[0]
