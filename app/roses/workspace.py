@@ -8,6 +8,7 @@ from app.roses.load_page import JOB, LoadPage
 from app.shell.session import Session
 from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace
+from core.study.forces import Forces
 
 LOAD, ROSES, COMPARE, CURVES, ESTIMATE, APPLY = range(6)
 
@@ -46,7 +47,10 @@ class ForceChainWorkspace(Workspace):
         return "" if index == LOAD or self.session.study.contacts.runs else "Add a run first."
 
     def is_done(self, index: int) -> bool:
-        return index in (LOAD, ROSES) and bool(self.session.study.contacts.runs)
+        contacts = self.session.study.contacts
+        if index in (ESTIMATE, APPLY):
+            return (Forces(contacts).trial if index == ESTIMATE else Forces(contacts).applied) is not None
+        return bool(contacts.runs) and (index in (LOAD, ROSES) or (index == COMPARE and bool(contacts.panels)))
 
     def advance(self) -> None:
         if self._confirming:

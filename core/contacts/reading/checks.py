@@ -41,8 +41,8 @@ def problem(survey: Survey) -> str:
         if particles is None:
             return (
                 f"{contacts.series.label} has no positions or contact normals, and a rose needs each contact's "
-                "direction. Add the particle dump of the same steps, with id, x, y and z."
-            )
+                f"direction. Add the particle dump of the same steps, with id, x, y and z. {' '.join(survey.notes)}"
+            ).strip()
         if not contacts.reading.has("id1", "id2"):
             return f"{contacts.series.label} needs the two particles' ids, their centres, or the contact normal."
     try:

@@ -111,7 +111,7 @@ def _runs(series: list[Series], chosen: bool = False) -> list[RunFiles]:
     partners = {one: _partner(one, particles if chosen else _candidates(one, contacts, particles)) for one in contacts}
     spare = [one for one in particles if one not in partners.values()]
     homes = {_home(one) for one in contacts}
-    mains = contacts + [one for one in spare if _home(one) not in homes]
+    mains = contacts + [one for one in spare if _home(one) not in homes and not (chosen and contacts)]
     histories = [one.paths[0] for one in series if _is_history(one)]
     runs = []
     for main in sorted(mains, key=series.index):
@@ -122,7 +122,8 @@ def _runs(series: list[Series], chosen: bool = False) -> list[RunFiles]:
         if main.kind == "particles":
             runs.append(RunFiles(name, None, main, history))
         else:
-            unused = [one.label for one in spare if _home(one) == home and one.format.solver == main.format.solver]
+            related = [one for one in spare if _home(one) == home and one.format.solver == main.format.solver]
+            unused = [one.label for one in (spare if chosen else related)]
             runs.append(RunFiles(name, main, partners[main], history, () if partners[main] else tuple(unused)))
     return runs
 

@@ -59,6 +59,15 @@ def test_a_folder_is_confirmed_read_and_reopened_without_its_files(
     assert workspace.current_page.headline.text() == "There is no run yet."
 
 
+def test_the_example_opens_at_its_roses(workspace, session, click, settle):
+    click(workspace.load_page.example_button)
+    settle()
+    assert [run.name for run in session.study.contacts.runs] == ["run1", "run2", "run3", "scan"]
+    assert workspace.current_page.headline.text().startswith(
+        "At 15% strain, the summed normal force is greatest at 85°"
+    )
+
+
 def test_a_doubt_is_shown_and_a_meaning_can_be_changed(workspace, session, qtbot, click, settle, tmp_path):
     sample, page = biaxial(), workspace.load_page
     workspace.open_paths([write_run(tmp_path, sample.ids, np.random.default_rng(0).permutation(sample.normal))])
@@ -145,6 +154,7 @@ def test_runs_are_compared_at_one_strain(page_with, runs, qtbot, click, session)
     click(page.add_button)
     click(page.pickers[2].remove_button)
     assert [(run.name, index) for run, index in session.study.contacts.compared] == [("run1", 36), ("run2", 0)]
+    assert page.window().show_workspace("force-chains").is_done(COMPARE)
 
 
 def test_the_region_is_dragged_and_reset(page_with, runs, qtbot, click, settle, session):

@@ -193,6 +193,11 @@ def test_the_particles_of_another_run_are_refused(tmp_path):
         only_run(tmp_path)
 
 
+def test_files_from_two_runs_are_not_paired():
+    with pytest.raises(InputError, match=r"particles\.dump\.gz has no step and cell in common"):
+        only_run(EXAMPLE / "run1" / "contacts.dump.gz", EXAMPLE / "run2" / "particles.dump.gz")
+
+
 def test_a_frame_past_the_limit_is_refused(tmp_path):
     (tmp_path / "p.dump").write_text(particle_frame().replace("\n1900\n", "\n6000000\n"))
     with pytest.raises(InputError, match="up to 5,000,000"):
