@@ -43,4 +43,6 @@ def making(benchmark: Benchmark, final: FinalModel) -> str:
     model = final.surrogate.model
     choice = "" if model == benchmark.recommended else f"{model} was chosen over the recommended model. "
     tuning = f" The final tuning of {model} tried {final.tuning_trials} settings, with Optuna."
-    return choice + benchmark.reason + (tuning if final.tuning_trials else "")
+    used = [part.model for part in final.parts if part.weight]
+    alone = f" {model} gave all its weight to {used[0]}." if len(used) == 1 and used != [model] else ""
+    return choice + benchmark.reason + alone + (tuning if final.tuning_trials else "")

@@ -107,7 +107,8 @@ def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, alone: 
         layers.append(Points(x, effects, rows=shapley.rows, values=shapley.x[:, partner]))
         scale = ColourScale(surrogate.inputs[partner].label)
     title = f"Dependence on {variable.name}" if alone else ""
-    return Chart(Axis(variable.label, variable.categories), Axis(_effect_label(surrogate)), tuple(layers), title, scale)
+    effect = Axis(_effect_label(surrogate) if alone else _in_unit("Effect", surrogate.target))
+    return Chart(Axis(variable.label, variable.categories), effect, tuple(layers), title, scale)
 
 
 def dependence_grid(shapley: Shapley, surrogate: Surrogate) -> Grid:

@@ -7,7 +7,7 @@ from app.optimiser.entry import optimise_surrogate
 from app.widgets.controls import button
 from app.widgets.layout import clear, column, panel, row
 from app.widgets.messages import Symbol
-from app.widgets.text import Label, tooltip
+from app.widgets.text import ElidedLabel, Label, tooltip
 from app.wizard.fitter import Fitter
 from app.wizard.found_rows import FoundRows
 from app.wizard.panels import (
@@ -113,7 +113,7 @@ class EvaluatePage(ResultsPage):
         self.figures.addWidget(tile := panel(badge))
         tile.setToolTip(tooltip(GRADES))
         for figure in key_figures(result.benchmark, evaluation.final):
-            lines = column(Label(figure.value, "figure", wrap=False), Label(figure.label, "muted", wrap=False))
+            lines = column(Label(figure.value, "figure", wrap=False), ElidedLabel(figure.label, "muted"))
             lines.setSpacing(0)
             tile = panel(lines)
             tile.setToolTip(tooltip(figure.tip))

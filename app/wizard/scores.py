@@ -8,9 +8,11 @@ import numpy as np
 
 from core.arrays import Floats
 from core.benchmark.results import Benchmark, Entry, FinalModel, Part
+from core.benchmark.verdict import floor_is_beaten
 from core.models.catalogue import CATALOGUE
 from core.numbers import significant, with_unit
 
+LONGEST_UNIT_IN_A_FIGURE = 7
 PART_HEADERS = ("Model", "Weight", "Tuned settings")
 LIGHTLY_TUNED = "Lightly tuned: it was behind after a first look, so it was spared the full search."
 SPREAD_TIP = "How much the score on its left varies from fold to fold (standard deviation)."
@@ -105,14 +107,20 @@ def remark(entry: Entry) -> str:
 def key_figures(benchmark: Benchmark, final: FinalModel) -> list[KeyFigure]:
     score, unit = final.expected, final.surrogate.target.unit
     source = "test runs" if final.test else "cross-validated"
+
+    def error(label: str, value: float, tip: str) -> KeyFigure:
+        if len(unit) > LONGEST_UNIT_IN_A_FIGURE:
+            return KeyFigure(f"{label} [{unit}]", significant(value), tip)
+        return KeyFigure(label, with_unit(value, unit), tip)
+
     figures = [
         KeyFigure(f"R², {source}", f"{score.r2:.{4 if score.r2 > 0.995 else 3}f}", TIPS["R²"]),
-        KeyFigure("Average miss (MAE)", with_unit(score.mae, unit), TIPS["MAE"]),
-        KeyFigure("RMSE", with_unit(score.rmse, unit), TIPS["RMSE"]),
+        error("Average miss (MAE)", score.mae, TIPS["MAE"]),
+        error("RMSE", score.rmse, TIPS["RMSE"]),
     ]
-    if benchmark.noise_floor is not None:
-        tip = "The scatter of runs repeated at the same settings. No model can have a lower RMSE in the long run."
-        figures.append(KeyFigure("Noise floor", with_unit(benchmark.noise_floor, unit), tip))
+    if (floor := benchmark.noise_floor) is not None:
+        tip = "The scatter of runs repeated at the same settings. If they are typical, no model can have a lower RMSE."
+        figures.append(error("Scatter of repeats" if floor_is_beaten(floor, final) else "Noise floor", floor, tip))
     if final.test_coverage is not None:
         tip = "The share of test runs that fell inside their 90% prediction interval. It should be near 90%."
         figures.append(KeyFigure("Inside 90% interval", f"{final.test_coverage:.0%}", tip))

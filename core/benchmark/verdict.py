@@ -86,6 +86,11 @@ def error_bound(benchmark: Benchmark, final: FinalModel, actual: Floats) -> floa
     return float(np.quantile(errors, 0.9, method="higher")) * cautious / rmse if rmse else cautious
 
 
+def floor_is_beaten(floor: float, final: FinalModel) -> bool:
+    """Then the repeated runs are not typical of the rest, and their scatter is no floor."""
+    return floor > MARKEDLY_WORSE * final.expected.rmse
+
+
 def _more_runs(learning: LearningCurve) -> str:
     if learning.gain_from_doubling >= WORTHWHILE_GAIN:
         return f"More runs would help: twice as many should lower the error by about {learning.gain_from_doubling:.0%}."
@@ -105,8 +110,8 @@ def _between_levels(benchmark: Benchmark, final: FinalModel) -> float | None:
 
 def _accuracy(benchmark: Benchmark, final: FinalModel, actual: Floats, r2: float) -> str:
     # To a reader who works with powders, "Blend" alone would be a material.
-    blended = any(part.model != final.surrogate.model for part in final.parts)
-    model, target = "A blend of models" if blended else final.surrogate.model, final.surrogate.target
+    first, *others = [part.model for part in final.parts if part.weight] or [final.surrogate.model]
+    model, target = "A blend of models" if others else first, final.surrogate.target
     bound = with_unit(float(f"{error_bound(benchmark, final, actual):.2g}"), target.unit, 2)
     if r2 < USELESS_R2:
         return f"Do not use this model: it is poor. {model} predicts {target.name} hardly better than its average does."
@@ -132,7 +137,7 @@ def _drivers(surrogate: Surrogate, shapley: Shapley) -> str:
     trend = 0 if leader.categories else shapley.trend(first)
     if abs(trend) < STEADY_TREND:
         return f"What matters most is {leader.name}."
-    return f"What matters most is {leader.name}: raising it {'raises' if trend > 0 else 'lowers'} the prediction."
+    return f"What matters most is {leader.name}, which {'raises' if trend > 0 else 'lowers'} it."
 
 
 def _evidence(benchmark: Benchmark, final: FinalModel) -> str:
@@ -177,10 +182,16 @@ def _cautions(benchmark: Benchmark, final: FinalModel, tests_taken: int) -> tupl
 
 def _advice(benchmark: Benchmark, final: FinalModel, grade: Grade, learning: LearningCurve | None) -> tuple[str, ...]:
     floor, target = benchmark.noise_floor, final.surrogate.target
-    if floor and final.expected.rmse <= AT_NOISE_FLOOR * floor:
+    atypical = floor and floor_is_beaten(floor, final)
+    if floor and not atypical and final.expected.rmse <= AT_NOISE_FLOOR * floor:
         remedy = "" if grade == "good" else " Reduce that scatter, or vary the inputs more widely."
         return (f"Repeated runs scatter by {with_unit(floor, target.unit)}, so no model can do much better.{remedy}",)
     advice = [_more_runs(learning)] if learning else []
+    if floor and atypical:
+        advice.append(
+            f"Check the runs that share their settings: they scatter by {with_unit(floor, target.unit)}, "
+            "which is more than the model's error elsewhere."
+        )
     if grade != "good":
         advice.append(f"Check whether something that affects {target.name} is missing from the inputs.")
         if floor is None:

@@ -145,7 +145,7 @@ def test_a_failure_is_shown_once_and_can_be_tried_again(open_at, source, session
 def test_every_tab_draws_and_a_point_finds_its_row(open_at, source, session, qtbot):
     _, page = open_at(EVALUATE, modelling_of(source))
     evaluation = session.study.surrogate.evaluation(ANGLE)
-    assert page.headline.text().endswith("What matters most is friction: raising it raises the prediction.")
+    assert page.headline.text().endswith("What matters most is friction, which raises it.")
     assert f"{evaluation.final.test.r2:.4f}" in [label.text() for label in page.findChildren(QLabel)]
     view, highest = page.accuracy.views[0], evaluation.actual.argmax()
     point = view.pixel_of(evaluation.actual[highest], evaluation.final.predicted[highest])

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.benchmark.results import Benchmark, Entry, FinalModel, LearningCurve, Score
+from core.benchmark.results import Benchmark, Entry, FinalModel, LearningCurve, Part, Score
 from core.benchmark.shapley import shapley_values
 from core.benchmark.verdict import STOPPED_EARLY, error_bound, judge
 from tests.core.benchmark.known_model import known_model
@@ -29,8 +29,7 @@ def curve(gain):
 def test_a_good_model_is_described_by_its_error_and_its_main_input():
     verdict = judge(*scored(), ACTUAL, shapley=shapley_values(MODEL, X, np.arange(100), 0))
     assert verdict.headline == (
-        "Known predicts y to within 0.91 mm in 9 of 10 runs it has not seen. "
-        "What matters most is x1: raising it lowers the prediction."
+        "Known predicts y to within 0.91 mm in 9 of 10 runs it has not seen. What matters most is x1, which lowers it."
     )
     assert (verdict.grade, verdict.cautions) == ("good", ())
     assert "100 test runs" in verdict.evidence
@@ -85,6 +84,19 @@ def test_at_the_noise_floor_more_runs_are_not_advised():
     benchmark, final = scored()
     (advice,) = judge(replace(benchmark, noise_floor=0.55), final, ACTUAL, learning=curve(0.3)).advice
     assert "scatter by 0.550 mm" in advice
+
+
+def test_repeats_that_scatter_more_than_the_model_errs_are_no_floor():
+    benchmark, final = scored()
+    runs, repeats = judge(replace(benchmark, noise_floor=2.0), final, ACTUAL, learning=curve(0.3)).advice
+    assert "More runs would help" in runs and "scatter by 2.00 mm, which is more" in repeats
+
+
+def test_a_blend_is_called_one_only_if_it_mixes_models():
+    benchmark, final = scored()
+    for weight, name in ((0.0, "Ridge"), (0.4, "A blend of models")):
+        parts = (Part("MLP", weight, {}), Part("Ridge", 1 - weight, {}))
+        assert judge(benchmark, replace(final, parts=parts), ACTUAL).accuracy.startswith(f"{name} predicts")
 
 
 def test_cautions():
