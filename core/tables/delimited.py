@@ -17,7 +17,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.tables.cells import CODE, read_number
-from core.tables.grid import Grid, columns_of
+from core.tables.grid import Grid, columns_of, is_filled
 from core.tables.layout import HEAD_LINES, Layout, Row, find_layout, is_number
 from core.tables.limits import MAX_ROWS, check_size
 from core.tables.table import ReadOptions, SkippedLine
@@ -27,6 +27,8 @@ DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "b
 _PREFERENCE = {"\t": 2.2, ";": 2.1, "|": 2.0, ",": 1.0, " ": 0.9}
 NO_MARK = "\1"
 """As a decimal mark, it leaves both 1,234 and 1.234 as text, to be settled later."""
+QUICKER_THAN_IMPORTING_PANDAS = 100_000
+"""In bytes."""
 _LINES_TO_JUDGE_BY = 16
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -74,11 +76,13 @@ def split_text(data: bytes, name: str, options: ReadOptions) -> Grid:
     decimal = options.decimal or _proven_decimal(head)
     start += len("".join(lines[: [0, *ends][layout.first_data]]).encode())
     data, comments = _without_comments(data, start, layout.first_data)
-    try:
-        columns = _split_body(data, start, head, delimiter, decimal or (NO_MARK if delimiter == ";" else "."))
-    except ValueError:
-        # Some line is longer than the first ones. Whether it is a note or a fault is decided later.
-        columns = _split_ragged(["\n"] * layout.first_data + list(_lines(data, start)), delimiter, name, layout)
+    columns = None
+    if len(data) > QUICKER_THAN_IMPORTING_PANDAS or data.find(b'"', start) >= 0:
+        # pandas refuses a line that is longer than the first ones. Whether that is a note or a fault is decided later.
+        with contextlib.suppress(ValueError):
+            columns = _split_body(data, start, head, delimiter, decimal or (NO_MARK if delimiter == ";" else "."))
+    if columns is None:
+        columns = _split_by_line(["\n"] * layout.first_data + list(_lines(data, start)), delimiter, name, layout)
     if delimiter == " " and columns:
         layout = _checked_spacing(columns, layout, lines, name)
     return Grid(name, layout, columns, ReadOptions(delimiter=delimiter, decimal=decimal), comments)  # type: ignore[arg-type]
@@ -113,6 +117,8 @@ def _records(lines: Sequence[str], delimiter: str, strict: bool = False) -> tupl
 def _find_delimiter(lines: Sequence[str]) -> str:
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
         return declared[1]
+    lines = [line for line in lines if line.strip()]
+    lines = [*lines[:5], *lines[5:][-_LINES_TO_JUDGE_BY:]] if len(lines) > HEAD_LINES // 2 else lines
     present = [delimiter for delimiter in _PREFERENCE if any(delimiter in line for line in lines)]
 
     return max(dict.fromkeys([",", *present]), key=lambda delimiter: _fitness(lines, delimiter))
@@ -178,7 +184,7 @@ def _split_body(data: bytes, start: int, head: Sequence[Row], delimiter: str, de
     return [cells.to_numpy(float if cells.dtype.kind in "if" else object) for _, cells in frame.items()]
 
 
-def _split_ragged(lines: Sequence[str], delimiter: str, name: str, layout: Layout) -> list[np.ndarray]:
+def _split_by_line(lines: Sequence[str], delimiter: str, name: str, layout: Layout) -> list[np.ndarray]:
     rows, ends = _records(lines, delimiter, strict=True)
     if (read := ends[-1] if ends else 0) < len(lines):
         raise InputError(f"In {name}, line {read + 1} has a quotation mark that is not closed. Remove it.")
@@ -188,12 +194,8 @@ def _split_ragged(lines: Sequence[str], delimiter: str, name: str, layout: Layou
 
 def _checked_spacing(columns: list[np.ndarray], layout: Layout, lines: Sequence[str], name: str) -> Layout:
     """Between spaces nothing marks a name of several words, so names and columns may differ in number."""
-    import pandas as pd
-
-    width = sum(
-        2 * np.count_nonzero(~pd.isna(cells) & (cells != "")) > np.count_nonzero(~pd.isna(columns[0]))
-        for cells in columns
-    )
+    filled = [np.count_nonzero(is_filled(cells)) for cells in columns]
+    width = sum(2 * count > filled[0] for count in filled)
     if not layout.headers or len(layout.headers) == width:
         return layout
     aligned = re.split(r"\s{2,}|\t", lines[layout.header_row - 1].strip().lstrip("# "))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from core.arrays import Bools
 from core.tables.layout import Layout
 from core.tables.table import ReadOptions, SkippedLine
 
@@ -24,3 +25,8 @@ class Grid:
 
 def columns_of(rows: Sequence[Sequence[Any]]) -> list[np.ndarray]:
     return [np.array(cells, dtype=object) for cells in zip_longest(*rows, fillvalue="")]
+
+
+def is_filled(cells: np.ndarray) -> Bools:
+    """Neither NaN, None nor empty text."""
+    return (cells == cells) & (cells != "") & (cells != np.array(None))

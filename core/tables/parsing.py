@@ -12,12 +12,14 @@ from core.arrays import Floats
 from core.errors import InputError
 from core.tables.cells import CODE, LARGEST, Reading, fold, is_missing, read_number, unguarded
 from core.tables.dates import is_date, read_dates
+from core.tables.grid import is_filled
 from core.tables.patterns import present
 from core.tables.table import Column, Kind
 from core.tables.units import canonical, is_unit, split_header
 
 MAX_CATEGORIES = 50
 SAMPLE = 100
+FEWEST_CELLS_IN_BULK = 5000
 
 
 @dataclass
@@ -45,21 +47,20 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
         if not max(np.fmax.reduce(cells, initial=0), -np.fmin.reduce(cells, initial=0)) > LARGEST:
             return Column(header, name, unit, "number", cells)
         cells = cells.astype(object)
-    import pandas as pd
-
     sample = [text for text in map(str, cells[:: max(1, len(cells) // SAMPLE)]) if not is_missing(text)]
     dated = 2 * sum(map(is_date, sample)) > len(sample)
     wordy = dated or (len(set(sample)) > SAMPLE // 2 and not any(map(read_number, sample)))
     if wordy:
-        numbers, rest = np.full(len(cells), np.nan), np.flatnonzero(pd.notna(cells) & (cells != ""))
+        numbers, rest = np.full(len(cells), np.nan), np.flatnonzero(is_filled(cells))
         codes, texts = np.arange(len(rest)), list(map(str, cells[rest].tolist()))
         values, plain = numbers[rest], np.zeros(len(rest), bool)
     else:
         numbers = _plain_numbers(cells, sample, conventions.decimal)
         rest = np.flatnonzero(np.isnan(numbers))
-        rest = rest[pd.notna(cells[rest])]
-        codes, distinct = pd.factorize(cells[rest])
-        texts, values, plain, unit = _read_numbers(distinct, numbers, header, unit, conventions)
+        rest = rest[is_filled(cells[rest])]
+        distinct: dict[object, int] = {}
+        codes = np.array([distinct.setdefault(cell, len(distinct)) for cell in cells[rest].tolist()], int)
+        texts, values, plain, unit = _read_numbers(list(distinct), numbers, header, unit, conventions)
     if dated:
         values, guess = read_dates(texts, conventions.day_first)
         conventions.guessed_day_first = conventions.guessed_day_first if guess is None else guess
@@ -74,10 +75,15 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
 
 def _plain_numbers(cells: np.ndarray, sample: Sequence[str], decimal: str | None) -> Floats:
     """The quick way for the bulk of a column with a few odd cells, which are left as NaN."""
+    long = len(cells) > FEWEST_CELLS_IN_BULK
+    if (
+        not (long and decimal)
+        or not any(_is_plain(text, decimal) for text in sample)
+        or any(map(CODE.fullmatch, sample))
+    ):
+        return np.full(len(cells), np.nan)
     import pandas as pd
 
-    if not decimal or not any(_is_plain(text, decimal) for text in sample) or any(map(CODE.fullmatch, sample)):
-        return np.full(len(cells), np.nan)
     if decimal == ",":
         cells = np.array(
             [c.replace(".", "?").replace(",", ".") if type(c) is str else c for c in cells.tolist()], object
@@ -112,7 +118,7 @@ def _is_damaged(text: str) -> bool:
 
 
 def _read_numbers(
-    distinct: np.ndarray, known: Floats, header: str, unit: str, conventions: Conventions
+    distinct: Sequence[object], known: Floats, header: str, unit: str, conventions: Conventions
 ) -> tuple[list[str], Floats, np.ndarray, str]:
     """Each distinct cell's text, its value and whether it is a plain number or empty; and the column's unit.
 

@@ -36,7 +36,8 @@ def split_header(header: str) -> tuple[str, str]:
         unit = (match[2] if square else match[3]).strip()
         one_word = unit and " " not in unit and not unit.isdecimal() and header[len(name)] == " "
         if square or (not name.endswith("-") and (one_word or is_unit(re.split(r"[ ,]", unit)[0]))):
-            return name, "" if unit in ("-", "–") else unit
+            symbol = unit.partition(", ")[0]
+            return name, "" if unit in ("-", "–") else symbol if is_unit(symbol) else unit
     for separator in _SEPARATOR.finditer(header):
         name, unit = header[: separator.start()], header[separator.end() :]
         # After a mere space, the A of "factor A" is no ampere.

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.tables import limits
+from core.tables import delimited, limits, parsing
 from core.tables.ledger import changed_cells
 from core.tables.reading import read_pasted, read_table
 from core.tables.roles import guess_choices
@@ -86,8 +86,15 @@ VARIANTS = {
 }
 
 
+@pytest.fixture(params=["as a small file", "as a large file"])
+def either_size(request, monkeypatch):
+    if "large" in request.param:
+        monkeypatch.setattr(delimited, "QUICKER_THAN_IMPORTING_PANDAS", 0)
+        monkeypatch.setattr(parsing, "FEWEST_CELLS_IN_BULK", 0)
+
+
 @pytest.mark.parametrize("name", VARIANTS)
-def test_every_way_of_saving_gives_the_same_table(name):
+def test_every_way_of_saving_gives_the_same_table(name, either_size):
     assert content(read_pasted(VARIANTS[name])) == EXPECTED
 
 
@@ -137,6 +144,7 @@ def test_headers(top, headers):
     ("header", "name", "unit"),
     [
         ("size (mm)", "size", "mm"),
+        ("strength(MPa, megapascals)", "strength", "MPa"),
         ("Power/W", "Power", "W"),
         ("density, kg/m³", "density", "kg/m³"),
         ("rate kg/h", "rate", "kg/h"),
@@ -154,14 +162,14 @@ def test_units_in_headers(header, name, unit):
 
 @pytest.mark.parametrize("marker", ["", "   ", "NaN", "#N/A", "-", "failed", "n/a", "#DIV/0!"])
 @pytest.mark.parametrize("row", [0, 2, 4])
-def test_missing_numbers(marker, row):
+def test_missing_numbers(marker, row, either_size):
     rows = [line.rsplit(",", 1)[0] + f",{marker}" if index == row else line for index, line in enumerate(ROWS)]
     column = read_pasted("\n".join([HEADER, *rows])).columns[-1]
     assert column.kind == "number" and np.isnan(column.numbers).tolist() == [index == row for index in range(5)]
     assert not len(column.rejected)
 
 
-def test_every_converted_and_rejected_cell_is_listed():
+def test_every_converted_and_rejected_cell_is_listed(either_size):
     table = read_pasted("a [mm];b\n1,5;12,5 %\nabout 2;failed\n3 cm;14\n4 mm;inf\n5;3\n6;4\n")
     assert [(cell.row, cell.text, cell.outcome) for cell in changed_cells(table, guess_choices(table))] == [
         (2, "about 2", "missing (rejected)"),
@@ -185,13 +193,13 @@ def test_a_failed_run_is_a_row_and_a_centre_point_is_no_mean():
 
 
 @pytest.mark.parametrize("other", ["0.85", "0,85"])
-def test_a_number_damaged_by_a_spreadsheet_is_rejected(other):
+def test_a_number_damaged_by_a_spreadsheet_is_rejected(other, either_size):
     column = read_pasted(f"a;b\n1;1.412.698.315\n2;{other}\n3;155.133.579\n").columns[1]
     assert (column.kind, column.rejected.tolist(), column.numbers[1]) == ("number", [0, 2], 0.85)
 
 
 @pytest.mark.parametrize(("mark", "as_point", "as_comma"), [(",", 1234, 1.234), (".", 1.234, 1234)])
-def test_an_ambiguous_number_is_asked_about(mark, as_point, as_comma):
+def test_an_ambiguous_number_is_asked_about(mark, as_point, as_comma, either_size):
     text = f"a;b\n1;1{mark}234\n2;2{mark}500\n"
     with pytest.raises(InputError, match=r"could be 1\.234 or 1234.*decimal mark"):
         read_pasted(text)
@@ -199,7 +207,7 @@ def test_an_ambiguous_number_is_asked_about(mark, as_point, as_comma):
     assert read_pasted(text, ReadOptions(decimal=",")).columns[1].numbers[0] == as_comma
 
 
-def test_the_decimal_mark_may_be_proved_far_down():
+def test_the_decimal_mark_may_be_proved_far_down(either_size):
     table = read_pasted("a;b\n" + "1;1,234\n" * 300 + "2,5;7\n")
     assert table.columns[1].numbers[0] == 1.234 and table.columns[0].numbers[-1] == 2.5
 
@@ -244,7 +252,7 @@ def test_a_second_table_is_named_and_can_be_read():
         ("\0\1\2", "not a table"),
     ],
 )
-def test_bad_files_get_a_message(text, cause):
+def test_bad_files_get_a_message(text, cause, either_size):
     with pytest.raises(InputError, match=cause):
         read_pasted(text)
 
