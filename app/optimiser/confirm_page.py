@@ -1,4 +1,4 @@
-"""Step 6: check a real run against its prediction, learn from it, and choose the next runs."""
+"""Check a real run against its prediction, learn from it, and choose the next runs."""
 
 from dataclasses import replace
 from typing import Any
@@ -15,6 +15,7 @@ from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.dialogs import ask_open
 from app.widgets.layout import column, row
+from core.errors import InputError
 from core.experiments.next_runs import MOST_RUNS
 from core.optimisation.confirmation import Confirmation, confirmations_in
 from core.optimisation.tabulation import confirmations_table, next_runs_table
@@ -57,20 +58,23 @@ class ConfirmPage(ModelledPage):
         searching = self.keep_current(optimising, "optimum", wanted=optimising.request.is_complete)
         self.form.setEnabled(not searching)
         self._offer_chosen(optimising)
-        runs = optimising.confirmations
+        runs, added = optimising.confirmations, optimising.added
         if runs:
-            self.set_headline(confirmation_headline(runs[-1]), confirmation_advice(runs[-1]))
+            last = runs[-1]
+            self.set_headline(
+                confirmation_headline(last, optimising.is_at_chosen(last)), confirmation_advice(last, added[-1])
+            )
         else:
             self.set_headline(
                 "Make a run at these settings, and enter what you measured.",
                 "Until a real run confirms it, an optimum is only a prediction. The report has a settings sheet.",
             )
-        self.checked.show_result(confirmations_table(runs))
+        self.checked.show_result(confirmations_table(runs, added))
         self.checked.table.fit_height(4)
         self.checked.table.scrollToBottom()
         self.chart.show_chart(confirmation_grid(runs, optimising.optimum) if runs else None)
-        self.add.setEnabled(any(not run.added for run in runs))
-        self.remove.setEnabled(bool(runs) and not runs[-1].added)
+        self.add.setEnabled(not all(added))
+        self.remove.setEnabled(bool(runs) and not added[-1])
         self._show_next_runs(optimising, searching)
 
     def _offer_chosen(self, optimising: Optimising) -> None:
@@ -129,8 +133,12 @@ class ConfirmPage(ModelledPage):
             )
 
     def _add(self) -> None:
-        study = Optimising(self.session.study).with_confirmations_added()
-        self.session.edit("Add runs to the data", surrogate=study.surrogate, screening=study.screening)
+        try:
+            self.slot.edit(
+                "Add runs to the data", table=Optimising(self.session.study).with_confirmations_added().table
+            )
+        except InputError as error:
+            self.form.messages.set("typed", str(error))
 
     def _save(self) -> None:
         if runs := Optimising(self.session.study).next_runs:

@@ -1,4 +1,4 @@
-"""Step 3: which factors matter, by range analysis, ANOVA and interaction plots."""
+"""Which factors matter, by range analysis, ANOVA and interaction plots."""
 
 from collections.abc import Sequence
 from dataclasses import replace

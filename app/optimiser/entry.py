@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-DESIGN, TRIALS, EFFECTS, MODEL, OPTIMISE, CONFIRM = range(6)
+DESIGN, TRIALS, CLEAN, EFFECTS, MODEL, OPTIMISE, CONFIRM = range(7)
 
 
 def optimise_surrogate(widget: QWidget) -> None:

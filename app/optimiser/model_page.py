@@ -1,4 +1,4 @@
-"""Step 4: a model for each response, with the paper's swarm-tuned SVR among the candidates."""
+"""A model for each response, with the paper's swarm-tuned SVR among the candidates."""
 
 from dataclasses import replace
 
@@ -20,6 +20,7 @@ from app.wizard.results_page import ResultsPage
 from app.wizard.slot import Slot
 from core.study.kernels import KernelComparison, compare_kernels, current_kernels, kernels_table
 from core.study.modelling import Modelling
+from core.study.optimising import Optimising
 
 KERNELS_JOB = "screening.kernels"
 KERNELS_OFFER = (
@@ -75,6 +76,8 @@ class ModelPage(ResultsPage):
         evaluation = trials.evaluation(target)
         self.parity.show_chart(Grid((parity_chart(evaluation), residual_chart(evaluation)), 2) if evaluation else None)
         self._show_kernels(trials, target)
+        optimising = Optimising(self.session.study)
+        self.messages.set("enough", "" if optimising.on_surrogate else optimising.reassurances.get(target, ""), "info")
         self.messages.clear("cautions")
         if result and evaluation:
             verdict = result.verdict(evaluation)

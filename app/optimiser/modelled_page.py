@@ -34,12 +34,16 @@ class ModelledPage(Page):
         self._started: dict[ResultName, str] = {}
         self._stopped: dict[ResultName, str] = {}
 
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.session, "surrogate" if Optimising(self.session.study).on_surrogate else "screening")
+
     def show_models(self, optimising: Optimising) -> None:
         raise NotImplementedError
 
     def refresh(self) -> None:
         optimising = Optimising(self.session.study)
-        fitter = Fitter.of(Slot(self.session, "surrogate" if optimising.on_surrogate else "screening"))
+        fitter = Fitter.of(self.slot)
         self._content.setVisible(bool(optimising.surrogates))
         if optimising.surrogates:
             self.messages.clear(fitter.job)

@@ -1,4 +1,4 @@
-"""Step 5: say what is wanted, and get the settings for it."""
+"""Say what is wanted, and get the settings for it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -45,7 +45,7 @@ class OptimisePage(ModelledPage):
         self.across, self.up = (Choice((), lambda _: self.refresh()) for _ in range(2))
         self._axes = panel(row("Across", self.across, "Up", self.up, None))
         self.settings, self.results, self.proposals = (ResultTable() for _ in range(3))
-        self.proposals.table.rows_selected.connect(lambda lines: lines and self._choose(lines[0]))
+        self.proposals.table.rows_selected.connect(lambda lines: self._choose(min(lines, default=0)))
         self.method = Choice(METHODS, lambda method: self._change(lambda request: replace(request, method=method)))
         self.cautious = check_box(
             "Prefer settings that the data supports",
@@ -124,6 +124,7 @@ class OptimisePage(ModelledPage):
             self.proposals.show_result(optimum_table(optimum, range(len(optimum.proposals))))
         self._shown = optimum
         self.chart.show_chart(optimum_chart(optimum, chosen, (self.across.value(), self.up.value())))
+        self.chart.highlight(np.arange(0))
         self.back.setVisible(chosen > 0)
         self.settings.show_result(settings_table(optimum, chosen))
         self.results.show_result(results_table(optimum, chosen))

@@ -1,7 +1,7 @@
-"""The Screening workspace's six steps."""
+"""The Screening workspace's steps."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +22,18 @@ EXAMPLE = RESOURCES / "examples" / "screening" / "screening.csv"
 
 class ScreeningWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
+        slot = Slot(session, "screening")
         steps = [
             Step("Design", self._design_page),
-            Step("Trials", self._trials_page),
-            Step("Effects", _imported("effects_page:EffectsPage")),
-            Step("Model", _imported("model_page:ModelPage")),
-            Step("Optimise", _imported("optimise_page:OptimisePage")),
-            Step("Confirm", _imported("confirm_page:ConfirmPage")),
+            Step("Trials", _imported("wizard.load:LoadPage", slot)),
+            Step("Clean", _imported("wizard.clean:CleanPage", slot)),
+            Step("Effects", _imported("optimiser.effects_page:EffectsPage")),
+            Step("Model", _imported("optimiser.model_page:ModelPage")),
+            Step("Optimise", _imported("optimiser.optimise_page:OptimisePage")),
+            Step("Confirm", _imported("optimiser.confirm_page:ConfirmPage")),
         ]
         super().__init__(session, steps)
-        self.reloader = Reloader(Slot(session, "screening"), self, TRIALS, MODEL)
+        self.reloader = Reloader(slot, self, TRIALS, MODEL)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         self._trials().open_paths(paths)
@@ -59,8 +61,8 @@ class ScreeningWorkspace(Workspace):
             return current_sheet(screening.design, screening.sheet) is not None
         if index == TRIALS:
             return not self.blocker(EFFECTS)
-        if index in (EFFECTS, MODEL):
-            return bool(screening.surrogates) or (index == EFFECTS and self.index > EFFECTS and not self.blocker(index))
+        if index <= MODEL:
+            return bool(screening.surrogates) or (index < min(self.index, MODEL) and not self.blocker(index))
         return bool(optimising.confirmations) if index == CONFIRM else optimising.optimum is not None
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -81,12 +83,7 @@ class ScreeningWorkspace(Workspace):
         page.results_chosen.connect(self.open_paths)
         return page
 
-    def _trials_page(self, session: Session) -> Page:
-        from app.wizard.load import LoadPage
 
-        return LoadPage(session, Slot(session, "screening"))
-
-
-def _imported(name: str) -> Any:
+def _imported(name: str, *arguments: object) -> Callable[[Session], Page]:
     """Pages are imported when they are first shown."""
-    return lambda session: pkgutil.resolve_name(f"app.optimiser.{name}")(session)
+    return lambda session: pkgutil.resolve_name(f"app.{name}")(session, *arguments)

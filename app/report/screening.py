@@ -33,7 +33,7 @@ MOST_TILES, MOST_PRINTED, MOST_PROFILED = 8, 10, 12
 def summary(study: Study) -> list[Block]:
     optimising = Optimising(study)
     optimum, runs, chosen = optimising.optimum, optimising.confirmations, study.screening.chosen
-    confirmed = [Paragraph(confirmation_headline(run)) for run in runs[-1:]]
+    confirmed = [Paragraph(confirmation_headline(run, optimising.is_at_chosen(run))) for run in runs[-1:]]
     if optimum is None:
         findings = [Paragraph(verdict.accuracy) for verdict in verdicts(study.screening.trials).values()]
         leads = [block for block in effects_section(study) if isinstance(block, Paragraph) and block.style == "lead"]
@@ -83,13 +83,14 @@ def _optimum(optimising: Optimising) -> list[Block]:
     if (optimum := optimising.optimum) is None:
         return []
     chosen, surrogates, table = optimising.screening.chosen, optimising.surrogates, optimising.modelling.table
+    settings = settings_table(optimum, chosen)
     models = "; ".join(f"{surrogate.model} for {surrogate.target.name}" for surrogate in surrogates)
     blocks: list[Block] = [
         Heading("Settings that match" if optimum.is_calibration else "Best settings"),
         Paragraph(headline(optimum, chosen), "lead"),
         Paragraph(detail(optimum, chosen)),
         *_warnings(optimising, optimum),
-        tabulated(settings_table(optimum, chosen)),
+        replace(tabulated(settings), caption=settings.legend),
         tabulated(results_table(optimum, chosen)),
         Figure(optimum_chart(optimum, chosen), _caption(optimum), 200 if len(optimum.traded) == 1 else None),
         Heading("What was asked", 3),
@@ -113,7 +114,8 @@ def _optimum(optimising: Optimising) -> list[Block]:
 
 def _warnings(optimising: Optimising, optimum: Optimum) -> list[Block]:
     texts = [*optimum.warnings(optimising.screening.chosen), *optimising.doubts]
-    return [Paragraph(text, "warning") for text in texts]
+    remarks = [Paragraph(text) for text in optimising.reassurances.values() if text]
+    return [*remarks, *(Paragraph(text, "warning") for text in texts)]
 
 
 def _caption(optimum: Optimum) -> str:
@@ -142,8 +144,8 @@ def _confirmation(optimising: Optimising) -> list[Block]:
     settings = [[str(number), *(point.get(header, "") for header in factors)] for number, point in enumerate(points, 1)]
     return [
         Heading("Confirmation"),
-        Paragraph(confirmation_headline(runs[-1]), "lead"),
-        tabulated(confirmations_table(runs)),
+        Paragraph(confirmation_headline(runs[-1], optimising.is_at_chosen(runs[-1])), "lead"),
+        tabulated(confirmations_table(runs, optimising.added)),
         Table(("Run", *factors), settings, "The settings of the confirmation runs."),
         Figure(confirmation_grid(runs, optimising.optimum), "Each measurement against its predicted interval."),
     ]

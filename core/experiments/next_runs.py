@@ -93,7 +93,7 @@ def _for_optimum(problem: Problem, random: np.random.Generator) -> tuple[Proposa
     reach = np.where(normal < 0, candidates.predicted - candidates.low, candidates.high - candidates.predicted)
     drawn = cost(candidates.predicted + normal * reach)
     possible = np.isfinite(drawn)
-    if not len(problem.traded):
+    if not problem.traded:
         # Every match is as good as another, so a run is worth its chance of being one.
         return candidates, possible.mean(axis=0) + 1e-9
     made = problem.runs.x[problem.space.holds(problem.runs.x)]

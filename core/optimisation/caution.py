@@ -92,11 +92,17 @@ def find_referee(
     return Referee(_FITTED[benchmark], reason if own > FAR_BETTER * other else "")
 
 
-def knows_the_best_runs(dataset: Dataset, benchmark: Benchmark, model: str, sign: int) -> bool:
-    """Whether the model is accurate where an optimum would lie, however it does on the worst runs."""
-    y = dataset.y[benchmark.train]
+def reassurance(dataset: Dataset, benchmark: Benchmark, model: str, sign: int) -> str:
+    """For a model that is poor overall. Empty unless it is accurate where an optimum would lie."""
+    y, target = dataset.y[benchmark.train], dataset.target
     (error,) = _errors_among_the_best([benchmark.entry(model)], y, sign)
-    return bool(error < SMALL_ERROR * np.ptp(np.quantile(y, [0.25, 0.75])))
+    if not sign or error >= SMALL_ERROR * np.ptp(np.quantile(y, [0.25, 0.75])):
+        return ""
+    return (
+        f"The model of {target.name} is poor overall, but misses the runs that it rates "
+        f"{'lowest' if sign > 0 else 'highest'} by only about {with_unit(error, target.unit, 2)}, "
+        "and those are what count here."
+    )
 
 
 def _errors_among_the_best(entries: Sequence[Entry], y: Floats, sign: int) -> list[float]:

@@ -9,6 +9,7 @@ from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.optimisation.results import Proposals, forecast
+from core.tables.cells import fold
 from core.tables.matching import input_matrix
 from core.tables.table import Table, quoted
 
@@ -21,8 +22,6 @@ class Confirmation:
     """The one setting, as predicted before the run. A later refit does not change it."""
     measured: Floats
     """For each response, NaN if it was not measured."""
-    added: bool = False
-    """Whether the run has joined the table."""
 
     @property
     def error(self) -> Floats:
@@ -79,6 +78,22 @@ def confirmations_in(
     if not runs:
         raise InputError(f"Every run in {table.name} has been entered already.")
     return runs
+
+
+def in_table(runs: Sequence[Confirmation], table: Table) -> list[bool]:
+    """Whether each run has a row of its own, added here or typed into the file."""
+    free, found = np.ones(table.row_count, bool), []
+    for run in runs:
+        cells = run.as_row()
+        rows = np.flatnonzero(free & (set(cells) <= set(table.headers)))
+        for header, value in reversed(cells.items()):
+            if len(rows) and isinstance(value, str):
+                rows = rows[[fold(table.column(header).text(row)) == fold(value) for row in rows.tolist()]]
+            elif len(rows):
+                rows = rows[np.isclose(table.column(header).numbers[rows], value, rtol=1e-12, atol=0)]
+        free[rows[:1]] = False
+        found.append(bool(len(rows)))
+    return found
 
 
 def _content(run: Confirmation) -> tuple[str, ...]:

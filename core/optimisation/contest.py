@@ -82,7 +82,7 @@ def _search(problem: Problem, objective: int, method: str, seed: int) -> tuple[F
     else:
         curve = np.array([minimise(cost, problem.known, random).cost])
     curve = np.where(curve < INFEASIBLE, curve, np.nan)
-    if not len(problem.traded):
+    if not problem.traded:
         return np.sqrt(curve), evaluations
     index = problem.traded[objective]
     return problem.centres[index] + problem.signs[index] * problem.spreads[index] * curve, evaluations

@@ -53,7 +53,7 @@ def find_optimum(
         points = np.vstack([named, front])
     else:
         compromise = Compromise(np.zeros(1), np.ones(1))
-        if len(problem.traded):
+        if problem.traded:
             points = _with_alternatives(problem, best[0], random)
             names = [RECOMMENDED, *(f"Alternative {number}" for number in range(1, len(points)))]
         else:

@@ -38,7 +38,7 @@ class Problem:
         bands = np.ptp([goal.band for goal in self.goals], axis=1) / self.spreads
         self.space = Space(surrogates, request, max(FINENESS, STEPS_IN_A_BAND / max(bands.min(), 1e-6)))
         self.signs = np.array([goal.sign for goal in self.goals])
-        self.traded = np.flatnonzero(self.signs)
+        self.traded = [index for index, goal in enumerate(self.goals) if goal.sign]
         self.matched = np.array([index for index, goal in enumerate(self.goals) if goal.aim == "match"], dtype=int)
         self.weights = np.array([goal.weight for goal in self.goals])
         self._values = np.array([self.goals[index].value for index in self.matched], dtype=float)
@@ -74,7 +74,7 @@ class Problem:
 
     def objectives(self, values: Floats) -> Floats:
         """From (..., responses) to (..., objectives), in standard deviations of the runs or in tolerances squared."""
-        if len(self.traded):
+        if self.traded:
             return ((values - self.centres) * self.signs / self.spreads)[..., self.traded]
         return (self._misses(values) ** 2 * self.weights[self.matched]).mean(axis=-1, keepdims=True)
 

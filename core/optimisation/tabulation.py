@@ -73,7 +73,7 @@ def next_runs_table(runs: Proposals) -> Tabulation:
     return proposals_table(runs, [f"Run {number}" for number in range(1, len(runs) + 1)], "Next runs")
 
 
-def confirmations_table(runs: Sequence[Confirmation]) -> Tabulation:
+def confirmations_table(runs: Sequence[Confirmation], added: Sequence[bool]) -> Tabulation:
     rows = [
         (
             number,
@@ -82,7 +82,7 @@ def confirmations_table(runs: Sequence[Confirmation]) -> Tabulation:
             f"{run.measured[index]:g}",
             "" if np.isnan(run.relative_error[index]) else f"{run.relative_error[index]:.1%}",
             "yes" if run.within[index] else "no",
-            "yes" if run.added else "no",
+            "yes" if added[number - 1] else "no",
         )
         for number, run in enumerate(runs, 1)
         for index, response in enumerate(run.expected.responses)
@@ -94,7 +94,7 @@ def confirmations_table(runs: Sequence[Confirmation]) -> Tabulation:
 
 
 def contests_table(contests: Sequence[Contest]) -> Tabulation:
-    rows = [
+    rows: list[tuple[str | int, ...]] = [
         (
             contest.label,
             heat.method.capitalize(),

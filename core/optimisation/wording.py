@@ -11,6 +11,7 @@ from core.optimisation.request import Goal, Request
 from core.optimisation.results import Optimum
 from core.prediction.point import Prediction
 
+NEAR = 0.07
 PINNED, LOOSE = 0.4, 0.8
 """The share of a factor's range that the matching settings cover, below and above which that is worth saying."""
 
@@ -70,6 +71,10 @@ def against_best_run(optimum: Optimum, line: int) -> str:
     sentence = f"The {best} run so far, row {optimum.runs.rows[optimum.best_run] + 1}, gave {values}"
     if not optimum.best_run_allowed:
         return f"{sentence}, but does not keep your bounds and limits."
+    if (
+        np.abs(proposals.x[line] - optimum.runs.x[optimum.best_run]) <= NEAR * np.ptp(optimum.factor_ranges, axis=1)
+    ).all():
+        return f"{sentence}, at much the same settings. The runs so far point to nothing clearly better."
     if len(optimum.traded) != 1:
         return f"{sentence}."
     (index,) = optimum.traded
@@ -100,22 +105,21 @@ def _how_far_pinned(optimum: Optimum) -> str:
     return " ".join(sentences)
 
 
-def confirmation_headline(run: Confirmation) -> str:
-    results = [
-        f"{response.name} came to {f'{run.measured[index]:g} {response.unit}'.strip()} against "
-        f"{run.expected.prediction(0, index).value_text} predicted"
-        + ("" if np.isnan(run.relative_error[index]) else f" ({run.relative_error[index]:.1%} off)")
-        for index, response in enumerate(run.expected.responses)
-        if not np.isnan(run.measured[index])
-    ]
+def confirmation_headline(run: Confirmation, at_chosen: bool = True) -> str:
+    results = []
+    for index in np.flatnonzero(~np.isnan(run.measured))[:4]:
+        prediction, error = run.expected.prediction(0, index), run.relative_error[index]
+        measured = f"{run.measured[index]:g} {prediction.target.unit}".strip()
+        off = "against" if np.isnan(error) else f"{error:.1%} off"
+        results.append(f"{prediction.target.name} {measured} ({off} {prediction.texts()[0]})")
     missed = [response.name for response, off in zip(run.expected.responses, run.missed, strict=True) if off]
-    verdict = f"The run is outside the interval for {_joined(missed)}" if missed else "The run confirms the prediction"
-    return f"{verdict}: {_joined(results[:4])}."
+    verdict = f"is outside the interval for {_joined(missed)}" if missed else "confirms its prediction"
+    return f"{'The run' if at_chosen else 'A run at other settings'} {verdict}: {_joined(results)}."
 
 
-def confirmation_advice(run: Confirmation) -> str:
-    if run.added:
-        return "It is now in the data."
+def confirmation_advice(run: Confirmation, added: bool) -> str:
+    if added:
+        return "It is in the data, and the models and their proposals take it into account."
     if run.missed.any():
         return "One run in ten misses by chance. Repeat it, or add it to the data so that the model learns from it."
     return "It is within the 90% interval. Add it to the data to sharpen the model there."

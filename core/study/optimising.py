@@ -6,10 +6,11 @@ from typing import Any, Literal
 
 from core.benchmark.results import Benchmark
 from core.benchmark.verdict import Verdict
+from core.errors import InputError
 from core.experiments.next_runs import Purpose, suggest_runs
 from core.models.surrogate import Surrogate
-from core.optimisation.caution import Referee, find_referee, knows_the_best_runs
-from core.optimisation.confirmation import Confirmation
+from core.optimisation.caution import Referee, find_referee, reassurance
+from core.optimisation.confirmation import Confirmation, in_table
 from core.optimisation.contest import Contest, hold_contests
 from core.optimisation.optimum import find_optimum
 from core.optimisation.request import Goal, Request, guess_goal
@@ -21,6 +22,7 @@ from core.study.modelling import Modelling
 from core.study.screening import Screening
 from core.study.study import Study
 from core.tables.dataset import Dataset
+from core.tables.table import quoted
 from core.tables.updating import append_rows
 from core.workers.tasks import Runner
 
@@ -85,13 +87,14 @@ class Optimising:
     @property
     def doubts(self) -> list[str]:
         """What is wrong with the models that the request relies on."""
+        return [verdicts(self.modelling)[target].accuracy for target, text in self.reassurances.items() if not text]
+
+    @cached_property
+    def reassurances(self) -> dict[str, str]:
+        """For each poor model that the request relies on, why it will do all the same. Empty if it will not."""
         judged, goals = verdicts(self.modelling), [goal for goal in self.request.goals if goal.matters]
         poor = [goal for goal in goals if judged[goal.response].grade == "poor"]
-        return [
-            judged[goal.response].accuracy
-            for goal in poor
-            if not (goal.sign and knows_the_best_runs(*_evidence(self.modelling, goal)))
-        ]
+        return {goal.response: reassurance(*_evidence(self.modelling, goal)) for goal in poor}
 
     def basis(self, name: ResultName) -> str:
         """A fingerprint of all that this result depends on."""
@@ -124,29 +127,35 @@ class Optimising:
         predicted = predicted_columns(self.surrogates, numbers)
         return proposals.settings() | {header: values.tolist() for header, values in predicted.items()}
 
-    def with_confirmations_added(self) -> Study:
+    def with_confirmations_added(self) -> Modelling:
         """The confirmation runs that are not in the table yet, appended to it. That puts the models out of date."""
-        modelling, waiting = self.modelling, [run for run in self.confirmations if not run.added]
-        if modelling.table is None or not waiting:
-            return self.study
-        modelling = replace(modelling, table=append_rows(modelling.table, [run.as_row() for run in waiting]))
-        marked = tuple(replace(run, added=True) if run in waiting else run for run in self.screening.confirmations)
-        screening = replace(self.screening, confirmations=marked)
-        if self.on_surrogate:
-            return replace(self.study, surrogate=modelling, screening=screening)
-        return replace(self.study, screening=replace(screening, trials=modelling))
+        rows = [run.as_row() for run, added in zip(self.confirmations, self.added, strict=True) if not added]
+        if (table := self.modelling.table) is None or not rows:
+            return self.modelling
+        if computed := sorted({header for row in rows for header in row} - set(table.headers)):
+            raise InputError(
+                f"{quoted(computed)} is computed from other columns. Add the run to your file, and reload it."
+            )
+        return replace(self.modelling, table=append_rows(table, rows))
 
-    @property
+    @cached_property
     def confirmations(self) -> tuple[Confirmation, ...]:
         """Those that are about this table's columns."""
-        headers = set(self.modelling.table.headers if self.modelling.table else ())
+        headers = set(self.modelling.choices.roles)
         return tuple(run for run in self.screening.confirmations if headers >= set(run.as_row()))
+
+    @cached_property
+    def added(self) -> list[bool]:
+        """Whether each of the confirmations is in the table."""
+        return in_table(self.confirmations, self.modelling.table) if self.modelling.table else []
 
     @property
     def is_confirmed(self) -> bool:
         """Whether the latest run at the chosen settings fell within its intervals."""
-        point = self.optimum.proposals.point(self.screening.chosen) if self.optimum else None
-        return any(not run.missed.any() for run in [r for r in self.confirmations if r.expected.point(0) == point][-1:])
+        return any(not run.missed.any() for run in list(filter(self.is_at_chosen, self.confirmations))[-1:])
+
+    def is_at_chosen(self, run: Confirmation) -> bool:
+        return self.optimum is not None and run.expected.point(0) == self.optimum.proposals.point(self.screening.chosen)
 
     def _referees(self, runner: Runner) -> list[Referee]:
         goals = [goal for goal in self.request.goals if goal.sign and self.request.cautious]

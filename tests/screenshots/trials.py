@@ -1,5 +1,7 @@
 """Planning screening trials, and their effects."""
 
+from app.optimiser.entry import EFFECTS
+
 
 def scene(stage):
     workspace = stage.window.show_workspace("screening")
@@ -7,5 +9,5 @@ def scene(stage):
     stage.shoot("screening-design")
     workspace.open_example()
     stage.settle()
-    workspace.advance()
+    workspace.go_to(EFFECTS)
     stage.shoot("screening-effects")

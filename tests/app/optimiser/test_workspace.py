@@ -99,7 +99,7 @@ def test_next_alone_leads_from_a_file_to_a_compromise_and_a_run_is_taken_back_in
     save_study(session.study, tmp_path / "trial.grainfit")
     assert Optimising(open_study(tmp_path / "trial.grainfit")).optimum is not None
     session.history.undo()
-    assert session.study.screening.trials.table.row_count == 50 and not current(session).confirmations[0].added
+    assert session.study.screening.trials.table.row_count == 50 and current(session).added == [False]
 
 
 def test_a_click_on_the_front_shows_its_settings_in_the_profiler_and_on_the_sheet(step, session, qtbot, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from core.benchmark.cross_validation import cross_validate
 from core.benchmark.final import finalise
 from core.benchmark.settings import BenchmarkSettings
-from core.optimisation.caution import find_referee, knows_the_best_runs
+from core.optimisation.caution import find_referee, reassurance
 from core.optimisation.optimum import find_optimum
 from core.optimisation.request import Goal, Request
 from core.optimisation.runs import measured_runs
@@ -38,7 +38,7 @@ def test_a_model_that_is_wrong_among_the_best_runs_is_followed_only_where_a_bett
     assert checked.proposals.predicted[0, 0] < 4.2 and "where the two agree" in checked.notes[0]
 
 
-def test_a_model_that_knows_the_best_runs_needs_no_referee(compared):
+def test_a_model_that_reassurance_needs_no_referee(compared):
     assert find_referee(*compared, "Gaussian process", 1, SETTINGS, Runner()) is None
-    assert knows_the_best_runs(*compared, "Gaussian process", 1)
-    assert not knows_the_best_runs(*compared, "Linear regression", 1)
+    assert "rates lowest by only about 0.02" in reassurance(*compared, "Gaussian process", 1)
+    assert not reassurance(*compared, "Linear regression", 1)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.optimisation.confirmation import confirm, confirmations_in
+from core.optimisation.confirmation import confirm, confirmations_in, in_table
 from core.optimisation.wording import confirmation_headline
 from core.tables.making import make_table
 from tests.core.optimisation.exact import surrogate
@@ -36,3 +36,9 @@ def test_a_sheet_can_be_loaded_again_as_it_fills():
     assert second.expected.x.tolist() == [[9, 6, 3]] and second.measured[0] == 85
     with pytest.raises(InputError, match="entered already"):
         confirmations_in(fuller, MODELS, [*first, second])
+
+
+def test_a_run_counts_as_in_the_data_only_while_a_row_of_its_own_is_there():
+    runs = [confirm(MODELS, np.ones(3), np.array([efficiency, np.nan])) for efficiency in (90, 90, 91)]
+    table = make_table("t", {"a [mm]": [1, 2], "feed rate": [1, 1], "c": [1, 1], "efficiency": [90, 91]})
+    assert in_table(runs, table) == [True, False, False]
