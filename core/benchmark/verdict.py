@@ -17,6 +17,7 @@ Grade = Literal["good", "fair", "poor"]
 
 GOOD_R2, FAIR_R2, USELESS_R2 = 0.9, 0.6, 0.1
 WORTHWHILE_GAIN = 0.1
+FEWEST_CURVE_POINTS = 3
 AT_NOISE_FLOOR = 1.25
 MARKEDLY_WORSE = 1.5
 STEADY_TREND = 0.75
@@ -92,6 +93,8 @@ def floor_is_beaten(floor: float, final: FinalModel) -> bool:
 
 
 def _more_runs(learning: LearningCurve) -> str:
+    if len(learning.rows) < FEWEST_CURVE_POINTS:
+        return "There are too few runs to tell how much more of them would help. With so few, they usually do."
     if learning.gain_from_doubling >= WORTHWHILE_GAIN:
         return f"More runs would help: twice as many should lower the error by about {learning.gain_from_doubling:.0%}."
     return f"More runs would help little: twice as many should lower the error by less than {WORTHWHILE_GAIN:.0%}."

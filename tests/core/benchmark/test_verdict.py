@@ -22,8 +22,8 @@ def scored(r2=0.97, **entry_fields):
     return benchmark, FinalModel(MODEL, score, score, np.arange(100), ERRORS)
 
 
-def curve(gain):
-    return LearningCurve(np.array([1, 2]), np.ones(2), np.ones(2), gain)
+def curve(gain, points=3):
+    return LearningCurve(np.arange(points), np.ones(points), np.ones(points), gain)
 
 
 def test_a_good_model_is_described_by_its_error_and_its_main_input():
@@ -78,6 +78,11 @@ def test_without_a_test_set_the_bound_carries_the_correction():
     corrected = replace(final, test=None, expected=Score(0.95, 1, 2 * RMSE))
     assert error_bound(benchmark, corrected, ACTUAL) == pytest.approx(2 * 0.91)
     assert "cross-validation" in judge(benchmark, corrected, ACTUAL).evidence
+
+
+def test_a_flat_curve_advises_against_more_runs_only_if_it_has_enough_points():
+    assert "help little" in judge(*scored(), ACTUAL, learning=curve(0.02)).advice[0]
+    assert "too few runs to tell" in judge(*scored(), ACTUAL, learning=curve(0.02, points=2)).advice[0]
 
 
 def test_at_the_noise_floor_more_runs_are_not_advised():
