@@ -5,8 +5,8 @@ import numpy as np
 from core.benchmark.cross_validation import cross_validate
 from core.benchmark.final import finalise
 from core.benchmark.settings import BenchmarkSettings
-from core.models.fitting import first_of_each
 from core.tables.dataset import Dataset, Variable
+from core.tables.patterns import row_labels
 from core.workers.tasks import Runner
 
 
@@ -14,7 +14,7 @@ def make_dataset(x, y, **fields):
     x, nothing = np.asarray(x, float), np.zeros(len(y), bool)
     inputs = tuple(Variable(f"x{index}", f"x{index}") for index in range(x.shape[1]))
     defaults = {"inputs": inputs, "target": Variable("y", "y"), "excluded": nothing, "hard": nothing}
-    defaults["groups"] = first_of_each(x)[1]
+    defaults["groups"] = row_labels(x)
     return Dataset(x=x, y=np.asarray(y, float), rows=np.arange(len(y)), **(defaults | fields))
 
 

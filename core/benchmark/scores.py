@@ -7,8 +7,8 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.benchmark.results import Score
-from core.models.fitting import distinct_rows, first_of_each
 from core.tables.dataset import Dataset
+from core.tables.repeats import find_repeats
 
 COVERAGE = 0.9
 SIGNIFICANCE = 0.05
@@ -67,12 +67,5 @@ def selection_corrected(y: Floats, predictions: Sequence[Floats], groups: Ints, 
 
 def noise_floor(dataset: Dataset) -> float | None:
     """The pooled standard deviation of runs with the same inputs. Exact copies of a row are not replicates."""
-    rows = np.flatnonzero(~dataset.excluded & ~np.isnan(dataset.x).any(axis=1))
-    if len(np.unique(dataset.groups[rows])) == len(rows):
-        return None
-    rows = rows[distinct_rows(dataset, rows)]
-    first, setting = first_of_each(dataset.x[rows])
-    if (freedom := len(rows) - len(first)) < 3:
-        return None
-    means = np.bincount(setting, dataset.y[rows]) / np.bincount(setting)
-    return math.sqrt(np.sum((dataset.y[rows] - means[setting]) ** 2) / freedom)
+    repeats = find_repeats(dataset)
+    return repeats.scatter if repeats.freedom >= 3 else None

@@ -17,6 +17,7 @@ from core.models.predictor import Predictor
 from core.models.preprocessing import Preprocessing, fit_decoder, fit_encoder
 from core.models.search import SEARCHES, Search
 from core.tables.dataset import Dataset
+from core.tables.patterns import first_rows, row_labels
 
 BLEND_STEPS = 20
 
@@ -52,7 +53,7 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
     model = CATALOGUE[recipe.model]
     importlib.import_module(model.library)
     start = time.perf_counter()
-    used = distinct_rows(dataset, rows)
+    used = _distinct_rows(dataset, rows)
     preprocessing = (
         replace(recipe.preprocessing, scaling="none", pca_variance=None) if model.raw else recipe.preprocessing
     )
@@ -73,18 +74,11 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
     return Fit(predictor, trial.doubt, errors, settings | trial.parameters, trial.details, time.perf_counter() - start)
 
 
-def distinct_rows(dataset: Dataset, rows: Ints) -> Ints:
+def _distinct_rows(dataset: Dataset, rows: Ints) -> Ints:
     """Positions in `rows`, without those that repeat an earlier one exactly: a copy is no new evidence."""
     if len(np.unique(dataset.groups[rows])) == len(rows):
         return np.arange(len(rows))
-    return first_of_each(np.column_stack([dataset.x[rows], dataset.y[rows]]))[0]
-
-
-def first_of_each(values: Floats) -> tuple[Ints, Ints]:
-    """The first position of each distinct row, in order, and for each row a number that it shares with its equals."""
-    values = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0))
-    _, first, kinds = np.unique(values.view(f"V{values.strides[0]}").ravel(), return_index=True, return_inverse=True)
-    return np.sort(first), kinds
+    return first_rows(row_labels(np.column_stack([dataset.x[rows], dataset.y[rows]])))
 
 
 def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:
