@@ -8,7 +8,7 @@ from typing import Any
 from app.cli.console import Output, TextTable, workers
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
 from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
-from app.wizard.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
+from app.wizard.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
 from core.errors import InputError
 from core.study import fitting

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QTabWidget
 from app.optimiser.design_page import TABLE_FILES
 from app.optimiser.effects_page import ResultTable
 from app.optimiser.modelled_page import ModelledPage, padded
+from app.optimiser.optimum_charts import confirmation_grid
 from app.optimiser.run_form import RunForm
-from app.plots.optimum_charts import confirmation_grid
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from app.plots.effect_charts import contribution_chart, interaction_chart, main_effect_grid
+from app.optimiser.effect_charts import contribution_chart, interaction_chart, main_effect_grid
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice

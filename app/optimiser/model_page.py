@@ -6,17 +6,17 @@ from PySide6.QtWidgets import QTabWidget
 
 from app.optimiser.effects_page import ResultTable
 from app.optimiser.modelled_page import padded
+from app.optimiser.optimum_charts import convergence_grid
 from app.plots.chart import Grid
-from app.plots.optimum_charts import convergence_grid
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import button
 from app.widgets.layout import Card, column, panel, row
 from app.widgets.text import Label
-from app.wizard.charts import parity_chart, residual_chart
-from app.wizard.fitter import Fitter
-from app.wizard.model_list import EffortChoice, ModelList, ValidationSettings
-from app.wizard.results_page import ResultsPage
+from app.wizard.models.model_list import EffortChoice, ModelList, ValidationSettings
+from app.wizard.results.charts import parity_chart, residual_chart
+from app.wizard.results.fitter import Fitter
+from app.wizard.results.page import ResultsPage
 from app.wizard.slot import Slot
 from core.study.kernels import KernelComparison, compare_kernels, current_kernels, kernels_table
 from core.study.modelling import Modelling

@@ -11,7 +11,7 @@ from app.shell.session import Session
 from app.widgets.dialogs import ask_save
 from app.widgets.layout import column, panel
 from app.widgets.page import Page
-from app.wizard.fitter import Fitter
+from app.wizard.results.fitter import Fitter
 from app.wizard.slot import Slot
 from core.study.optimising import Optimising, ResultName
 from core.tables.writing import write_table

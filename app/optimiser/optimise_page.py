@@ -12,13 +12,13 @@ from app.optimiser.bounds import Bounds
 from app.optimiser.effects_page import ResultTable
 from app.optimiser.goals import Goals
 from app.optimiser.modelled_page import ModelledPage, padded
-from app.plots.optimum_charts import contest_grid, default_axes, optimum_chart, plotted_variables
+from app.optimiser.optimum_charts import contest_grid, default_axes, optimum_chart, plotted_variables
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice, button, check_box
 from app.widgets.layout import column, panel, row
 from app.widgets.text import Label
-from app.wizard.profiler import Profiler
+from app.wizard.use.profiler import Profiler
 from core.errors import InputError
 from core.optimisation.request import Request
 from core.optimisation.results import Optimum

@@ -9,12 +9,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
-from app.plots import picking
 from app.plots.chart import Drawing
+from app.plots.drawing import picking
+from app.plots.drawing.panel import Panel
+from app.plots.drawing.sheet import Sheet, charts_of
 from app.plots.menu import ChartMenu
 from app.plots.overrides import called_by_qt
-from app.plots.panel import Panel
-from app.plots.sheet import Sheet, charts_of
 from app.plots.theme import Theme
 from app.widgets.text import tooltip
 from app.widgets.theme import THEME

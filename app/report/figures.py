@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QSizeF
 
 from app.plots.chart import Chart
-from app.plots.sheet import Sheet
+from app.plots.drawing.sheet import Sheet
 from app.plots.theme import Theme
 from app.report import blocks
 from app.report.flow import Strip

@@ -6,8 +6,8 @@ from app.plots.chart import Chart, Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
 from app.report.data import data_section
 from app.report.method import method_section
-from app.wizard import captions, charts
-from app.wizard.scores import PART_HEADERS, footnotes, formula_of, key_figures, part_rows, score_rows, standing
+from app.wizard.results import captions, charts
+from app.wizard.results.scores import PART_HEADERS, footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark
 from core.benchmark.verdict import STOPPED_EARLY, Verdict
 from core.numbers import counted, with_unit

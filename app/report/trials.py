@@ -1,6 +1,6 @@
 """The screening chapter's sections on the design of the trials and on the factors' effects."""
 
-from app.plots.effect_charts import interaction_chart, main_effect_grid
+from app.optimiser.effect_charts import interaction_chart, main_effect_grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
 from core.errors import InputError
 from core.experiments.effects import SIGNIFICANCE, Effects, analyse_effects, interaction

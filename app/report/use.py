@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.plots.model_charts import profile_grid, surface_chart
 from app.report.blocks import Block, Facts, Figure, Heading, KeyFigures, Paragraph, Table
+from app.wizard.use.charts import profile_grid, surface_chart
 from core.errors import InputError
 from core.granular.packing import Bed, Vessel, packing_fraction, particle_volume
 from core.models.surrogate import Surrogate

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QSizeF
 
 from app.plots import export
-from app.plots.model_charts import surface_chart
-from app.plots.sheet import Sheet
+from app.plots.drawing.sheet import Sheet
 from app.plots.theme import Theme
 from app.self_test._sample import sample_modelling
 from app.shell.application import application
+from app.wizard.use.charts import surface_chart
 from core.prediction.columns import predict_table
 from core.prediction.point import point_of
 from core.prediction.surface import surface

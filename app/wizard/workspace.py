@@ -8,15 +8,15 @@ from PySide6.QtGui import QGuiApplication
 
 from app.shell.session import Session
 from app.widgets.workspace import Step, Workspace
-from app.wizard.clean import CleanPage
-from app.wizard.cross_validate import CrossValidatePage
-from app.wizard.evaluate import EvaluatePage
-from app.wizard.fitter import Fitter
-from app.wizard.load import LoadPage
-from app.wizard.models import ModelsPage
+from app.wizard.clean.page import CleanPage
+from app.wizard.load.page import LoadPage
+from app.wizard.models.page import ModelsPage
 from app.wizard.reloading import Reloader
+from app.wizard.results.cross_validate import CrossValidatePage
+from app.wizard.results.evaluate import EvaluatePage
+from app.wizard.results.fitter import Fitter
 from app.wizard.slot import Slot
-from app.wizard.use_page import UsePage
+from app.wizard.use.page import UsePage
 from resources import RESOURCES
 
 LOAD, CLEAN, MODELS, CROSS_VALIDATE, EVALUATE, USE = range(6)

@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 
 from app.plots.chart import Chart
-from app.plots.model_charts import surface_chart
 from app.plots.view import ChartView
 from app.widgets.controls import Choice
 from app.widgets.layout import column, form, panel, row
 from app.widgets.page import Page
 from app.widgets.text import Label
-from app.wizard.found_rows import FoundRows
+from app.wizard.results.found_rows import FoundRows
 from app.wizard.slot import Slot
+from app.wizard.use.charts import surface_chart
 from app.wizard.use.tab import Tab
 from core.arrays import Ints
 from core.models.surrogate import Surrogate

@@ -2,8 +2,8 @@
 
 from app.widgets.layout import column
 from app.widgets.page import Page
-from app.wizard.profiler import Profiler
 from app.wizard.slot import Slot
+from app.wizard.use.profiler import Profiler
 from app.wizard.use.tab import Tab
 
 

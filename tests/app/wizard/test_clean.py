@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from app.wizard import clean
-from app.wizard.clean import CleanPage
-from app.wizard.data_views import CORRELATIONS, HISTOGRAMS, SCATTER
+from app.wizard.clean import page as clean
+from app.wizard.clean.data_views import CORRELATIONS, HISTOGRAMS, SCATTER
+from app.wizard.clean.page import CleanPage
 from app.wizard.slot import Slot
 from core.models.preprocessing import Preprocessing
 from core.tables.roles import guess_choices

@@ -2,9 +2,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from app.wizard.column_list import KIND, NAME, ROLE, UNIT
-from app.wizard.load import LoadPage
-from app.wizard.preview import CELLS
+from app.wizard.load.column_list import KIND, NAME, ROLE, UNIT
+from app.wizard.load.page import LoadPage
+from app.wizard.load.preview import CELLS
 from app.wizard.slot import Slot
 from core.tables.writing import write_workbook
 

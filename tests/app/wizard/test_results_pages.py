@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel
 
-from app.wizard.fitter import Fitter
+from app.wizard.results.fitter import Fitter
 from app.wizard.workspace import CROSS_VALIDATE, EVALUATE, MODELS
 from core.benchmark.results import Absence
 from core.errors import InputError

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from app.plots import layers
-from app.wizard import profiler as profiler_module
+from app.wizard.use import profiler as profiler_module
 from core.study.study import Study
 from core.tables.reading import read_table
 from tests.app.plots.mouse import click_at, drag

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from app.plots import layers, shapes
+from app.plots import layers
 from app.plots.chart import Axis, Chart
+from app.plots.drawing import shapes
 from core.arrays import Floats
 
 Limits = tuple[float, float]

@@ -1,8 +1,8 @@
 """Step 4: the leaderboard, filling as the results come."""
 
 from app.widgets.layout import row
-from app.wizard.fitter import Fitter
-from app.wizard.results_page import ResultsPage
+from app.wizard.results.fitter import Fitter
+from app.wizard.results.page import ResultsPage
 from core.benchmark.results import Benchmark
 from core.benchmark.verdict import recommendation
 from core.numbers import counted

@@ -8,9 +8,11 @@ from app.widgets.controls import button
 from app.widgets.layout import clear, column, panel, row
 from app.widgets.messages import Symbol
 from app.widgets.text import ElidedLabel, Label, tooltip
-from app.wizard.fitter import Fitter
-from app.wizard.found_rows import FoundRows
-from app.wizard.panels import (
+from app.wizard.reloading import Reloader
+from app.wizard.results.fitter import Fitter
+from app.wizard.results.found_rows import FoundRows
+from app.wizard.results.page import ResultsPage
+from app.wizard.results.panels import (
     AccuracyPanel,
     ChartPanel,
     DetailsPanel,
@@ -19,9 +21,7 @@ from app.wizard.panels import (
     LearningPanel,
     Panel,
 )
-from app.wizard.reloading import Reloader
-from app.wizard.results_page import ResultsPage
-from app.wizard.scores import key_figures
+from app.wizard.results.scores import key_figures
 from core.arrays import Ints
 from core.benchmark.verdict import GRADES, STOPPED_EARLY, Verdict
 from core.study.modelling import Evaluation, TargetResult

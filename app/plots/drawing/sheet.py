@@ -8,11 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QPainter
 
-from app.plots import extents
-from app.plots.canvas import Align, write
 from app.plots.chart import Chart, Drawing, Grid
-from app.plots.keys import Legend
-from app.plots.panel import EDGE, Panel
+from app.plots.drawing import extents
+from app.plots.drawing.canvas import Align, write
+from app.plots.drawing.keys import Legend
+from app.plots.drawing.panel import EDGE, Panel
 from app.plots.theme import TITLE_SIZE, Theme
 
 NARROWEST_CELL, NARROWEST_SHARING_CELL, SHARED_GUTTER = 230, 150, 50

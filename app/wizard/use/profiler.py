@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.plots.model_charts import curves_reach, profile_columns, profile_grid, profile_order
 from app.plots.view import ChartView
 from app.widgets.controls import Choice, button
 from app.widgets.latest import Latest
@@ -15,6 +14,7 @@ from app.widgets.layout import Scrolled, clear, column, row
 from app.widgets.messages import Messages
 from app.widgets.text import ElidedLabel, Label
 from app.widgets.typed import NumberField, number_or_none
+from app.wizard.use.charts import curves_reach, profile_columns, profile_grid, profile_order
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.prediction.columns import inputs_of

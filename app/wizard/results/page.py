@@ -3,9 +3,9 @@
 from PySide6.QtGui import QShowEvent
 
 from app.widgets.page import Page
-from app.wizard.fitter import Fitter
-from app.wizard.leaderboard import Leaderboard
-from app.wizard.pickers import Pickers
+from app.wizard.results.fitter import Fitter
+from app.wizard.results.leaderboard import Leaderboard
+from app.wizard.results.pickers import Pickers
 
 
 class ResultsPage(Page):

@@ -15,9 +15,9 @@ from app.widgets.layout import Card, column, panel, row
 from app.widgets.messages import Action
 from app.widgets.page import Page
 from app.widgets.text import Label
-from app.wizard.column_list import ColumnList
-from app.wizard.preview import CELLS, Preview
-from app.wizard.reading_options import ReadingOptions
+from app.wizard.load.column_list import ColumnList
+from app.wizard.load.preview import CELLS, Preview
+from app.wizard.load.reading_options import ReadingOptions
 from app.wizard.slot import Slot
 from core.models.preprocessing import Preprocessing
 from core.numbers import counted

@@ -9,7 +9,7 @@ from app.widgets.layout import column
 from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.text import Label
 from app.widgets.theme import THEME
-from app.wizard.scores import ScoreColumn, footnotes, remark, score_columns, standing
+from app.wizard.results.scores import ScoreColumn, footnotes, remark, score_columns, standing
 from core.benchmark.results import Benchmark
 from core.models.catalogue import CATALOGUE
 

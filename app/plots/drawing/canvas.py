@@ -17,7 +17,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
 
 from app.plots.chart import Chart
-from app.plots.extents import Limits, colour_limits, scaled
+from app.plots.drawing.extents import Limits, colour_limits, scaled
 from app.plots.theme import TICK_SIZE, Theme, shades
 from core.arrays import Bools, Floats
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from app.widgets.controls import Choice
 from app.widgets.layout import row
 from app.widgets.text import Label
-from app.wizard.fitter import Fitter
+from app.wizard.results.fitter import Fitter
 from core.study.modelling import TargetResult
 
 

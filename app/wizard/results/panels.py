@@ -10,9 +10,9 @@ from app.widgets.controls import Choice, button
 from app.widgets.layout import Card, column, row
 from app.widgets.table import Column
 from app.widgets.text import Label
-from app.wizard import captions, charts
-from app.wizard.scores import PART_HEADERS, formula_of, part_rows
-from app.wizard.text_table import TextTable
+from app.widgets.text_table import TextTable
+from app.wizard.results import captions, charts
+from app.wizard.results.scores import PART_HEADERS, formula_of, part_rows
 from core.arrays import Ints
 from core.models.catalogue import CATALOGUE
 from core.study.modelling import Evaluation, TargetResult

@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from app.plots import layers, shapes
-from app.plots.canvas import Align, Canvas, lines, polyline, shape, write
-from app.plots.ruler import number_labels, round_steps
+from app.plots import layers
+from app.plots.drawing import shapes
+from app.plots.drawing.canvas import Align, Canvas, lines, polyline, shape, write
+from app.plots.drawing.ruler import number_labels, round_steps
 
 ROSE_OPACITY = 0.6
 MOST_DIVIDED_WEDGES = 72

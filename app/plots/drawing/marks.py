@@ -7,8 +7,9 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
-from app.plots import layers, shapes
-from app.plots.canvas import FAR, NO_PEN, Align, Canvas, boxes, lines, polyline, shape, stamp, write
+from app.plots import layers
+from app.plots.drawing import shapes
+from app.plots.drawing.canvas import FAR, NO_PEN, Align, Canvas, boxes, lines, polyline, shape, stamp, write
 from app.plots.theme import TICK_SIZE, Theme, shade_indices
 from core.arrays import Floats, Ints
 

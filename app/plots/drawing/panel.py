@@ -8,15 +8,16 @@ import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
-from app.plots import keys, layers, polar
-from app.plots.area import Area
-from app.plots.canvas import Align, Canvas, lines, write
+from app.plots import layers
 from app.plots.chart import Chart
-from app.plots.extents import Limits
+from app.plots.drawing import keys, polar
+from app.plots.drawing.area import Area
+from app.plots.drawing.canvas import Align, Canvas, lines, write
+from app.plots.drawing.extents import Limits
+from app.plots.drawing.painting import paint_layers
+from app.plots.drawing.picking import NO_ROWS
+from app.plots.drawing.ruler import LINE_HEIGHT, Ruler, Ticks, choose_ticks
 from app.plots.overrides import called_by_qt
-from app.plots.painting import paint_layers
-from app.plots.picking import NO_ROWS
-from app.plots.ruler import LINE_HEIGHT, Ruler, Ticks, choose_ticks
 from app.plots.theme import TEXT_SIZE, TICK_SIZE, Theme
 
 EDGE, TITLE_HEIGHT, NAME_HEIGHT = 8, 20, 16

@@ -16,10 +16,10 @@ from app.widgets.page import Page
 from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.text import ElidedLabel, Label
 from app.wizard.cells import cell_style, shown_column
-from app.wizard.checks import FindingList, Ledger, Rule
-from app.wizard.data_views import DataViews
-from app.wizard.formulae import Formulae
-from app.wizard.preparation import Preparation
+from app.wizard.clean.checks import FindingList, Ledger, Rule
+from app.wizard.clean.data_views import DataViews
+from app.wizard.clean.formulae import Formulae
+from app.wizard.clean.preparation import Preparation
 from app.wizard.slot import Slot
 from core.arrays import Bools, Ints
 from core.benchmark.residuals import out_of_fold_residuals

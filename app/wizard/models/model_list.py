@@ -8,8 +8,8 @@ from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.layout import column, form, row
 from app.widgets.table import CellStyle, Column
 from app.widgets.text import tooltip
+from app.widgets.text_table import TextTable
 from app.wizard.slot import Slot
-from app.wizard.text_table import TextTable
 from core.benchmark.settings import BenchmarkSettings
 from core.models.catalogue import CATALOGUE, default_models
 

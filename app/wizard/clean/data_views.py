@@ -5,10 +5,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from app.plots.chart import Drawing
-from app.plots.data_charts import box_plots, correlation_map, histograms, scatter_plots
 from app.plots.view import ChartView
 from app.widgets.controls import Choice
 from app.widgets.layout import column, panel, row
+from app.wizard.clean.charts import box_plots, correlation_map, histograms, scatter_plots
 from core.arrays import Bools
 from core.tables.review import Review
 

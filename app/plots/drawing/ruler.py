@@ -11,9 +11,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from app.plots.canvas import Align, write
 from app.plots.chart import Axis
-from app.plots.extents import Limits
+from app.plots.drawing.canvas import Align, write
+from app.plots.drawing.extents import Limits
 from app.plots.theme import TICK_SIZE, Theme
 
 LINE_HEIGHT, TICK_ROOM = 14, 9

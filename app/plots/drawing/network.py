@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from app.plots import layers
-from app.plots.canvas import MOST_DRAWN_SINGLY, Canvas, blit, is_raster, lines, stamp
-from app.plots.marks import symbol
+from app.plots.drawing.canvas import MOST_DRAWN_SINGLY, Canvas, blit, is_raster, lines, stamp
+from app.plots.drawing.marks import symbol
 
 DISC_OPACITY = 0.25
 SIZE_STEP = 0.03

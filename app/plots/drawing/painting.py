@@ -6,8 +6,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
-from app.plots import fields, layers, marks, network, polar
-from app.plots.canvas import Canvas, is_raster
+from app.plots import layers
+from app.plots.drawing import fields, marks, network, polar
+from app.plots.drawing.canvas import Canvas, is_raster
 from core.arrays import Ints
 
 PAINTERS: dict[type, Callable[[Any, Canvas, QPainter], None]] = {

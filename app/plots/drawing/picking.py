@@ -5,9 +5,10 @@ from dataclasses import asdict
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from app.plots import layers, marks, shapes
-from app.plots.canvas import Canvas
+from app.plots import layers
 from app.plots.chart import Axis
+from app.plots.drawing import marks, shapes
+from app.plots.drawing.canvas import Canvas
 from core.arrays import Floats, Ints
 
 REACH = 9

@@ -8,7 +8,7 @@ from app.widgets.layout import Card, Folded, column, form, row
 from app.widgets.page import Page
 from app.widgets.progress import duration
 from app.widgets.text import Label
-from app.wizard.model_list import EffortChoice, ModelList, ValidationSettings
+from app.wizard.models.model_list import EffortChoice, ModelList, ValidationSettings
 from app.wizard.slot import Slot
 from core.numbers import counted
 from core.study.fitting import Outlook, outlook

@@ -6,10 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter, QPainterPath
 
-from app.plots import fields, layers, marks, network, polar
-from app.plots.canvas import Align, Canvas, lines, shape, write
+from app.plots import layers
 from app.plots.chart import Axis, Chart
-from app.plots.ruler import LINE_HEIGHT, Ticks, choose_ticks
+from app.plots.drawing import fields, marks, network, polar
+from app.plots.drawing.canvas import Align, Canvas, lines, shape, write
+from app.plots.drawing.ruler import LINE_HEIGHT, Ticks, choose_ticks
 from app.plots.theme import TEXT_SIZE, TICK_SIZE, Theme
 
 SWATCH, ENTRY_GAP, ROW_HEIGHT, LONGEST_NAME = 20, 16, 18, 320

@@ -1,0 +1,1 @@
+"""Step 2: looking at the data and cleaning it."""

@@ -1,0 +1,1 @@
+"""Step 3: choosing the models."""
