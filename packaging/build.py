@@ -38,30 +38,35 @@ def tool(work: Path, name: str) -> Path:
     return folder / name
 
 
+def uv_pip(work: Path, target: str, *arguments: str | Path) -> None:
+    run(
+        *(tool(work, "uv"), "pip", *arguments, "--python", tool(work, "python"), "--no-python-downloads"),
+        *("--python-platform", PLATFORMS[target][1], "--python-version", "3.12", "--only-binary", ":all:"),
+    )
+
+
 def pin(work: Path) -> None:
-    options = ("--universal", "--python-version", "3.12", "--no-header", "--no-annotate", "--upgrade")
+    """For Windows, which needs all that Linux does."""
     sources = (ROOT / "pyproject.toml", PACKAGING / "requirements.in")
-    run(tool(work, "uv"), "pip", "compile", *sources, *options, "--output-file", REQUIREMENTS)
+    uv_pip(work, "windows", "compile", *sources, "--no-header", "--no-annotate", "--upgrade", "-o", REQUIREMENTS)
 
 
 def install_python(work: Path, target: str) -> Path:
     print("Installing Python and the pinned libraries", flush=True)
-    conda_platform, wheel_platform, site_packages = PLATFORMS[target]
+    conda_platform, _, site_packages = PLATFORMS[target]
     folder = work / target / "python"
     run(tool(work, "python"), PACKAGING / "conda_python.py", conda_platform, folder, work / "conda")
     # Asking WMI for the processor aborts Wine, and Python does as well without it.
     (folder / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
-    run(
-        *(tool(work, "uv"), "pip", "sync", REQUIREMENTS, "--python", tool(work, "python")),
-        *("--python-platform", wheel_platform, "--python-version", "3.12", "--only-binary", ":all:"),
-        *("--link-mode", "copy", "--target", folder / site_packages),
-    )
+    uv_pip(work, target, "sync", REQUIREMENTS, "--link-mode", "copy", "--target", folder / site_packages)
     return folder
 
 
 def freeze(work: Path, target: str) -> Path:
     python = install_python(work, target)
     print("Freezing", flush=True)
+    # PyInstaller imports the large libraries many times over.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     folder = python.parent
     paths = (folder / "frozen", folder / "analysis", PACKAGING / "grainfit.spec")
 

@@ -13,14 +13,18 @@ from system import ON_WINDOWS, ROOT
 from windows_resources import version_information, write_icon
 
 UNUSED_MODULES = [
-    *("_wmi", "curses", "readline", "setuptools", "tkinter", "pytest", "sqlite3"),
+    *("_wmi", "curses", "readline", "setuptools", "tkinter", "pytest"),
     *("alembic", "mako", "sqlalchemy", "yaml", "pygments", "pandas.io.formats.style"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtDBus"),
 ]
 UNUSED_FILES = re.compile(
     r"opengl32sw|^ucrtbase|^api-ms-win|PySide6.*translations|Qt6(Network|Pdf|Qml|Quick|VirtualKeyboard|Wayland|Egl|Wl)"
     r"|plugins.(tls|networkinformation|generic|egl|wayland|xcbgl|platformthemes)|sklearn.datasets.(data|images|descr)"
-    r"|q(direct2d|pdf|tvirtualkeyboard|eglfs|linuxfb|minimal|vkkhr|vnc|wayland|icns|tga|wbmp|webp)|direct_url",
+    r"|q(direct2d|pdf|tvirtualkeyboard|eglfs|linuxfb|minimal|vkkhr|vnc|wayland|icns|tiff|tga|wbmp|webp)"
+    r"|direct_url"
+    # Linux libraries that only the plug-ins above need.
+    r"|^lib(atk|blkid|cairo|com_err|datrie|fribidi|gdk|gio-|gmodule|gobject|graphite|gssapi|harfbuzz|jpeg\.|k5)"
+    r"|^lib(keyutils|krb5|mount|pango|pixman|selinux|thai|Xrender)",
     re.IGNORECASE,
 )
 
@@ -39,7 +43,7 @@ modules = [
 analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
-    hiddenimports=[*modules, "python_calamine"],
+    hiddenimports=[*modules, "python_calamine", "csimdjson"],
     excludes=UNUSED_MODULES,
     binaries=collect_dynamic_libs("xgboost"),
     datas=[

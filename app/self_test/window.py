@@ -1,6 +1,5 @@
 """A study is saved and reopened in the window, every page is drawn, and the report is written."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -24,8 +23,6 @@ def check(runner: Runner, folder: Path) -> str:
     study = open_study(file)
     if not runner.call(report_of, study).startswith(b"%PDF"):
         raise RuntimeError("The report is not a PDF.")
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     collect_garbage_in_window_thread(application())
     faults: list[BaseException] = []
     usual_hook, sys.excepthook = sys.excepthook, lambda _, error, __: faults.append(error)

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import signal
 import sys
 from pathlib import Path
@@ -19,9 +20,15 @@ from resources import RESOURCES
 SWITCH_SECONDS = 0.0005
 
 
+def lacks_screen() -> bool:
+    return sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
 def application(dark: bool | None = False) -> QApplication:
     """The process's one application, with the bundled font and a theme. None stands for the user's choice."""
     existing = QApplication.instance()
+    if lacks_screen():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
     if sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version"):
         # Wine 8 aborts when Qt asks it for the desktop's colours.
         QGuiApplication.setDesktopSettingsAware(False)
@@ -40,6 +47,9 @@ def run_window(file: Path | None) -> int:
     from app.shell.session import Session
     from app.shell.window import MainWindow
 
+    if lacks_screen():
+        print("grainfit: there is no screen for the window. 'grainfit --help' lists the commands.", file=sys.stderr)
+        return 2
     start_log()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(SWITCH_SECONDS)

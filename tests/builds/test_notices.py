@@ -25,6 +25,8 @@ def test_a_gpl_only_qt_module_stops_the_build(notices, file):
 def test_every_dependency_is_pinned_for_the_builds():
     pins = (ROOT / "packaging" / "requirements.txt").read_text()
     for requirement in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]:
+        if "== 'darwin'" in requirement:
+            continue
         name = re.split(r"[^\w-]", requirement)[0].lower()
         assert f"\n{name}==" in f"\n{pins}", "run: python packaging/build.py pin"
     assert "://" not in pins

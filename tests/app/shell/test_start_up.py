@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+from app.shell.application import run_window
 from resources import RESOURCES
 
 HEAVY = {"pandas", "scipy", "sklearn", "xgboost", "lightgbm", "optuna", "pyqtgraph"}
@@ -24,3 +25,11 @@ def test_the_window_appears_before_any_heavy_library_is_imported_and_quits_clean
     assert result.returncode == 0, result.stderr
     assert "app.shell.window" in result.stdout
     assert HEAVY.isdisjoint(result.stdout.split())
+
+
+def test_without_a_screen_the_window_says_so(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "platform", "linux")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert run_window(None) == 2
+    assert "no screen" in capsys.readouterr().err

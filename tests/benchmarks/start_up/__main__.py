@@ -40,7 +40,8 @@ def until_window(command):
 
 def main():
     command = sys.argv[1:] or [sys.executable, str(MAIN)]
-    # The first round fills the disk cache.
+    # The first round fills the disk cache, and compiles both sides.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     rounds = [(until_window(command), until_imported()) for _ in range(ROUNDS + 1)][1:]
     window, libraries = (statistics.median(times) for times in zip(*rounds, strict=True))
     print(f"Window on screen: {window:.2f} s\n{LIBRARIES}: {libraries:.2f} s")
