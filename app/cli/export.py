@@ -3,19 +3,26 @@
 import argparse
 from pathlib import Path
 
-from app.cli.console import Output
+from app.cli.console import Output, workers
 from app.cli.study_options import add_study_arguments, modelling_from
 from core.export.files import FORMATS, export_models
+from core.export.stand_ins import stand_ins, with_formulae
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_study_arguments(parser)
     kinds = ", ".join(f"{suffix} ({name})" for suffix, name in FORMATS.items())
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=f"the file to write: {kinds}")
+    parser.add_argument(
+        "--formulae", action="store_true", help="where a model has no Excel formulae, export the best one that has"
+    )
 
 
 def run(arguments: argparse.Namespace) -> Output:
     modelling = modelling_from(arguments)
+    if arguments.formulae and stand_ins(modelling):
+        with workers() as runner:
+            modelling = with_formulae(modelling, runner)
     notes = export_models(modelling, arguments.out)
     data = {
         "out": str(arguments.out),
@@ -23,4 +30,5 @@ def run(arguments: argparse.Namespace) -> Output:
         "targets": [{"name": each.target.name, "model": each.model} for each in modelling.surrogates],
         "warnings": notes,
     }
-    return Output(data, [f"Wrote {arguments.out}.", *notes])
+    models = ", ".join(f"{each.model} for {each.target.name}" for each in modelling.surrogates)
+    return Output(data, [f"Wrote {arguments.out}: {models}.", *notes])

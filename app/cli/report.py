@@ -4,11 +4,12 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from app.cli.console import Output
+from app.cli.console import Output, workers
 from app.report.document import write_report
 from app.report.logo import read_logo
 from core.errors import InputError
 from core.study.file import open_study
+from core.study.models import finished, is_finished
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,5 +28,8 @@ def run(arguments: argparse.Namespace) -> Output:
     given = {name: value for name in ("title", "author", "paper") if (value := getattr(arguments, name)) is not None}
     if arguments.logo:
         given["logo"] = read_logo(arguments.logo)
+    if not is_finished(study):
+        with workers() as runner:
+            study = finished(study, runner)
     write_report(replace(study, report=replace(study.report, **given)), arguments.out)
     return Output({"report": str(arguments.out)}, [f"Wrote {arguments.out}."])

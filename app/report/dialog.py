@@ -1,6 +1,7 @@
 """The dialog that asks how the report should look, and writes it in a worker."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -19,10 +20,12 @@ from app.widgets.text import Label
 from core.atomic import replacing
 from core.errors import InputError
 from core.study.codec import fingerprint
+from core.study.models import finished, is_finished
 from core.study.study import Study
-from core.workers.tasks import Runner
+from core.workers.tasks import Progress, Runner
 
 JOB = "report"
+WRITING = "Writing the report…"
 
 
 def save_report(session: Session, parent: QWidget) -> "ReportDialog":
@@ -46,6 +49,7 @@ class ReportDialog(QDialog):
         self.setMinimumWidth(500)
         self._session, options = session, session.study.report
         self._logo, self._path = options.logo, Path()
+        self._waiting = False
         self.title = QLineEdit(options.title, placeholderText="Optional")
         self.author = QLineEdit(options.author, placeholderText="Optional")
         self.paper = Choice(("A4", "Letter"))
@@ -54,7 +58,7 @@ class ReportDialog(QDialog):
         self.logo_button = button("Choose…", self._choose_logo)
         self.no_logo_button = button("Remove", self._remove_logo, "link")
         self.messages = Messages()
-        self.progress = ProgressStrip("Writing the report…", self.reject)
+        self.progress = ProgressStrip(WRITING, self.reject)
         self.save_button = button("Save PDF…", self._save, "primary")
         self.close_button = button("Close", self.reject)
         logo = row(self.preview, self.logo_button, self.no_logo_button, None)
@@ -70,8 +74,11 @@ class ReportDialog(QDialog):
         self.save_button.setDefault(True)
         self._show_logo()
         self._show_busy(False)
+        # Queued, since a job hands over its result, and may start another, after it has ended.
+        session.jobs.changed.connect(self._start_when_idle, Qt.ConnectionType.QueuedConnection)
 
     def reject(self) -> None:
+        self._waiting = False
         self._session.jobs.drop(JOB)
         self._keep_options()
         super().reject()
@@ -109,27 +116,53 @@ class ReportDialog(QDialog):
         self._keep_options()
         if not (path := dialogs.ask_save(self, "Save the report", f"{self._session.name}.pdf", "PDF (*.pdf)")):
             return
-        study, self._path = self._session.study, path
+        self._path, self._waiting = path, True
+        self.messages.clear()
+        self._show_busy(True)
+        self._say("Waiting for the results…")
+        self._start_when_idle()
+
+    def _start_when_idle(self) -> None:
+        """Results that are on their way belong in the report, as do the tests and explanations that are still due."""
+        if not self._waiting or self._session.jobs.busy:
+            return
+        self._waiting, study = False, self._session.study
+        if is_finished(study):
+            self._write(study)
+        else:
+            job = Job(self._keep_and_write, self._failed, lambda progress: self._say(progress.message))
+            self._session.jobs.start(JOB, partial(finished, study), job)
+
+    def _keep_and_write(self, study: Study) -> None:
+        self._session.store(surrogate=study.surrogate, screening=study.screening)
+        self._write(study)
+
+    def _write(self, study: Study) -> None:
+        path = self._path
 
         def write(runner: Runner) -> None:
             content = runner.call(_report_of, study)
             with replacing(path) as file:
                 file.write(content)
 
-        self.messages.clear()
-        self._session.jobs.start(JOB, write, Job(self._saved, self._failed, ended=lambda: self._show_busy(False)))
-        self._show_busy(True)
+        self._say(WRITING)
+        self._session.jobs.start(JOB, write, Job(self._saved, self._failed))
+
+    def _say(self, message: str) -> None:
+        self.progress.show_progress(Progress(0, message))
 
     def _show_busy(self, busy: bool) -> None:
         self.progress.setVisible(busy)
         self.save_button.setEnabled(not busy)
 
     def _saved(self, _: None) -> None:
+        self._show_busy(False)
         self.messages.set(JOB, f"Saved {self._path.name}.", "good", ("Open it", self._open))
         self.close_button.setDefault(True)
         self.close_button.setFocus()
 
     def _failed(self, message: str) -> None:
+        self._show_busy(False)
         self.messages.set(JOB, message)
 
     def _open(self) -> None:

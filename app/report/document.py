@@ -1,12 +1,8 @@
 """A study's report: a first page for a manager, each workspace's chapters, and what is needed to repeat the work."""
 
-import contextlib
 import datetime
 import os
-import platform
 import sys
-from collections.abc import Iterator
-from importlib import metadata
 from pathlib import Path
 
 from PySide6.QtGui import QImage
@@ -17,14 +13,11 @@ from app.report.pdf import Document, render
 from app.shell.application import application
 from core.atomic import replacing
 from core.errors import InputError
+from core.software import software
+from core.study.models import modellings
 from core.study.study import Study
-from core.version import VERSION
 
 PARTS = (surrogate, use, screening, force_chains)
-LIBRARIES = (
-    *("numpy", "scipy", "pandas", "scikit-learn", "xgboost-cpu", "xgboost"),
-    *("lightgbm", "optuna", "pyoperon", "pydoe"),
-)
 DEFAULT_TITLE = "Grainfit report"
 
 
@@ -55,31 +48,21 @@ def report_of(study: Study) -> bytes:
             paper=options.paper,
             logo=None if options.logo is None else QImage.fromData(options.logo.tobytes()),
             summary=[block for part in PARTS for block in part.summary(study)],
-            chapters=[*chapters, *_software()],
+            chapters=[*chapters, *_software(study)],
             if_room=use.overview(study),
         )
     )
 
 
-def _software() -> list[Block]:
-    return [
-        Heading("Software"),
-        Paragraph(
-            "To repeat this work, open the study, or load the same files with the same choices and seed. "
-            "This report was made with these versions.",
-            "note",
-        ),
-        Facts(
-            [
-                ("Grainfit", VERSION),
-                ("Python", f"{platform.python_version()} on {platform.system()}"),
-                ("Libraries", ", ".join(_library_versions())),
-            ]
-        ),
-    ]
-
-
-def _library_versions() -> Iterator[str]:
-    for name in LIBRARIES:
-        with contextlib.suppress(metadata.PackageNotFoundError):
-            yield f"{name} {metadata.version(name)}"
+def _software(study: Study) -> list[Block]:
+    results = [result for each in modellings(study) for result in map(each.result, each.targets) if result]
+    finals = [found for each in modellings(study) for found in map(each.evaluation, each.targets) if found]
+    uses = {
+        "Models compared": [result.software for result in results],
+        "Models fitted": [evaluation.software for evaluation in finals],
+        "Report written": [software()],
+    }
+    facts = [(f"{use} with", line) for use, lines in uses.items() for line in dict.fromkeys(lines)]
+    same = len({line for _, line in facts}) == 1
+    note = "To repeat this work, open the study, or load the same files with the same choices, seed and versions."
+    return [Heading("Software"), Paragraph(note, "note"), Facts([("Versions", software())] if same else facts)]

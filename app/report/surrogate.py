@@ -9,7 +9,7 @@ from app.report.method import method_section
 from app.wizard.results import captions, charts
 from app.wizard.results.scores import PART_HEADERS, footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark
-from core.benchmark.verdict import STOPPED_EARLY, Verdict
+from core.benchmark.verdict import STOPPED_EARLY, Verdict, plain_name
 from core.numbers import counted, with_unit
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
@@ -108,9 +108,9 @@ def _overview(tested: list[tuple[TargetResult, Evaluation]]) -> list[Block]:
     rows = []
     for result, evaluation in tested:
         verdict, final = result.verdict(evaluation), evaluation.final
-        grade = verdict.grade.capitalize() + (", with cautions" if verdict.cautions else "")
+        grade = verdict.grade.capitalize() + (", with cautions" if verdict.cautions or verdict.doubtful else "")
         error = with_unit(final.expected.rmse, result.target.unit)
-        rows.append([result.target.name, final.surrogate.model, grade, f"{final.expected.r2:.3f}", error])
+        rows.append([result.target.name, plain_name(final), grade, f"{final.expected.r2:.3f}", error])
     caption = "Scores on runs that the models had not seen. Each target has a chapter, with its cautions."
     return [Table(("Target", "Model", "Verdict", "R²", "RMSE"), rows, caption)]
 

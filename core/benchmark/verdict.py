@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Floats
+from core.benchmark.extremes import Check, UsualRange, nine_in_ten, usual_range
 from core.benchmark.probing import entangled
 from core.benchmark.results import Benchmark, FinalModel, LearningCurve
 from core.benchmark.shapley import Shapley
@@ -22,7 +23,10 @@ AT_NOISE_FLOOR = 1.25
 MARKEDLY_WORSE = 1.5
 STEADY_TREND = 0.75
 ABOUT_EQUAL = 0.9
-GRADES = f"Good means an R² of at least {GOOD_R2}, and fair of at least {FAIR_R2}, in the test and in cross-validation."
+GRADES = (
+    f"Good means an R² of at least {GOOD_R2}, and fair of at least {FAIR_R2}, in the test and in cross-validation. "
+    f"A model that reaches {FAIR_R2} on all but its most extreme tenth of predictions is fair too."
+)
 STOPPED_EARLY = "Cross-validation was stopped early, so a better model may have been missed."
 
 
@@ -39,6 +43,8 @@ class Verdict:
     """Reasons to expect less than the score says."""
     advice: tuple[str, ...]
     """What would make the model better."""
+    doubtful: bool
+    """Poor, everywhere or at its extremes, so that whoever uses the model must be told of `accuracy`."""
 
     @property
     def headline(self) -> str:
@@ -48,43 +54,70 @@ class Verdict:
 def judge(
     benchmark: Benchmark,
     final: FinalModel,
+    train_actual: Floats,
     actual: Floats,
     tests_taken: int = 1,
     shapley: Shapley | None = None,
     learning: LearningCurve | None = None,
 ) -> Verdict:
-    """`actual` is the target in the rows `final.checked`."""
+    """`train_actual` is the target in the rows `benchmark.train`, and `actual` in the rows `final.checked`."""
+    entry, target = benchmark.entry(final.surrogate.model), final.surrogate.target
     # A small test set can be lucky, so the grade follows the least flattering score.
-    scores = (final.expected, benchmark.entry(final.surrogate.model).score, final.restored)
+    scores = (final.expected, entry.score, final.restored)
     r2 = min((score.r2 for score in scores if score and np.isfinite(score.r2)), default=0.0)
-    grade = _grade(r2)
+    checks = (train_actual, entry.predicted), (actual, final.predicted)
+    # Without a test set there are too few runs to speak of a part of them, and excluded rows are in neither check.
+    usual = _saving_range(r2, *checks) if final.test and not final.restored else None
+    grade = "fair" if usual else _grade(r2)
+    advice: tuple[str, ...]
+    if usual:
+        accuracy = _limited_accuracy(benchmark, final, usual, r2)
+        advice = (f"If {target.name} {_beyond(usual, target)} matters to you, add runs that reach it.",)
+    else:
+        accuracy = _accuracy(benchmark, final, error_bound(benchmark, final, train_actual, actual), r2)
+        advice = _advice(benchmark, final, grade, learning)
     return Verdict(
         grade,
-        _accuracy(benchmark, final, actual, r2),
-        _drivers(final.surrogate, shapley) if shapley and grade != "poor" else "",
+        accuracy,
+        _drivers(final.surrogate, shapley) if shapley and _grade(r2) != "poor" else "",
         _evidence(benchmark, final),
         _cautions(benchmark, final, tests_taken),
-        _advice(benchmark, final, grade, learning),
+        advice,
+        doubtful=_grade(r2) == "poor",
     )
 
 
-def recommendation(benchmark: Benchmark, model: str, target: Variable) -> str:
+def recommendation(benchmark: Benchmark, model: str, target: Variable, train_actual: Floats) -> str:
     """What cross-validation alone says of the recommended model."""
-    r2 = min(score.r2 for score in (benchmark.entry(model).score, benchmark.corrected) if score)
-    if _grade(r2) == "poor":
-        share = f"only {r2:.0%}" if r2 >= USELESS_R2 else "next to none"
-        return f"No model predicts {target.name} well. {model} is recommended, but explains {share} of its variation."
-    share = f"{r2:.1%}" if r2 < 0.999 else "over 99.9%"
-    return f"{model} is recommended. It explains {share} of the variation in {target.name}, on runs it has not seen."
+    entry = benchmark.entry(model)
+    r2 = min(score.r2 for score in (entry.score, benchmark.corrected) if score)
+    if _grade(r2) != "poor":
+        share = f"{r2:.1%}" if r2 < 0.999 else "over 99.9%"
+        return (
+            f"{model} is recommended. It explains {share} of the variation in {target.name}, on runs it has not seen."
+        )
+    if len(benchmark.test) and (usual := _saving_range(r2, (train_actual, entry.predicted))):
+        return (
+            f"{model} is recommended. It explains {_little(r2)} of the variation in {target.name}, but {usual.r2:.0%} "
+            f"without the one run in ten that it puts {_beyond(usual, target)}."
+        )
+    return f"No model predicts {target.name} well. {model} is recommended, but explains {_little(r2)} of its variation."
 
 
-def error_bound(benchmark: Benchmark, final: FinalModel, actual: Floats) -> float:
+def error_bound(benchmark: Benchmark, final: FinalModel, train_actual: Floats, actual: Floats) -> float:
     """What the error stays within in nine unseen runs of ten."""
-    errors = np.abs(final.predicted - actual)
-    rmse = float(np.sqrt(np.mean(errors**2)))
-    # These errors may come from a lucky test set, or have helped to pick the model.
-    cautious = max(rmse, final.expected.rmse, benchmark.entry(final.surrogate.model).score.rmse)
-    return float(np.quantile(errors, 0.9, method="higher")) * cautious / rmse if rmse else cautious
+    entry = benchmark.entry(final.surrogate.model)
+    cross_validated = nine_in_ten(entry.predicted - train_actual)
+    if final.test:
+        return max(cross_validated, nine_in_ten(final.predicted - actual))
+    # These errors helped to pick the model, and the expected score is corrected for that.
+    return cross_validated * final.expected.rmse / entry.score.rmse if entry.score.rmse else final.expected.rmse
+
+
+def plain_name(final: FinalModel) -> str:
+    """To a reader who works with powders, "Blend" alone would be a material. A blend of one model is that model."""
+    first, *others = [part.model for part in final.parts if part.weight] or [final.surrogate.model]
+    return "A blend of models" if others else first
 
 
 def floor_is_beaten(floor: float, final: FinalModel) -> bool:
@@ -111,20 +144,52 @@ def _between_levels(benchmark: Benchmark, final: FinalModel) -> float | None:
     return entry.between_rmse if worse else None
 
 
-def _accuracy(benchmark: Benchmark, final: FinalModel, actual: Floats, r2: float) -> str:
-    # To a reader who works with powders, "Blend" alone would be a material.
-    first, *others = [part.model for part in final.parts if part.weight] or [final.surrogate.model]
-    model, target = "A blend of models" if others else first, final.surrogate.target
-    bound = with_unit(float(f"{error_bound(benchmark, final, actual):.2g}"), target.unit, 2)
+def _saving_range(r2: float, *checks: Check) -> UsualRange | None:
+    """Where a model that is poor over all runs is at least fair."""
+    usual = usual_range(checks) if _grade(r2) == "poor" else None
+    return usual if usual and usual.r2 >= FAIR_R2 else None
+
+
+def _little(r2: float) -> str:
+    return f"only {r2:.0%}" if r2 >= USELESS_R2 else "next to none"
+
+
+def _beyond(usual: UsualRange, target: Variable) -> str:
+    return f"{'above' if usual.extremes_are_high else 'below'} {with_unit(usual.limit, target.unit)}"
+
+
+def _rounded(error: float, target: Variable) -> str:
+    return with_unit(float(f"{error:.2g}"), target.unit, 2)
+
+
+def _within(benchmark: Benchmark, final: FinalModel, bound: float) -> str:
+    target = final.surrogate.target
+    where = ", at the levels that were tried" if _between_levels(benchmark, final) else ""
+    return (
+        f"{plain_name(final)} predicts {target.name} to within {_rounded(bound, target)} "
+        f"in 9 of 10 runs it has not seen{where}"
+    )
+
+
+def _limited_accuracy(benchmark: Benchmark, final: FinalModel, usual: UsualRange, r2: float) -> str:
+    target = final.surrogate.target
+    return (
+        f"{_within(benchmark, final, usual.bound)}, but do not rely on a prediction {_beyond(usual, target)}. "
+        f"With such extreme runs it missed by up to {_rounded(usual.worst, target)}, "
+        f"and explains {_little(r2)} of the variation."
+    )
+
+
+def _accuracy(benchmark: Benchmark, final: FinalModel, bound: float, r2: float) -> str:
+    model, target = plain_name(final), final.surrogate.target
     if r2 < USELESS_R2:
         return f"Do not use this model: it is poor. {model} predicts {target.name} hardly better than its average does."
     if _grade(r2) == "poor":
         return (
             f"This model is too poor to base decisions on. {model} explains only {r2:.0%} of the variation in "
-            f"{target.name}, and one prediction in ten is off by more than {bound}."
+            f"{target.name}, and one prediction in ten is off by more than {_rounded(bound, target)}."
         )
-    where = ", at the levels that were tried" if _between_levels(benchmark, final) else ""
-    sentence = f"{model} predicts {target.name} to within {bound} in 9 of 10 runs it has not seen{where}."
+    sentence = f"{_within(benchmark, final, bound)}."
     return sentence if _grade(r2) == "good" else f"{sentence} That is good for trends, but rough for single values."
 
 

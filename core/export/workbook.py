@@ -8,7 +8,7 @@ import numpy as np
 import xlsxwriter
 
 from core.export.calculator import LIVE_ROWS, SHEET, add_calculator, why_no_formulae
-from core.models.surrogate import Surrogate
+from core.export.stand_ins import NONE_COMPARED, best_with_formulae
 from core.prediction.columns import PredictedTable, column_names, predicted_columns
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.tables.derived import with_derived
@@ -24,7 +24,7 @@ def write_results(modelling: Modelling, file: BinaryIO) -> tuple[str, ...]:
     results = [(r, e) for t in modelling.targets if (r := modelling.result(t)) and (e := modelling.evaluation(t))]
     reasons = [why_no_formulae(surrogate) for surrogate in surrogates]
     live = [surrogate for surrogate, reason in zip(surrogates, reasons, strict=True) if not reason]
-    notes = tuple(_lacking(s, reason) for s, reason in zip(surrogates, reasons, strict=True) if reason)
+    notes = tuple(_lacking(*pair, reason) for pair, reason in zip(results, reasons, strict=True) if reason)
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
         summary = add_sheet(workbook, "Summary", ["Grainfit", VERSION], _summary(modelling, results, bool(live), notes))
@@ -42,11 +42,12 @@ def write_results(modelling: Modelling, file: BinaryIO) -> tuple[str, ...]:
     return notes
 
 
-def _lacking(surrogate: Surrogate, reason: str) -> str:
+def _lacking(result: TargetResult, evaluation: Evaluation, reason: str) -> str:
+    other = best_with_formulae(result.benchmark)
+    offer = f"{other} is the best that has: export with live formulae (--formulae) to get it."
     return (
-        f"The model of '{surrogate.target.header}' ({surrogate.model}) has no Excel formulae, because {reason}. "
-        "For formulae, choose a Gaussian process, or a linear, polynomial, support vector, network or formula model. "
-        "The Python and scikit-learn exports hold any model."
+        f"The model of '{result.target.header}' ({evaluation.final.surrogate.model}) has no Excel formulae, "
+        f"because {reason}. {offer if other else NONE_COMPARED}"
     )
 
 

@@ -4,7 +4,7 @@ Every progress report carries the `Modelling` so far, so that a cancelled step k
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -20,6 +20,7 @@ from core.benchmark.shapley import shapley_values
 from core.benchmark.sobol import sobol_indices
 from core.benchmark.splits import split_rows
 from core.errors import InputError
+from core.software import software
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.tables.dataset import Dataset
 from core.workers.tasks import Progress, Runner, Task
@@ -79,7 +80,7 @@ def evaluate(modelling: Modelling, runner: Runner) -> Modelling:
         if model is not None:
             with _part(runner, index / len(waiting), (index + 1) / len(waiting), _label(modelling, target)):
                 final = finalise(dataset, modelling.settings, result.benchmark, model, runner)
-            evaluation = Evaluation(final, dataset.rows[final.checked], dataset.y[final.checked])
+            evaluation = Evaluation(final, dataset.rows[final.checked], dataset.y[final.checked], software())
             modelling = _with_evaluation(modelling, target, evaluation)
             runner.report((index + 1) / len(waiting), "Tested", modelling)
     return modelling
@@ -108,6 +109,13 @@ def explain(modelling: Modelling, runner: Runner) -> Modelling:
     return modelling
 
 
+def finish(modelling: Modelling, runner: Runner) -> Modelling:
+    """For a report: test and explain the models that were compared. It is no error if one cannot be fitted."""
+    with suppress(InputError):
+        modelling = run_steps(modelling, runner, (evaluate,))
+    return run_steps(modelling, runner, (explain,))
+
+
 def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (compare, evaluate, explain)) -> Modelling:
     """Several steps under one count of progress."""
     lengths: dict[Step, int] = {compare: 4, evaluate: 1, explain: 1}
@@ -120,8 +128,9 @@ def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (com
 
 
 def _with_benchmark(modelling: Modelling, dataset: Dataset, benchmark: Benchmark) -> Modelling:
+    train, test = benchmark.train, benchmark.test
     result = TargetResult(
-        dataset.target, modelling.basis, benchmark, dataset.rows[benchmark.test], dataset.y[benchmark.test]
+        dataset.target, modelling.basis, software(), benchmark, dataset.y[train], dataset.rows[test], dataset.y[test]
     )
     if old := modelling.results.get(dataset.target.header):
         # The test set is fixed before cleaning, so excluding rows changes it only a little.

@@ -28,6 +28,8 @@ class Evaluation:
     """The table rows of `final.checked`."""
     actual: Floats
     """The target in those rows."""
+    software: str
+    """The versions that fitted it."""
     shapley: Shapley | None = None
     sobol: Sobol | None = None
     learning: LearningCurve | None = None
@@ -42,7 +44,11 @@ class TargetResult:
     target: Variable
     made_from: str
     """`Modelling.basis` at the time."""
+    software: str
+    """The versions that compared the models."""
     benchmark: Benchmark
+    train_values: Floats
+    """The target in the rows `benchmark.train`."""
     test_rows: Ints
     """The table rows of the test set."""
     test_values: Floats
@@ -60,6 +66,7 @@ class TargetResult:
         return judge(
             self.benchmark,
             evaluation.final,
+            self.train_values,
             evaluation.actual,
             self.tests_taken,
             evaluation.shapley,

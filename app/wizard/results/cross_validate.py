@@ -21,7 +21,7 @@ class CrossValidatePage(ResultsPage):
         if self.fitter.comparing and not (benchmark and benchmark.complete):
             self.set_headline(_so_far(benchmark), " ".join(benchmark.notes) if benchmark else "")
         elif result and benchmark and benchmark.recommended:
-            headline = recommendation(benchmark, benchmark.recommended, result.target)
+            headline = recommendation(benchmark, benchmark.recommended, result.target, result.train_values)
             self.set_headline(headline, " ".join([benchmark.reason, *benchmark.notes]))
         else:
             self.set_headline("No model has a score.")

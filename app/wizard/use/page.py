@@ -1,6 +1,7 @@
 """After the five steps: putting the models to use."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QTabWidget
 
@@ -17,7 +18,9 @@ from app.wizard.use.predict_tab import PredictTab
 from app.wizard.use.profile_tab import ProfileTab
 from app.wizard.use.tab import Tab
 from core.export.files import FORMATS, export_models
+from core.export.stand_ins import stand_ins, with_formulae
 from core.study.models import poor_model_warnings
+from core.workers.tasks import Runner
 
 EXPORT = "use.export"
 
@@ -40,6 +43,9 @@ class UsePage(Page):
         self.export_menu = QMenu(self)
         for suffix, name in FORMATS.items():
             self.export_menu.addAction(f"{name} ({suffix})…", partial(self._export, suffix))
+        self.formulae_action = self.export_menu.addAction("", partial(self._export, ".xlsx", formulae=True))
+        self.export_menu.insertAction(self.export_menu.actions()[1], self.formulae_action)
+        self.export_menu.aboutToShow.connect(self._offer_formulae)
         self.export_button.setMenu(self.export_menu)
         self.tabs.setCornerWidget(panel(row(self.optimise_button, self.export_button)))
         self.body.addWidget(self.tabs, 1)
@@ -59,13 +65,26 @@ class UsePage(Page):
         self.messages.clear()
         self.refresh()
 
-    def _export(self, suffix: str) -> None:
-        if not (path := dialogs.ask_save(self, "Export", self.session.name + suffix, f"{FORMATS[suffix]} (*{suffix})")):
-            return
+    def _offer_formulae(self) -> None:
+        models = stand_ins(self.slot.modelling).values()
+        self.formulae_action.setVisible(bool(models) and all(models))
+        names = " and ".join(dict.fromkeys(filter(None, models)))
+        self.formulae_action.setText(f"Excel workbook with live formulae, using {names} (.xlsx)…")
+
+    def _export(self, suffix: str, formulae: bool = False) -> None:
+        if path := dialogs.ask_save(self, "Export", self.session.name + suffix, f"{FORMATS[suffix]} (*{suffix})"):
+            self._export_to(path, formulae)
+
+    def _export_to(self, path: Path, formulae: bool) -> None:
         modelling = self.slot.modelling
+
+        def export(runner: Runner) -> tuple[str, ...]:
+            return runner.call(export_models, with_formulae(modelling, runner) if formulae else modelling, path)
 
         def done(notes: tuple[str, ...]) -> None:
             self.session.notified.emit(f"Saved {path.name}")
-            self.messages.set(EXPORT, " ".join(notes), "info")
+            offered = notes and not formulae and all(stand_ins(modelling).values())
+            again = [("Export with live formulae", partial(self._export_to, path, True))] if offered else []
+            self.messages.set(EXPORT, " ".join(notes), "info", *again)
 
-        self.run(EXPORT, lambda runner: runner.call(export_models, modelling, path), done, "Exporting…")
+        self.run(EXPORT, export, done, "Exporting…")

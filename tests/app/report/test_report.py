@@ -10,12 +10,17 @@ from PySide6.QtGui import QImage
 
 from app.cli.dispatch import dispatch
 from app.report.dialog import save_report
+from app.report.document import write_report
+from app.wizard.workspace import CROSS_VALIDATE
 from core.granular.packing import Bed, SizeClass, Vessel
 from core.prediction.use import Use
+from core.study import fitting
 from core.study.file import save_study
 from core.study.study import Study
 from core.version import VERSION
+from core.workers.tasks import Runner
 from tests.app.report.test_pdf import text_of
+from tests.app.wizard.runs import modelling_of, write_runs
 from tests.core.prediction.beds import BINDER, FRICTION, SIZE, beds
 
 MAIN = Path(__file__).parents[3] / "main.py"
@@ -50,6 +55,7 @@ def test_the_command_writes_the_report_with_no_screen(tmp_path, logo):
         "packing fraction of the bed is 0.5236",
         f"Grainfit {VERSION}",
         "numpy",
+        "Importance (SHAP)",
     ):
         assert wanted in whole
 
@@ -85,6 +91,27 @@ def test_the_dialog_keeps_its_options_and_writes_in_a_worker(
     assert "Powder lab" in text_of(PdfReader(tmp_path / "a.pdf").pages[0])
     assert session.study.report.author == "Powder lab"
     assert QImage.fromData(session.study.report.logo.tobytes()).size().toTuple() == (1200, 400)
+
+
+def test_the_dialog_waits_for_a_run_and_finishes_the_model(window, session, answers, click, settle, qtbot, tmp_path):
+    session.load(Study(modelling_of(write_runs(tmp_path / "runs.csv"))))
+    window.show_workspace("surrogate").go_to(CROSS_VALIDATE)
+    dialog = save_report(session, window)
+    answers.files.append(tmp_path / "a.pdf")
+    assert session.jobs.busy
+    click(dialog.save_button)
+    qtbot.waitUntil(lambda: bool(dialog.messages.shown), timeout=120_000)
+    assert "Importance (SHAP)" in " ".join(map(text_of, PdfReader(tmp_path / "a.pdf").pages))
+    assert session.study.surrogate.surrogates and session.study.surrogate.explained
+
+
+def test_the_report_gives_the_versions_of_the_fit(qapp, tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "software", lambda: "Grainfit 0.0.1, numpy 1.0")
+    modelling = fitting.run_steps(modelling_of(write_runs(tmp_path / "runs.csv")), Runner(), (fitting.compare,))
+    write_report(Study(modelling), tmp_path / "a.pdf")
+    whole = " ".join(map(text_of, PdfReader(tmp_path / "a.pdf").pages))
+    assert "Models compared with Grainfit 0.0.1, numpy 1.0" in whole
+    assert f"Report written with Grainfit {VERSION}" in whole
 
 
 def test_cancelling_leaves_the_old_report(window, session, answers, click, tmp_path):

@@ -3,15 +3,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from openpyxl import load_workbook
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from app.plots import layers
 from app.wizard.use import profiler as profiler_module
+from core.study.fitting import compare, evaluate, run_steps
 from core.study.study import Study
 from core.tables.reading import read_table
+from core.workers.tasks import Runner
 from tests.app.plots.mouse import click_at, drag
+from tests.app.wizard.runs import ANGLE, modelling_of, write_runs
 from tests.core.prediction.beds import BINDER, FRICTION, SIZE, TIME, beds, fitted, packing, time
 
 ROWS = f"note\t{BINDER}\t{FRICTION}\t{SIZE}\nfirst\twet\t0.5\t3\nsecond\tdry\t0.5\t30\n"
@@ -211,6 +215,24 @@ def test_an_export_is_written(page, answers, settle, tmp_path):
     next(action for action in page.export_menu.actions() if ".py" in action.text()).trigger()
     settle()
     assert "def predict(" in (tmp_path / "model.py").read_text(encoding="utf-8")
+
+
+def test_a_model_without_formulae_is_exported_by_its_best_rival_in_one_click(page, answers, settle, click, tmp_path):
+    page.export_menu.aboutToShow.emit()
+    assert not page.formulae_action.isVisible()
+    modelling = replace(modelling_of(write_runs(tmp_path / "runs.csv")), picked={ANGLE: "K-nearest neighbours"})
+    page.session.store(surrogate=(modelling := run_steps(modelling, Runner(), (compare, evaluate))))
+    page.export_menu.aboutToShow.emit()
+    assert page.formulae_action.isVisible() and "using Polynomial" in page.formulae_action.text()
+    answers.files.append(path := tmp_path / "model.xlsx")
+    page.export_menu.actions()[0].trigger()
+    settle()
+    assert "Predict" not in load_workbook(path) and "Polynomial is the best" in page.messages.text("use.export")
+    click(page.messages.shown["use.export"].buttons[0])
+    settle()
+    book = load_workbook(path)
+    assert "Predict" in book and ("Model", "Polynomial") in book["Summary"].values
+    assert "Caution" not in dict(book["Summary"].values) and page.slot.modelling is modelling
 
 
 def test_models_that_are_out_of_date_are_not_shown(page):
