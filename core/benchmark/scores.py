@@ -13,6 +13,8 @@ from core.tables.repeats import find_repeats
 COVERAGE = 0.9
 SIGNIFICANCE = 0.05
 BOOTSTRAPS = 500
+# Past this, groups are resampled in bundles, which bounds the memory.
+MOST_RESAMPLED_GROUPS = 500
 
 
 def score(y: Floats, predicted: Floats, weights: Floats | None = None) -> Score:
@@ -54,7 +56,7 @@ def holm_rejects(p_values: Floats) -> Bools:
 
 def selection_corrected(y: Floats, predictions: Sequence[Floats], groups: Ints, seed: int) -> Score:
     """Bootstrap bias correction: pick the winner on resampled groups, and score it on the groups left over."""
-    numbers = np.unique(groups, return_inverse=True)[1]
+    numbers = np.unique(groups, return_inverse=True)[1] % MOST_RESAMPLED_GROUPS
     count = int(numbers.max()) + 1
     sizes = np.bincount(numbers)
     squared = np.array([np.bincount(numbers, ((each - y) ** 2).mean(axis=0)) for each in predictions])
