@@ -12,6 +12,8 @@ from core.study.file import save_study
 from core.study.optimising import Optimising
 from core.workers.tasks import Runner
 
+MOST_PRINTED_COLUMNS = 16
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="how many (default 5)")
@@ -31,4 +33,5 @@ def run(arguments: argparse.Namespace) -> Output:
         save_study(replace(asked.study, screening=optimising.keeping("next_runs", runs, screening)), arguments.study)
     table = next_runs_table(runs)
     done = f"Wrote {counted(len(rows), 'run')} to {arguments.out}, chosen to improve the {optimising.purpose}."
-    return Output({"improves": optimising.purpose, "runs": rows}, [TextTable(table.headers, table.texts), done])
+    shown = [TextTable(table.headers, table.texts)] if len(table.headers) <= MOST_PRINTED_COLUMNS else []
+    return Output({"improves": optimising.purpose, "runs": rows}, [*shown, done])

@@ -31,6 +31,7 @@ CAUTION_TIP = (
     "A search finds a model's errors as readily as its peaks. With this ticked, settings lose by being uncertain, "
     "and are kept inside the data."
 )
+WIDEST_AXIS_CHOICE = 160
 SETTINGS, LIMITS, PROFILER, PROPOSALS, SEARCH = range(5)
 
 
@@ -43,6 +44,8 @@ class OptimisePage(ModelledPage):
         self.chart, self.contest_chart, self.profiler = ChartView(), ChartView(), Profiler()
         self.chart.selected.connect(self._click_chart)
         self.across, self.up = (Choice((), lambda _: self.refresh()) for _ in range(2))
+        for choice in (self.across, self.up):
+            choice.setMaximumWidth(WIDEST_AXIS_CHOICE)
         self._axes = panel(row("Across", self.across, "Up", self.up, None))
         self.settings, self.results, self.proposals = (ResultTable() for _ in range(3))
         self.proposals.table.rows_selected.connect(lambda lines: self._choose(min(lines, default=0)))

@@ -25,8 +25,8 @@ class ScreeningWorkspace(Workspace):
         slot = Slot(session, "screening")
         steps = [
             Step("Design", self._design_page),
-            Step("Trials", _imported("wizard.load:LoadPage", slot)),
-            Step("Clean", _imported("wizard.clean:CleanPage", slot)),
+            Step("Trials", _imported("wizard.load.page:LoadPage", slot)),
+            Step("Clean", _imported("wizard.clean.page:CleanPage", slot)),
             Step("Effects", _imported("optimiser.effects_page:EffectsPage")),
             Step("Model", _imported("optimiser.model_page:ModelPage")),
             Step("Optimise", _imported("optimiser.optimise_page:OptimisePage")),

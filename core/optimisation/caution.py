@@ -93,13 +93,13 @@ def find_referee(
 
 
 def reassurance(dataset: Dataset, benchmark: Benchmark, model: str, sign: int) -> str:
-    """For a model that is poor overall. Empty unless it is accurate where an optimum would lie."""
+    """For a model that is poor in places. Empty unless it is accurate where an optimum would lie."""
     y, target = dataset.y[benchmark.train], dataset.target
     (error,) = _errors_among_the_best([benchmark.entry(model)], y, sign)
     if not sign or error >= SMALL_ERROR * np.ptp(np.quantile(y, [0.25, 0.75])):
         return ""
     return (
-        f"The model of {target.name} is poor overall, but misses the runs that it rates "
+        f"The model of {target.name} is poor for some runs, but misses the runs that it rates "
         f"{'lowest' if sign > 0 else 'highest'} by only about {with_unit(error, target.unit, 2)}, "
         "and those are what count here."
     )

@@ -113,7 +113,7 @@ def _with_alternatives(problem: Problem, best: Floats, random: np.random.Generat
 
 def _matches(problem: Problem, best: Floats, random: np.random.Generator) -> Floats:
     """The closest match that is also in the middle of all matches, then those."""
-    points = matching_points(problem.breach, best, random)
+    points = matching_points(problem.misses, problem.breach, best, random)
     points = points[np.unique(problem.space.settings(points), axis=0, return_index=True)[1]]
     middle = points.mean(axis=0)
 

@@ -55,6 +55,8 @@ class Problem:
             Caution(surrogate, sign, measured, by_response.get(surrogate.target.header))
             for surrogate, sign, measured in zip(surrogates, self.signs, runs.y.T, strict=True)
         ]
+        # Responses that were measured in the same runs share a domain.
+        self._domains = list({surrogate.domain.x.tobytes(): surrogate.domain for surrogate in surrogates}.values())
         self.known = self._promising_runs()
         self.keep_inside = request.cautious and self._reaches_the_data()
 
@@ -72,6 +74,10 @@ class Problem:
         x = self.space.settings(unit)
         return self._breach(x, *self._responses(x)[:3])
 
+    def misses(self, unit: Floats) -> Floats:
+        """(points, matched responses), in tolerances."""
+        return self._misses(self._responses(self.space.settings(unit))[0])
+
     def objectives(self, values: Floats) -> Floats:
         """From (..., responses) to (..., objectives), in standard deviations of the runs or in tolerances squared."""
         if self.traded:
@@ -85,9 +91,7 @@ class Problem:
         return (beyond / self.spreads)[..., self.limited].sum(axis=-1) + missed.sum(axis=-1)
 
     def remoteness(self, x: Floats) -> Floats:
-        # Responses that were measured in the same runs share a domain.
-        domains = {surrogate.domain.x.shape: surrogate.domain for surrogate in self.surrogates}
-        return np.max([domain.remoteness(x) for domain in domains.values()], axis=0)
+        return np.max([domain.remoteness(x) for domain in self._domains], axis=0)
 
     def _breach(self, x: Floats, predicted: Floats, low: Floats, high: Floats) -> Floats:
         ends = (low, high) if self.keep_margin else (predicted, predicted)

@@ -13,6 +13,8 @@ from core.optimisation.runs import Runs
 from core.prediction.point import Point, Prediction
 from core.tables.dataset import Variable
 
+WIDE_GAP = 0.25
+
 
 @dataclass(frozen=True, eq=False)
 class Proposals:
@@ -99,6 +101,12 @@ class Optimum:
         shares -= shares.mean(axis=0)
         tightness = np.linalg.inv(shares.T @ shares + 1e-6 * np.eye(len(free))).diagonal()
         return free[np.argsort(-tightness, kind="stable")].tolist() or [0]
+
+    def stretches(self, factor: int) -> list[tuple[float, float]]:
+        """The separate ranges that the proposals cover in one factor."""
+        values = np.unique(self.proposals.x[:, factor])
+        gaps = np.flatnonzero(np.diff(values) > WIDE_GAP * np.ptp(self.factor_ranges[factor]))
+        return [(float(part[0]), float(part[-1])) for part in np.split(values, gaps + 1)]
 
     def warnings(self, line: int) -> list[str]:
         outside = "These settings lie outside the data, so the prediction is a guess. Confirm it with a run."

@@ -15,16 +15,17 @@ from core.prediction.point import setting_text
 
 def settings_table(optimum: Optimum, line: int) -> Tabulation:
     """One proposal beside the best run, a line for each factor."""
-    proposals, matches = optimum.proposals, optimum.proposals.x
+    proposals = optimum.proposals
     rows = []
     for index, factor in enumerate(proposals.factors):
         run = np.nan if optimum.best_run is None else optimum.runs.x[optimum.best_run, index]
         best = "" if np.isnan(run) else setting_text(factor, run)
-        values = matches[:, index] if optimum.is_calibration else optimum.factor_ranges[index]
         if factor.categories:
-            extent = ", ".join(factor.categories[int(code)] for code in np.unique(values)) * optimum.is_calibration
+            codes = np.unique(proposals.x[:, index]) if optimum.is_calibration else ()
+            extent = ", ".join(factor.categories[int(code)] for code in codes)
         else:
-            extent = " to ".join(dict.fromkeys(f"{end:.4g}" for end in (values.min(), values.max())))
+            ranges = optimum.stretches(index) if optimum.is_calibration else [optimum.factor_ranges[index].tolist()]
+            extent = ", ".join(" to ".join(dict.fromkeys(f"{end:.4g}" for end in ends)) for ends in ranges)
         rows.append((factor.label, setting_text(factor, proposals.x[line, index]), best, extent))
     last = "Range that matches" if optimum.is_calibration else "Range searched"
     legend = "Not every combination within the ranges matches." if optimum.is_calibration else ""

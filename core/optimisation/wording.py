@@ -52,7 +52,7 @@ def headline(optimum: Optimum, line: int = 0) -> str:
     if line:
         return f"{optimum.name(line)} should give {expected}."
     if optimum.is_calibration and len(optimum.others) > 1:
-        return f"A range of settings matches. The recommended one, in their middle, should give {expected}."
+        return f"A range of settings matches. The most central should give {expected}."
     return f"The recommended {'compromise' if len(optimum.traded) > 1 else 'settings'} should give {expected}."
 
 
@@ -101,7 +101,7 @@ def _how_far_pinned(optimum: Optimum) -> str:
     if loose and len(numeric) > 1:
         names = _joined(loose) if len(loose) < 5 else counted(len(loose), "factor")
         remedy = "fix what you know, or match another measurement too"
-        sentences.append(f"{'It' if pinned else 'The match'} leaves {names} almost free: {remedy}.")
+        sentences.append(f"{'It' if pinned else 'The match'} does not pin down {names}: {remedy}.")
     return " ".join(sentences)
 
 

@@ -93,7 +93,7 @@ class Optimising:
     def reassurances(self) -> dict[str, str]:
         """For each poor model that the request relies on, why it will do all the same. Empty if it will not."""
         judged, goals = verdicts(self.modelling), [goal for goal in self.request.goals if goal.matters]
-        poor = [goal for goal in goals if judged[goal.response].grade == "poor"]
+        poor = [goal for goal in goals if judged[goal.response].doubtful]
         return {goal.response: reassurance(*_evidence(self.modelling, goal)) for goal in poor}
 
     def basis(self, name: ResultName) -> str:
@@ -155,7 +155,8 @@ class Optimising:
         return any(not run.missed.any() for run in list(filter(self.is_at_chosen, self.confirmations))[-1:])
 
     def is_at_chosen(self, run: Confirmation) -> bool:
-        return self.optimum is not None and run.expected.point(0) == self.optimum.proposals.point(self.screening.chosen)
+        """True too while there is no proposal to mistake the run for."""
+        return self.optimum is None or run.expected.point(0) == self.optimum.proposals.point(self.screening.chosen)
 
     def _referees(self, runner: Runner) -> list[Referee]:
         goals = [goal for goal in self.request.goals if goal.sign and self.request.cautious]

@@ -24,9 +24,3 @@ def scene(stage):
         field.setText(str(value))
     form.check.click()
     stage.shoot("screening-confirm")
-
-    workspace.go_to(OPTIMISE)
-    for line, value in zip(workspace.current_page.goals.lines, ("95", "4.5"), strict=True):
-        line.fields["value"].insert(value)
-        line.fields["value"].editingFinished.emit()
-    stage.shoot("screening-match")

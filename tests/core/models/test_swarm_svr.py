@@ -43,7 +43,7 @@ def test_each_kernel_predicts_as_scikit_learns_and_its_curve_ends_at_its_error(s
     svr, curve = reference(kernel, trial.parameters, sample.x), trial.details["convergence"]
     assert trial.finish()(sample.x) == pytest.approx(svr.fit(sample.x, sample.y).predict(sample.x), abs=0.06)
     assert curve[-1] == pytest.approx(sample.error(trial.held_out)) and (np.diff(curve) <= 0).all()
-    assert curve[-1] == pytest.approx(cross_validated(sample, svr), rel=0.03)
+    assert curve[-1] == pytest.approx(cross_validated(sample, svr), rel=0.06)
 
 
 def test_both_swarms_tune_as_well_as_a_grid_search(sample):

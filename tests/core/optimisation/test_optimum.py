@@ -79,7 +79,12 @@ def test_calibration_gives_the_whole_range_that_matches():
         [3.1, 10, 10], abs=0.05
     )
     assert x[0] == pytest.approx([2.5, 5, 5], abs=0.6) and found.decisive_factors[:2] == [0, 1]
-    assert "needs a between" in detail(found) and "leaves feed rate and c almost free" in detail(found)
+    assert "needs a between" in detail(found) and "does not pin down feed rate and c" in detail(found)
+
+
+def test_separate_matches_are_given_as_separate_ranges():
+    stretches = optimum([Goal("y", "match", 10, 6)], y="(x0 - 5)**2").stretches(0)
+    assert np.ravel(stretches) == pytest.approx([1, 3, 7, 9], abs=0.03)
 
 
 def test_two_narrow_matches_pin_two_factors():
