@@ -16,7 +16,7 @@ from core.tables.parsing import MAX_CATEGORIES
 from core.tables.patterns import present
 from core.tables.responses import run_sheet_plan
 from core.tables.table import Column, Table
-from core.tables.unusable import is_clock, is_damaged
+from core.tables.unusable import is_clock, is_damaged, is_serial_date
 
 
 def variable_of(column: Column, choices: Choices) -> Variable:
@@ -126,5 +126,7 @@ def _clock(table: Table, choices: Choices) -> Floats | None:
     times = [values for values in dates if present(values).max(initial=0) <= 86_400]
     if days:
         return days[0] + (times[0] if times else 0)
-    logged = times or any(names_clock(column.name) and is_clock(column) for column in table.columns)
+    logged = times or any(
+        is_serial_date(column) or (names_clock(column.name) and is_clock(column)) for column in table.columns
+    )
     return np.arange(table.row_count, dtype=float) if logged else None

@@ -3,10 +3,12 @@
 import re
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from core.arrays import Floats
+from core.tables.table import Column
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -14,6 +16,26 @@ _NUMERIC_DAY = r"\d{1,2}([-/])\d{1,2}\1(?:\d\d){1,2}|\d{1,2}\.\d{1,2}\.(?:\d\d){
 _SPELT_DAY = rf"\d{{1,2}}[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}}"
 _DAY = rf"{_NUMERIC_DAY}|\d{{4}}([-/.])\d{{1,2}}\2\d{{1,2}}|{_SPELT_DAY}"
 _DATE = re.compile(rf"(?:{_DAY})(?:(?:T|,? +){_CLOCK})?|{_CLOCK}")
+SERIAL_DAYS = (36_526, 54_789)
+"""The years 2000 to 2049, as Excel counts days."""
+SERIAL_DAY_OF_1970 = 25_569
+
+
+def could_be_serial(column: Column) -> bool:
+    """Dates that lose their format in Excel become numbers such as 45658.25."""
+    _, _, low, high = column.statistics
+    return column.kind == "number" and not column.unit and SERIAL_DAYS[0] <= low <= high < SERIAL_DAYS[1]
+
+
+def from_serial(column: Column) -> Column:
+    seconds = np.round((column.numbers - SERIAL_DAY_OF_1970) * 86_400)
+    known = ~np.isnan(seconds)
+    moments, codes = np.unique(seconds[known].astype(np.int64), return_inverse=True)
+    texts = np.datetime_as_string(moments.astype("datetime64[s]"), "s" if (moments % 86_400).any() else "D")
+    row_codes = column.codes.copy() if column.spellings else np.full(len(seconds), -1, np.int32)
+    row_codes[known] = codes + len(column.spellings)
+    spellings = (*column.spellings, *(text.replace("T", " ") for text in texts.tolist()))
+    return replace(column, kind="date", numbers=seconds, spellings=spellings, codes=row_codes)
 
 
 def is_date(text: str) -> bool:

@@ -110,7 +110,7 @@ def _chosen_leaks(table: Table, choices: Choices, target: str) -> list[str]:
     columns = sampled_columns(table, choices.kinds, [h for h in table.headers if h == target or h in choices.inputs])
     categories = [header for header in columns if choices.kinds[header] != "number"]
     plan = find_plan(columns, categories, [target])
-    leaks = find_leaks(columns, target, plan.factors if len(columns) > 2 else columns, categories)
+    leaks = find_leaks(columns, target, plan.certain_factors if len(columns) > 2 else columns, categories)
     leaks = dict.fromkeys(plan.responses, "It looks like another response, which is not known before a run.") | leaks
     return [
         f"The input '{header}' may flatter the model of '{target}'. {leaks[header]}"

@@ -11,8 +11,10 @@ import numpy as np
 from core.arrays import Ints
 from core.errors import InputError
 from core.tables.cells import fold
+from core.tables.dates import could_be_serial, from_serial
 from core.tables.grid import Grid
 from core.tables.limits import check_size
+from core.tables.names import names_date
 from core.tables.parsing import Conventions, learn_decimal, parse_column, with_kind
 from core.tables.stray_rows import EMPTY, SECOND_TABLE, find_stray_rows
 from core.tables.table import UNNAMED, Column, ReadOptions, SkippedLine, Source, Table, find_column, quoted
@@ -61,6 +63,7 @@ def table_of(grid: Grid, options: ReadOptions) -> Table:
     if grid.detected.delimiter:
         _check_alignment(columns, grid, kept)
     columns = [column for column, header in zip(columns, headers, strict=True) if header or column.filled]
+    columns = [from_serial(c) if names_date(c.name) and could_be_serial(c) else c for c in columns]
     check_size(name, rows=len(kept), columns=len(columns))
 
     notes = []

@@ -6,7 +6,7 @@ import re
 from core.arrays import Floats
 from core.tables.units import canonical
 
-_LABELS = {"id", "idx", "hash", "uuid", "seed", "code"}
+_LABELS = {"id", "idx", "hash", "uuid", "seed", "code", "job"}
 _COUNTED = {"run", "row", "trial", "case", "test", "exp", "experiment", "sim", "simulation", "obs", "point", "serial"}
 _COUNTED |= {"rep", "replicate", "repeat", "block", "index", "order", "std", "standard", "random", "design", "data"}
 _MATERIAL = {"lot", "batch", "sample", "specimen"}

@@ -90,6 +90,28 @@ def is_spread_evenly(values: Floats) -> bool:
     return unevenness(values) < 1.95 / max(1, len(present(values))) ** 0.5
 
 
+def is_clustered(values: Floats) -> bool:
+    """Around a few set points, as a factor is whose actual value was measured."""
+    gaps = np.sort(np.diff(np.sort(present(values))))
+    return bool(gaps[-4:].sum() > 0.8 * gaps.sum())
+
+
+def is_swept(values: Floats) -> bool:
+    """In equal steps or equal ratios, as far as rounding lets them be."""
+    return len(present(values)) >= 6 and is_sorted(values) and unevenness(values) < 0.15 / len(present(values))
+
+
+def is_recipe(columns: list[Floats]) -> bool:
+    """More of one means less of the others: a sum with positive weights, such as the volume, hardly varies."""
+    x = np.column_stack(columns)
+    x = x[~np.isnan(x).any(axis=1)]
+    if len(x) < 3 * len(columns) or x.min() < 0 or not np.ptp(x, axis=0).all():
+        return False
+    variances, directions = np.linalg.eigh(np.corrcoef(x.T))
+    weights = directions[:, 0] / directions[np.abs(directions[:, 0]).argmax(), 0]
+    return bool(variances[0] < 0.01 and weights.min() > 0.02 and np.sort(weights)[-3] > 0.2)
+
+
 def ranks(values: Floats) -> Floats:
     """From -1 to 1, with ties averaged and 0 for a missing value."""
     known = np.sort(present(values))
@@ -119,6 +141,11 @@ def explained(values: Floats, by: list[Floats]) -> float:
 def is_explained(values: Floats, by: list[Floats]) -> bool:
     """Beyond what chance gives with so few rows."""
     return explained(values, by) > max(0.15, 6 / max(1, len(present(values))))
+
+
+def is_free(values: Floats, factors: list[Floats]) -> bool:
+    """With so many rows, a response would show some effect of the factors."""
+    return len(present(values)) >= 40 and explained(values, factors) < 0.04
 
 
 def persistence(values: Floats) -> float:

@@ -11,13 +11,14 @@ from core.tables import names
 from core.tables.choices import Choices, Role
 from core.tables.derived import sources_of, with_derived
 from core.tables.leaks import find_leaks
-from core.tables.patterns import first_rows, has_levels, present, row_labels, sample_rows
+from core.tables.patterns import explained, first_rows, has_levels, is_free, present, row_labels, sample_rows
 from core.tables.responses import Plan, find_plan, run_sheet_plan
 from core.tables.table import Kind, Table, find_column
 from core.tables.unusable import NAMED_IDENTIFIER, why_unusable
 
 MOST_GUESSED_TARGETS = 6
 FEWEST_GROUPS = 6
+FOLLOWS = "It follows several inputs, as a result does. Make it an input if it is known before a run."
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,8 @@ def guess_again(table: Table, choices: Choices) -> Choices:
     anchors = [sources[header][-1] if header in sources else header for header in targets]
     guesses |= _other_responses(table, columns, categories, anchors, named, plan)
     for anchor in (anchor for anchor in anchors if anchor in columns and anchor not in categories):
-        leaks = find_leaks(columns, anchor, plan.factors if len(columns) > 2 else columns, categories)
-        guesses |= {header: Guess("ignored", reason, not plan.factors) for header, reason in leaks.items()}
+        leaks = find_leaks(columns, anchor, plan.certain_factors if len(columns) > 2 else columns, categories)
+        guesses |= {header: Guess("ignored", reason, not plan.certain_factors) for header, reason in leaks.items()}
     guesses |= {a: Guess("ignored", "A target is computed from it.") for a in anchors if a not in plan.factors}
     guesses |= targets | {header: Guess(role) for header, role in settled.items()}
     for header, used in sources.items():
@@ -166,8 +167,10 @@ def _guess_targets(
                 copies = find_leaks({h: measured[h] for h in varied}, header, factors=varied[: varied.index(header)])
                 varied = [h for h in varied if not copies.get(h, "").startswith("It ")]
         many = len(varied) > MOST_GUESSED_TARGETS
-        reason = "It is the first of many responses." if many else "It is a response to the planned factors."
-        return dict.fromkeys(varied[:1] if many else varied, Guess("target", reason, many))
+        if many:
+            return {varied[0]: Guess("target", "It is the first of many responses.", doubtful=True)}
+        reason = FOLLOWS if plan.inferred else "It is a response to the planned factors."
+        return dict.fromkeys(varied, Guess("target", reason, plan.inferred))
     waiting = [column.header for column in table.columns if not column.filled and column.header not in settled]
     if plan.factors and waiting:
         return dict.fromkeys(waiting, Guess("target", "It waits for the results of the planned runs."))
@@ -179,6 +182,12 @@ def _guess_targets(
 def _is_varied(values: Floats) -> bool:
     """Unlike a flag or a count of attempts."""
     return len(np.unique(present(values))) > min(4, len(present(values)) / 2)
+
+
+def _is_cause(values: Floats, before: list[Floats]) -> bool:
+    """Independent of the inputs, and yet it helps to explain the target, which is the last of `before`."""
+    *inputs, target = before
+    return is_free(values, inputs) and 1 - explained(target, [*inputs, values]) < 0.9 * (1 - explained(target, inputs))
 
 
 def _other_responses(
@@ -200,12 +209,19 @@ def _other_responses(
             continue
         if names.quantity_of(name) in quantities and names.quantity_of(name) != frozenset(names.words_of(name)):
             guesses[header] = Guess("ignored", "It is another statistic of a target, such as its scatter.")
+        elif plan.inferred and header in plan.responses and header not in named:
+            guesses[header] = Guess("ignored", FOLLOWS, doubtful=True)
         elif header in plan.responses or header in named:
             guesses[header] = Guess("ignored", "It is another response, which is not known before a run.")
         elif header in categories:
             continue
         elif plan.factors:
             guesses[header] = Guess("input", "It has no planned levels. Ignore it if it is a result of the run.", True)
+        elif position > first >= len(order) / 2 and _is_cause(
+            columns[header], [columns[h] for h in order[: first + 1]]
+        ):
+            reason = "It comes after the target, but acts as an input does. Ignore it if it is a result of the run."
+            guesses[header] = Guess("input", reason, doubtful=True)
         elif position > first >= len(order) / 2:
             reason = (
                 "It comes after the target, so it may be another result. Make it an input if it is known before a run."

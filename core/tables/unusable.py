@@ -3,7 +3,8 @@
 import numpy as np
 
 from core.tables import names
-from core.tables.patterns import is_sorted, present, sample_rows
+from core.tables.dates import could_be_serial
+from core.tables.patterns import MOST_LEVELS, is_sorted, present, sample_rows
 from core.tables.table import UNNAMED, Column, Kind, Table
 
 DAMAGED_SHARE = 0.2
@@ -41,8 +42,12 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
         return NAMED_IDENTIFIER
     if len(table.columns) <= 2:
         return ""
+    if is_serial_date(column):
+        return "It looks like dates, as Excel's count of days."
     if whole and _counts_rows(present(values)):
         return "It numbers the rows."
+    if whole and column is table.columns[0] and is_clock(column) and known[0] > 10 * np.ptp(known):
+        return "It is a serial number, which rises from row to row."
     if names.names_clock(column.name) and column is table.columns[0] and is_clock(column):
         return "It is the time of each row in a log."
     return ""
@@ -56,6 +61,14 @@ def _counts_rows(values: np.ndarray) -> bool:
     if counts.max() == 1:
         return len(counts) >= 5 and (len(counts) == len(values) or is_sorted(values))
     return len(counts) > 30 and counts.min() == counts.max() <= 3
+
+
+def is_serial_date(column: Column) -> bool:
+    """Whatever its name. A factor in a sorted design is in order too, but has few levels."""
+    if not could_be_serial(column):
+        return False
+    steps = np.diff(present(column.numbers))
+    return bool((steps >= 0).all() and np.count_nonzero(steps) >= MOST_LEVELS and steps.sum() < 3 * 365)
 
 
 def is_clock(column: Column) -> bool:

@@ -16,6 +16,7 @@ from core.tables.table import ReadOptions
 ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
+    "utf_16_be": "UTF-16, big-endian",
     "cp1252": "Western",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",

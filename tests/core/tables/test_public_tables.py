@@ -70,7 +70,8 @@ def test_metal_powder_flow(shared):
 
 def test_slump_has_no_header_and_three_results(shared):
     table = read_table(shared / "public/engineering/concrete_slump.data")
-    assert (table.row_count, guess_choices(table, ["8"]).inputs) == (103, table.headers[:7])
+    assert (table.row_count, guess_choices(table).targets) == (103, table.headers[7:])
+    assert all(guess_choices(table, [target]).inputs == table.headers[:7] for target in ("8", "9", "10"))
     assert guess_choices(table).doubts and table.headers[7] in guess_choices(table, ["9"]).doubts
 
 

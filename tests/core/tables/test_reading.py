@@ -112,6 +112,19 @@ def test_a_foreign_code_page_is_pointed_out_and_can_be_chosen(tmp_path):
     assert read_table(tmp_path / "t.csv", ReadOptions(encoding="cp1251")).headers == ("Размер", "Время")
 
 
+def test_utf_16_without_its_mark_is_named_and_can_be_chosen(tmp_path):
+    (tmp_path / "t.csv").write_bytes(VARIANTS["decimal commas"].encode("utf-16-be"))
+    with pytest.raises(InputError, match="UTF-16"):
+        read_table(tmp_path / "t.csv")
+    assert content(read_table(tmp_path / "t.csv", ReadOptions(encoding="utf_16_be"))) == EXPECTED
+
+
+def test_dates_that_excel_turned_into_day_numbers():
+    serial = read_pasted("Date,a,y\n45730.5,3,1\n,1,2\n45731.75,7,4\n")
+    assert content(serial) == content(read_pasted("Date,a,y\n2025-03-14 12:00,3,1\n,1,2\n2025-03-15 18:00,7,4\n"))
+    assert serial.columns[0].cells() == ["2025-03-14 12:00:00", None, "2025-03-15 18:00:00"]
+
+
 def test_no_header():
     table = read_pasted(BODY)
     assert [values for *_, values in content(table)] == [values for *_, values in EXPECTED]

@@ -5,7 +5,7 @@ from core.tables.findings import leak_warnings, side_by_side_replicates
 from core.tables.reading import read_table
 from core.tables.roles import guess_choices, with_only_target, with_role
 from resources import RESOURCES
-from tests.core.tables.support import factorial, hypercube, roles_of, table_of
+from tests.core.tables.support import dataset_of, factorial, hypercube, roles_of, table_of
 
 SEEDS = pytest.mark.parametrize("seed", range(5))
 
@@ -171,3 +171,73 @@ def test_replicates_side_by_side_are_noticed_but_factors_are_not():
     a, b, c = settings(random, "factorial")
     table = table_of(x1=a, x2=b, x3=c, y1=noisy(random, a), y2=noisy(random, a))
     assert side_by_side_replicates(table, guess_choices(table)) == ("y1", "y2")
+
+
+def joint_responses(random, a, b, c):
+    a, b, c = ((values - values.mean()) / values.std() for values in (a, b, c))
+    return {"first": noisy(random, a - b + c), "second": noisy(random, a - c + 0.3 * b**2)}
+
+
+@SEEDS
+@pytest.mark.parametrize("kind", ["independent", "measured set points", "blend", "recipe"])
+@pytest.mark.parametrize("results_first", [False, True])
+def test_results_show_by_following_several_inputs(kind, results_first, seed):
+    random = np.random.default_rng(seed)
+    a, b, c = {
+        "independent": random.lognormal(0, 0.4, (3, 150)),
+        "measured set points": factorial(*[[1, 2, 3, 4]] * 3) + random.normal(0, 0.02, (3, 64)),
+        "blend": random.dirichlet([2, 2, 2], 60).T.round(3),
+        "recipe": random.dirichlet([3, 3, 3], 150).T * [[3100], [1000], [2650]],
+    }[kind]
+    found = joint_responses(random, a, b, c)
+    table = table_of(**found, a=a, b=b, c=c) if results_first else table_of(a=a, b=b, c=c, **found)
+    for target in found:
+        assert roles_of(table, targets=[target])[1] == ("a", "b", "c")
+
+
+@SEEDS
+def test_a_hypercube_shows_wherever_its_columns_stand(seed):
+    random = np.random.default_rng(seed)
+    a, b, c = hypercube(random, 50, 3)
+    found = joint_responses(random, a, b, c)
+    assert roles_of(table_of(**found, a=a, b=b, c=c)) == (("first", "second"), ("a", "b", "c"))
+    table = table_of(a=a, b=b, ratio=(1 + a) / (1 + b), c=c, **found)
+    assert roles_of(table, targets=["second"])[1] == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("steps", [np.linspace(0.05, 1, 20), np.geomspace(0.1, 10, 9).round(3)])
+def test_a_sweep_of_one_factor(steps):
+    table = table_of(a=steps, first=np.sqrt(steps), second=5 - np.log(steps))
+    assert roles_of(table, targets=["second"])[1] == roles_of(table, targets=["first"])[1] == ("a",)
+
+
+@SEEDS
+def test_an_independent_input_may_follow_the_target(seed):
+    random = np.random.default_rng(seed)
+    a, b, c, d = random.normal(size=(4, 200))
+    table = table_of(a=a, b=b, c=c, out=noisy(random, a + b + c + d), d=d)
+    assert roles_of(table, targets=["out"])[1] == ("a", "b", "c", "d")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_drifting_inputs_are_not_taken_for_results(seed):
+    random = np.random.default_rng(seed)
+    walks = random.normal(size=(6, 60)).cumsum(axis=1)
+    table = table_of(**dict(zip("abcdef", walks, strict=True)), out=noisy(random, walks.sum(axis=0)))
+    assert roles_of(table, targets=["out"])[1] == tuple("abcdef")
+
+
+def test_serial_numbers_and_excels_day_numbers_are_no_inputs():
+    random = np.random.default_rng(0)
+    a, b = random.normal(size=(2, 60))
+    y = noisy(random, a + b)
+    for first in (88_000 + random.integers(1, 9, 60).cumsum(), 45_658 + np.arange(60) / 24):
+        assert roles_of(table_of(Vorgang=first, a=a, b=b, out=y)) == (("out",), ("a", "b"))
+    assert "particles" in roles_of(table_of(particles=random.integers(40_000, 50_000, 60), a=a, b=b, out=y))[1]
+
+
+def test_a_log_with_day_numbers_is_tested_in_blocks():
+    random = np.random.default_rng(0)
+    a = random.normal(size=300).cumsum()
+    dataset = dataset_of(table_of(Zeit=45_658 + np.arange(300) / 24, a=a, out=noisy(random, a)))
+    assert dataset.groups.tolist() == (np.arange(300) // 30).tolist()
