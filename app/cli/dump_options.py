@@ -7,12 +7,9 @@ from pathlib import Path
 
 from core.contacts.reading.assembly import Geometry, parse_period
 from core.contacts.reading.checks import problem
-from core.contacts.reading.loading import read_run
 from core.contacts.reading.meanings import IGNORED, MEANINGS, Kind, Reading
 from core.contacts.reading.survey import Survey, survey_runs
-from core.contacts.run import Run
 from core.errors import InputError
-from core.workers.tasks import Runner
 
 OPTIONS: dict[Kind, str] = {"particles": "--particle-columns", "contacts": "--contact-columns"}
 SKIP = "skip"
@@ -31,9 +28,9 @@ def add_dump_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--gap",
         type=float,
-        default=0.0,
         metavar="SHARE",
-        help="with only centres and radii: the widest gap that is a contact, in mean diameters (default 0)",
+        help="with only centres and radii: the widest gap that is a contact, in mean diameters "
+        "(default: to suit the measuring error, and 0 for exact positions)",
     )
     group.add_argument("--period", default="", metavar="LX,LY[,LZ]", help="of a periodic table; 0 for an open axis")
     group.add_argument("--history", type=Path, metavar="TABLE", help="steps and strains, if not beside the dumps")
@@ -44,8 +41,14 @@ def surveys_from(arguments: argparse.Namespace, paths: Sequence[Path]) -> list[S
     return [_answered(replace(survey, geometry=geometry), arguments) for survey in survey_runs(paths)]
 
 
-def runs_from(arguments: argparse.Namespace, paths: Sequence[Path], runner: Runner) -> list[Run]:
-    return [read_run(survey, runner) for survey in surveys_from(arguments, paths)]
+def check_outputs(outputs: Sequence[Path | None], surveys: Sequence[Survey], *others: Path | None) -> None:
+    sources = {path for survey in surveys for path in survey.paths} | {path.resolve() for path in others if path}
+    for path in filter(None, outputs):
+        if path.resolve() in sources:
+            raise InputError(f"{path.name} is one of the files being read or written. Choose another name for it.")
+        if not path.parent.is_dir():
+            raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
+        sources.add(path.resolve())
 
 
 def _answered(survey: Survey, arguments: argparse.Namespace) -> Survey:

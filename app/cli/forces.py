@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.console import Output, TextTable, workers
-from app.cli.dump_options import add_dump_arguments, runs_from
+from app.cli.dump_options import add_dump_arguments, check_outputs, surveys_from
 from app.roses.estimate_wording import as_text, finding, newtons_sentence, score_rows, variant_rows
 from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.feature_study import study_features
 from core.contacts.estimation.newtons import mean_forces, metres_in_unit, write_estimate
 from core.contacts.estimation.results import METHOD_NAMES, METRES, FeatureStudy, Loading, Trial
 from core.contacts.estimation.scores import Spread, train_test_gaps
+from core.contacts.reading.loading import read_each
 from core.contacts.run import Run
 from core.errors import InputError
 from core.study.contacts import Contacts
@@ -51,12 +52,14 @@ def run(arguments: argparse.Namespace) -> Output:
     loading = Loading(stress and stress * 1e3, arguments.thickness / 1e3, unit and unit.replace("u", "µ"))
     saved = arguments.estimator and open_estimator(arguments.estimator, arguments.method)
     with workers(("scipy.sparse.linalg",)) as runner:
-        test, *others = runs_from(arguments, arguments.test, runner)
-        if others:
-            raise InputError(f"--test takes one run, and this is {len(others) + 1}. Name one run's folder or files.")
+        surveys = surveys_from(arguments, arguments.test)
+        if len(surveys) > 1:
+            raise InputError(f"--test takes one run, and this is {len(surveys)}. Name one run's folder or files.")
+        surveys += surveys_from(arguments, arguments.train or ())
+        check_outputs((arguments.out, arguments.save_estimator, arguments.study), surveys, arguments.estimator)
+        test, *training = read_each(surveys, runner)
         if stress:
             metres_in_unit(test, loading)
-        training = runs_from(arguments, arguments.train, runner) if arguments.train else []
         contacts = _holding([*training, test]) if arguments.study else None
         if saved:
             trial = Trial(saved, estimate_run(saved, test, runner))
@@ -89,9 +92,6 @@ def _check(arguments: argparse.Namespace) -> None:
         raise InputError("The per-bin networks give only the shape of the rose. For newtons, use --method equilibrium.")
     if arguments.out and arguments.out.suffix.lower() not in (".csv", ".tsv"):
         raise InputError(f"--out writes a CSV file, so {arguments.out.name} will not do. For a study, use --study.")
-    for path in filter(None, (arguments.out, arguments.save_estimator, arguments.study)):
-        if not path.parent.is_dir():
-            raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
 
 
 def _holding(runs: list[Run]) -> Contacts:

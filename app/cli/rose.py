@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from app.cli.console import Output, TextTable, progress_printer
-from app.cli.dump_options import add_dump_arguments, surveys_from
+from app.cli.dump_options import add_dump_arguments, check_outputs, surveys_from
 from core.contacts.frames import Frame
 from core.contacts.measures import measure
 from core.contacts.reading.loading import RunReader, read_run
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> Output:
     settings = RoseSettings(arguments.quantity, statistic, arguments.bins, arguments.network, arguments.plane)  # type: ignore[arg-type]
     region, runner = _region(arguments.region), Runner(progress_printer())
     surveys = surveys_from(arguments, arguments.runs)
-    _refuse_overwriting(arguments, surveys)
+    check_outputs((arguments.out, arguments.roses, arguments.study, arguments.report), surveys)
     rows: list[dict[str, Any]] = []
     roses: list[list[Any]] | None = [] if arguments.roses else None
     runs, text = [], []
@@ -129,13 +129,6 @@ def _region(text: str | None) -> Region | None:
     if not ranges or not all(0 <= low < high <= 1 for low, high in ranges):
         raise InputError(f"--region takes a range within 0 to 1 for each axis, such as 0:1,0.1:0.6, not '{text}'.")
     return Region(*zip(*ranges, strict=True))
-
-
-def _refuse_overwriting(arguments: argparse.Namespace, surveys: list[Survey]) -> None:
-    sources = {path for survey in surveys for path in survey.paths}
-    for path in (arguments.out, arguments.roses, arguments.study, arguments.report):
-        if path and path.resolve() in sources:
-            raise InputError(f"{path.name} is one of the files being read. Choose another name for the output.")
 
 
 def _write_study(

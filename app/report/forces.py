@@ -19,7 +19,7 @@ def forces_summary(study: Study) -> list[Block]:
         blocks.append(Paragraph(" ".join(finding(trial.estimator, trial.estimate, forces.test_run))))
     if forces.applied:
         blocks.append(Paragraph(" ".join(_applied_finding(forces))))
-    return blocks
+    return [Heading("Estimated forces"), *blocks] if blocks else []
 
 
 def forces_section(study: Study) -> list[Block]:

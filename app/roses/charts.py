@@ -10,7 +10,7 @@ from app.plots.layers import Discs, Layer, PolarLine, Rose, Segments
 from app.roses.wording import NETWORKS, QUANTITIES, rose_name, with_si
 from core.arrays import Floats
 from core.contacts.frames import Frame
-from core.contacts.network import Scale, common_scale, flatten, line_weights, spread_over
+from core.contacts.network import Scale, common_scale, flatten, line_quantity, line_weights, spread_over
 from core.contacts.roses import RoseSettings, available_settings, choose_plane, is_strong, make_rose, plane_columns
 from core.contacts.run import Run
 
@@ -48,10 +48,13 @@ def network_chart(
     if network is None:
         return Chart(x, y, (), "The files give no positions")
     heaviest = heaviest or (scale.heaviest if scale else None)
-    if weights is None and frame.contacts.normal_forces is None:
-        heaviest = 1 / PLAIN_WIDTH
-    force = QUANTITIES["normal" if settings.quantity == "count" else settings.quantity]
-    quantity = with_si(force, "N", run) if weights is None else "Force"
+    shown = line_quantity(frame, settings)
+    if weights is not None:
+        quantity = "Force"
+    elif shown == "count":
+        quantity, heaviest = QUANTITIES[shown], 1 / PLAIN_WIDTH
+    else:
+        quantity = with_si(QUANTITIES[shown], "N", run)
     weights = (line_weights(frame, settings) if weights is None else weights)[network.rows]
     lines = Segments(network.starts, network.ends, weights, "", CHAIN_COLOUR, heaviest, quantity)
     layers: list[Layer] = [Discs(network.centres[:, 0], network.centres[:, 1], network.radii)]

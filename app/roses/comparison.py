@@ -9,7 +9,7 @@ from app.plots.chart import Axis, Chart
 from app.roses.charts import network_chart, rose_chart, settings_for
 from app.roses.wording import frame_label, rose_name
 from core.contacts.network import common_scale
-from core.contacts.roses import RoseSettings, make_rose, plane_columns
+from core.contacts.roses import RoseSettings, make_rose, plane_columns, sizes
 from core.contacts.run import Run
 
 View = tuple[Run, int]
@@ -20,7 +20,8 @@ def shared_settings(views: Sequence[View], settings: RoseSettings) -> RoseSettin
     """What all of the runs can show."""
     for run, _ in views:
         settings = replace(settings_for(run, settings), plane=settings.plane)
-    return settings
+    held = all(sizes(run.fullest.contacts, settings.quantity) is not None for run, _ in views)
+    return settings if held else replace(settings, quantity="count")
 
 
 def comparison_charts(views: Sequence[View], settings: RoseSettings) -> tuple[list[Chart], list[Chart]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
 
@@ -18,6 +19,10 @@ from core.contacts.reading.survey import Part, Survey
 
 PREVIEW_ROWS = 3
 Change = Callable[[Survey], Survey]
+
+
+def ask_history(parent: QWidget) -> Path | None:
+    return dialogs.ask_open(parent, "Table of strains", f"{TABLES};;All files (*)")
 
 
 class ColumnCard(Card):
@@ -85,19 +90,19 @@ class Confirmation(QWidget):
         self._options[self.gap].setVisible(contacts is None)
         self._options[self.period].setVisible(all(part.sample.cell is None for part in survey.parts.values()))
         self.side.set_value(bool(contacts and contacts.reading.on_second))
-        self.gap.setValue(100 * survey.geometry.gap)
+        self.gap.setValue(100 * survey.gap)
         self.period.setText(", ".join(f"{length:.10g}" for length in survey.geometry.period))
         self.swap_button.setVisible(survey.can_swap)
 
     def _choose_history(self) -> None:
-        if path := dialogs.ask_open(self, "Table of strains", f"{TABLES};;All files (*)"):
+        if path := ask_history(self):
             self._change(lambda survey: replace(survey, history=path))
 
     def _choose_side(self, on_second: bool) -> None:
         self._change(lambda survey: survey.settled(on_second))
 
     def _choose_gap(self, per_cent: float) -> None:
-        if abs(per_cent / 100 - self._survey.geometry.gap) > 1e-9:
+        if abs(per_cent / 100 - self._survey.gap) > 1e-9:
             self._change(lambda survey: replace(survey, geometry=replace(survey.geometry, gap=per_cent / 100)))
 
     def _choose_period(self) -> None:

@@ -1,12 +1,13 @@
 """Adding runs, confirming how they are read, and the list of those in the study."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 
 from app.roses.base import ContactsPage
-from app.roses.confirmation import Change, Confirmation
+from app.roses.confirmation import Change, Confirmation, ask_history
 from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import button
@@ -14,12 +15,13 @@ from app.widgets.layout import Card, Scrolled, column, panel, row
 from app.widgets.table import Column, DataTable
 from app.widgets.text import Label
 from core.contacts.reading.checks import limitations, problem
+from core.contacts.reading.history import with_history
 from core.contacts.reading.loading import read_each, read_runs
 from core.contacts.reading.survey import Survey, survey_runs
 from core.contacts.run import Run
 from core.errors import InputError
 from core.numbers import counted
-from core.study.contacts import MOST_RUNS
+from core.study.contacts import MOST_RUNS, Contacts
 from core.workers.tasks import Runner
 from resources import RESOURCES
 
@@ -46,13 +48,18 @@ class LoadPage(ContactsPage):
         )
         self.files_button = button("Add files…", self._ask_files)
         self.example_button = button("Try the biaxial example", self.open_example, "link")
+        self.strains_button = button(
+            "Add strains…", self._ask_strains, tip="Label the selected runs' frames from a table of steps and strains"
+        )
         self.remove_button = button("Remove run", self._remove)
         self.table, self.about = DataTable(), Label()
         self.table.setAccessibleName("Runs")
         self.table.rows_selected.connect(self._describe)
         self.table.edited.connect(self._rename)
         self._card = Card("", Scrolled(column(self.about, None)))
-        buttons = row(self.folder_button, self.files_button, self.example_button, None, self.remove_button)
+        buttons = row(
+            self.folder_button, self.files_button, self.example_button, None, self.strains_button, self.remove_button
+        )
         listing = column(buttons, self.table, self._card, None)
         listing.setStretch(2, 100)
         self._listing = panel(listing)
@@ -113,7 +120,7 @@ class LoadPage(ContactsPage):
         self.read_button.setEnabled(not self.problem)
 
     def _show_runs(self, runs: tuple[Run, ...]) -> None:
-        for widget in (self.table, self._card, self.remove_button):
+        for widget in (self.table, self._card, self.strains_button, self.remove_button):
             widget.setVisible(bool(runs))
         self.example_button.setVisible(not runs)
         if not runs:
@@ -128,7 +135,7 @@ class LoadPage(ContactsPage):
             [
                 Column("Run", [run.name for run in runs], editable=True, tip="Double-click a name to change it"),
                 Column("Sample", [f"{run.dimensions}D" for run in runs]),
-                Column("Forces", ["yes" if run.has_forces else "no" for run in runs]),
+                Column("Forces", [_forces_held(run) for run in runs]),
                 Column("Strains", ["yes" if run.has_strain else "no" for run in runs]),
                 Column("Frames", [len(run.frames) for run in runs]),
                 Column("Particles", [None if one.particles is None else len(one.particles) for one in fullest]),
@@ -141,6 +148,7 @@ class LoadPage(ContactsPage):
         self._describe(self.table.selected_rows())
 
     def _describe(self, rows: list[int]) -> None:
+        self.strains_button.setEnabled(bool(rows))
         self.remove_button.setEnabled(bool(rows))
         if not rows:
             return
@@ -201,6 +209,14 @@ class LoadPage(ContactsPage):
         if paths := dialogs.ask_open_many(self, "The contact and particle files of a run", "All files (*)"):
             self.open_paths(paths)
 
+    def _ask_strains(self) -> None:
+        runs = [self.contacts.runs[position] for position in self.table.selected_rows()]
+        if path := ask_history(self):
+            self.run(JOB, lambda _: [with_history(run, path) for run in runs], self._label, "Reading the strains…")
+
+    def _label(self, runs: list[Run]) -> None:
+        self.session.edit("Add strains", contacts=reduce(Contacts.updated, runs, self.contacts))
+
     def _remove(self) -> None:
         contacts = self.contacts
         for position in self.table.selected_rows():
@@ -209,3 +225,7 @@ class LoadPage(ContactsPage):
 
     def _rename(self, position: int, _: int, name: str) -> None:
         self.session.edit("Rename run", contacts=self.contacts.renamed(self.contacts.runs[position], name))
+
+
+def _forces_held(run: Run) -> str:
+    return "yes" if run.has_forces else "no" if run.fullest.contacts.xy_forces is None else "x and y only"

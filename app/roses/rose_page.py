@@ -10,6 +10,7 @@ from app.shell.session import Session
 from app.widgets.controls import Choice
 from app.widgets.layout import column, panel, row
 from app.widgets.text import tooltip
+from core.contacts.network import line_quantity
 from core.contacts.roses import make_rose, plane_columns
 
 
@@ -43,7 +44,8 @@ class RosePage(ContactsPage):
     def _draw(self, index: int) -> None:
         run, settings, frame = self._run, self._settings, self._run.frames[index]
         rose = make_rose(frame, settings, plane_columns(run.axes, settings.plane))
-        lines = "The wider a line, the greater its force." if run.has_forces else "This run has no forces."
+        plain = line_quantity(run.fullest, settings) == "count"
+        lines = "This run has no forces." if plain else "The wider a line, the greater its force."
         self.set_headline(rose_finding(frame_label(run, index), rose, settings), f"{load_sharing(frame)} {lines}")
         self.network.show_chart(network_chart(run, frame, settings=settings, scale=self._scale))
         self.rose.show_chart(rose_chart(run, frame, settings, self._scale))

@@ -11,7 +11,13 @@ from core.contacts.roses import Rose, RoseSettings
 from core.contacts.run import Run
 from core.numbers import counted, significant
 
-QUANTITIES = {"count": "Contacts", "normal": "Normal force", "tangential": "Tangential force", "total": "Total force"}
+QUANTITIES = {
+    "count": "Contacts",
+    "normal": "Normal force",
+    "tangential": "Tangential force",
+    "total": "Total force",
+    "xy": "Force in x and y",
+}
 NETWORKS = {"all": "All contacts", "strong": "Strong network", "weak": "Weak network", "both": "Strong and weak"}
 ANISOTROPY = "An anisotropy of 0 means all directions alike; 0.5 means 50% above average one way, 50% below across it."
 EVEN = 0.05

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.contacts.frames import ContactList
 
 Plane = tuple[int, int]
@@ -19,6 +19,11 @@ LEAST_PROJECTION = 1e-6
 
 def planes(dimensions: int) -> tuple[Plane, ...]:
     return ((0, 1),) if dimensions == 2 else ((0, 1), (0, 2), (1, 2))
+
+
+def has_direction(normals: Floats, plane: Plane) -> Bools:
+    x, y = normals[:, plane[0]], normals[:, plane[1]]
+    return x * x + y * y > LEAST_PROJECTION**2
 
 
 @dataclass(frozen=True)
@@ -51,13 +56,13 @@ class Harmonics:
         self._x, self._y = x, y = normals[:, plane[0]], normals[:, plane[1]]
         xx, yy = x * x, y * y
         self._squared_length = np.maximum(xx + yy, LEAST_PROJECTION**2)
-        self.in_plane = self._squared_length > LEAST_PROJECTION**2
+        in_plane = has_direction(normals, plane)
         self._terms = np.empty((3, len(x)), normals.dtype)
-        self._terms[0] = self.in_plane
+        self._terms[0] = in_plane
         self._terms[1] = (xx - yy) / self._squared_length
         self._terms[2] = 2 * x * y / self._squared_length
-        if not self.in_plane.all():
-            self._terms *= self.in_plane
+        if not in_plane.all():
+            self._terms *= in_plane
 
     @cached_property
     def _inverse_products(self) -> Floats | None:

@@ -39,6 +39,11 @@ class Cell:
     periodic: Bools
 
     @cached_property
+    def _is_upright(self) -> bool:
+        """Most cells are, and skipping their matrix algebra saves much of the time that a small frame takes."""
+        return np.count_nonzero(self.edges) == np.count_nonzero(self.edges.diagonal())
+
+    @cached_property
     def _inverse(self) -> Floats:
         return np.linalg.inv(self.edges)
 
@@ -50,7 +55,7 @@ class Cell:
     @cached_property
     def volume(self) -> float:
         """An area in 2D."""
-        return abs(float(np.linalg.det(self.edges)))
+        return abs(math.prod(self.edges.diagonal().tolist()) if self._is_upright else float(np.linalg.det(self.edges)))
 
     def fractions(self, points: Floats) -> Floats:
         """Coordinates from 0 to 1 along the edges, wrapped where the cell is periodic."""
@@ -61,6 +66,9 @@ class Cell:
     def nearest_image(self, vectors: Floats) -> Floats:
         if not self.periodic.any():
             return vectors
+        if self._is_upright:
+            lengths = self.edges.diagonal()[:, None]
+            return (vectors.T - lengths * np.rint(vectors.T * (self.periodic[:, None] / lengths))).T
         crossings = np.rint((self._inverse * self.periodic).T @ vectors.T)
         return vectors - (self.edges.T @ crossings).T
 
@@ -98,6 +106,8 @@ class ContactList:
     """Vectors, acting on the first particle."""
     tangential_sizes: Floats | None = None
     """Only where the file gives the size of the tangential force without its direction."""
+    xy_forces: Floats | None = None
+    """Only where a 3D file gives the x and y of the force on the first particle, but not its z."""
 
     def __len__(self) -> int:
         return len(self.normals)

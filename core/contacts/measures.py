@@ -58,11 +58,11 @@ class Measures:
 
         A single layer of spheres carries nothing across itself, so only the stresses within it count.
         """
-        stress = np.nan_to_num(self.stress + self.stress.transpose(0, 2, 1))
+        stress = self.stress + self.stress.transpose(0, 2, 1)
         shares = np.nan_to_num(self.fabric[self.contacts.argmax()]).diagonal()
         if len(shares) == 3 and shares.min() < FLAT_FABRIC:
             stress = np.delete(np.delete(stress, shares.argmin(), axis=1), shares.argmin(), axis=2)
-        principal = np.linalg.eigvalsh(stress)
+        principal = np.linalg.eigvalsh(np.where(np.isfinite(stress).all(axis=(1, 2), keepdims=True), stress, 0))
         total = principal[:, -1] + principal[:, 0]
         return (principal[:, -1] - principal[:, 0]) / np.where(total > 0, total, np.nan)
 
@@ -127,6 +127,8 @@ def _mechanical_coordination(pairs: ContactList) -> float:
 def _stress(frame: Frame, cell: Cell, region: Region) -> Floats | None:
     contacts = frame.contacts
     lengths, forces = contacts.lengths, contacts.forces
+    if contacts.xy_forces is not None:
+        forces = np.column_stack([contacts.xy_forces, np.full(len(contacts), np.nan)])
     if lengths is None or forces is None:
         return None
     if not region.is_whole:

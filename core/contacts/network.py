@@ -10,7 +10,7 @@ from core.arrays import Floats, Ints
 from core.contacts.fabric import Plane
 from core.contacts.frames import Frame, gather
 from core.contacts.region import bounds
-from core.contacts.roses import RoseSettings, make_rose, sizes
+from core.contacts.roses import Quantity, RoseSettings, available_settings, make_rose, sizes
 
 SLICE_DIAMETERS = 3
 WIDEST_FRAME = 4
@@ -88,10 +88,15 @@ def common_scale(views: Sequence[tuple[Frame, Plane]], settings: RoseSettings) -
     return Scale(heaviest, float(radius), (across, up))
 
 
-def line_weights(frame: Frame, settings: RoseSettings) -> Floats:
+def line_quantity(frame: Frame, settings: RoseSettings) -> Quantity:
     """The rose's force. Beside a rose of counts it is the normal force, and without forces all lines are alike."""
-    weights = sizes(frame.contacts, "normal" if settings.quantity == "count" else settings.quantity)
-    return np.ones(len(frame.contacts)) if weights is None else weights
+    return available_settings(RoseSettings() if settings.quantity == "count" else settings, frame).quantity
+
+
+def line_weights(frame: Frame, settings: RoseSettings) -> Floats:
+    weights = sizes(frame.contacts, line_quantity(frame, settings))
+    assert weights is not None
+    return weights
 
 
 def _outline(frame: Frame) -> Floats | None:

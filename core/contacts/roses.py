@@ -1,17 +1,19 @@
 """Rose diagrams: how contacts, or their forces, are spread over the directions of a plane."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from core.arrays import Bools, Floats
 from core.contacts.binning import bin_numbers, bin_sums, orientations
-from core.contacts.fabric import Fit, Harmonics, Plane
-from core.contacts.frames import ContactList, Frame
+from core.contacts.fabric import Fit, Harmonics, Plane, has_direction
+from core.contacts.frames import ContactList, Frame, norm
 from core.contacts.measures import tangential_sizes, total_sizes
 
-Quantity = Literal["count", "normal", "tangential", "total"]
+Quantity = Literal["count", "normal", "tangential", "total", "xy"]
 Network = Literal["all", "strong", "weak", "both"]
 MOST_BINS = 720
 
@@ -32,17 +34,21 @@ class RoseSettings:
 class Rose:
     values: Floats
     """For each bin, from 0 to 180 degrees. A mean is 0 in an empty bin."""
-    fit: Fit
-    """On the scale of `values`."""
     contacts: int
+    find_fit: Callable[[], Fit] = Fit
+
+    @cached_property
+    def fit(self) -> Fit:
+        """On the scale of `values`. It costs as much as they do, and is often not wanted."""
+        return self.find_fit()
 
 
 def choose_plane(axes: str, frame: Frame, wanted: str = "") -> str:
-    """Unless one is wanted: the plane of a thin slab, and otherwise the upright x-z."""
+    """Unless one is wanted: the plane of the known forces or of a thin slab, and otherwise the upright x-z."""
     if len(axes) == 2:
         return axes
-    if wanted:
-        return wanted
+    if wanted or frame.contacts.xy_forces is not None:
+        return wanted or "xy"
     points = frame.midpoints if frame.particles is None else frame.particles.centres
     if points is not None and len(points) > 1:
         low, middle, _ = np.argsort(extents := np.ptp(points, axis=0))
@@ -61,13 +67,16 @@ def sizes(contacts: ContactList, quantity: Quantity) -> Floats | None:
         return np.ones(len(contacts))
     if quantity == "normal":
         return contacts.normal_forces
+    if quantity == "xy":
+        return None if contacts.xy_forces is None else norm(contacts.xy_forces)
     return tangential_sizes(contacts) if quantity == "tangential" else total_sizes(contacts)
 
 
 def available_settings(settings: RoseSettings, frame: Frame) -> RoseSettings:
     """The nearest rose that the frame has the forces for."""
     if frame.contacts.normal_forces is None:
-        return replace(settings, quantity="count", network="all")
+        counting = settings.quantity == "count" or frame.contacts.xy_forces is None
+        return replace(settings, quantity="count" if counting else "xy", network="all")
     return settings if sizes(frame.contacts, settings.quantity) is not None else replace(settings, quantity="normal")
 
 
@@ -82,16 +91,16 @@ def make_rose(frame: Frame, settings: RoseSettings, plane: Plane) -> Rose:
     contacts = frame.contacts.between_particles()
     values = sizes(contacts, settings.quantity)
     if values is None:
-        return Rose(np.zeros(settings.bins), Fit(), 0)
+        return Rose(np.zeros(settings.bins), 0)
     normals = contacts.normals
     if settings.network in ("strong", "weak"):
         chosen = np.flatnonzero(is_strong(contacts) == (settings.network == "strong"))
         normals, values = normals[chosen], values[chosen]
-    harmonics = Harmonics(normals, plane)
+    if frame.dimensions == 3 and not (directed := has_direction(normals, plane)).all():
+        normals, values = normals[directed], values[directed]
     numbers = bin_numbers(orientations(normals, plane), settings.bins)
-    sums, count = bin_sums(numbers, values * harmonics.in_plane, settings.bins), np.count_nonzero(harmonics.in_plane)
+    sums = bin_sums(numbers, values, settings.bins)
     if settings.statistic == "mean" and settings.quantity != "count":
-        counts = bin_sums(numbers, harmonics.in_plane, settings.bins)  # type: ignore[arg-type]
-        return Rose(sums / np.maximum(counts, 1), harmonics.of_mean(values), int(count))
-    total = harmonics.of_sum(values)
-    return Rose(sums, Fit(*(term / settings.bins for term in (total.mean, total.cosine, total.sine))), int(count))
+        means = sums / np.maximum(bin_sums(numbers, bins=settings.bins), 1)
+        return Rose(means, len(values), lambda: Harmonics(normals, plane).of_mean(values))
+    return Rose(sums, len(values), lambda: Harmonics(normals, plane).of_sum(values / settings.bins))

@@ -1,11 +1,12 @@
 """A DEM simulation or a series of scans, as it was read."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from core.arrays import Floats
 from core.contacts.frames import Frame
 from core.contacts.measures import Measures
 from core.contacts.reading.meanings import Reading
@@ -37,6 +38,8 @@ class Run:
     origins: tuple[Origin, ...] = ()
     notes: tuple[str, ...] = ()
     """What the reader left out, assumed or missed."""
+    stride: int = 1
+    """One in so many of the files' frames was kept, and the last."""
 
     @property
     def dimensions(self) -> int:
@@ -60,6 +63,13 @@ class Run:
     @property
     def has_strain(self) -> bool:
         return any(not math.isnan(frame.strain) for frame in self.frames)
+
+    def with_strains(self, strains: Floats) -> "Run":
+        """One for every frame in the files. They only label the frames, so the key stays."""
+        assert self.measures is not None
+        kept = [*strains[: -1 : self.stride].tolist(), float(strains[-1])]
+        frames = tuple(replace(frame, strain=strain) for frame, strain in zip(self.frames, kept, strict=True))
+        return replace(self, frames=frames, measures=replace(self.measures, strain=strains))
 
     def frame_like(self, other: "Run", index: int) -> int:
         """The frame at the strain of another run's frame or, without strains, as far through the run."""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from core.contacts.estimation.results import Estimation, EstimationChoices
 from core.contacts.measures import Measures
 from core.contacts.region import Region
@@ -58,9 +60,10 @@ class Contacts:
         return [(run, run.frame_like(first, len(first.frames) - 1)) for run in (first, *others)][:USUAL_PANELS]
 
     def measures(self, run: Run) -> Measures:
-        measures = self.remeasured[run.key].measures if run.key in self.remeasured else run.measures
-        assert measures is not None
-        return measures
+        if run.key in self.remeasured:
+            return replace(self.remeasured[run.key].measures, strain=np.array([frame.strain for frame in run.frames]))
+        assert run.measures is not None
+        return run.measures
 
     def region(self, run: Run) -> Region | None:
         return self.remeasured[run.key].region if run.key in self.remeasured else None
@@ -76,8 +79,11 @@ class Contacts:
     def renamed(self, run: Run, name: str) -> "Contacts":
         if not name.strip() or name.strip() == run.name:
             return self
-        new = replace(run, name=self._free_name(name.strip()))
-        return replace(self, runs=tuple(new if other is run else other for other in self.runs))
+        return self.updated(replace(run, name=self._free_name(name.strip())))
+
+    def updated(self, run: Run) -> "Contacts":
+        """With this run in place of the one that has its key."""
+        return replace(self, runs=tuple(run if other.key == run.key else other for other in self.runs))
 
     def without(self, run: Run) -> "Contacts":
         return replace(

@@ -14,6 +14,7 @@ from core.contacts.estimation.results import BalanceModel, ContactForces, Stress
 from core.contacts.estimation.scores import bins_of, over_mean, r_per_bin, scaled_rose, true_forces, true_roses
 from core.contacts.estimation.skeleton import as_scanned, skeleton_of
 from core.contacts.estimation.stages import Stage
+from core.contacts.estimation.walls import has_free_surface
 from core.contacts.frames import Frame
 from core.contacts.measures import total_sizes
 from core.contacts.run import Run
@@ -26,7 +27,7 @@ from core.workers.tasks import Task
 MOST_FRAMES, MOST_CONTACTS = 80, 300_000
 # Each training frame is also shown as if scanned less often, or only once, so that the trees suit any series of scans.
 STRIDES = (4, 1_000_000, 16, 48)
-PROBED_FRAMES = 8
+PROBED_FRAMES, SURFACE_FRAMES = 8, 3
 COORDINATION_MARGIN = 0.2
 # Discs with friction need three contacts each to stand at all.
 BARELY_RIGID = 3.4
@@ -95,9 +96,26 @@ def coordination_notes(model: BalanceModel, run: Run, stage: Stage) -> tuple[str
     if found < min(0.9 * low, BARELY_RIGID) and not run.has_forces:
         raise InputError(
             f"{facts} With so many missing, the forces would be wrong. If the centres and radii are measured, load the "
-            "run again with a contact gap (--gap) of about three times their error. Otherwise train on a looser sample."
+            "run again with a wider contact gap (--gap): about three times their error. Otherwise train on a looser "
+            "sample."
         )
     return (f"{facts} Expect a poorer estimate. Check the contact gap, or train on runs that are more like it.",)
+
+
+def surface_notes(run: Run, stage: Stage) -> tuple[str, ...]:
+    """The balance presses on the sample from all sides. An open one is refused, unless its forces can show the harm."""
+    placed = [frame for frame in run.frames if frame.particles is not None and len(frame.contacts)]
+    probed = [(frame.particles, frame.cell) for frame in placed[:: max(1, len(placed) // SURFACE_FRAMES)]]
+    is_open = stage.map([Task(has_free_surface, (one.centres, one.radii, cell)) for one, cell in probed if one])
+    if 2 * sum(is_open) <= len(is_open):
+        return ()
+    facts = (
+        f"{run.name} has a flat wall with none facing it, like a bed or a heap with a free surface. Force balance is "
+        "for samples that are pressed from all sides."
+    )
+    if not run.has_forces:
+        raise InputError(f"{facts} If this is a part of such a sample, leave out the particles along that wall.")
+    return (f"{facts} Expect a poor estimate.",)
 
 
 def estimate(model: BalanceModel, run: Run, stage: Stage) -> tuple[Floats, ContactForces]:

@@ -37,7 +37,8 @@ def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far
     forces, notes = None, tuple[str, ...]()
     if isinstance(estimator.model, BalanceModel):
         stage = Stage(runner, f"Estimating the forces of {run.name}…", progress_so_far)
-        notes = equilibrium.coordination_notes(estimator.model, run, stage.part(0, 0))
+        notes = equilibrium.surface_notes(run, stage.part(0, 0))
+        notes += equilibrium.coordination_notes(estimator.model, run, stage.part(0, 0))
         roses, forces = equilibrium.estimate(estimator.model, run, stage)
         if slack := int(np.count_nonzero(forces.mean_over_stress == 0)):
             notes += (

@@ -19,6 +19,10 @@ DIRECTIONS = 180
 NEIGHBOURS = 24
 # A periodic cell with more solid than this has no room for walls.
 FILLED = 0.72
+# Particles within this many mean radii of a line, along this share of it, lie against a flat wall.
+FLATNESS, COVERED = 0.2, 0.5
+FEWEST_AT_WALL = 12
+FACING = np.cos(np.radians(20))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,28 @@ def find_boundary(centres: Floats, radii: Floats, cell: Cell | None) -> Boundary
     if cell is not None and len(particles) < 3:
         return Boundary(np.empty(0, int), np.empty((0, 2)), cell.volume)
     return Boundary(particles, -outwards, _area(centres[particles] + radii[particles, None] * outwards, repeats))
+
+
+def has_free_surface(centres: Floats, radii: Floats, cell: Cell | None) -> bool:
+    """Whether a flat wall has no other that faces it, as under a bed or a heap.
+
+    Platens and rigid walls come in pairs, and neither a membrane nor the edge of a cut-out piece is flat.
+    """
+    from scipy.spatial import ConvexHull
+
+    boundary = find_boundary(centres, radii, cell)
+    if len(boundary.particles) < FEWEST_AT_WALL:
+        return False
+    placed = centres if cell is None else cell.fractions(centres) @ cell.edges
+    placed, sizes = placed[boundary.particles].astype(float), radii[boundary.particles].astype(float)
+    outwards = ConvexHull(placed - sizes[:, None] * boundary.normals, qhull_options="QJ").equations[:, :2]
+    reaches = outwards @ placed.T + sizes
+    against = reaches > reaches.max(axis=1, keepdims=True) - FLATNESS * radii.mean()
+    covered = 2 * against @ sizes / np.ptp((outwards[:, ::-1] * (1, -1)) @ placed.T, axis=1).clip(radii.mean())
+    walls = outwards[(against.sum(axis=1) >= FEWEST_AT_WALL) & (covered > COVERED)]
+    # Half as good a wall will do for the other side, so that a pair near the limit is not taken for a single one.
+    others = outwards[covered > COVERED / 2]
+    return not (walls @ others.T < -FACING).any(axis=1).all()
 
 
 def _touched(centres: Floats, radii: Floats, originals: int) -> tuple[Ints, Floats]:

@@ -23,13 +23,16 @@ Part = TypeVar("Part", ContactList, Particles)
 class Geometry:
     """What the user adds to the files."""
 
-    gap: float = 0.0
-    """Where contacts are found from centres and radii, the widest gap that counts as one, in mean diameters."""
+    gap: float | None = None
+    """Where contacts are found from centres and radii, the widest gap that counts as one, in mean diameters.
+
+    None leaves it to the sample.
+    """
     period: tuple[float, ...] = ()
     """For files with no cell, its length along each of the sample's axes: 0 where it is not periodic."""
 
     def __post_init__(self) -> None:
-        if not 0 <= self.gap <= WIDEST_GAP:
+        if not 0 <= (self.gap or 0) <= WIDEST_GAP:
             raise InputError(f"The gap is a share of the mean diameter, from 0 to {WIDEST_GAP}, such as 0.01.")
 
 
@@ -43,7 +46,7 @@ def parse_period(text: str) -> tuple[float, ...]:
     return period
 
 
-def assemble(contacts: Columns | None, particles: Columns | None, geometry: Geometry, log: Log) -> Frame:
+def assemble(contacts: Columns | None, particles: Columns | None, geometry: Geometry, gap: float, log: Log) -> Frame:
     source = contacts or particles
     assert source is not None
     rows, cell = place(contacts, particles, geometry)
@@ -51,8 +54,8 @@ def assemble(contacts: Columns | None, particles: Columns | None, geometry: Geom
         listed = tidy(Listing(contacts, rows, cell).contacts(), rows, log)
     else:
         assert rows is not None and rows.radii is not None
-        gap = 2 * geometry.gap * rows.radii.mean() if len(rows.radii) else 0.0
-        listed = find_contacts(rows.centres, rows.radii, cell, gap)
+        diameter = 2 * rows.radii.mean() if len(rows.radii) else 0.0
+        listed = find_contacts(rows.centres, rows.radii, cell, gap * diameter)
     return Frame(source.block.step, _compact(listed), _compact(rows.particles()) if rows else None, cell)
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 
-from core.contacts.reading.assembly import assemble
 from core.contacts.reading.blocks import Log
 from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Reading
 from core.contacts.reading.survey import Survey
@@ -41,13 +40,13 @@ def problem(survey: Survey) -> str:
         if particles is None:
             return (
                 f"{contacts.series.label} has no positions or contact normals, and a rose needs each contact's "
-                f"direction. Add the particle dump of the same steps, with id, x, y and z. {' '.join(survey.notes)}"
+                f"direction. Add the particle dump of the same steps, with id, x, y and z. Or, if some columns are "
+                f"the normal force as a vector, say which. {' '.join(survey.notes)}"
             ).strip()
         if not contacts.reading.has("id1", "id2"):
             return f"{contacts.series.label} needs the two particles' ids, their centres, or the contact normal."
     try:
-        columns = {kind: part.columns(axes or "xyz") for kind, part in survey.parts.items()}
-        frame = assemble(columns.get("contacts"), columns.get("particles"), survey.geometry, Log())
+        frame = survey.frame({kind: part.sample for kind, part in survey.parts.items()}, axes or "xyz", Log())
     except InputError as error:
         return str(error)
     if contacts and len(frame.contacts) < contacts.sample.rows * LEAST_USABLE_SHARE:
@@ -66,8 +65,10 @@ def has_own_directions(reading: Reading, axes: str) -> bool:
 def limitations(survey: Survey) -> list[str]:
     axes, contacts = survey.axes, survey.parts.get("contacts")
     if contacts is None:
-        gap = f", or come within {survey.geometry.gap:.1%} of a mean diameter" if survey.geometry.gap else ""
-        return [f"With no contact file, the contacts are the pairs that overlap{gap}. There are no forces."]
+        gap = f", or come within {survey.gap:.1%} of a mean diameter" if survey.gap else ""
+        chosen = survey.gap and survey.geometry.gap is None
+        why = " That contact gap allows for the measuring error that these centres and radii show." if chosen else ""
+        return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why} There are no forces."]
     reading, label, notes = contacts.reading, contacts.series.label, []
     if not contacts.sample.rows:
         return [f"{label} holds no contacts."]
@@ -75,7 +76,10 @@ def limitations(survey: Survey) -> list[str]:
         short = next((reading.axes_of(pattern) for pattern in FORCE_VECTORS[:2] if reading.axes_of(pattern)), "")
         missing = " and ".join(axis for axis in axes if axis not in short)
         lack = f"only the {' and '.join(short)} of each force: {missing} is missing" if short else "no forces"
-        notes.append(f"{label} holds {lack}. Only the contacts' directions can be shown.")
+        shown = "Only the contacts' directions can be shown."
+        if len(axes) == 3 and reading.has_vector("f{}", "xy"):
+            shown = "Roses, chains and stress are of the force in x and y. Normal and tangential forces are unknown."
+        notes.append(f"{label} holds {lack}. {shown}")
     elif not any(reading.has_vector(pattern, axes) for pattern in ("f{}", "ft{}", "t{}")):
         notes.append(f"{label} gives no direction of tangential force, so stress is from the normal forces alone.")
     if "particles" not in survey.parts:

@@ -28,8 +28,8 @@ class Columns:
         return f"{self.label}, step {self.block.step:.10g}"
 
     def scalar(self, meaning: str) -> Floats | None:
-        positions = self.reading.positions(meaning, "-")
-        return self.block.columns[positions[0]] if positions else None
+        meanings = self.reading.meanings
+        return self.block.columns[meanings.index(meaning)] if meaning in meanings else None
 
     def vector(self, pattern: str) -> Floats | None:
         positions = self.reading.positions(pattern, self.axes)

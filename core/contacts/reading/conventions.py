@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.contacts.frames import WALL, ContactList, finite_rows, norm
+from core.contacts.frames import WALL, ContactList, dot, finite_rows, norm
 from core.contacts.reading.assembly import Geometry, place
 from core.contacts.reading.balance import Balance
 from core.contacts.reading.columns import Columns, ParticleRows
@@ -44,7 +44,7 @@ def with_conventions(
             if rows is None and contacts.reading.has("dx", "id1", "id2") and contacts.reading.has_forces(contacts.axes):
                 sign = max((0, 1, -1), key=lambda sign: _merit(listed(branch_reversed_at=sign)))
                 readings["contacts"] = replace(readings["contacts"], branch_reversed_at=sign)
-        elif on_second is None and contacts.reading.has_forces(contacts.axes):
+        elif on_second is None and any(map(contacts.reading.has_forces, (contacts.axes, "xy"))):
             readings["contacts"] = _with_signs(contacts, listed(on_second=False), listed(on_second=True))
     return readings
 
@@ -61,7 +61,7 @@ def _numbered_from(contacts: Columns, particles: Columns) -> Reading:
 
 
 def _pushing(contacts: ContactList) -> float:
-    forces = contacts.normal_forces
+    forces = contacts.normal_forces if contacts.xy_forces is None else dot(contacts.xy_forces, contacts.normals[:, :2])
     return float(np.mean(forces[forces != 0] > 0)) if forces is not None and forces.any() else 1.0
 
 

@@ -1,19 +1,20 @@
 """Strains from a history table beside the dumps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from core.arrays import Floats
-from core.contacts.reading.blocks import Log
 from core.contacts.reading.names import plain
+from core.contacts.run import Run
 from core.errors import InputError
 from core.tables.reading import read_table
 
 STEP_NAMES = ("step", "timestep", "cycle", "iter", "iteration", "frame", "scan")
 TIME_NAMES = ("time", "t")
 STRAIN_NAMES = ("axialstrain", "strain", "shearstrain", "ea", "epsa", "eps", "gamma")
+UNMATCHED = "do not match the frames, so its strains are not used."
 
 
 def strain_column(names: tuple[str, ...]) -> int | None:
@@ -29,18 +30,15 @@ class History:
     clocks: tuple[Floats, ...]
     """The table's steps, and its times."""
 
-    def strains_at(self, steps: Floats, log: Log) -> Floats:
-        """By step or time where the table has them, and otherwise a row a frame."""
+    def strains_at(self, steps: Floats) -> Floats | None:
+        """By step or time where the table has them, and otherwise a row a frame. None if neither fits."""
         for clock in self.clocks:
             if np.array_equal(clock, steps):
                 return self.strains
         strains = max((self._along(clock, steps) for clock in self.clocks), key=_known, default=None)
         if strains is None and len(self.strains) == len(steps):
             return self.strains
-        if strains is None or not _known(strains):
-            log.note(f"The rows of {self.label} do not match the frames, so its strains are not used.")
-            return np.full(len(steps), np.nan)
-        return strains
+        return strains if strains is not None and _known(strains) else None
 
     def _along(self, clock: Floats, steps: Floats) -> Floats:
         # Where the count started again, the last stage is the test itself.
@@ -60,6 +58,17 @@ def read_history(path: Path) -> History:
     rows = np.isfinite([strain.numbers, *clocks]).all(axis=0)
     strains = strain.numbers[rows] / (100 if strain.unit == "%" or "%" in strain.header else 1)
     return History(path.name, strains.round(12) + 0, tuple(clock[rows] for clock in clocks if rows.any()))
+
+
+def with_history(run: Run, path: Path) -> Run:
+    """For a run that has been read already."""
+    assert run.measures is not None
+    if (strains := read_history(path).strains_at(run.measures.step)) is None:
+        raise InputError(
+            f"The rows of {path.name} do not match the frames of {run.name}. Give it a 'step' or 'time' column with "
+            f"the run's own values, or a row for each of its {len(run.measures):,} frames."
+        )
+    return replace(run.with_strains(strains), notes=tuple(note for note in run.notes if not note.endswith(UNMATCHED)))
 
 
 def _known(strains: Floats) -> int:

@@ -1,5 +1,7 @@
 """A contact file's rows as contacts, from whichever columns it happens to have."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.arrays import Floats, Ints
@@ -28,7 +30,8 @@ class Listing:
             normals = self._normals(branches, spans)
             lengths = self._lengths(spans)
             forces = self._forces(normals)
-        return ContactList(normals, self._first, self._second, lengths, self._points(normals, lengths), *forces)
+        points, xy_forces = self._points(normals, lengths), self._xy_forces() if forces[0] is None else None
+        return ContactList(normals, self._first, self._second, lengths, points, *forces, xy_forces)
 
     def _branches(self) -> Floats | None:
         columns = self._columns
@@ -122,6 +125,10 @@ class Listing:
 
     def _force_vector(self, pattern: str) -> Floats | None:
         vectors = self._columns.vector(pattern)
+        return -vectors if vectors is not None and self._columns.reading.on_second else vectors
+
+    def _xy_forces(self) -> Floats | None:
+        vectors = replace(self._columns, axes="xy").vector("f{}") if len(self._columns.axes) == 3 else None
         return -vectors if vectors is not None and self._columns.reading.on_second else vectors
 
     def _forces(self, normals: Floats) -> tuple[Floats | None, Floats | None, Floats | None]:

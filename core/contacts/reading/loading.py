@@ -6,15 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from core.contacts.frames import Frame
 from core.contacts.measures import Measures, measure
 from core.contacts.reading import inference
-from core.contacts.reading.assembly import assemble
 from core.contacts.reading.blocks import Block, Log
 from core.contacts.reading.checks import has_own_directions, limitations, problem
-from core.contacts.reading.history import read_history
+from core.contacts.reading.history import UNMATCHED, read_history
 from core.contacts.reading.meanings import IGNORED, Kind
 from core.contacts.reading.survey import Survey, blank_columns, frame_blocks, survey_runs
 from core.contacts.region import Region
@@ -51,17 +48,20 @@ class RunReader:
                 self._log.note("Frames that have contacts but no particles: {count}.")
             if self._blank and blocks["contacts"].rows and blocks["contacts"].columns[self._blank].any():
                 self._look_again(blocks)
-            columns = {kind: self.survey.parts[kind].columns(self.axes, block) for kind, block in blocks.items()}
-            yield assemble(columns.get("contacts"), columns.get("particles"), self.survey.geometry, self._log)
+            yield self.survey.frame(blocks, self.axes, self._log)
 
     def measure(self, also: Callable[[Frame], object], region: Region | None = None) -> Measures:
         """Of every frame. Each is shown to `also`, and then let go."""
         if region and len(region.low) != len(self.axes):
             raise InputError(f"{self.survey.name} has {len(self.axes)} axes. Give the region a range for each.")
+        history = read_history(self.survey.history) if self.survey.history else None
         measures = measure(((also(frame), frame)[1] for frame in self.frames()), region)
-        if self.survey.history is None:
+        if history is None:
             return measures
-        return replace(measures, strain=read_history(self.survey.history).strains_at(measures.step, self._log))
+        if (strains := history.strains_at(measures.step)) is None:
+            self._log.note(f"The rows of {history.label} {UNMATCHED}")
+            return measures
+        return replace(measures, strain=strains)
 
     def _stands_alone(self) -> bool:
         """Directions taken from the forces would lose the sign that the other frames have."""
@@ -88,8 +88,7 @@ class RunReader:
 def read_run(survey: Survey, runner: Runner, most_bytes: int = MOST_RUN_BYTES) -> Run:
     reader, selection = RunReader(survey, runner), Selection(most_bytes)
     measures = reader.measure(selection.offer)
-    frames = tuple(replace(frame, strain=float(measures.strain[number])) for number, frame in selection.frames.items())
-    notes = reader.notes
+    frames, notes = tuple(selection.frames.values()), reader.notes
     if len(frames) < len(measures):
         notes += (
             f"The study keeps {len(frames):,} of {counted(len(measures), 'frame')}, evenly spaced, to stay within "
@@ -97,11 +96,10 @@ def read_run(survey: Survey, runner: Runner, most_bytes: int = MOST_RUN_BYTES) -
         )
     parts = reader.survey.parts.values()
     origins = tuple(Origin(part.series.label, _digest(part.series.paths), part.reading) for part in parts)
-    made_from = repr(
-        ([origin.sha256 for origin in origins], [one.reading for one in origins], survey.geometry, len(frames))
-    )
-    key = hashlib.sha256(made_from.encode() + np.nan_to_num(measures.strain).tobytes()).hexdigest()
-    return Run(survey.name, frames, key, reader.axes, measures, survey.in_si_units, origins, notes)
+    made_from = [(one.sha256, one.reading) for one in origins], survey.gap, survey.geometry.period, len(frames)
+    key = hashlib.sha256(repr(made_from).encode()).hexdigest()
+    run = Run(survey.name, frames, key, reader.axes, measures, survey.in_si_units, origins, notes, selection.stride)
+    return run.with_strains(measures.strain)
 
 
 def read_each(surveys: Sequence[Survey], runner: Runner) -> list[Run]:
@@ -121,17 +119,17 @@ class Selection:
 
     def __init__(self, most_bytes: int) -> None:
         self.frames: dict[int, Frame] = {}
-        self._most_bytes, self._bytes, self._stride, self._count = most_bytes, 0, 1, 0
+        self._most_bytes, self._bytes, self.stride, self._count = most_bytes, 0, 1, 0
 
     def offer(self, frame: Frame) -> None:
         number, self._count = self._count, self._count + 1
-        if (number - 1) % self._stride:
+        if (number - 1) % self.stride:
             self._bytes -= self.frames.pop(number - 1).nbytes
         self.frames[number] = frame
         self._bytes += frame.nbytes
         while self._bytes > self._most_bytes and len(self.frames) > 2:
-            self._stride *= 2
-            self.frames = {at: kept for at, kept in self.frames.items() if at % self._stride == 0 or at == number}
+            self.stride *= 2
+            self.frames = {at: kept for at, kept in self.frames.items() if at % self.stride == 0 or at == number}
             self._bytes = sum(kept.nbytes for kept in self.frames.values())
 
 

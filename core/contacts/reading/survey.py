@@ -1,12 +1,16 @@
 """A first look at a run's files: how their columns will be read, and what has to be asked before they are."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from core.contacts.reading.assembly import Geometry
+from core.contacts.frames import Frame
+from core.contacts.neighbours import fitting_gap
+from core.contacts.reading.assembly import Geometry, assemble, place
 from core.contacts.reading.blocks import Block, Log
 from core.contacts.reading.columns import Columns
 from core.contacts.reading.conventions import with_conventions
@@ -45,6 +49,21 @@ class Survey:
     @property
     def axes(self) -> str:
         return sample_axes({kind: (part.reading, part.sample) for kind, part in self.parts.items()})
+
+    @cached_property
+    def gap(self) -> float:
+        """The user's contact gap, or the one that suits the sample."""
+        if self.geometry.gap is None and "contacts" not in self.parts and len(self.axes) > 1:
+            # What is wrong with the files is reported when they are checked, and not twice.
+            with contextlib.suppress(InputError):
+                rows, cell = place(None, self.parts["particles"].columns(self.axes), self.geometry)
+                if rows is not None and rows.radii is not None:
+                    return fitting_gap(rows.centres, rows.radii, cell)
+        return self.geometry.gap or 0.0
+
+    def frame(self, blocks: dict[Kind, Block], axes: str, log: Log) -> Frame:
+        columns = {kind: self.parts[kind].columns(axes, block) for kind, block in blocks.items()}
+        return assemble(columns.get("contacts"), columns.get("particles"), self.geometry, self.gap, log)
 
     @property
     def paths(self) -> list[Path]:

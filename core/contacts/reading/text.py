@@ -16,8 +16,8 @@ from core.contacts.reading.blocks import Log
 from core.errors import InputError
 
 GZIP_MARK = b"\x1f\x8b"
-HEAD_BYTES, CHUNK_BYTES = 1 << 13, 1 << 19
-# A large frame is parsed in pieces, which stay in the cache and let the window run in between.
+HEAD_BYTES = 1 << 13
+# Text is read and parsed in pieces, which stay in the cache and let the window run in between.
 PIECE_BYTES = 1 << 17
 MOST_FRAME_BYTES = 1 << 30
 SPACE, COMMA = b" ,"
@@ -33,7 +33,7 @@ class _Parsers(threading.local):
 _PARSERS = _Parsers()
 
 
-def chunks(path: Path, log: Log, size: int = CHUNK_BYTES) -> Iterator[bytes]:
+def chunks(path: Path, log: Log, size: int = PIECE_BYTES) -> Iterator[bytes]:
     """The file's text, in pieces of at most `size`."""
     with path.open("rb") as file:
 
@@ -134,9 +134,9 @@ def _parse_as_json(text: memoryview) -> Floats | None:
     letters = np.frombuffer(text, np.uint8)
     blank = letters <= SPACE
     commas = (blank[1:] > blank[:-1]).view(np.uint8)
-    commas *= COMMA - letters[1:]
+    commas *= COMMA
     listing = np.empty(len(letters) + 3, np.uint8)
-    np.add(letters[1:], commas, out=listing[2:-2])
+    np.maximum(letters[1:], commas, out=listing[2:-2])
     # A last 0 gives the last comma something to stand before.
     listing[0], listing[1], listing[-2], listing[-1] = ord("["), letters[0], ord("0"), ord("]")
     if not blank[-1]:

@@ -36,8 +36,11 @@ def _incomplete(contacts: ContactList, _: ParticleRows | None) -> Bools:
 def _repeated(contacts: ContactList, _: ParticleRows | None) -> Bools | None:
     first, second = contacts.first, contacts.second
     if first is not None and second is not None:
-        keys = np.minimum(first, second) << 32 | np.maximum(first, second)
-        if (at_wall := contacts.at_wall).any():
+        low, high = np.minimum(first, second), np.maximum(first, second)
+        count = int(high.max()) + 1
+        # Narrow keys sort twice as quickly.
+        keys = (low * count + high).astype(np.int32 if count * count < 2**31 else np.int64)
+        if low.min() == WALL and (at_wall := contacts.at_wall).any():
             # A particle in a corner touches two walls.
             keys[at_wall] = -1 - np.arange(at_wall.sum())
         ordered = np.sort(keys)

@@ -57,3 +57,14 @@ def test_bad_input_names_its_cause(capsys, words, cause):
 def test_a_real_3d_run_is_refused(capsys, shared):
     code, message = forces(capsys, "--train", RUN1, "--test", shared / "data" / "liggghts3d")
     assert code == 2 and "2D samples" in message
+
+
+def test_no_output_replaces_an_input(capsys, tmp_path):
+    scan, saved = tmp_path / "scan.csv", tmp_path / "sand.grainfit"
+    scan.write_text("x,y,radius\n0,0,1\n1.9,0,1\n")
+    save_estimator(trial("per-bin").estimator, saved)
+    before = scan.read_bytes(), saved.read_bytes()
+    for option, path in (("--out", scan), ("--study", saved), ("--save-estimator", saved)):
+        code, message = forces(capsys, "--estimator", saved, "--test", scan, option, path)
+        assert code == 2 and "being read" in message
+    assert (scan.read_bytes(), saved.read_bytes()) == before

@@ -9,6 +9,7 @@ from app.report.forces import forces_section, forces_summary
 from app.roses.apply_page import APPLYING, FILING, ApplyPage
 from app.roses.estimate_page import EstimatePage
 from app.roses.wording import frame_label
+from app.roses.workspace import APPLY, ESTIMATE
 from core.contacts.estimation.results import EstimationChoices
 from core.contacts.measures import total_sizes
 from core.study.contacts import Contacts
@@ -127,3 +128,16 @@ def test_3d_is_refused(session, show, click, settle, scan):
     click(page.start)
     settle()
     assert "is a 3D sample" in page.messages.text(APPLYING)
+
+
+def test_estimate_and_apply_are_ticked_while_their_results_hold(window, session, click, settle):
+    hold(session, example("run1"), example("run2"), example("scan"), method="per-bin")
+    workspace = window.show_workspace("force-chains")
+    for step in (ESTIMATE, APPLY):
+        workspace.go_to(step)
+        assert not workspace.is_done(step)
+        click(workspace.current_page.start)
+        settle()
+        assert workspace.is_done(step)
+    workspace.current_page.choose("Untick", unused_keys=(example("run1").key,))
+    assert not workspace.is_done(ESTIMATE) and not workspace.is_done(APPLY)

@@ -12,6 +12,7 @@ from app.roses.workspace import COMPARE, CURVES, LOAD, ROSES
 from core.contacts.frames import ContactList, Frame
 from core.contacts.measures import measure
 from core.contacts.run import Run
+from core.study.contacts import Panel
 from core.study.file import open_study, save_study
 from tests.core.contacts.samples import EXAMPLE, FRAME, biaxial, only_run, write_csv, write_run
 
@@ -198,3 +199,24 @@ def test_every_page_and_the_report_take_a_bare_run(page_with, runs, session, nor
             page.tabs.setCurrentIndex(tab)
             page.grab()
         assert summary(session.study) and chapter(session.study)
+
+
+def test_strains_are_added_to_a_run_that_was_read_without(page_with, runs, answers, click, settle, session):
+    page = page_with(LOAD, [runs[0].with_strains(np.full(41, np.nan))])
+    answers.files.append(EXAMPLE / "run1" / "macro.csv")
+    click(page.strains_button)
+    settle()
+    assert session.study.contacts.runs[0].frames[FRAME].strain == pytest.approx(0.075)
+    session.history.undo()
+    assert not session.study.contacts.runs[0].has_strain
+
+
+def test_a_run_with_only_x_and_y_of_its_forces(page_with, runs):
+    frames = (Frame(0, ContactList(np.eye(3), xy_forces=np.array([[3.0, 4], [0, 2], [1, 1]]))),)
+    partial = Run("partial", frames, "key", "xyz", measure(frames))
+    page = page_with(ROSES, [partial])
+    assert page.rose.drawing.y.label == "Summed force in x and y"
+    assert layers(page.rose.drawing, Rose)[0].values.sum() == 7
+    page = page_with(COMPARE, [partial, runs[0]])
+    page.edit("Compare", panels=(Panel("key", 0), Panel(runs[0].key, 0)))
+    assert {chart.y.label for chart in page.chart.drawing.charts[1::2]} == {"Contacts"}

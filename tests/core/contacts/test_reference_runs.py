@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from core.contacts.measures import measure
 from core.contacts.reading.balance import Balance
+from core.contacts.region import Region
 from core.errors import InputError
 from tests.core.contacts.samples import EXAMPLE, only_run
 
@@ -66,7 +68,6 @@ def test_a_bed_is_measured_inside_itself(shared):
         ("lammps_2d_uniaxial.neigh", 13, 6, True),
         ("mercury_chute.fstat", 2, 158 // 2 + 13, True),
         ("mercury_insertion_2d.fstat", 26, 45, True),
-        ("liggghts_gouge_20000.chain", 1, 20575, False),
         ("yade_intrs.vtk", 1, 7479, False),
         ("yade_cps.vtk", 1, 7479, False),
     ],
@@ -95,7 +96,17 @@ def test_their_forces_are_right(shared):
     assert balance.imbalance(chute.forces) < balance.imbalance(chute.forces - 2 * chute.tangential_forces)
     insertion = only_run(dumps / "mercury_insertion_2d.fstat").measures
     assert (insertion.contacts.sum(), insertion.wall_contacts.sum()) == (1246 / 2, 217)
-    assert "z is missing" in only_run(dumps / "liggghts_gouge_20000.chain").notes[0]
+
+
+def test_a_dump_that_lacks_the_z_of_its_forces(shared):
+    path = shared / "public" / "dumps" / "liggghts_gouge_20000.chain"
+    run, rows = only_run(path), np.loadtxt(path, skiprows=9)
+    assert (run.measures.contacts.tolist(), run.has_forces) == ([20575], False) and "z is missing" in run.notes[0]
+    branches = rows[:, :3] - rows[:, 3:6]
+    branches[:, 0] -= 1.1 * np.round(branches[:, 0] / 1.1)
+    stress = measure(run.frames, Region.whole(3)).stress[0]
+    np.testing.assert_allclose(stress[:, :2], branches.T @ rows[:, 15:] / (1.1 * 0.18 * 0.08), rtol=1e-4)
+    assert np.isnan(run.measures.stress_ratio).all()
 
 
 @pytest.mark.parametrize(
@@ -124,4 +135,6 @@ def test_a_file_that_cannot_give_a_rose_says_what_is_missing(shared, name, missi
     ],
 )
 def test_other_peoples_particle_files(shared, name, particles):
-    assert only_run(shared / "public" / "dumps" / name).measures.particles.max() == particles
+    run = only_run(shared / "public" / "dumps" / name)
+    assert run.measures.particles.max() == particles
+    assert "contact gap" not in run.notes[0]

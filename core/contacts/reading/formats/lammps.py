@@ -14,7 +14,7 @@ from core.contacts.reading.text import Scanner, parse_rows, whole_rows
 from core.errors import InputError
 
 FIRST_LINE = re.compile(rb"\s*ITEM: (TIMESTEP|UNITS|TIME)\b")
-HEADER_ITEMS = ("TIMESTEP", "UNITS", "NUMBER OF", "BOX BOUNDS")
+ITEMS = ("TIMESTEP", "UNITS", "NUMBER OF", "BOX BOUNDS", "ATOMS", "ENTRIES")
 
 
 def kind_of(head: bytes) -> Kind | None:
@@ -28,22 +28,22 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
     header: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
     in_si_units = False
     for heading, body in _sections(Scanner(path, log)):
-        title = " ".join(heading.decode(errors="replace").removeprefix("ITEM:").split())
-        if not title.startswith(("ATOMS", "ENTRIES")) or not heading.endswith(b"\n"):
-            item = next((item for item in HEADER_ITEMS if title.startswith(item)), title)
-            header[item] = tuple(title.removeprefix(item).split()), tuple(body.decode(errors="replace").split())
+        item, words = _title(heading)
+        if item not in ("ATOMS", "ENTRIES") or not heading.endswith(b"\n"):
+            header[item] = words, tuple(body.decode(errors="replace").split())
             in_si_units |= item == "UNITS" and header[item][1] == ("si",)
             continue
         try:
             step, rows = float(header["TIMESTEP"][1][0]), int(header["NUMBER OF"][1][0])
             cell = _cell(*header["BOX BOUNDS"]) if "BOX BOUNDS" in header else None
         except (KeyError, IndexError, ValueError):
+            title = " ".join((item, *words))
             raise InputError(
                 f"{path.name} has a damaged frame header before '{title[:40]}'. Mend or remove that frame."
             ) from None
         header = {}
         check_size(path, rows)
-        names = tuple(title.split()[1:]) or _numbered(body)
+        names = words or _numbered(body)
         if whole_rows(body, len(names)) < rows:
             # Not only the last: a restart that appends to the file leaves such a frame in the middle.
             log.cut_off(path)
@@ -66,6 +66,14 @@ def _sections(scanner: Scanner) -> Iterator[tuple[bytes, bytes]]:
         heading = line
 
 
+@lru_cache(maxsize=32)
+def _title(heading: bytes) -> tuple[str, tuple[str, ...]]:
+    """The item that a heading names, if it is a known one, and the words after it. Every frame has the same few."""
+    title = " ".join(heading.decode(errors="replace").removeprefix("ITEM:").split())
+    item = next((item for item in ITEMS if title.startswith(item)), "")
+    return item, tuple(title.removeprefix(item).split())
+
+
 def _numbered(body: bytes) -> tuple[str, ...]:
     return tuple(f"column {number + 1}" for number in range(len(body.partition(b"\n")[0].split())))
 
@@ -78,7 +86,9 @@ def _cell(flags: tuple[str, ...], words: tuple[str, ...]) -> Cell:
     if "abc" in flags:
         return Cell(numbers[:, 3], numbers[:, :3], periodic)
     low, high = numbers[:, 0], numbers[:, 1]
-    xy, xz, yz = numbers[:, 2].tolist() if numbers.shape[1] == 3 else (0.0, 0.0, 0.0)
+    if numbers.shape[1] == 2:
+        return Cell(low, np.diag(high - low), periodic)
+    xy, xz, yz = numbers[:, 2].tolist()
     # The bounds are those of the upright box round a tilted cell.
     low = low - (min(0, xy, xz, xy + xz), min(0, yz), 0)
     x, y, z = (high - (max(0, xy, xz, xy + xz), max(0, yz), 0) - low).tolist()

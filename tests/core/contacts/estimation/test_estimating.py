@@ -8,6 +8,7 @@ from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.newtons import mean_forces, write_estimate
 from core.contacts.estimation.results import Loading
 from core.contacts.estimation.scores import Spread
+from core.contacts.estimation.walls import has_free_surface
 from core.contacts.frames import WALL, ContactList, Particles
 from core.contacts.measures import total_sizes
 from core.contacts.reading.loading import read_runs
@@ -15,7 +16,7 @@ from core.contacts.run import Run
 from core.errors import InputError
 from core.workers.tasks import Runner
 from tests.core.contacts.estimation import variants
-from tests.core.contacts.estimation.samples import example, held_out, square_lattice, thinned, trial
+from tests.core.contacts.estimation.samples import example, frame_of, held_out, square_lattice, thinned, trial
 
 
 def estimated(run, method="equilibrium"):
@@ -163,3 +164,15 @@ def test_tiny_lattices_can_be_learnt_from_and_estimated(columns, rows, periodic)
     for forces in (result.estimate.forces, estimated(Run("a", (loaded,), "a")).forces):
         assert forces.relative.mean() == pytest.approx(1)
         assert np.isfinite(forces.mean_over_stress).all()
+
+
+def test_a_bed_with_a_free_surface_is_refused():
+    lattice = square_lattice(30, 20, (False, False)).particles
+    x, y = lattice.centres.T
+    kept = y < 25 + 8 * np.sin(x / 5)
+    bed = frame_of(lattice.centres[kept], lattice.radii[kept])
+    with pytest.raises(InputError, match="free surface"):
+        estimated(Run("bed", (bed,), "bed"))
+    assert not has_free_surface(lattice.centres, lattice.radii, None)
+    sheared = example("run3").frames[-1].particles
+    assert not has_free_surface(sheared.centres, sheared.radii, None)

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.contacts.reading.history import with_history
 from core.contacts.reading.loading import RunReader, read_run, read_runs
 from core.contacts.reading.recognition import is_dump
 from core.contacts.reading.survey import survey_runs
@@ -22,6 +23,7 @@ from tests.core.contacts.samples import (
     lammps_frame,
     only_run,
     particle_frame,
+    write_csv,
     write_run,
 )
 
@@ -230,3 +232,23 @@ def test_reading_can_be_cancelled():
     runner = Runner(lambda progress: runner.cancel())
     with pytest.raises(Cancelled):
         read_runs([EXAMPLE / "run1"], runner)
+
+
+def test_a_header_pasted_with_non_breaking_spaces(tmp_path):
+    lines = (write_run(tmp_path, contact_rows()) / "contacts.dump").read_text().splitlines(keepends=True)
+    header = [lines[0], *(line.replace(" ", "\N{NO-BREAK SPACE}") for line in lines[1:9])]
+    (tmp_path / "contacts.dump").write_text("".join(header + lines[9:]), encoding="utf-8")
+    assert_is_biaxial(only_run(tmp_path))
+
+
+@pytest.mark.parametrize("frames", [1, 2, 8, 9, 10])
+def test_strains_can_be_added_to_a_thinned_run(tmp_path, frames):
+    steps = range(0, 10 * frames, 10)
+    (survey,) = survey_runs([write_pairs(tmp_path, steps, steps)])
+    run = read_run(survey, Runner(), most_bytes=300)
+    assert len(run.frames) < max(frames, 3)
+    labelled = with_history(run, write_csv(tmp_path / "a.csv", "step,strain [%]", [0, 50, 100], [0, 5, 10]))
+    assert [frame.strain for frame in labelled.frames] == pytest.approx([frame.step / 1000 for frame in run.frames])
+    assert labelled.key == run.key
+    with pytest.raises(InputError, match="do not match the frames"):
+        with_history(run, write_csv(tmp_path / "b.csv", "step,strain", [500, 600, 700], [0, 1, 2]))

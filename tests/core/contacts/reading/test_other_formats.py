@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.contacts.measures import measure
 from core.contacts.reading.assembly import Geometry
 from core.contacts.reading.loading import read_run
 from core.contacts.reading.recognition import is_dump
 from core.contacts.reading.survey import survey_runs
+from core.contacts.region import Region, bounds
+from core.contacts.roses import RoseSettings, available_settings, make_rose
 from core.errors import InputError
 from core.workers.tasks import Runner
 from resources import RESOURCES
@@ -175,3 +178,37 @@ def test_other_files_are_not_dumps(tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(InputError, match="holds no dump"):
         only_run(tmp_path / "empty")
+
+
+@pytest.mark.parametrize("error", [0, 0.005, 0.01, 0.02])
+def test_the_default_gap_suits_the_measuring_error(tmp_path, error):
+    sample, random = biaxial(), np.random.default_rng(0)
+    exact = np.column_stack([sample.centres, sample.radii])
+    scan = exact + random.normal(0, error * 2 * sample.radii.mean(), exact.shape)
+    (survey,) = survey_runs([write_csv(tmp_path / "scan.csv", "x,y,radius", scan)])
+    run = periodic_run(*survey.paths)
+    found, real = (
+        set(map(frozenset, zip(one.first.tolist(), one.second.tolist(), strict=True)))
+        for one in (run.frames[0].contacts, sample)
+    )
+    assert len(found & real) > 0.93 * len(real) and len(found) < (1.16 if error else 1.001) * len(real)
+    assert (survey.gap > 0) == ("measuring error" in run.notes[0]) == (error > 0)
+    assert replace(survey, geometry=Geometry(gap=0.0)).gap == 0
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_x_and_y_of_a_3d_force_give_their_rose_and_stress(tmp_path, side):
+    sample = biaxial()
+    depths = np.random.default_rng(0).uniform(0, 0.001, (2, len(sample.normal)))
+    starts = sample.centres[sample.first]
+    columns = starts, depths[0], starts - sample.branches, depths[1], side * sample.forces
+    run = only_run(write_csv(tmp_path / "contacts.csv", "x1,y1,z1,x2,y2,z2,fx,fy", *columns))
+    (frame,), whole = run.frames, Region.whole(3)
+    settings = available_settings(RoseSettings(), frame)
+    degrees = np.degrees(np.arctan2(*sample.branches.T[::-1])) % 180
+    expected = np.histogram(degrees, 18, (0, 180), weights=np.linalg.norm(sample.forces, axis=1))[0]
+    np.testing.assert_allclose(make_rose(frame, settings, (0, 1)).values, expected, rtol=0.02)
+    measures = measure([frame], whole)
+    moments = measures.stress[0] * whole.volume(bounds(frame))
+    np.testing.assert_allclose(moments[:2, :2], sample.branches.T @ sample.forces, rtol=1e-3)
+    assert np.isnan([*moments[:, 2], *measures.mean_stress, *measures.mean_normal_force]).all()
