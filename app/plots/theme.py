@@ -1,7 +1,7 @@
 """The colours and type that charts are drawn in."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import pyqtgraph as pg
@@ -28,9 +28,12 @@ class Theme:
     paper: str = LIGHT.surface
     ink: str = LIGHT.text
 
+    @cached_property
+    def dark(self) -> bool:
+        return QColor(self.paper).lightnessF() < 0.5
+
     def colour(self, colour: Colour, opacity: float = 1) -> QColor:
-        dark = QColor(self.paper).lightnessF() < 0.5
-        series, roles = (DARK_SERIES, DARK_ROLES) if dark else (LIGHT_SERIES, LIGHT_ROLES)
+        series, roles = (DARK_SERIES, DARK_ROLES) if self.dark else (LIGHT_SERIES, LIGHT_ROLES)
         shade = QColor(roles.get(colour, self.ink) if isinstance(colour, str) else series[colour % len(series)])
         shade.setAlphaF(opacity)
         return shade
@@ -42,17 +45,10 @@ class Theme:
         return pen
 
     def font(self, size: int = TEXT_SIZE, bold: bool = False) -> QFont:
-        font = QFont(load_font())
-        font.setPixelSize(size)
-        font.setBold(bold)
-        # Unhinted text is as wide on paper as it was measured.
-        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-        # A search in the PDF would not find a word with a ligature.
-        font.setFeature(QFont.Tag("liga"), 0)
-        return font
+        return _font(size, bold)
 
     def width(self, text: str, size: int = TEXT_SIZE, bold: bool = False) -> float:
-        return QFontMetricsF(self.font(size, bold)).horizontalAdvance(text)
+        return _width(text, size, bold)
 
     def elide(self, text: str, width: float, size: int = TEXT_SIZE, bold: bool = False) -> str:
         """On one line, and cut in the middle, since names differ at their ends and units come last."""
@@ -67,6 +63,23 @@ class Theme:
         spaces = [place for place, letter in enumerate(text) if letter == " "] or [len(text) // 2]
         cut = min(spaces, key=lambda place: abs(place - len(text) / 2))
         return [self.elide(text[:cut], width), self.elide(text[cut:], width)]
+
+
+@cache
+def _font(size: int, bold: bool) -> QFont:
+    font = QFont(load_font())
+    font.setPixelSize(size)
+    font.setBold(bold)
+    # Unhinted text is as wide on paper as it was measured.
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    # A search in the PDF would not find a word with a ligature.
+    font.setFeature(QFont.Tag("liga"), 0)
+    return font
+
+
+@lru_cache(4096)
+def _width(text: str, size: int, bold: bool) -> float:
+    return QFontMetricsF(_font(size, bold)).horizontalAdvance(text)
 
 
 @cache

@@ -89,16 +89,14 @@ def judge(
 
 def recommendation(benchmark: Benchmark, model: str, target: Variable, train_actual: Floats) -> str:
     """What cross-validation alone says of the recommended model."""
-    entry = benchmark.entry(model)
+    entry, explains = benchmark.entry(model), f"{model} is recommended. It explains"
     r2 = min(score.r2 for score in (entry.score, benchmark.corrected) if score)
     if _grade(r2) != "poor":
         share = f"{r2:.1%}" if r2 < 0.999 else "over 99.9%"
-        return (
-            f"{model} is recommended. It explains {share} of the variation in {target.name}, on runs it has not seen."
-        )
+        return f"{explains} {share} of the variation in {target.name}, on runs it has not seen."
     if len(benchmark.test) and (usual := _saving_range(r2, (train_actual, entry.predicted))):
         return (
-            f"{model} is recommended. It explains {_little(r2)} of the variation in {target.name}, but {usual.r2:.0%} "
+            f"{explains} {_little(r2)} of the variation in {target.name}, but {usual.r2:.0%} "
             f"without the one run in ten that it puts {_beyond(usual, target)}."
         )
     return f"No model predicts {target.name} well. {model} is recommended, but explains {_little(r2)} of its variation."
@@ -175,7 +173,7 @@ def _limited_accuracy(benchmark: Benchmark, final: FinalModel, usual: UsualRange
     target = final.surrogate.target
     return (
         f"{_within(benchmark, final, usual.bound)}, but do not rely on a prediction {_beyond(usual, target)}. "
-        f"With such extreme runs it missed by up to {_rounded(usual.worst, target)}, "
+        f"Counting the extreme runs, it missed by up to {_rounded(usual.worst, target)} "
         f"and explains {_little(r2)} of the variation."
     )
 

@@ -16,9 +16,8 @@ NONE_COMPARED = "For formulae, compare a Gaussian process, or a linear, polynomi
 
 def best_with_formulae(benchmark: Benchmark) -> str | None:
     """Models that predict in steps have none, and a blend may turn out to hold one of those."""
-    able = [
-        entry for entry in benchmark.entries if CATALOGUE[entry.model].smooth and not CATALOGUE[entry.model].members
-    ]
+    names = {name for name, model in CATALOGUE.items() if model.smooth and not model.members}
+    able = [entry for entry in benchmark.entries if entry.model in names]
     candidates = [entry for entry in able if entry.between_rmse is not None] or able
     return min(candidates, key=merit).model if candidates else None
 

@@ -5,6 +5,7 @@ which lose their widths and precision in a PDF or an SVG file.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,12 +20,13 @@ from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen, QP
 from app.plots.chart import Chart
 from app.plots.drawing.extents import Limits, colour_limits, scaled
 from app.plots.theme import TICK_SIZE, Theme, shades
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 
 Align = Qt.AlignmentFlag
+Style = tuple[QColor | None, QPen]
 NO_PEN = QPen(Qt.PenStyle.NoPen)
 FAR = 1e6
-MOST_DRAWN_SINGLY = 400
+MOST_DRAWN_SINGLY, MOST_MIXED_DRAWN_SINGLY = 400, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,9 @@ def shape(painter: QPainter, path: QPainterPath, fill: QColor | None, pen: QPen 
 
 def primitives(kind: type, *fields: ArrayLike) -> Any:
     """Qt's lines, rectangles or fragments from columns of numbers, without those that have a gap."""
-    table = np.column_stack(np.broadcast_arrays(*map(np.atleast_1d, fields)))
+    table = np.empty((np.broadcast(*fields).size, len(fields)))
+    for place, field in enumerate(fields):
+        table[:, place] = field
     table = table[np.isfinite(table).all(axis=1)]
     array = PrimitiveArray(kind, len(fields))
     array.resize(len(table))
@@ -117,22 +121,41 @@ def stamp(painter: QPainter, path: QPainterPath, x: Floats, y: Floats, fill: QCo
         shape(painter, path.translated(*place), fill, pen)
 
 
+def stamp_mixed(
+    painter: QPainter, path: QPainterPath, x: Floats, y: Floats, styles: Sequence[Style], which: Ints
+) -> None:
+    """As `stamp`, with each place in the style that `which` names."""
+    if is_raster(painter) and len(x) > MOST_MIXED_DRAWN_SINGLY:
+        _blit(painter, path, x, y, styles, which)
+        return
+    for right, down, index in zip(x.tolist(), y.tolist(), which.tolist(), strict=True):
+        shape(painter, path.translated(right, down), *styles[index])
+
+
 def blit(painter: QPainter, path: QPainterPath, x: Floats, y: Floats, fill: QColor | None, pen: QPen = NO_PEN) -> None:
     """As `stamp`, by copying a picture of the shape: much quicker, and exact to half a pixel."""
-    zoom = painter.deviceTransform().m11()
-    side = math.ceil((max(path.boundingRect().size().toTuple()) * 1.2 + pen.widthF()) * zoom) + 1  # type: ignore[call-overload]
-    sprite = QPixmap(side, side)
-    sprite.fill(Qt.GlobalColor.transparent)
-    with QPainter(sprite) as sprite_painter:
+    _blit(painter, path, x, y, [(fill, pen)], 0)
+
+
+def _blit(
+    painter: QPainter, path: QPainterPath, x: Floats, y: Floats, styles: Sequence[Style], which: Ints | int
+) -> None:
+    zoom, bounds = painter.deviceTransform().m11(), path.boundingRect()
+    side = math.ceil((max(bounds.width(), bounds.height()) * 1.2 + styles[0][1].widthF()) * zoom) + 1
+    sprites = QPixmap(side * len(styles), side)
+    sprites.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprites) as sprite_painter:
         sprite_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         sprite_painter.translate(side / 2, side / 2)
         sprite_painter.scale(zoom, zoom)
-        shape(sprite_painter, path, fill, pen)
+        for style in styles:
+            shape(sprite_painter, path, *style)
+            sprite_painter.translate(side / zoom, 0)
     # On whole device pixels, Qt copies the picture without resampling it.
     offset = painter.deviceTransform().map(QPointF())
     x, y = ((np.round(v * zoom + o - side / 2) + side / 2 - o) / zoom for v, o in ((x, offset.x()), (y, offset.y())))
-    if len(array := primitives(QPainter.PixmapFragment, x, y, 0, 0, side, side, 1 / zoom, 1 / zoom, 0, 1)):
-        painter.drawPixmapFragments(*array.drawargs(), sprite)  # type: ignore[call-arg]
+    if len(array := primitives(QPainter.PixmapFragment, x, y, which * side, 0, side, side, 1 / zoom, 1 / zoom, 0, 1)):
+        painter.drawPixmapFragments(*array.drawargs(), sprites)  # type: ignore[call-arg]
 
 
 def write(

@@ -56,7 +56,7 @@ class Legend:
         match layer:
             case layers.Points():
                 path = marks.symbol(layer.symbol, 8).translated(middle)
-                shape(painter, path, *marks.point_style(layer, theme, theme.colour(layer.colour)))
+                shape(painter, path, *marks.point_styles(layer, theme, [theme.colour(layer.colour)])[0])
             case layers.Contours():
                 region = QPainterPath()
                 region.addRect(box)

@@ -1,5 +1,6 @@
 """Painting points, lines, bars and guides."""
 
+from collections.abc import Sequence
 from dataclasses import astuple
 
 import numpy as np
@@ -9,7 +10,20 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from app.plots import layers
 from app.plots.drawing import shapes
-from app.plots.drawing.canvas import FAR, NO_PEN, Align, Canvas, boxes, lines, polyline, shape, stamp, write
+from app.plots.drawing.canvas import (
+    FAR,
+    NO_PEN,
+    Align,
+    Canvas,
+    Style,
+    boxes,
+    lines,
+    polyline,
+    shape,
+    stamp,
+    stamp_mixed,
+    write,
+)
 from app.plots.theme import TICK_SIZE, Theme, shade_indices
 from core.arrays import Floats, Ints
 
@@ -32,14 +46,14 @@ def point_size(layer: layers.Points) -> float:
     return layer.size or float(np.interp(np.log10(len(layer.x) + 1), (1, 2, 3, 4.5), (8, 6.5, 4.5, 2.5)))
 
 
-def point_style(layer: layers.Points, theme: Theme, colour: QColor) -> tuple[QColor | None, QPen]:
+def point_styles(layer: layers.Points, theme: Theme, colours: Sequence[QColor]) -> list[Style]:
     if layer.hollow:
-        return None, QPen(colour, 1.3)
+        return [(None, QPen(colour, 1.3)) for colour in colours]
     if layer.outlined:
-        return colour, QPen(QColor(theme.paper), 0.9)
-    fill = QColor(colour)
-    fill.setAlphaF(float(np.interp(len(layer.x), (30, 1000), (1, 0.65))))
-    return fill, QPen(QColor(theme.paper), 0.6) if len(layer.x) <= 300 else NO_PEN
+        return [(colour, QPen(QColor(theme.paper), 0.9)) for colour in colours]
+    alpha = round(255 * np.interp(len(layer.x), (30, 1000), (1, 0.65)))
+    pen = QPen(QColor(theme.paper), 0.6) if len(layer.x) <= 300 else NO_PEN
+    return [(QColor(colour.red(), colour.green(), colour.blue(), alpha), pen) for colour in colours]
 
 
 def points(layer: layers.Points, canvas: Canvas, painter: QPainter) -> None:
@@ -47,15 +61,15 @@ def points(layer: layers.Points, canvas: Canvas, painter: QPainter) -> None:
     shown = _uncrowded(canvas, x, y)
     path, theme = symbol(layer.symbol, point_size(layer)), canvas.theme
     if layer.values is None:
-        stamp(painter, path, x[shown], y[shown], *point_style(layer, theme, theme.colour(layer.colour)))
+        stamp(painter, path, x[shown], y[shown], *point_styles(layer, theme, [theme.colour(layer.colour)])[0])
         return
-    places = shade_indices(np.asarray(layer.values, float), canvas.colour_limits)
-    # In a few mixed rounds, or the last colour would cover the others.
-    for batch in np.array_split(np.random.default_rng(0).permutation(shown), 4 if len(shown) > 300 else 1):
-        for place in np.unique(places[batch]):
-            members = batch[places[batch] == place]
-            colour = canvas.shades[place] if place >= 0 else theme.colour("muted")
-            stamp(painter, path, x[members], y[members], *point_style(layer, theme, colour))
+    # In a mixed order, or the last colour of a sorted table would cover the others.
+    shown = np.random.default_rng(0).permutation(shown)
+    places, which = np.unique(
+        shade_indices(np.asarray(layer.values, float)[shown], canvas.colour_limits), return_inverse=True
+    )
+    colours = [*canvas.shades, theme.colour("muted")]
+    stamp_mixed(painter, path, x[shown], y[shown], point_styles(layer, theme, [colours[at] for at in places]), which)
 
 
 def highlights(layer: layers.Points, canvas: Canvas, painter: QPainter, rows: Ints) -> None:

@@ -1,6 +1,7 @@
 """Step 5: how good the chosen model is, and what it has learnt."""
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.optimiser.entry import optimise_surrogate
@@ -86,7 +87,11 @@ class EvaluatePage(ResultsPage):
             self._find_rows(np.arange(0))
             self._show_figures(result, evaluation)
         self._offer_tabs(evaluation)
-        self._draw_tab()
+        if self._drawn:
+            self._draw_tab()
+        else:
+            # Building the page and its first charts in one go would be a visible pause.
+            QTimer.singleShot(0, self, self._draw_tab)
 
     def _waiting_headline(self) -> str:
         chosen = self.slot.modelling.chosen(self.pickers.target)

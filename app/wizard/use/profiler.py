@@ -22,7 +22,7 @@ from core.prediction.point import Point, data_range, point_of, pointed_at, stepp
 from core.prediction.profile import Limits, Profile, profile, reach, sweep_limits
 from core.tables.dataset import Variable
 
-SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 290, 96, 170
+SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 290, 108, 170
 KEY_STEPS = 8
 
 
