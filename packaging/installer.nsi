@@ -31,6 +31,7 @@ VIAddVersionKey "LegalCopyright" "MIT licence"
 
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${NSISDIR}\Contrib\Graphics\Wizard\nsis3-metro.bmp"
 !define MUI_WELCOMEPAGE_TEXT "This installs Grainfit ${VERSION} for you alone. It needs no administrator rights and no internet.$\n$\nAn older version is replaced. Your studies and settings stay as they are."
 !define MUI_COMPONENTSPAGE_NODESC
 !define MUI_FINISHPAGE_RUN "$INSTDIR\Grainfit.exe"

@@ -97,7 +97,7 @@ class FaultHandler(QObject):
         headline = "Grainfit met an unexpected error."
         text = (
             "The last step may not have finished. Your work is still open, and is being kept in a recovery copy. "
-            "The details are in the log, which helps whoever looks into it."
+            "The log has the details."
         )
         if cause := explain(error):
             tell(self._window, "That did not work.", cause)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from app.shell.preferences import preferences
-from app.widgets.text import literal
+from app.widgets.controls import button
 
 
 def ask_open(parent: QWidget, title: str, filters: str) -> Path | None:
@@ -39,10 +39,12 @@ def ask_save(parent: QWidget, title: str, name: str, filters: str) -> Path | Non
 
 def ask(parent: QWidget | None, headline: str, text: str, *answers: str) -> str:
     """The answer that was clicked. Enter gives the first, and Escape the last."""
-    box = QMessageBox(QMessageBox.Icon.NoIcon, "Grainfit", f"{headline}\n\n{text}".strip(), parent=parent)
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Grainfit", headline, parent=parent)
+    box.setInformativeText(text)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    buttons = [box.addButton(literal(answer), QMessageBox.ButtonRole.ActionRole) for answer in answers]
-    buttons[0].setProperty("role", "primary")
+    buttons = [button(answer, bool, "primary" if answer == answers[0] else "plain") for answer in answers]
+    for each in buttons:
+        box.addButton(each, QMessageBox.ButtonRole.ActionRole)
     box.setDefaultButton(buttons[0])
     box.setEscapeButton(buttons[-1])
     box.exec()

@@ -45,7 +45,7 @@ class Answers:
         return [str(path) for path in (paths if isinstance(paths, list) else [paths])], ""
 
     def click(self, box):
-        self.asked.append(box.text())
+        self.asked.append(f"{box.text()} {box.informativeText()}")
         buttons = {button.text(): button for button in box.buttons()}
         assert self.buttons or len(buttons) == 1, f"Unexpected question: {box.text()}"
         buttons[self.buttons.popleft() if len(buttons) > 1 else next(iter(buttons))].click()
