@@ -7,7 +7,7 @@ from typing import Any
 
 from app.cli.console import Output, TextTable, workers
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
-from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
+from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from
 from app.wizard.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
 from core.errors import InputError
@@ -15,6 +15,7 @@ from core.study import fitting
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
+from core.tables.findings import warnings_about
 from core.tables.updating import reload_table
 from core.workers.tasks import Runner
 

@@ -10,13 +10,14 @@ from core.errors import InputError
 from core.tables.choices import Choices, Exclusion, Role
 from core.tables.delimited import DELIMITERS
 from core.tables.derived import add_derived, with_derived
-from core.tables.findings import all_warnings
 from core.tables.reading import read_table
 from core.tables.roles import settle, with_named_roles
 from core.tables.table import Kind, ReadOptions, Table, find_column
 
 DELIMITER_NAMES = {name: character for character, name in DELIMITERS.items()} | {"\\t": "\t"}
 DECIMAL_NAMES = {"point": ".", ".": ".", "comma": ",", ",": ","}
+REMEDIES = {"decimal mark": "--decimal point|comma", "encoding": "--encoding NAME", "header line": "--header-line N"}
+"""The option for each control that the reader's messages speak of."""
 
 
 def add_table_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +61,11 @@ def table_from(arguments: argparse.Namespace, path: Path) -> Table:
         day_first=arguments.dates and arguments.dates == "day-first",
         stack=tuple(arguments.stack),
     )
-    return read_table([Path(path), *arguments.append], options)
+    try:
+        return read_table([Path(path), *arguments.append], options)
+    except InputError as problem:
+        hints = [f" ({option})" for words, option in REMEDIES.items() if words in str(problem)]
+        raise InputError(f"{problem}{''.join(hints)}") from None
 
 
 def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
@@ -80,10 +85,6 @@ def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
         exclusions=_exclusions(arguments.exclude_rows, table.row_count),
     )
     return with_named_roles(table, choices, arguments.target, arguments.inputs)
-
-
-def warnings_about(table: Table, choices: Choices) -> list[str]:
-    return all_warnings(table, choices)
 
 
 def _limits(table: Table, text: str) -> tuple[str, tuple[float, float]]:

@@ -38,6 +38,11 @@ def from_serial(column: Column) -> Column:
     return replace(column, kind="date", numbers=seconds, spellings=spellings, codes=row_codes)
 
 
+def is_month(text: str) -> bool:
+    """Such as Nov-18."""
+    return bool(re.fullmatch(rf"{_MONTH}[- /']?(?:\d\d){{1,2}}", text))
+
+
 def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text.strip()))
 

@@ -33,7 +33,7 @@ class Finding:
     warning: bool = False
 
 
-def all_warnings(table: Table, choices: Choices) -> list[str]:
+def warnings_about(table: Table, choices: Choices) -> list[str]:
     replicates = side_by_side_replicates(table, choices)
     return [
         *table.notes,

@@ -38,7 +38,7 @@ class Outliers:
 
 def find_outliers(dataset: Dataset) -> Outliers:
     """Judged on all rows, so that excluding the flagged ones does not flag the next."""
-    by_iqr, by_z = (np.zeros((len(dataset.y), len(dataset.inputs) + 1), bool) for _ in range(2))
+    by_iqr, by_z = (np.zeros((len(dataset.y), len(dataset.inputs) + 1), bool, order="F") for _ in range(2))
     for index, (variable, strided) in enumerate(dataset.columns):
         if variable.categories:
             continue

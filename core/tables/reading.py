@@ -75,8 +75,9 @@ def _read_text(data: bytes, source: Source, options: ReadOptions) -> Table:
         raise InputError(f"{source.name} is empty.")
     text, encoding = decode(data, source.name, options.encoding if source.path else "utf_8")
     utf8 = data if encoding == "utf_8" else text.encode(errors="replace")
+    del text  # a large file's memory is then used again for its numbers
     table = table_of(split_text(utf8, source.name, options), options)
     notes = table.notes
-    if not options.encoding and not encoding.startswith("utf") and not text.isascii():
+    if not options.encoding and not encoding.startswith("utf") and not data.isascii():
         notes += (f"{source.name} was read in the code page {encoding}. If letters look wrong, choose its encoding.",)
     return replace(table, detected=replace(table.detected, encoding=encoding), notes=notes)

@@ -1,6 +1,7 @@
 """Everything that the Clean step shows about one target, worked out in one go."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 from core.arrays import Bools, Floats, Ints
 from core.numbers import counted
@@ -40,9 +41,8 @@ class Review:
             (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR)"),
         ):
             if len(rows := dataset.rows[flags.any(axis=1) & kept]):
-                names = [
-                    variable.name for index, (variable, _) in enumerate(dataset.columns) if flags[kept, index].any()
-                ]
+                flagged = (flags & kept[:, None]).any(axis=0)
+                names = [variable.name for variable, _ in compress(dataset.columns, flagged)]
                 text = f"{subject[0].upper()}{subject[1:]}: {counted(len(rows), 'row')}, in {quoted(names, 3)}."
                 findings.append(Finding(text, rows, subject))
         return findings

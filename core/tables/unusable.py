@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.tables import names
-from core.tables.dates import could_be_serial
+from core.tables.dates import could_be_serial, is_month
 from core.tables.patterns import MOST_LEVELS, is_sorted, present, sample_rows
 from core.tables.table import UNNAMED, Column, Kind, Table
 
@@ -35,6 +35,8 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
         return CONSTANT
     if column.header.startswith(UNNAMED) and table.detected.header_row and 2 * column.filled < len(values):
         return "It has no name and is mostly empty."
+    if kind == "category" and 2 * sum(map(is_month, column.categories[0])) > len(column.categories[0]):
+        return "It holds months."
     if kind == "category":
         return "It is mostly empty." if 2 * column.filled < len(values) else ""
     whole = not column.unit and bool((known == known.round()).all())

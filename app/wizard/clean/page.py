@@ -13,13 +13,14 @@ from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Scrolled, column, panel, row
 from app.widgets.page import Page
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, Column
 from app.widgets.text import ElidedLabel, Label
 from app.wizard.cells import cell_style, shown_column
 from app.wizard.clean.checks import FindingList, Ledger, Rule
 from app.wizard.clean.data_views import DataViews
 from app.wizard.clean.formulae import Formulae
 from app.wizard.clean.preparation import Preparation
+from app.wizard.rows import RowTable
 from app.wizard.slot import Slot
 from core.arrays import Bools, Ints
 from core.benchmark.residuals import out_of_fold_residuals
@@ -47,7 +48,7 @@ class CleanPage(Page):
         self._reason = BY_HAND
         self.target_label, self.target = Label("Target", wrap=False), Choice(on_change=lambda _: self.refresh())
         self.target.setAccessibleName("Target")
-        self.views, self.table = DataViews(), DataTable()
+        self.views, self.table = DataViews(), RowTable()
         self.table.setAccessibleName("Rows")
         self.views.selected.connect(self.select)
         self.table.rows_selected.connect(self._follow_table)

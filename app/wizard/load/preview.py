@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from app.widgets.table import Column, DataTable
 from app.wizard.cells import cell_style, shown_column
+from app.wizard.rows import RowTable
 from core.tables.choices import Choices
 from core.tables.derived import with_derived
 from core.tables.ledger import ChangedCell, changed_cells, count_changed_cells
@@ -19,7 +20,7 @@ MOST_CELLS = 20_000
 class Preview(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.rows, self.cells, self.lines = DataTable(select_cells=True), DataTable(), DataTable()
+        self.rows, self.cells, self.lines = RowTable(select_cells=True), DataTable(), DataTable()
         for table, name in ((self.rows, "Rows"), (self.cells, "Changed cells"), (self.lines, "Skipped lines")):
             table.setAccessibleName(name)
             self.addTab(table, name)

@@ -37,7 +37,7 @@ def test_cells_are_listed(inspect):
 
 
 def test_options_settle_reading_and_roles(inspect):
-    assert "decimal mark" in inspect("a;b\n1;1.234\n2;2.500\n")
+    assert "decimal mark is a point or a comma. (--decimal point|comma)" in inspect("a;b\n1;1.234\n2;2.500\n")
     assert inspect("a;b\n1;1.234\n2;2.500\n", "--decimal", "comma", "--json")["columns"][1]["mean"] == 1867
     assert inspect("45,63\n1,2\n", "--header-line", "1", "--delimiter", "comma", "--json")["rows"] == 1
     options = ["--derive", "area=size^2", "--group", "binder", "--ignore", "2", "--limits", "yield=50:", "--json"]

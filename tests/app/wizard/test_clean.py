@@ -117,3 +117,16 @@ def test_expert_settings(page, settle, qtbot):
     qtbot.keyClicks(expert.high, "0\r")
     settle()
     assert page.review.dataset.limits == (0, 20)
+
+
+def test_a_large_scattered_selection_is_one_stretch_and_excludes_the_right_rows(page, click, settle):
+    a, b, y = np.random.default_rng(0).normal(size=(3, 4000))
+    table = table_of(a=a, b=b, mass=y)
+    page.slot.edit("Open", table=table, choices=guess_choices(table))
+    settle()
+    wanted = np.flatnonzero(a > 0).tolist()
+    page.select(wanted)
+    assert len(page.table.selectionModel().selection()) == 1
+    click(page.exclude_button)
+    settle()
+    assert excluded(page) == page.table.selected_rows() == wanted

@@ -125,6 +125,7 @@ def test_columns_that_are_not_inputs():
     y = responses(random, a, b, c)["first"]
     idle = {"n": random.permutation(27) + 1, "Sample_ID": 1000 + 7 * np.arange(27), "same": np.ones(27)}
     idle |= {"when": [f"2025-03-{day + 1:02}" for day in range(27)], "file": [f"r{n}.lmp" for n in range(27)]}
+    idle |= {"start": np.repeat(["Nov-24", "dec.24", "Jan 2025"], 9)}
     table = table_of(
         **idle, run_time=a, batch_size=b, Carr_index=10 * c, loss=y, loss_sd=random.random(27), notes=[None] * 27
     )
