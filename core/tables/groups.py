@@ -11,6 +11,10 @@ from core.tables.table import quoted
 
 BLOCKS = 10
 FEWEST_ROWS_OF_A_LOG = 30
+FEWEST_GROUPS = 6
+MOST_ROWS_COMPARED = 1000
+NEAR = 0.02
+"""As a share of each input's range."""
 
 
 def find_groups(
@@ -18,8 +22,12 @@ def find_groups(
 ) -> tuple[Ints, str]:
     """Each row's group, and the reason in words. `named` are the user's group columns, and `clock` any time column."""
     settings = row_labels(x)
-    groups = _joined(settings, list(named.values())) if named else settings
     reasons = [f"Rows with the same {quoted(named)} stay together."] if named else []
+    if (near := _near_copies(x[first_rows(settings)])) is not None:
+        settings = near[settings]
+        distinct = counted(int(settings.max()) + 1, "setting")
+        reasons.append(f"Rows with nearly the same inputs stay together: the {len(y):,} rows hold {distinct}.")
+    groups = joined_groups(settings, list(named.values())) if named else settings
     if blocks is not False:
         firsts = first_rows(settings)
         order = firsts if clock is None else firsts[np.argsort(clock[firsts], kind="stable")]
@@ -32,6 +40,26 @@ def find_groups(
         distinct = counted(int(settings.max()) + 1, "distinct setting")
         reasons.append(f"Rows with identical inputs stay together: the {len(y):,} rows hold {distinct}.")
     return renumbered(groups), " ".join(reasons)
+
+
+def _near_copies(x: Floats) -> Ints | None:
+    """Each row's setting, if the rows are replicates whose inputs were measured: tight clumps that stand far apart."""
+    if not 12 <= len(x) <= MOST_ROWS_COMPARED or x.shape[1] < 2:
+        return None
+    stepped = np.array([has_levels(values) for values in x.T])
+    if stepped.all():
+        return None
+    span = np.fmax.reduce(x) - np.fmin.reduce(x)
+    z = np.nan_to_num((x - np.fmin.reduce(x)) / np.where(span > 0, span, 1))[:, ~stepped]
+    squares, levels = (z**2).sum(axis=1), row_labels(x[:, stepped])
+    distances = np.where(levels[:, None] == levels, squares[:, None] + squares - 2 * z @ z.T, np.inf)
+    near = distances < NEAR**2 * z.shape[1]
+    pairs, wider = (np.count_nonzero(mask) - len(x) for mask in (near, distances < (3 * NEAR) ** 2 * z.shape[1]))
+    if np.mean(near.sum(axis=1) > 1) < 0.75 or pairs < 0.8 * wider:
+        return None
+    first = near.argmax(axis=1)
+    clumps = renumbered(first[first[first]])
+    return clumps if clumps.max() + 1 >= FEWEST_GROUPS else None
 
 
 def _blocks(x: Floats, y: Floats, order: Ints, dated: bool, forced: bool) -> tuple[Ints, str]:
@@ -91,7 +119,7 @@ def _shares_results(x: Floats, y: Floats, by_chance: float) -> bool:
     return bool(np.mean(y[distances.argmin(axis=1)] == y[asked]) > 0.97)
 
 
-def _joined(groups: Ints, columns: list[Floats]) -> Ints:
+def joined_groups(groups: Ints, columns: list[Floats]) -> Ints:
     """Rows are together if they share a group or a value of any column, directly or through other rows."""
     keys = [groups, *(np.unique(values, return_inverse=True, equal_nan=False)[1] for values in columns)]
     labels = np.arange(len(groups))

@@ -7,7 +7,8 @@ from core.arrays import Floats
 from core.tables.units import canonical
 
 _LABELS = {"id", "idx", "hash", "uuid", "seed", "code", "job"}
-_COUNTED = {"run", "row", "trial", "case", "test", "exp", "experiment", "sim", "simulation", "obs", "point", "serial"}
+_RUNS = {"run", "trial", "case", "test", "exp", "experiment", "sim", "simulation"}
+_COUNTED = _RUNS | {"row", "obs", "point", "serial"}
 _COUNTED |= {"rep", "replicate", "repeat", "block", "index", "order", "std", "standard", "random", "design", "data"}
 _MATERIAL = {"lot", "batch", "sample", "specimen"}
 _NUMBERING = {"no", "nr", "num", "number", "name", "n"}
@@ -60,6 +61,11 @@ def names_identifier(name: str) -> bool:
 def names_material(name: str) -> bool:
     """A lot or sample, whose rows are more alike than others."""
     return bool(_MATERIAL & set(_nouns(name)[-1:]))
+
+
+def names_run(name: str) -> bool:
+    """A run, which may have several rows, as when it was sampled at several times."""
+    return len(_nouns(name)) == 1 and _nouns(name)[0] in _RUNS
 
 
 def names_scatter(name: str) -> bool:

@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.tables import names
 from core.tables.choices import Choices, Role
 from core.tables.derived import sources_of, with_derived
+from core.tables.groups import FEWEST_GROUPS, joined_groups
 from core.tables.leaks import find_leaks
 from core.tables.patterns import explained, first_rows, has_levels, is_free, present, row_labels, sample_rows
 from core.tables.responses import Plan, find_plan, run_sheet_plan
@@ -17,7 +18,6 @@ from core.tables.table import Kind, Table, find_column
 from core.tables.unusable import NAMED_IDENTIFIER, why_unusable
 
 MOST_GUESSED_TARGETS = 6
-FEWEST_GROUPS = 6
 FOLLOWS = "It follows several inputs, as a result does. Make it an input if it is known before a run."
 
 
@@ -107,6 +107,10 @@ def guess_again(table: Table, choices: Choices) -> Choices:
         leak = Guess("ignored", f"Its formula uses the response '{results[0]}'.") if results else Guess("input")
         guesses.setdefault(header, leak)
     guesses = {header: guesses.get(header, Guess("input")) for header in kinds}
+    inputs = [header for header in columns if guesses[header].role == "input"]
+    for header in (header for header, guess in guesses.items() if guess.role == "group" and guess.doubtful):
+        if reason := _why_no_group(table, kinds, header, inputs):
+            guesses[header] = Guess("ignored", reason)
     return replace(
         choices,
         roles={header: guess.role for header, guess in guesses.items()},
@@ -132,21 +136,31 @@ def _set_aside(table: Table, kinds: dict[str, Kind], settled: dict[str, Role]) -
     lots = {}
     for column in (column for column in table.columns if settled.get(column.header, "ignored") == "ignored"):
         kind = kinds[column.header]
-        if names.names_material(column.name) and not column.unit and kind != "date":
+        if (names.names_material(column.name) or names.names_run(column.name)) and not column.unit and kind != "date":
             values = present(column.values(kind))
             count = len(np.unique(values))
             if FEWEST_GROUPS <= count <= 0.75 * len(values) and (values == values.round()).all():
                 lots[column.header] = count
-                guesses[column.header] = Guess("ignored", "It names a lot or sample. It could be the group.")
+                guesses[column.header] = Guess("ignored", "It names a lot, sample or run. It could be the group.")
                 continue
         if reason := why_unusable(column, kind, table):
             unsure = reason == NAMED_IDENTIFIER and names.names_material(column.name) and not _is_varied(column.numbers)
             guesses[column.header] = Guess("ignored", reason, unsure)
     lots = {header: count for header, count in lots.items() if header not in settled}
     if lots and "group" not in settled.values():
-        reason = "Rows of one lot or sample are alike, so they are kept together when models are tested."
+        reason = "Rows of one lot, sample or run are alike, so they are kept together when models are tested."
         guesses[max(lots, key=lambda header: lots[header])] = Guess("group", reason, doubtful=True)
     return guesses
+
+
+def _why_no_group(table: Table, kinds: dict[str, Kind], header: str, inputs: Sequence[str]) -> str:
+    if not inputs:
+        return ""
+    settings = row_labels(np.column_stack([table.column(h).values(kinds[h]) for h in inputs]))
+    count = joined_groups(settings, [table.column(header).values(kinds[header])]).max() + 1
+    if count < FEWEST_GROUPS:
+        return "It labels repeats of the same settings, so it cannot set rows apart for testing."
+    return NAMED_IDENTIFIER if count > settings.max() and names.names_run(table.column(header).name) else ""
 
 
 def _named_responses(table: Table, headers: Sequence[str]) -> list[str]:

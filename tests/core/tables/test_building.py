@@ -180,3 +180,37 @@ def test_inputs_are_matched_by_name():
     }.items():
         with pytest.raises(InputError, match=cause):
             input_matrix(read_pasted(text), inputs)
+
+
+def together(groups, truth):
+    return len(set(zip(groups, truth, strict=True))) == len(set(groups)) == len(set(truth))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_replicates_whose_inputs_were_measured_stay_together(seed):
+    random = np.random.default_rng(seed)
+    setting = random.permutation(np.repeat(np.arange(20), 4))
+    a, b, c = hypercube(random, 20, 3)[:, setting] + random.normal(0, 0.003, (3, 80))
+    dataset = dataset_of(table_of(a=a, b=b, c=c, out=a + b * c + random.normal(0, 0.01, 80)), "out")
+    assert together(dataset.groups, setting) and "nearly the same" in dataset.grouping
+
+
+@pytest.mark.parametrize("rows", [20, 200, 1000])
+def test_rows_that_are_close_by_chance_stand_alone(rows):
+    random = np.random.default_rng(0)
+    for a, b in (random.random((2, rows)), random.lognormal(0, 2, (2, rows))):
+        assert dataset_of(table_of(a=a, b=b, out=np.log(a + b)), "out").groups.max() + 1 == rows
+
+
+def test_a_run_sampled_at_several_times_stays_together():
+    random = np.random.default_rng(0)
+    run, age = np.repeat(np.arange(20), 4), np.tile([1, 2, 3, 4], 20)
+    a, b = hypercube(random, 20, 2)[:, run]
+    assert together(dataset_of(table_of(Run=run + 1, a=a, b=b, age=age, out=a + b * age), "out").groups, run)
+
+
+@pytest.mark.parametrize("name", ["run", "batch"])
+def test_a_label_that_repeats_every_setting_is_no_group(name):
+    label, a, b = factorial(range(1, 7), [1, 2, 3], [1, 2, 3])
+    y = a + b + np.random.default_rng(0).normal(0, 0.1, 54)
+    assert together(dataset_of(table_of(**{name: label}, a=a, b=b, out=y), "out").groups, 10 * a + b)
