@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import compress
 
+import numpy as np
+
 from core.arrays import Bools, Floats, Ints
 from core.numbers import counted
 from core.tables.building import build_dataset
@@ -41,7 +43,7 @@ class Review:
             (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR)"),
         ):
             if len(rows := dataset.rows[flags.any(axis=1) & kept]):
-                flagged = (flags & kept[:, None]).any(axis=0)
+                flagged = np.any(flags & kept[:, None], axis=0)
                 names = [variable.name for variable, _ in compress(dataset.columns, flagged)]
                 text = f"{subject[0].upper()}{subject[1:]}: {counted(len(rows), 'row')}, in {quoted(names, 3)}."
                 findings.append(Finding(text, rows, subject))
