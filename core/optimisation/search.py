@@ -7,10 +7,10 @@ from core.models.forms import squared_distances
 from core.optimisation.swarms import Cost, Found, scattered
 
 FIRST_LOOK = 768
-POPULATION = 48
+POPULATION = 64
 MOST_GENERATIONS = 300
-PATIENCE = 8
-NEGLIGIBLE = 1e-3
+PATIENCE = 12
+NEGLIGIBLE = 1e-4
 """A gain over `PATIENCE` generations that leaves the rest to the pattern search. Costs are of order 1."""
 RIVALS = 6
 """Far-apart points of the first look that climb their own hills, in case the population gathers on the wrong one."""
