@@ -5,11 +5,12 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from multiprocessing.connection import wait
 from typing import Any, Self
 
 from core.errors import Cancelled
-from core.workers.process import Worker
+from core.workers.process import Crashed, Worker
 from core.workers.tasks import Outcome, Progress, Runner, Task, TaskFailed
 
 FITTING_MODULES = (
@@ -90,18 +91,27 @@ class PoolRunner(Runner):
         self._running: dict[Worker, tuple[Task, float]] = {}
 
     def run(self, tasks: Iterable[Task], common: tuple[Any, ...] = ()) -> Iterator[Outcome]:
+        """A task whose process dies gets one more try, in a new process."""
         waiting = iter(tasks)
-        task = next(waiting, None)
+        queue = list(islice(waiting, 1))
+        retried: list[Task] = []
         outcomes: list[Outcome] = []
         try:
-            while task or self._running or outcomes:
+            while queue or self._running or outcomes:
                 self.check()
-                while task and (worker := self._pool.acquire(first_of_job=not self._running)):
+                while queue and (worker := self._pool.acquire(first_of_job=not self._running)):
+                    task = queue.pop()
                     self._running[worker] = (task, time.monotonic() + (task.timeout or math.inf))
                     worker.start(task, common)
-                    task = next(waiting, None)
+                    queue = queue or list(islice(waiting, 1))
                 yield from outcomes
-                outcomes = self._collect() if self._running else []
+                outcomes = []
+                for task, outcome in self._collect():
+                    if isinstance(outcome.error, Crashed) and not any(task is each for each in retried):
+                        retried.append(task)
+                        queue.append(task)
+                    else:
+                        outcomes.append(outcome)
         finally:
             for worker in list(self._running):
                 worker.end()
@@ -112,20 +122,19 @@ class PoolRunner(Runner):
         for worker in list(self._running):
             worker.process.kill()
 
-    def _collect(self) -> list[Outcome]:
-        ready = wait([worker.connection for worker in self._running], POLL_SECONDS)
+    def _collect(self) -> Iterator[tuple[Task, Outcome]]:
+        ready = wait([worker.connection for worker in self._running], POLL_SECONDS) if self._running else []
         self.check()
-        outcomes = []
         for worker, (task, deadline) in list(self._running.items()):
             if worker.connection in ready:
-                outcomes.append(worker.outcome(task))
+                outcome = worker.outcome(task)
             elif time.monotonic() > deadline:
                 worker.end()
-                outcomes.append(Outcome(task.key, error=TaskFailed(f"It was stopped after {task.timeout:.0f} s.")))
+                outcome = Outcome(task.key, error=TaskFailed(f"The work was stopped after {task.timeout:.0f} s."))
             else:
                 continue
             self._release(worker)
-        return outcomes
+            yield task, outcome
 
     def _release(self, worker: Worker) -> None:
         del self._running[worker]

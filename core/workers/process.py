@@ -18,6 +18,10 @@ from core.workers.tasks import Outcome, Task, TaskFailed
 SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+class Crashed(TaskFailed):
+    """The process died before it answered."""
+
+
 class Worker:
     def __init__(self, warm_modules: Sequence[str]) -> None:
         os.environ.update(SINGLE_THREADED)
@@ -39,7 +43,7 @@ class Worker:
             return Outcome(task.key, *self.connection.recv())
         except (EOFError, OSError):
             self.end()
-            return Outcome(task.key, error=TaskFailed("Its worker process crashed or ran out of memory."))
+            return Outcome(task.key, error=Crashed("A worker process crashed or ran out of memory."))
 
     def end(self) -> None:
         self.process.kill()

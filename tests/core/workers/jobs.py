@@ -8,6 +8,13 @@ def crash():
     os._exit(3)
 
 
+def crash_once(marker):
+    if not marker.exists():
+        marker.touch()
+        crash()
+    return "second try"
+
+
 def hang():
     threading.Event().wait()
 

@@ -42,6 +42,10 @@ def test_a_crash_and_a_hang_cost_one_task_each(bare_pool):
     assert outcomes["fine"].value == 1
 
 
+def test_a_worker_that_dies_once_costs_nothing(bare_pool, tmp_path):
+    assert bare_pool.runner().call(jobs.crash_once, tmp_path / "crashed") == "second try"
+
+
 def test_a_message_for_the_user_arrives_as_it_was_raised(bare_pool):
     with pytest.raises(InputError) as raised:
         bare_pool.runner().call(jobs.refuse)
