@@ -136,7 +136,7 @@ class MainWindow(QMainWindow):
             self.open_paths(paths)
         elif not QGuiApplication.clipboard().text().strip():
             self.toast.remark("There is no table to paste. Copy the cells in Excel first, with their headers.")
-        elif self._make_room(name):
+        elif name != "surrogate" or self._make_room(name):
             self.show_workspace(name).paste()
 
     def save_report(self) -> None:
