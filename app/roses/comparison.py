@@ -8,12 +8,16 @@ import numpy as np
 from app.plots.chart import Axis, Chart
 from app.roses.charts import network_chart, rose_chart, settings_for
 from app.roses.wording import frame_label, rose_name
+from core.contacts.fabric import Plane
+from core.contacts.frames import Frame
 from core.contacts.network import common_scale
 from core.contacts.roses import RoseSettings, make_rose, plane_columns, sizes
 from core.contacts.run import Run
 
 View = tuple[Run, int]
 ROOMY_PANELS = 2
+# With more contacts than this in all, the particles under them are only a haze that is slow to paint.
+MOST_OVER_PARTICLES = 150_000
 
 
 def shared_settings(views: Sequence[View], settings: RoseSettings) -> RoseSettings:
@@ -28,16 +32,15 @@ def comparison_charts(views: Sequence[View], settings: RoseSettings) -> tuple[li
     """The networks, and the roses."""
     shared = shared_settings(views, settings)
     own = [settings_for(run, shared) for run, _ in views]
-    planes = [plane_columns(run.axes, one.plane) for (run, _), one in zip(views, own, strict=True)]
-    scale = common_scale(
-        [(run.frames[index], plane) for (run, index), plane in zip(views, planes, strict=True)], shared
-    )
+    scale = common_scale(_flat(views, shared), shared)
     networks, roses = [], []
     for (run, index), one, title in zip(views, own, _titles(views), strict=True):
         networks.append(network_chart(run, run.frames[index], title=title, settings=one, scale=scale))
         roses.append(rose_chart(run, run.frames[index], one, scale, title))
     if len(views) > ROOMY_PANELS:
         networks = [replace(one, x=_bare(one.x), y=_bare(one.y)) for one in networks]
+    if sum(len(run.frames[index].contacts) for run, index in views) > MOST_OVER_PARTICLES:
+        networks = [replace(one, layers=one.layers[1:]) for one in networks]
     # A fitted curve can reach beyond its wedges.
     limits = max((rose.y.limits for rose in roses if rose.y.limits), default=None)
     return networks, [replace(rose, y=replace(rose.y, limits=limits)) for rose in roses]
@@ -45,14 +48,7 @@ def comparison_charts(views: Sequence[View], settings: RoseSettings) -> tuple[li
 
 def comparison_finding(views: Sequence[View], settings: RoseSettings) -> str:
     shared = shared_settings(views, settings)
-    anisotropies = np.array(
-        [
-            make_rose(
-                run.frames[index], shared, plane_columns(run.axes, settings_for(run, shared).plane)
-            ).fit.anisotropy
-            for run, index in views
-        ]
-    )
+    anisotropies = np.array([make_rose(frame, shared, plane).fit.anisotropy for frame, plane in _flat(views, shared)])
     subject = f"The anisotropy of the {rose_name(shared).lower()}"
     if np.isnan(anisotropies).all():
         return "These frames have too few contacts to compare."
@@ -62,6 +58,10 @@ def comparison_finding(views: Sequence[View], settings: RoseSettings) -> str:
     return (
         f"{subject} ranges from {anisotropies[low]:.2f} ({titles[low]}) to {anisotropies[high]:.2f} ({titles[high]})."
     )
+
+
+def _flat(views: Sequence[View], settings: RoseSettings) -> list[tuple[Frame, Plane]]:
+    return [(run.frames[index], plane_columns(run.axes, settings_for(run, settings).plane)) for run, index in views]
 
 
 def _bare(axis: Axis) -> Axis:

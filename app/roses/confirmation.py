@@ -96,7 +96,9 @@ class Confirmation(QWidget):
 
     def _choose_history(self) -> None:
         if path := ask_history(self):
-            self._change(lambda survey: replace(survey, history=path))
+            # Runs that are confirmed together may each have a table of their own.
+            shown = self._survey.history
+            self._change(lambda survey: replace(survey, history=path) if survey.history == shown else survey)
 
     def _choose_side(self, on_second: bool) -> None:
         self._change(lambda survey: survey.settled(on_second))

@@ -37,7 +37,12 @@ def run_columns(contacts: Contacts, run: Run) -> dict[str, Floats]:
 
 
 def curve_charts(contacts: Contacts) -> list[Chart]:
-    runs = contacts.runs
+    """Runs that have no strains get charts of their own, so that the others keep that axis."""
+    groups = ([run for run in contacts.runs if run.has_strain == wanted] for wanted in (True, False))
+    return [chart for runs in groups if runs for chart in _group_charts(contacts, runs)]
+
+
+def _group_charts(contacts: Contacts, runs: list[Run]) -> list[Chart]:
     tables = [run_columns(contacts, run) for run in runs]
     label, positions = _abscissa([contacts.measures(run) for run in runs])
     stresses = dict.fromkeys(name for table in tables for name in table if name[:-2] == "stress_")
@@ -46,8 +51,8 @@ def curve_charts(contacts: Contacts) -> list[Chart]:
     charts = []
     for key, name in (names | {"mean_normal_force": with_si("Mean normal force", "N", *runs)}).items():
         lines = tuple(
-            Line(x, table[key], run.name, colour, markers=len(x) < FEW_FRAMES)
-            for colour, (run, table, x) in enumerate(zip(runs, tables, positions, strict=True))
+            Line(x, table[key], run.name, contacts.runs.index(run), markers=len(x) < FEW_FRAMES)
+            for run, table, x in zip(runs, tables, positions, strict=True)
             if key in table and np.isfinite(table[key]).any()
         )
         if lines:

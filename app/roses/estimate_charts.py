@@ -18,6 +18,7 @@ from core.contacts.frames import Frame
 from core.contacts.run import Run
 
 ESTIMATED, TRUE = "Estimated", "True"
+COLOURS = {TRUE: 0, ESTIMATED: 1}
 DIRECTION = "Angle from x [°]"
 ROSE_RADIUS = "Force over largest bin"
 # In mean forces. Few contacts bear more.
@@ -36,8 +37,8 @@ def four_roses(estimate: Estimate, run: Run) -> Grid:
 
 
 def _roses(estimate: Estimate, index: int) -> tuple[Rose, ...]:
-    true = (Rose(estimate.check.true_roses[index], TRUE, 0),) if estimate.check else ()
-    return Rose(estimate.roses[index], ESTIMATED, 1), *true
+    true = (Rose(estimate.check.true_roses[index], TRUE, COLOURS[TRUE]),) if estimate.check else ()
+    return Rose(estimate.roses[index], ESTIMATED, COLOURS[ESTIMATED]), *true
 
 
 def _polar(roses: tuple[Rose, ...], title: str) -> Chart:
@@ -54,7 +55,7 @@ def chains(estimate: Estimate, run: Run, index: int, newtons: Floats | None = No
             network_chart(run, frame, _with_walls(frame, mean * relative), HEAVIEST * typical, title)
             for title, relative in weights.items()
         ]
-        charts = [_naming_weights(chart, "Force over mean" if newtons is None else "Force [N]") for chart in charts]
+        charts = [_keyed(chart, "Force over mean" if newtons is None else "Force [N]") for chart in charts]
     charts.append(_polar(_roses(estimate, index)[::-1], frame_label(run, index)))
     return Grid(tuple(charts), len(charts), cell_height=310)
 
@@ -65,8 +66,13 @@ def _with_walls(frame: Frame, forces: Floats) -> Floats:
     return weights
 
 
-def _naming_weights(chart: Chart, quantity: str) -> Chart:
-    layers = (replace(layer, quantity=quantity) if isinstance(layer, Segments) else layer for layer in chart.layers)
+def _keyed(chart: Chart, quantity: str) -> Chart:
+    """The chains take the colour that the legend gives their rose."""
+    colour = COLOURS[chart.title]
+    layers = (
+        replace(layer, quantity=quantity, colour=colour) if isinstance(layer, Segments) else layer
+        for layer in chart.layers
+    )
     return replace(chart, layers=tuple(layers))
 
 

@@ -13,6 +13,7 @@ Cell = str | float
 Rows = tuple[list[str], list[list[Cell]]]
 BASELINE = "Contact count alone"
 R_MEANS = "R is the correlation of estimated with true force: 1 is perfect, and 0 is no link."
+UNCHECKED = "This estimate cannot be checked. Measuring errors and cut edges make it poorer than a test."
 GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
 WORTHWHILE_GAIN = 0.03
 
@@ -22,7 +23,10 @@ def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, st
     method, check = METHOD_NAMES[estimator.method], estimate.check
     if check is None:
         what = "the rose" if estimate.forces is None else counted(len(estimate.forces.relative), "contact force")
-        return f"Estimated {what} in {counted(len(run.frames), 'frame')} of {run.name}.", provenance(estimator)
+        caution = "" if run.has_forces else f" {UNCHECKED}"
+        return f"Estimated {what} in {counted(len(run.frames), 'frame')} of {run.name}.", provenance(
+            estimator
+        ) + caution
     spread, baseline = Spread.of(check.bin_r), Spread.of(check.baseline_r).median
     single = "" if check.contact_r is None else f"On single contacts R is {check.contact_r:.2f}. "
     if math.isnan(spread.median):

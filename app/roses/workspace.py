@@ -48,9 +48,11 @@ class ForceChainWorkspace(Workspace):
 
     def is_done(self, index: int) -> bool:
         contacts = self.session.study.contacts
-        if index in (ESTIMATE, APPLY):
-            return (Forces(contacts).trial if index == ESTIMATE else Forces(contacts).applied) is not None
-        return bool(contacts.runs) and (index in (LOAD, ROSES) or (index == COMPARE and bool(contacts.panels)))
+        forces = Forces(contacts)
+        own = {COMPARE: contacts.panels, CURVES: contacts.remeasured, ESTIMATE: forces.trial, APPLY: forces.applied}
+        # The pages that are only looked at count as done once a later one is.
+        passed = index < ESTIMATE and any(result for step, result in own.items() if step > index)
+        return bool(contacts.runs and (index in (LOAD, ROSES) or own[index] or passed))
 
     def advance(self) -> None:
         if self._confirming:

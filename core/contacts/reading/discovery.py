@@ -19,6 +19,7 @@ MOST_FILES = 200_000
 FRAMES_TO_MATCH = 2000
 GENERIC_NAME = re.compile(r"(contact|particle|pair|dump|local|force|chain|atom|ball|sphere|frame)s?([\W\d_]|$)", re.I)
 OUTPUT_FOLDERS = {"post", "dump", "dumps", "out", "output", "results", "contacts", "particles"}
+OWN_COLUMNS = ({"wall_contacts"}, {"force over mean"}, {"force over largest bin"}, {"run", "anisotropy", "direction"})
 WANTED = "Give LAMMPS, LIGGGHTS or MercuryDPM dumps, or a table of contacts or of particle centres and radii."
 
 
@@ -47,7 +48,7 @@ def _in_folder(folder: Path) -> list[RunFiles]:
     files = list(itertools.islice(files_in(folder, DEEPEST), MOST_FILES + 1))
     if len(files) > MOST_FILES:
         raise InputError(f"{folder.name} holds over {MOST_FILES:,} files. Choose the folder of one run.")
-    series = find_series(files, strict=False)
+    series = [one for one in find_series(files, strict=False) if not _is_own_output(one)]
     unnamed = [one for one in series if one.kind is None and not _is_history(one)]
     if not any(one.kind for one in series) and not 0 < len(unnamed) <= 2:
         raise InputError(f"{folder.name} holds no dump that Grainfit can read. {WANTED}")
@@ -72,9 +73,13 @@ def _loose_name(run: RunFiles) -> str:
     return run.name if GENERIC_NAME.match(name) or len(series.paths) > 1 else name.removesuffix(".gz").rsplit(".", 1)[0]
 
 
+def _is_own_output(series: Series) -> bool:
+    """Tables that Grainfit wrote into a run's folder would pass for its contacts or its strains."""
+    return any(signs <= set(series.names) for signs in OWN_COLUMNS)
+
+
 def _is_history(series: Series) -> bool:
-    """Grainfit's own table of measures has strains too, but they may be another run's."""
-    return series.kind is None and "wall_contacts" not in series.names and strain_column(series.names) is not None
+    return series.kind is None and not _is_own_output(series) and strain_column(series.names) is not None
 
 
 def _with_kinds(series: list[Series]) -> list[Series]:

@@ -9,6 +9,7 @@ from core.study.estimator_file import open_estimator, save_estimator
 from core.study.file import open_study
 from core.study.forces import Forces
 from tests.core.contacts.estimation.samples import EXAMPLE, trial
+from tests.core.contacts.samples import biaxial, only_run, write_csv
 
 RUN1, RUN2, RUN3, SCAN = (EXAMPLE / name for name in ("run1", "run2", "run3", "scan"))
 
@@ -68,3 +69,15 @@ def test_no_output_replaces_an_input(capsys, tmp_path):
         code, message = forces(capsys, "--estimator", saved, "--test", scan, option, path)
         assert code == 2 and "being read" in message
     assert (scan.read_bytes(), saved.read_bytes()) == before
+
+
+@pytest.mark.parametrize("method", ["equilibrium", "per-bin"])
+def test_results_saved_in_a_scans_folder_are_not_read_as_part_of_it(capsys, tmp_path, method):
+    sample, saved = biaxial(), tmp_path / "sand.grainfit"
+    write_csv(tmp_path / "scan.csv", "id,x,y,radius", sample.numbers, sample.centres, sample.radii)
+    save_estimator(trial(method).estimator, saved)
+    before = only_run(tmp_path).key
+    forces(capsys, "--estimator", saved, "--test", tmp_path, "--out", tmp_path / "forces.csv")
+    tables = ["--out", tmp_path / "frames.csv", "--roses", tmp_path / "roses.csv"]
+    assert dispatch(list(map(str, ["rose", tmp_path, "--quantity", "count", *tables]))) == 0
+    assert len(list(tmp_path.glob("*.csv"))) == 4 and only_run(tmp_path).key == before

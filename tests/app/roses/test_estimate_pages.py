@@ -55,6 +55,8 @@ def test_force_balance_is_the_default_and_draws_both_chains(session, show, click
     click(page.start)
     settle()
     assert titles(page.chains.view)[:2] == ["Estimated", "True"]
+    *networks, roses = page.chains.view.drawing.charts
+    assert {one.title: one.layers[-1].colour for one in networks} == {one.name: one.colour for one in roses.layers}
     assert page.headline.text().startswith("On single contacts R is 0.")
     assert headings(session) == ["Estimating forces: force balance"]
 
@@ -138,6 +140,6 @@ def test_estimate_and_apply_are_ticked_while_their_results_hold(window, session,
         assert not workspace.is_done(step)
         click(workspace.current_page.start)
         settle()
-        assert workspace.is_done(step)
+        assert all(map(workspace.is_done, range(step + 1)))
     workspace.current_page.choose("Untick", unused_keys=(example("run1").key,))
     assert not workspace.is_done(ESTIMATE) and not workspace.is_done(APPLY)

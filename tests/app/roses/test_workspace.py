@@ -220,3 +220,18 @@ def test_a_run_with_only_x_and_y_of_its_forces(page_with, runs):
     page = page_with(COMPARE, [partial, runs[0]])
     page.edit("Compare", panels=(Panel("key", 0), Panel(runs[0].key, 0)))
     assert {chart.y.label for chart in page.chart.drawing.charts[1::2]} == {"Contacts"}
+
+
+def test_a_table_of_strains_leaves_the_other_runs_their_own(workspace, answers, click, settle):
+    workspace.open_paths([EXAMPLE / "run1", EXAMPLE / "run2"])
+    settle()
+    answers.files.append(EXAMPLE / "run3" / "macro.csv")
+    click(workspace.load_page.confirmation.history_button)
+    settle()
+    assert [survey.history.parent.name for survey in workspace.load_page.pending] == ["run3", "run2"]
+
+
+def test_a_run_without_strains_leaves_the_others_that_axis(page_with, runs):
+    page = page_with(CURVES, [runs[0], runs[1].with_strains(np.full(41, np.nan))])
+    drawn = {(chart.x.label, line.name, line.colour) for chart in page.curves.drawing.charts for line in chart.layers}
+    assert drawn == {("Strain [%]", "run1", 0), ("Step", "run2", 1)}
