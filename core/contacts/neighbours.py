@@ -45,6 +45,7 @@ def fitting_gap(centres: Floats, radii: Floats, cell: Cell | None) -> float:
         return 0.0
     diameter = 2 * radii.mean()
     near = find_contacts(centres, radii, cell, 4 * LARGEST_ERROR * diameter)
+    assert near.lengths is not None
     gaps = (near.lengths - radii[near.first] - radii[near.second]) / diameter
     overlaps = -gaps[gaps < 0]
     if len(overlaps) < len(radii) or (typical := float(np.median(overlaps))) > LARGEST_ERROR:
