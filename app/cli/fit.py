@@ -8,6 +8,7 @@ from typing import Any
 from app.cli.console import Output, TextTable, workers
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
 from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from
+from app.wizard.results.captions import making
 from app.wizard.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
 from core.errors import InputError
@@ -144,7 +145,7 @@ def _text(result: TargetResult, evaluation: Evaluation) -> list[str | TextTable]
     formula, parts = formula_of(final), part_rows(final)
     lines = [
         *footnotes(benchmark),
-        benchmark.reason,
+        making(benchmark, final),
         *[f"{result.target.name} = {formula}"] * bool(formula),
         *[f"It mixes {', '.join(f'{model} ({weight})' for model, weight, _ in parts)}."] * (len(parts) > 1),
         "",

@@ -10,7 +10,6 @@ from core.errors import InputError
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE, predict_table
 from core.study.models import poor_model_warnings
-from core.tables.writing import write_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +27,7 @@ def run(arguments: argparse.Namespace) -> Output:
     modelling = modelling_from(arguments)
     surrogates = modelling.require_surrogates()
     predicted = predict_table(surrogates, table_from(arguments, arguments.table))
-    write_table(arguments.out, predicted.headers, predicted.rows())
+    predicted.write(arguments.out)
     warnings = [*poor_model_warnings(modelling), *predicted.remarks()]
     data = {
         "out": str(arguments.out),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from core.tables.dataset import Variable
 from core.tables.ledger import row_list
 from core.tables.matching import input_matrix
 from core.tables.table import Table
+from core.tables.writing import write_table
 
 OUTSIDE = "outside data"
 Values = Mapping[str, Floats]
@@ -72,6 +74,9 @@ class PredictedTable:
     def rows(self) -> list[tuple[Any, ...]]:
         own = [column.cells() for column in self.table.columns]
         return list(zip(*own, *(values.tolist() for values in self.columns.values()), strict=True))
+
+    def write(self, path: Path) -> None:
+        write_table(path, self.headers, self.rows())
 
     def remarks(self) -> list[str]:
         """What the user should know before trusting the rows."""

@@ -89,13 +89,15 @@ def shape(painter: QPainter, path: QPainterPath, fill: QColor | None, pen: QPen 
 
 def primitives(kind: type, *fields: ArrayLike) -> Any:
     """Qt's lines, rectangles or fragments from columns of numbers, without those that have a gap."""
-    table = np.empty((np.broadcast(*fields).size, len(fields)))
+    array = PrimitiveArray(kind, len(fields))
+    array.resize(np.broadcast(*fields).size)
+    table = array.ndarray()
     for place, field in enumerate(fields):
         table[:, place] = field
-    table = table[np.isfinite(table).all(axis=1)]
-    array = PrimitiveArray(kind, len(fields))
-    array.resize(len(table))
-    array.ndarray()[:] = table
+    if not np.isfinite(table.sum()):
+        whole = table[np.isfinite(table).all(axis=1)]
+        array.resize(len(whole))
+        array.ndarray()[:] = whole
     return array
 
 

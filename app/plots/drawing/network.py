@@ -11,6 +11,7 @@ DISC_OPACITY = 0.25
 SIZE_STEP = 0.03
 LARGEST_BLITTED = 40
 WIDTH_CLASSES = 16
+LINES_MEASURED = 1000
 
 
 def discs(layer: layers.Discs, canvas: Canvas, painter: QPainter) -> None:
@@ -36,9 +37,10 @@ def segments(layer: layers.Segments, canvas: Canvas, painter: QPainter) -> None:
     if not shown.any():
         return
     # The widest line is about half a particle wide, at any zoom.
-    widest = float(np.clip(0.55 * np.hypot(x1 - x0, y1 - y0)[shown].mean(), 1, 14))
+    some = np.flatnonzero(shown)[:: 1 + np.count_nonzero(shown) // LINES_MEASURED]
+    widest = float(np.clip(0.55 * np.hypot(x1[some] - x0[some], y1[some] - y0[some]).mean(), 1, 14))
     shares = np.minimum(weights / (layer.heaviest or weights.max() or 1), 1)
-    classes = np.where(shown & (weights > 0), np.round(np.sqrt(shares) * WIDTH_CLASSES).clip(1), 0)
+    classes = np.where(shown & (weights > 0), np.round(np.sqrt(shares) * WIDTH_CLASSES).clip(1), 0).astype(np.uint8)
     # Qt has a far quicker way with lines no wider than a pixel, so thinner ones are made fainter instead.
     hairline = 1 / painter.deviceTransform().m11() if is_raster(painter) else 0.15
     for number in range(1, WIDTH_CLASSES + 1):

@@ -44,5 +44,6 @@ def making(benchmark: Benchmark, final: FinalModel) -> str:
     choice = "" if model == benchmark.recommended else f"{model} was chosen over the recommended model. "
     tuning = f" The final tuning of {model} tried {final.tuning_trials} settings, with Optuna."
     used = [part.model for part in final.parts if part.weight]
-    alone = f" {model} gave all its weight to {used[0]}." if len(used) == 1 and used != [model] else ""
-    return choice + benchmark.reason + alone + (tuning if final.tuning_trials else "")
+    alone = f" In its final fit, though, no other member improved on {used[0]}, so that is the whole model."
+    ending = alone if len(used) == 1 and used != [model] else tuning if final.tuning_trials else ""
+    return choice + benchmark.reason + ending

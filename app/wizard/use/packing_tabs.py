@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout
 
-from app.report.use import bed_facts, bed_sentence, fill_facts, fill_sentence
 from app.widgets.controls import Choice
 from app.widgets.layout import Card, column, form, row
 from app.widgets.messages import Messages
@@ -17,6 +16,7 @@ from app.widgets.typed import NumberField, number_or_none
 from app.wizard.slot import Slot
 from app.wizard.use.size_table import SizeTable
 from app.wizard.use.tab import Tab
+from app.wizard.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
 from core.errors import InputError
 from core.granular.packing import Bed, Vessel
 from core.prediction.filling import estimate_fill, packing_model

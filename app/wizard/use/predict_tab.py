@@ -1,6 +1,7 @@
 """Predictions for typed rows, a file or pasted rows."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -168,10 +169,14 @@ class PredictTab(Tab):
         )
         if not path:
             return
-        file, typed = self._file, predict_settings(self.surrogates, self._rows)
+        if self._file:
+            write = partial(self._file.write, path)
+        else:
+            typed = predict_settings(self.surrogates, self._rows)
+            write = partial(write_table, path, list(typed), list(zip(*typed.values(), strict=True)))
         self.page.run(
             "use.save",
-            lambda runner: runner.call(_write, path, file or typed),
+            lambda runner: runner.call(write),
             lambda _: self.slot.session.notified.emit(f"Saved {path.name}"),
             "Saving…",
         )
@@ -193,13 +198,6 @@ class _Texts(Sequence[str]):
 def _typed_column(variable: Variable, cells: list[Any]) -> Column:
     text = cells.__getitem__ if variable.categories else lambda line: setting_text(variable, cells[line])
     return Column(variable.header, cells, text=text, editable=True, choices=variable.categories)
-
-
-def _write(path: Path, predicted: PredictedTable | dict[str, list[Any]]) -> None:
-    if isinstance(predicted, PredictedTable):
-        write_table(path, predicted.headers, predicted.rows())
-    else:
-        write_table(path, list(predicted), zip(*predicted.values(), strict=True))
 
 
 def _dropped_tables(event: QDropEvent) -> list[Path]:

@@ -4,11 +4,13 @@ import pytest
 
 from app.report import surrogate
 from app.report.blocks import Bullets, Figure, KeyFigures, Paragraph, Table
-from core.benchmark.results import Absence
+from app.wizard.results.captions import making
+from core.benchmark.results import Absence, Part
 from core.study import fitting
 from core.study.study import Study
 from core.workers.tasks import Runner
 from tests.app.wizard.runs import ANGLE, FEW, MASS, modelling_of, write_runs
+from tests.core.benchmark.test_verdict import scored
 
 
 @pytest.fixture(scope="module")
@@ -65,3 +67,9 @@ def test_an_unfinished_study_reports_its_leaderboard_and_what_is_missing(compare
         assert float(row[table.headers.index("RMSE")]) == pytest.approx(entry.score.rmse, rel=0.01)
     assert "stopped early" in words(blocks) and "SVR (left out): Too slow." in words(blocks)
     assert "has been tested yet" in words(surrogate.summary(Study(compared)))
+
+
+def test_a_blend_of_one_model_says_so():
+    benchmark, final = scored()
+    final = replace(final, parts=(Part("MLP", 0.0, {}), Part("Ridge", 1.0, {})), tuning_trials=4)
+    assert making(benchmark, final).endswith("no other member improved on Ridge, so that is the whole model.")

@@ -9,6 +9,7 @@ from app.cli.dispatch import dispatch
 from core.benchmark.settings import BenchmarkSettings
 from core.errors import InputError
 from core.export.files import export_models
+from core.export.stand_ins import with_formulae
 from core.study.file import save_study
 from core.study.fitting import run_steps
 from core.study.modelling import Modelling
@@ -36,6 +37,15 @@ def modelling():
     choices = replace(choices, exclusions=(Exclusion((3,), "spilt"),))
     settings = BenchmarkSettings(("Ridge", "Decision tree"), folds=3, repeats=1, effort="quick")
     return run_steps(Modelling(table, choices, settings, {'a"b': "Ridge", "step [mm]": "Decision tree"}), Runner())
+
+
+def test_the_formulae_option_replaces_only_the_models_that_have_none(modelling, tmp_path):
+    found = with_formulae(modelling, Runner())
+    assert [each.model for each in found.surrogates] == ["Ridge", "Ridge"]
+    assert found.surrogates[0] is modelling.surrogates[0] and export_models(found, tmp_path / "a.xlsx") == ()
+    trees = replace(modelling, settings=replace(modelling.settings, models=("Decision tree",)))
+    with pytest.raises(InputError, match="on the leaderboard has Excel formulae"):
+        with_formulae(run_steps(trees, Runner()), Runner())
 
 
 def test_results_with_formulae_for_the_model_that_has_them(modelling, tmp_path, capsys):
