@@ -23,6 +23,8 @@ _SIGNED = {"change", "delta", "difference", "diff", "error", "deviation", "bias"
 _SIGNED |= {"strain", "log", "ln", "net", "residual", "position", "displacement", "increase", "slope", "x", "y", "z"}
 _POSITIVE = {"time", "duration", "mass", "weight", "density", "size", "diameter", "radius", "length", "thickness"}
 _POSITIVE |= {
+    "repose",
+    "aor",
     "volume",
     "area",
     "strength",

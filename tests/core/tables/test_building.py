@@ -89,6 +89,7 @@ def test_the_user_decides_on_blocks():
         ("mass change [%]", [1, 3], (-math.inf, math.inf)),
         ("packing_fraction", [0.4, 0.6], (0, 1)),
         ("time [s]", [4, 9], (0, math.inf)),
+        ("angle of repose [deg]", [1, 35], (0, math.inf)),
         ("temperature [°C]", [4, 9], (-math.inf, math.inf)),
         ("mass [g]", [-1, 9], (-math.inf, math.inf)),
     ],
