@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from app.report.blocks import Block, Facts, Heading, KeyFigures, PageBreak, Paragraph, Table
+from app.report.blocks import Block, Heading, KeyFigures, PageBreak, Paragraph, Table
 from core.optimisation.results import Proposals
 from core.prediction.point import setting_text
 from core.study.optimising import Optimising
@@ -33,8 +33,7 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
             "Nine runs in ten should fall in the usual range. If a result does not, check the settings and repeat "
             "the run. If it is outside again, tell the engineer."
         ),
-        Heading("3. Sign"),
-        Facts([(name, BLANK * 3) for name in ("Machine", "Operator", "Date", "Set differently")]),
+        Table(("Machine", "Operator", "Date", "Set differently"), [[BLANK] * 4]),
         PageBreak(),
     ]
 

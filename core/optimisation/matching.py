@@ -49,7 +49,9 @@ def _pulled(misses: Misses, points: Floats, movable: Bools) -> Floats:
             break
         inward = np.where(points[at] < 0.5, DIFFERENCE, -DIFFERENCE)[:, :, None]
         probes = points[at, None] + inward * np.eye(points.shape[1])
-        slopes = (misses(np.vstack(probes)).reshape(*probes.shape[:2], -1) - missed[at, None]) / inward
+        slopes = (
+            misses(probes.reshape(-1, points.shape[1])).reshape(*probes.shape[:2], -1) - missed[at, None]
+        ) / inward
         steps = strides[at, None] * _newton_step(points[at], missed[at], slopes, movable[at])
         moved = np.clip(points[at] + steps, 0, 1)
         now = misses(moved)

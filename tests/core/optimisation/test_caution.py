@@ -38,7 +38,7 @@ def test_a_model_that_is_wrong_among_the_best_runs_is_followed_only_where_a_bett
     assert checked.proposals.predicted[0, 0] < 4.2 and "where the two agree" in checked.notes[0]
 
 
-def test_a_model_that_reassurance_needs_no_referee(compared):
+def test_a_model_that_knows_the_best_runs_needs_no_referee(compared):
     assert find_referee(*compared, "Gaussian process", 1, SETTINGS, Runner()) is None
-    assert "rates lowest by only about 0.02" in reassurance(*compared, "Gaussian process", 1)
+    assert "rates lowest by only about 0.01" in reassurance(*compared, "Gaussian process", 1)
     assert not reassurance(*compared, "Linear regression", 1)

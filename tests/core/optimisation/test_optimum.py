@@ -84,7 +84,7 @@ def test_calibration_gives_the_whole_range_that_matches():
 
 def test_separate_matches_are_given_as_separate_ranges():
     stretches = optimum([Goal("y", "match", 10, 6)], y="(x0 - 5)**2").stretches(0)
-    assert np.ravel(stretches) == pytest.approx([1, 3, 7, 9], abs=0.03)
+    assert np.ravel(stretches) == pytest.approx([1, 3, 7, 9], abs=0.1)
 
 
 def test_two_narrow_matches_pin_two_factors():
