@@ -50,6 +50,9 @@ analysis = Analysis(
         *files_in(ROOT / "resources", Path("resources")),
         *files_in(ROOT / "docs", Path("resources/manual")),
         *collect_data_files("xgboost", includes=["VERSION"]),
+        *collect_data_files("pydoe", includes=["**/*.oa"]),
+        # Without this, SciPy's Sobol sequence is wrong and raises no error.
+        *collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"]),
         # The report names the libraries' versions.
         *(entry for name in dependencies() for entry in copy_metadata(name)),
     ],

@@ -9,6 +9,8 @@ from core.study.fitting import run_steps
 from core.workers.tasks import Runner
 
 LOWEST_R2 = 0.9
+# Of the variance of the sample's formula.
+FRICTION_SHARE = 0.887
 
 
 def check(runner: Runner, folder: Path) -> str:
@@ -23,4 +25,6 @@ def check(runner: Runner, folder: Path) -> str:
         raise RuntimeError(f"No model was fitted from: {', '.join(missing)}")
     if not (evaluation and evaluation.explained and evaluation.final.expected.r2 > LOWEST_R2):
         raise RuntimeError("The best model does not reproduce a smooth curve.")
+    if not (evaluation.sobol and abs(evaluation.sobol.first[0] - FRICTION_SHARE) < 0.1):
+        raise RuntimeError("The Sobol indices are wrong.")
     return f"read a workbook, fitted {len(benchmark.entries)} models of {len(families)} families, and explained one"
