@@ -1,4 +1,4 @@
-"""Lets a swarm search a costly function: of each iteration's positions, only the most promising is worked out."""
+"""Lets a swarm search a costly function: of each iteration's positions, only the most promising are worked out."""
 
 from collections.abc import Callable
 
@@ -9,8 +9,8 @@ from core.models.forms import matern, squared_distances
 
 LENGTH_SCALE = 0.15
 ROUGHNESS = 1e-4
-HOPE = 2.0
-"""Standard deviations by which a position may turn out better than estimated."""
+HOPES = (1.0, 3.0)
+"""Standard deviations by which a position may turn out better than estimated. Each picks one position."""
 WORTHWHILE = 0.001
 """The smallest relative gain that is worth an evaluation."""
 
@@ -44,8 +44,8 @@ class Preselection:
         solved = np.linalg.solve(among + ROUGHNESS * np.eye(len(logs)), np.column_stack([logs - logs.max(), towards.T]))
         variance = (logs - logs.max()) @ solved[:, 0] / len(logs)
         doubt = np.sqrt(variance * np.maximum(1 - (towards * solved[:, 1:].T).sum(axis=1) - ROUGHNESS, 0))
-        hoped = logs.max() + towards @ solved[:, 0] - HOPE * doubt
-        return [int(hoped.argmin())] if hoped.min() < logs.min() - WORTHWHILE else []
+        hoped = logs.max() + towards @ solved[:, 0] - np.outer(HOPES, doubt)
+        return sorted({int(each.argmin()) for each in hoped if each.min() < logs.min() - WORTHWHILE})
 
 
 def _spread_out(positions: Floats, count: int) -> list[int]:

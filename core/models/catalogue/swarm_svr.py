@@ -113,7 +113,7 @@ def _attempt(swarm: str, kernel: Kernel, sample: Sample, _: Parameters) -> Trial
 
 
 def _cost(rows: int, features: int) -> float:
-    return 0.2 + 3 * (min(rows, MOST_TUNING_ROWS) / MOST_TUNING_ROWS) ** 2 + 2e-7 * rows**2
+    return 0.3 + 4 * (min(rows, MOST_TUNING_ROWS) / MOST_TUNING_ROWS) ** 2 + 2e-7 * rows**2
 
 
 def model_name(swarm: str, kernel: Kernel) -> str:
