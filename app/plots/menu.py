@@ -47,7 +47,7 @@ class ChartMenu(QMenu):
         self.button.setToolTip("Copy, save or zoom")
         self.button.setFixedSize(30, 22)
         self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.button.clicked.connect(self._drop_down)
+        self.button.clicked.connect(self.drop_down)
         self.button.hide()
 
     def copy_picture(self) -> None:
@@ -90,7 +90,7 @@ class ChartMenu(QMenu):
         self.addAction(action)
         self._view.addAction(action)
 
-    def _drop_down(self) -> None:
+    def drop_down(self) -> None:
         self.popup(self.button.mapToGlobal(self.button.rect().bottomLeft()))
 
 

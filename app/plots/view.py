@@ -14,8 +14,8 @@ from app.plots.drawing import picking
 from app.plots.drawing.panel import Panel
 from app.plots.drawing.sheet import Sheet, charts_of
 from app.plots.menu import ChartMenu
-from app.plots.overrides import called_by_qt
 from app.plots.theme import Theme
+from app.widgets.overrides import called_by_qt
 from app.widgets.text import tooltip
 from app.widgets.theme import THEME
 from core.arrays import Ints
@@ -104,11 +104,13 @@ class ChartView(pg.GraphicsView):
         super().focusInEvent(event)
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             self._focus_ring = True
+            self.menu.button.setVisible(self.drawing is not None)
             self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self._focus_ring = False
+        self.menu.button.setVisible(self.drawing is not None and self.underMouse())
         self.viewport().update()
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
@@ -116,9 +118,12 @@ class ChartView(pg.GraphicsView):
             painter.setPen(QPen(QColor(THEME.colours.accent), 2))
             painter.drawRect(self.viewRect())
 
+    @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and len(self.highlighted):
             self._select(picking.NO_ROWS, adding=False)
+        elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.drawing:
+            self.menu.drop_down()
         else:
             QAbstractScrollArea.keyPressEvent(self, event)
 

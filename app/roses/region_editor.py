@@ -14,6 +14,7 @@ from app.roses.player import Player
 from app.roses.rose_controls import PLANES
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.layout import column, form, row
+from app.widgets.overrides import called_by_qt
 from app.widgets.text import Label
 from core.contacts.measures import measure
 from core.contacts.region import Region, bounds, find_region
@@ -46,6 +47,7 @@ class RegionEditor(QWidget):
         layout.setContentsMargins(0, 8, 0, 0)
         self.setLayout(layout)
 
+    @called_by_qt
     def showEvent(self, _: QShowEvent) -> None:
         self.refresh()
 

@@ -11,6 +11,7 @@ from app.shell.jobs import Job, Work
 from app.shell.session import Session
 from app.widgets.layout import Scrolled, column
 from app.widgets.messages import Messages
+from app.widgets.overrides import called_by_qt
 from app.widgets.progress import ProgressStrip
 from app.widgets.text import Label
 from core.workers.tasks import Progress
@@ -88,6 +89,7 @@ class Page(QWidget):
         self._show_first_strip()
         jobs.start(name, work, Job(done, show_failure, show_progress, cancelled, remove_strip))
 
+    @called_by_qt
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self._follow_study()

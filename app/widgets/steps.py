@@ -15,7 +15,6 @@ class StepButton(QAbstractButton):
         self.mark, self.done = str(number) if numbered else "→", False
         self.setText(title)
         self.setCheckable(True)
-        self.setAutoExclusive(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setShortcut(f"Alt+{number}")

@@ -8,6 +8,8 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt,
 from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
+from app.widgets.overrides import called_by_qt
+from app.widgets.table_header import TableHeader
 from app.widgets.table_model import CellStyle, Column, ColumnModel, Index, Styler
 from core.tables.writing import delimited_text
 
@@ -16,6 +18,7 @@ __all__ = ["CellStyle", "Column", "DataTable"]
 ROW_HEIGHT = 26
 NARROWEST, WIDEST = 56, 280
 ROWS_MEASURED = 30
+OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F2)
 
 
 class DataTable(QTableView):
@@ -33,7 +36,11 @@ class DataTable(QTableView):
         self.source.setParent(self)
         self._quiet = False
         self._widths: list[int] = []
+        header = TableHeader(self)
+        self.setHorizontalHeader(header)
         self.setModel(self.source)
+        # To paint itself, a header that shares the selection asks about every selected row of every column.
+        header.setSelectionModel(QItemSelectionModel(self.source, self))
         self.setItemDelegate(_ChoiceDelegate(self))
         self.setWordWrap(False)
         self.setSortingEnabled(True)
@@ -44,17 +51,14 @@ class DataTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.verticalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
-        header = self.horizontalHeader()
-        header.setHighlightSections(False)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self._sort)
         self.source.edited.connect(self.edited)
         self.activated.connect(self._activate)
         self.clicked.connect(self._open_choices)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for text, slot in (("Copy", self.copy), ("Copy whole table", self.copy_all)):
+        menu = {"Copy": self.copy, "Copy whole table": self.copy_all, "Sort by this column": self._sort_by_current}
+        for text, slot in menu.items():
             action = QAction(text, self)
             action.triggered.connect(slot)
             self.addAction(action)
@@ -121,17 +125,22 @@ class DataTable(QTableView):
     def copy_all(self) -> None:
         self._copy(self.source.order, range(len(self.source.columns)))
 
+    @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
+        elif event.key() in OPENING_KEYS and self._has_choices(self.currentIndex()):
+            self._open_choices(self.currentIndex())
         else:
             super().keyPressEvent(event)
 
+    @called_by_qt
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
         if not self._quiet:
             self.rows_selected.emit(self.selected_rows())
 
+    @called_by_qt
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._share_width()
@@ -150,6 +159,11 @@ class DataTable(QTableView):
         selected, before = self.selected_rows(), self.source.order
         self.source.arrange(column, self._descending)
         self._redraw(selected, before)
+
+    def _sort_by_current(self) -> None:
+        column, header = self.currentIndex().column(), self.horizontalHeader()
+        again = column == header.sortIndicatorSection() and not self._descending
+        header.setSortIndicator(column, Qt.SortOrder.DescendingOrder if again else Qt.SortOrder.AscendingOrder)
 
     def _redraw(self, selected: list[int], order_before: np.ndarray) -> None:
         if not np.array_equal(order_before, self.source.order):
@@ -179,8 +193,11 @@ class DataTable(QTableView):
     def _activate(self, index: QModelIndex) -> None:
         self.row_activated.emit(int(self.source.order[index.row()]))
 
+    def _has_choices(self, index: QModelIndex) -> bool:
+        return index.isValid() and bool(self.source.columns[index.column()].choices)
+
     def _open_choices(self, index: QModelIndex) -> None:
-        if index.isValid() and self.source.columns[index.column()].choices and not QGuiApplication.keyboardModifiers():
+        if self._has_choices(index) and not QGuiApplication.keyboardModifiers():
             self.edit(index)
             if isinstance(editor := self.indexWidget(index), QComboBox):
                 editor.showPopup()
@@ -197,6 +214,7 @@ class _ChoiceDelegate(QStyledItemDelegate):
         super().__init__(table)
         self._source = table.source
 
+    @called_by_qt
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         choices = self._source.columns[index.column()].choices
         if not choices:

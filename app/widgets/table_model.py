@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
+from app.widgets.overrides import called_by_qt
 from app.widgets.text import tooltip
 from app.widgets.theme import THEME
 from core.numbers import significant
@@ -16,8 +17,6 @@ from core.numbers import significant
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
-# A longer one may be cut short, and must then keep its start.
-LONGEST_WHOLE_HEADER = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +94,7 @@ class ColumnModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
+    @called_by_qt
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             shown = role == Role.DisplayRole and self.row_labels is not None and section < len(self.order)
@@ -103,12 +103,12 @@ class ColumnModel(QAbstractTableModel):
             return None
         column = self.columns[section]
         if role == Role.TextAlignmentRole:
-            fits = max(map(len, column.header.split("\n"))) <= LONGEST_WHOLE_HEADER
-            return _alignment(column.values[0] if len(column.values) and fits else "")
+            return _alignment(column.values[0] if len(column.values) else "")
         if role == Role.ToolTipRole:
             return tooltip(column.tip or column.header)
         return column.header if role == Role.DisplayRole else None
 
+    @called_by_qt
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row, column = int(self.order[index.row()]), index.column()
         if role == Role.DisplayRole:
@@ -128,6 +128,7 @@ class ColumnModel(QAbstractTableModel):
             return tooltip(style.tip if style and style.tip else value if isinstance(value, str) else "")
         return _styled(style, role) if style else None
 
+    @called_by_qt
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         column = self.columns[index.column()] if index.isValid() else None
@@ -136,6 +137,7 @@ class ColumnModel(QAbstractTableModel):
         ticked = isinstance(column.values[self.order[index.row()]], bool | np.bool_)
         return flags | (Qt.ItemFlag.ItemIsUserCheckable if ticked else Qt.ItemFlag.ItemIsEditable)
 
+    @called_by_qt
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if role == Role.CheckStateRole:
             value = Qt.CheckState(value) == Qt.CheckState.Checked

@@ -12,8 +12,10 @@ from app.shell.session import Session
 from app.widgets.controls import button
 from app.widgets.layout import column, row
 from app.widgets.messages import Symbol
+from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.steps import StepButton
+from app.widgets.tab_order import focus_first, tab_stops
 from app.widgets.text import ElidedLabel, tooltip
 
 
@@ -29,7 +31,6 @@ class Workspace(QWidget):
     """Opening another study makes a new workspace, so neither it nor its pages need to reset themselves."""
 
     step_changed = Signal(int)
-    _shown = Signal()
 
     def __init__(self, session: Session, steps: Sequence[Step]) -> None:
         super().__init__()
@@ -57,7 +58,6 @@ class Workspace(QWidget):
         layout.setSpacing(0)
         self.setLayout(layout)
         self._progress.addStretch()
-        self._shown.connect(self._open_first_page)
         session.changed.connect(self.update_steps)
         session.jobs.changed.connect(self.update_steps)
 
@@ -121,8 +121,8 @@ class Workspace(QWidget):
             step_button.done = self.is_done(index)
             step_button.setEnabled(index == self.index or not blockers[index])
             step_button.setToolTip(tooltip(blockers[index]))
+            step_button.setChecked(index == self.index)
             step_button.update()
-        self.step_buttons[self.index].setChecked(True)
         last = self.index == len(self.steps) - 1
         working = [page for page in (self.current_page, *self._pages.values()) if page.strips]
         for page in self._pages.values():
@@ -133,11 +133,20 @@ class Workspace(QWidget):
         self.next_button.setEnabled(not blocker)
         self.next_button.setText("PDF report…" if last else self.steps[self.index].next_text)
 
-    def showEvent(self, _: QShowEvent) -> None:
-        # Under Python 3.11, PySide crashes on some exceptions in an event handler. One in a slot is reported.
-        self._shown.emit()
+    @called_by_qt
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        stops, current = list(tab_stops(self.window())), self.window().focusWidget()
+        if current in stops:
+            place = stops.index(current)
+            others = stops[place + 1 :] + stops[:place]
+            return focus_first(others if forwards else reversed(others), forwards)
+        # On a page that has just opened, the first Tab skips the step bar.
+        if current is self and forwards and focus_first(tab_stops(self._stack), forwards):
+            return True
+        return super().focusNextPrevChild(forwards)
 
-    def _open_first_page(self) -> None:
+    @called_by_qt
+    def showEvent(self, _: QShowEvent) -> None:
         if self.index < 0:
             done = [index for index in range(len(self.steps)) if self.is_done(index) and not self.blocker(index)]
             self.go_to(max(done, default=0))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel
 
 from app.widgets.table import DataTable
 
@@ -12,11 +11,6 @@ MOST_SCATTERED = 500
 
 
 class RowTable(DataTable):
-    def __init__(self, select_cells: bool = False) -> None:
-        super().__init__(select_cells)
-        # To paint itself, a header that shares the selection asks about every selected row of every column.
-        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.source, self))
-
     def select_rows(self, rows: Iterable[int], scroll: bool = True) -> None:
         """A large, scattered selection is brought together at the top."""
         rows, order = list(rows), self.source.order

@@ -17,8 +17,8 @@ from app.plots.drawing.extents import Limits
 from app.plots.drawing.painting import paint_layers
 from app.plots.drawing.picking import NO_ROWS
 from app.plots.drawing.ruler import LINE_HEIGHT, Ruler, Ticks, choose_ticks
-from app.plots.overrides import called_by_qt
 from app.plots.theme import TEXT_SIZE, TICK_SIZE, Theme
+from app.widgets.overrides import called_by_qt
 
 EDGE, TITLE_HEIGHT, NAME_HEIGHT = 8, 20, 16
 ANGLE_ROOM = QSizeF(32, 20)

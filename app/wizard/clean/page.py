@@ -12,6 +12,7 @@ from app.shell.jobs import Job
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Scrolled, column, panel, row
+from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, Column
 from app.widgets.text import ElidedLabel, Label
@@ -105,6 +106,7 @@ class CleanPage(Page):
         self._reason = reason or BY_HAND
         self._show_selection()
 
+    @called_by_qt
     def hideEvent(self, event: QHideEvent) -> None:
         # The next steps need the processor more.
         if not event.spontaneous() and self.session.jobs.drop(f"{self.slot.name}.residuals"):

@@ -2,6 +2,7 @@
 
 from PySide6.QtGui import QShowEvent
 
+from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.wizard.results.fitter import Fitter
 from app.wizard.results.leaderboard import Leaderboard
@@ -24,6 +25,7 @@ class ResultsPage(Page):
         result, chosen = self.pickers.result, self.slot.modelling.chosen(self.pickers.target)
         self.leaderboard.show_benchmark(result.benchmark if result else None, chosen)
 
+    @called_by_qt
     def showEvent(self, event: QShowEvent) -> None:
         if self._to_the_end and not event.spontaneous():
             self.fitter.release()

@@ -13,9 +13,11 @@ from app.widgets import dialogs
 from app.widgets.controls import button
 from app.widgets.layout import column, row
 from app.widgets.messages import Messages
+from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.typed import number_or_none
+from app.wizard.load.reading_options import ReadingOptions
 from app.wizard.slot import Slot
 from app.wizard.use.tab import Tab
 from core.errors import InputError
@@ -24,8 +26,8 @@ from core.numbers import counted
 from core.prediction.columns import OUTSIDE, PredictedTable, inputs_of, predict_table
 from core.prediction.point import Settings, predict_settings, setting_text, settings_of
 from core.tables.dataset import Variable
-from core.tables.reading import TABLE_SUFFIXES, read_pasted, read_table
-from core.tables.table import Table
+from core.tables.reading import TABLE_SUFFIXES, file_sources, pasted_source, read_sources
+from core.tables.table import ReadOptions, Source, Table
 from core.tables.writing import write_table
 
 JOB = "use.predict"
@@ -42,12 +44,17 @@ class PredictTab(Tab):
         self.file_button = button("Predict a file…", self._choose_file, tip="Columns are matched by name, in any order")
         self.paste_button = button("Paste rows", self._paste, tip="Copy them from Excel with their headers")
         self.save_button = button("Save predictions…", self._save)
+        self.options_button = button("Reading options", self._toggle_options, "link")
+        self.options = ReadingOptions(self._read_with)
+        self.options.hide()
         self.messages, self.table = Messages(), DataTable(select_cells=True)
         self.table.setAccessibleName("Predictions")
         self.table.edited.connect(self._change)
         buttons = (self.add_button, self.remove_button, self.typed_button, self.file_button, self.paste_button)
-        self.setLayout(column(row(*buttons, None, self.save_button), self.messages, self.table))
+        bar = row(*buttons, self.options_button, None, self.save_button)
+        self.setLayout(column(bar, self.options, self.messages, self.table))
         self.setAcceptDrops(True)
+        self._sources: Sequence[Source] = ()
         self._file: PredictedTable | None = None
         self._file_models: tuple[Surrogate, ...] = ()
 
@@ -63,11 +70,13 @@ class PredictTab(Tab):
         for widget in (self.add_button, self.remove_button):
             widget.setVisible(self._file is None)
         self.typed_button.setVisible(self._file is not None)
+        self.options_button.setVisible(bool(self._sources))
         if self._file:
             self._show_file(self._file)
         else:
             self._show_typed()
 
+    @called_by_qt
     def event(self, event: QEvent) -> bool:
         # Here a paste is rows to predict. Anywhere else in the window it would replace the study's table.
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
@@ -80,9 +89,9 @@ class PredictTab(Tab):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_dropped_tables(event)))
 
+    @called_by_qt
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = _dropped_tables(event)
-        self._predict(lambda: read_table(paths))
+        self._open(file_sources(_dropped_tables(event)))
 
     def _show_typed(self) -> None:
         columns, inputs = predict_settings(self.surrogates, self._rows), inputs_of(self.surrogates)
@@ -143,24 +152,45 @@ class PredictTab(Tab):
     def _choose_file(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
         if path := dialogs.ask_open(self, "Rows to predict", f"Tables ({patterns});;All files (*)"):
-            self._predict(lambda: read_table(path))
+            self._open(file_sources([path]))
 
     def _paste(self) -> None:
-        text = QGuiApplication.clipboard().text()
-        self._predict(lambda: read_pasted(text))
+        self._open([pasted_source(QGuiApplication.clipboard().text())])
+
+    def _open(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+        self.options.hide()
+        self._read_with(ReadOptions())
+
+    def _read_with(self, options: ReadOptions) -> None:
+        sources = self._sources
+        self.options.show_options(options, ReadOptions())
+        self._predict(lambda: read_sources(sources, options))
+
+    def _toggle_options(self) -> None:
+        self.options.setVisible(not self.options.isVisible())
 
     def _predict(self, read: Callable[[], Table]) -> None:
         surrogates = self.surrogates
 
         def done(result: PredictedTable) -> None:
             self._file, self._file_models = result, surrogates
+            self.options.show_options(result.table.options, result.table.detected)
+            self.page.refresh()
+
+        def failed(_: str) -> None:
+            self._file = None
+            self.options.show()
             self.page.refresh()
 
         self.messages.clear()
-        self.page.run(JOB, lambda runner: runner.call(predict_table, surrogates, read()), done, "Predicting…")
+        self.page.run(
+            JOB, lambda runner: runner.call(predict_table, surrogates, read()), done, "Predicting…", failed=failed
+        )
 
     def _forget_file(self) -> None:
-        self._file = None
+        self._file, self._sources = None, ()
+        self.options.hide()
         self.refresh()
 
     def _save(self) -> None:

@@ -12,6 +12,7 @@ from app.widgets.controls import Choice, button
 from app.widgets.latest import Latest
 from app.widgets.layout import Scrolled, clear, column, row
 from app.widgets.messages import Messages
+from app.widgets.overrides import called_by_qt
 from app.widgets.text import ElidedLabel, Label
 from app.widgets.typed import NumberField, number_or_none
 from app.wizard.use.charts import curves_reach, profile_columns, profile_grid, profile_order
@@ -81,6 +82,7 @@ class Profiler(QWidget):
             self.point, self._limits, self._reaches = wanted, sweep_limits(self.surrogates, wanted), []
             self._predict()
 
+    @called_by_qt
     def resizeEvent(self, _: QEvent) -> None:
         self._draw()
 
@@ -169,6 +171,7 @@ class _SteppedField(NumberField):
     def set_value(self, value: float | None) -> None:
         super().set_value(None if value is None else float(f"{value:.7g}"))
 
+    @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             self.editingFinished.emit()

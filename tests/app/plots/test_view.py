@@ -182,3 +182,10 @@ def test_ctrl_c_copies_the_picture(view, qtbot):
     qtbot.keyClick(view, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QGuiApplication.clipboard().image().size() == view.contentsRect().size() * 3
     QGuiApplication.clipboard().clear()
+
+
+@pytest.mark.parametrize("key", [Qt.Key.Key_Space, Qt.Key.Key_Return])
+def test_the_menu_opens_from_the_keyboard(view, qtbot, key):
+    qtbot.keyClick(view, key)
+    assert view.menu.isVisible()
+    view.menu.close()

@@ -85,3 +85,34 @@ def test_edits_name_the_row_as_it_was_given(qtbot, table):
     qtbot.keyClick(popup, Qt.Key.Key_Up)
     qtbot.keyClick(popup, Qt.Key.Key_Return)
     assert edits == [(2, 2, False), (2, 0, "C"), (2, 3, "input")]
+
+
+def test_cells_are_edited_ticked_and_chosen_with_keys(qtbot, qapp, table):
+    edits, key = [], Qt.Key
+    table.edited.connect(lambda *edit: edits.append(edit))
+    table.setFocus()
+    table.setCurrentIndex(table.source.index(0, 0))
+    for each in ("x", key.Key_Return, key.Key_Right, key.Key_Right, key.Key_Space, key.Key_Right, key.Key_Space):
+        qtbot.keyClick(QApplication.focusWidget(), each)
+        qapp.processEvents()
+    for each in (key.Key_Down, key.Key_Return):
+        qtbot.keyClick(table.indexWidget(table.currentIndex()).view(), each)
+    assert edits == [(0, 0, "x"), (0, 2, False), (0, 3, "target")]
+
+
+def test_the_menu_sorts_by_the_current_column_up_then_down(table):
+    table.setCurrentIndex(table.source.index(0, 1))
+    for expected in (["9.123", "10.00", ""], ["10.00", "9.123", ""]):
+        table.actions()[-1].trigger()
+        assert shown(table, 1) == expected
+
+
+def test_a_header_that_does_not_fit_ends_in_an_ellipsis(table):
+    def picture(header):
+        table.set_columns([Column(header, [1.0])])
+        table.setColumnWidth(0, 150)
+        return table.horizontalHeader().grab().toImage()
+
+    cut = picture("Coefficient of rolling friction between particle and wall")
+    text = table.horizontalHeader().fitted_text(0)
+    assert text.startswith("Coefficient") and text.endswith("…") and picture(text) == cut

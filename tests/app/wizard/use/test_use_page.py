@@ -254,3 +254,15 @@ def test_a_poor_model_is_called_poor_where_it_is_used(page, session, open_tab):
     )
     open_tab(page.predict)
     assert "poor" in page.messages.text("poor")
+
+
+def test_reading_options_settle_an_ambiguous_file(page, open_tab, qtbot, click, answers, settle, tmp_path):
+    tab = open_tab(page.predict)
+    (path := tmp_path / "rows.tsv").write_text(f"{BINDER}\t{FRICTION}\t{SIZE}\nwet\t1\t3,000\n", encoding="utf-8")
+    answers.files.append(path)
+    click(tab.file_button)
+    settle()
+    assert page.messages.text("use.predict") and tab.options.isVisible()
+    qtbot.keyClicks(tab.options.choices["decimal"], "c")
+    settle()
+    assert shown(tab.table)[SIZE] == [3] and not page.messages.text("use.predict")
