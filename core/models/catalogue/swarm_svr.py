@@ -26,6 +26,7 @@ SPANS: dict[Kernel, dict[str, tuple[float, float]]] = {
 SWARM_SIZE = 20
 TRIED_AT_FIRST = 8
 ITERATIONS: dict[Effort, int] = {"quick": 15, "standard": 50, "thorough": 100}
+POLISHING_STEPS = 20
 FOLDS = 5
 MOST_TUNING_ROWS = 400
 SOLVER_STEPS_A_ROW = 100
@@ -76,7 +77,7 @@ def _fit(sample: Sample, kernel: Kernel, parameters: dict[str, float]) -> Kernel
 
 
 class _Validation:
-    """The cross-validated error of a position, on the sample's own folds. It keeps the best one's predictions."""
+    """The cross-validated error of a position, on the sample's own folds. It keeps the best, and its predictions."""
 
     def __init__(self, sample: Sample, kernel: Kernel) -> None:
         self.rows = np.sort(np.random.default_rng(sample.seed).permutation(len(sample.y))[:MOST_TUNING_ROWS])
@@ -84,7 +85,8 @@ class _Validation:
         held_out = (np.isin(self.rows, validation) for _, validation in sample.folds(FOLDS))
         self._folds = [(np.flatnonzero(~out), np.flatnonzero(out)) for out in held_out if 0 < out.sum() < len(out)]
         self.best = np.full(len(self.rows), np.nan)
-        self._lowest = np.inf
+        self.position: Floats = np.empty(0)
+        self.lowest = np.inf
 
     def __call__(self, position: Floats) -> float:
         parameters = parameters_at(position, self._kernel)
@@ -94,8 +96,8 @@ class _Validation:
             support, weights, offset = _solve(similarities[train][:, train], self._y[train], parameters)
             predicted[test] = similarities[test][:, train[support]] @ weights + offset
         error = float(np.sqrt(np.mean((predicted - self._y) ** 2)))
-        if error < self._lowest:
-            self._lowest, self.best = error, predicted
+        if error < self.lowest:
+            self.lowest, self.best, self.position = error, predicted, position.copy()
         return error
 
 
@@ -105,11 +107,22 @@ def _attempt(swarm: str, kernel: Kernel, sample: Sample, _: Parameters) -> Trial
     start = scattered(SWARM_SIZE, len(SPANS[kernel]), random)
     start[0] = 0.5
     found = SWARMS[swarm](Preselection(validation, TRIED_AT_FIRST), start, ITERATIONS[sample.effort], random)
-    parameters = parameters_at(found.point, kernel)
+    if sample.effort != "quick":
+        _polish(validation, found.point)
+    parameters = parameters_at(validation.position, kernel)
+    curve = np.append(found.curve[:-1], validation.lowest)
     held_out = np.full(len(sample.y), np.nan)
     held_out[validation.rows] = validation.best
     shown: Parameters = {name: round(value) if name == "degree" else value for name, value in parameters.items()}
-    return Trial(held_out, partial(_fit, sample, kernel, parameters), shown, {"convergence": found.curve})
+    return Trial(held_out, partial(_fit, sample, kernel, parameters), shown, {"convergence": curve})
+
+
+def _polish(validation: _Validation, position: Floats) -> None:
+    """A gathered swarm is slow to reach the floor of a narrow valley."""
+    from scipy.optimize import minimize
+
+    options = {"maxfev": POLISHING_STEPS, "initial_tr_radius": 0.08, "final_tr_radius": 0.005}
+    minimize(validation, position, method="COBYQA", bounds=[(0, 1)] * len(position), options=options)
 
 
 def _cost(rows: int, features: int) -> float:
