@@ -1,15 +1,16 @@
-"""The installer and the installed program, in a fresh Wine prefix whose user has a space and accents in her name."""
+"""The installer and the installed program, in a fresh Wine prefix whose user has a space and accents in the name."""
 
 import os
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 from build import VERSION, make_installer
 from desktop import Desktop, wait_until
 from system import expect, need_debian_packages
-from wine import windows_path, wine
+from wine import wine
 
 USER = "Zoë Müller"
 MOST_INSTALLER_BYTES = 100_000_000
@@ -25,7 +26,7 @@ class Trial:
         self.home = Path(desktop.env["WINEPREFIX"]) / "drive_c" / "users" / USER
         self.folder = self.home / "AppData" / "Local" / "Programs" / "Grainfit"
         self.data = self.home / "AppData" / "Local" / "Grainfit"
-        self.study = self.home / "Prüfung 1.grainfit"
+        self.study = self.home / "study 1.grainfit"
         self.shortcut = self.home / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Grainfit.lnk"
 
     def install_by_hand(self) -> None:
@@ -50,22 +51,31 @@ class Trial:
         expect("passed its self-test" in output, "the self-test passes")
         self._expect_no_process("the self-test leaves no process")
 
-    def example_to_pdf(self) -> None:
-        desktop, report = self.desktop, self.home / "Bericht für Zoë.pdf"
+    def start_and_cancel(self) -> None:
+        desktop = self.desktop
+        # xdotool cannot type accents under Wine, so the file dialogs start in the user's folder.
+        self.data.mkdir(parents=True, exist_ok=True)
+        (self.data / "preferences.ini").write_text(f"[General]\nfolder=C:/users/{USER}\n", encoding="utf-8")
         desktop.start("start", "/unix", self.shortcut)
         desktop.wait_for("Untitled.*Grainfit")
         desktop.shoot("start")
-        desktop.press("alt+f", "e", "Return")
-        for page in ("load", "clean", "models"):
-            desktop.shoot(page)
-            desktop.press(NEXT, wait=page != "models")
+        self._example_up_to_models()
         busy = set(desktop.processes())
+        desktop.press(NEXT, wait=False)
+        time.sleep(2)
         desktop.shoot("running")
         desktop.press("Escape", wait=False)
         wait_until(lambda: busy - set(desktop.processes()), "Cancel ends the working processes", seconds=5)
         desktop.wait_until_idle()
+        desktop.press("ctrl+n")
         desktop.shoot("cancelled")
-        desktop.press("alt+Left")
+        # "Don't save"
+        desktop.press("Tab", "space")
+        desktop.wait_for("Untitled.*Grainfit")
+
+    def example_to_pdf(self) -> None:
+        desktop, report = self.desktop, self.home / "report 1.pdf"
+        self._example_up_to_models()
         for page in ("cross-validate", "evaluate", "use"):
             desktop.press(NEXT)
             desktop.shoot(page)
@@ -86,10 +96,10 @@ class Trial:
 
     def double_click_and_kill(self) -> None:
         self.desktop.start("start", "/unix", self.study)
-        self.desktop.wait_for("fung 1.*Grainfit")
+        self.desktop.wait_for("study 1.*Grainfit")
         self.desktop.shoot("reopened")
         expect(self.desktop.start(self.setup, "/S").wait() == 2, "the installer refuses while Grainfit is running")
-        window = self.desktop.owner("fung 1.*Grainfit")
+        window = self.desktop.owner("study 1.*Grainfit")
         os.kill(window, signal.SIGKILL)
         self._expect_no_process("the workers end when the window is killed")
 
@@ -120,11 +130,17 @@ class Trial:
         self.desktop.wine(self.setup, "/S", "/DESKTOP")
         expect(VERSION in self.desktop.wine("reg", "query", UNINSTALL_KEY), "this version installs silently over it")
 
+    def _example_up_to_models(self) -> None:
+        self.desktop.press("alt+f", "e", "Return")
+        for page in ("load", "clean"):
+            self.desktop.shoot(page)
+            self.desktop.press(NEXT)
+
     def _save_as(self, title: str, file: Path) -> None:
         self.desktop.wait_for(title)
-        self.desktop.type(windows_path(file))
+        self.desktop.type(file.name)
         self.desktop.press("Return")
-        wait_until(file.exists, f"{file.name} is written")
+        wait_until(file.exists, f"{file.name} is written", seconds=120)
 
     def _expect_no_process(self, claim: str) -> None:
         wait_until(lambda: not self.desktop.processes(), claim, seconds=30)
@@ -145,6 +161,7 @@ def try_windows(work: Path, out: Path, scratch: Path) -> None:
             try:
                 trial.install_by_hand()
                 trial.self_test()
+                trial.start_and_cancel()
                 trial.example_to_pdf()
                 trial.double_click_and_kill()
                 trial.upgrade_and_uninstall()

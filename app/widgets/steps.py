@@ -12,7 +12,7 @@ DISC, PADDING = 22, 10
 class StepButton(QAbstractButton):
     def __init__(self, number: int, title: str, numbered: bool) -> None:
         super().__init__()
-        self.mark, self.done = str(number) if numbered else "→", False
+        self.mark, self.done = str(number) if numbered else "•", False
         self.setText(title)
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
