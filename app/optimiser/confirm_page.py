@@ -19,7 +19,7 @@ from core.errors import InputError
 from core.experiments.next_runs import MOST_RUNS
 from core.optimisation.confirmation import Confirmation, confirmations_in
 from core.optimisation.tabulation import confirmations_table, next_runs_table
-from core.optimisation.wording import confirmation_advice, confirmation_headline
+from core.optimisation.wording import confirmation_advice
 from core.study.optimising import Optimising
 from core.tables.reading import read_table
 
@@ -60,10 +60,7 @@ class ConfirmPage(ModelledPage):
         self._offer_chosen(optimising)
         runs, added = optimising.confirmations, optimising.added
         if runs:
-            last = runs[-1]
-            self.set_headline(
-                confirmation_headline(last, optimising.is_at_chosen(last)), confirmation_advice(last, added[-1])
-            )
+            self.set_headline(optimising.finding(runs[-1]), confirmation_advice(runs[-1], added[-1]))
         else:
             self.set_headline(
                 "Make a run at these settings, and enter what you measured.",

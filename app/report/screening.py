@@ -10,6 +10,7 @@ from app.report.settings_sheet import settings_sheet
 from app.report.surrogate import target_sections
 from app.report.trials import design_section, effects_section, tabulated
 from app.wizard.use.charts import profile_grid
+from core.benchmark.verdict import plain_name
 from core.numbers import counted
 from core.optimisation.results import Optimum
 from core.optimisation.tabulation import (
@@ -20,7 +21,7 @@ from core.optimisation.tabulation import (
     results_table,
     settings_table,
 )
-from core.optimisation.wording import confirmation_headline, contest_finding, detail, headline, request_facts
+from core.optimisation.wording import contest_finding, detail, headline, request_facts
 from core.prediction.point import setting_text
 from core.prediction.profile import profile, sweep_limits
 from core.study.kernels import current_kernels, kernels_table
@@ -33,7 +34,7 @@ MOST_TILES, MOST_PRINTED, MOST_PROFILED = 8, 10, 12
 def summary(study: Study) -> list[Block]:
     optimising = Optimising(study)
     optimum, runs, chosen = optimising.optimum, optimising.confirmations, study.screening.chosen
-    confirmed = [Paragraph(confirmation_headline(run, optimising.is_at_chosen(run))) for run in runs[-1:]]
+    confirmed = [Paragraph(optimising.finding(run)) for run in runs[-1:]]
     if optimum is None:
         findings = [Paragraph(verdict.accuracy) for verdict in verdicts(study.screening.trials).values()]
         leads = [block for block in effects_section(study) if isinstance(block, Paragraph) and block.style == "lead"]
@@ -84,7 +85,8 @@ def _optimum(optimising: Optimising) -> list[Block]:
         return []
     chosen, surrogates, table = optimising.screening.chosen, optimising.surrogates, optimising.modelling.table
     settings = settings_table(optimum, chosen)
-    models = "; ".join(f"{surrogate.model} for {surrogate.target.name}" for surrogate in surrogates)
+    evaluations = filter(None, map(optimising.modelling.evaluation, optimising.modelling.targets))
+    models = "; ".join(f"{each.final.surrogate.target.name}: {plain_name(each.final)}" for each in evaluations)
     blocks: list[Block] = [
         Heading("Settings that match" if optimum.is_calibration else "Best settings"),
         Paragraph(headline(optimum, chosen), "lead"),
@@ -144,7 +146,7 @@ def _confirmation(optimising: Optimising) -> list[Block]:
     settings = [[str(number), *(point.get(header, "") for header in factors)] for number, point in enumerate(points, 1)]
     return [
         Heading("Confirmation"),
-        Paragraph(confirmation_headline(runs[-1], optimising.is_at_chosen(runs[-1])), "lead"),
+        Paragraph(optimising.finding(runs[-1]), "lead"),
         tabulated(confirmations_table(runs, optimising.added)),
         Table(("Run", *factors), settings, "The settings of the confirmation runs."),
         Figure(confirmation_grid(runs, optimising.optimum), "Each measurement against its predicted interval."),

@@ -85,6 +85,8 @@ class Effects:
             return f"{finding} With factors pooled, the tests of chance are only a rough guide."
         if len(self.factors) == 1:
             return f"{finding} That is more than chance would give."
+        if clear == len(self.factors):
+            return f"{finding} Every factor has a clear effect."
         return f"{finding} Of the {len(self.factors)} factors, {clear} {'have' if clear > 1 else 'has'} a clear effect."
 
     @property

@@ -13,7 +13,6 @@ from core.tables.cells import fold, number_text, read_number, unguarded
 from core.tables.delimited import decode
 from core.tables.reading import file_sources, source_bytes
 from core.tables.table import ReadOptions
-from core.tables.units import split_header
 from core.tables.workbook import is_workbook, split_workbook
 
 FIELDS = ("name", "unit", "low", "high", "levels")
@@ -74,8 +73,6 @@ def _factor(fields: list[str], cells: Sequence[str], decimal_comma: bool) -> Fac
         raise InputError(
             f"The point in '{doubtful[0]}' could mark decimals or thousands. Use a comma, or leave it out."
         )
-    if not given.get("unit"):
-        given["name"], given["unit"] = split_header(given.get("name", ""))
     return FactorRow(**given)
 
 

@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.experiments.plan import FactorRow
 from core.tables.cells import fold, typed_number
 from core.tables.dataset import Variable
+from core.tables.units import split_header
 
 MOST_FACTORS, MOST_LEVELS, DEFAULT_LEVELS = 60, 100, 3
 
@@ -43,6 +44,8 @@ def check_count(count: int) -> None:
 def _parse(row: FactorRow) -> Factor:
     name, unit = " ".join(row.name.split()), row.unit.strip()
     header = f"{name} [{unit}]" if unit else name
+    if not unit:
+        name, unit = split_header(header)
     low, high = (_bound(name, side, text) for side, text in (("low", row.low), ("high", row.high)))
     words = _split(row.levels)
     if len(words) > 1:

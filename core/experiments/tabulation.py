@@ -38,9 +38,9 @@ def range_table(effects: Effects) -> Tabulation:
     return Tabulation(
         "Range analysis",
         "R is the range of a factor's level means. The best level is where the result is highest, or lowest.",
-        ("Order", "Factor", "Highest at", "Lowest at", "Range R"),
+        ("Order", "Factor", "Range R", "Highest at", "Lowest at"),
         [
-            (order, factor.variable.label, factor.highest_at, factor.lowest_at, factor.range)
+            (order, factor.variable.label, factor.range, factor.highest_at, factor.lowest_at)
             for order, factor in enumerate(effects.factors, start=1)
         ],
     )

@@ -8,12 +8,15 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
+from core.optimisation.request import Goal
 from core.optimisation.results import Proposals, forecast
 from core.tables.cells import fold
 from core.tables.matching import input_matrix
 from core.tables.table import Table, quoted
 
 MOST_LOADED = 500
+BEYOND_CHANCE = 3
+"""In margins of the 90% interval: about five standard deviations."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,16 @@ class Confirmation:
     @property
     def missed(self) -> Bools:
         return ~self.within & ~np.isnan(self.measured)
+
+    @property
+    def is_far_off(self) -> bool:
+        predicted, low, high = self.expected.predicted[0], self.expected.low[0], self.expected.high[0]
+        return bool((np.abs(self.error) > BEYOND_CHANCE * np.maximum(high - predicted, predicted - low)).any())
+
+    def unmet(self, goals: Sequence[Goal]) -> list[Goal]:
+        """The goals whose response was not measured, or was beyond its tolerance or its limits."""
+        row = self.as_row()
+        return [goal for goal in goals if goal.matters and not goal.allows(float(row.get(goal.response, np.nan)))]
 
     def as_row(self) -> dict[str, float | str]:
         row = {header: value for header, (value,) in self.expected.settings().items()}

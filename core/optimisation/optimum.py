@@ -17,12 +17,14 @@ from core.optimisation.request import Request
 from core.optimisation.results import Optimum, forecast
 from core.optimisation.runs import Runs
 from core.optimisation.search import apart, first_look, minimise
+from core.optimisation.space import data_ranges
 from core.optimisation.swarms import SWARMS, Cost, Found, scattered
 from core.tables.table import quoted
 
 SWARM_SIZE, SWARM_ITERATIONS = 30, 500
 ALTERNATIVES = 3
 ALTERNATIVE_DISTANCE = 0.15
+NEAR_THE_END = 0.05
 RECOMMENDED = "Recommended"
 
 
@@ -61,7 +63,8 @@ def find_optimum(
     proposals = forecast(surrogates, problem.space.settings(points))
     best_run, allowed = _best_run(problem, compromise)
     ranges = np.column_stack([problem.space.low, problem.space.high])
-    return Optimum(problem.goals, proposals, tuple(names), runs, best_run, allowed, ranges, _notes(problem))
+    notes = _notes(problem, proposals.x[0])
+    return Optimum(problem.goals, proposals, tuple(names), runs, best_run, allowed, ranges, notes)
 
 
 def best_alone(problem: Problem, random: np.random.Generator) -> Floats:
@@ -135,11 +138,25 @@ def _best_run(problem: Problem, compromise: Compromise) -> tuple[int | None, boo
     return None, False
 
 
-def _notes(problem: Problem) -> tuple[str, ...]:
+def _notes(problem: Problem, recommended: Floats) -> tuple[str, ...]:
     notes = [referee.reason for referee in problem.referees if referee.reason]
     if problem.request.cautious and not problem.keep_margin:
         names = quoted(model.target.name for model, on in zip(problem.surrogates, problem.limited, strict=True) if on)
         notes.append(
             f"No setting keeps the limits on {names} with a margin for the model's error: a run may break them."
         )
+    if problem.request.cautious and problem.traded and (held := _held_back(problem, recommended)):
+        notes.append(
+            f"Your bounds let {quoted(held)} go further than the runs did, but the model is only guessing there, so "
+            "the recommendation stops short. To go further, make runs there first."
+        )
     return tuple(notes)
+
+
+def _held_back(problem: Problem, x: Floats) -> list[str]:
+    """The factors that stop near or past the end of the data, well short of a bound beyond it."""
+    space, (low, high) = problem.space, data_ranges(problem.surrogates).T
+    near = NEAR_THE_END * (high - low)
+    up = (x > high - near) & (space.high > np.maximum(x, high) + near)
+    down = (x < low + near) & (space.low < np.minimum(x, low) - near)
+    return [space.factors[index].name for index in np.flatnonzero(up | down) if not space.factors[index].categories]

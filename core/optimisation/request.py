@@ -48,6 +48,11 @@ class Goal:
             return max(low, self.value - self.tolerance), min(high, self.value + self.tolerance)
         return low, high
 
+    def allows(self, value: float) -> bool:
+        """An end of the band counts, though 0.7 + 0.1 falls short of 0.8 in floating point."""
+        low, high = self.band
+        return low <= value <= high or any(math.isclose(value, end, rel_tol=1e-12) for end in (low, high))
+
     @property
     def demand(self) -> str:
         """The band in words, such as "at least 90"."""

@@ -1,6 +1,7 @@
 """The optimiser's findings in plain words, for the window, the command line and the report alike."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -105,7 +106,7 @@ def _how_far_pinned(optimum: Optimum) -> str:
     return " ".join(sentences)
 
 
-def confirmation_headline(run: Confirmation, at_chosen: bool = True) -> str:
+def confirmation_headline(run: Confirmation, at_chosen: bool = True, goals: Sequence[Goal] = ()) -> str:
     results = []
     for index in np.flatnonzero(~np.isnan(run.measured))[:4]:
         prediction, error = run.expected.prediction(0, index), run.relative_error[index]
@@ -113,13 +114,24 @@ def confirmation_headline(run: Confirmation, at_chosen: bool = True) -> str:
         off = "against" if np.isnan(error) else f"{error:.1%} off"
         results.append(f"{prediction.target.name} {measured} ({off} {prediction.texts()[0]})")
     missed = [response.name for response, off in zip(run.expected.responses, run.missed, strict=True) if off]
-    verdict = f"is outside the interval for {_joined(missed)}" if missed else "confirms its prediction"
+    verdict = f"is outside the interval for {_joined(missed)}" if missed else _against_goals(run, goals)
     return f"{'The run' if at_chosen else 'A run at other settings'} {verdict}: {_joined(results)}."
+
+
+def _against_goals(run: Confirmation, goals: Sequence[Goal]) -> str:
+    unmet, measured = run.unmet(goals), run.as_row()
+    if broken := [f"{goal.response} {goal.demand}" for goal in unmet if goal.response in measured]:
+        return f"is as predicted, but does not give {_joined(broken)}"
+    if unmet:
+        return f"is as predicted, but has no result for {_joined([goal.response for goal in unmet])}"
+    return "confirms its prediction"
 
 
 def confirmation_advice(run: Confirmation, added: bool) -> str:
     if added:
         return "It is in the data, and the models and their proposals take it into account."
+    if run.is_far_off:
+        return "That is too far off for chance. Check the run and your typing, then add it to the data."
     if run.missed.any():
         return "One run in ten misses by chance. Repeat it, or add it to the data so that the model learns from it."
     return "It is within the 90% interval. Add it to the data to sharpen the model there."

@@ -16,6 +16,7 @@ from core.optimisation.optimum import find_optimum
 from core.optimisation.request import Goal, Request, guess_goal
 from core.optimisation.results import Optimum, Proposals
 from core.optimisation.runs import measured_runs
+from core.optimisation.wording import confirmation_headline
 from core.prediction.columns import predicted_columns
 from core.study.codec import fingerprint
 from core.study.modelling import Modelling
@@ -151,12 +152,21 @@ class Optimising:
 
     @property
     def is_confirmed(self) -> bool:
-        """Whether the latest run at the chosen settings fell within its intervals."""
-        return any(not run.missed.any() for run in list(filter(self.is_at_chosen, self.confirmations))[-1:])
+        """Whether the latest run at the chosen settings fell within its intervals, and met every goal."""
+        latest = list(filter(self.is_at_chosen, self.confirmations))[-1:]
+        return any(not run.missed.any() and not run.unmet(self._goals) for run in latest)
+
+    def finding(self, run: Confirmation) -> str:
+        at_chosen = self.is_at_chosen(run)
+        return confirmation_headline(run, at_chosen, self._goals if at_chosen else ())
 
     def is_at_chosen(self, run: Confirmation) -> bool:
         """True too while there is no proposal to mistake the run for."""
         return self.optimum is None or run.expected.point(0) == self.optimum.proposals.point(self.screening.chosen)
+
+    @property
+    def _goals(self) -> tuple[Goal, ...]:
+        return self.optimum.goals if self.optimum else ()
 
     def _referees(self, runner: Runner) -> list[Referee]:
         goals = [goal for goal in self.request.goals if goal.sign and self.request.cautious]

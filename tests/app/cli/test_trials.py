@@ -71,7 +71,7 @@ def test_factor_tables_as_people_save_them(text, command, tmp_path):
     (tmp_path / "factors.csv").write_text(text)
     assert command("design", tmp_path / "factors.csv", "--kind", "full", "--out", tmp_path / "runs.csv")["runs"] == 54
     header, *rows = csv.reader((tmp_path / "runs.csv").read_text().splitlines())
-    assert header[1] == "speed [rpm]"
+    assert header[1] == ("speed (rpm)" if "speed (rpm)" in text else "speed [rpm]")
     levels = [sorted(set(column)) for column in zip(*rows, strict=True)][1:5]
     assert levels == [["100", "200", "300"], ["0.5", "1", "1.5"], ["1", "2", "4"], ["rubber", "steel"]]
 

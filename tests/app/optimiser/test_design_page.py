@@ -93,6 +93,8 @@ def test_a_sheet_saved_in_mid_typing_comes_back_with_its_effects(window, qtbot, 
     settle()
     click(workspace.next_button)
     settle()
+    click(workspace.next_button)
+    settle()
     assert workspace.current_page.headline.text().startswith("What moves dust most is frequency: by 16.0 g")
     assert "5 runs without a result" in workspace.current_page.detail.text()
 

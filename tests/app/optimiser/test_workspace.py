@@ -160,7 +160,12 @@ def test_a_wizard_model_is_calibrated_by_typing_one_value(window, session, trial
     click(workspace.next_button)
     settle()
     page = workspace.current_page
-    enter(list(page.form.measured.values())[-1], "7.5")
+    first, last = page.form.measured.values()
+    enter(last, "7.5")
+    assert not current(session).is_confirmed and "has no result for efficiency" in page.headline.text()
+    click(page.remove)
+    enter(first, "85")
+    enter(last, "7.5")
     assert current(session).is_confirmed
     click(page.add)
     settle()

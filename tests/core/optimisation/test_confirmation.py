@@ -3,7 +3,8 @@ import pytest
 
 from core.errors import InputError
 from core.optimisation.confirmation import confirm, confirmations_in, in_table
-from core.optimisation.wording import confirmation_headline
+from core.optimisation.request import Goal
+from core.optimisation.wording import confirmation_advice, confirmation_headline
 from core.tables.making import make_table
 from tests.core.optimisation.exact import surrogate
 
@@ -26,6 +27,26 @@ def test_a_response_may_be_left_out_but_not_be_impossible():
     for measured, cause in (([882, 12], "cannot be above 100"), ([np.nan, np.nan], "what you measured")):
         with pytest.raises(InputError, match=cause):
             confirm(MODELS, np.ones(3), np.array(measured))
+
+
+@pytest.mark.parametrize(
+    ("goal", "verdict"),
+    [
+        (Goal("time", "match", 11.7, 0.1), "confirms its prediction"),
+        (Goal("time", "match", 11.6, 0.1), "is as predicted, but does not give time of 11.6 ± 0.1"),
+        (Goal("time", high=11.75), "is as predicted, but does not give time at most 11.75"),
+        (Goal("efficiency", "maximise"), "is as predicted, but has no result for efficiency"),
+        (Goal("efficiency"), "confirms its prediction"),
+    ],
+)
+def test_a_run_within_its_interval_confirms_only_the_goals_that_it_meets(goal, verdict):
+    run = confirm(MODELS, np.ones(3), np.array([np.nan, 11.8]))
+    assert confirmation_headline(run, goals=[goal]).startswith(f"The run {verdict}: time 11.8")
+
+
+@pytest.mark.parametrize(("time", "advice"), [(12, "within the 90%"), (12.5, "by chance"), (10, "too far off")])
+def test_only_a_near_miss_is_put_down_to_chance(time, advice):
+    assert advice in confirmation_advice(confirm(MODELS, np.ones(3), np.array([np.nan, time])), added=False)
 
 
 def test_a_sheet_can_be_loaded_again_as_it_fills():

@@ -127,6 +127,16 @@ def test_a_factor_fixed_outside_the_data_is_obeyed_and_marked():
     assert found.proposals.x[0, :2] == pytest.approx([3, 6], abs=0.2)
 
 
+def test_stopping_short_of_a_bound_beyond_the_data_is_explained():
+    wide = (Bound("a [mm]", 0, 30), Bound("c", -20, 30))
+    rising = "x0 - (x1 - 6)**2 - (x2 - 4)**2"
+    found = optimum([MOST], wide, y=rising)
+    assert 9.5 < found.proposals.x[0, 0] < 15 and "let 'a' go further than the runs" in found.notes[0]
+    bold = optimum([MOST], wide, options={"cautious": False}, y=rising)
+    assert bold.proposals.x[0, 0] == 30 and not bold.notes
+    assert not optimum([MOST], wide, y=HILL).notes and not optimum([MOST], y=rising).notes
+
+
 def test_a_promise_near_a_physical_limit_counts_only_part_of_the_way_unless_the_model_is_precise():
     def enough(margin, **options):
         model = surrogate("y", "97 + 4 * x0 / 10 - x1 / 10", margin=margin, limits=(0, 100))
