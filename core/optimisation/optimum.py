@@ -53,15 +53,13 @@ def find_optimum(
         named = front[[compromise(objectives).argmin(), *objectives.argmin(axis=0)]]
         names = [RECOMMENDED, *(f"Best {surrogates[index].target.name}" for index in problem.traded)]
         points = np.vstack([named, front])
+    elif problem.traded:
+        points = _with_alternatives(problem, best[0], random)
+        names = [RECOMMENDED, *(f"Alternative {number}" for number in range(1, len(points)))]
     else:
-        compromise = Compromise(np.zeros(1), np.ones(1))
-        if problem.traded:
-            points = _with_alternatives(problem, best[0], random)
-            names = [RECOMMENDED, *(f"Alternative {number}" for number in range(1, len(points)))]
-        else:
-            points, names = _matches(problem, best[0], random), [RECOMMENDED]
+        points, names = _matches(problem, best[0], random), [RECOMMENDED]
     proposals = forecast(surrogates, problem.space.settings(points))
-    best_run, allowed = _best_run(problem, compromise)
+    best_run, allowed = _best_run(problem, proposals.predicted)
     ranges = np.column_stack([problem.space.low, problem.space.high])
     notes = _notes(problem, proposals.x[0])
     return Optimum(problem.goals, proposals, tuple(names), runs, best_run, allowed, ranges, notes)
@@ -90,9 +88,12 @@ def trade_off(problem: Problem, ends: Floats, random: np.random.Generator) -> tu
     front, objectives = pareto_front(problem.costs, np.vstack([ends, problem.known]), random)
     # A cautious front is one of cautious values. What the user sees must also be a front of predictions.
     kept = beaten_by(problem.objectives(forecast(problem.surrogates, problem.space.settings(front)).predicted)) == 0
-    lengths = np.ptp(objectives[kept], axis=0)
-    scale = problem.weights[problem.traded] / np.where(lengths > 0, lengths, 1)
-    return front[kept], Compromise(objectives[kept].min(axis=0), scale)
+    return front[kept], _compromise(problem, objectives[kept])
+
+
+def _compromise(problem: Problem, front: Floats) -> Compromise:
+    lengths = np.ptp(front, axis=0)
+    return Compromise(front.min(axis=0), problem.weights[problem.traded] / np.where(lengths > 0, lengths, 1))
 
 
 def _search(problem: Problem, cost: Cost, known: Floats, random: np.random.Generator) -> Found:
@@ -126,10 +127,12 @@ def _matches(problem: Problem, best: Floats, random: np.random.Generator) -> Flo
     return np.vstack([minimise(cost, np.vstack([best, points]), random).point, points])
 
 
-def _best_run(problem: Problem, compromise: Compromise) -> tuple[int | None, bool]:
+def _best_run(problem: Problem, predicted: Floats) -> tuple[int | None, bool]:
+    """Measurements are set against the front's predictions: its cautious values may lie behind every run."""
     y = problem.runs.y
     objectives = problem.objectives(y)
-    costs = compromise(objectives) if len(problem.traded) > 1 else objectives[:, 0]
+    compromise = len(problem.traded) > 1
+    costs = _compromise(problem, problem.objectives(predicted))(objectives) if compromise else objectives[:, 0]
     allowed = problem.space.holds(problem.runs.x) & (problem.response_breach(y, y, y) == 0)
     for among in (allowed & ~np.isnan(costs), ~np.isnan(costs)):
         if among.any():

@@ -3,6 +3,7 @@ import pytest
 
 from core.errors import InputError
 from core.optimisation.contest import hold_contests
+from core.optimisation.optimum import find_optimum
 from core.optimisation.problem import Problem
 from core.optimisation.request import Bound, Goal, Request, guess_goal
 from core.optimisation.runs import Runs, measured_runs
@@ -135,6 +136,13 @@ def test_stopping_short_of_a_bound_beyond_the_data_is_explained():
     bold = optimum([MOST], wide, options={"cautious": False}, y=rising)
     assert bold.proposals.x[0, 0] == 30 and not bold.notes
     assert not optimum([MOST], wide, y=HILL).notes and not optimum([MOST], y=rising).notes
+
+
+def test_the_best_run_of_a_compromise_does_not_depend_on_the_models_margins():
+    pair = [surrogate("y", "x0"), surrogate("t", "x0", margin=5)]
+    runs = Runs(np.arange(125), GRID, GRID[:, [0, 0]])
+    found = find_optimum(pair, runs, Request((MOST, Goal("t", "minimise"))))
+    assert found.runs.y[found.best_run].tolist() == [5, 5]
 
 
 def test_a_promise_near_a_physical_limit_counts_only_part_of_the_way_unless_the_model_is_precise():
