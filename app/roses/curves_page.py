@@ -1,7 +1,5 @@
 """The runs' measures against strain, their force distributions, and the region that they are measured in."""
 
-from PySide6.QtWidgets import QTabWidget
-
 from app.plots.chart import Grid
 from app.plots.view import ChartView
 from app.roses.base import ContactsPage
@@ -12,7 +10,7 @@ from app.roses.wording import overview
 from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import button
-from app.widgets.layout import column, panel, row
+from app.widgets.layout import Tabs, column, panel, row
 from app.widgets.table import Column, DataTable
 from core.contacts.tabulation import measure_rows, merged
 from core.tables.writing import write_table
@@ -26,7 +24,7 @@ class CurvesPage(ContactsPage):
         self.region = RegionEditor(self)
         self.table = DataTable()
         self.save_button = button("Save table…", self._save)
-        self.tabs = QTabWidget()
+        self.tabs = Tabs()
         self.tabs.addTab(self.curves, "Curves")
         self.tabs.addTab(panel(column(self.distribution, self.player)), "Force distribution")
         self.tabs.addTab(self.region, "Measuring region")

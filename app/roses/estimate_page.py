@@ -1,7 +1,5 @@
 """Train a force estimator on some runs, and test it on another."""
 
-from PySide6.QtWidgets import QTabWidget
-
 from app.plots.view import ChartView
 from app.roses.estimate_base import ForcesPage
 from app.roses.estimate_charts import four_roses
@@ -9,7 +7,7 @@ from app.roses.estimate_views import BinView, ChainsView, FeatureStudyView, Scor
 from app.roses.estimate_wording import finding
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
-from app.widgets.layout import column, form, panel, row
+from app.widgets.layout import Tabs, column, form, panel, row
 from app.widgets.table import Column, DataTable
 from app.widgets.text import Label
 from core.contacts.binning import DEGREE_BINS
@@ -48,7 +46,7 @@ class EstimatePage(ForcesPage):
         self.roses, self.scores, self.bin = ChartView(), ScoresView(), BinView()
         self.features = FeatureStudyView(self.study_features)
         self.scores.view.clicked.connect(self._open_bin)
-        self.tabs = QTabWidget()
+        self.tabs = Tabs()
         self.tabs.addTab(self.chains, "Frame by frame")
         self.tabs.addTab(self.roses, "Four roses")
         self.tabs.addTab(self.scores, "R by direction")

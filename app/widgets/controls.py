@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QSpinBox
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QSpinBox, QStyle, QStyleOptionComboBox, QStylePainter
 
 from app.widgets.text import literal, tooltip
 
@@ -64,6 +64,18 @@ class Choice(QComboBox):
         if value in self._values:
             with QSignalBlocker(self):
                 self.setCurrentIndex(self._values.index(value))
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        # As Qt paints it, but that a text which does not fit ends in an ellipsis.
+        option: Any = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        control = QStyle.ComplexControl.CC_ComboBox
+        room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(control, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling a page must not change a setting that passes under the pointer.

@@ -1,4 +1,4 @@
-"""Rows, columns, cards and folded sections."""
+"""Rows, columns, tabs, cards and folded sections."""
 
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLayout,
     QScrollArea,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -91,6 +92,12 @@ class _Shrinking(QWidget):
     def heightForWidth(self, width: int) -> int:
         layout = self.layout()
         return layout.minimumHeightForWidth(width) if layout else -1
+
+
+class Tabs(QTabWidget):
+    def hasHeightForWidth(self) -> bool:
+        # Where a tab has wrapped text, Qt would scroll the page rather than let charts and tables shrink.
+        return False
 
 
 class Card(QFrame):

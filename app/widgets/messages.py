@@ -64,6 +64,7 @@ class Messages(QWidget):
         if text:
             self.shown[name] = Message(text, level, actions)
             self._column.insertWidget(position, self.shown[name])
+            self.shown[name].show()
         self.setVisible(bool(self.shown))
 
     def clear(self, *names: str) -> None:

@@ -1,6 +1,7 @@
 """The order in which Tab visits controls: as they are laid out, where Qt would go by when they were made."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
@@ -48,6 +49,6 @@ def _place(layout: QLayout, widget: QWidget) -> list[int]:
 
 def _cell(layout: QLayout, index: int) -> list[int]:
     if isinstance(layout, QGridLayout | QFormLayout):
-        line, *_ = layout.getItemPosition(index)  # type: ignore[misc]
-        return [line, index]
+        position: Any = layout.getItemPosition(index)
+        return [position[0], index]
     return [index]

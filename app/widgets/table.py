@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from app.widgets.overrides import called_by_qt
 from app.widgets.table_header import TableHeader
 from app.widgets.table_model import CellStyle, Column, ColumnModel, Index, Styler
+from app.widgets.theme import THEME
 from core.tables.writing import delimited_text
 
 __all__ = ["CellStyle", "Column", "DataTable"]
@@ -144,6 +145,13 @@ class DataTable(QTableView):
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._share_width()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.hasFocus() and self.currentIndex().isValid():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(THEME.colours.link))
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
     @property
     def _descending(self) -> bool:

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from app.shell.jobs import Job
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
-from app.widgets.layout import Scrolled, column, panel, row
+from app.widgets.layout import Scrolled, Tabs, column, panel, row
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, Column
@@ -62,7 +62,7 @@ class CleanPage(Page):
         self.findings, self.rule, self.ledger = FindingList(self.select), Rule(self.select), Ledger(self.select)
         self.search_button = button("Look for rows that a model would not expect", self._find_residuals, "link")
         self.formulae, self.preparation = Formulae(slot), Preparation(slot)
-        self.side = QTabWidget()
+        self.side = Tabs()
         self.side.setFixedWidth(SIDE_WIDTH)
         self._add_tab("Checks", self.findings, self.search_button, self.rule)
         self._add_tab("Ledger", Label("What becomes of every row of the table.", "muted"), self.ledger)

@@ -2,8 +2,7 @@
 
 from itertools import islice
 
-from PySide6.QtWidgets import QTabWidget
-
+from app.widgets.layout import Tabs
 from app.widgets.table import Column, DataTable
 from app.wizard.cells import cell_style, shown_column
 from app.wizard.rows import RowTable
@@ -17,7 +16,7 @@ MOST_CELLS = 20_000
 """The others show on hovering over the rows."""
 
 
-class Preview(QTabWidget):
+class Preview(Tabs):
     def __init__(self) -> None:
         super().__init__()
         self.rows, self.cells, self.lines = RowTable(select_cells=True), DataTable(), DataTable()

@@ -2,11 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.optimiser.entry import optimise_surrogate
 from app.widgets.controls import button
-from app.widgets.layout import clear, column, panel, row
+from app.widgets.layout import Tabs, clear, column, panel, row
 from app.widgets.messages import Symbol
 from app.widgets.text import ElidedLabel, Label, tooltip
 from app.wizard.reloading import Reloader
@@ -31,12 +31,6 @@ FIGURE_GAP, LEAST_TAB_HEIGHT = 28, 250
 GRADE_LEVELS = {"good": "good", "fair": "warning", "poor": "error"}
 
 
-class _Tabs(QTabWidget):
-    def hasHeightForWidth(self) -> bool:
-        # Because of the wrapped captions, Qt would scroll the page rather than let the charts shrink.
-        return False
-
-
 class EvaluatePage(ResultsPage):
     def __init__(self, fitter: Fitter, reloader: Reloader) -> None:
         super().__init__(fitter, to_the_end=True)
@@ -46,7 +40,7 @@ class EvaluatePage(ResultsPage):
         self.learning, self.details = LearningPanel(), DetailsPanel()
         self.details.picked.connect(self.pickers.pick)
         self.leaderboard.setContentsMargins(0, 8, 0, 0)
-        self.tabs = _Tabs(documentMode=True)
+        self.tabs = Tabs()
         self.tabs.addTab(self.accuracy, "Accuracy")
         self.tabs.addTab(self.importance, "What matters")
         self.tabs.addTab(self.effects, "How each input acts")

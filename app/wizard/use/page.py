@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMenu, QTabWidget
+from PySide6.QtWidgets import QMenu
 
 from app.optimiser.entry import optimise_surrogate
 from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import button
-from app.widgets.layout import panel, row
+from app.widgets.layout import Tabs, panel, row
 from app.widgets.page import Page
 from app.wizard.slot import Slot
 from app.wizard.use.map_tab import MapTab
@@ -31,7 +31,7 @@ class UsePage(Page):
         self.slot = slot = Slot(session)
         self.profile, self.map, self.predict = ProfileTab(self, slot), MapTab(self, slot), PredictTab(self, slot)
         self.vessel, self.bed = VesselTab(self, slot), BedTab(self, slot)
-        self.tabs = QTabWidget(documentMode=True)
+        self.tabs = Tabs()
         self.tabs.addTab(self.profile, "Profiler")
         self.tabs.addTab(self.map, "Contour map")
         self.tabs.addTab(self.predict, "Predict rows")

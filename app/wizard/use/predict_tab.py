@@ -46,7 +46,8 @@ class PredictTab(Tab):
         self.save_button = button("Save predictions…", self._save)
         self.options_button = button("Reading options", self._toggle_options, "link")
         self.options = ReadingOptions(self._read_with)
-        self.options.hide()
+        for widget in (self.typed_button, self.options_button, self.options):
+            widget.hide()
         self.messages, self.table = Messages(), DataTable(select_cells=True)
         self.table.setAccessibleName("Predictions")
         self.table.edited.connect(self._change)

@@ -17,7 +17,6 @@ class Tab(QWidget):
     def __init__(self, page: Page, slot: Slot) -> None:
         super().__init__()
         self.page, self.slot = page, slot
-        self.setContentsMargins(0, 8, 0, 0)
 
     def refresh(self) -> None:
         """Called while the tab is in view. It sets the page's headline too."""

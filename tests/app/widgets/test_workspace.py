@@ -45,3 +45,11 @@ def test_a_choice_reports_only_what_the_user_chose(show, qtbot):
     choice.set_options({(1, 2): "Two", 3: "Three"})
     qtbot.keyClick(choice, Qt.Key.Key_Up)
     assert chosen == [(1, 2)]
+
+
+def test_an_error_while_a_workspace_comes_into_view_is_an_error_and_no_crash(session, monkeypatch):
+    workspace = TitleWorkspace(session)
+    monkeypatch.setattr(workspace, "is_done", [].__getitem__)
+    with pytest.raises(IndexError):
+        workspace.show()
+    workspace.close()
