@@ -37,7 +37,8 @@ class Desktop:
         return subprocess.run(search, env=self.env, capture_output=True, text=True).stdout.split()
 
     def wait_for(self, title: str) -> None:
-        wait_until(lambda: self.windows(title), f"the window '{title}' appears")
+        window, *_ = wait_until(lambda: self.windows(title), f"the window '{title}' appears", seconds=120)
+        run("xdotool", "windowactivate", window, env=self.env)
         self.wait_until_idle()
 
     def press(self, *keys: str, wait: bool = True) -> None:

@@ -85,12 +85,18 @@ class Trial:
         self._save_as("Save the report", report)
         desktop.shoot("report")
         shutil.copy(report, self.pictures / "report.pdf")
-        desktop.press("Escape", "ctrl+s")
+        desktop.wait_for("PDF report")
+        desktop.press("Escape")
+        desktop.wait_for("packing.*Grainfit")
+        desktop.press("ctrl+s")
         self._save_as("Save study", self.study)
+        desktop.wait_for("study 1.*Grainfit")
         desktop.press("F1")
         desktop.wait_for("Grainfit manual")
         desktop.shoot("manual")
-        desktop.press("Escape", "ctrl+q")
+        desktop.press("Escape")
+        desktop.wait_for("study 1.*Grainfit")
+        desktop.press("ctrl+q")
         self._expect_no_process("Quit leaves no process")
         expect("ERROR" not in (self.data / "grainfit.log").read_text(encoding="utf-8"), "the log holds no error")
 
@@ -138,6 +144,7 @@ class Trial:
 
     def _save_as(self, title: str, file: Path) -> None:
         self.desktop.wait_for(title)
+        self.desktop.press("Home", "shift+End", wait=False)
         self.desktop.type(file.name)
         self.desktop.press("Return")
         wait_until(file.exists, f"{file.name} is written", seconds=120)

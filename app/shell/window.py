@@ -219,7 +219,10 @@ class MainWindow(QMainWindow):
             _, workspace = self._workspaces.popitem()
             self._stack.removeWidget(workspace)
             workspace.deleteLater()
-        self._go(next((name for name in WORKSPACES if has_work(self.session.study, name)), START))
+        study = self.session.study
+        # An optimum comes after the models that it rests on, even if those are the Surrogate workspace's.
+        first = next((name for name in WORKSPACES if has_work(study, name)), START)
+        self._go("screening" if study.screening.optimum else first)
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.session.name.replace('[*]', '[*][*]')}[*] – Grainfit")
