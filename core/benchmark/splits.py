@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Ints
+from core.arrays import Floats, Ints
 from core.benchmark.settings import BenchmarkSettings
 from core.errors import InputError
 from core.models.domain import few_levels
@@ -97,22 +97,28 @@ def _fold(dataset: Dataset, rows: Ints, held: np.ndarray, random: np.random.Gene
 
 
 def _held_levels(dataset: Dataset, rows: Ints) -> list[np.ndarray]:
-    """The middle level of each input that has an interior one, shared out over a few folds."""
+    """An interior level of each input that has one, shared out over a few folds."""
     numeric = [dataset.x[rows, index] for index, variable in enumerate(dataset.inputs) if not variable.categories]
     folds: list[np.ndarray] = []
     for values in numeric:
-        interior = [values == level for level in few_levels(values)[1:-1]]
-        interior = [held for held in interior if _count(dataset, rows[held]) >= LEAST_HELD_BY_LEVEL]
-        if not interior:
-            continue
-        middle = interior[len(interior) // 2]
-        if any((middle <= held).all() for held in folds):
+        middle = _loneliest_level(dataset, rows, values)
+        if middle is None or any((middle <= held).all() for held in folds):
             continue
         if len(folds) < MOST_LEVEL_FOLDS:
             folds += [middle] if _leaves_enough(dataset, rows, middle, 0.7) else []
         elif _leaves_enough(dataset, rows, (smallest := min(folds, key=np.sum)) | middle, MOST_HELD_BY_LEVELS):
             smallest |= middle
     return folds
+
+
+def _loneliest_level(dataset: Dataset, rows: Ints, values: Floats) -> np.ndarray | None:
+    """The rows on the interior level farthest from its neighbours: users' points lie mostly in the widest gaps."""
+    levels = few_levels(values)
+    gaps = np.diff(levels)
+    for level in levels[1:-1][np.argsort(-gaps[:-1] * gaps[1:], kind="stable")]:
+        if _count(dataset, rows[values == level]) >= LEAST_HELD_BY_LEVEL:
+            return values == level
+    return None
 
 
 def _leaves_enough(dataset: Dataset, rows: Ints, held: np.ndarray, most_held: float) -> bool:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -98,20 +98,21 @@ def _gradient_descent(sample: Sample, settings: Settings) -> Trial:
     return validated(sample, fit)
 
 
+def _bases(features: int, rows: int) -> Iterator[tuple[int, list[tuple[int, ...]]]]:
+    """Degrees and their terms. The first has no interactions, which an orthogonal array could not tell apart."""
+    yield 2, [(other, feature) for feature in range(features) for other in (-1, feature)]
+    for degree in (2, 3, 4):
+        if math.comb(features + degree, degree) <= (MOST_TERMS if degree == 2 else min(MOST_TERMS, 3 * rows)):
+            yield degree, list(itertools.combinations_with_replacement(range(-1, features), degree))[1:]
+
+
 def _polynomial(sample: Sample, _: Settings) -> Trial:
     features = sample.x.shape[1]
     middle, half_span = sample.x.mean(axis=0), np.ptp(sample.x, axis=0) / 2
     half_span[half_span == 0] = 1
     unit = replace(sample, x=(sample.x - middle) / half_span)
     trials = []
-    for degree in (2, 3, 4):
-        if math.comb(features + degree, degree) <= min(MOST_TERMS, 3 * len(sample.y)):
-            factors = list(itertools.combinations_with_replacement(range(-1, features), degree))[1:]
-        elif degree == 2:
-            factors = [(other, feature) for feature in range(features) for other in (-1, feature)]
-            factors += itertools.combinations(range(features), 2) if features**2 < 2 * MOST_TERMS else []
-        else:
-            break
+    for degree, factors in _bases(features, len(sample.y)):
         form = Linear(np.array(factors), np.zeros(len(factors)), 0.0, middle, half_span)
         # Halving each further factor makes the penalty bear harder on higher terms.
         damping = 0.5 ** (form.factors >= 0).sum(axis=1)

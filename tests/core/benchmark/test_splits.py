@@ -38,6 +38,12 @@ def test_a_level_is_left_out_with_its_groups_and_only_if_it_was_really_run():
     assert list(fold.train) == [*range(1, 10), *range(20, 30)]
 
 
+def test_the_level_left_out_is_the_one_in_the_widest_gap():
+    x = np.column_stack([np.repeat([0.1, 0.5, 0.9, 0.99], 10), np.arange(40)])
+    (fold,) = split_rows(make_dataset(x, np.arange(40)), BenchmarkSettings()).between
+    assert set(x[fold.held, 0]) == {0.5}
+
+
 def test_excluding_rows_moves_no_other_across_the_test_split():
     data, excluded = dataset(100), np.arange(100) % 9 == 0
     before, after = (split_rows(each, BenchmarkSettings()) for each in (data, replace(data, excluded=excluded)))

@@ -67,6 +67,12 @@ def test_the_polynomial_recovers_a_quadratic_exactly():
     assert fitted("Polynomial", y=y[:80]).predictor(X[80:]) == pytest.approx(y[80:], abs=1e-5)
 
 
+def test_the_polynomial_does_without_interactions_when_runs_are_few():
+    x = np.random.default_rng(4).random((100, 7))
+    y = ((x - 0.4) ** 2).sum(axis=1)
+    assert fitted("Polynomial", x[:25], y[:25]).predictor(x[25:]) == pytest.approx(y[25:], abs=1e-4)
+
+
 def test_the_network_converges_on_a_small_smooth_table():
     y = np.tanh(3 * UNIT[:, 0] - 2 * UNIT[:, 1]) + UNIT[:, 2] ** 2
     assert np.std(fitted("MLP", y=y[:80]).predictor(X[80:]) - y[80:]) < 0.02 * y.std()
