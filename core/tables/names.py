@@ -31,7 +31,6 @@ _POSITIVE |= {
     "hardness",
     "viscosity",
     "throughput",
-    "repose",
     "count",
     "d10",
     "d50",
