@@ -124,7 +124,7 @@ def _unique(columns: Sequence[Column]) -> tuple[Column, ...]:
 def rows_of(column: Column, rows: Ints) -> Column:
     if not column.spellings:
         return replace(column, numbers=column.numbers[rows])
-    used, codes = np.unique(np.append(column.codes[rows], -1), return_inverse=True)
+    used, codes = np.unique(np.append(column.codes[rows], [-1]), return_inverse=True)
     spellings = tuple(column.spellings[code] for code in used[1:].tolist())
     codes = (codes[:-1] - 1 if spellings else codes[:0]).astype(np.int32)
     return replace(column, numbers=column.numbers[rows], spellings=spellings, codes=codes)

@@ -54,7 +54,7 @@ def test_a_drifting_log_is_cut_into_blocks_of_time(seed):
     a, b, y = (drift(random, 500) for _ in range(3))
     assert dataset_of(table_of(a=a, b=b, out=y), "out").groups.tolist() == np.repeat(range(10), 50).tolist()
     order = random.permutation(500)
-    when = (np.datetime64("2025-01-01T00:00") + order).astype(str)
+    when = (np.datetime64("2025-01-01T00:00") + order.astype("m8[m]")).astype(str)
     groups = dataset_of(table_of(when=when, a=a[order], b=b[order], out=y[order]), "out").groups
     assert len(set(zip(groups, order // 50, strict=True))) == 10
 
@@ -63,7 +63,7 @@ def test_a_drifting_log_is_cut_into_blocks_of_time(seed):
 def test_planned_runs_are_no_log(seed):
     random = np.random.default_rng(seed)
     a, b, c = factorial(range(6), range(6), range(6))
-    when = (np.datetime64("2025-01-01T00:00") + np.arange(216)).astype(str)
+    when = (np.datetime64("2025-01-01T00:00") + np.arange(216).astype("m8[m]")).astype(str)
     assert group_count(table_of(Run=np.arange(216), when=when, a=a, b=b, c=c, out=np.round(a + b / 4))) == 216
     a, b = factorial(np.linspace(0, 1, 40), np.linspace(0, 1, 40))
     assert group_count(table_of(a=a, b=b, out=np.round(a + b, 1))) == 1600
