@@ -101,6 +101,9 @@ class Trial:
         expect("ERROR" not in (self.data / "grainfit.log").read_text(encoding="utf-8"), "the log holds no error")
 
     def double_click_and_kill(self) -> None:
+        # Windows shows a user's file types under HKCR by itself. Wine does not.
+        for name in (".grainfit", "Grainfit.Study"):
+            self.desktop.wine("reg", "copy", rf"HKCU\Software\Classes\{name}", rf"HKCR\{name}", "/s", "/f")
         self.desktop.start("start", "/unix", self.study)
         self.desktop.wait_for("study 1.*Grainfit")
         self.desktop.shoot("reopened")
