@@ -85,14 +85,14 @@ def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:
     model = CATALOGUE[recipe.model]
     assert model.attempt, "a blend is fitted member by member"
     attempt: Callable[[Sample, Settings], Trial] = model.attempt
-    best: list[tuple[float, Settings, Trial]] = []
+    kept: list[tuple[float, Settings, Trial]] = []  # the first trial, and the best
 
     def error_of(settings: Settings) -> float:
         trial = attempt(sample, settings)
-        error = sample.error(trial.held_out)
-        if not best or error < best[0][0]:
-            best[:] = [(error, settings, trial)]
-        return error
+        tried = (sample.error(trial.held_out), settings, trial)
+        if not kept or tried[0] < kept[-1][0]:
+            kept[1:] = [tried]
+        return tried[0]
 
     if sample.group_count < 2:
         raise InputError("Too few independent runs are left to tune it on.")
@@ -101,7 +101,15 @@ def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:
         SEARCHES[recipe.search](error_of, model.space, start, recipe.trials, recipe.seed)
     else:
         error_of(start)
-    return best[0][1:]
+    first, best = kept[0], kept[-1]
+    return (best if _clearly_better(best[2], first[2], sample) else first)[1:]
+
+
+def _clearly_better(challenger: Trial, holder: Trial, sample: Sample) -> bool:
+    """By more than a standard error, since the best of many trials is partly lucky."""
+    gains = (holder.held_out - sample.y) ** 2 - (challenger.held_out - sample.y) ** 2
+    gains = np.bincount(sample.groups, np.nan_to_num(gains))
+    return bool(gains.sum() > np.sqrt(len(gains)) * gains.std())
 
 
 def blend_weights(errors: Sequence[Floats]) -> Floats:

@@ -52,16 +52,15 @@ def _search(x: Floats, y: Floats, polish_rows: int) -> Hyperparameters:
 
 
 def _exact(sample: Sample, kernel: KernelSum, noise: float) -> tuple[KernelSum, Floats]:
-    """With each group's leave-out predictions in closed form."""
+    """With its predictions for the inner folds in closed form. Leaving out single rows would favour it in a blend."""
     covariance = in_chunks(kernel.similarities, sample.x, len(sample.y))
     covariance.flat[:: len(covariance) + 1] += noise
     inverse, _ = inverse_and_log_determinant(covariance)
     pull = inverse.sum(axis=1)
     offset = pull @ sample.y / pull.sum()
     weights = inverse @ (sample.y - offset)
-    residuals = weights / inverse.diagonal()
-    for group in np.flatnonzero(np.bincount(sample.groups) > 1):
-        rows = np.flatnonzero(sample.groups == group)
+    residuals = np.empty_like(weights)
+    for _, rows in sample.folds(5):
         residuals[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], weights[rows])
     return replace(kernel, weights=weights, offset=float(offset)), sample.y - residuals
 

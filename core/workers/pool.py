@@ -14,6 +14,7 @@ from core.workers.process import Crashed, Worker
 from core.workers.tasks import Outcome, Progress, Runner, Task, TaskFailed
 
 FITTING_MODULES = (
+    "core.benchmark.folds",
     "scipy.optimize",
     "sklearn.ensemble",
     "sklearn.linear_model",

@@ -35,13 +35,15 @@ def test_the_gradient_matches_finite_differences(seed):
 
 def test_mean_doubt_and_leave_out_match_scikit_learn():
     x, y, groups = X[:60], Y[:60], np.arange(60) // 2
-    trial = process.fit_process(Sample(x, y, groups))
+    sample = Sample(x, y, groups)
+    trial = process.fit_process(sample)
     form = trial.finish()
     mean, deviation = reference(trial, form, x, y).predict(form.features(X[60:]), return_std=True)
     assert form(X[60:]) == pytest.approx(form.target(mean + form.inner.offset), abs=1e-6)
     assert trial.doubt._deviation(X[60:]) == pytest.approx(deviation, rel=1e-5)
-    left_out = reference(trial, form, x[2:], y[2:]).predict(form.features(x[:2])) + form.inner.offset
-    assert trial.held_out[:2] == pytest.approx(form.target(left_out), abs=1e-6)
+    train, held = sample.folds(5)[0]
+    left_out = reference(trial, form, x[train], y[train]).predict(form.features(x[held])) + form.inner.offset
+    assert trial.held_out[held] == pytest.approx(form.target(left_out), abs=1e-6)
 
 
 def test_the_sparse_process_is_as_good_as_the_exact_one(monkeypatch):
