@@ -1,6 +1,7 @@
 """Install conda-forge's Python for a platform: `conda_python.py PLATFORM FOLDER CACHE`. Needs py-rattler."""
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -15,3 +16,5 @@ async def install(platform: str, folder: str, cache: str) -> None:
 
 
 asyncio.run(install(*sys.argv[1:]))
+# rattler's threads can still be returning when Python shuts down, which then crashes.
+os._exit(0)
