@@ -108,8 +108,8 @@ def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:
 def _clearly_better(challenger: Trial, holder: Trial, sample: Sample) -> bool:
     """By more than a standard error, since the best of many trials is partly lucky."""
     gains = (holder.held_out - sample.y) ** 2 - (challenger.held_out - sample.y) ** 2
-    gains = np.bincount(sample.groups, np.nan_to_num(gains))
-    return bool(gains.sum() > np.sqrt(len(gains)) * gains.std())
+    by_group = np.bincount(sample.groups, np.nan_to_num(gains))
+    return bool(by_group.sum() > np.sqrt(len(by_group)) * by_group.std())
 
 
 def blend_weights(errors: Sequence[Floats]) -> Floats:
