@@ -6,6 +6,7 @@ from dataclasses import astuple
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
+from app.widgets.overrides import called_by_qt
 from app.widgets.table import CellStyle, Column, DataTable
 from core.errors import InputError
 from core.experiments.factor_list import FIELDS, listed_factors, split_lines
@@ -46,6 +47,7 @@ class FactorTable(DataTable):
     def remove_selected(self) -> None:
         self._put({(row, column): "" for row in self.selected_rows() for column in range(len(FIELDS))})
 
+    @called_by_qt
     def event(self, event: QEvent) -> bool:
         # Pasting here fills cells, where the window's own Paste would load a table of trials.
         overriding = event.type() == QEvent.Type.ShortcutOverride
@@ -54,6 +56,7 @@ class FactorTable(DataTable):
             return True
         return super().event(event)
 
+    @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
             self._paste(QGuiApplication.clipboard().text())

@@ -17,6 +17,7 @@ from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice, button, check_box
 from app.widgets.layout import column, panel, row
+from app.widgets.overrides import called_by_qt
 from app.widgets.text import Label
 from app.wizard.use.profiler import Profiler
 from core.errors import InputError
@@ -103,6 +104,7 @@ class OptimisePage(ModelledPage):
         self._charts.setVisible(self._shown is not None and self.tabs.currentIndex() != SEARCH)
         self._show_contests(optimising)
 
+    @called_by_qt
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if self.goals.lines and not event.spontaneous() and not Optimising(self.session.study).request.has_aim:

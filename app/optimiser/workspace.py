@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QShowEvent
 
 from app.optimiser.entry import CONFIRM, DESIGN, EFFECTS, MODEL, OPTIMISE, TRIALS
 from app.shell.session import Session
+from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace
 from app.wizard.reloading import Reloader
@@ -65,6 +66,7 @@ class ScreeningWorkspace(Workspace):
             return bool(screening.surrogates) or (index < min(self.index, MODEL) and not self.blocker(index))
         return bool(optimising.confirmations) if index == CONFIRM else optimising.optimum is not None
 
+    @called_by_qt
     def showEvent(self, event: QShowEvent) -> None:
         optimising = Optimising(self.session.study)
         only_models = optimising.on_surrogate and optimising.surrogates and not optimising.screening.design.factors

@@ -12,6 +12,7 @@ from app.shell.workspaces import WORKSPACES
 from app.widgets.controls import button
 from app.widgets.layout import Card, Scrolled, clear, column, panel, row
 from app.widgets.messages import Symbol
+from app.widgets.overrides import called_by_qt
 from app.widgets.text import ElidedLabel, Label
 
 
@@ -29,10 +30,12 @@ class Tile(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
+    @called_by_qt
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):
             self._on_click()
 
+    @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._on_click()
@@ -95,6 +98,7 @@ class StartPage(QWidget):
         page.setContentsMargins(24, 20, 24, 20)
         self.setLayout(column(Scrolled(page)))
 
+    @called_by_qt
     def showEvent(self, _: QShowEvent) -> None:
         self.list_recent()
 

@@ -32,6 +32,7 @@ from app.shell.workspaces import WORKSPACES, has_work
 from app.widgets.dialogs import ask, ask_folder, ask_open_many, tell
 from app.widgets.layout import column, panel, row
 from app.widgets.messages import Messages
+from app.widgets.overrides import called_by_qt
 from app.widgets.workspace import Workspace
 from core.study.file import SUFFIX
 
@@ -155,6 +156,7 @@ class MainWindow(QMainWindow):
     def show_manual(self) -> None:
         self.manual.open_page(next(iter(WORKSPACES)) if self.place == START else self.place)
 
+    @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
             QTimer.singleShot(0, self, self.paste)
@@ -163,11 +165,13 @@ class MainWindow(QMainWindow):
         else:
             super().keyPressEvent(event)
 
+    @called_by_qt
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _paths_in(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
+    @called_by_qt
     def dropEvent(self, event: QDropEvent) -> None:
         paths = _paths_in(event.mimeData())
         # The file manager waits until this returns, and opening may ask a question.
@@ -175,6 +179,7 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
+    @called_by_qt
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.files.may_discard())
         if event.isAccepted():
