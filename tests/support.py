@@ -1,4 +1,4 @@
-"""Datasets and fitted models for tests."""
+"""Tables, datasets and fitted models for tests."""
 
 import numpy as np
 
@@ -7,7 +7,13 @@ from core.benchmark.final import finalise
 from core.benchmark.settings import BenchmarkSettings
 from core.tables.dataset import Dataset, Variable
 from core.tables.patterns import row_labels
+from core.tables.reading import pasted_source, read_sources
+from core.tables.table import ReadOptions
 from core.workers.tasks import Runner
+
+
+def read_pasted(text, options=None):
+    return read_sources([pasted_source(text)], options or ReadOptions())
 
 
 def make_dataset(x, y, **fields):

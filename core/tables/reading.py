@@ -21,10 +21,6 @@ def read_table(paths: Path | Sequence[Path], options: ReadOptions | None = None)
     return read_sources(file_sources([paths] if isinstance(paths, Path) else paths), options or ReadOptions())
 
 
-def read_pasted(text: str, options: ReadOptions | None = None) -> Table:
-    return read_sources([pasted_source(text)], options or ReadOptions())
-
-
 def file_sources(paths: Sequence[Path]) -> list[Source]:
     return [Source(path.name, str(path.absolute())) for path in paths]
 

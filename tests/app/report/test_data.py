@@ -1,8 +1,8 @@
 from app.report.blocks import Bullets, Table
 from app.report.data import data_section
 from core.tables.outliers import exclude
-from core.tables.reading import read_pasted
 from core.tables.roles import guess_choices
+from tests.support import read_pasted
 
 
 def test_the_report_accounts_for_every_row_and_odd_cell():

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from core.errors import InputError
 from core.tables import delimited, limits, parsing
 from core.tables.ledger import changed_cells
-from core.tables.reading import read_pasted, read_table
+from core.tables.reading import read_table
 from core.tables.roles import guess_choices
 from core.tables.table import ReadOptions, find_column
 from tests.core.tables.support import content
+from tests.support import read_pasted
 
 HEADER = "binder,d50 [µm],speed [rpm],offset [mm],yield [%]"
 ROWS = ["PVP,45.5,1200,-0.5,81.25", "Starch,90,1500,0.25,84.1", "PVP,125,900,-1.5,77.9", "Starch,63,2100,0.75,90.35"]
