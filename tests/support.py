@@ -7,7 +7,7 @@ from core.benchmark.final import finalise
 from core.benchmark.settings import BenchmarkSettings
 from core.tables.dataset import Dataset, Variable
 from core.tables.patterns import row_labels
-from core.tables.reading import pasted_source, read_sources
+from core.tables.reading.files import pasted_source, read_sources
 from core.tables.table import ReadOptions
 from core.workers.tasks import Runner
 

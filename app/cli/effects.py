@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.experiments.effects import Effects, FactorEffect, analyse_effects
 from core.experiments.plan import EffectsSettings
 from core.experiments.tabulation import anova_table, level_table, pair_table, range_table
-from core.tables.findings import warnings_about
+from core.tables.cleaning.findings import warnings_about
 from core.tables.table import find_column, quoted
 
 PAIRS_SHOWN = 10

@@ -16,7 +16,7 @@ from core.study import fitting
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
-from core.tables.findings import warnings_about
+from core.tables.cleaning.findings import warnings_about
 from core.tables.updating import reload_table
 from core.workers.tasks import Runner
 

@@ -10,8 +10,8 @@ from app.cli.table_options import add_role_arguments, add_table_arguments, choic
 from core.errors import InputError
 from core.numbers import counted, significant
 from core.tables.building import build_dataset
-from core.tables.findings import warnings_about
-from core.tables.ledger import changed_cells, describe_reading
+from core.tables.cleaning.findings import warnings_about
+from core.tables.cleaning.ledger import changed_cells, describe_reading
 from core.tables.summary import summarise_columns
 
 CELLS_SHOWN = 20

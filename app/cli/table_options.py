@@ -8,10 +8,10 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.tables.choices import Choices, Exclusion, Role
-from core.tables.delimited import DELIMITERS
 from core.tables.derived import add_derived, with_derived
-from core.tables.reading import read_table
-from core.tables.roles import settle, with_named_roles
+from core.tables.reading.delimited import DELIMITERS
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import settle, with_named_roles
 from core.tables.table import Kind, ReadOptions, Table, find_column
 
 DELIMITER_NAMES = {name: character for character, name in DELIMITERS.items()} | {"\\t": "\t"}

@@ -20,7 +20,7 @@ from core.experiments import calculations
 from core.experiments.plan import Calculation
 from core.numbers import with_unit
 from core.tables.cells import typed_number
-from core.tables.reading import read_table
+from core.tables.reading.files import read_table
 from core.tables.table import Table
 
 THROW_FIELDS = {

@@ -21,7 +21,7 @@ from core.optimisation.confirmation import Confirmation, confirmations_in
 from core.optimisation.tabulation import confirmations_table, next_runs_table
 from core.optimisation.wording import confirmation_advice
 from core.study.optimising import Optimising
-from core.tables.reading import read_table
+from core.tables.reading.files import read_table
 
 PURPOSES = {"optimum": "the optimum", "model": "the model everywhere"}
 CHECKED, NEXT_RUNS = range(2)

@@ -9,8 +9,8 @@ from app.wizard.clean.charts import histograms
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
-from core.tables.findings import cleaning_findings, doubt_warnings, rejection_warnings
-from core.tables.ledger import changed_cells, count_changed_cells, describe_reading, row_ledger, row_list
+from core.tables.cleaning.findings import cleaning_findings, doubt_warnings, rejection_warnings
+from core.tables.cleaning.ledger import changed_cells, count_changed_cells, describe_reading, row_ledger, row_list
 from core.tables.summary import summarise_columns
 from core.tables.table import Table, quoted
 

@@ -17,8 +17,8 @@ from core.study.modelling import Modelling
 from core.study.optimising import Optimising
 from core.study.screening import Screening
 from core.study.study import Study
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 from core.tables.writing import write_table
 from core.workers.tasks import Runner
 from resources import RESOURCES

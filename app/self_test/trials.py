@@ -12,7 +12,7 @@ from core.experiments.run_sheet import KINDS, make_run_sheet
 from core.export.files import FORMATS, export_models
 from core.study.fitting import compare, evaluate, run_steps
 from core.tables.making import make_table
-from core.tables.roles import guess_choices
+from core.tables.roles.guessing import guess_choices
 from core.workers.tasks import Runner
 
 NAMES = ("a", "b", "c", "d")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.shell.workspaces import WORKSPACES
 from core.study.file import SUFFIX
-from core.tables.reading import TABLE_SUFFIXES
+from core.tables.reading.files import TABLE_SUFFIXES
 
 STUDIES = f"Grainfit studies (*{SUFFIX})"
 TABLES = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"

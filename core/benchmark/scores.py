@@ -7,8 +7,8 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.benchmark.results import Score
+from core.tables.cleaning.repeats import find_repeats
 from core.tables.dataset import Dataset
-from core.tables.repeats import find_repeats
 
 COVERAGE = 0.9
 SIGNIFICANCE = 0.05

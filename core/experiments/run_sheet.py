@@ -17,7 +17,7 @@ from core.experiments.templates import throw_of_runs
 from core.numbers import counted
 from core.tables.cells import fold, number_text
 from core.tables.dataset import Variable
-from core.tables.responses import RUN, STANDARD_ORDER
+from core.tables.roles.plan import RUN, STANDARD_ORDER
 from core.tables.writing import write_table
 
 MOST_LEVELS_LISTED = 10

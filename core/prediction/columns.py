@@ -10,8 +10,8 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.models.surrogate import Surrogate
 from core.numbers import counted
+from core.tables.cleaning.ledger import row_list
 from core.tables.dataset import Variable
-from core.tables.ledger import row_list
 from core.tables.matching import input_matrix
 from core.tables.table import Table
 from core.tables.writing import write_table

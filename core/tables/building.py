@@ -12,11 +12,11 @@ from core.tables.derived import translate, with_derived
 from core.tables.groups import find_groups
 from core.tables.limits import MAX_INPUTS
 from core.tables.names import guess_limits, names_clock
-from core.tables.parsing import MAX_CATEGORIES
 from core.tables.patterns import present
-from core.tables.responses import run_sheet_plan
+from core.tables.reading.parsing import MAX_CATEGORIES
+from core.tables.roles.plan import run_sheet_plan
+from core.tables.roles.unusable import is_clock, is_damaged, is_serial_date
 from core.tables.table import Column, Table
-from core.tables.unusable import is_clock, is_damaged, is_serial_date
 
 
 def variable_of(column: Column, choices: Choices) -> Variable:

@@ -11,12 +11,12 @@ import numpy as np
 from core.arrays import Ints
 from core.errors import InputError
 from core.tables.cells import fold
-from core.tables.dates import could_be_serial, from_serial
-from core.tables.grid import Grid
 from core.tables.limits import check_size
 from core.tables.names import names_date
-from core.tables.parsing import Conventions, learn_decimal, parse_column, with_kind
-from core.tables.stray_rows import EMPTY, SECOND_TABLE, find_stray_rows
+from core.tables.reading.dates import could_be_serial, from_serial
+from core.tables.reading.grid import Grid
+from core.tables.reading.parsing import Conventions, learn_decimal, parse_column, with_kind
+from core.tables.reading.stray_rows import EMPTY, SECOND_TABLE, find_stray_rows
 from core.tables.table import UNNAMED, Column, ReadOptions, SkippedLine, Source, Table, find_column, quoted
 
 Cell = float | str | None

@@ -16,10 +16,10 @@ from core.tables.derived import translate
 from core.tables.limits import check_size
 from core.tables.making import Cell, joined, make_table, rows_of
 from core.tables.patterns import row_labels
-from core.tables.reading import read_sources, source_bytes
-from core.tables.roles import guess_again
+from core.tables.reading.files import read_sources, source_bytes
+from core.tables.roles.guessing import guess_again
+from core.tables.roles.unusable import CONSTANT, EMPTY
 from core.tables.table import ReadOptions, Source, Table, find_column, quoted
-from core.tables.unusable import CONSTANT, EMPTY
 from core.workers.tasks import Runner
 
 T = TypeVar("T")

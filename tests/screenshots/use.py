@@ -7,8 +7,8 @@ from core.granular.packing import SizeClass, Vessel
 from core.study.fitting import compare, evaluate, run_steps
 from core.study.modelling import Modelling
 from core.study.study import Study
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 
 VESSEL = Vessel(width=200, level=300, density=2500, classes=(SizeClass(2.7, 30), SizeClass(3, 40), SizeClass(3.3, 30)))
 

@@ -13,9 +13,9 @@ from core.arrays import Ints
 from core.errors import InputError
 from core.numbers import counted
 from core.tables.choices import Choices
-from core.tables.findings import Finding
-from core.tables.ledger import Entry, row_list
-from core.tables.outliers import COMPARISONS, IS_MISSING, rows_where
+from core.tables.cleaning.findings import Finding
+from core.tables.cleaning.ledger import Entry, row_list
+from core.tables.cleaning.outliers import COMPARISONS, IS_MISSING, rows_where
 from core.tables.table import Table
 
 Select = Callable[[Ints, str], object]

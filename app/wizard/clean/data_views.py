@@ -10,7 +10,7 @@ from app.widgets.controls import Choice
 from app.widgets.layout import column, panel, row
 from app.wizard.clean.charts import box_plots, correlation_map, histograms, scatter_plots
 from core.arrays import Bools
-from core.tables.review import Review
+from core.tables.cleaning.review import Review
 
 BOXES, HISTOGRAMS, SCATTER, CORRELATIONS = range(4)
 CHOICE_WIDTH = 170

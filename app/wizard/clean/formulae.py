@@ -11,7 +11,7 @@ from app.widgets.text import Label
 from app.wizard.slot import Slot
 from core.errors import InputError
 from core.tables.derived import add_derived, remove_derived
-from core.tables.roles import guess_again
+from core.tables.roles.guessing import guess_again
 
 HELP = "Use the names of columns with + − * / ^ and sqrt, exp, log, log10, abs, sin, cos, tan, radians, min or max."
 

@@ -27,9 +27,9 @@ from core.arrays import Bools, Ints
 from core.benchmark.residuals import out_of_fold_residuals
 from core.numbers import counted
 from core.tables.choices import Choices
-from core.tables.ledger import row_ledger
-from core.tables.outliers import exclude, find_mispredicted, restore
-from core.tables.review import Review, review
+from core.tables.cleaning.ledger import row_ledger
+from core.tables.cleaning.outliers import exclude, find_mispredicted, restore
+from core.tables.cleaning.review import Review, review
 from core.tables.table import Table
 
 SIDE_WIDTH = 380

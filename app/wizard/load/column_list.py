@@ -14,7 +14,7 @@ from app.widgets.text import Label
 from app.wizard.slot import Slot
 from core.tables.cells import tidy
 from core.tables.choices import Role
-from core.tables.roles import with_kind, with_role
+from core.tables.roles.guessing import with_kind, with_role
 from core.tables.summary import ColumnSummary, summarise_columns
 from core.tables.table import Kind
 

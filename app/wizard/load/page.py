@@ -23,10 +23,10 @@ from core.models.preprocessing import Preprocessing
 from core.numbers import counted
 from core.prediction.use import Use
 from core.tables.choices import Choices
-from core.tables.findings import doubt_warnings, leak_warnings, rejection_warnings, side_by_side_replicates
-from core.tables.ledger import describe_reading
-from core.tables.reading import TABLE_SUFFIXES, file_sources, pasted_source
-from core.tables.roles import settle, with_only_target
+from core.tables.cleaning.findings import doubt_warnings, leak_warnings, rejection_warnings, side_by_side_replicates
+from core.tables.cleaning.ledger import describe_reading
+from core.tables.reading.files import TABLE_SUFFIXES, file_sources, pasted_source
+from core.tables.roles.guessing import settle, with_only_target
 from core.tables.table import ReadOptions, Source, Table, quoted
 from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
 

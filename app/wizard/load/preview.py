@@ -7,8 +7,8 @@ from app.widgets.table import Column, DataTable
 from app.wizard.cells import cell_style, shown_column
 from app.wizard.rows import RowTable
 from core.tables.choices import Choices
+from core.tables.cleaning.ledger import ChangedCell, changed_cells, count_changed_cells
 from core.tables.derived import with_derived
-from core.tables.ledger import ChangedCell, changed_cells, count_changed_cells
 from core.tables.table import Table
 
 ROWS, CELLS, LINES = range(3)

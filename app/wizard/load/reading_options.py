@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from app.widgets.controls import Choice, WholeNumber
 from app.widgets.layout import column, row
 from app.widgets.text import Label
-from core.tables.delimited import DELIMITERS
+from core.tables.reading.delimited import DELIMITERS
 from core.tables.table import ReadOptions
 
 ENCODINGS = {

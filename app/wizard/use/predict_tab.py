@@ -26,7 +26,7 @@ from core.numbers import counted
 from core.prediction.columns import OUTSIDE, PredictedTable, inputs_of, predict_table
 from core.prediction.point import Settings, predict_settings, setting_text, settings_of
 from core.tables.dataset import Variable
-from core.tables.reading import TABLE_SUFFIXES, file_sources, pasted_source, read_sources
+from core.tables.reading.files import TABLE_SUFFIXES, file_sources, pasted_source, read_sources
 from core.tables.table import ReadOptions, Source, Table
 from core.tables.writing import write_table
 

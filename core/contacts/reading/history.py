@@ -9,7 +9,7 @@ from core.arrays import Floats
 from core.contacts.reading.names import plain
 from core.contacts.run import Run
 from core.errors import InputError
-from core.tables.reading import read_table
+from core.tables.reading.files import read_table
 
 STEP_NAMES = ("step", "timestep", "cycle", "iter", "iteration", "frame", "scan")
 TIME_NAMES = ("time", "t")

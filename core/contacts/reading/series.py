@@ -15,7 +15,7 @@ from core.contacts.reading.meanings import Kind, Reading
 from core.contacts.reading.names import kind_by_name, meanings_by_name
 from core.contacts.reading.recognition import is_dump
 from core.errors import InputError
-from core.tables.reading import TABLE_SUFFIXES
+from core.tables.reading.files import TABLE_SUFFIXES
 
 # A larger table in a folder is opened only if its header shows that it is wanted.
 LARGEST_STRANGER = 20_000_000

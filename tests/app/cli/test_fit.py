@@ -15,7 +15,7 @@ from app.wizard.workspace import EVALUATE
 from core.study import fitting
 from core.study.file import open_study
 from core.study.study import Study
-from core.tables.roles import settle as settle_roles
+from core.tables.roles.guessing import settle as settle_roles
 from core.workers.pool import Pool
 from core.workers.tasks import Runner
 from tests.app.wizard.runs import ANGLE, FEW, modelling_of, write_runs

@@ -8,7 +8,7 @@ from app.report.blocks import Table
 from app.report.trials import effects_section
 from core.study.modelling import Modelling
 from core.tables.making import make_table
-from core.tables.roles import guess_choices
+from core.tables.roles.guessing import guess_choices
 from tests.core.experiments.test_effects import GRID, L9, L9_RESULTS, additive
 
 

@@ -15,7 +15,7 @@ from core.study.file import open_study, save_study
 from core.study.optimising import Optimising
 from core.study.screening import Screening
 from core.study.study import Study
-from core.tables.reading import read_table
+from core.tables.reading.files import read_table
 from core.tables.writing import write_table
 from tests.app.optimiser.test_design_page import click_cell, type_keys
 from tests.app.optimiser.trials import EFFICIENCY, SETTINGS, SPEED, TILT, fitted, responses, write_trials

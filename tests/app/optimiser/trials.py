@@ -7,8 +7,8 @@ import numpy as np
 from core.benchmark.settings import BenchmarkSettings
 from core.study.fitting import run_steps
 from core.study.modelling import Modelling
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 from core.tables.writing import write_table
 from core.workers.tasks import Runner
 

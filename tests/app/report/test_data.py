@@ -1,7 +1,7 @@
 from app.report.blocks import Bullets, Table
 from app.report.data import data_section
-from core.tables.outliers import exclude
-from core.tables.roles import guess_choices
+from core.tables.cleaning.outliers import exclude
+from core.tables.roles.guessing import guess_choices
 from tests.support import read_pasted
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from core.benchmark.settings import BenchmarkSettings
 from core.study.modelling import Modelling
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 from core.tables.writing import write_table
 
 HEADERS = ("friction", "<b>speed</b> [m/s]", "粒径 [µm]", "angle [deg]", "mass [kg]")

@@ -7,7 +7,7 @@ from app.wizard.clean.data_views import CORRELATIONS, HISTOGRAMS, SCATTER
 from app.wizard.clean.page import CleanPage
 from app.wizard.slot import Slot
 from core.models.preprocessing import Preprocessing
-from core.tables.roles import guess_choices
+from core.tables.roles.guessing import guess_choices
 from tests.app.plots.mouse import click_at, drag
 from tests.core.tables.support import hypercube, table_of
 

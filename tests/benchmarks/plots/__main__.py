@@ -19,8 +19,8 @@ def example(pool):
     from core.study.fitting import run_steps
     from core.study.modelling import Modelling
     from core.study.study import Study
-    from core.tables.reading import read_table
-    from core.tables.roles import guess_choices
+    from core.tables.reading.files import read_table
+    from core.tables.roles.guessing import guess_choices
 
     table = read_table(EXAMPLE)
     return Study(run_steps(Modelling(table, guess_choices(table)), pool.runner()))

@@ -11,8 +11,8 @@ from core.study.fitting import compare, evaluate, run_steps
 from core.study.optimising import Optimising
 from core.study.screening import Screening
 from core.study.study import Study
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 from core.workers.pool import Pool
 from resources import RESOURCES
 

@@ -4,8 +4,8 @@ import time
 
 from core.study.fitting import compare
 from core.study.modelling import Modelling
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 from core.workers.pool import Pool
 from tests.benchmarks.surrogate import tables
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.reading import read_table
+from core.tables.reading.files import read_table
 
 ROWS, REPEATS = 100_000, 7
 

@@ -24,7 +24,7 @@ from core.export.files import FORMATS, export_models
 from core.study.fitting import compare, evaluate, run_steps
 from core.study.modelling import Modelling
 from core.tables.making import make_table
-from core.tables.roles import guess_choices
+from core.tables.roles.guessing import guess_choices
 from core.workers.tasks import Runner
 
 NAMES = list("abcdefg")

@@ -9,8 +9,8 @@ from core.experiments.effects import analyse_effects, interaction
 from core.experiments.plan import DesignSettings, EffectsSettings, FactorRow
 from core.experiments.run_sheet import make_run_sheet
 from core.tables.making import make_table
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 
 L9 = np.array([[int(level) for level in column] for column in ("111222333", "123123123", "123231312", "123312231")]).T
 L9_RESULTS = np.array([6.25, 4.97, 4.54, 7.53, 5.54, 5.5, 11.4, 10.9, 8.95])

@@ -16,7 +16,7 @@ from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.choices import Exclusion
 from core.tables.making import make_table
-from core.tables.roles import guess_choices
+from core.tables.roles.guessing import guess_choices
 from core.workers.tasks import Runner
 
 RANDOM = np.random.default_rng(0)

@@ -8,7 +8,7 @@ from core.benchmark.settings import BenchmarkSettings
 from core.study.fitting import compare, evaluate, run_steps
 from core.study.modelling import Modelling
 from core.tables.making import make_table
-from core.tables.roles import guess_choices
+from core.tables.roles.guessing import guess_choices
 from core.workers.tasks import Runner
 
 SIZE, FRICTION, BINDER = INPUTS = "d50 [mm]", "<b>μ</b>", "=binder"

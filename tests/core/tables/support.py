@@ -4,7 +4,7 @@ import numpy as np
 
 from core.tables.building import build_dataset
 from core.tables.making import make_table
-from core.tables.roles import guess_choices
+from core.tables.roles.guessing import guess_choices
 
 
 def table_of(**columns):

@@ -10,7 +10,7 @@ from core.tables.derived import add_derived, with_derived
 from core.tables.formula import evaluate
 from core.tables.making import make_table
 from core.tables.matching import input_matrix
-from core.tables.roles import guess_again, guess_choices, with_role
+from core.tables.roles.guessing import guess_again, guess_choices, with_role
 from tests.core.tables.support import dataset_of, factorial, hypercube, table_of
 from tests.support import read_pasted
 

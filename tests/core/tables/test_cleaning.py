@@ -6,12 +6,12 @@ from scipy import stats
 
 from core.errors import InputError
 from core.tables.building import build_dataset
-from core.tables.ledger import row_ledger, row_list
-from core.tables.outliers import exclude, find_outliers, rank_correlations, restore, robust_z, rows_where
-from core.tables.reading import read_table
-from core.tables.repeats import find_repeats
-from core.tables.review import review
-from core.tables.roles import guess_choices, with_role
+from core.tables.cleaning.ledger import row_ledger, row_list
+from core.tables.cleaning.outliers import exclude, find_outliers, rank_correlations, restore, robust_z, rows_where
+from core.tables.cleaning.repeats import find_repeats
+from core.tables.cleaning.review import review
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices, with_role
 from core.tables.updating import append_rows, reload_table, source_changed
 from tests.core.tables.support import dataset_of, factorial, table_of
 

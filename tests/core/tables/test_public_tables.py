@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from core.tables.building import build_dataset
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 from core.tables.table import ReadOptions
 
 DESIGNS = "doe/published_designs_l27_bbd_ccd.xlsx"

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.tables import delimited, limits, parsing
-from core.tables.ledger import changed_cells
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices
+from core.tables import limits
+from core.tables.cleaning.ledger import changed_cells
+from core.tables.reading import delimited, parsing
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices
 from core.tables.table import ReadOptions, find_column
 from tests.core.tables.support import content
 from tests.support import read_pasted

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from core.tables.findings import leak_warnings, side_by_side_replicates
-from core.tables.reading import read_table
-from core.tables.roles import guess_choices, with_only_target, with_role
+from core.tables.cleaning.findings import leak_warnings, side_by_side_replicates
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_choices, with_only_target, with_role
 from resources import RESOURCES
 from tests.core.tables.support import dataset_of, factorial, hypercube, roles_of, table_of
 

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from core.errors import InputError
-from core.tables.reading import read_table
+from core.tables.reading.files import read_table
 from core.tables.table import ReadOptions
 from core.tables.writing import write_table, write_workbook
 from tests.core.tables.support import content

@@ -12,7 +12,7 @@ from core.contacts.reading.blocks import Block, Log, number_in_name
 from core.contacts.reading.formats.units import is_length, to_si
 from core.contacts.reading.names import kind_by_name, meanings_by_name
 from core.errors import InputError
-from core.tables.reading import read_table
+from core.tables.reading.files import read_table
 
 LENGTH = re.compile("[abdp]?[xyz]|[xyzr][12]|radius|diameter|distance|overlap")
 

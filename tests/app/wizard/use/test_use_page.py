@@ -12,7 +12,7 @@ from app.plots import layers
 from app.wizard.use import profiler as profiler_module
 from core.study.fitting import compare, evaluate, run_steps
 from core.study.study import Study
-from core.tables.reading import read_table
+from core.tables.reading.files import read_table
 from core.workers.tasks import Runner
 from tests.app.plots.mouse import click_at, drag
 from tests.app.wizard.runs import ANGLE, modelling_of, write_runs

@@ -11,11 +11,11 @@ from core.tables import names
 from core.tables.choices import Choices, Role
 from core.tables.derived import sources_of, with_derived
 from core.tables.groups import FEWEST_GROUPS, joined_groups
-from core.tables.leaks import find_leaks
 from core.tables.patterns import explained, first_rows, has_levels, is_free, present, row_labels, sample_rows
-from core.tables.responses import Plan, find_plan, run_sheet_plan
+from core.tables.roles.leaks import find_leaks
+from core.tables.roles.plan import Plan, find_plan, run_sheet_plan
+from core.tables.roles.unusable import NAMED_IDENTIFIER, why_unusable
 from core.tables.table import Kind, Table, find_column
-from core.tables.unusable import NAMED_IDENTIFIER, why_unusable
 
 MOST_GUESSED_TARGETS = 6
 FOLLOWS = "It follows several inputs, as a result does. Make it an input if it is known before a run."

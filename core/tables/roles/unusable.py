@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.tables import names
-from core.tables.dates import could_be_serial, is_month
 from core.tables.patterns import MOST_LEVELS, is_sorted, present, sample_rows
+from core.tables.reading.dates import could_be_serial, is_month
 from core.tables.table import UNNAMED, Column, Kind, Table
 
 DAMAGED_SHARE = 0.2

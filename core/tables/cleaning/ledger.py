@@ -10,8 +10,8 @@ from core.arrays import Ints
 from core.numbers import counted
 from core.tables.cells import number_text
 from core.tables.choices import Choices
-from core.tables.delimited import DELIMITERS
 from core.tables.derived import with_derived
+from core.tables.reading.delimited import DELIMITERS
 from core.tables.table import Column, Table, quoted
 
 

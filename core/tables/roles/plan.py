@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from core.arrays import Floats
 from core.tables.cells import fold
-from core.tables.factors import inferred_factors, planned_factors
 from core.tables.patterns import (
     has_levels,
     is_explained,
@@ -14,6 +13,7 @@ from core.tables.patterns import (
     is_swept,
     present,
 )
+from core.tables.roles.factors import inferred_factors, planned_factors
 from core.tables.table import Table
 
 RUN, STANDARD_ORDER = "Run", "Std order"

@@ -17,9 +17,9 @@ import numpy as np
 
 from core.errors import InputError
 from core.tables.cells import CODE, read_number
-from core.tables.grid import Grid, columns_of, is_filled
-from core.tables.layout import HEAD_LINES, Layout, Row, find_layout, is_number
 from core.tables.limits import MAX_ROWS, check_size
+from core.tables.reading.grid import Grid, columns_of, is_filled
+from core.tables.reading.layout import HEAD_LINES, Layout, Row, find_layout, is_number
 from core.tables.table import ReadOptions, SkippedLine
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "bar"}

@@ -11,9 +11,9 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.tables.cells import CODE, LARGEST, Reading, fold, is_missing, read_number, unguarded
-from core.tables.dates import is_date, read_dates
-from core.tables.grid import is_filled
 from core.tables.patterns import present
+from core.tables.reading.dates import is_date, read_dates
+from core.tables.reading.grid import is_filled
 from core.tables.table import Column, Kind
 from core.tables.units import canonical, is_unit, split_header
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Bools
-from core.tables.layout import Layout
+from core.tables.reading.layout import Layout
 from core.tables.table import ReadOptions, SkippedLine
 
 

@@ -9,15 +9,15 @@ import numpy as np
 from core.arrays import Ints
 from core.numbers import counted, with_unit
 from core.tables.choices import Choices
+from core.tables.cleaning.repeats import find_repeats
 from core.tables.dataset import Dataset
-from core.tables.leaks import LEAK, find_leaks
 from core.tables.names import words_of
 from core.tables.patterns import sample_rows
-from core.tables.repeats import find_repeats
-from core.tables.responses import find_plan
-from core.tables.roles import sampled_columns
+from core.tables.roles.guessing import sampled_columns
+from core.tables.roles.leaks import LEAK, find_leaks
+from core.tables.roles.plan import find_plan
+from core.tables.roles.unusable import CONSTANT, EMPTY
 from core.tables.table import Table, quoted
-from core.tables.unusable import CONSTANT, EMPTY
 
 PLACEHOLDERS = (-99.0, -999.0, -9999.0, -99999.0)
 NEVER_ZERO = {"density", "diameter", "d10", "d50", "d90", "viscosity"}

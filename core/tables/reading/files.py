@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError
-from core.tables.delimited import decode, split_text
 from core.tables.limits import check_size
 from core.tables.making import appended, stacked, table_of
+from core.tables.reading.delimited import decode, split_text
+from core.tables.reading.workbook import is_workbook, split_workbook
 from core.tables.table import ReadOptions, Source, Table
-from core.tables.workbook import is_workbook, split_workbook
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PASTED = "the pasted text"

@@ -9,10 +9,10 @@ from core.arrays import Bools, Floats, Ints
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
+from core.tables.cleaning.findings import Finding, cleaning_findings, left_out_columns
+from core.tables.cleaning.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations
 from core.tables.dataset import Dataset
 from core.tables.derived import with_derived
-from core.tables.findings import Finding, cleaning_findings, left_out_columns
-from core.tables.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations
 from core.tables.table import Table, quoted
 
 

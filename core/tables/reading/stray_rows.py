@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.tables.cells import fold, is_missing
-from core.tables.layout import is_comment
+from core.tables.reading.layout import is_comment
 from core.tables.table import Column
 from core.tables.units import is_unit, unbracketed
 
