@@ -14,7 +14,7 @@ from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.splits import split_rows
 from core.errors import InputError
 from core.models.catalogue import CATALOGUE
-from core.models.domain import fit_domain
+from core.models.domain_fitting import fit_domain
 from core.models.fitting import Fit, Recipe, blend_weights, blended, fit
 from core.models.intervals import Intervals
 from core.models.readable import readable_parameters

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.benchmark.settings import BenchmarkSettings
 from core.errors import InputError
-from core.models.domain import few_levels
+from core.levels import few_levels
 from core.models.preprocessing import check_logarithms
 from core.numbers import counted
 from core.tables.dataset import Dataset

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.models import domain as domains
-from core.models.domain import fit_domain
+from core.models import domain_fitting
+from core.models.domain_fitting import fit_domain
 
 RANDOM = np.random.default_rng(0)
 
@@ -22,7 +22,7 @@ def test_no_run_is_outside_its_own_data(seed, rows, inputs, most_rows):
     x = random.lognormal(size=(rows, inputs)).round(seed % 3) * 10.0 ** random.integers(-6, 6, inputs)
     x[random.random(x.shape) < 0.03] = np.nan
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(domains, "MOST_DOMAIN_ROWS", most_rows)
+        patch.setattr(domain_fitting, "MOST_DOMAIN_ROWS", most_rows)
         domain = fit_domain(x, np.zeros(inputs, int))
     assert domain.remoteness(np.vstack([x, domain.typical])).max() <= 1
 

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from core.models.domain import fit_domain
+from core.models.domain_fitting import fit_domain
 from core.models.forms import Formula
 from core.models.intervals import Intervals
 from core.models.predictor import Decoder, Encoder, Predictor
