@@ -5,8 +5,8 @@ from pathlib import Path
 
 from app.cli.console import Output, workers
 from app.cli.study_options import add_study_arguments, modelling_from
-from core.export.files import FORMATS, export_models
-from core.export.stand_ins import stand_ins, with_formulae
+from core.export.excel.stand_ins import stand_ins, with_formulae
+from core.export.formats import FORMATS, export_models
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from app.wizard.results.captions import making
 from app.wizard.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
 from core.errors import InputError
-from core.study import fitting
+from core.study import modelling_steps
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
@@ -37,10 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Output:
     _check_destinations(arguments)
-    steps = [fitting.evaluate, fitting.explain] if arguments.out or arguments.report else [fitting.evaluate]
+    steps = (
+        [modelling_steps.evaluate, modelling_steps.explain]
+        if arguments.out or arguments.report
+        else [modelling_steps.evaluate]
+    )
     with workers() as runner:
         study = _reopened(arguments) if arguments.table.suffix.lower() == SUFFIX else _new(arguments)
-        modelling = fitting.run_steps(study.surrogate, runner, [fitting.compare, _check_picks, *steps])
+        modelling = modelling_steps.run_steps(study.surrogate, runner, [modelling_steps.compare, _check_picks, *steps])
     study = replace(study, surrogate=modelling)
     if arguments.out:
         save_study(study, arguments.out)

@@ -9,7 +9,6 @@ from app.cli.table_options import add_table_arguments, table_from
 from core.errors import InputError
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE, predict_table
-from core.study.models import poor_model_warnings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +27,7 @@ def run(arguments: argparse.Namespace) -> Output:
     surrogates = modelling.require_surrogates()
     predicted = predict_table(surrogates, table_from(arguments, arguments.table))
     predicted.write(arguments.out)
-    warnings = [*poor_model_warnings(modelling), *predicted.remarks()]
+    warnings = [*modelling.poor_model_warnings, *predicted.remarks()]
     data = {
         "out": str(arguments.out),
         "rows": predicted.table.row_count,

@@ -9,7 +9,7 @@ from app.report.document import write_report
 from app.report.logo import read_logo
 from core.errors import InputError
 from core.study.file import open_study
-from core.study.models import finished, is_finished
+from core.study.modelling_steps import finished, is_finished
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,8 @@ from core.errors import InputError
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Proposals
 from core.study.file import open_study
-from core.study.models import WorkspaceName
 from core.study.optimising import Optimising
+from core.study.study import WorkspaceName
 from core.tables.cells import fold
 from core.tables.dataset import Variable
 from core.tables.table import find_column, quoted

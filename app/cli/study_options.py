@@ -6,7 +6,7 @@ from typing import get_args
 
 from core.study.file import open_study
 from core.study.modelling import Modelling
-from core.study.models import WorkspaceName, modelling_of
+from core.study.study import WorkspaceName
 
 
 def add_study_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,4 +19,4 @@ def add_study_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def modelling_from(arguments: argparse.Namespace) -> Modelling:
-    return modelling_of(open_study(arguments.study), arguments.workspace)
+    return open_study(arguments.study).modelling(arguments.workspace)

@@ -18,7 +18,7 @@ from app.wizard.results.charts import parity_chart, residual_chart
 from app.wizard.results.fitter import Fitter
 from app.wizard.results.page import ResultsPage
 from app.wizard.slot import Slot
-from core.study.kernels import KernelComparison, compare_kernels, current_kernels, kernels_table
+from core.study.kernel_comparison import KernelComparison, compare_kernels, current_kernels, kernels_table
 from core.study.modelling import Modelling
 from core.study.optimising import Optimising
 

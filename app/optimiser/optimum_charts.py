@@ -10,7 +10,7 @@ from core.arrays import Ints
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.results import Optimum
-from core.study.kernels import KernelComparison
+from core.study.kernel_comparison import KernelComparison
 from core.tables.dataset import Variable
 
 

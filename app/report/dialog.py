@@ -20,7 +20,7 @@ from app.widgets.text import Label
 from core.atomic import replacing
 from core.errors import InputError
 from core.study.codec import fingerprint
-from core.study.models import finished, is_finished
+from core.study.modelling_steps import finished, is_finished
 from core.study.study import Study
 from core.workers.tasks import Progress, Runner
 

@@ -14,7 +14,6 @@ from app.shell.application import application
 from core.atomic import replacing
 from core.errors import InputError
 from core.software import software
-from core.study.models import modellings
 from core.study.study import Study
 
 PARTS = (surrogate, use, screening, force_chains)
@@ -55,8 +54,8 @@ def report_of(study: Study) -> bytes:
 
 
 def _software(study: Study) -> list[Block]:
-    results = [result for each in modellings(study) for result in map(each.result, each.targets) if result]
-    finals = [found for each in modellings(study) for found in map(each.evaluation, each.targets) if found]
+    results = [result for each in study.modellings for result in map(each.result, each.targets) if result]
+    finals = [found for each in study.modellings for found in map(each.evaluation, each.targets) if found]
     uses = {
         "Models compared": [result.software for result in results],
         "Models fitted": [evaluation.software for evaluation in finals],

@@ -24,8 +24,8 @@ from core.optimisation.tabulation import (
 from core.optimisation.wording import contest_finding, detail, headline, request_facts
 from core.prediction.point import setting_text
 from core.prediction.profile import profile, sweep_limits
-from core.study.kernels import current_kernels, kernels_table
-from core.study.optimising import Optimising, verdicts
+from core.study.kernel_comparison import current_kernels, kernels_table
+from core.study.optimising import Optimising
 from core.study.study import Study
 
 MOST_TILES, MOST_PRINTED, MOST_PROFILED = 8, 10, 12
@@ -36,7 +36,7 @@ def summary(study: Study) -> list[Block]:
     optimum, runs, chosen = optimising.optimum, optimising.confirmations, study.screening.chosen
     confirmed = [Paragraph(optimising.finding(run)) for run in runs[-1:]]
     if optimum is None:
-        findings = [Paragraph(verdict.accuracy) for verdict in verdicts(study.screening.trials).values()]
+        findings = [Paragraph(verdict.accuracy) for verdict in study.screening.trials.verdicts.values()]
         leads = [block for block in effects_section(study) if isinstance(block, Paragraph) and block.style == "lead"]
         found = [*leads[:3], *findings[:3], *confirmed] or design_section(study)[1:2]
         return [Heading("Screening"), *found] if found else []

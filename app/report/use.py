@@ -25,7 +25,6 @@ from core.prediction.point import (
 from core.prediction.profile import profile
 from core.prediction.surface import held_text, map_inputs, map_model, surface
 from core.study.modelling import Modelling
-from core.study.models import poor_model_warnings
 from core.study.study import Study
 from core.tables.cells import number_text
 
@@ -42,7 +41,7 @@ def summary(study: Study) -> list[Block]:
 def overview(study: Study) -> list[Block]:
     """For the first page: the curves of the inputs that matter most."""
     surrogates = study.surrogate.surrogates
-    if not surrogates or poor_model_warnings(study.surrogate):
+    if not surrogates or study.surrogate.poor_model_warnings:
         return []
     strongest = profile(surrogates, point_of(surrogates, study.surrogate.use.point)).strongest(INPUTS_IN_OVERVIEW)
     caption = (
@@ -58,7 +57,7 @@ def chapter(study: Study) -> list[Block]:
     point = point_of(surrogates, modelling.use.point)
     return [
         Heading("Using the model" if len(surrogates) == 1 else "Using the models", 1),
-        *(Paragraph(text, "warning") for text in poor_model_warnings(modelling)),
+        *(Paragraph(text, "warning") for text in modelling.poor_model_warnings),
         *_profile_section(surrogates, point, chosen=bool(modelling.use.point)),
         *_map_section(modelling, point),
         *_typed_section(modelling),

@@ -11,9 +11,9 @@ from core.contacts.estimation.results import Loading
 from core.contacts.reading.loading import read_runs
 from core.optimisation.request import Goal, Request
 from core.study.contacts import Contacts
-from core.study.fitting import run_steps
 from core.study.forces import Forces
 from core.study.modelling import Modelling
+from core.study.modelling_steps import run_steps
 from core.study.optimising import Optimising
 from core.study.screening import Screening
 from core.study.study import Study

@@ -14,7 +14,7 @@ from app.wizard.use.charts import surface_chart
 from core.prediction.columns import predict_table
 from core.prediction.point import point_of
 from core.prediction.surface import surface
-from core.study.fitting import compare, evaluate, run_steps
+from core.study.modelling_steps import compare, evaluate, run_steps
 from core.workers.tasks import Runner
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.self_test._sample import sample_modelling
 from core.models.catalogue import CATALOGUE
-from core.study.fitting import run_steps
+from core.study.modelling_steps import run_steps
 from core.workers.tasks import Runner
 
 LOWEST_R2 = 0.9

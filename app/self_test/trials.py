@@ -9,8 +9,8 @@ from app.self_test._sample import sample_modelling
 from core.experiments.effects import analyse_effects
 from core.experiments.plan import DesignSettings, EffectsSettings, FactorRow
 from core.experiments.run_sheet import KINDS, make_run_sheet
-from core.export.files import FORMATS, export_models
-from core.study.fitting import compare, evaluate, run_steps
+from core.export.formats import FORMATS, export_models
+from core.study.modelling_steps import compare, evaluate, run_steps
 from core.tables.making import make_table
 from core.tables.roles.guessing import guess_choices
 from core.workers.tasks import Runner

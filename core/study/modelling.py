@@ -1,4 +1,4 @@
-"""A table, the choices made about it, and the models that came of them."""
+"""A table, the choices made about it, and the models that came of them. `modelling_steps` fills it."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -141,7 +141,20 @@ class Modelling:
     @property
     def surrogates(self) -> tuple[Surrogate, ...]:
         """The chosen model of each target that has a current one."""
-        return tuple(evaluation.final.surrogate for evaluation in map(self.evaluation, self.targets) if evaluation)
+        return tuple(evaluation.final.surrogate for _, evaluation in self.tested)
+
+    @property
+    def tested(self) -> list[tuple[TargetResult, Evaluation]]:
+        """For each target that has a current model."""
+        return [(self.results[target], found) for target in self.targets if (found := self.evaluation(target))]
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        return {result.target.header: result.verdict(evaluation) for result, evaluation in self.tested}
+
+    @property
+    def poor_model_warnings(self) -> list[str]:
+        return [verdict.accuracy for verdict in self.verdicts.values() if verdict.doubtful]
 
     def require_surrogates(self) -> tuple[Surrogate, ...]:
         """A model for every target, or the reason why not."""

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, Literal
 
 from core.benchmark.results import Benchmark
-from core.benchmark.verdict import Verdict
 from core.errors import InputError
 from core.experiments.next_runs import Purpose, suggest_runs
 from core.models.surrogate import Surrogate
@@ -28,12 +27,6 @@ from core.tables.updating import append_rows
 from core.workers.tasks import Runner
 
 ResultName = Literal["optimum", "contests", "next_runs"]
-
-
-def verdicts(modelling: Modelling) -> dict[str, Verdict]:
-    """On each target's current model."""
-    evaluations = {target: modelling.evaluation(target) for target in modelling.targets}
-    return {target: modelling.results[target].verdict(found) for target, found in evaluations.items() if found}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +81,12 @@ class Optimising:
     @property
     def doubts(self) -> list[str]:
         """What is wrong with the models that the request relies on."""
-        return [verdicts(self.modelling)[target].accuracy for target, text in self.reassurances.items() if not text]
+        return [self.modelling.verdicts[target].accuracy for target, text in self.reassurances.items() if not text]
 
     @cached_property
     def reassurances(self) -> dict[str, str]:
         """For each poor model that the request relies on, why it will do all the same. Empty if it will not."""
-        judged, goals = verdicts(self.modelling), [goal for goal in self.request.goals if goal.matters]
+        judged, goals = self.modelling.verdicts, [goal for goal in self.request.goals if goal.matters]
         poor = [goal for goal in goals if judged[goal.response].doubtful]
         return {goal.response: reassurance(*_evidence(self.modelling, goal)) for goal in poor}
 

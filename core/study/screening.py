@@ -12,7 +12,7 @@ from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.request import Request
 from core.optimisation.results import Optimum, Proposals
-from core.study.kernels import KernelComparison
+from core.study.kernel_comparison import KernelComparison
 from core.study.modelling import Modelling
 
 

@@ -10,6 +10,8 @@ from core.study.contacts import Contacts
 from core.study.modelling import Modelling
 from core.study.screening import Screening
 
+WorkspaceName = Literal["surrogate", "screening"]
+
 
 @dataclass(frozen=True, eq=False)
 class ReportOptions:
@@ -26,3 +28,14 @@ class Study:
     screening: Screening = field(default_factory=Screening)
     contacts: Contacts = field(default_factory=Contacts)
     report: ReportOptions = field(default_factory=ReportOptions)
+
+    @property
+    def modellings(self) -> tuple[Modelling, Modelling]:
+        return self.surrogate, self.screening.trials
+
+    def modelling(self, workspace: WorkspaceName | None = None) -> Modelling:
+        """By default the Surrogate workspace's, unless only the Screening workspace was ever fitted."""
+        only_screening = self.screening.trials.results and not self.surrogate.results
+        return (
+            self.screening.trials if workspace == "screening" or (only_screening and not workspace) else self.surrogate
+        )

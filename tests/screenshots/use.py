@@ -4,8 +4,8 @@ from app.report.dialog import save_report
 from app.wizard.workspace import EXAMPLE
 from core.benchmark.settings import BenchmarkSettings
 from core.granular.packing import SizeClass, Vessel
-from core.study.fitting import compare, evaluate, run_steps
 from core.study.modelling import Modelling
+from core.study.modelling_steps import compare, evaluate, run_steps
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices

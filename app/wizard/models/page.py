@@ -11,7 +11,7 @@ from app.widgets.text import Label
 from app.wizard.models.model_list import EffortChoice, ModelList, ValidationSettings
 from app.wizard.slot import Slot
 from core.numbers import counted
-from core.study.fitting import Outlook, outlook
+from core.study.modelling_steps import Outlook, outlook
 
 EFFORTS = {
     "quick": "For a first look: little tuning.",

@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject
 from app.widgets.page import Page
 from app.wizard.slot import Slot
 from core.benchmark.verdict import STOPPED_EARLY
-from core.study import fitting
-from core.study.fitting import Step
+from core.study import modelling_steps
 from core.study.modelling import Modelling
+from core.study.modelling_steps import Step
 
 
 class Fitter(QObject):
@@ -24,7 +24,7 @@ class Fitter(QObject):
         super().__init__(slot.session, objectName=slot.name)
         self.slot = slot
         self.job = f"{slot.name}.fit"
-        self._latest: Step = fitting.compare
+        self._latest: Step = modelling_steps.compare
         self._to_the_end = False
         self._started_from = Modelling()
         self._halted = False
@@ -38,7 +38,7 @@ class Fitter(QObject):
 
     @property
     def comparing(self) -> bool:
-        return self.running and self._latest is fitting.compare
+        return self.running and self._latest is modelling_steps.compare
 
     def ensure(self, page: Page, to_the_end: bool) -> None:
         """For a page's `refresh`: start what is missing, unless the user stopped it, and say why nothing runs.
@@ -77,9 +77,9 @@ class Fitter(QObject):
         if self.running or not modelling.targets:
             return
         if compare or not (modelling.compared or any(map(modelling.chosen, modelling.targets))):
-            self._start(page, fitting.compare, "Starting the comparison…")
+            self._start(page, modelling_steps.compare, "Starting the comparison…")
         elif self._to_the_end and not modelling.explained:
-            work = partial(fitting.run_steps, steps=(fitting.evaluate, fitting.explain))
+            work = partial(modelling_steps.run_steps, steps=(modelling_steps.evaluate, modelling_steps.explain))
             self._start(page, work, "Tuning the chosen model…")
 
     def _start(self, page: Page, work: Step, message: str) -> None:

@@ -17,9 +17,8 @@ from app.wizard.use.packing_tabs import BedTab, VesselTab
 from app.wizard.use.predict_tab import PredictTab
 from app.wizard.use.profile_tab import ProfileTab
 from app.wizard.use.tab import Tab
-from core.export.files import FORMATS, export_models
-from core.export.stand_ins import stand_ins, with_formulae
-from core.study.models import poor_model_warnings
+from core.export.excel.stand_ins import stand_ins, with_formulae
+from core.export.formats import FORMATS, export_models
 from core.workers.tasks import Runner
 
 EXPORT = "use.export"
@@ -54,7 +53,7 @@ class UsePage(Page):
     def refresh(self) -> None:
         modelling, tab = self.slot.modelling, self.tabs.currentWidget()
         self.tabs.setVisible(bool(modelling.surrogates))
-        self.messages.set("poor", " ".join(poor_model_warnings(modelling)), "warning")
+        self.messages.set("poor", " ".join(modelling.poor_model_warnings), "warning")
         if not modelling.surrogates:
             state = "The models are out of date." if modelling.out_of_date else "There is no model yet."
             self.set_headline(state, "Go to Evaluate, which fits what is missing.")

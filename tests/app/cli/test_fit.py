@@ -12,7 +12,7 @@ from pypdf import PdfReader
 from app.cli import fit
 from app.cli.dispatch import dispatch
 from app.wizard.workspace import EVALUATE
-from core.study import fitting
+from core.study import modelling_steps
 from core.study.file import open_study
 from core.study.study import Study
 from core.tables.roles.guessing import settle as settle_roles
@@ -79,7 +79,7 @@ def test_the_window_and_the_command_agree_on_one_core_or_two(source, tmp_path, w
     window.show_workspace("surrogate").go_to(EVALUATE)
     settle()
     with Pool(1, warm_modules=()) as one_core:
-        alone = fitting.run_steps(modelling, one_core.runner())
+        alone = modelling_steps.run_steps(modelling, one_core.runner())
     assert (
         numbers(session.study.surrogate) == numbers(open_study(tmp_path / "runs.grainfit").surrogate) == numbers(alone)
     )
@@ -87,7 +87,7 @@ def test_the_window_and_the_command_agree_on_one_core_or_two(source, tmp_path, w
 
 
 def test_the_keys_that_scripts_rely_on(run_fit, source, monkeypatch):
-    monkeypatch.setattr(fitting, "explain", None)
+    monkeypatch.setattr(modelling_steps, "explain", None)
     (target,) = run_fit(source, *ROLES, "--models", *FEW)["targets"]
     assert (target["name"], target["chosen"]) == ("angle", "Polynomial")
     assert set(target["test"]) == {"r2", "mae", "rmse"}

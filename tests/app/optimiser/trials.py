@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from core.benchmark.settings import BenchmarkSettings
-from core.study.fitting import run_steps
 from core.study.modelling import Modelling
+from core.study.modelling_steps import run_steps
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices
 from core.tables.writing import write_table

@@ -14,7 +14,7 @@ from app.report.document import write_report
 from app.wizard.workspace import CROSS_VALIDATE
 from core.granular.packing import Bed, SizeClass, Vessel
 from core.prediction.use import Use
-from core.study import fitting
+from core.study import modelling_steps
 from core.study.file import save_study
 from core.study.study import Study
 from core.version import VERSION
@@ -106,8 +106,10 @@ def test_the_dialog_waits_for_a_run_and_finishes_the_model(window, session, answ
 
 
 def test_the_report_gives_the_versions_of_the_fit(qapp, tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "software", lambda: "Grainfit 0.0.1, numpy 1.0")
-    modelling = fitting.run_steps(modelling_of(write_runs(tmp_path / "runs.csv")), Runner(), (fitting.compare,))
+    monkeypatch.setattr(modelling_steps, "software", lambda: "Grainfit 0.0.1, numpy 1.0")
+    modelling = modelling_steps.run_steps(
+        modelling_of(write_runs(tmp_path / "runs.csv")), Runner(), (modelling_steps.compare,)
+    )
     write_report(Study(modelling), tmp_path / "a.pdf")
     whole = " ".join(map(text_of, PdfReader(tmp_path / "a.pdf").pages))
     assert "Models compared with Grainfit 0.0.1, numpy 1.0" in whole

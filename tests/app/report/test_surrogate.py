@@ -6,7 +6,7 @@ from app.report import surrogate
 from app.report.blocks import Bullets, Figure, KeyFigures, Paragraph, Table
 from app.wizard.results.captions import making
 from core.benchmark.results import Absence, Part
-from core.study import fitting
+from core.study import modelling_steps
 from core.study.study import Study
 from core.workers.tasks import Runner
 from tests.app.wizard.runs import ANGLE, FEW, MASS, modelling_of, write_runs
@@ -15,12 +15,14 @@ from tests.core.benchmark.test_verdict import scored
 
 @pytest.fixture(scope="module")
 def compared(tmp_path_factory):
-    return fitting.compare(modelling_of(write_runs(tmp_path_factory.mktemp("runs") / "a.csv"), (ANGLE, MASS)), Runner())
+    return modelling_steps.compare(
+        modelling_of(write_runs(tmp_path_factory.mktemp("runs") / "a.csv"), (ANGLE, MASS)), Runner()
+    )
 
 
 @pytest.fixture(scope="module")
 def tested(compared):
-    return fitting.evaluate(compared, Runner())
+    return modelling_steps.evaluate(compared, Runner())
 
 
 def of_kind(blocks, kind):
@@ -48,7 +50,7 @@ def test_many_targets_get_a_line_each(tested, monkeypatch):
 
 
 def test_a_second_look_at_the_test_set_reaches_the_manager(tested):
-    again = fitting.evaluate(replace(tested, picked={ANGLE: "Linear regression"}), Runner())
+    again = modelling_steps.evaluate(replace(tested, picked={ANGLE: "Linear regression"}), Runner())
     assert "that score flatters it" in words(surrogate.summary(Study(again)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from app.wizard.workspace import CROSS_VALIDATE, EVALUATE
-from core.study import fitting
+from core.study import modelling_steps
 from core.study.study import Study
 from core.workers.tasks import Runner
 from tests.app.wizard.runs import ANGLE, modelling_of, write_runs
@@ -30,7 +30,7 @@ def start(window, session):
 
 
 def assert_undisturbed(found):
-    expected = fitting.run_steps(replace(found, results={}), Runner())
+    expected = modelling_steps.run_steps(replace(found, results={}), Runner())
     assert found.compared and found.explained
     assert found.evaluation(ANGLE).final.test == expected.evaluation(ANGLE).final.test
     np.testing.assert_array_equal(found.evaluation(ANGLE).shapley.values, expected.evaluation(ANGLE).shapley.values)
@@ -50,7 +50,7 @@ def test_cancelling_and_restarting_twenty_times(start, modelling, session, click
 
 
 def test_changing_the_data_while_the_model_is_tested(start, modelling, session, settle, tmp_path):
-    workspace, page = start(EVALUATE, fitting.compare(modelling, Runner()))
+    workspace, page = start(EVALUATE, modelling_steps.compare(modelling, Runner()))
     assert page.fitter.running
     workspace.slot.edit("More runs", table=modelling_of(write_runs(tmp_path / "more.csv", 100)).table)
     assert not session.study.surrogate.chosen(ANGLE)
@@ -65,7 +65,7 @@ def _die(*_):
 
 def test_a_worker_that_dies_while_explaining_keeps_the_model(start, modelling, session, monkeypatch, click, settle):
     with monkeypatch.context() as patch:
-        patch.setattr(fitting, "shapley_values", _die)
+        patch.setattr(modelling_steps, "shapley_values", _die)
         _, page = start(EVALUATE, modelling)
         settle()
     assert page.messages.text(page.fitter.job) and page.headline.text().startswith("Polynomial predicts")

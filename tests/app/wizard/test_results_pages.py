@@ -11,7 +11,7 @@ from app.wizard.results.fitter import Fitter
 from app.wizard.workspace import CROSS_VALIDATE, EVALUATE, MODELS
 from core.benchmark.results import Absence
 from core.errors import InputError
-from core.study import fitting
+from core.study import modelling_steps
 from core.study.study import Study
 from core.workers.tasks import Runner
 from tests.app.wizard.runs import ANGLE, FEW, MASS, modelling_of, write_runs
@@ -96,7 +96,7 @@ def test_the_leaderboard_sorts_and_a_double_click_picks_before_the_test(open_at,
 
 
 def test_a_failed_model_is_listed_with_its_reason(open_at, source):
-    modelling = fitting.compare(modelling_of(source), Runner())
+    modelling = modelling_steps.compare(modelling_of(source), Runner())
     result = modelling.result(ANGLE)
     benchmark = replace(result.benchmark, absent=(Absence("MLP", "failed", "Its worker crashed."),))
     _, page = open_at(CROSS_VALIDATE, modelling.with_result(replace(result, benchmark=benchmark)))
@@ -133,7 +133,7 @@ def test_a_failure_is_shown_once_and_can_be_tried_again(open_at, source, session
         raise InputError("No memory left.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(fitting, "finalise", refuse)
+        patch.setattr(modelling_steps, "finalise", refuse)
         _, page = open_at(EVALUATE, modelling_of(source))
     assert page.messages.text(page.fitter.job) == "No memory left."
     settle()

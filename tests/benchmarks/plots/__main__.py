@@ -16,8 +16,8 @@ FRAMES = 200
 
 def example(pool):
     from app.wizard.workspace import EXAMPLE
-    from core.study.fitting import run_steps
     from core.study.modelling import Modelling
+    from core.study.modelling_steps import run_steps
     from core.study.study import Study
     from core.tables.reading.files import read_table
     from core.tables.roles.guessing import guess_choices

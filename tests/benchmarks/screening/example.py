@@ -7,7 +7,7 @@ from functools import cached_property
 from core.optimisation.request import Goal, Request
 from core.optimisation.runs import measured_runs
 from core.study.file import open_study
-from core.study.fitting import compare, evaluate, run_steps
+from core.study.modelling_steps import compare, evaluate, run_steps
 from core.study.optimising import Optimising
 from core.study.screening import Screening
 from core.study.study import Study

@@ -2,8 +2,8 @@
 
 import time
 
-from core.study.fitting import compare
 from core.study.modelling import Modelling
+from core.study.modelling_steps import compare
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices
 from core.workers.pool import Pool

@@ -20,9 +20,9 @@ from core.experiments.effects import analyse_effects
 from core.experiments.plan import EffectsSettings
 from core.experiments.run_sheet import KINDS, make_run_sheet
 from core.experiments.templates import VIBRATING_SCREEN
-from core.export.files import FORMATS, export_models
-from core.study.fitting import compare, evaluate, run_steps
+from core.export.formats import FORMATS, export_models
 from core.study.modelling import Modelling
+from core.study.modelling_steps import compare, evaluate, run_steps
 from core.tables.making import make_table
 from core.tables.roles.guessing import guess_choices
 from core.workers.tasks import Runner

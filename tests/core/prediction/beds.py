@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from core.benchmark.settings import BenchmarkSettings
-from core.study.fitting import compare, evaluate, run_steps
 from core.study.modelling import Modelling
+from core.study.modelling_steps import compare, evaluate, run_steps
 from core.tables.making import make_table
 from core.tables.roles.guessing import guess_choices
 from core.workers.tasks import Runner

@@ -13,7 +13,7 @@ import numpy as np
 from app.self_test._sample import sample_study
 from core.models.catalogue import CATALOGUE
 from core.study.file import save_study
-from core.study.fitting import compare, evaluate, explain
+from core.study.modelling_steps import compare, evaluate, explain
 from core.study.study import ReportOptions
 from core.workers.pool import Pool
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from core.errors import Cancelled, InputError
-from core.study import fitting
+from core.study import modelling_steps
 from core.study.modelling import Modelling
 from core.tables.choices import Exclusion
 from core.workers.tasks import Runner
 from tests.app.wizard.runs import ANGLE, MASS, modelling_of, write_runs
 
-TO_THE_TEST = (fitting.compare, fitting.evaluate)
+TO_THE_TEST = (modelling_steps.compare, modelling_steps.evaluate)
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def fresh(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def fitted(fresh):
-    return fitting.run_steps(fresh, Runner(), TO_THE_TEST)
+    return modelling_steps.run_steps(fresh, Runner(), TO_THE_TEST)
 
 
 def with_settings(modelling, **changes):
@@ -45,7 +45,7 @@ def test_confirming_a_guessed_role_changes_nothing(fitted):
 
 
 def test_finished_work_is_not_done_again(fitted):
-    assert fitting.run_steps(fitted, Runner(), TO_THE_TEST) is fitted
+    assert modelling_steps.run_steps(fitted, Runner(), TO_THE_TEST) is fitted
 
 
 def test_a_target_without_a_model_is_named(fitted):
@@ -61,7 +61,7 @@ def test_a_pick_without_a_score_gives_way_to_the_recommendation(fitted):
 
 def test_looks_at_the_same_test_rows_are_counted_across_changes(fitted):
     def taken(modelling):
-        return fitting.run_steps(modelling, Runner(), TO_THE_TEST).result(ANGLE).tests_taken
+        return modelling_steps.run_steps(modelling, Runner(), TO_THE_TEST).result(ANGLE).tests_taken
 
     assert taken(fitted) == 1
     assert taken(with_settings(fitted, folds=4)) == 2
@@ -72,7 +72,7 @@ def test_looks_at_the_same_test_rows_are_counted_across_changes(fitted):
 
 def test_progress_rises_and_carries_the_work_so_far(fresh):
     reports = []
-    finished = fitting.run_steps(fresh, Runner(reports.append))
+    finished = modelling_steps.run_steps(fresh, Runner(reports.append))
     fractions = [report.fraction for report in reports]
     assert fractions == pytest.approx(sorted(fractions)) and fractions[-1] == pytest.approx(1)
     partials = [report.partial for report in reports if report.partial]
@@ -89,7 +89,7 @@ def test_a_cancelled_run_resumes_with_the_targets_that_are_left(fresh, fitted):
 
     runner = Runner(stop_in_the_second)
     with pytest.raises(Cancelled):
-        fitting.compare(fresh, runner)
-    resumed = fitting.compare(kept[-1], Runner())
+        modelling_steps.compare(fresh, runner)
+    resumed = modelling_steps.compare(kept[-1], Runner())
     assert resumed.results[ANGLE] is kept[-1].results[ANGLE]
     assert resumed.results[MASS].benchmark.entries[0].score == fitted.results[MASS].benchmark.entries[0].score

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.plots import layers
 from app.wizard.use import profiler as profiler_module
-from core.study.fitting import compare, evaluate, run_steps
+from core.study.modelling_steps import compare, evaluate, run_steps
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.workers.tasks import Runner

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from core.export.working import NoFormulae, Working, number, span
+from core.export.excel.working_cells import NoFormulae, Working, number, span
 from core.models import forms
 from core.models.predictor import Decoder, Encoder, Predictor
 

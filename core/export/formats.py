@@ -4,8 +4,8 @@ from pathlib import Path
 
 from core.atomic import replacing
 from core.errors import InputError
-from core.export.pipeline import write_pipeline
-from core.export.script import script_text
+from core.export.python.pipeline import write_pipeline
+from core.export.python.script import script_text
 from core.study.modelling import Modelling
 
 FORMATS = {".xlsx": "Excel workbook", ".py": "Python script", ".joblib": "scikit-learn pipeline"}
@@ -23,7 +23,7 @@ def export_models(modelling: Modelling, path: Path) -> tuple[str, ...]:
         raise InputError(f"{path.name} holds the study's data, and the export would replace it. Choose another name.")
     with replacing(path) as file:
         if suffix == ".xlsx":
-            from core.export.workbook import write_results
+            from core.export.excel.workbook import write_results
 
             return write_results(modelling, file)
         if suffix == ".py":

@@ -8,11 +8,11 @@ import pytest
 from app.cli.dispatch import dispatch
 from core.benchmark.settings import BenchmarkSettings
 from core.errors import InputError
-from core.export.files import export_models
-from core.export.stand_ins import with_formulae
+from core.export.excel.stand_ins import with_formulae
+from core.export.formats import export_models
 from core.study.file import save_study
-from core.study.fitting import run_steps
 from core.study.modelling import Modelling
+from core.study.modelling_steps import run_steps
 from core.study.study import Study
 from core.tables.choices import Exclusion
 from core.tables.making import make_table

@@ -22,6 +22,7 @@ from core.benchmark.splits import split_rows
 from core.errors import InputError
 from core.software import software
 from core.study.modelling import Evaluation, Modelling, TargetResult
+from core.study.study import Study
 from core.tables.dataset import Dataset
 from core.workers.tasks import Progress, Runner, Task
 
@@ -109,11 +110,20 @@ def explain(modelling: Modelling, runner: Runner) -> Modelling:
     return modelling
 
 
-def finish(modelling: Modelling, runner: Runner) -> Modelling:
-    """For a report: test and explain the models that were compared. It is no error if one cannot be fitted."""
-    with suppress(InputError):
-        modelling = run_steps(modelling, runner, (evaluate,))
-    return run_steps(modelling, runner, (explain,))
+def is_finished(study: Study) -> bool:
+    return all(modelling.explained for modelling in study.modellings)
+
+
+def finished(study: Study, runner: Runner) -> Study:
+    """For a report: with every model that was chosen tested and explained. It is no error if one cannot be fitted."""
+
+    def finish(modelling: Modelling) -> Modelling:
+        with suppress(InputError):
+            modelling = run_steps(modelling, runner, (evaluate,))
+        return run_steps(modelling, runner, (explain,))
+
+    surrogate, trials = map(finish, study.modellings)
+    return replace(study, surrogate=surrogate, screening=replace(study.screening, trials=trials))
 
 
 def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (compare, evaluate, explain)) -> Modelling:

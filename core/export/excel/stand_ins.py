@@ -5,10 +5,10 @@ from dataclasses import replace
 from core.benchmark.ranking import merit
 from core.benchmark.results import Benchmark
 from core.errors import InputError
-from core.export.calculator import why_no_formulae
+from core.export.excel.predict_sheet import why_no_formulae
 from core.models.catalogue import CATALOGUE
-from core.study.fitting import evaluate, explain, run_steps
 from core.study.modelling import Modelling
+from core.study.modelling_steps import evaluate, explain, run_steps
 from core.workers.tasks import Runner
 
 NONE_COMPARED = "For formulae, compare a Gaussian process, or a linear, polynomial, support vector or network model."

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
-from core.export.standalone import Models
+from core.export.python.script_runtime import Models
 
 # The script's text defines the models, and the joblib file the other two.
 MODELS: Models = globals().get("MODELS", Models((), ()))

@@ -10,8 +10,8 @@ import pytest
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from core.export.pipeline import write_pipeline
-from core.export.script import script_text
+from core.export.python.pipeline import write_pipeline
+from core.export.python.script import script_text
 from core.prediction.columns import predicted_columns
 from tests.core.export.models import INPUTS, NEW_ROWS, as_typed, every_model, fitted
 

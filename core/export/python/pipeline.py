@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from core.export.script import script_text, source_of
+from core.export.python.script import script_text, source_of
 from core.models.surrogate import Surrogate
 
-ESTIMATOR_FILE = "core/export/estimator.py"
+ESTIMATOR_FILE = "core/export/python/pipeline_runtime.py"
 RECIPE = "globals().update(__name__='grainfit_model') or exec(SOURCE, globals()) or globals()[WANTED]()"
 
 

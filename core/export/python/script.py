@@ -13,19 +13,19 @@ from typing import Any
 
 import numpy as np
 
-from core.export.standalone import Input, Models, Target
+from core.export.python.script_runtime import Input, Models, Target
 from core.models.surrogate import Surrogate
 from core.prediction.columns import column_names
 from core.version import VERSION
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SOURCE_FILES = (
     "core/tables/formula.py",
     "core/models/forms.py",
     "core/models/predictor.py",
     "core/models/domain.py",
     "core/models/intervals.py",
-    "core/export/standalone.py",
+    "core/export/python/script_runtime.py",
 )
 MOST_WRITTEN_OUT = 64
 OPENING = f'''"""Models fitted by Grainfit {VERSION}. Needs Python 3.10 or later and NumPy.

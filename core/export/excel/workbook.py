@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 import numpy as np
 import xlsxwriter
 
-from core.export.calculator import LIVE_ROWS, SHEET, add_calculator, why_no_formulae
-from core.export.stand_ins import NONE_COMPARED, best_with_formulae
+from core.export.excel.predict_sheet import LIVE_ROWS, SHEET, add_calculator, why_no_formulae
+from core.export.excel.stand_ins import NONE_COMPARED, best_with_formulae
 from core.prediction.columns import PredictedTable, column_names, predicted_columns
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.tables.derived import with_derived

@@ -7,8 +7,8 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
 from core.arrays import Floats
-from core.export.formulae import predictor_cell
-from core.export.working import NUMBERS_SHEET, ROW, NoFormulae, Working, number, span
+from core.export.excel.formulae import predictor_cell
+from core.export.excel.working_cells import NUMBERS_SHEET, ROW, NoFormulae, Working, number, span
 from core.models.domain import BOUND_SLACK
 from core.models.surrogate import Surrogate
 from core.prediction.columns import column_names

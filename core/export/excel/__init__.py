@@ -1,0 +1,1 @@
+"""The workbook: a study's results, and its models as live formulae."""
