@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from app.widgets.layout import column
-from app.widgets.theme import icon
+from app.widgets.theme import THEME, icon
 
 ICON_SIZE = QSize(24, 24)
 
@@ -19,10 +19,17 @@ class SideBar(QFrame):
         super().__init__()
         self.buttons = {name: _button(name, action) for name, action in {**top, **bottom}.items()}
         layout = column(*(self.buttons[name] for name in top), None, *(self.buttons[name] for name in bottom))
-        layout.setContentsMargins(6, 8, 6, 8)
+        layout.setContentsMargins(4, 6, 4, 6)
         layout.setSpacing(4)
         self.setLayout(layout)
-        self.setFixedWidth(96)
+        self._follow_theme()
+        THEME.changed.connect(self._follow_theme)
+
+    def _follow_theme(self) -> None:
+        styles = Qt.ToolButtonStyle
+        self.setFixedWidth(44 if THEME.compact else 92)
+        for button in self.buttons.values():
+            button.setToolButtonStyle(styles.ToolButtonIconOnly if THEME.compact else styles.ToolButtonTextUnderIcon)
 
 
 def _button(name: str, action: QAction) -> QToolButton:
@@ -33,6 +40,5 @@ def _button(name: str, action: QAction) -> QToolButton:
     button = QToolButton()
     button.setDefaultAction(action)
     button.setIconSize(ICON_SIZE)
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
     button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     return button

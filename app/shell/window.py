@@ -16,6 +16,7 @@ from PySide6.QtGui import (
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
@@ -33,11 +34,13 @@ from app.widgets.dialogs import ask, ask_folder, ask_open_many, tell
 from app.widgets.layout import column, panel, row
 from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
+from app.widgets.theme import THEME
 from app.widgets.workspace import Workspace
 from core.study.file import SUFFIX
 
 START = "start"
-USUAL_SIZE, SMALLEST_SIZE = QSize(1440, 880), QSize(900, 520)
+USUAL_SIZE, SMALLEST_SIZE = QSize(1440, 880), QSize(880, 440)
+SMALLEST_ROOMY_SIZE = QSize(1150, 600)
 
 
 class MainWindow(QMainWindow):
@@ -155,6 +158,10 @@ class MainWindow(QMainWindow):
 
     def show_manual(self) -> None:
         self.manual.open_page(next(iter(WORKSPACES)) if self.place == START else self.place)
+
+    @called_by_qt
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        THEME.set_compact(self.size().boundedTo(SMALLEST_ROOMY_SIZE) != SMALLEST_ROOMY_SIZE)
 
     @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:

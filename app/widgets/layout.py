@@ -17,10 +17,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.widgets.flow import FlowLayout
 from app.widgets.text import Label, literal
 from resources import RESOURCES
 
-GAP = 10
+GAP = 8
 Item = QWidget | QLayout | str | None
 Box = TypeVar("Box", bound=QBoxLayout)
 
@@ -28,6 +29,11 @@ Box = TypeVar("Box", bound=QBoxLayout)
 def row(*items: Item) -> QHBoxLayout:
     """Side by side. A text becomes a label, and None takes up the spare room."""
     return _filled(QHBoxLayout(), items)
+
+
+def flow(*items: Item) -> QHBoxLayout:
+    """A row of controls that wraps in a narrow window. An inner `row` keeps a label with its control."""
+    return _filled(FlowLayout(), items)
 
 
 def column(*items: Item) -> QVBoxLayout:
@@ -107,7 +113,6 @@ class Card(QFrame):
         super().__init__()
         self.title = Label(role="heading")
         self.body = column(self.title, *items)
-        self.body.setContentsMargins(14, 12, 14, 12)
         self.setLayout(self.body)
         self.title.show_text(title)
 

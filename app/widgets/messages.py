@@ -38,7 +38,6 @@ class Message(QFrame):
         self.buttons = [button(name, act, "link") for name, act in actions]
         layout = row(Symbol(level, "link" if level == "info" else level), self.label, *self.buttons)
         layout.setStretch(1, 1)
-        layout.setContentsMargins(10, 6, 10, 6)
         self.setLayout(layout)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from app.shell.jobs import Job, Work
 from app.shell.session import Session
@@ -17,7 +17,7 @@ from app.widgets.text import Label
 from core.workers.tasks import Progress
 
 
-class Page(QWidget):
+class Page(QFrame):
     """Subclasses fill `body` once, and draw `session.study` in `refresh`."""
 
     def __init__(self, session: Session) -> None:
@@ -33,7 +33,6 @@ class Page(QWidget):
         titles.setSpacing(3)
         self._layout = column(titles, self.messages, Scrolled(self.body))
         self._layout.setStretch(2, 1)
-        self._layout.setContentsMargins(20, 14, 20, 12)
         self.setLayout(self._layout)
         self.progress_panel = QWidget(self)
         self.progress_panel.setLayout(self.progress)

@@ -28,7 +28,7 @@ class ProgressStrip(QWidget):
         self.message = ElidedLabel(message)
         self.time_left = Label(role="muted", wrap=False)
         self.bar = QProgressBar(maximum=0, textVisible=False)
-        self.bar.setFixedWidth(160)
+        self.bar.setFixedWidth(120)
         self.cancel_button = button("Cancel", on_cancel)
         layout = row(self.bar, self.message, self.time_left, self.cancel_button)
         layout.setStretch(1, 1)

@@ -16,8 +16,7 @@ from core.tables.writing import delimited_text
 
 __all__ = ["CellStyle", "Column", "DataTable"]
 
-ROW_HEIGHT = 26
-NARROWEST, WIDEST = 56, 280
+NARROWEST, SQUEEZED, WIDEST = 56, 120, 280
 ROWS_MEASURED = 30
 OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F2)
 
@@ -37,6 +36,7 @@ class DataTable(QTableView):
         self.source.setParent(self)
         self._quiet = False
         self._widths: list[int] = []
+        self._most_rows: int | None = None
         header = TableHeader(self)
         self.setHorizontalHeader(header)
         self.setModel(self.source)
@@ -49,7 +49,7 @@ class DataTable(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         if not select_cells:
             self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setMinimumSectionSize(0)
         self.verticalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -63,6 +63,8 @@ class DataTable(QTableView):
             action = QAction(text, self)
             action.triggered.connect(slot)
             self.addAction(action)
+        self._follow_theme()
+        THEME.changed.connect(self._follow_theme)
 
     def set_columns(
         self,
@@ -110,9 +112,10 @@ class DataTable(QTableView):
 
     def fit_height(self, most_rows: int = 12) -> None:
         """Be just tall enough for the rows."""
-        rows = min(len(self.source.order), most_rows)
+        self._most_rows = most_rows
+        rows = min(len(self.source.order), most_rows) * THEME.sizes.table_row
         bar = self.horizontalScrollBar().sizeHint().height()
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows * ROW_HEIGHT + bar + 2)
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 2)
 
     def copy(self) -> None:
         """The selection, with headers unless it is one cell. With nothing selected, the whole table."""
@@ -157,6 +160,12 @@ class DataTable(QTableView):
     def _descending(self) -> bool:
         return self.horizontalHeader().sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
 
+    def _follow_theme(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(THEME.sizes.table_row)
+        self._fit_columns(keep_wider=False)
+        if self._most_rows is not None:
+            self.fit_height(self._most_rows)
+
     def _selected_positions(self) -> np.ndarray:
         selected = np.zeros(len(self.source.order), dtype=bool)
         for part in self.selectionModel().selection().toList():
@@ -194,9 +203,15 @@ class DataTable(QTableView):
             self._share_width()
 
     def _share_width(self) -> None:
-        spare = max(0, self.viewport().width() - sum(self._widths)) // max(len(self._widths), 1)
-        for index, width in enumerate(self._widths):
-            self.setColumnWidth(index, width + spare)
+        """Spare width is shared out. Wide columns give some up, if that saves scrolling sideways."""
+        widths, room = np.array(self._widths, dtype=int), self.viewport().width()
+        spare, slack = room - widths.sum(), np.maximum(widths - SQUEEZED, 0)
+        if spare >= 0:
+            widths += spare // max(len(widths), 1)
+        elif slack.sum() >= -spare:
+            widths += spare * slack // slack.sum()
+        for index, width in enumerate(widths.tolist()):
+            self.setColumnWidth(index, width)
 
     def _activate(self, index: QModelIndex) -> None:
         self.row_activated.emit(int(self.source.order[index.row()]))

@@ -1,4 +1,4 @@
-"""Colours, the font and the icons, light and dark."""
+"""Colours, sizes, the font and the icons: light or dark, roomy or compact."""
 
 import functools
 from dataclasses import asdict, dataclass
@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 from resources import RESOURCES
 
 FONT_FAMILY = "Liberation Sans"
-FONT_PIXELS = 13
 ICON_PIXELS = 96
 
 
@@ -81,27 +80,85 @@ DARK = Colours(
 )
 
 
+@dataclass(frozen=True)
+class Sizes:
+    """In logical pixels. A pair is a padding: above and below, then at the sides."""
+
+    font: int
+    headline_font: int
+    figure_font: int
+    table_row: int
+    page: str
+    bar: str
+    card: str
+    message: str
+    button: str
+    field: str
+    tab: str
+    table_header: str
+
+
+ROOMY = Sizes(
+    font=13,
+    headline_font=17,
+    figure_font=21,
+    table_row=26,
+    page="13px 20px",
+    bar="7px 20px",
+    card="12px 14px",
+    message="6px 10px",
+    button="6px 14px",
+    field="4px 7px",
+    tab="7px 12px",
+    table_header="5px 6px",
+)
+COMPACT = Sizes(
+    font=12,
+    headline_font=14,
+    figure_font=16,
+    table_row=21,
+    page="6px 10px",
+    bar="2px 10px",
+    card="6px 8px",
+    message="2px 8px",
+    button="4px 9px",
+    field="2px 5px",
+    tab="4px 8px",
+    table_header="3px 6px",
+)
+
+
 class Theme(QObject):
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.colours = LIGHT
+        self.colours, self.sizes = LIGHT, ROOMY
 
     @property
     def dark(self) -> bool:
         return self.colours is DARK
+
+    @property
+    def compact(self) -> bool:
+        return self.sizes is COMPACT
+
+    def set_compact(self, compact: bool) -> None:
+        if compact != self.compact:
+            self.sizes = COMPACT if compact else ROOMY
+            self.apply(self.dark)
 
     def apply(self, dark: bool) -> None:
         self.colours = DARK if dark else LIGHT
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         font = QFont(load_font())
-        font.setPixelSize(FONT_PIXELS)
+        font.setPixelSize(self.sizes.font)
         application.setFont(font)
         application.setPalette(_palette(self.colours))
         sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-        application.setStyleSheet(sheet.substitute(asdict(self.colours), icons=(RESOURCES / "icons").as_posix()))
+        names = asdict(self.colours) | asdict(self.sizes) | {"icons": (RESOURCES / "icons").as_posix()}
+        application.setStyleSheet(sheet.substitute(names))
         self.changed.emit()
 
 

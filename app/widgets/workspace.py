@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QWidget
 
 from app.shell.session import Session
 from app.widgets.controls import button
-from app.widgets.layout import column, row
+from app.widgets.layout import column, panel, row
 from app.widgets.messages import Symbol
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.steps import StepButton
 from app.widgets.tab_order import focus_first, tab_stops
 from app.widgets.text import ElidedLabel, tooltip
+from app.widgets.theme import THEME
 
 
 @dataclass(frozen=True)
@@ -39,27 +40,32 @@ class Workspace(QWidget):
         self._pages: dict[int, Page] = {}
         self._stack = QStackedWidget()
         self.step_buttons = [StepButton(number, step.title, step.numbered) for number, step in enumerate(steps, 1)]
+        self._arrows = [Symbol("right", size=12) for _ in steps[1:]]
         bar = row()
         bar.setSpacing(4)
         for index, step_button in enumerate(self.step_buttons):
             step_button.clicked.connect(lambda _=False, index=index: self.go_to(index))
             if index:
-                bar.addWidget(Symbol("right", size=12))
+                bar.addWidget(self._arrows[index - 1])
             bar.addWidget(step_button)
-        bar.addStretch(1)
+        self._step_panel = panel(bar)
+        self._top = row(self._step_panel, None)
+        self._step_bar = _strip("step_bar", self._top)
         self.hint = ElidedLabel(role="muted")
         self.back_button = button("Back", lambda: self.go_to(self.index - 1))
         self.next_button = button("Next", self.advance, "primary")
         self.next_button.setMinimumWidth(96)
         self._progress = row()
-        footer = row(self._progress, self.hint, self.back_button, self.next_button)
-        footer.setStretch(0, 1)
-        layout = column(_strip("step_bar", bar), self._stack, _strip("footer", footer))
+        self._footer = row(self._progress, self.hint, self.back_button, self.next_button)
+        self._footer.setStretch(0, 1)
+        layout = column(self._step_bar, self._stack, _strip("footer", self._footer))
         layout.setSpacing(0)
         self.setLayout(layout)
         self._progress.addStretch()
         session.changed.connect(self.update_steps)
         session.jobs.changed.connect(self.update_steps)
+        self._place_steps()
+        THEME.changed.connect(self._place_steps)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Take files or folders that the user opened or dropped."""
@@ -117,18 +123,19 @@ class Workspace(QWidget):
         if self.index < 0:
             return
         blockers = [self.blocker(index) for index in range(len(self.steps))]
-        for index, step_button in enumerate(self.step_buttons):
-            step_button.done = self.is_done(index)
-            step_button.setEnabled(index == self.index or not blockers[index])
-            step_button.setToolTip(tooltip(blockers[index]))
-            step_button.setChecked(index == self.index)
-            step_button.update()
         last = self.index == len(self.steps) - 1
         working = [page for page in (self.current_page, *self._pages.values()) if page.strips]
         for page in self._pages.values():
             page.progress_panel.setVisible(page in working[:1])
         blocker = "" if last else blockers[self.index + 1]
         self.hint.show_text("" if working else blocker)
+        crowded = THEME.compact and bool(working or blocker)
+        for index, step_button in enumerate(self.step_buttons):
+            step_button.done = self.is_done(index)
+            step_button.setEnabled(index == self.index or not blockers[index])
+            step_button.setToolTip(tooltip(blockers[index] or f"{step_button.text()} (Alt+{index + 1})"))
+            step_button.setChecked(index == self.index)
+            step_button.show_title(index == self.index or not crowded)
         self.back_button.setEnabled(self.index > 0)
         self.next_button.setEnabled(not blocker)
         self.next_button.setText("PDF report…" if last else self.steps[self.index].next_text)
@@ -151,10 +158,18 @@ class Workspace(QWidget):
             done = [index for index in range(len(self.steps)) if self.is_done(index) and not self.blocker(index)]
             self.go_to(max(done, default=0))
 
+    def _place_steps(self) -> None:
+        """A small window has no room for a bar of their own, so there they share the footer."""
+        (self._top if THEME.compact else self._footer).removeWidget(self._step_panel)
+        (self._footer if THEME.compact else self._top).insertWidget(0, self._step_panel)
+        self._step_bar.setHidden(THEME.compact)
+        for arrow in self._arrows:
+            arrow.setHidden(THEME.compact)
+        self.update_steps()
+
 
 def _strip(name: str, layout: QLayout) -> QFrame:
     frame = QFrame()
     frame.setObjectName(name)
-    layout.setContentsMargins(20, 7, 20, 7)
     frame.setLayout(layout)
     return frame

@@ -74,6 +74,7 @@ def session(qtbot, pool, answers):
     assert fingerprint(decode(*encode(session.study), Study)) == fingerprint(session.study), "cannot be saved"
     if THEME.dark:
         THEME.apply(dark=False)
+    THEME.set_compact(False)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ def main():
     parser.add_argument("scenes", nargs="*", default=SCENES, metavar="SCENE", help=", ".join(SCENES))
     parser.add_argument("--dark", action="store_true")
     parser.add_argument("--scale", default="1", help="1.5 for a screen at 150%%")
+    parser.add_argument("--size", default="1366x700", help="in logical pixels: 911x480 is a small laptop at 150%%")
     parser.add_argument("--out", type=Path, default=HERE.parents[1] / "docs" / "images")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
@@ -36,7 +37,7 @@ def main():
         for name in arguments.scenes:
             with tempfile.TemporaryDirectory() as data:
                 os.environ["GRAINFIT_DATA"] = data
-                stage = Stage(pool, arguments.out)
+                stage = Stage(pool, arguments.out, tuple(map(int, arguments.size.split("x"))))
                 importlib.import_module(f"tests.screenshots.{name}").scene(stage)
                 stage.close()
     return bool(faults)

@@ -7,10 +7,10 @@ LAPTOP = (1366, 700)
 
 
 class Stage:
-    def __init__(self, pool, out):
+    def __init__(self, pool, out, size=LAPTOP):
         self._out = out
         self.window = MainWindow(Session(pool))
-        self.window.resize(*LAPTOP)
+        self.window.resize(*size)
         self.window.show()
 
     def settle(self):
