@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from app.plots import export
 from app.plots.chart import Drawing
-from app.plots.drawing.sheet import Sheet, charts_of
+from app.plots.drawing.sheet import Sheet, name_of
 from app.plots.theme import Theme
 from app.widgets import dialogs
 from app.widgets.latest import Latest
@@ -62,8 +62,7 @@ class ChartMenu(QMenu):
         drawing, sheet = self._view.drawing, self._paper_sheet()
         if drawing is None or sheet is None:
             return
-        names = (chart.title or chart.y.label for chart in charts_of(drawing))
-        name = " ".join(re.findall(r"\w+", next(names, "")))[:60] or "chart"
+        name = " ".join(re.findall(r"\w+", name_of(drawing)))[:60] or "chart"
         if not (path := dialogs.ask_save(self._view, "Save the chart", name + suffix, FILTERS[suffix])):
             return
         content = drawing if suffix == ".csv" else export.image_of(sheet) if suffix == ".png" else export.svg_of(sheet)

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 from app.plots.chart import Drawing
 from app.plots.drawing import picking
 from app.plots.drawing.panel import Panel
-from app.plots.drawing.sheet import Sheet, charts_of
+from app.plots.drawing.sheet import Sheet, name_of
+from app.plots.key_cursor import HELP, PICKING_KEYS, KeyCursor
 from app.plots.menu import ChartMenu
 from app.plots.theme import Theme
 from app.widgets.overrides import called_by_qt
@@ -34,6 +35,7 @@ class ChartView(pg.GraphicsView):
     def __init__(self, drags_x: bool = False) -> None:
         self.drawing: Drawing | None = None
         self.sheet: Sheet | None = None
+        self.key_cursor = KeyCursor(self)
         self._focus_ring = False
         super().__init__(background=THEME.colours.surface)
         self.highlighted = picking.NO_ROWS
@@ -44,6 +46,8 @@ class ChartView(pg.GraphicsView):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(160, 130)
         self.setAcceptDrops(False)
+        self.setAccessibleName("Chart")
+        self.setAccessibleDescription(HELP)
         self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
         self.verticalScrollBar().valueChanged.connect(self._reveal)
         THEME.changed.connect(self._follow_theme)
@@ -51,9 +55,7 @@ class ChartView(pg.GraphicsView):
     def show_chart(self, drawing: Drawing | None) -> None:
         """The user's zoom and scrolling stay while the axes do."""
         self.drawing = drawing
-        self.setAccessibleName(
-            next((f"Chart of {chart.title or chart.y.label}" for chart in charts_of(drawing)), "") if drawing else ""
-        )
+        self.setAccessibleName(f"Chart {name_of(drawing)}" if drawing else "Chart")
         self._lay_out()
 
     def highlight(self, rows: Iterable[int] | Ints) -> None:
@@ -62,15 +64,27 @@ class ChartView(pg.GraphicsView):
         self._reveal()
 
     def zoom(self, factor: float) -> None:
-        for panel in self._panels():
-            panel.area.zoom(factor)
+        """About the keyboard's ring, if it is shown."""
+        pixel = self.key_cursor.pixel
+        for panel in self.panels().values():
+            ringed = pixel is not None and panel is self.key_cursor.panel
+            panel.area.zoom(factor, panel.area.mapSceneToView(panel.mapToScene(pixel)) if ringed else None)
 
-    def pixel_of(self, x: float, y: float, chart: int = 0) -> QPointF:
-        """Where a point lies in the viewport."""
-        assert self.sheet
-        panel = self.sheet.panels[chart]
-        place = panel.mapToScene(QPointF(float(panel.canvas.x(x)), float(panel.canvas.y(y))))
-        return self.viewportTransform().map(place)
+    def panels(self) -> dict[int, Panel]:
+        """Those that are laid out, by the chart's place in the drawing."""
+        return {place: panel for place, panel in self.sheet.panels.items() if panel.isVisible()} if self.sheet else {}
+
+    def scroll_to(self, chart: int) -> None:
+        if self.sheet:
+            top, bottom = self.sheet.row_span(next(row for row, held in enumerate(self.sheet.rows) if chart in held))
+            bar = self.verticalScrollBar()
+            bar.setValue(round(min(max(bar.value(), bottom - self.viewport().height()), top)))
+
+    def describe(self, panel: Panel, pixel: QPointF) -> None:
+        """Show the values at a place, as a tooltip."""
+        text = tooltip("\n".join(filter(None, picking.describe(panel.canvas, pixel))))
+        place = self.viewport().mapToGlobal(self.mapFromScene(panel.mapToScene(pixel)))
+        QToolTip.showText(place, text.replace("<qt>", "<qt><p style='white-space:pre'>"), self)
 
     def close(self) -> bool:
         # The base class would destroy the scene, which a hidden view still needs.
@@ -111,18 +125,21 @@ class ChartView(pg.GraphicsView):
         super().focusOutEvent(event)
         self._focus_ring = False
         self.menu.button.setVisible(self.drawing is not None and self.underMouse())
-        self.viewport().update()
+        self.key_cursor.hide()
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         if self._focus_ring:
             painter.setPen(QPen(QColor(THEME.colours.accent), 2))
             painter.drawRect(self.viewRect())
+        self.key_cursor.paint(painter)
 
     @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and len(self.highlighted):
             self._select(picking.NO_ROWS, adding=False)
-        elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.drawing:
+        elif self.key_cursor.take(event):
+            event.accept()
+        elif event.key() in PICKING_KEYS and self.drawing:
             self.menu.drop_down()
         else:
             QAbstractScrollArea.keyPressEvent(self, event)
@@ -131,10 +148,11 @@ class ChartView(pg.GraphicsView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         place = self.mapToScene(event.position().toPoint())
-        panel = next((each for each in self._panels() if each.area.sceneBoundingRect().contains(place)), None)
-        text = picking.describe(panel.canvas, panel.mapFromScene(place)) if panel and not event.buttons() else []
-        unbroken = tooltip("\n".join(filter(None, text))).replace("<qt>", "<qt><p style='white-space:pre'>")
-        QToolTip.showText(event.globalPosition().toPoint(), unbroken, self)
+        panel = next((each for each in self.panels().values() if each.area.sceneBoundingRect().contains(place)), None)
+        if panel and not event.buttons():
+            self.describe(panel, panel.mapFromScene(place))
+        else:
+            QToolTip.hideText()
 
     def _follow_theme(self) -> None:
         self.setBackground(THEME.colours.surface)
@@ -169,15 +187,12 @@ class ChartView(pg.GraphicsView):
         if self.sheet and self.drawing:
             top = self.verticalScrollBar().value()
             self.sheet.reveal(top, top + self.height())
-            for panel in self._panels():
+            for panel in self.panels().values():
                 panel.highlighted = self.highlighted
                 panel.area.drag_action = (
                     "set" if self._drags_x else "brush" if picking.selectable(panel.canvas) else "pan"
                 )
                 panel.update()
-
-    def _panels(self) -> list[Panel]:
-        return [panel for panel in self.sheet.panels.values() if panel.isVisible()] if self.sheet else []
 
     def _connect_panel(self, place: int) -> None:
         assert self.sheet

@@ -34,6 +34,7 @@ from app.widgets.dialogs import ask, ask_folder, ask_open_many, tell
 from app.widgets.layout import column, panel, row
 from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
+from app.widgets.tab_order import focus_next
 from app.widgets.theme import THEME
 from app.widgets.workspace import Workspace
 from core.study.file import SUFFIX
@@ -162,6 +163,10 @@ class MainWindow(QMainWindow):
     @called_by_qt
     def resizeEvent(self, _: QResizeEvent) -> None:
         THEME.set_compact(self.size().boundedTo(SMALLEST_ROOMY_SIZE) != SMALLEST_ROOMY_SIZE)
+
+    @called_by_qt
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return focus_next(self, forwards) or super().focusNextPrevChild(forwards)
 
     @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -1,15 +1,21 @@
 """Rows, columns, tabs, cards and folded sections."""
 
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
+    QAbstractSlider,
+    QAbstractSpinBox,
     QBoxLayout,
+    QComboBox,
     QFormLayout,
     QFrame,
     QHBoxLayout,
     QLayout,
+    QLineEdit,
+    QPlainTextEdit,
     QScrollArea,
     QTabWidget,
     QToolButton,
@@ -23,6 +29,7 @@ from resources import RESOURCES
 
 GAP = 8
 Item = QWidget | QLayout | str | None
+NAMED_BY_A_LABEL = (QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit)
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
@@ -43,7 +50,9 @@ def column(*items: Item) -> QVBoxLayout:
 def _filled(box: Box, items: tuple[Item, ...]) -> Box:
     box.setContentsMargins(0, 0, 0, 0)
     box.setSpacing(GAP)
-    for item in items:
+    for before, item in pairwise((None, *items)):
+        if isinstance(before, str | Label) and isinstance(item, QWidget | QLayout):
+            _name_controls(item, before if isinstance(before, str) else before.text())
         if item is None:
             box.addStretch(1)
         elif isinstance(item, QLayout):
@@ -59,10 +68,18 @@ def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
     layout.setHorizontalSpacing(GAP)
     layout.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     for name, field in fields:
-        if isinstance(field, QWidget):
-            field.setAccessibleName(name)
+        _name_controls(field, name)
         layout.addRow(Label(name, wrap=False), field)
     return layout
+
+
+def _name_controls(item: QWidget | QLayout | None, name: str) -> None:
+    """For a screen reader, a field or a list without a name takes that of the label before it."""
+    if isinstance(item, QLayout):
+        for inner in filter(None, map(item.itemAt, range(item.count()))):
+            _name_controls(inner.widget() or inner.layout(), name)
+    elif isinstance(item, NAMED_BY_A_LABEL) and not item.accessibleName():
+        item.setAccessibleName(name)
 
 
 def panel(layout: QLayout) -> QWidget:

@@ -16,6 +16,16 @@ def tab_stops(widget: QWidget) -> Iterator[QWidget]:
             yield from tab_stops(child)
 
 
+def focus_next(window: QWidget, forwards: bool) -> bool:
+    """Move on from the control that has the focus, if one has."""
+    stops, current = list(tab_stops(window)), window.focusWidget()
+    if current not in stops:
+        return False
+    place = stops.index(current)
+    others = stops[place + 1 :] + stops[:place]
+    return focus_first(others if forwards else reversed(others), forwards)
+
+
 def focus_first(stops: Iterable[QWidget], forwards: bool) -> bool:
     """Give the focus to the first that is enabled, if any, and scroll it into view."""
     stop = next(filter(QWidget.isEnabled, stops), None)

@@ -17,7 +17,7 @@ from core.tables.writing import delimited_text
 __all__ = ["CellStyle", "Column", "DataTable"]
 
 NARROWEST, SQUEEZED, WIDEST = 56, 120, 280
-ROWS_MEASURED = 30
+ROWS_MEASURED, HEADERS_READ_OUT = 30, 3
 OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F2)
 
 
@@ -43,6 +43,7 @@ class DataTable(QTableView):
         # To paint itself, a header that shares the selection asks about every selected row of every column.
         header.setSelectionModel(QItemSelectionModel(self.source, self))
         self.setItemDelegate(_ChoiceDelegate(self))
+        self.setAccessibleName("Table")
         self.setWordWrap(False)
         self.setSortingEnabled(True)
         self.setTabKeyNavigation(False)
@@ -88,6 +89,7 @@ class DataTable(QTableView):
             source.endResetModel()
         if not same_headers:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self.setAccessibleName(f"Table of {', '.join(each.header for each in columns[:HEADERS_READ_OUT])}")
         self._quiet = False
         self.verticalHeader().setVisible(row_labels is not None)
         if same_shape:

@@ -15,7 +15,7 @@ from app.widgets.messages import Symbol
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.steps import StepButton
-from app.widgets.tab_order import focus_first, tab_stops
+from app.widgets.tab_order import focus_first, focus_next, tab_stops
 from app.widgets.text import ElidedLabel, tooltip
 from app.widgets.theme import THEME
 
@@ -142,15 +142,12 @@ class Workspace(QWidget):
 
     @called_by_qt
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        stops, current = list(tab_stops(self.window())), self.window().focusWidget()
-        if current in stops:
-            place = stops.index(current)
-            others = stops[place + 1 :] + stops[:place]
-            return focus_first(others if forwards else reversed(others), forwards)
-        # On a page that has just opened, the first Tab skips the step bar.
-        if current is self and forwards and focus_first(tab_stops(self._stack), forwards):
-            return True
-        return super().focusNextPrevChild(forwards)
+        # On a page that has just opened, Tab leads to its first control, and Shift+Tab to Next.
+        if self.hasFocus():
+            stops = list(tab_stops(self._stack if forwards else self))
+            if focus_first(stops if forwards else reversed(stops), forwards):
+                return True
+        return focus_next(self.window(), forwards) or super().focusNextPrevChild(forwards)
 
     @called_by_qt
     def showEvent(self, _: QShowEvent) -> None:

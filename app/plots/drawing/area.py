@@ -100,7 +100,7 @@ class Area(pg.ViewBox):
         if event.double() and self.zoomed:
             self.zoom(1 / DEEPEST_ZOOM)
         else:
-            self.clicked.emit(self._in_panel(event.scenePos()), _adding(event))
+            self.clicked.emit(self._in_panel(event.scenePos()), is_adding(event))
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         event.accept()
@@ -112,7 +112,7 @@ class Area(pg.ViewBox):
             if event.isFinish():
                 self.rbScaleBox.hide()
                 brush = QRectF(self._in_panel(event.buttonDownScenePos()), self._in_panel(event.scenePos()))
-                self.brushed.emit(brush.normalized(), _adding(event))
+                self.brushed.emit(brush.normalized(), is_adding(event))
         elif self.zoomed and event.button() != Qt.MouseButton.RightButton:
             super().mouseDragEvent(event, axis)
 
@@ -127,5 +127,5 @@ class Area(pg.ViewBox):
         self.rectangle_moved.emit(box.left(), box.top(), box.right(), box.bottom())
 
 
-def _adding(event: Any) -> bool:
+def is_adding(event: Any) -> bool:
     return bool(event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier))

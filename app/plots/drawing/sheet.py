@@ -23,6 +23,10 @@ def charts_of(drawing: Drawing) -> tuple[Chart, ...]:
     return drawing.charts if isinstance(drawing, Grid) else (drawing,)
 
 
+def name_of(drawing: Drawing) -> str:
+    return next((chart.title or chart.y.label or chart.x.label for chart in charts_of(drawing)), "")
+
+
 def grid_rows(grid: Grid, width: float) -> list[list[int]]:
     """The charts of each row. Only charts with the same y axis share a row's."""
     fitting = max(1, int(width // (NARROWEST_SHARING_CELL if grid.share_y else NARROWEST_CELL)))
@@ -65,6 +69,11 @@ class Sheet(pg.GraphicsWidget):
         current = {place for row, places in enumerate(self.rows) if row not in self._waiting for place in places}
         for place, panel in self.panels.items():
             panel.setVisible(place in current)
+
+    def row_span(self, row: int) -> tuple[float, float]:
+        """Its top and bottom. The title and legend go with the first row."""
+        top = self.header_height + row * self.row_height
+        return top if row else 0, top + self.row_height
 
     def copy_zoom(self, other: "Sheet") -> None:
         for place, panel in other.panels.items():
@@ -114,9 +123,8 @@ class Sheet(pg.GraphicsWidget):
         self._legend.paint(painter, QPointF(EDGE, self.header_height - self._legend.height))
 
     def print_on(self, painter: QPainter, corner: QPointF, row: int | None = None) -> None:
-        """Draw a sheet that is in no view: the whole, or one row. The title and legend go with the first row."""
-        top = self.header_height + row * self.row_height if row else 0
-        bottom = self.size().height() if row is None else self.header_height + (row + 1) * self.row_height
+        """Draw a sheet that is in no view: the whole, or one row."""
+        top, bottom = (0, self.size().height()) if row is None else self.row_span(row)
         self._waiting = set(range(len(self.rows)))
         self.reveal(top, bottom)
         # Item by item, since a scene would set a clip, which Qt's SVG writer then moves about with the items.

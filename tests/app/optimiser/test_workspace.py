@@ -19,6 +19,7 @@ from core.tables.reading.files import read_table
 from core.tables.writing import write_table
 from tests.app.optimiser.test_design_page import click_cell, type_keys
 from tests.app.optimiser.trials import EFFICIENCY, SETTINGS, SPEED, TILT, fitted, responses, write_trials
+from tests.app.plots.mouse import pixel_of
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +108,7 @@ def test_a_click_on_the_front_shows_its_settings_in_the_profiler_and_on_the_shee
     optimum = current(session).optimum
     efficiency, time = optimum.proposals.predicted[optimum.others[len(optimum.others) * 3 // 4]]
     qtbot.mouseClick(
-        page.chart.viewport(), Qt.MouseButton.LeftButton, pos=page.chart.pixel_of(time, efficiency).toPoint()
+        page.chart.viewport(), Qt.MouseButton.LeftButton, pos=pixel_of(page.chart, time, efficiency).toPoint()
     )
     chosen = session.study.screening.chosen
     assert (

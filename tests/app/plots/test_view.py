@@ -13,7 +13,7 @@ from app.plots.chart import Axis, Chart, Grid
 from app.plots.view import ChartView
 from app.widgets.theme import THEME
 from tests.app.plots.gallery import gallery, network
-from tests.app.plots.mouse import click_at, drag
+from tests.app.plots.mouse import click_at, drag, pixel_of
 
 PLACES = np.arange(5.0)
 SCATTER = Chart(
@@ -32,11 +32,11 @@ def view(show):
 
 
 def colour_at(view, x, y):
-    return view.viewport().grab().toImage().pixelColor(view.pixel_of(x, y).toPoint())
+    return view.viewport().grab().toImage().pixelColor(pixel_of(view, x, y).toPoint())
 
 
 def hover(qtbot, view, x, y):
-    for place in (QPoint(1, 1), view.pixel_of(x, y).toPoint()):
+    for place in (QPoint(1, 1), pixel_of(view, x, y).toPoint()):
         qtbot.mouseMove(view.viewport(), place)
     return QToolTip.text()
 
@@ -91,7 +91,7 @@ def test_hovering_names_the_row_and_keeps_text_as_text(view, qtbot):
 def test_the_values_stay_while_the_pointer_rests(view, qtbot):
     hover(qtbot, view, 2, 4)
     view.scene().helpEvent = lambda _: pytest.fail("The scene was asked for its own tooltip")
-    place = view.pixel_of(2, 4).toPoint()
+    place = pixel_of(view, 2, 4).toPoint()
     QApplication.sendEvent(view.viewport(), QHelpEvent(QHelpEvent.Type.ToolTip, place, view.mapToGlobal(place)))
     assert "Row 13" in QToolTip.text()
 
@@ -101,7 +101,7 @@ def test_zoom_needs_ctrl_lasts_through_new_frames_and_can_be_undone(view, qtbot)
         return np.ptp(view.sheet.panels[0].canvas.x_range)
 
     def wheel(modifier):
-        place, nothing = view.pixel_of(10, 10), Qt.MouseButton.NoButton
+        place, nothing = pixel_of(view, 10, 10), Qt.MouseButton.NoButton
         event = QWheelEvent(
             place, place, QPoint(), QPoint(0, 360), nothing, modifier, Qt.ScrollPhase.NoScrollPhase, False
         )
@@ -117,7 +117,7 @@ def test_zoom_needs_ctrl_lasts_through_new_frames_and_can_be_undone(view, qtbot)
     left = view.sheet.panels[0].canvas.x_range[0]
     drag(view, (10, 10), (12, 10))
     assert view.sheet.panels[0].canvas.x_range[0] == pytest.approx(left - 2, abs=0.1)
-    corner = view.pixel_of(11, 11) - view.pixel_of(10, 10)
+    corner = pixel_of(view, 11, 11) - pixel_of(view, 10, 10)
     assert corner.x() == pytest.approx(-corner.y(), rel=0.01)
     view.setFocus()
     qtbot.keyClick(view, Qt.Key.Key_0)

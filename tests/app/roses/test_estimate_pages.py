@@ -16,6 +16,7 @@ from core.study.contacts import Contacts
 from core.study.estimator_file import save_estimator
 from core.study.file import save_study
 from core.study.study import Study
+from tests.app.plots.mouse import pixel_of
 from tests.core.contacts.estimation.samples import example, thinned, trial
 from tests.core.contacts.estimation.variants import without_forces
 
@@ -72,7 +73,7 @@ def test_the_published_method_from_training_to_the_report(session, show, click, 
 
     open_tab(qtbot, page, page.scores)
     view = page.scores.view
-    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.pixel_of(79.5, 0.5).toPoint())
+    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=pixel_of(view, 79.5, 0.5).toPoint())
     assert page.bin.isVisible() and titles(page.bin.view)[0] == "79° to 80°"
 
     open_tab(qtbot, page, page.features)

@@ -14,6 +14,7 @@ from core.contacts.measures import measure
 from core.contacts.run import Run
 from core.study.contacts import Panel
 from core.study.file import open_study, save_study
+from tests.app.plots.mouse import pixel_of
 from tests.core.contacts.samples import EXAMPLE, FRAME, biaxial, only_run, write_csv, write_run
 
 
@@ -163,7 +164,7 @@ def test_the_region_is_dragged_and_reset(page_with, runs, qtbot, click, settle, 
     page.tabs.setCurrentWidget(page.region)
     chart, cell = page.region.chart, runs[0].frames[-1].cell
     chart.repaint()
-    corner, middle = (chart.pixel_of(*point).toPoint() for point in (cell.origin, (0, 0)))
+    corner, middle = (pixel_of(chart, *point).toPoint() for point in (cell.origin, (0, 0)))
     qtbot.mousePress(chart.viewport(), Qt.MouseButton.LeftButton, pos=corner)
     for place in (corner + QPoint(12, -12), middle):
         qtbot.mouseMove(chart.viewport(), place)

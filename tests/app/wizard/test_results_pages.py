@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.study import modelling_steps
 from core.study.study import Study
 from core.workers.tasks import Runner
+from tests.app.plots.mouse import pixel_of
 from tests.app.wizard.runs import ANGLE, FEW, MASS, modelling_of, write_runs
 
 LEFT = Qt.MouseButton.LeftButton
@@ -148,7 +149,7 @@ def test_every_tab_draws_and_a_point_finds_its_row(open_at, source, session, qtb
     assert page.headline.text().endswith("What matters most is friction, which raises it.")
     assert f"{evaluation.final.test.r2:.4f}" in [label.text() for label in page.findChildren(QLabel)]
     view, highest = page.accuracy.views[0], evaluation.actual.argmax()
-    point = view.pixel_of(evaluation.actual[highest], evaluation.final.predicted[highest])
+    point = pixel_of(view, evaluation.actual[highest], evaluation.final.predicted[highest])
     qtbot.mouseClick(view.viewport(), LEFT, pos=point.toPoint())
     assert shown(page.found) == [str(evaluation.rows[highest] + 1)]
     assert float(shown(page.found, 2)[0]) == evaluation.actual[highest]
@@ -160,7 +161,7 @@ def test_every_tab_draws_and_a_point_finds_its_row(open_at, source, session, qtb
     assert shown(page.details.parts) == ["Polynomial"]
     page.tabs.setCurrentWidget(page.effects)
     swarm, dependence = page.effects.views
-    qtbot.mouseClick(swarm.viewport(), LEFT, pos=swarm.pixel_of(0, 2).toPoint())
+    qtbot.mouseClick(swarm.viewport(), LEFT, pos=pixel_of(swarm, 0, 2).toPoint())
     assert dependence.drawing.x.label.startswith(swarm.drawing.y.categories[2])
 
 

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from core.workers.process import SINGLE_THREADED
+from tests.app.plots.mouse import pixel_of
 
 FRAMES = 200
 
@@ -41,7 +42,7 @@ def frame_seconds(qt, profiler):
     draw()
     view, target = profiler.view, profiler.profile.targets[0]
     x = np.interp(np.sin(np.linspace(0, 12, FRAMES)), (-1, 1), target.curves[0].x[[0, -1]])
-    places = [view.pixel_of(each, target.prediction.value).toPoint() for each in x]
+    places = [pixel_of(view, each, target.prediction.value).toPoint() for each in x]
     QTest.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=places[0])
     seconds = []
     for place in places[1:]:

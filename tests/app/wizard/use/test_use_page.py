@@ -14,7 +14,7 @@ from core.study.modelling_steps import compare, evaluate, run_steps
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.workers.tasks import Runner
-from tests.app.plots.mouse import click_at, drag
+from tests.app.plots.mouse import click_at, drag, pixel_of
 from tests.app.wizard.runs import ANGLE, modelling_of, write_runs
 from tests.core.prediction.beds import BINDER, FRICTION, SIZE, TIME, beds, fitted, packing, time
 
@@ -81,7 +81,7 @@ def test_dragging_one_input_moves_every_target_and_is_one_step_to_undo(page, ses
     size_curve = next(layer for layer in profiler.view.drawing.charts[3].layers if isinstance(layer, layers.Line))
     assert size_curve.y == pytest.approx(time(size_curve.x, 0.2), abs=0.04)
     qtbot.mouseRelease(
-        profiler.view.viewport(), Qt.MouseButton.LeftButton, pos=profiler.view.pixel_of(0.2, 0.58, 1).toPoint()
+        profiler.view.viewport(), Qt.MouseButton.LeftButton, pos=pixel_of(profiler.view, 0.2, 0.58, 1).toPoint()
     )
     assert session.study.surrogate.use.point[FRICTION] == pytest.approx(0.2, abs=0.005)
     session.history.undo()
