@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from core.export.python.script import script_text, source_of
 from core.models.surrogate import Surrogate
 
-ESTIMATOR_FILE = "core/export/python/pipeline_runtime.py"
+RUNTIME_FILE = "core/export/python/pipeline_runtime.py"
 RECIPE = "globals().update(__name__='grainfit_model') or exec(SOURCE, globals()) or globals()[WANTED]()"
 
 
@@ -26,4 +26,4 @@ class _PipelineToBe:
 def write_pipeline(surrogates: Sequence[Surrogate], file: BinaryIO) -> None:
     import joblib
 
-    joblib.dump(_PipelineToBe(script_text(surrogates) + source_of(ESTIMATOR_FILE)), file, protocol=4)
+    joblib.dump(_PipelineToBe(script_text(surrogates) + source_of(RUNTIME_FILE)), file, protocol=4)

@@ -37,31 +37,16 @@ predict_table(rows)  A dict of columns: each target's prediction and 90% interva
 Give values in the units of the names, categories by name, and None for a missing value.
 """
 
-import base64
-import io
-import zlib
 from typing import Any
 
+# Defined below. With postponed annotations, dataclasses fail in a file that is loaded by its path.
+Form = Any
 '''
-UNPACKING = """
-def unpack(text):
-    return np.load(io.BytesIO(zlib.decompress(base64.b64decode(text))), allow_pickle=False)
-
-
-def predict(rows):
-    return MODELS.predict(MODELS.matrix(rows))
-
-
-def predict_table(rows):
-    return MODELS.table(MODELS.matrix(rows))
-
-"""
 
 
 def script_text(surrogates: Sequence[Surrogate]) -> str:
     """For models that share their inputs, as those of one table do."""
     inputs = surrogates[0].inputs
-    headers = [variable.header for variable in inputs]
     targets = [
         Target(
             surrogate.target.header,
@@ -74,16 +59,8 @@ def script_text(surrogates: Sequence[Surrogate]) -> str:
         for surrogate in surrogates
     ]
     models = Models(tuple(Input(each.header, each.name, each.categories) for each in inputs), tuple(targets))
-    return "\n".join(
-        [
-            f"{OPENING}INPUTS = {headers!r}\nTARGETS = {[target.header for target in targets]!r}",
-            # With postponed annotations, dataclasses fail in a file that was loaded by its path and is in no package.
-            "Form = Any  # Defined below.\n",
-            *map(source_of, SOURCE_FILES),
-            UNPACKING,
-            f"MODELS = {_expression(models)}\n",
-        ]
-    )
+    names = f"INPUTS = {[each.header for each in inputs]!r}\nTARGETS = {[each.header for each in targets]!r}"
+    return "\n".join([OPENING, *map(source_of, SOURCE_FILES), names, f"MODELS = {_expression(models)}\n"])
 
 
 def source_of(name: str) -> str:

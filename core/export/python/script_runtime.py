@@ -1,6 +1,9 @@
-"""Takes rows as people hold them, and runs the models. Needs NumPy alone, as the exported script contains it."""
+"""The exported script's own code: takes rows as people hold them, and runs the models. Needs NumPy alone."""
 
+import base64
+import io
 import unicodedata
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -36,9 +39,11 @@ class Input:
         return values
 
     def _value(self, cell: Any, known: dict[str, float]) -> float:
-        if spelling(cell) in known:
-            return known[spelling(cell)]
-        if cell is None or spelling(cell) in ("", "nan", "<na>"):
+        if not known and isinstance(cell, int | float):
+            return cell
+        if (spelt := spelling(cell)) in known:
+            return known[spelt]
+        if cell is None or spelt in ("", "nan", "<na>"):
             return np.nan
         if known:
             raise ValueError(f"{self.header!r} has no category {cell!r}. The model knows {self.categories}.")
@@ -83,8 +88,10 @@ class Models:
 
     def _cells(self, rows: Any) -> list[Any]:
         """Each input's column."""
+        if hasattr(rows, "columns") and list(rows.columns) == list(range(len(self.inputs))):
+            rows = np.asarray(rows)
         if hasattr(rows, "keys"):
-            return [np.atleast_1d(np.asarray(rows[key], dtype=object)) for key in self._keys(rows.keys())]
+            return [_column(key, rows[key]) for key in self._keys(rows.keys())]
         rows = rows if isinstance(rows, np.ndarray) else list(rows)
         if len(rows) and isinstance(rows[0], Mapping):
             keys = {names: self._keys(names) for names in set(map(tuple, rows))}
@@ -112,3 +119,29 @@ class Models:
             else:
                 raise ValueError(f"The rows have no column {each.header!r}. They have {list(offered)}.")
         return keys
+
+
+def _column(name: Any, cells: Any) -> Array:
+    numeric = getattr(getattr(cells, "dtype", None), "kind", "O") in "fiu"
+    column = np.atleast_1d(np.asarray(cells, dtype=None if numeric else object))
+    if column.ndim > 1:
+        raise ValueError(f"The rows have more than one column {name!r}.")
+    return column
+
+
+def unpack(text: bytes) -> Array:
+    return np.load(io.BytesIO(zlib.decompress(base64.b64decode(text))), allow_pickle=False)
+
+
+def predict(rows: Any) -> Array:
+    return MODELS.predict(MODELS.matrix(rows))
+
+
+def predict_table(rows: Any) -> dict[str, Array]:
+    return MODELS.table(MODELS.matrix(rows))
+
+
+# The exported script goes on to give these their values.
+INPUTS: list[str] = []
+TARGETS: list[str] = []
+MODELS = Models((), ())

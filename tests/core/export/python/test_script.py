@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.inspection import permutation_importance
 from sklearn.pipeline import Pipeline
 
 from core.export.python.pipeline import write_pipeline
@@ -65,6 +67,7 @@ def test_rows_are_taken_in_any_usual_shape(tmp_path):
     by_name = {"note": "x", 'A"B': 2.0, INPUTS[1].name: "800", "=1+1": 0.5}
     for rows in ([row], row, [by_name], pd.Series(row), pd.DataFrame([row]), [0.5, 800, 2], np.array([[0.5, 800, 2]])):
         np.testing.assert_allclose(script.predict(rows), expected)
+    np.testing.assert_allclose(script.predict(pd.DataFrame([[0.5, 800, 2]])), expected)
     assert script.predict([]).shape == (0, 2) and not len(script.predict_table([])["outside data"])
     assert script.INPUTS == HEADERS
 
@@ -75,6 +78,7 @@ def test_rows_are_taken_in_any_usual_shape(tmp_path):
         ([[0.5, 800, "wood"]], "no category 'wood'"),
         ([["1,5", 800, "2"]], "needs a number"),
         ([[0.5, 800]], "a value for each"),
+        (pd.DataFrame([[0.5, 800, "2", 0.7]], columns=[*HEADERS, "=1+1"]), "more than one column"),
         ([{"=1+1": 0.5, f"{INPUTS[1].name} [mm]": 0.8, 'a"b': "2"}], "no column"),
     ],
 )
@@ -109,3 +113,22 @@ def test_the_pipeline_behaves_as_scikit_learns_own(tmp_path):
         assert copy.score(rows, surrogate.predict(NEW_ROWS)) == pytest.approx(1)
     with pytest.raises(TypeError, match="already fitted"):
         pipeline.fit(rows, np.zeros(len(rows)))
+
+
+def test_scikit_learns_tools_take_the_pipeline(tmp_path):
+    surrogate, frame = fitted("Ridge"), pd.DataFrame(as_typed(NEW_ROWS), columns=HEADERS).convert_dtypes()
+    pipeline, expected = loaded_pipeline(tmp_path, surrogate), surrogate.predict(NEW_ROWS)
+    assert pipeline.get_params()["model"].models_ == {surrogate.target.header: "Ridge"}
+    assert list(pipeline[:-1].get_feature_names_out()) == HEADERS
+    framed = pickle.loads(pickle.dumps(clone(pipeline).set_output(transform="pandas")))
+    pd.testing.assert_frame_equal(framed[:-1].transform(frame), pd.DataFrame(NEW_ROWS, columns=HEADERS))
+    for model in (framed, FrozenEstimator(pipeline).fit(frame, expected)):
+        np.testing.assert_allclose(model.predict(frame), expected)
+    importance = permutation_importance(pipeline, frame.assign(other=range(len(frame))), expected, random_state=0)
+    assert importance.importances_mean[0] > 0.1 and importance.importances_mean[-1] == 0
+
+
+@pytest.mark.parametrize("rows", [np.zeros((2, 4)), np.zeros(3), pd.DataFrame(NEW_ROWS, columns=HEADERS[::-1])])
+def test_the_last_step_alone_refuses_other_columns(rows, tmp_path):
+    with pytest.raises(ValueError, match="needs the columns"):
+        loaded_pipeline(tmp_path, fitted("Ridge"))[-1].predict(rows)
