@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from core.contacts.reading.assembly import Geometry, parse_period
+from core.contacts.reading.assembly.frame import Geometry, parse_period
 from core.contacts.reading.checks import problem
 from core.contacts.reading.meanings import IGNORED, MEANINGS, Kind, Reading
 from core.contacts.reading.survey import Survey, survey_runs

@@ -7,10 +7,10 @@ from typing import Any
 
 from app.cli.console import Output, TextTable, workers
 from app.cli.dump_options import add_dump_arguments, check_outputs, surveys_from
-from app.roses.estimate_wording import as_text, finding, newtons_sentence, score_rows, variant_rows
+from app.roses.estimation.wording import as_text, finding, newtons_sentence, score_rows, variant_rows
 from core.contacts.estimation.estimating import estimate_run, train_and_test
-from core.contacts.estimation.feature_study import study_features
 from core.contacts.estimation.newtons import mean_forces, metres_in_unit, write_estimate
+from core.contacts.estimation.per_bin.feature_study import study_features
 from core.contacts.estimation.results import METHOD_NAMES, METRES, FeatureStudy, Loading, Trial
 from core.contacts.estimation.scores import Spread, train_test_gaps
 from core.contacts.reading.loading import read_each

@@ -3,8 +3,8 @@
 from app.plots.chart import Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
 from app.report.forces import forces_section, forces_summary
-from app.roses.comparison import comparison_charts, comparison_finding, shared_settings
-from app.roses.curve_charts import GLOSSARY, curve_charts, distribution_chart, run_columns
+from app.roses.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
+from app.roses.viewing.comparison import comparison_charts, comparison_finding, shared_settings
 from app.roses.wording import ANISOTROPY, course, frame_label, load_sharing, overview, peak, rose_name
 from core.contacts.distribution import force_distribution
 from core.contacts.run import Run

@@ -1,8 +1,8 @@
 """The report's sections on estimated forces."""
 
 from app.report.blocks import Block, Figure, Heading, Paragraph, Table
-from app.roses import estimate_charts as charts
-from app.roses.estimate_wording import as_text, finding, newtons_sentence, score_rows, variant_rows
+from app.roses.estimation import charts
+from app.roses.estimation.wording import as_text, finding, newtons_sentence, score_rows, variant_rows
 from core.contacts.estimation.results import METHOD_NAMES, Estimate, FeatureStudy, Trial
 from core.contacts.estimation.scores import middling_bin
 from core.contacts.run import Run

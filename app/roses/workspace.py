@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from app.roses.load_page import JOB, LoadPage
+from app.roses.load.page import JOB, LoadPage
 from app.shell.session import Session
 from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace
@@ -21,11 +21,11 @@ class ForceChainWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         steps = [
             Step("Load", self._make_load_page),
-            Step("Roses", _lazily("rose_page", "RosePage")),
-            Step("Compare", _lazily("compare_page", "ComparePage")),
-            Step("Curves", _lazily("curves_page", "CurvesPage")),
-            Step("Estimate", _lazily("estimate_page", "EstimatePage")),
-            Step("Apply", _lazily("apply_page", "ApplyPage")),
+            Step("Roses", _lazily("viewing.rose_page", "RosePage")),
+            Step("Compare", _lazily("viewing.compare_page", "ComparePage")),
+            Step("Curves", _lazily("curves.page", "CurvesPage")),
+            Step("Estimate", _lazily("estimation.estimate_page", "EstimatePage")),
+            Step("Apply", _lazily("estimation.apply_page", "ApplyPage")),
         ]
         super().__init__(session, steps)
 

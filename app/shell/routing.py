@@ -16,7 +16,7 @@ FILES_LOOKED_AT = 20
 
 def workspace_for(paths: Sequence[Path], current: str) -> str:
     """Dumps go to Force chains. Anything else stays in the workspace in view, or goes to Surrogate."""
-    from core.contacts.reading.recognition import is_dump
+    from core.contacts.reading.formats.detection import is_dump
 
     if any(path.is_dir() for path in paths) or any(map(is_dump, paths[:FILES_LOOKED_AT])):
         return "force-chains"

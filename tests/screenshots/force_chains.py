@@ -1,4 +1,4 @@
-from app.roses.load_page import EXAMPLE
+from app.roses.load.page import EXAMPLE
 from app.roses.workspace import COMPARE, CURVES
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.contacts.estimation import equilibrium, per_bin
+from core.contacts.estimation.force_balance import estimator as force_balance
+from core.contacts.estimation.per_bin import estimator as per_bin
 from core.contacts.estimation.results import BalanceModel, Estimate, Estimator, Method, Trial
 from core.contacts.estimation.scores import Spread, check_against
 from core.contacts.estimation.stages import Stage
@@ -22,7 +23,7 @@ TRAINING_SHARE = 0.6
 def train_and_test(training: Sequence[Run], test: Run, method: Method, runner: Runner) -> Trial:
     require_split(training, test, method)
     stage = Stage(runner, f"Learning from {counted(len(training), 'run')}…", 0, TRAINING_SHARE)
-    model, training_r = (equilibrium.train if method == "equilibrium" else per_bin.train)(training, stage)
+    model, training_r = (force_balance.train if method == "equilibrium" else per_bin.train)(training, stage)
     names, keys = tuple(run.name for run in training), tuple(run.key for run in training)
     estimator = Estimator(model, names, keys, training_r)
     estimate = estimate_run(estimator, test, runner, TRAINING_SHARE)
@@ -37,9 +38,9 @@ def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far
     forces, notes = None, tuple[str, ...]()
     if isinstance(estimator.model, BalanceModel):
         stage = Stage(runner, f"Estimating the forces of {run.name}…", progress_so_far)
-        notes = equilibrium.surface_notes(run, stage.part(0, 0))
-        notes += equilibrium.coordination_notes(estimator.model, run, stage.part(0, 0))
-        roses, forces = equilibrium.estimate(estimator.model, run, stage)
+        notes = force_balance.surface_notes(run, stage.part(0, 0))
+        notes += force_balance.coordination_notes(estimator.model, run, stage.part(0, 0))
+        roses, forces = force_balance.estimate(estimator.model, run, stage)
         if slack := int(np.count_nonzero(forces.mean_over_stress == 0)):
             notes += (
                 f"Too few particles touch to bear a load in {counted(slack, 'frame')}, so all forces there are 0.",

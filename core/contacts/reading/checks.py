@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from core.contacts.reading.blocks import Log
+from core.contacts.reading.formats.blocks import Log
 from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Reading
 from core.contacts.reading.survey import Survey
 from core.errors import InputError

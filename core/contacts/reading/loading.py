@@ -8,10 +8,10 @@ from pathlib import Path
 
 from core.contacts.frames import Frame
 from core.contacts.measures import Measures, measure
-from core.contacts.reading import inference
-from core.contacts.reading.blocks import Block, Log
 from core.contacts.reading.checks import has_own_directions, limitations, problem
-from core.contacts.reading.history import UNMATCHED, read_history
+from core.contacts.reading.files.strains import UNMATCHED, read_history
+from core.contacts.reading.formats.blocks import Block, Log
+from core.contacts.reading.inference.geometry_columns import BASIS, infer
 from core.contacts.reading.meanings import IGNORED, Kind
 from core.contacts.reading.survey import Survey, blank_columns, frame_blocks, survey_runs
 from core.contacts.region import Region
@@ -30,7 +30,7 @@ class RunReader:
         self.survey = survey
         self._runner, self._log, self.axes = runner, Log(), survey.axes or "xyz"
         contacts = survey.parts.get("contacts")
-        self._blank = blank_columns(contacts) if contacts and contacts.reading.basis == inference.BASIS else []
+        self._blank = blank_columns(contacts) if contacts and contacts.reading.basis == BASIS else []
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -74,7 +74,7 @@ class RunReader:
         parts = self.survey.parts
         particles = parts["particles"].columns(self.axes, blocks["particles"]) if "particles" in blocks else None
         contacts, block = parts["contacts"], blocks["contacts"]
-        reading = inference.infer(block, particles, (IGNORED,) * len(block.names))
+        reading = infer(block, particles, (IGNORED,) * len(block.names))
         if reading.doubts:
             self._log.note(f"{reading.doubts[0]} It was empty at first, and is not used in {{count}} of the frames.")
             return

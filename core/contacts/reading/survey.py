@@ -10,17 +10,17 @@ import numpy as np
 
 from core.contacts.frames import Frame
 from core.contacts.neighbours import fitting_gap
-from core.contacts.reading.assembly import Geometry, assemble, place
-from core.contacts.reading.blocks import Block, Log
-from core.contacts.reading.columns import Columns
-from core.contacts.reading.conventions import with_conventions
-from core.contacts.reading.deck import decks_near
-from core.contacts.reading.discovery import RunFiles, discover
-from core.contacts.reading.interpretation import interpret, sample_axes
+from core.contacts.reading.assembly.columns import Columns, sample_axes
+from core.contacts.reading.assembly.frame import Geometry, assemble, place
+from core.contacts.reading.files.pairing import paired
+from core.contacts.reading.files.runs import RunFiles, discover
+from core.contacts.reading.files.series import Series
+from core.contacts.reading.formats.blocks import Block, Log
+from core.contacts.reading.inference.deck import decks_near
+from core.contacts.reading.inference.signs import with_signs_settled
+from core.contacts.reading.inference.verdict import interpret
 from core.contacts.reading.meanings import IGNORED, YOUR_CHOICE, Kind, Reading
-from core.contacts.reading.names import meanings_by_name
-from core.contacts.reading.pairing import paired
-from core.contacts.reading.series import Series
+from core.contacts.reading.spellings import meanings_by_name
 from core.errors import InputError
 
 # The first frames are often empty, or at rest without friction, and say little.
@@ -120,7 +120,7 @@ class Survey:
         if "contacts" not in self.parts:
             return self
         columns = {kind: part.columns(self.axes) for kind, part in self.parts.items()}
-        readings = with_conventions(columns, self.parts["contacts"].series.format, self.geometry, on_second)
+        readings = with_signs_settled(columns, self.parts["contacts"].series.format, self.geometry, on_second)
         return replace(self, parts={kind: replace(part, reading=readings[kind]) for kind, part in self.parts.items()})
 
 

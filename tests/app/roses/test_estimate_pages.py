@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint, Qt
 
 from app.report.blocks import Heading, Paragraph
 from app.report.forces import forces_section, forces_summary
-from app.roses.apply_page import APPLYING, FILING, ApplyPage
-from app.roses.estimate_page import EstimatePage
+from app.roses.estimation.apply_page import APPLYING, FILING, ApplyPage
+from app.roses.estimation.estimate_page import EstimatePage
 from app.roses.wording import frame_label
 from app.roses.workspace import APPLY, ESTIMATE
 from core.contacts.estimation.results import EstimationChoices

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import least_squares
 from sklearn.neural_network import MLPRegressor
 
-from core.contacts.estimation.bin_network import UNITS, train_network
+from core.contacts.estimation.per_bin.network import UNITS, train_network
 
 BINS, RECORDS, TEST_RECORDS, INPUTS = 6, 40_000, 10_000, 5
 # SciPy has no validation stop, and would otherwise run for many minutes a network.

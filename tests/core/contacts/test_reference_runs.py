@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.contacts.measures import measure
-from core.contacts.reading.balance import Balance
+from core.contacts.reading.inference.imbalance import Balance
 from core.contacts.region import Region
 from core.errors import InputError
 from tests.core.contacts.samples import EXAMPLE, only_run

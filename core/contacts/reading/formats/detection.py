@@ -1,14 +1,19 @@
 """Telling a file's format from its first bytes. Extensions mean nothing to the solvers."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from core.contacts.reading.blocks import Block, Log
 from core.contacts.reading.formats import edem, lammps, mercury, table, vtk, yade
+from core.contacts.reading.formats.blocks import Block, Log
+from core.contacts.reading.formats.text import head
 from core.contacts.reading.meanings import Kind
-from core.contacts.reading.text import head
+from core.contacts.reading.spellings import kind_by_name, meanings_by_name
+from core.errors import InputError
+
+SIGNS_OF_CONTACTS = ({"id1", "id2"}, {"nx", "ny"}, {"fn", "px", "py"})
 
 
 @dataclass(frozen=True)
@@ -40,3 +45,19 @@ def solver_formats(path: Path) -> list[Format]:
         return [MERCURY_DATA]
     marks = {edem.FIRST_LINE: EDEM, vtk.FIRST_LINE: [VTK], yade.FIRST_LINE: [YADE]}
     return next((formats for mark, formats in marks.items() if start.startswith(mark)), [])
+
+
+def is_dump(path: Path) -> bool:
+    """True for a solver's file, and for a text table that plainly lists contacts or sized particles."""
+    try:
+        if solver_formats(path):
+            return True
+        header = head(path).decode(errors="replace").partition("\n")[0]
+    except (OSError, InputError):
+        return False
+    header = re.sub(r"[\[(].*?[\])]", "", header).lstrip("# ")
+    names = re.split(r"[,;\t]", header) if re.search(r"[,;\t]", header) else header.split()
+    # Ordinary tables of runs have columns called x1, x2, y1 and y2 too, so those prove nothing.
+    if kind_by_name(names) == "particles":
+        return {"x", "y", "radius"} <= set(meanings_by_name("particles", names))
+    return any(signs <= set(meanings_by_name("contacts", names)) for signs in SIGNS_OF_CONTACTS)

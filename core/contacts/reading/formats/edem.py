@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from core.arrays import Floats
-from core.contacts.reading.blocks import Block, Log, check_size
+from core.contacts.reading.formats.blocks import Block, Log, check_size
+from core.contacts.reading.formats.text import Scanner
 from core.contacts.reading.formats.units import is_length, to_si
 from core.contacts.reading.meanings import Kind
-from core.contacts.reading.text import Scanner
 from core.errors import InputError
 
 FIRST_LINE = b"QUERY DESCRIPTIONS"

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from core.contacts.frames import Cell
-from core.contacts.reading.blocks import Block, Log, check_size
+from core.contacts.reading.formats.blocks import Block, Log, check_size
+from core.contacts.reading.formats.text import Scanner, parse_rows, whole_rows
 from core.contacts.reading.meanings import Kind
-from core.contacts.reading.text import Scanner, parse_rows, whole_rows
 from core.errors import InputError
 
 FIRST_LINE = re.compile(rb"\s*ITEM: (TIMESTEP|UNITS|TIME)\b")

@@ -9,8 +9,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.contacts.frames import Cell
-from core.contacts.reading.blocks import Block, Log, check_size
-from core.contacts.reading.text import Scanner, parse_rows, whole_rows
+from core.contacts.reading.formats.blocks import Block, Log, check_size
+from core.contacts.reading.formats.text import Scanner, parse_rows, whole_rows
 from core.errors import InputError
 
 NUMBER = rb"[ \t]+(?:[-+.\deE]+|-?nan|-?inf)"

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.contacts.reading.blocks import Block, Log, number_in_name
+from core.contacts.reading.formats.blocks import Block, Log, number_in_name
 from core.contacts.reading.formats.units import is_length, to_si
-from core.contacts.reading.names import kind_by_name, meanings_by_name
+from core.contacts.reading.spellings import kind_by_name, meanings_by_name
 from core.errors import InputError
 from core.tables.reading.files import read_table
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from core.arrays import Floats
-from core.contacts.reading.blocks import Block, Log, check_size, number_in_name
-from core.contacts.reading.text import chunks
+from core.contacts.reading.formats.blocks import Block, Log, check_size, number_in_name
+from core.contacts.reading.formats.text import chunks
 from core.errors import InputError
 
 FIRST_LINE = b"# vtk DataFile"

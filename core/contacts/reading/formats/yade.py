@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from core.contacts.reading.blocks import Block, Log, check_size, number_in_name
-from core.contacts.reading.text import chunks, parse_rows
+from core.contacts.reading.formats.blocks import Block, Log, check_size, number_in_name
+from core.contacts.reading.formats.text import chunks, parse_rows
 
 FIRST_LINE = b"#format "
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from core.contacts.estimation.estimating import estimate_run, train_and_test
+from core.contacts.estimation.force_balance.boundary import has_free_surface
 from core.contacts.estimation.newtons import mean_forces, write_estimate
 from core.contacts.estimation.results import Loading
 from core.contacts.estimation.scores import Spread
-from core.contacts.estimation.walls import has_free_surface
 from core.contacts.frames import WALL, ContactList, Particles
 from core.contacts.measures import total_sizes
 from core.contacts.reading.loading import read_runs

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.contacts.estimation.bin_network import train_network
 from core.contacts.estimation.estimating import estimate_run, train_and_test
-from core.contacts.estimation.feature_study import study_features
-from core.contacts.estimation.per_bin import bin_inputs, training_records
+from core.contacts.estimation.per_bin.estimator import bin_inputs, training_records
+from core.contacts.estimation.per_bin.feature_study import study_features
+from core.contacts.estimation.per_bin.network import train_network
 from core.contacts.estimation.scores import Spread, r_per_bin
 from core.contacts.frames import ContactList, Frame, Particles
 from core.errors import InputError

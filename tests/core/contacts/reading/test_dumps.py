@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.contacts.reading.history import with_history
+from core.contacts.reading.files.strains import with_history
+from core.contacts.reading.formats.detection import is_dump
+from core.contacts.reading.formats.text import parse_rows
 from core.contacts.reading.loading import RunReader, read_run, read_runs
-from core.contacts.reading.recognition import is_dump
 from core.contacts.reading.survey import survey_runs
-from core.contacts.reading.text import parse_rows
 from core.errors import Cancelled, InputError
 from core.workers.tasks import Runner
 from tests.core.contacts.samples import (

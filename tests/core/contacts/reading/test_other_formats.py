@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from core.contacts.measures import measure
-from core.contacts.reading.assembly import Geometry
+from core.contacts.reading.assembly.frame import Geometry
+from core.contacts.reading.formats.detection import is_dump
 from core.contacts.reading.loading import read_run
-from core.contacts.reading.recognition import is_dump
 from core.contacts.reading.survey import survey_runs
 from core.contacts.region import Region, bounds
 from core.contacts.roses import RoseSettings, available_settings, make_rose

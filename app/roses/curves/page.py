@@ -1,0 +1,69 @@
+"""The runs' measures against strain, their force distributions, and the region that they are measured in."""
+
+from app.plots.chart import Grid
+from app.plots.view import ChartView
+from app.roses.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
+from app.roses.curves.region_editor import RegionEditor
+from app.roses.page import ContactsPage
+from app.roses.player import Player
+from app.roses.wording import overview
+from app.shell.session import Session
+from app.widgets import dialogs
+from app.widgets.controls import button
+from app.widgets.layout import Tabs, column, panel, row
+from app.widgets.table import Column, DataTable
+from core.contacts.tabulation import measure_rows, merged
+from core.tables.writing import write_table
+
+
+class CurvesPage(ContactsPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.curves, self.distribution, self.player = ChartView(), ChartView(), Player()
+        self.player.moved.connect(self._draw_distribution)
+        self.region = RegionEditor(self)
+        self.table = DataTable()
+        self.save_button = button("Save table…", self._save)
+        self.tabs = Tabs()
+        self.tabs.addTab(self.curves, "Curves")
+        self.tabs.addTab(panel(column(self.distribution, self.player)), "Force distribution")
+        self.tabs.addTab(self.region, "Measuring region")
+        self.tabs.addTab(panel(column(self.table, row(self.save_button, None))), "Table")
+        self.tabs.currentChanged.connect(self.refresh)
+        self.body.addWidget(self.tabs)
+
+    def refresh(self) -> None:
+        if not self.has_runs():
+            return
+        contacts = self.contacts
+        self.set_headline(overview([(run.name, contacts.measures(run)) for run in contacts.runs]), GLOSSARY)
+        self.tabs.setTabEnabled(1, any(run.has_forces for run in contacts.runs))
+        if self.curves.isVisible():
+            self.curves.show_chart(Grid(tuple(curve_charts(contacts))))
+        elif self.distribution.isVisible():
+            self._leader = max(contacts.runs, key=lambda run: (run.has_forces, len(run.frames)))
+            self.player.set_run(self._leader)
+            self._draw_distribution(self.player.index)
+        elif self.table.isVisible():
+            headers, rows = self._rows()
+            cells = zip(headers, zip(*rows, strict=True), strict=True)
+            self.table.set_columns([Column(header.replace("_", " ").capitalize(), values) for header, values in cells])
+        self.region.refresh()
+
+    def _draw_distribution(self, index: int) -> None:
+        views = [(run, run.frame_like(self._leader, index)) for run in self.contacts.runs]
+        self.distribution.show_chart(distribution_chart(views))
+
+    def _rows(self) -> tuple[list[str], list[list[str | float | None]]]:
+        contacts = self.contacts
+        return merged([one for run in contacts.runs for one in measure_rows(run.name, run_columns(contacts, run))])
+
+    def _save(self) -> None:
+        if path := dialogs.ask_save(self, "Save table", "contacts.csv", "CSV (*.csv);;Excel (*.xlsx)"):
+            headers, rows = self._rows()
+            self.run(
+                "contacts.table",
+                lambda _: write_table(path, headers, rows),
+                lambda _: self.session.notified.emit(f"Saved {path.name}"),
+                "Saving…",
+            )

@@ -1,0 +1,102 @@
+"""What the pages, the report and the command say about estimated forces."""
+
+import math
+
+from core.contacts.estimation.newtons import mean_forces
+from core.contacts.estimation.per_bin.estimator import ALL_INPUTS, listed
+from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Loading, Trial
+from core.contacts.estimation.scores import FEWEST_SCORED_FRAMES, Spread, train_test_gaps
+from core.contacts.run import Run
+from core.numbers import counted, significant
+
+Cell = str | float
+Rows = tuple[list[str], list[list[Cell]]]
+BASELINE = "Contact count alone"
+R_MEANS = "R is the correlation of estimated with true force: 1 is perfect, and 0 is no link."
+UNCHECKED = "This estimate cannot be checked. Measuring errors and cut edges make it poorer than a test."
+GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
+WORTHWHILE_GAIN = 0.03
+
+
+def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, str]:
+    """A headline and its detail."""
+    method, check = METHOD_NAMES[estimator.method], estimate.check
+    if check is None:
+        what = "the rose" if estimate.forces is None else counted(len(estimate.forces.relative), "contact force")
+        caution = "" if run.has_forces else f" {UNCHECKED}"
+        return f"Estimated {what} in {counted(len(run.frames), 'frame')} of {run.name}.", provenance(
+            estimator
+        ) + caution
+    spread, baseline = Spread.of(check.bin_r), Spread.of(check.baseline_r).median
+    single = "" if check.contact_r is None else f"On single contacts R is {check.contact_r:.2f}. "
+    if math.isnan(spread.median):
+        reason = f"Scoring each direction needs forces that change over at least {FEWEST_SCORED_FRAMES} frames."
+        return single.strip() or f"{run.name} is too short to score.", f"{reason} {R_MEANS}"
+    grade = next(word for least, word in GRADES if spread.median >= least)
+    headline = (
+        f"{method} {'matches' if estimator.method == 'equilibrium' else 'match'} the forces of {run.name} {grade}: "
+        f"R is {spread.median:.2f} in a typical direction and {spread.worst:.2f} in the worst."
+    )
+    if spread.median >= baseline + WORTHWHILE_GAIN or math.isnan(baseline):
+        versus = f"Counting contacts alone gives {significant(baseline, 2) or 'no R'} in a typical direction."
+    else:
+        remedy = "Try force balance." if estimator.method == "per-bin" else "Train on runs that are more like this one."
+        versus = f"That is no real gain on counting contacts, which gives {baseline:.2f}. {remedy}"
+    return headline, f"{single}{versus} {R_MEANS}"
+
+
+def provenance(estimator: Estimator) -> str:
+    score = estimator.test_median_r
+    tested = (
+        "It has not been tested against known forces." if score is None else f"Its test gave a median R of {score:.2f}."
+    )
+    return (
+        f"Estimator: {METHOD_NAMES[estimator.method].lower()}, learnt from {', '.join(estimator.run_names)}. {tested}"
+    )
+
+
+def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
+    means = mean_forces(estimate, run, loading)
+    if means is None or loading.confining_stress is None or not means.any():
+        return ""
+    low, high = significant(means[means > 0].min()), significant(means.max())
+    return (
+        f"Under {loading.confining_stress / 1e3:g} kPa, with discs {loading.thickness * 1e3:g} mm thick, the mean "
+        f"contact force is {low if low == high else f'{low} to {high}'} N."
+    )
+
+
+def score_rows(trial: Trial) -> Rows:
+    check, training_r = trial.estimate.check, trial.estimator.training_r
+    series = {"Training runs": training_r}
+    if check:
+        gaps = train_test_gaps(training_r, check.bin_r)
+        series |= {"Test run": check.bin_r, "Gap between them": gaps, BASELINE: check.baseline_r}
+    spreads = {name: Spread.of(values) for name, values in series.items()}
+    rows: list[list[Cell]] = [[name, s.median, s.worst, s.best, s.deviation] for name, s in spreads.items()]
+    return ["R per bin", "Median", "Lowest", "Highest", "Std dev."], rows
+
+
+def variant_rows(study: FeatureStudy) -> Rows:
+    def scores(spread: Spread) -> list[float]:
+        return [spread.median, spread.worst, spread.best, spread.deviation]
+
+    rows: list[list[Cell]] = [
+        [
+            variant.name,
+            "All five" if variant.inputs == ALL_INPUTS else listed(variant.inputs).capitalize(),
+            "All" if variant.share == 1 else f"1/{1 / variant.share:.0f}",
+            *scores(Spread.of(variant.bin_r)),
+        ]
+        for variant in study.variants
+    ]
+    rows.append(["Baseline", f"{BASELINE}, no network", "None", *scores(Spread.of(study.baseline_r))])
+    return ["Test", "Inputs", "Frames", "Median R", "Lowest", "Highest", "Std dev."], rows
+
+
+def as_text(rows: list[list[Cell]]) -> list[list[str]]:
+    return [[cell_text(cell) for cell in row] for row in rows]
+
+
+def cell_text(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else "" if math.isnan(cell) else f"{cell:.3f}"

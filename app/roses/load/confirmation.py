@@ -1,0 +1,114 @@
+"""Shows how a run's columns will be read, with their first values, for the user to confirm or correct."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
+
+from app.shell.routing import TABLES
+from app.widgets import dialogs
+from app.widgets.controls import Choice, button
+from app.widgets.layout import Card, column, panel, row
+from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.text import ElidedLabel, Label, tooltip
+from core.contacts.reading.assembly.frame import WIDEST_GAP, parse_period
+from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Kind
+from core.contacts.reading.survey import Part, Survey
+
+PREVIEW_ROWS = 3
+Change = Callable[[Survey], Survey]
+
+
+def ask_history(parent: QWidget) -> Path | None:
+    return dialogs.ask_open(parent, "Table of strains", f"{TABLES};;All files (*)")
+
+
+class ColumnCard(Card):
+    def __init__(self, kind: Kind, change: Callable[[Change], None]) -> None:
+        self.source, self.table = ElidedLabel(role="muted"), DataTable()
+        super().__init__(kind.capitalize(), self.source, self.table)
+        self._kind, self._change = kind, change
+        self.table.setAccessibleName(f"Columns of the {kind}")
+        self.table.edited.connect(self._edit)
+
+    def show_part(self, part: Part) -> None:
+        reading, labels = part.reading, MEANINGS[self._kind]
+        self.source.setText(f"{part.series.label} ({part.series.format.solver}), read from {reading.basis}")
+        first = part.sample.columns[:, :PREVIEW_ROWS].tolist()
+        self.table.set_columns(
+            [
+                Column("Column", reading.names),
+                Column("Meaning", [labels[meaning] for meaning in reading.meanings], choices=list(labels.values())),
+                Column("First values", ["   ".join(f"{value:.5g}" for value in values) for values in first]),
+            ],
+            lambda at, _: CellStyle(colour="muted") if reading.meanings[at] == IGNORED else None,
+        )
+
+    def _edit(self, position: int, _: int, label: str) -> None:
+        meaning = next(key for key, text in MEANINGS[self._kind].items() if text == label)
+        self._change(lambda survey: survey.with_meaning(self._kind, position, meaning))
+
+
+class Confirmation(QWidget):
+    def __init__(self, change: Callable[[Change], None]) -> None:
+        super().__init__()
+        self._change = change
+        self.cards: dict[Kind, ColumnCard] = {kind: ColumnCard(kind, change) for kind in ("contacts", "particles")}
+        self.history = ElidedLabel()
+        self.history_button = button("Choose…", self._choose_history, "link", "A table with step and strain columns")
+        self.side = Choice({False: "particle 1", True: "particle 2"}, self._choose_side)
+        self.gap = QDoubleSpinBox(suffix="% of a diameter", maximum=100 * WIDEST_GAP, decimals=1, singleStep=0.5)
+        self.gap.setKeyboardTracking(False)
+        self.gap.setToolTip(tooltip("In a scan, particles that touch can seem slightly apart."))
+        self.gap.valueChanged.connect(self._choose_gap)
+        self.period = QLineEdit(placeholderText="not periodic")
+        self.period.setToolTip(
+            tooltip("The cell's length along each axis, such as 0.08, 0.16, with 0 for an open one.")
+        )
+        self.period.editingFinished.connect(self._choose_period)
+        self.swap_button = button("Swap particles and contacts", partial(change, Survey.swapped), "link")
+        self._options = {}
+        for name, control in (("Forces act on", self.side), ("Contact gap", self.gap), ("Periodic cell", self.period)):
+            control.setAccessibleName(name)
+            self._options[control] = panel(row(Label(name, wrap=False), control))
+        options = row(self.history, self.history_button, None, *self._options.values(), self.swap_button)
+        layout = column(row(*self.cards.values()), options)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def show_survey(self, survey: Survey) -> None:
+        self._survey = survey
+        for kind, card in self.cards.items():
+            card.setVisible(kind in survey.parts)
+            if kind in survey.parts:
+                card.show_part(survey.parts[kind])
+        self.history.setText(f"Strains from {survey.history.name}" if survey.history else "No table of strains")
+        contacts = survey.parts.get("contacts")
+        self._options[self.side].setVisible(bool(contacts and any(map(contacts.reading.axes_of, FORCE_VECTORS))))
+        self._options[self.gap].setVisible(contacts is None)
+        self._options[self.period].setVisible(all(part.sample.cell is None for part in survey.parts.values()))
+        self.side.set_value(bool(contacts and contacts.reading.on_second))
+        self.gap.setValue(100 * survey.gap)
+        self.period.setText(", ".join(f"{length:.10g}" for length in survey.geometry.period))
+        self.swap_button.setVisible(survey.can_swap)
+
+    def _choose_history(self) -> None:
+        if path := ask_history(self):
+            # Runs that are confirmed together may each have a table of their own.
+            shown = self._survey.history
+            self._change(lambda survey: replace(survey, history=path) if survey.history == shown else survey)
+
+    def _choose_side(self, on_second: bool) -> None:
+        self._change(lambda survey: survey.settled(on_second))
+
+    def _choose_gap(self, per_cent: float) -> None:
+        if abs(per_cent / 100 - self._survey.gap) > 1e-9:
+            self._change(lambda survey: replace(survey, geometry=replace(survey.geometry, gap=per_cent / 100)))
+
+    def _choose_period(self) -> None:
+        if self.period.isModified():
+            text = self.period.text()
+            self.period.setModified(False)
+            self._change(lambda one: replace(one, geometry=replace(one.geometry, period=parse_period(text))).settled())

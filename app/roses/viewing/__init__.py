@@ -1,0 +1,1 @@
+"""The Roses and Compare steps."""

@@ -1,0 +1,1 @@
+"""Grainfit's own estimator, which gives the force of each contact."""

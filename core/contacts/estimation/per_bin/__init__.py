@@ -1,0 +1,1 @@
+"""The published estimator, which gives the shape of the rose."""

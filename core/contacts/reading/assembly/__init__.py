@@ -1,0 +1,1 @@
+"""From rows of numbers, and what their columns mean, to a frame."""

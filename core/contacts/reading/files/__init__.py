@@ -1,0 +1,1 @@
+"""Which files make a run, and which of their frames belong together."""
