@@ -6,11 +6,12 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QPixmap
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
 
 from app.report.logo import read_logo
 from app.shell.jobs import Job
 from app.shell.session import Session
+from app.shell.workspaces import WORKSPACES, has_work
 from app.widgets import dialogs
 from app.widgets.controls import Choice, button
 from app.widgets.layout import column, form, row
@@ -46,12 +47,12 @@ class ReportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("PDF report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(500)
         self._session, options = session, session.study.report
         self._logo, self._path = options.logo, Path()
         self._waiting = False
         self.title = QLineEdit(options.title, placeholderText="Optional")
         self.author = QLineEdit(options.author, placeholderText="Optional")
+        self.title.setMinimumWidth(420)
         self.paper = Choice(("A4", "Letter"))
         self.paper.set_value(options.paper)
         self.preview = Label()
@@ -70,10 +71,14 @@ class ReportDialog(QDialog):
             about, fields, self.messages, self.progress, None, row(None, self.save_button, self.close_button)
         )
         layout.setContentsMargins(20, 16, 20, 16)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self.save_button.setDefault(True)
         self._show_logo()
         self._show_busy(False)
+        if not session.jobs.busy and not any(has_work(session.study, name) for name in WORKSPACES):
+            self.messages.set(JOB, "There is nothing to report yet. Open a table, dumps or an example first.", "info")
+            self.save_button.setEnabled(False)
         # Queued, since a job hands over its result, and may start another, after it has ended.
         session.jobs.changed.connect(self._start_when_idle, Qt.ConnectionType.QueuedConnection)
 

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 from app.shell.jobs import explain
 from app.shell.preferences import data_folder
 from app.widgets.controls import button
-from app.widgets.dialogs import ask, tell
+from app.widgets.dialogs import ask, resize_within_screen, tell
 from app.widgets.layout import column, row
 from app.widgets.text import ElidedLabel
 from core.version import VERSION
@@ -55,13 +55,13 @@ def show_log(parent: QWidget) -> None:
         text = "Nothing has been logged."
     dialog = QDialog(parent)
     dialog.setWindowTitle("Grainfit log")
-    view = QPlainTextEdit(text, readOnly=True)
+    view = QPlainTextEdit(text, readOnly=True, accessibleName="Log", tabChangesFocus=True)
     view.moveCursor(view.textCursor().MoveOperation.End)
     copy = button("Copy", lambda: QGuiApplication.clipboard().setText(text))
     layout = column(view, row(ElidedLabel(str(log_file()), "muted"), None, copy, button("Close", dialog.accept)))
     layout.setContentsMargins(12, 12, 12, 12)
     dialog.setLayout(layout)
-    dialog.resize(860, 520)
+    resize_within_screen(dialog, 860, 520)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
 

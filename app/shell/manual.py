@@ -11,14 +11,16 @@ from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut, QTe
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from app.shell.workspaces import WORKSPACES
+from app.widgets.dialogs import resize_within_screen
 from app.widgets.layout import column, row
+from app.widgets.overrides import called_by_qt
 from app.widgets.theme import THEME
 from resources import RESOURCES
 
 # A wheel and a frozen build carry docs/ as resources/manual.
 MANUAL = RESOURCES / "manual" if (RESOURCES / "manual").is_dir() else RESOURCES.parent / "docs"
 FIRST_PAGES = (*WORKSPACES, "tables", "using-a-model", "estimating-forces", "exports", "studies", "install")
-PICTURE_WIDTH = 720
+WIDEST_PICTURE, MARGIN, CONTENTS_WIDTH = 1000, 20, 230
 STYLE = """
 body {{ font-size: 14px; }} p, li {{ line-height: 130%; }} h2, h3 {{ margin-top: 20px; }} a {{ color: {0.link}; }}
 pre, code, th {{ background-color: {0.subtle}; }} pre {{ white-space: pre-wrap; }} th {{ text-align: left; }}
@@ -35,19 +37,24 @@ def page_html(file: Path) -> str:
         return f'{heading[1]}<a name="{name}"></a>{heading[2]}'
 
     text = MarkdownIt("js-default").render(file.read_text(encoding="utf-8"))
-    text = text.replace("<p><img ", f'<p style="line-height: 100%"><img width="{PICTURE_WIDTH}" ')
+    text = text.replace("<p><img ", '<p style="line-height: 100%"><img ')
     return "<body>" + re.sub(r"(<h\d>)(.*?)(?=</h\d>)", anchored, text)
 
 
 class Reader(QTextBrowser):
+    """Pictures are as wide as the text."""
+
+    @called_by_qt
     def loadResource(self, kind: int, url: QUrl | str) -> Any:
         file = Path(self.source().resolved(QUrl(url)).toLocalFile())
-        if kind == QTextDocument.ResourceType.ImageResource.value:
-            picture, width = QImage(str(file)), round(PICTURE_WIDTH * self.devicePixelRatio())
-            return (
-                None if picture.isNull() else picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
-            )
-        return page_html(file)
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return page_html(file)
+        if (picture := QImage(str(file))).isNull():
+            return None
+        width = min(picture.width(), WIDEST_PICTURE, self.width() - 3 * MARGIN) * self.devicePixelRatio()
+        picture = picture.scaledToWidth(round(width), Qt.TransformationMode.SmoothTransformation)
+        picture.setDevicePixelRatio(self.devicePixelRatio())
+        return picture
 
 
 class Manual(QWidget):
@@ -56,18 +63,18 @@ class Manual(QWidget):
         order = {MANUAL / f"{name}.md": index for index, name in enumerate(FIRST_PAGES)}
         self.files = sorted(MANUAL.rglob("*.md"), key=lambda file: (order.get(file, len(order)), len(file.parts), file))
         self._texts = [file.read_text(encoding="utf-8") for file in self.files]
-        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents = QListWidget()
+        self.search = QLineEdit(placeholderText="Search the manual", accessibleName="Search", clearButtonEnabled=True)
+        self.contents = QListWidget(accessibleName="Contents")
         self.contents.setWordWrap(True)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])
         self.reader = Reader(openLinks=False)
-        self.reader.document().setDocumentMargin(20)
+        self.reader.document().setDocumentMargin(MARGIN)
         for widget in (self.search, self.contents):
-            widget.setFixedWidth(250)
+            widget.setFixedWidth(CONTENTS_WIDTH)
         layout = row(column(self.search, self.contents), self.reader)
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
-        self.resize(1080, 660)
+        resize_within_screen(self, 1080, 660)
         self.contents.currentRowChanged.connect(lambda index: self._show(QUrl.fromLocalFile(self.files[index])))
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
@@ -79,8 +86,8 @@ class Manual(QWidget):
 
     def open_page(self, name: str) -> None:
         self.search.clear()
-        self._follow(QUrl.fromLocalFile(MANUAL / f"{name}.md"))
         self.show()
+        self._follow(QUrl.fromLocalFile(MANUAL / f"{name}.md"))
         self.raise_()
         self.activateWindow()
 

@@ -15,6 +15,9 @@ from app.widgets.messages import Symbol
 from app.widgets.overrides import called_by_qt
 from app.widgets.text import ElidedLabel, Label
 
+RECENT_WIDTH = 250
+NO_STUDIES = "A study keeps your data, choices and results in one file. Those that you save appear here."
+
 
 class Tile(QFrame):
     """A card that is one large button."""
@@ -22,8 +25,7 @@ class Tile(QFrame):
     def __init__(self, symbol: str, title: str, text: str, on_click: Callable[[], object]) -> None:
         super().__init__()
         self._on_click = on_click
-        layout = column(Symbol(symbol, size=34), Label(title, "heading"), Label(text, "muted"), None)
-        layout.setContentsMargins(16, 16, 16, 12)
+        layout = column(row(Symbol(symbol, size=28), Label(title, "heading")), Label(text, "muted"), None)
         layout.setSpacing(6)
         self.setLayout(layout)
         self.setAccessibleName(title)
@@ -51,7 +53,7 @@ class DropZone(QFrame):
         for label in (title, kinds):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         layout = column(None, row(None, Symbol("open", size=36), None), title, kinds, row(None, *buttons, None), None)
-        layout.setContentsMargins(20, 16, 20, 20)
+        layout.setContentsMargins(12, 8, 12, 12)
         self.setLayout(layout)
 
 
@@ -70,32 +72,33 @@ class StartPage(QWidget):
         }
         self._recent = column()
         self._recent.setSpacing(0)
-        self.recent_card = Card("Recent studies", self._recent, None)
-        self.recent_card.setFixedWidth(290)
+        recent = Card("Recent studies", Scrolled(column(self._recent, None)))
+        recent.setFixedWidth(RECENT_WIDTH)
         tiles = row()
         for tile in self.examples.values():
             tiles.addWidget(tile, 1)
         zone = DropZone(self.open_button, self.folder_button, self.paste_button)
-        zone.setMinimumHeight(250)
         main = column(zone)
-        main.addSpacing(10)
+        main.setStretch(0, 1)
+        main.addSpacing(6)
         main.addLayout(column(Label("Or try an example", "heading"), tiles))
-        both = row(main, self.recent_card)
-        both.setSpacing(20)
+        both = row(main, recent)
+        both.setSpacing(16)
         tagline = (
             "Models you can trust, the best machine settings and force chains, from your runs on powders and grains."
         )
         content = column(Label("Grainfit", "title"), Label(tagline, "muted"))
         content.setSpacing(4)
-        content.addSpacing(16)
-        content.addLayout(both)
+        content.addSpacing(12)
+        content.addLayout(both, 1)
         middle = panel(content)
-        middle.setMaximumWidth(1100)
+        middle.setMaximumSize(1100, 500)
         centred = row(None, middle, None)
         centred.setStretch(1, 100)
         page = column(None, centred, None)
+        page.setStretch(1, 100)
         page.setStretch(2, 2)
-        page.setContentsMargins(24, 20, 24, 20)
+        page.setContentsMargins(20, 12, 20, 16)
         self.setLayout(column(Scrolled(page)))
 
     @called_by_qt
@@ -106,16 +109,11 @@ class StartPage(QWidget):
         clear(self._recent)
         studies = recent_studies()
         for path in studies:
-            name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, 240)
+            name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, RECENT_WIDTH - 60)
             link = button(name, lambda path=path: self.study_chosen.emit(path), "link", str(path))  # type: ignore[misc]
             folder = ElidedLabel(str(path.parent), "muted")
             folder.setContentsMargins(5, 0, 0, 7)
             self._recent.addLayout(row(link))
             self._recent.addWidget(folder)
         if not studies:
-            self._recent.addWidget(
-                Label(
-                    "A study keeps your data, choices and results in one file. Those that you save appear here.",
-                    "muted",
-                )
-            )
+            self._recent.addWidget(Label(NO_STUDIES, "muted"))

@@ -30,7 +30,7 @@ from app.shell.start_page import StartPage
 from app.shell.study_files import StudyFiles
 from app.shell.toast import Toast
 from app.shell.workspaces import WORKSPACES, has_work
-from app.widgets.dialogs import ask, ask_folder, ask_open_many, tell
+from app.widgets.dialogs import ask, ask_folder, ask_open_many, resize_within_screen, tell
 from app.widgets.layout import column, panel, row
 from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
@@ -57,7 +57,10 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start_page)
         self.places = self._place_actions()
-        report, manual = QAction("Report", self, toolTip="Save a PDF report"), QAction("Help", self)
+        report, manual = (
+            QAction("Report", self, toolTip="Save a PDF report (Ctrl+P)"),
+            QAction("Help", self, toolTip="The manual (F1)"),
+        )
         report.triggered.connect(self.save_report)
         manual.triggered.connect(self.show_manual)
         self.side_bar = SideBar(self.places, {"report": report, "help": manual})
@@ -84,9 +87,8 @@ class MainWindow(QMainWindow):
     def show_as_last_time(self) -> None:
         geometry = preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            room = self.screen().availableSize()
-            self.resize(USUAL_SIZE.boundedTo(room * 0.9))
-            if USUAL_SIZE.boundedTo(room) != USUAL_SIZE:
+            resize_within_screen(self, USUAL_SIZE.width(), USUAL_SIZE.height())
+            if self.size() != USUAL_SIZE:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show()
 

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QSize, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from app.shell.preferences import preferences
 from app.widgets.controls import button
+
+SCREEN_SHARE = 0.9
 
 
 def ask_open(parent: QWidget, title: str, filters: str) -> Path | None:
@@ -54,6 +56,10 @@ def ask(parent: QWidget | None, headline: str, text: str, *answers: str) -> str:
 
 def tell(parent: QWidget | None, headline: str, text: str) -> None:
     ask(parent, headline, text, "OK")
+
+
+def resize_within_screen(window: QWidget, width: int, height: int) -> None:
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() * SCREEN_SHARE))
 
 
 def _suffixes(filters: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Labels and tooltips that show users' text as it is, never as mark-up."""
 
 import html
+import re
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
@@ -8,6 +9,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
 Role = Literal["body", "muted", "heading", "headline", "figure", "title"]
+BREAK = "\N{ZERO WIDTH SPACE}"
+LONG_WORD, WORD_PART = re.compile(r"\S{32,}"), re.compile(r"[^_/\\]{0,24}[_/\\]|.{1,24}")
 
 
 class Label(QLabel):
@@ -17,6 +20,12 @@ class Label(QLabel):
         self.setProperty("role", role)
         self.setWordWrap(wrap)
         self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(breakable(text) if self.wordWrap() else text)
+
+    def text(self) -> str:
+        return super().text().replace(BREAK, "")
 
     def show_text(self, text: str) -> None:
         """Set the text, and take no room while it is empty."""
@@ -42,6 +51,11 @@ class ElidedLabel(Label):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
+
+
+def breakable(text: str) -> str:
+    """Qt wraps only between words, so a long name without spaces would be cut off, or widen its page."""
+    return LONG_WORD.sub(lambda word: BREAK.join(WORD_PART.findall(word[0])), text)
 
 
 def tooltip(text: str) -> str:

@@ -4,22 +4,14 @@ from itertools import pairwise
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtWidgets import QApplication, QTabBar, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QTabBar
 
 from app.shell.workspaces import WORKSPACES
 from core.study.file import open_study
+from tests.app.views import controls, every_view
 from tests.core.study.first_format import STUDY
 
 Key = Qt.Key
-
-
-def controls(area):
-    return {
-        each
-        for each in area.findChildren(QWidget)
-        if each.isVisible() and each.isEnabled() and not each.focusProxy()
-        if each.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
-    }
 
 
 def lap(qtbot, key):
@@ -42,26 +34,34 @@ def check_tab_order(qtbot, window, workspace):
     for first, second in pairwise(on_page):
         before, after = (QRect(each.mapTo(window, QPoint()), each.size()) for each in (first, second))
         assert after.left() > before.left() or after.top() > before.top(), (page, first, second)
-    for first, second in pairwise(on_page):
+    for first, second in pairwise(visited + visited[:1]):
         second.setFocus()
         qtbot.keyClick(second, Key.Key_Backtab)
         assert first.hasFocus()
 
 
+def is_named(control):
+    return (
+        isinstance(control, QTabBar)
+        or control.accessibleName()
+        or (isinstance(control, QAbstractButton) and control.text())
+    )
+
+
 @pytest.mark.parametrize("name", WORKSPACES)
-def test_tab_visits_every_control_of_every_page_in_reading_order(qtbot, window, session, settle, name):
+def test_tab_visits_every_control_of_every_page_in_reading_order_and_each_has_a_name(
+    qtbot, window, session, settle, name
+):
     session.load(open_study(STUDY))
-    workspace = window.show_workspace(name)
-    for index in range(len(workspace.steps)):
-        workspace.go_to(index)
-        settle()
+    workspace, nameless = window.show_workspace(name), []
+    for view in every_view(workspace, settle):
         check_tab_order(qtbot, window, workspace)
-        for bar in [each for each in controls(workspace) if isinstance(each, QTabBar)]:
-            for _ in range(bar.count() - 1):
-                qtbot.keyClick(bar, Key.Key_Right)
-                session.jobs.drop_all()
-                settle()
-                check_tab_order(qtbot, window, workspace)
+        nameless += [
+            f"{view}: {type(each).__name__} in {type(each.parent()).__name__} {each.toolTip()}"
+            for each in controls(window)
+            if not is_named(each)
+        ]
+    assert not nameless, "\n".join(nameless)
 
 
 def test_the_step_bar_marks_the_page_in_view_whatever_the_arrow_keys_do(qtbot, window, session):
