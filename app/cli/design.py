@@ -6,10 +6,10 @@ from pathlib import Path
 
 from app.cli.console import Output
 from core.errors import InputError
-from core.experiments.factor_list import read_factors
+from core.experiments.design.factor_list import read_factors
+from core.experiments.design.run_sheet import KINDS, find_kind, make_run_sheet, write_run_sheet
+from core.experiments.design.templates import VIBRATING_SCREEN
 from core.experiments.plan import DesignSettings
-from core.experiments.run_sheet import KINDS, find_kind, make_run_sheet, write_run_sheet
-from core.experiments.templates import VIBRATING_SCREEN
 from core.numbers import counted
 
 TEMPLATE = "vibrating-screen"

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QTabWidget
 
-from app.optimiser.effects_page import ResultTable
+from app.optimiser.effects.page import ResultTable
 from app.optimiser.modelled_page import padded
-from app.optimiser.optimum_charts import convergence_grid
+from app.optimiser.optimise.charts import convergence_grid
 from app.plots.chart import Grid
 from app.plots.view import ChartView
 from app.shell.session import Session

@@ -14,7 +14,7 @@ from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace
 from app.wizard.reloading import Reloader
 from app.wizard.slot import Slot
-from core.experiments.run_sheet import current_sheet
+from core.experiments.design.run_sheet import current_sheet
 from core.study.optimising import Optimising
 from resources import RESOURCES
 
@@ -28,10 +28,10 @@ class ScreeningWorkspace(Workspace):
             Step("Design", self._design_page),
             Step("Trials", _imported("wizard.load.page:LoadPage", slot)),
             Step("Clean", _imported("wizard.clean.page:CleanPage", slot)),
-            Step("Effects", _imported("optimiser.effects_page:EffectsPage")),
+            Step("Effects", _imported("optimiser.effects.page:EffectsPage")),
             Step("Model", _imported("optimiser.model_page:ModelPage")),
-            Step("Optimise", _imported("optimiser.optimise_page:OptimisePage")),
-            Step("Confirm", _imported("optimiser.confirm_page:ConfirmPage")),
+            Step("Optimise", _imported("optimiser.optimise.page:OptimisePage")),
+            Step("Confirm", _imported("optimiser.confirm.page:ConfirmPage")),
         ]
         super().__init__(session, steps)
         self.reloader = Reloader(slot, self, TRIALS, MODEL)
@@ -79,7 +79,7 @@ class ScreeningWorkspace(Workspace):
         return self.page(TRIALS)
 
     def _design_page(self, session: Session) -> Page:
-        from app.optimiser.design_page import DesignPage
+        from app.optimiser.design.page import DesignPage
 
         page = DesignPage(session)
         page.results_chosen.connect(self.open_paths)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from app.optimiser.optimum_charts import confirmation_grid, contest_grid, convergence_grid, optimum_chart
+from app.optimiser.optimise.charts import confirmation_grid, contest_grid, convergence_grid, optimum_chart
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
 from app.report.data import data_section
 from app.report.method import method_section

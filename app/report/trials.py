@@ -1,11 +1,13 @@
 """The screening chapter's sections on the design of the trials and on the factors' effects."""
 
-from app.optimiser.effect_charts import interaction_chart, main_effect_grid
+from core.tabulation import Tabulation
+
+from app.optimiser.effects.charts import interaction_chart, main_effect_grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
 from core.errors import InputError
-from core.experiments.effects import SIGNIFICANCE, Effects, analyse_effects, interaction
-from core.experiments.run_sheet import current_sheet, describe_levels, sheet_cells
-from core.experiments.tabulation import Tabulation, anova_table, level_table, pair_table, range_table
+from core.experiments.analysis.effects import SIGNIFICANCE, Effects, analyse_effects, interaction
+from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
+from core.experiments.design.run_sheet import current_sheet, describe_levels, sheet_cells
 from core.numbers import counted, with_unit
 from core.study.study import Study
 from core.tables.cells import number_text

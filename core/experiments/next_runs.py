@@ -10,15 +10,15 @@ from core.arrays import Floats
 from core.errors import InputError
 from core.models.forms import in_chunks, squared_distances
 from core.models.surrogate import Surrogate
-from core.optimisation.caution import Z_90, Referee
-from core.optimisation.infeasible import why_infeasible
 from core.optimisation.optimum import best_alone, trade_off
-from core.optimisation.problem import Problem
+from core.optimisation.problem.caution import Z_90, Referee
+from core.optimisation.problem.costs import Problem
+from core.optimisation.problem.infeasible import why_infeasible
+from core.optimisation.problem.space import Space
 from core.optimisation.request import Request
 from core.optimisation.results import Proposals, forecast
 from core.optimisation.runs import Runs
-from core.optimisation.search import first_look
-from core.optimisation.space import Space
+from core.optimisation.search.automatic import first_look
 
 Purpose = Literal["optimum", "model"]
 

@@ -8,11 +8,11 @@ import numpy as np
 from core.arrays import Floats
 from core.models.surrogate import Surrogate
 from core.optimisation.optimum import SWARM_ITERATIONS, SWARM_SIZE, objective_cost
-from core.optimisation.problem import INFEASIBLE, Problem
+from core.optimisation.problem.costs import INFEASIBLE, Problem
 from core.optimisation.request import Request
 from core.optimisation.runs import Runs
-from core.optimisation.search import minimise
-from core.optimisation.swarms import SWARMS, scattered
+from core.optimisation.search.automatic import minimise
+from core.optimisation.search.swarms import SWARMS, scattered
 from core.workers.tasks import Runner, Task
 
 SEEDS = 5

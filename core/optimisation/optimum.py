@@ -8,17 +8,17 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
-from core.optimisation.caution import Referee
-from core.optimisation.infeasible import why_infeasible
-from core.optimisation.matching import matching_points
-from core.optimisation.pareto import beaten_by, pareto_front
-from core.optimisation.problem import INFEASIBLE, Problem
+from core.optimisation.problem.caution import Referee
+from core.optimisation.problem.costs import INFEASIBLE, Problem
+from core.optimisation.problem.infeasible import why_infeasible
+from core.optimisation.problem.space import data_ranges
 from core.optimisation.request import Request
 from core.optimisation.results import Optimum, forecast
 from core.optimisation.runs import Runs
-from core.optimisation.search import apart, first_look, minimise
-from core.optimisation.space import data_ranges
-from core.optimisation.swarms import SWARMS, Cost, Found, scattered
+from core.optimisation.search.automatic import apart, first_look, minimise
+from core.optimisation.search.matching import matching_points
+from core.optimisation.search.pareto import beaten_by, pareto_front
+from core.optimisation.search.swarms import SWARMS, Cost, Found, scattered
 from core.tables.table import quoted
 
 SWARM_SIZE, SWARM_ITERATIONS = 30, 500

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.experiments.tabulation import Tabulation
 from core.numbers import significant
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.results import Optimum, Proposals
 from core.optimisation.wording import goal_text
 from core.prediction.point import setting_text
+from core.tabulation import Tabulation
 
 
 def settings_table(optimum: Optimum, line: int) -> Tabulation:

@@ -9,12 +9,12 @@ from core.benchmark.plan import fold_plan
 from core.benchmark.results import Score
 from core.benchmark.scores import score
 from core.benchmark.splits import split_rows
-from core.experiments.tabulation import Tabulation
 from core.models.catalogue.swarm_svr import SPANS, model_name
 from core.models.fitting import Fit, fit
-from core.optimisation.swarms import SWARMS
+from core.optimisation.search.swarms import SWARMS
 from core.study.modelling import Modelling
 from core.tables.dataset import Variable
+from core.tabulation import Tabulation
 from core.workers.tasks import Runner, Task
 
 SETTLED = 1.01

@@ -8,10 +8,10 @@ from core.benchmark.results import Benchmark
 from core.errors import InputError
 from core.experiments.next_runs import Purpose, suggest_runs
 from core.models.surrogate import Surrogate
-from core.optimisation.caution import Referee, find_referee, reassurance
 from core.optimisation.confirmation import Confirmation, in_table
 from core.optimisation.contest import Contest, hold_contests
 from core.optimisation.optimum import find_optimum
+from core.optimisation.problem.caution import Referee, find_referee, reassurance
 from core.optimisation.request import Goal, Request, guess_goal
 from core.optimisation.results import Optimum, Proposals
 from core.optimisation.runs import measured_runs

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from app.cli.dispatch import dispatch
-from core.experiments.run_sheet import KINDS
+from core.experiments.design.run_sheet import KINDS
 from resources import RESOURCES
 
 FACTORS = 'name,low,high,levels\nspeed [rpm],100,300,3\n=1+1,0.5,1.5,3\ngap,,,"1, 2, 4"\ndeck,,,steel; rubber\n'

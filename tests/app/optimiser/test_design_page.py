@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from app.optimiser.design_page import DesignPage
+from app.optimiser.design.page import DesignPage
 from app.report.blocks import Facts, Table
 from app.report.trials import design_section
 from core.experiments.plan import FactorRow

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
-from app.optimiser.effects_page import JOB, EffectsPage
+from app.optimiser.effects.page import JOB, EffectsPage
 from app.report.blocks import Table
 from app.report.trials import effects_section
 from core.study.modelling import Modelling
 from core.tables.making import make_table
 from core.tables.roles.guessing import guess_choices
-from tests.core.experiments.test_effects import GRID, L9, L9_RESULTS, additive
+from tests.core.experiments.analysis.test_effects import GRID, L9, L9_RESULTS, additive
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 
 from app.optimiser.entry import CONFIRM, MODEL, OPTIMISE, TRIALS, optimise_surrogate
-from app.optimiser.optimise_page import LIMITS, PROFILER, SEARCH
+from app.optimiser.optimise.page import LIMITS, PROFILER, SEARCH
 from app.report import screening as report
 from app.report.blocks import Heading
 from app.report.document import write_report

@@ -4,7 +4,7 @@ import pytest
 from core.errors import InputError
 from core.optimisation.contest import hold_contests
 from core.optimisation.optimum import find_optimum
-from core.optimisation.problem import Problem
+from core.optimisation.problem.costs import Problem
 from core.optimisation.request import Bound, Goal, Request, guess_goal
 from core.optimisation.runs import Runs, measured_runs
 from core.optimisation.wording import contest_finding, detail, headline

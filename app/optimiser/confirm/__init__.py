@@ -1,0 +1,1 @@
+"""Step 7: real runs against their predictions."""

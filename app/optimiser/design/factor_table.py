@@ -1,0 +1,92 @@
+"""The list of factors, typed or pasted as in a spreadsheet."""
+
+import contextlib
+from dataclasses import astuple
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+
+from app.widgets.overrides import called_by_qt
+from app.widgets.table import CellStyle, Column, DataTable
+from core.errors import InputError
+from core.experiments.design.factor_list import FIELDS, listed_factors, split_lines
+from core.experiments.design.factors import DEFAULT_LEVELS, MOST_FACTORS
+from core.experiments.plan import FactorRow
+
+LEVELS_TIP = f"How many levels ({DEFAULT_LEVELS} if empty), or a list of numbers or names: 2; 4; 8 or steel; rubber"
+HEADERS = {"Factor": "", "Unit": "", "Low": "", "High": "", "Levels": LEVELS_TIP}
+
+
+class FactorTable(DataTable):
+    """Its last row is always empty, for the next factor."""
+
+    factors_edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(select_cells=True)
+        self.factors: tuple[FactorRow, ...] = ()
+        self.setAccessibleName("Factors")
+        self.setEditTriggers(self.editTriggers() | DataTable.EditTrigger.SelectedClicked)
+        self.edited.connect(lambda row, column, text: self._put({(row, column): text}))
+        self.show_factors(())
+
+    def show_factors(self, factors: tuple[FactorRow, ...]) -> None:
+        self.factors = factors
+        current = self.currentIndex()
+        place = current.row(), current.column()
+        cells = list(zip(*map(astuple, (*factors, FactorRow())), strict=True))
+        columns = [Column(h, c, tip=tip, editable=True) for (h, tip), c in zip(HEADERS.items(), cells, strict=True)]
+        names = cells[0]
+        columns[0] = Column(
+            "Factor", names, text=lambda row: names[row] if row < len(factors) else "Type a new factor", editable=True
+        )
+        self.set_columns(columns, lambda row, _: CellStyle("muted") if row == len(factors) else None)
+        if not self.currentIndex().isValid():
+            self.setCurrentIndex(self.source.index(min(place[0], len(factors)), place[1]))
+
+    def remove_selected(self) -> None:
+        self._put({(row, column): "" for row in self.selected_rows() for column in range(len(FIELDS))})
+
+    @called_by_qt
+    def event(self, event: QEvent) -> bool:
+        # Pasting here fills cells, where the window's own Paste would load a table of trials.
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
+            event.accept()
+            return True
+        return super().event(event)
+
+    @called_by_qt
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self._paste(QGuiApplication.clipboard().text())
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._put({(int(self.source.order[cell.row()]), cell.column()): "" for cell in self.selectedIndexes()})
+        else:
+            super().keyPressEvent(event)
+
+    def _paste(self, text: str) -> None:
+        lines = split_lines(text, "\t")[: 2 * MOST_FACTORS]
+        current = self.currentIndex()
+        top = int(self.source.order[current.row()]) if current.isValid() else len(self.factors)
+        columns = range(max(current.column(), 0), len(FIELDS))
+        # Cells that do not fit under their column names go in as they stand, where the user can see and mend them.
+        with contextlib.suppress(InputError):
+            if factors := listed_factors(lines):
+                columns, lines = range(len(FIELDS)), [astuple(factor) for factor in factors]
+        self._put(
+            {
+                (top + row, column): cell
+                for row, line in enumerate(lines)
+                for column, cell in zip(columns, line, strict=False)
+            }
+        )
+
+    def _put(self, changes: dict[tuple[int, int], str]) -> None:
+        cells = {row: list(astuple(factor)) for row, factor in enumerate(self.factors)}
+        for (row, column), text in changes.items():
+            cells.setdefault(row, [""] * len(FIELDS))[column] = text.strip()
+        factors = tuple(FactorRow(*cells[row]) for row in sorted(cells) if any(cells[row]))
+        if factors != self.factors:
+            self.factors = factors
+            self.factors_edited.emit()

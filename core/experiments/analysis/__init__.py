@@ -1,0 +1,1 @@
+"""From the results of the runs to the effects of the factors."""

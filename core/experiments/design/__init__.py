@@ -1,0 +1,1 @@
+"""From a list of factors to a sheet of runs."""

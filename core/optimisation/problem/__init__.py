@@ -1,0 +1,1 @@
+"""A request and its models, as costs over the unit cube."""

@@ -1,0 +1,140 @@
+"""Goals and limits as costs for the searches."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.models.surrogate import Surrogate
+from core.optimisation.problem.caution import Caution, Referee, typical_error
+from core.optimisation.problem.space import Space
+from core.optimisation.request import Goal, Request
+from core.optimisation.runs import Runs
+from core.optimisation.search.automatic import first_look
+
+INFEASIBLE = 1e6
+"""Added to the breach of a point that breaks a limit, so that it loses to every point that breaks none."""
+EDGE_OF_DATA = 0.98
+STRAYING = 20.0
+"""The cost of a unit of remoteness beyond the edge, in standard deviations of the response."""
+FINENESS, STEPS_IN_A_BAND = 300, 100
+"""Settings are round numbers, unless a narrow tolerance needs more digits."""
+MOST_KNOWN = 300
+
+
+class Problem:
+    """Its objectives are the responses to maximise or minimise. If there are none, the one objective is the miss."""
+
+    def __init__(
+        self, surrogates: Sequence[Surrogate], runs: Runs, request: Request, referees: Sequence[Referee] = ()
+    ) -> None:
+        self.surrogates, self.runs, self.request = tuple(surrogates), runs, request
+        self.goals = tuple(_checked(request.goal(surrogate.target.header), surrogate) for surrogate in surrogates)
+        self.centres = np.nanmean(runs.y, axis=0)
+        self.spreads = np.where(np.nanstd(runs.y, axis=0) > 0, np.nanstd(runs.y, axis=0), 1)
+        bands = np.ptp([goal.band for goal in self.goals], axis=1) / self.spreads
+        self.space = Space(surrogates, request, max(FINENESS, STEPS_IN_A_BAND / max(bands.min(), 1e-6)))
+        self.signs = np.array([goal.sign for goal in self.goals])
+        self.traded = [index for index, goal in enumerate(self.goals) if goal.sign]
+        self.matched = np.array([index for index, goal in enumerate(self.goals) if goal.aim == "match"], dtype=int)
+        self.weights = np.array([goal.weight for goal in self.goals])
+        self._values = np.array([self.goals[index].value for index in self.matched], dtype=float)
+        self._tolerances = np.array([self.goals[index].tolerance for index in self.matched], dtype=float)
+        self._floors = np.array([-math.inf if goal.low is None else goal.low for goal in self.goals])
+        self._ceilings = np.array([math.inf if goal.high is None else goal.high for goal in self.goals])
+        self.limited = np.isfinite(self._floors) | np.isfinite(self._ceilings)
+        self.keep_margin = request.cautious
+        """Whether a response's whole interval, and not only its prediction, must keep its limits."""
+        self._involved = [index for index, goal in enumerate(self.goals) if goal.matters]
+        self.referees = tuple(referees)
+        by_response = {referee.surrogate.target.header: referee.surrogate for referee in referees}
+        self._cautions = [
+            Caution(surrogate, sign, measured, by_response.get(surrogate.target.header))
+            for surrogate, sign, measured in zip(surrogates, self.signs, runs.y.T, strict=True)
+        ]
+        # Responses that were measured in the same runs share a domain.
+        self._domains = list({surrogate.domain.x.tobytes(): surrogate.domain for surrogate in surrogates}.values())
+        self.known = self._promising_runs()
+        self.keep_inside = request.cautious and self._reaches_the_data()
+
+    def costs(self, unit: Floats) -> Floats:
+        """(points, objectives)"""
+        x = self.space.settings(unit)
+        predicted, low, high, counted_on = self._responses(x)
+        objectives = self.objectives(counted_on)
+        if self.keep_inside:
+            objectives += STRAYING * np.maximum(self.remoteness(x) - EDGE_OF_DATA, 0)[:, None]
+        breach = self._breach(x, predicted, low, high)[:, None]
+        return np.where(breach > 0, INFEASIBLE + breach, objectives)
+
+    def breach(self, unit: Floats) -> Floats:
+        x = self.space.settings(unit)
+        return self._breach(x, *self._responses(x)[:3])
+
+    def misses(self, unit: Floats) -> Floats:
+        """(points, matched responses), in tolerances."""
+        return self._misses(self._responses(self.space.settings(unit))[0])
+
+    def objectives(self, values: Floats) -> Floats:
+        """From (..., responses) to (..., objectives), in standard deviations of the runs or in tolerances squared."""
+        if self.traded:
+            return ((values - self.centres) * self.signs / self.spreads)[..., self.traded]
+        return (self._misses(values) ** 2 * self.weights[self.matched]).mean(axis=-1, keepdims=True)
+
+    def response_breach(self, values: Floats, low: Floats, high: Floats) -> Floats:
+        """How far (..., responses) are beyond their tolerances, and their two ends beyond their limits."""
+        beyond = np.maximum(self._floors - low, 0) + np.maximum(high - self._ceilings, 0)
+        missed = np.maximum(np.abs(self._misses(values)) - 1, 0)
+        return (beyond / self.spreads)[..., self.limited].sum(axis=-1) + missed.sum(axis=-1)
+
+    def remoteness(self, x: Floats) -> Floats:
+        return np.max([domain.remoteness(x) for domain in self._domains], axis=0)
+
+    def _breach(self, x: Floats, predicted: Floats, low: Floats, high: Floats) -> Floats:
+        ends = (low, high) if self.keep_margin else (predicted, predicted)
+        # No gain in a response may buy a breach of the factors' constraints.
+        return 1e3 * self.space.breaches(x).sum(axis=1) + self.response_breach(predicted, *ends)
+
+    def _responses(self, x: Floats) -> Floats:
+        """The prediction, the two ends that must keep the limits, and the value to count on: (4, points, responses)."""
+        responses = np.zeros((4, len(x), len(self.goals)))
+        for index in self._involved:
+            if self.request.cautious and (self.signs[index] or self.limited[index]):
+                responses[:, :, index] = self._cautions[index](x)
+            else:
+                responses[:, :, index] = self.surrogates[index].predict(x)
+        return responses
+
+    def _misses(self, values: Floats) -> Floats:
+        return (values[..., self.matched] - self._values) / self._tolerances
+
+    def _promising_runs(self) -> Floats:
+        if len(self.runs.x) <= MOST_KNOWN or not self.request.has_aim:
+            return self.space.unit(self.runs.x[:MOST_KNOWN])
+        ranks = np.argsort(np.argsort(self.objectives(self.runs.y), axis=0), axis=0).min(axis=1)
+        return self.space.unit(self.runs.x[np.argsort(ranks, kind="stable")[:MOST_KNOWN]])
+
+    def _reaches_the_data(self) -> bool:
+        """Bounds may put every setting outside the data. Keeping near it would then drown the goal."""
+        points = np.vstack([self.known, first_look(100, self.space.dimensions, np.random.default_rng(0))])
+        return bool((self.remoteness(self.space.settings(points)) <= EDGE_OF_DATA).any())
+
+
+def _checked(goal: Goal, surrogate: Surrogate) -> Goal:
+    name = surrogate.target.name
+    if not all(math.isfinite(number or 0) for number in (goal.value, goal.tolerance, goal.low, goal.high, goal.weight)):
+        raise InputError(f"The goal for '{name}' holds something that is not a finite number.")
+    if goal.low is not None and goal.high is not None and goal.low > goal.high:
+        raise InputError(f"'{name}' cannot be at least {goal.low:g} and at most {goal.high:g}. Change one of the two.")
+    if goal.weight <= 0:
+        raise InputError(f"The weight of '{name}' must be above 0.")
+    if goal.aim != "match":
+        return goal
+    if goal.value is None:
+        raise InputError(f"Enter the measured value that '{name}' should match.")
+    if goal.tolerance is not None and goal.tolerance <= 0:
+        raise InputError(f"The tolerance of '{name}' must be above 0. Without one, the model's own error is used.")
+    return replace(goal, tolerance=goal.tolerance or typical_error(surrogate))

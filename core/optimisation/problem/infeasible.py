@@ -1,0 +1,67 @@
+"""Why no setting meets a request, and what would."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.numbers import with_unit
+from core.optimisation.problem.costs import Problem
+from core.optimisation.problem.space import Space
+from core.optimisation.request import Aim, Goal
+from core.optimisation.search.automatic import minimise
+from core.tables.table import quoted
+
+
+def why_infeasible(problem: Problem, nearest: Floats) -> str:
+    """`nearest` is the point of the unit cube that breaks the request least."""
+    x = problem.space.settings(nearest[None])
+    if problem.space.breaches(x).any():
+        return _why_no_setting(problem.space, x)
+    demands = [
+        (index, goal) for index, goal in enumerate(problem.goals) if problem.limited[index] or goal.aim == "match"
+    ]
+    for index, goal in demands:
+        target = problem.surrogates[index].target
+        lowest, highest = _reach(problem, index, "minimise"), _reach(problem, index, "maximise")
+        low, high = goal.band
+        if low > highest or high < lowest:
+            return (
+                f"No setting gives '{target.name}' {goal.demand}. Within the bounds and constraints, "
+                f"the model goes from {with_unit(lowest, target.unit, 4)} to {with_unit(highest, target.unit, 4)}. "
+                "Ask for a value in that range, or widen the factors' bounds and make runs there."
+            )
+    wanted = " and ".join(f"'{problem.surrogates[index].target.name}' {goal.demand}" for index, goal in demands)
+    models = [problem.surrogates[index] for index, _ in demands]
+    reached = " and ".join(with_unit(model.predict(x)[0], model.target.unit, 4) for model in models)
+    if len(demands) == 1:
+        return f"No setting gives {wanted}. The nearest is {reached}. Allow more room, or use finer steps."
+    return (
+        f"No setting gives {wanted} at once, though each is in reach. The nearest gives {reached}. Relax one of them."
+    )
+
+
+def _why_no_setting(space: Space, x: Floats) -> str:
+    for constraint in space.constraints:
+        ends = np.sort([constraint.weights * space.low, constraint.weights * space.high], axis=0).sum(axis=1)
+        if ends[0] > constraint.limit or (constraint.equality and ends[1] < constraint.limit):
+            ranges = ", ".join(
+                f"'{space.factors[index].name}' from {space.low[index]:g} to {space.high[index]:g}"
+                for index in np.flatnonzero(constraint.weights)
+            )
+            return f"The constraint '{constraint.text}' cannot hold with {ranges}. Change it, or those bounds."
+    broken = np.any(
+        [one.weights for one, gap in zip(space.constraints, space.breaches(x)[0], strict=True) if gap], axis=0
+    )
+    involved = dict.fromkeys(one.text for one in space.constraints if one.weights[broken].any())
+    together = " together" if len(involved) > 1 else ""
+    return f"No setting within the bounds and on the steps keeps {quoted(involved)}{together}. Relax one of these."
+
+
+def _reach(problem: Problem, index: int, aim: Aim) -> float:
+    """The extreme of one response, whatever the others do."""
+    surrogate = problem.surrogates[index]
+    goal = Goal(surrogate.target.header, aim)
+    alone = Problem(problem.surrogates, problem.runs, replace(problem.request, goals=(goal,), cautious=False))
+    found = minimise(lambda unit: alone.costs(unit)[:, 0], alone.known, np.random.default_rng(0))
+    return float(surrogate.predict(alone.space.settings(found.point[None]))[0])

@@ -1,0 +1,1 @@
+"""Searches of the unit cube. They know nothing of factors, models or goals."""
