@@ -7,7 +7,7 @@ from typing import Any
 
 from app.cli.console import Output, TextTable, workers
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
-from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from
+from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
 from app.wizard.results.captions import making
 from app.wizard.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
@@ -16,7 +16,6 @@ from core.study import modelling_steps
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
-from core.tables.cleaning.findings import warnings_about
 from core.tables.updating import reload_table
 from core.workers.tasks import Runner
 

@@ -6,11 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from app.cli.console import Output, TextTable
-from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from
+from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
 from core.errors import InputError
 from core.numbers import counted, significant
 from core.tables.building import build_dataset
-from core.tables.cleaning.findings import warnings_about
 from core.tables.cleaning.ledger import changed_cells, describe_reading
 from core.tables.summary import summarise_columns
 

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.tables.choices import Choices, Exclusion, Role
+from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
 from core.tables.derived import add_derived, with_derived
 from core.tables.reading.delimited import DELIMITERS
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import settle, with_named_roles
-from core.tables.table import Kind, ReadOptions, Table, find_column
+from core.tables.table import Kind, ReadOptions, Table, find_column, quoted
 
 DELIMITER_NAMES = {name: character for character, name in DELIMITERS.items()} | {"\\t": "\t"}
 DECIMAL_NAMES = {"point": ".", ".": ".", "comma": ",", ",": ","}
@@ -85,6 +86,19 @@ def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
         exclusions=_exclusions(arguments.exclude_rows, table.row_count),
     )
     return with_named_roles(table, choices, arguments.target, arguments.inputs)
+
+
+def warnings_about(table: Table, choices: Choices) -> list[str]:
+    """What the Load page would point out or ask, with the options that answer."""
+    replicates, questions = side_by_side_replicates(table, choices), role_questions(choices)
+    return [
+        *table.notes,
+        *rejection_warnings(table, choices),
+        *[f"{quoted(replicates)} look like replicates of one result. If they are, use --stack."] * bool(replicates),
+        *questions,
+        *["Answer with --target, --inputs, --ignore or --group."] * bool(questions),
+        *leak_warnings(table, choices),
+    ]
 
 
 def _limits(table: Table, text: str) -> tuple[str, tuple[float, float]]:

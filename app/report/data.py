@@ -1,6 +1,5 @@
 """The report's account of the data: where it came from, its columns, and what became of every row."""
 
-from dataclasses import replace
 from itertools import islice
 
 from app.report.blocks import Block, Bullets, Figure, Heading, Paragraph
@@ -9,7 +8,7 @@ from app.wizard.clean.charts import histograms
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
-from core.tables.cleaning.findings import cleaning_findings, doubt_warnings, rejection_warnings
+from core.tables.cleaning.findings import cleaning_findings, rejection_warnings, role_questions
 from core.tables.cleaning.ledger import changed_cells, count_changed_cells, describe_reading, row_ledger, row_list
 from core.tables.summary import summarise_columns
 from core.tables.table import Table, quoted
@@ -34,10 +33,14 @@ def _data(table: Table, choices: Choices) -> list[Block]:
         ignored.setdefault(column.reason or "It was left out by choice.", []).append(column.name)
     notes = [f"{derived.header} = {derived.formula}" for derived in choices.derived]
     notes += [f"Not used: {quoted(names)}. {reason}" for reason, names in ignored.items()]
-    unsure = replace(choices, doubts=tuple(header for header in choices.doubts if choices.roles[header] != "ignored"))
-    notes += [*table.notes, *rejection_warnings(table, choices), *doubt_warnings(unsure)]
+    notes += [*table.notes, *rejection_warnings(table, choices)]
     if notes:
         blocks.append(Bullets(notes))
+    if questions := role_questions(choices):
+        blocks += [
+            Paragraph("The table left these questions open, and they have not been answered:"),
+            Bullets(questions),
+        ]
     if choices.targets and len(choices.inputs) < MOST_HISTOGRAMS:
         dataset = build_dataset(table, choices, choices.targets[0])
         blocks.append(

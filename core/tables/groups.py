@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.levels import has_levels
 from core.numbers import counted
-from core.tables.patterns import first_rows, has_levels, is_sorted, persistence, renumbered, row_labels, sample_rows
+from core.tables.patterns import first_rows, is_sorted, persistence, renumbered, row_labels, sample_rows
 from core.tables.table import quoted
 
 BLOCKS = 10

@@ -74,6 +74,10 @@ def names_scatter(name: str) -> bool:
     return len(words) > 1 and bool({words[0], words[-1]} & _SCATTER) and not words[-1].isdecimal()
 
 
+def names_statistic(name: str) -> bool:
+    return bool(_STATISTICS & set(words_of(name)))
+
+
 def quantity_of(name: str) -> frozenset[str]:
     """What 'hardness min' and 'mean hardness' have in common."""
     return frozenset(words_of(name)) - _STATISTICS

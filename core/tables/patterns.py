@@ -4,8 +4,6 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 
-MOST_LEVELS = 12
-"""A factor has no more levels than this, unless every one of them occurs often."""
 ROWS_TO_JUDGE_BY = 2000
 
 
@@ -38,36 +36,18 @@ def first_rows(labels: Ints) -> Ints:
     return np.unique(labels, return_index=True)[1]
 
 
-def on_level(values: Floats) -> np.ndarray:
-    """Which values are levels of a designed factor. A design may be followed by runs between its levels."""
-    known = present(values)
-    levels, counts = np.unique(known, return_counts=True)
-    if len(levels) < 2:
-        return np.isin(values, levels)
-    if len(levels) <= min(MOST_LEVELS, max(2, (len(known) + 1) // 2)) or is_balanced(values):
-        return ~np.isnan(values)
-    if len(levels) <= 3 * MOST_LEVELS and counts.min() >= max(3, counts.max() / 12):
-        return ~np.isnan(values)
-    common = counts >= max(3, counts.max() / 3)
-    rest = counts[~common]
-    # The peak of a rounded measurement has shoulders, and levels stand clear of everything else.
-    clear = common.any() and counts[common].min() >= 3 * rest.max(initial=0)
-    if clear and 2 <= common.sum() <= MOST_LEVELS and counts[common].sum() >= 0.5 * len(known):
-        return np.isin(values, levels[common])
-    return np.zeros(len(values), bool)
+def is_varied(values: Floats) -> bool:
+    """Unlike a flag or a count of attempts."""
+    return len(np.unique(present(values))) > min(4, len(present(values)) / 2)
 
 
-def has_levels(values: Floats) -> bool:
-    return bool(on_level(values).any())
-
-
-def is_balanced(values: Floats) -> bool:
-    """Every value occurs about as often as every other, and more than once."""
-    counts = np.unique(present(values), return_counts=True)[1]
-    mean = counts.mean() if len(counts) else 0
-    return bool(
-        len(counts) > 1 and mean >= 2 and counts.min() > 1 and counts.std() <= max(0.2 * mean, mean**0.5 * (mean > 20))
-    )
+def is_regular(values: Floats) -> bool:
+    """Its levels occur as only a plan has them: equally often, symmetrically, or each with every level of another."""
+    levels, counts = np.unique(present(values), return_counts=True)
+    if len(levels) < 2 or counts.sum() < max(10, 2 * len(levels)):
+        return False
+    mirrored = np.allclose(levels - levels[0], levels[-1] - levels[::-1]) and (counts == counts[::-1]).all()
+    return bool(np.ptp(counts) == 0 or mirrored or (len(levels) > 2 and np.gcd.reduce(counts) > 3))
 
 
 def unevenness(values: Floats) -> float:
@@ -103,20 +83,32 @@ def is_swept(values: Floats) -> bool:
 
 def is_recipe(columns: list[Floats]) -> bool:
     """More of one means less of the others: a sum with positive weights, such as the volume, hardly varies."""
+    variance, weights = _steadiest_sum(columns)
+    return bool(variance < 0.01 and weights.min() > 0.02 and np.sort(weights)[-3] > 0.2)
+
+
+def holds_recipe(columns: list[Floats]) -> bool:
+    """Some of the columns come near to one, so that each ingredient seems to follow the others."""
+    variance, weights = _steadiest_sum(columns)
+    return bool(variance < 0.05 and weights.min() > -0.1 and np.sort(weights)[-3] > 0.2)
+
+
+def _steadiest_sum(columns: list[Floats]) -> tuple[float, Floats]:
+    """The variance and the weights of the standardised amounts' last principal component."""
     x = np.column_stack(columns)
     x = x[~np.isnan(x).any(axis=1)]
     if len(x) < 3 * len(columns) or x.min() < 0 or not np.ptp(x, axis=0).all():
-        return False
+        return 1.0, np.zeros(len(columns))
     variances, directions = np.linalg.eigh(np.corrcoef(x.T))
-    weights = directions[:, 0] / directions[np.abs(directions[:, 0]).argmax(), 0]
-    return bool(variances[0] < 0.01 and weights.min() > 0.02 and np.sort(weights)[-3] > 0.2)
+    return float(variances[0]), directions[:, 0] / directions[np.abs(directions[:, 0]).argmax(), 0]
 
 
 def ranks(values: Floats) -> Floats:
     """From -1 to 1, with ties averaged and 0 for a missing value."""
-    known = np.sort(present(values))
-    middle = (np.searchsorted(known, values, "left") + np.searchsorted(known, values, "right")) / max(1, len(known))
-    return np.where(np.isnan(values), 0, middle - 1)
+    known, order = ~np.isnan(values), np.zeros(len(values))
+    _, level, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    order[known] = ((2 * counts.cumsum() - counts) / max(1, len(level)) - 1)[level]
+    return order
 
 
 def explained(values: Floats, by: list[Floats]) -> float:
@@ -146,6 +138,16 @@ def is_explained(values: Floats, by: list[Floats]) -> bool:
 def is_free(values: Floats, factors: list[Floats]) -> bool:
     """With so many rows, a response would show some effect of the factors."""
     return len(present(values)) >= 40 and explained(values, factors) < 0.04
+
+
+def follows_several(values: Floats, by: list[Floats], share: float = 0.7) -> bool:
+    """Together the columns leave only this share of what the best one alone leaves unexplained."""
+    return 1 - explained(values, by) < share * (1 - max(explained(values, [other]) for other in by))
+
+
+def drift(columns: list[Floats]) -> bool:
+    """The columns of a log seem to follow each other, just because they change slowly."""
+    return all(persistence(values) > 0.5 for values in columns)
 
 
 def persistence(values: Floats) -> float:

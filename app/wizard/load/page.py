@@ -23,7 +23,7 @@ from core.models.preprocessing import Preprocessing
 from core.numbers import counted
 from core.prediction.use import Use
 from core.tables.choices import Choices
-from core.tables.cleaning.findings import doubt_warnings, leak_warnings, rejection_warnings, side_by_side_replicates
+from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
 from core.tables.cleaning.ledger import describe_reading
 from core.tables.reading.files import TABLE_SUFFIXES, file_sources, pasted_source
 from core.tables.roles.guessing import settle, with_only_target
@@ -148,7 +148,7 @@ class LoadPage(Page):
         show("rejected", rejection_warnings(table, choices), ("Show", partial(self.preview.setCurrentIndex, CELLS)))
         show("leaks", leak_warnings(table, choices))
         doubted = partial(self.columns.select, choices.doubts)
-        show("doubts", doubt_warnings(choices), ("Show", doubted), ("That is right", self._accept_roles))
+        show("doubts", [" ".join(role_questions(choices))], ("Show", doubted), ("That is right", self._accept_roles))
         replicates = side_by_side_replicates(table, choices)
         text = f"{quoted(replicates)} look like replicates of one result." if replicates else ""
         self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))

@@ -13,12 +13,25 @@ from core.tables.cleaning.repeats import find_repeats
 from core.tables.dataset import Dataset
 from core.tables.names import words_of
 from core.tables.patterns import sample_rows
-from core.tables.roles.guessing import sampled_columns
+from core.tables.roles.guess import sampled_columns
 from core.tables.roles.leaks import LEAK, find_leaks
 from core.tables.roles.plan import find_plan
 from core.tables.roles.unusable import CONSTANT, EMPTY
 from core.tables.table import Table, quoted
 
+QUESTIONS = {
+    "target": ("Is {} what you want to predict?", "Are {} what you want to predict?"),
+    "input": (
+        "Is {} known before a run? If it is a result, ignore it, or it will flatter the score.",
+        "Are {} known before a run? Ignore any that is a result, or it will flatter the score.",
+    ),
+    "ignored": (
+        "Is it right to leave out {}? Make it an input if it is known before a run.",
+        "Is it right to leave out {}? Make any that is known before a run an input.",
+    ),
+    "group": ("Should rows with the same {} stay together when models are tested?",) * 2,
+}
+UNCONFIRMED = "The score is too good if an input is in fact a result of the run. This has not been checked for {}."
 PLACEHOLDERS = (-99.0, -999.0, -9999.0, -99999.0)
 NEVER_ZERO = {"density", "diameter", "d10", "d50", "d90", "viscosity"}
 
@@ -33,17 +46,6 @@ class Finding:
     warning: bool = False
 
 
-def warnings_about(table: Table, choices: Choices) -> list[str]:
-    replicates = side_by_side_replicates(table, choices)
-    return [
-        *table.notes,
-        *rejection_warnings(table, choices),
-        *([f"{quoted(replicates)} look like replicates of one result. If they are, stack them."] if replicates else []),
-        *doubt_warnings(choices),
-        *leak_warnings(table, choices),
-    ]
-
-
 def rejection_warnings(table: Table, choices: Choices) -> list[str]:
     return [
         f"'{column.header}' has {counted(len(column.rejected), 'cell')} that cannot be read as a number and will "
@@ -53,13 +55,19 @@ def rejection_warnings(table: Table, choices: Choices) -> list[str]:
     ]
 
 
-def doubt_warnings(choices: Choices) -> list[str]:
-    by_reason: dict[str, list[str]] = {}
-    for header in sorted(choices.doubts, key=lambda header: choices.roles[header] != "target"):
-        by_reason.setdefault(choices.reasons[header], []).append(header)
-    return [
-        f"Check {quoted(headers, 4)} ({choices.roles[headers[0]]}). {reason}" for reason, headers in by_reason.items()
-    ]
+def role_questions(choices: Choices) -> list[str]:
+    """What the data could not tell, a question for each role. `choices.reasons` says why for each column."""
+    questions = []
+    for role, (of_one, of_several) in QUESTIONS.items():
+        if headers := [header for header in choices.doubts if choices.roles[header] == role]:
+            questions.append((of_several if headers[1:] else of_one).format(quoted(headers, 4)))
+    return questions
+
+
+def unconfirmed_inputs(choices: Choices) -> str:
+    """A caution that goes with every score, until the user has answered the question about the inputs."""
+    headers = [header for header in choices.inputs if header in choices.doubts]
+    return UNCONFIRMED.format(quoted(headers, 4)) if headers else ""
 
 
 def leak_warnings(table: Table, choices: Choices) -> list[str]:
@@ -85,7 +93,8 @@ def side_by_side_replicates(table: Table, choices: Choices) -> tuple[str, ...]:
 
 def cleaning_findings(table: Table, choices: Choices, dataset: Dataset) -> list[Finding]:
     """The warnings come first."""
-    findings = [Finding(text, warning=True) for text in _chosen_leaks(table, choices, dataset.target.header)]
+    leaks = [*_chosen_leaks(table, choices, dataset.target.header), unconfirmed_inputs(choices)]
+    findings = [Finding(text, warning=True) for text in leaks if text]
     findings += [*_placeholders(dataset), *_gaps(table, dataset), *_repeats(dataset)]
     if dataset.grouping and "identical inputs" not in dataset.grouping:
         findings.append(Finding(dataset.grouping))
@@ -110,7 +119,7 @@ def _chosen_leaks(table: Table, choices: Choices, target: str) -> list[str]:
     columns = sampled_columns(table, choices.kinds, [h for h in table.headers if h == target or h in choices.inputs])
     categories = [header for header in columns if choices.kinds[header] != "number"]
     plan = find_plan(columns, categories, [target])
-    leaks = find_leaks(columns, target, plan.certain_factors if len(columns) > 2 else columns, categories)
+    leaks = find_leaks(columns, target, plan.certain_factors, categories)
     leaks = dict.fromkeys(plan.responses, "It looks like another response, which is not known before a run.") | leaks
     return [
         f"The input '{header}' may flatter the model of '{target}'. {leaks[header]}"

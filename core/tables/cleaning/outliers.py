@@ -8,11 +8,12 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
+from core.levels import on_level
 from core.tables.cells import fold, typed_number
 from core.tables.choices import Choices, Exclusion
 from core.tables.dataset import Dataset
 from core.tables.making import make_table
-from core.tables.patterns import on_level, present, ranks, sample_rows
+from core.tables.patterns import present, ranks, sample_rows
 from core.tables.table import Column, Kind
 
 IQR_FENCE = 1.5

@@ -5,16 +5,19 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from core.arrays import Floats
+from core.levels import has_levels, is_balanced
 from core.tables.patterns import (
+    drift,
     explained,
-    is_balanced,
+    follows_several,
+    holds_recipe,
     is_clustered,
     is_explained,
     is_recipe,
+    is_regular,
     is_spread_evenly,
     is_stratified,
     is_swept,
-    persistence,
     present,
     row_labels,
 )
@@ -44,14 +47,19 @@ def inferred_factors(columns: Mapping[str, Floats], measured: Collection[str]) -
     leading = [columns[header] for header in order[: min(unknown, MOST_OBSERVED_FACTORS)]]
     if len(leading) < 3 or len(leading[0]) < FEWEST_OBSERVED_ROWS:
         return []
+    # The last but one would be a result, which settles most tables at once.
+    if not is_explained(columns[order[-2]], leading[: len(order) - 2]):
+        return []
     recipe = next((n for n in range(3, min(len(leading), MOST_INGREDIENTS) + 1) if is_recipe(leading[:n])), 0)
+    if not recipe and holds_recipe(leading):
+        return []
     count = max(recipe, 1)
     while count < len(leading) and not is_explained(leading[count], leading[:count]):
         count += 1
     by, rest = leading[:count], order[count:]
     if count < 3 or len(rest) < 2 or not all(is_explained(columns[header], by) for header in rest):
         return []
-    if _drift(by) or not (recipe or all(map(is_clustered, by)) or _follows_several(columns[rest[0]], by)):
+    if drift(by) or not (recipe or all(map(is_clustered, by)) or follows_several(columns[rest[0]], by)):
         return []
     return order[:count]
 
@@ -59,6 +67,7 @@ def inferred_factors(columns: Mapping[str, Floats], measured: Collection[str]) -
 def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Collection[str]) -> list[str]:
     """The columns on levels, if those alone tell most runs apart."""
     order, factors = list(columns), list[str]()
+    regular = [header for header in stepped if header not in categories and is_regular(columns[header])]
     for header in stepped:
         values = columns[header]
         after_response = bool(factors) and any(
@@ -66,7 +75,7 @@ def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Col
         )
         by = [columns[h] for h in factors]
         # A rounded response also has few values, but they follow the factors, or are not balanced.
-        if not factors:
+        if not factors or header in regular:
             planned = True
         elif header in categories:
             planned = not after_response or is_balanced(values) or not is_explained(values, by)
@@ -85,9 +94,10 @@ def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Col
     if 2 * settings > len(x) and len(factors) > 1:
         return factors
     replicated = len(factors) > 1 and is_balanced(row_labels(x).astype(float))
-    return (
-        factors if (replicated or settings >= 8) and all(explained(values, list(x.T)) > 0.5 for values in rest) else []
-    )
+    # In a log, slow and coarse readings look like levels too, and so do laboratory results copied into many rows.
+    copied = any(header not in stepped and has_levels(columns[header]) for header in order)
+    many = settings >= 8 and not copied and bool(regular or not drift(list(x.T)))
+    return factors if (replicated or many) and all(explained(values, list(x.T)) > 0.5 for values in rest) else []
 
 
 def _sampled(columns: Mapping[str, Floats], candidates: list[str], stepped: list[str]) -> list[str]:
@@ -117,11 +127,11 @@ def _sampled(columns: Mapping[str, Floats], candidates: list[str], stepped: list
     first = columns[rest[0]]
     if stratified or rest[0] not in candidates:
         return factors
-    if _drift(by):
+    if drift(by):
         return []
     # An input can be skewed, or follow one other input. A response follows several, and no free column comes after it.
     free = [h for h in rest[1:] if h in candidates and is_stratified(columns[h])]
-    return factors if is_explained(first, by) and (len(rest) == 1 or _follows_several(first, by)) and not free else []
+    return factors if is_explained(first, by) and (len(rest) == 1 or follows_several(first, by)) and not free else []
 
 
 def _swept(columns: Mapping[str, Floats], candidates: list[str]) -> list[str]:
@@ -152,12 +162,3 @@ def _with_scattered_factors(
     by = [columns[header] for header in found + added]
     levels = [] if factors else [header for header in stepped if not is_explained(columns[header], by)]
     return [header for header in order if header in found + added + levels]
-
-
-def _follows_several(values: Floats, by: list[Floats]) -> bool:
-    return 1 - explained(values, by) < 0.7 * (1 - max(explained(values, [other]) for other in by))
-
-
-def _drift(columns: list[Floats]) -> bool:
-    """The columns of a log seem to follow each other, just because they change slowly."""
-    return all(persistence(values) > 0.5 for values in columns)

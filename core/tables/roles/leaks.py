@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from core.arrays import Floats
-from core.tables.patterns import is_balanced, present
+from core.levels import is_balanced
+from core.tables.patterns import present
 
 LEAK = ", so it would give the answer away."
 FEWEST_ROWS = 8
@@ -20,18 +21,12 @@ def find_leaks(
 
     A factor was set before the run and cannot leak, however well it predicts.
     """
-    y, order = columns[target], list(columns)
-    suspects = [header for header in order if header != target and header not in factors]
-    if len(np.unique(present(y))) < 3 or len(present(y)) < 5:
+    suspects = [header for header in columns if header != target and header not in factors]
+    # A lone input is what the user wants a model of.
+    if len(columns) <= 2 or len(np.unique(present(columns[target]))) < 3 or len(present(columns[target])) < 5:
         return {}
-    leaks = {}
-    for header in suspects:
-        later = order.index(header) > order.index(target)
-        if header not in categories and _is_rescaled(columns[header], y):
-            leaks[header] = f"It is an exact function of '{target}'{LEAK}"
-        elif later and _is_class(columns[header], y):
-            leaks[header] = f"It sorts '{target}' into classes{LEAK}"
-    numeric = {header: columns[header] for header in order if header not in categories and header not in leaks}
+    leaks = find_copies(columns, target, suspects, categories)
+    numeric = {header: values for header, values in columns.items() if header not in categories}
     for header in _closure(numeric, target):
         if header in suspects:
             leaks[header] = f"With '{target}' and the columns next to it, it adds up to a constant{LEAK}"
@@ -40,6 +35,19 @@ def find_leaks(
         if header in suspects and other not in leaks:
             leaks[header] = f"With '{other}' it gives '{target}' exactly{LEAK}"
     return leaks
+
+
+def find_copies(
+    columns: Mapping[str, Floats], target: str, suspects: Collection[str], categories: Collection[str] = ()
+) -> dict[str, str]:
+    """The reason for each suspect that is the target again: on another scale, or sorted into classes."""
+    y, order, copies = columns[target], list(columns), {}
+    for header in suspects:
+        if header not in categories and _is_rescaled(columns[header], y):
+            copies[header] = f"It is an exact function of '{target}'{LEAK}"
+        elif order.index(header) > order.index(target) and _is_class(columns[header], y):
+            copies[header] = f"It sorts '{target}' into classes{LEAK}"
+    return copies
 
 
 def _scales(values: Floats) -> list[Floats]:

@@ -3,15 +3,20 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from core.arrays import Floats
+from core.levels import has_levels, is_balanced
 from core.tables.cells import fold
 from core.tables.patterns import (
-    has_levels,
     is_explained,
     is_free,
+    is_regular,
+    is_spread_evenly,
     is_stratified,
     is_swept,
     present,
+    row_labels,
 )
 from core.tables.roles.factors import inferred_factors, planned_factors
 from core.tables.table import Table
@@ -22,10 +27,12 @@ ROWS_TO_SHOW_EVENNESS = 100
 
 @dataclass(frozen=True)
 class Plan:
-    """Both are empty where the table shows no plan, as in a plant log."""
+    """All are empty where the table shows no plan, as in a plant log."""
 
     factors: tuple[str, ...] = ()
     responses: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()
+    """Columns with no levels beside a design that is complete without them. The rows are too few to say more."""
     inferred: bool = False
     """No column bears the marks of a design. The factors show only by what follows them, which is less sure."""
 
@@ -50,26 +57,42 @@ def find_plan(columns: Mapping[str, Floats], categories: Collection[str], measur
     candidates = [h for h, values in columns.items() if h not in measured and len(present(values)) >= 0.8 * fullest]
     stepped = [header for header in candidates if header in categories or has_levels(columns[header])]
     factors = planned_factors(columns, candidates, stepped, categories)
+    if not factors and any(header in measured for header in list(columns)[: len(columns) // 2]):
+        factors = planned_factors(dict(reversed(list(columns.items()))), candidates[::-1], stepped[::-1], categories)
+        factors.reverse()
+    numeric = {header: values for header, values in columns.items() if header not in categories}
     if not factors:
-        numeric = {header: values for header, values in columns.items() if header not in categories}
         factors = inferred_factors(numeric, measured)
         return Plan(tuple(factors), tuple(h for h in numeric if h not in factors), inferred=True) if factors else Plan()
+    responses = _responses(columns, factors, categories, measured)
+    by = [columns[header] for header in factors]
+    # In a short table almost any column looks evenly spread.
+    marks = [is_stratified, is_regular, is_balanced, is_swept, *[is_spread_evenly] * (fullest >= ROWS_TO_SHOW_EVENNESS)]
+    marked = any(mark(values) for values in by for mark in marks)
+    if not marked and sum(h not in measured and not is_explained(columns[h], by) for h in responses) >= len(factors):
+        return Plan()
+    complete = all(map(is_regular, by)) and 3 * (row_labels(np.column_stack(by)).max() + 1) > 2 * fullest
+    extras = [h for h in numeric if complete and h not in (*factors, *responses) and not is_free(columns[h], by)]
+    return Plan(tuple(factors), tuple(responses), tuple(extras), inferred=not marked)
+
+
+def _responses(
+    columns: Mapping[str, Floats], factors: list[str], categories: Collection[str], measured: Collection[str]
+) -> list[str]:
+    """The columns that follow the factors, and those that stand with them on the far side of the table."""
     order, by = list(columns), [columns[header] for header in factors]
-    span = [order.index(header) for header in factors if header not in categories] or [order.index(factors[0])]
+    if (known := [h for h in order if h in measured]) and order.index(known[-1]) < order.index(factors[0]):
+        order.reverse()
+    last = max(map(order.index, [header for header in factors if header not in categories] or factors[:1]))
     others = [header for header in order if header not in factors and header not in categories]
-    responses = [header for header in others if header in measured or is_explained(columns[header], by)]
-    trailing = [header for header in others if order.index(header) > max(span)]
-    first = next((at for at, header in enumerate(trailing) if header in responses), None)
-    if any(header not in responses + trailing for header in others):
+    following = [header for header in others if header in measured or is_explained(columns[header], by)]
+    trailing = [header for header in others if order.index(header) > last]
+    first = next((at for at, header in enumerate(trailing) if header in following), None)
+    if any(header not in following + trailing for header in others):
         # Some inputs have no levels, so more of them may follow the last factor.
-        trailing = trailing[first:] if first is not None else [] if responses else trailing[-1:]
+        trailing = trailing[first:] if first is not None else [] if following else trailing[-1:]
     elif first:
         trailing = [h for at, h in enumerate(trailing) if at >= first or not is_free(columns[h], by)]
-    found = [header for header in others if header in responses + trailing]
+    found = [header for header in others if header in following + trailing]
     later = order[order.index(found[0]) :] if found else []
-    verdicts = [h for h in later if h in categories and h not in factors and is_explained(columns[h], by)]
-    # In a short table almost any column looks evenly spread.
-    marked = fullest >= ROWS_TO_SHOW_EVENNESS or any(
-        is_stratified(columns[h]) or h in stepped or is_swept(columns[h]) for h in factors
-    )
-    return Plan(tuple(factors), (*found, *verdicts), inferred=not marked and len(found) > 1)
+    return found + [h for h in later if h in categories and h not in factors and is_explained(columns[h], by)]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from core.levels import MOST_LEVELS
 from core.tables import names
-from core.tables.patterns import MOST_LEVELS, is_sorted, present, sample_rows
+from core.tables.patterns import is_sorted, present, sample_rows
 from core.tables.reading.dates import could_be_serial, is_month
 from core.tables.table import UNNAMED, Column, Kind, Table
 

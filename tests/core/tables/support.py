@@ -29,6 +29,10 @@ def hypercube(random, rows, count):
     return np.array([(random.permutation(rows) + random.random(rows)) / rows for _ in range(count)])
 
 
+def noisy(random, values, share=0.1):
+    return values + share * np.std(values) * random.normal(size=len(values))
+
+
 def content(table):
     return [(column.header, column.unit, column.kind, _values(column)) for column in table.columns]
 

@@ -1,5 +1,7 @@
 """Other people's files, against what their sources say of them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -37,6 +39,7 @@ def test_shape_and_roles(shared, name, sheet, rows, columns, targets, inputs, gr
     assert (table.row_count, len(table.columns)) == (rows, columns)
     assert [table.headers.index(header) + 1 for header in choices.targets] == targets
     assert [table.headers.index(header) + 1 for header in choices.inputs] == list(inputs)
+    assert all(guess_choices(table, [target]).inputs == choices.inputs for target in choices.targets)
     found = len(set(build_dataset(table, choices, choices.targets[0]).groups))
     assert found == groups if groups else 990 < found <= rows - 25
 
@@ -58,14 +61,30 @@ def test_the_ball_mill_has_nine_results(shared, target):
     table = read_table(shared / "public/tables/ball_mill_plant_sieve.csv")
     choices = guess_choices(table, [target])
     assert (table.row_count, len(table.columns)) == (1215, 139)
-    assert not set(choices.inputs) & set(table.headers[-9:])
+    assert choices.inputs == ("Algeria", "Senegal", *table.headers[5:42])
     assert len(set(build_dataset(table, choices, target).groups)) in (8, 9)
 
 
-def test_metal_powder_flow(shared):
-    choices = guess_choices(read_table(shared / "public/tables/metal_powder_hall_flow.xlsx"), ["Flow"])
+@pytest.mark.parametrize("end", ["", "_excel_damaged"])
+@pytest.mark.parametrize("form", ["as it is", "without telling names", "backwards"])
+def test_no_result_of_a_tablet_batch_is_an_input(shared, end, form):
+    table = read_table(shared / f"public/tables/tablet_batches{end}.csv")
+    inputs, results = {"strength", "size", *table.headers[10:29]}, table.headers[29:]
+    if form == "without telling names":
+        renamed = (replace(column, name=chr(0x10D0 + n)) for n, column in enumerate(table.columns[10:]))
+        table = replace(table, columns=(*table.columns[:10], *renamed))
+    if form == "backwards":
+        table = replace(table, columns=table.columns[::-1])
+    for target in results if form == "as it is" and not end else results[::5]:
+        assert set(guess_choices(table, [target]).inputs) == inputs, target
+
+
+@pytest.mark.parametrize("target", ["Flow", "Repose"])
+def test_metal_powder_flow(shared, target):
+    choices = guess_choices(read_table(shared / "public/tables/metal_powder_hall_flow.xlsx"), [target])
     assert choices.inputs == ("Material", "SizeRange", "DensityApparent", "DensityTap")
-    assert choices.having("group") == ("LotName",) and "classes" in choices.reasons["FlowClass"]
+    assert choices.having("group") == ("LotName",)
+    assert target != "Flow" or "classes" in choices.reasons["FlowClass"]
 
 
 def test_slump_has_no_header_and_three_results(shared):

@@ -5,13 +5,9 @@ from core.tables.cleaning.findings import leak_warnings, side_by_side_replicates
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices, with_only_target, with_role
 from resources import RESOURCES
-from tests.core.tables.support import dataset_of, factorial, hypercube, roles_of, table_of
+from tests.core.tables.support import dataset_of, factorial, hypercube, noisy, roles_of, table_of
 
 SEEDS = pytest.mark.parametrize("seed", range(5))
-
-
-def noisy(random, values, share=0.1):
-    return values + share * np.std(values) * random.normal(size=len(values))
 
 
 def responses(random, a, b, c):
@@ -153,9 +149,9 @@ def test_where_the_data_cannot_tell_there_is_a_doubt():
     random = np.random.default_rng(0)
     table = table_of(**dict(zip("abcde", random.normal(size=(5, 200)), strict=True)))
     choices = guess_choices(table)
-    assert (choices.targets, choices.doubts) == (("e",), ("d", "e"))
+    assert (choices.targets, choices.doubts) == (("e",), tuple("abcde"))
     changed = with_role(table, choices, ["d"], "target")
-    assert (changed.targets, changed.roles["e"], changed.doubts) == (("d",), "ignored", ("c", "e"))
+    assert (changed.targets, changed.roles["e"], changed.doubts) == (("d",), "ignored", tuple("abce"))
     assert with_role(table, changed, ["e"], "input").inputs == ("a", "b", "c", "e")
     assert with_only_target(table, changed, "e").inputs == ("a", "b", "c", "d")
     assert "e" in with_role(table, choices, ["a"], "ignored").doubts

@@ -1,0 +1,134 @@
+"""Telling results from inputs in records that show no plan, such as a plant's.
+
+Nothing proves a role here. A result among the inputs flatters the score, while a missing input only lowers it. So a
+column with any mark of a result is left out, and every column without the mark of an input is asked about.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from core.arrays import Floats
+from core.tables import names
+from core.tables.patterns import ROWS_TO_JUDGE_BY, drift, explained, follows_several, holds_recipe, is_free
+from core.tables.roles.guess import Guess, left_out, sampled_columns
+from core.tables.roles.lots import find_repetition
+from core.tables.roles.vocabulary import sounds_like
+from core.tables.table import Column, Kind, Table
+
+FEWEST_ROWS_TO_FOLLOW = 40
+MOST_COLUMNS_FOLLOWED = 30
+MOST_FOLLOWERS = 6
+MOST_CAUSES = 4
+
+
+OF_A_LOT = Guess("input", "It repeats with the lot or recipe, so it is known before a run.")
+UNKNOWN = Guess("input", "The table does not show whether it is set or measured. Ignore it if it is a result.", True)
+NAMED = left_out("Its name suggests a result.")
+REMEASURED = left_out("It scatters between rows made of the same materials, as a result does.")
+FOLLOWS = left_out("It follows several inputs, as a result does.")
+AMONG_RESULTS = left_out("It stands among results.")
+AFTER_TARGET = left_out("It comes after the target, so it may be another result.")
+
+
+def guess_in_records(
+    table: Table, kinds: dict[str, Kind], columns: Mapping[str, Floats], targets: Sequence[str]
+) -> dict[str, Guess]:
+    """For the columns of numbers. `columns` are in the table's order, and include the targets."""
+    numeric = {header: values for header, values in columns.items() if kinds[header] == "number"}
+    targets = [header for header in numeric if header in targets]
+    if not targets or len(numeric) < len(targets) + 2:
+        return {}
+    guesses = _marks(table, kinds, list(columns), targets)
+    order = list(numeric)
+    inputs_first = 2 * order.index(targets[0]) >= len(order) or _results_lie_late(order, guesses, targets)
+    order = order if inputs_first else order[::-1]
+    at = min(map(order.index, targets))
+    before, after = order[:at], [header for header in order[at:] if header not in targets]
+    # A target near the start may have inputs on both sides.
+    if inputs_first:
+        unmarked = {header: numeric[header] for header in after if header not in guesses}
+        causes = _causes(unmarked, [numeric[header] for header in before], numeric[order[at]])
+        guesses |= {header: AFTER_TARGET for header in unmarked if header not in causes}
+    guesses |= dict.fromkeys(_followers({header: numeric[header] for header in before}, guesses), FOLLOWS)
+    guesses |= dict.fromkeys(_enclosed(before[::-1], guesses) + _enclosed(after, guesses), AMONG_RESULTS)
+    guesses = {header: guesses.get(header, UNKNOWN) for header in order if header not in targets}
+    if len(numeric) == len(columns) and all(guess.role == "ignored" for guess in guesses.values()):
+        return guesses | dict.fromkeys(before or after, UNKNOWN)
+    return guesses
+
+
+def _marks(table: Table, kinds: dict[str, Kind], headers: list[str], targets: list[str]) -> dict[str, Guess]:
+    """What each column shows wherever it stands. That it belongs to a lot outweighs its name."""
+    # Neighbouring rows, since a random sample of a long table would hold few of each lot.
+    stretch = np.arange(min(table.row_count, ROWS_TO_JUDGE_BY))
+    repetition = find_repetition(sampled_columns(table, kinds, headers, stretch), targets)
+    numeric = [table.column(header) for header in headers if kinds[header] == "number"]
+    marks = dict.fromkeys(repetition.remeasured, REMEASURED) | guess_by_name(numeric)
+    return marks | dict.fromkeys(repetition.copied, OF_A_LOT)
+
+
+def guess_by_name(columns: Sequence[Column]) -> dict[str, Guess]:
+    """Only for the columns whose name or unit says something."""
+    statistics = Counter(names.quantity_of(column.name) for column in columns if names.names_statistic(column.name))
+    has_y = any(column.name.casefold().rstrip("0123456789") == "y" for column in columns)
+    marks = {}
+    for column in columns:
+        sound = sounds_like(column.name, column.unit)
+        # A setting has one value. Only what is measured has a scatter, or both a minimum and a maximum.
+        measured = names.names_scatter(column.name) or statistics[names.quantity_of(column.name)] > 1
+        if sound == "setting" or (has_y and column.name.casefold().rstrip("0123456789") == "x"):
+            marks[column.header] = Guess("input")
+        elif sound == "result" or measured:
+            marks[column.header] = NAMED
+    return marks
+
+
+def _results_lie_late(order: list[str], guesses: Mapping[str, Guess], targets: list[str]) -> bool:
+    """For a table that is mostly results, where the first of them stands in its first half."""
+    results = [at for at, h in enumerate(order) if h in targets or (h in guesses and guesses[h].role == "ignored")]
+    return bool(2 * np.mean(results) >= len(order))
+
+
+def _causes(after: Mapping[str, Floats], inputs: list[Floats], target: Floats) -> list[str]:
+    """The columns that are independent of the inputs, and yet help to explain the target."""
+    inputs = inputs[-MOST_COLUMNS_FOLLOWED:]
+    likeliest = sorted(after, key=lambda header: -explained(target, [after[header]]))[:MOST_CAUSES]
+    free = [header for header in likeliest if is_free(after[header], inputs)]
+    unexplained = 1 - explained(target, inputs) if free else 0
+    return [header for header in free if 1 - explained(target, [*inputs, after[header]]) < 0.9 * unexplained]
+
+
+def _followers(before: Mapping[str, Floats], guesses: Mapping[str, Guess]) -> list[str]:
+    """The columns next to the target that the inputs explain far better than the inputs explain each other."""
+    order = [header for header in before if guesses.get(header, UNKNOWN).role == "input"][-MOST_COLUMNS_FOLLOWED:]
+    x = [before[header] for header in order]
+    if len(x) < 3 or len(x[0]) < FEWEST_ROWS_TO_FOLLOW or holds_recipe(x):
+        return []
+    # The columns of a log seem to follow each other just because they drift. Their steps do not.
+    x = [np.diff(values) for values in x] if drift(x[:2]) else x
+    first = len(x)
+    while first > max(2, len(x) - MOST_FOLLOWERS) and order[first - 1] not in guesses:
+        if explained(x[first - 1], x[: first - 1]) < 0.5:
+            break
+        first -= 1
+    for start in range(first, len(x)):
+        inputs = x[:start]
+        scatter_of_inputs = 1 - explained(inputs[-1], inputs[:-1])
+        if follows_several(x[start], inputs, 0.5) and 1 - explained(x[start], inputs) < 0.4 * scatter_of_inputs:
+            return order[start:]
+    return []
+
+
+def _enclosed(outwards: Sequence[str], guesses: Mapping[str, Guess]) -> list[str]:
+    """Going away from the target, the unmarked columns in short gaps between results."""
+    enclosed, gap = list[str](), list[str]()
+    for header in outwards:
+        if header not in guesses:
+            gap.append(header)
+        elif guesses[header].role == "input" or len(gap) > max(1, outwards.index(header) // 3):
+            break
+        else:
+            enclosed, gap = enclosed + gap, []
+    return enclosed
