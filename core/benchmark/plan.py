@@ -10,11 +10,12 @@ from core.benchmark.splits import Split, split_rows
 from core.errors import InputError
 from core.models.catalogue import CATALOGUE, find_model
 from core.models.fitting import Recipe
-from core.models.model import Model
+from core.models.model import Effort, Model
 from core.models.preprocessing import feature_count
 from core.tables.dataset import Dataset
 
 LEAST_SAMPLED_ROWS = 300
+NEXT_LOWER: dict[Effort, Effort] = {"quick": "quick", "standard": "quick", "thorough": "standard"}
 EFFORT_COSTS = {"quick": 0.4, "standard": 1.0, "thorough": 2.0}
 
 
@@ -81,7 +82,8 @@ class Plan:
         """A `minor` member of a blend gets a short search."""
         recipe = self._recipe(CATALOGUE[name], 3 * self.allowance.full_seconds)
         trials = 0 if minor else 3 * self.full(name).trials
-        return replace(recipe, search="optuna", trials=max(trials, 4) if CATALOGUE[name].space else 1)
+        trials = max(trials, 4) if CATALOGUE[name].space else 1
+        return replace(recipe, effort=self.settings.effort, search="optuna", trials=trials)
 
     def seconds(self, recipe: Recipe) -> float:
         model = CATALOGUE[recipe.model]
@@ -97,9 +99,8 @@ class Plan:
         while model.cost(rows, self.features) > seconds and rows >= LEAST_SAMPLED_ROWS:
             rows = int(rows * 0.9)
         most_rows = None if rows == self.rows else rows
-        return Recipe(
-            model.name, self.settings.preprocessing, self.settings.seed, self.settings.effort, most_rows=most_rows
-        )
+        effort = NEXT_LOWER[self.settings.effort] if model.shorter_in_folds else self.settings.effort
+        return Recipe(model.name, self.settings.preprocessing, self.settings.seed, effort, most_rows=most_rows)
 
 
 def fold_plan(dataset: Dataset, settings: BenchmarkSettings, split: Split) -> Plan:

@@ -118,6 +118,8 @@ class Model:
     """Imported before the clock starts."""
     light_trials: int = 1
     """Settings to try even if the model turns out to be far behind. One is enough where `attempt` tunes itself."""
+    shorter_in_folds: bool = False
+    """Whether `attempt` searches so long that the folds get the next lower effort, and only the final fit the full."""
     raw: bool = False
     """Whether it takes features and target in the user's units, unscaled."""
     members: tuple[str, ...] = ()

@@ -27,7 +27,7 @@ SWARM_SIZE = 20
 TRIED_AT_FIRST = 8
 ITERATIONS: dict[Effort, int] = {"quick": 15, "standard": 50, "thorough": 100}
 POLISHING_STEPS = 20
-FOLDS = 5
+FOLDS: dict[Effort, int] = {"quick": 3, "standard": 5, "thorough": 5}
 MOST_TUNING_ROWS = 400
 SOLVER_STEPS_A_ROW = 100
 TOLERANCE = 0.01
@@ -82,7 +82,7 @@ class _Validation:
     def __init__(self, sample: Sample, kernel: Kernel) -> None:
         self.rows = np.sort(np.random.default_rng(sample.seed).permutation(len(sample.y))[:MOST_TUNING_ROWS])
         self._x, self._y, self._kernel = sample.x[self.rows], sample.y[self.rows], kernel
-        held_out = (np.isin(self.rows, validation) for _, validation in sample.folds(FOLDS))
+        held_out = (np.isin(self.rows, validation) for _, validation in sample.folds(FOLDS[sample.effort]))
         self._folds = [(np.flatnonzero(~out), np.flatnonzero(out)) for out in held_out if 0 < out.sum() < len(out)]
         self.best = np.full(len(self.rows), np.nan)
         self.position: Floats = np.empty(0)
@@ -143,6 +143,7 @@ MODELS = tuple(
         attempt=partial(_attempt, swarm, kernel),
         cost=_cost,
         ticked_from=None,
+        shorter_in_folds=True,
         library="sklearn.svm",
     )
     for kernel in SPANS

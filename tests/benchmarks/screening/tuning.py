@@ -14,7 +14,7 @@ def error(sample, parameters):
     """scikit-learn's own SVR scores both sides, on the same folds."""
     gamma = 1 / (2 * parameters["width"] ** 2 * sample.x.var(axis=0).sum())
     predicted = np.empty(len(sample.y))
-    for train, held in sample.folds(FOLDS):
+    for train, held in sample.folds(FOLDS[sample.effort]):
         svr = SVR(C=parameters["C"], epsilon=parameters["epsilon"], gamma=gamma)
         predicted[held] = svr.fit(sample.x[train], sample.y[train]).predict(sample.x[held])
     return sample.error(predicted)
