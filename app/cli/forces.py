@@ -112,6 +112,8 @@ def _output(trial: Trial, test: Run, loading: Loading, features: FeatureStudy | 
     }
     if estimate.forces:
         data |= {"contact_r": check and check.contact_r, "mean_force": mean_forces(estimate, test, loading)}
+    if estimate.rehearsal:
+        data["expected_contact_r"] = estimate.rehearsal.contact_r
     if check:
         data |= _scores(Spread.of(check.bin_r)) | {
             "baseline_median_r": Spread.of(check.baseline_r).median,

@@ -1,6 +1,7 @@
 """The names and sentences that the pages and the report share."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,11 +22,18 @@ QUANTITIES = {
 NETWORKS = {"all": "All contacts", "strong": "Strong network", "weak": "Weak network", "both": "Strong and weak"}
 ANISOTROPY = "An anisotropy of 0 means all directions alike; 0.5 means 50% above average one way, 50% below across it."
 EVEN = 0.05
+LONGEST_LIST = 40
 
 
 def with_si(name: str, unit: str, *runs: Run) -> str:
     """Dumps do not state their units, so one is shown only where a deck or a table did."""
     return f"{name} [{unit}]" if all(run.in_si_units for run in runs) else name
+
+
+def few_names(names: Sequence[str]) -> str:
+    """Many names, or long ones, would crowd out the sentence that they stand in."""
+    listed = ", ".join(names)
+    return listed if len(listed) <= LONGEST_LIST else counted(len(names), "run")
 
 
 def stress_unit(run: Run) -> str:

@@ -11,12 +11,6 @@ from core.errors import InputError
 # Equal spheres have at most twelve neighbours.
 MOST_CANDIDATES_EACH = 300
 PROBES = 200
-# In mean diameters. Typical overlaps above this are those of soft particles, and no measuring error.
-LARGEST_ERROR = 0.05
-FEWEST_PARTICLES = 50
-# Beside a sharp edge the pairs that just miss are under a fifth of those that just overlap. Errors even them out.
-BLURRED_EDGE, CLEAR_PEAK = 0.4, 0.4
-GAP_OVER_OVERLAP = 1.5
 
 
 def find_contacts(centres: Floats, radii: Floats, cell: Cell | None = None, gap: float = 0.0) -> ContactList:
@@ -33,26 +27,6 @@ def find_contacts(centres: Floats, radii: Floats, cell: Cell | None = None, gap:
     touching = touching[np.lexsort((second[touching], first[touching]))]
     normals = gather(branches, touching) / lengths[touching, None]
     return ContactList(normals, first[touching], second[touching], lengths[touching])
-
-
-def fitting_gap(centres: Floats, radii: Floats, cell: Cell | None) -> float:
-    """In mean diameters, the gap that wins back the contacts which measuring errors hide. It is 0 for exact positions.
-
-    The pairs that touch make a peak among the gaps between surfaces. In a simulation the peak ends sharply at 0. In a
-    scan it spills over, about as far as the typical overlap.
-    """
-    if len(radii) < FEWEST_PARTICLES:
-        return 0.0
-    diameter = 2 * radii.mean()
-    near = find_contacts(centres, radii, cell, 4 * LARGEST_ERROR * diameter)
-    assert near.lengths is not None
-    gaps = (near.lengths - radii[near.first] - radii[near.second]) / diameter
-    overlaps = -gaps[gaps < 0]
-    if len(overlaps) < len(radii) or (typical := float(np.median(overlaps))) > LARGEST_ERROR:
-        return 0.0
-    just_inside, just_outside, _, _, further = np.histogram(gaps, 5, (-typical, 4 * typical))[0]
-    blurred = just_outside > BLURRED_EDGE * just_inside and further < CLEAR_PEAK * just_outside
-    return round(GAP_OVER_OVERLAP * typical, 3) if blurred else 0.0
 
 
 def _with_images(centres: Floats, cell: Cell | None, reach: float) -> tuple[Floats, Ints]:

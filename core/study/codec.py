@@ -2,6 +2,7 @@
 
 A stored value is built from None, bool, int, float, str, tuple, dict with text keys, NumPy arrays and frozen
 dataclasses. It is never changed in place. Decoding follows the type annotations, so a file cannot choose what is built.
+A field with `compare=False` is stored but not fingerprinted, so adding one leaves saved results up to date.
 """
 
 import dataclasses
@@ -77,7 +78,8 @@ def _remembered_digest(value: Any) -> str:
     key = id(value)
     if key not in _digests:
         if not isinstance(value, np.ndarray):
-            digest = fingerprint(_fields(value))
+            aside = {f.name for f in dataclasses.fields(value) if not f.compare}
+            digest = fingerprint({name: item for name, item in _fields(value).items() if name not in aside})
         elif value.dtype.hasobject:
             raise TypeError("An array of Python objects cannot be stored.")
         else:

@@ -2,9 +2,10 @@
 
 import math
 
+from app.roses.wording import few_names
 from core.contacts.estimation.newtons import mean_forces
 from core.contacts.estimation.per_bin.estimator import ALL_INPUTS, listed
-from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Loading, Trial
+from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Flaws, Loading, Trial
 from core.contacts.estimation.scores import FEWEST_SCORED_FRAMES, Spread, train_test_gaps
 from core.contacts.run import Run
 from core.numbers import counted, significant
@@ -13,7 +14,6 @@ Cell = str | float
 Rows = tuple[list[str], list[list[Cell]]]
 BASELINE = "Contact count alone"
 R_MEANS = "R is the correlation of estimated with true force: 1 is perfect, and 0 is no link."
-UNCHECKED = "This estimate cannot be checked. Measuring errors and cut edges make it poorer than a test."
 GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
 WORTHWHILE_GAIN = 0.03
 
@@ -23,16 +23,14 @@ def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, st
     method, check = METHOD_NAMES[estimator.method], estimate.check
     if check is None:
         what = "the rose" if estimate.forces is None else counted(len(estimate.forces.relative), "contact force")
-        caution = "" if run.has_forces else f" {UNCHECKED}"
-        return f"Estimated {what} in {counted(len(run.frames), 'frame')} of {run.name}.", provenance(
-            estimator
-        ) + caution
+        headline = f"Estimated {what} in {counted(len(run.frames), 'frame')} of {run.name}."
+        return headline, f"{'' if run.has_forces else outlook(estimator, estimate)} {provenance(estimator)}".strip()
     spread, baseline = Spread.of(check.bin_r), Spread.of(check.baseline_r).median
     single = "" if check.contact_r is None else f"On single contacts R is {check.contact_r:.2f}. "
     if math.isnan(spread.median):
         reason = f"Scoring each direction needs forces that change over at least {FEWEST_SCORED_FRAMES} frames."
         return single.strip() or f"{run.name} is too short to score.", f"{reason} {R_MEANS}"
-    grade = next(word for least, word in GRADES if spread.median >= least)
+    grade = _grade(spread.median if check.contact_r is None else min(spread.median, check.contact_r))
     headline = (
         f"{method} {'matches' if estimator.method == 'equilibrium' else 'match'} the forces of {run.name} {grade}: "
         f"R is {spread.median:.2f} in a typical direction and {spread.worst:.2f} in the worst."
@@ -46,13 +44,37 @@ def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, st
 
 
 def provenance(estimator: Estimator) -> str:
-    score = estimator.test_median_r
-    tested = (
-        "It has not been tested against known forces." if score is None else f"Its test gave a median R of {score:.2f}."
-    )
+    return f"Estimator: {METHOD_NAMES[estimator.method].lower()}, learnt from {few_names(estimator.run_names)}."
+
+
+def outlook(estimator: Estimator, estimate: Estimate) -> str:
+    """How far to trust an estimate that has no forces to be checked against."""
+    if (rehearsal := estimate.rehearsal) and math.isfinite(rehearsal.contact_r):
+        return (
+            f"Expect them to match {_grade(rehearsal.contact_r)}: R on single contacts was {rehearsal.contact_r:.2f} "
+            f"(1 is perfect) on the test run{_spoilt(rehearsal.flaws)}. Another material would score less."
+        )
+    if estimator.test_median_r is None:
+        return "Its accuracy is unknown. To learn it, test the estimator on a second run with forces."
     return (
-        f"Estimator: {METHOD_NAMES[estimator.method].lower()}, learnt from {', '.join(estimator.run_names)}. {tested}"
+        f"Its accuracy is unknown, and lower than on the exact simulation of its test (R {estimator.test_median_r:.2f} "
+        "in a typical direction) if the scan has measuring errors or cut edges."
     )
+
+
+def _grade(r: float) -> str:
+    return next(word for least, word in GRADES if r >= least)
+
+
+def _spoilt(flaws: Flaws) -> str:
+    given = {
+        f"errors of {flaws.error:.1%} of a diameter": flaws.error,
+        f"a contact gap of {flaws.gap:.1%}": flaws.gap and not flaws.error,
+        "cut edges": flaws.has_edges,
+        "frames taken singly": not flaws.followed,
+    }
+    named = ", ".join(name for name, present in given.items() if present)
+    return f", made like this scan ({named})" if named else ""
 
 
 def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.contacts.estimation.force_balance import estimator as force_balance
+from core.contacts.estimation.force_balance.rehearsal import frames_to_keep, rehearse
 from core.contacts.estimation.per_bin import estimator as per_bin
 from core.contacts.estimation.results import BalanceModel, Estimate, Estimator, Method, Trial
 from core.contacts.estimation.scores import Spread, check_against
@@ -29,18 +30,22 @@ def train_and_test(training: Sequence[Run], test: Run, method: Method, runner: R
     estimate = estimate_run(estimator, test, runner, TRAINING_SHARE)
     if estimate.check and np.isfinite(estimate.check.bin_r).any():
         estimator = replace(estimator, test_median_r=Spread.of(estimate.check.bin_r).median)
+    if method == "equilibrium":
+        estimator = replace(estimator, test_frames=frames_to_keep(test.frames))
     return Trial(estimator, estimate)
 
 
 def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far: float = 0.0) -> Estimate:
     """Checked against the run's own forces if it has any, unless the estimator learnt from them."""
     require_usable(run, estimator.method)
-    forces, notes = None, tuple[str, ...]()
+    forces, rehearsal, notes = None, None, tuple[str, ...]()
     if isinstance(estimator.model, BalanceModel):
         stage = Stage(runner, f"Estimating the forces of {run.name}…", progress_so_far)
         notes = force_balance.surface_notes(run, stage.part(0, 0))
         notes += force_balance.coordination_notes(estimator.model, run, stage.part(0, 0))
-        roses, forces = force_balance.estimate(estimator.model, run, stage)
+        roses, forces = force_balance.estimate(estimator.model, run.frames, stage.part(0, 0.9))
+        if not run.has_forces:
+            rehearsal = rehearse(estimator.model, estimator.test_frames, run.frames, stage.part(0.9, 1))
         if slack := int(np.count_nonzero(forces.mean_over_stress == 0)):
             notes += (
                 f"Too few particles touch to bear a load in {counted(slack, 'frame')}, so all forces there are 0.",
@@ -49,7 +54,7 @@ def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far
         roses, notes = per_bin.estimate(estimator.model, run)
     if run.key in estimator.run_keys:
         return Estimate(run.key, roses, forces, None, (*notes, "The estimator learnt from this run, so it is no test."))
-    return Estimate(run.key, roses, forces, check_against(run.frames, roses, forces), notes)
+    return Estimate(run.key, roses, forces, check_against(run.frames, roses, forces), notes, rehearsal)
 
 
 def require_split(training: Sequence[Run], test: Run, method: Method) -> None:

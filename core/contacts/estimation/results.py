@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from core.arrays import Floats, Ints
+from core.contacts.frames import Frame
 from core.models.forms import Network, Trees
 
 Method = Literal["equilibrium", "per-bin"]
@@ -52,6 +53,8 @@ class Estimator:
     run_keys: tuple[str, ...]
     training_r: Floats
     test_median_r: float | None = None
+    test_frames: tuple[Frame, ...] = field(default=(), compare=False)
+    """A few frames with forces that it did not learn from, on which to rehearse the estimate of a scan."""
 
     @property
     def method(self) -> Method:
@@ -83,6 +86,28 @@ class Check:
     contact_r: float | None
 
 
+@dataclass(frozen=True)
+class Flaws:
+    """What makes a scan harder than a simulation. Lengths are in mean diameters."""
+
+    error: float
+    """Of a coordinate or a radius."""
+    gap: float
+    """The widest that counts as a contact."""
+    has_edges: bool
+    particles: int
+    followed: bool
+    """It has several frames, through which the particles keep their ids."""
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """The score on test frames that were given a scan's flaws."""
+
+    flaws: Flaws
+    contact_r: float
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     run_key: str
@@ -91,6 +116,8 @@ class Estimate:
     forces: ContactForces | None
     check: Check | None
     notes: tuple[str, ...] = ()
+    rehearsal: Rehearsal | None = None
+    """Only for a run without forces."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,7 +67,7 @@ def limitations(survey: Survey) -> list[str]:
     if contacts is None:
         gap = f", or come within {survey.gap:.1%} of a mean diameter" if survey.gap else ""
         chosen = survey.gap and survey.geometry.gap is None
-        why = " That contact gap allows for the measuring error that these centres and radii show." if chosen else ""
+        why = " That gap allows for the scan's measuring error, and lets some near misses count too." if chosen else ""
         return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why} There are no forces."]
     reading, label, notes = contacts.reading, contacts.series.label, []
     if not contacts.sample.rows:

@@ -55,7 +55,13 @@ class RunReader:
         if region and len(region.low) != len(self.axes):
             raise InputError(f"{self.survey.name} has {len(self.axes)} axes. Give the region a range for each.")
         history = read_history(self.survey.history) if self.survey.history else None
-        measures = measure(((also(frame), frame)[1] for frame in self.frames()), region)
+
+        def shown() -> Iterator[Frame]:
+            for frame in self.frames():
+                also(frame)
+                yield frame
+
+        measures = measure(shown(), region)
         if history is None:
             return measures
         if (strains := history.strains_at(measures.step)) is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from core.contacts.frames import Frame
-from core.contacts.neighbours import fitting_gap
+from core.contacts.measuring_error import contact_peak
 from core.contacts.reading.assembly.columns import Columns, sample_axes
 from core.contacts.reading.assembly.frame import Geometry, assemble, place
 from core.contacts.reading.files.pairing import paired
@@ -58,7 +58,7 @@ class Survey:
             with contextlib.suppress(InputError):
                 rows, cell = place(None, self.parts["particles"].columns(self.axes), self.geometry)
                 if rows is not None and rows.radii is not None:
-                    return fitting_gap(rows.centres, rows.radii, cell)
+                    return contact_peak(rows.centres, rows.radii, cell).gap
         return self.geometry.gap or 0.0
 
     def frame(self, blocks: dict[Kind, Block], axes: str, log: Log) -> Frame:
@@ -151,10 +151,7 @@ def survey_run(files: RunFiles) -> Survey:
     nearest = next(filter(None, decks), [])
     in_si_units = any(part.sample.in_si_units for part in parts.values())
     in_si_units |= bool(nearest) and all(deck.in_si_units for deck in nearest)
-    notes = tuple(
-        f"{label} has no step and cell in common with the contacts, and is not used." for label in files.unused
-    )
-    return Survey(files.name, parts, files.history, Geometry(), in_si_units, notes).settled()
+    return Survey(files.name, parts, files.history, in_si_units=in_si_units, notes=files.notes).settled()
 
 
 def frame_blocks(parts: dict[Kind, tuple[Series, Reading]], log: Log) -> Iterator[dict[Kind, Block]]:

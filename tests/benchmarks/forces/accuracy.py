@@ -11,11 +11,12 @@ import numpy as np
 from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.scores import Spread, r_per_bin, true_roses
 from core.contacts.measures import total_sizes
+from core.contacts.measuring_error import contact_peak
 from core.contacts.reading.loading import read_runs
-from tests.core.contacts.estimation.variants import blurred, changed, rotated
+from tests.core.contacts.estimation.variants import blurred, changed, rotated, without_cell, without_forces
 
 CONFINING_STRESS = 3e5
-BLUR, GAP = 0.01, 0.03
+BLUR, GAP, SCANS = 0.01, 0.03, 6
 
 
 def measure_accuracy(campaign, runner, test_number, walls):
@@ -37,12 +38,18 @@ def measure_accuracy(campaign, runner, test_number, walls):
         "each frame on its own": changed(test, "untracked", with_new_ids),
         "blurred by 1%, contacts known": blurred(test, BLUR),
         "blurred by 1%, contacts found with a gap of 3%": found,
+        "without its cell, so with ragged edges": without_cell(test),
+        "six frames, blurred by 1%, without the cell": poor_scan(test, BLUR),
+        "six frames, blurred by 2%, without the cell": poor_scan(test, 2 * BLUR),
     }
     if walls:
         variants["another sample, between walls"] = walled_run()
     for name, run in variants.items():
         estimate = estimate_run(trial.estimator, run, runner)
         show(f"equilibrium, {name}", estimate, run)
+        if len(run.frames) == SCANS:
+            foretold = estimate_run(trial.estimator, without_forces(run), runner).rehearsal.contact_r
+            print(f"| the same, as foretold without its forces | | | {foretold:.3f} | | |")
         if run is found:
             sharp = [
                 Spread.of(r_per_bin(true_roses(test.frames), roses))
@@ -62,6 +69,13 @@ def show(name, estimate, run):
         single, ratio = f"{check.contact_r:.3f}", f"{middle:.2f} ({low:.2f} to {high:.2f})"
     baseline = Spread.of(check.baseline_r).median
     print(f"| {name} | {spread.median:.3f} | {spread.worst:.3f} | {single} | {baseline:.3f} | {ratio} |", flush=True)
+
+
+def poor_scan(run, error):
+    """With the contact gap that the reader would propose."""
+    few = replace(run, frames=tuple(run.frames[k] for k in np.linspace(20, len(run.frames) - 1, SCANS).astype(int)))
+    last = blurred(few, error).frames[-1].particles
+    return without_cell(blurred(few, error, contact_peak(last.centres, last.radii, None).gap))
 
 
 def with_new_ids(frame):

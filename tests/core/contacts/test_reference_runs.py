@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.contacts.measures import measure
-from core.contacts.reading.inference.imbalance import Balance
+from core.contacts.reading.inference.imbalance import Imbalance
 from core.contacts.region import Region
 from core.errors import InputError
 from tests.core.contacts.samples import EXAMPLE, only_run
@@ -92,8 +92,8 @@ def test_their_forces_are_right(shared):
         misses = np.linalg.norm(net - stated, axis=1)
         assert np.quantile(misses, 0.75) < 0.02 * np.abs(contacts.normal_forces).mean()
     chute = only_run(dumps / "mercury_chute.fstat").frames[1].contacts
-    balance = Balance(chute.first, chute.second)
-    assert balance.imbalance(chute.forces) < balance.imbalance(chute.forces - 2 * chute.tangential_forces)
+    balance = Imbalance(chute.first, chute.second)
+    assert balance.of(chute.forces) < balance.of(chute.forces - 2 * chute.tangential_forces)
     insertion = only_run(dumps / "mercury_insertion_2d.fstat").measures
     assert (insertion.contacts.sum(), insertion.wall_contacts.sum()) == (1246 / 2, 217)
 

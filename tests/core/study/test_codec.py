@@ -1,5 +1,5 @@
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, make_dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -96,3 +96,10 @@ def test_content_of_the_wrong_type_is_refused(content):
 def test_arrays_of_objects_are_refused():
     with pytest.raises(TypeError):
         encode(Box(array=np.array([print])))
+
+
+def test_a_field_that_is_not_compared_is_stored_but_not_fingerprinted():
+    before = make_dataclass("Box", [("number", float)], frozen=True)
+    after = make_dataclass("Box", [("number", float), ("aside", int, field(default=0, compare=False))], frozen=True)
+    assert fingerprint(after(1.5, 7)) == fingerprint(before(1.5)) != fingerprint(after(2.5, 7))
+    assert reopened(after(1.5, 7)).aside == 7

@@ -25,8 +25,10 @@ from core.workers.tasks import Task
 
 # More training frames than this, or frames with more contacts than this in all, add time and no accuracy.
 MOST_FRAMES, MOST_CONTACTS = 80, 300_000
+# A stride that reaches no other frame.
+ALONE = 1_000_000
 # Each training frame is also shown as if scanned less often, or only once, so that the trees suit any series of scans.
-STRIDES = (4, 1_000_000, 16, 48)
+STRIDES = (4, ALONE, 16, 48)
 PROBED_FRAMES, SURFACE_FRAMES = 8, 3
 COORDINATION_MARGIN = 0.2
 # Discs with friction need three contacts each to stand at all.
@@ -118,11 +120,14 @@ def surface_notes(run: Run, stage: Stage) -> tuple[str, ...]:
     return (f"{facts} Expect a poor estimate.",)
 
 
-def estimate(model: BalanceModel, run: Run, stage: Stage) -> tuple[Floats, ContactForces]:
-    history = ContactHistory(run.frames)
-    tasks = (Task(_estimate_frame, (as_scanned(frame), history.persistence(k))) for k, frame in enumerate(run.frames))
-    forces, scales = zip(*stage.map(tasks, len(run.frames), (model,)), strict=True)
-    roses = np.array([scaled_rose(bins_of(frame), each) for frame, each in zip(run.frames, forces, strict=True)])
+def estimate(
+    model: BalanceModel, frames: Sequence[Frame], stage: Stage, followed: bool = True
+) -> tuple[Floats, ContactForces]:
+    """The roses and the forces. Unless contacts are `followed`, each frame is taken on its own."""
+    history, stride = ContactHistory(frames), 1 if followed else ALONE
+    tasks = (Task(_estimate_frame, (as_scanned(one), history.persistence(k, stride))) for k, one in enumerate(frames))
+    forces, scales = zip(*stage.map(tasks, len(frames), (model,)), strict=True)
+    roses = np.array([scaled_rose(bins_of(frame), each) for frame, each in zip(frames, forces, strict=True)])
     starts = np.cumsum([0, *map(len, forces)])
     return roses, ContactForces(np.concatenate(forces), starts, np.array(scales))
 

@@ -14,7 +14,7 @@ LEAST_SHARED = 0.2
 
 class ContactHistory:
     def __init__(self, frames: Sequence[Frame]) -> None:
-        self._pairs = [_pairs(frame) for frame in frames]
+        self._pairs = [pair_keys(frame) for frame in frames]
         self._sorted = [np.sort(pairs) for pairs in self._pairs]
 
     def persistence(self, index: int, stride: int = 1) -> Floats:
@@ -37,7 +37,8 @@ class ContactHistory:
         return sightings
 
 
-def _pairs(frame: Frame) -> Ints:
+def pair_keys(frame: Frame) -> Ints:
+    """For each contact between particles, a number that it has in every frame."""
     contacts = frame.contacts.between_particles()
     if not len(contacts) or frame.particles is None:
         return np.zeros(len(contacts), np.int64)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from core.contacts.frames import Cell, ContactList, Frame, Particles
+from core.contacts.frames import Cell, ContactList, Frame, Particles, norm
 from core.contacts.neighbours import find_contacts
 from core.contacts.reading.assembly.columns import Columns
 from core.contacts.reading.assembly.contact_rows import ContactRows
@@ -16,6 +16,8 @@ from core.contacts.reading.meanings import AXES
 from core.errors import InputError
 
 WIDEST_GAP = 0.5
+# Of the distance at touching. Measuring errors and soft particles stay below this.
+MISFIT = 0.25
 PLANE_SLICES = {"xy": slice(0, 2), "xz": slice(0, 3, 2), "yz": slice(1, 3)}
 Part = TypeVar("Part", ContactList, Particles)
 
@@ -57,6 +59,8 @@ def assemble(contacts: Columns | None, particles: Columns | None, geometry: Geom
         assert rows is not None and rows.radii is not None
         diameter = 2 * rows.radii.mean() if len(rows.radii) else 0.0
         listed = find_contacts(rows.centres, rows.radii, cell, gap * diameter)
+    if cell and rows and any(geometry.period) and source.block.cell is None:
+        _check_period(listed, rows, source.where)
     return Frame(source.block.step, _compact(listed), _compact(rows.particles()) if rows else None, cell)
 
 
@@ -85,6 +89,19 @@ def cell_of(blocks: list[Block], axes: str) -> Cell | None:
         kept = PLANE_SLICES[axes]
         cell = Cell(cell.origin[kept], cell.edges[kept, kept], cell.periodic[kept])
     return cell if cell.volume > 0 else None
+
+
+def _check_period(contacts: ContactList, rows: ParticleRows, where: str) -> None:
+    """The user gives one period for all frames. In a cell that is squeezed, it soon tears or crushes the edge."""
+    if rows.radii is None or contacts.first is None or contacts.second is None or contacts.lengths is None:
+        return
+    reaches = rows.radii[contacts.first] + rows.radii[contacts.second]
+    crossing = (norm(rows.branches(contacts.first, contacts.second, None)) > 2 * reaches) & ~contacts.at_wall
+    if crossing.any() and np.quantile(np.abs(contacts.lengths / reaches - 1)[crossing], 0.75) > MISFIT:
+        raise InputError(
+            f"{where}: the particles on opposite sides do not meet at this period. Check its lengths. If the cell "
+            "changes from frame to frame, use the solver's own dumps, which state it."
+        )
 
 
 def _compact(part: Part) -> Part:

@@ -16,11 +16,11 @@ def paired(contacts: Iterator[Block], particles: Iterator[Block]) -> Iterator[tu
     upcoming = _in_rounds(particles)
     waiting, last = next(upcoming, None), None
     for round_, block in _in_rounds(contacts):
-        while waiting and not _same(block, waiting[1]) and (waiting[0], waiting[1].step) < (round_, block.step):
+        while waiting and not same_moment(block, waiting[1]) and (waiting[0], waiting[1].step) < (round_, block.step):
             waiting = next(upcoming, None)
-        if waiting and _same(block, waiting[1]):
+        if waiting and same_moment(block, waiting[1]):
             last, waiting = waiting[1], next(upcoming, None)
-        yield block, last if last and _same(block, last) else None
+        yield block, last if last and same_moment(block, last) else None
 
 
 def _in_rounds(blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
@@ -31,7 +31,7 @@ def _in_rounds(blocks: Iterator[Block]) -> Iterator[tuple[int, Block]]:
         yield round_, block
 
 
-def _same(one: Block, other: Block) -> bool:
+def same_moment(one: Block, other: Block) -> bool:
     tolerance = 0 if one.step.is_integer() and other.step.is_integer() else SAME_TIME
     if not math.isclose(one.step, other.step, rel_tol=tolerance):
         return False

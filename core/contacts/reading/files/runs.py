@@ -3,15 +3,15 @@
 import difflib
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.contacts.reading.files.pairing import paired
-from core.contacts.reading.files.series import Series, files_in, find_series
+from core.contacts.reading.files.series import Series, files_in, find_series, with_other_pieces
 from core.contacts.reading.files.strains import strain_column
 from core.contacts.reading.formats.blocks import Log
-from core.contacts.reading.formats.detection import FSTAT, LAMMPS, TABLE, solver_formats
+from core.contacts.reading.formats.detection import FSTAT, LAMMPS, TABLE, refusal, solver_formats
 from core.errors import InputError
 
 DEEPEST = 2
@@ -20,6 +20,7 @@ FRAMES_TO_MATCH = 2000
 GENERIC_NAME = re.compile(r"(contact|particle|pair|dump|local|force|chain|atom|ball|sphere|frame)s?([\W\d_]|$)", re.I)
 OUTPUT_FOLDERS = {"post", "dump", "dumps", "out", "output", "results", "contacts", "particles"}
 OWN_COLUMNS = ({"wall_contacts"}, {"force over mean"}, {"force over largest bin"}, {"run", "anisotropy", "direction"})
+UNPAIRED = "has no step and cell in common with the contacts, and is not used."
 WANTED = "Give LAMMPS, LIGGGHTS or MercuryDPM dumps, or a table of contacts or of particle centres and radii."
 
 
@@ -29,8 +30,14 @@ class RunFiles:
     contacts: Series | None
     particles: Series | None
     history: Path | None = None
-    unused: tuple[str, ...] = ()
-    """Other dumps among the files."""
+    notes: tuple[str, ...] = ()
+    """On other dumps among the files."""
+
+    @property
+    def main(self) -> Series:
+        series = self.contacts or self.particles
+        assert series is not None
+        return series
 
 
 def discover(paths: Sequence[Path]) -> list[RunFiles]:
@@ -50,13 +57,30 @@ def _in_folder(folder: Path) -> list[RunFiles]:
         raise InputError(f"{folder.name} holds over {MOST_FILES:,} files. Choose the folder of one run.")
     series = [one for one in find_series(files, strict=False) if not _is_own_output(one)]
     unnamed = [one for one in series if one.kind is None and not _is_history(one)]
-    if not any(one.kind for one in series) and not 0 < len(unnamed) <= 2:
-        raise InputError(f"{folder.name} holds no dump that Grainfit can read. {WANTED}")
-    return _runs(series if any(one.kind for one in series) else _with_kinds(series))
+    if not any(one.kind for one in series):
+        if (reason := _first_refusal(files)) or not 0 < len(unnamed) <= 2:
+            raise InputError(reason or f"{folder.name} holds no dump that Grainfit can read. {WANTED}")
+        series = _with_kinds(series)
+    return [_explained(run, files) for run in _runs(series)]
+
+
+def _first_refusal(files: Iterable[Path]) -> str:
+    return next(filter(None, map(refusal, files)), "")
+
+
+def _explained(run: RunFiles, files: list[Path]) -> RunFiles:
+    """The file that a run lacks may be there, in a form that is not read."""
+    if run.contacts and run.particles:
+        return run
+    own = set(run.main.paths)
+    reason = _first_refusal(path for path in files if path.parent == run.main.folder and path not in own)
+    return replace(run, notes=(*run.notes, reason)) if reason else run
 
 
 def _from_files(files: list[Path]) -> list[RunFiles]:
-    series = _with_kinds(find_series(files, strict=True))
+    if reason := _first_refusal(files):
+        raise InputError(reason)
+    series = _with_kinds(with_other_pieces(find_series(files, strict=True)))
     if not any(one.kind for one in series):
         raise InputError(f"{files[0].name} holds no complete frame of particles or contacts. {WANTED}")
     runs = [replace(run, name=_loose_name(run)) for run in _runs(series, chosen=True)]
@@ -67,10 +91,10 @@ def _from_files(files: list[Path]) -> list[RunFiles]:
 
 def _loose_name(run: RunFiles) -> str:
     """The folder may be any old folder, so the file's name is the better one if it says something."""
-    series = run.contacts or run.particles
-    assert series is not None
-    name = series.paths[0].name
-    return run.name if GENERIC_NAME.match(name) or len(series.paths) > 1 else name.removesuffix(".gz").rsplit(".", 1)[0]
+    name = run.main.paths[0].name
+    return (
+        run.name if GENERIC_NAME.match(name) or len(run.main.paths) > 1 else name.removesuffix(".gz").rsplit(".", 1)[0]
+    )
 
 
 def _is_own_output(series: Series) -> bool:
@@ -128,7 +152,7 @@ def _runs(series: list[Series], chosen: bool = False) -> list[RunFiles]:
             runs.append(RunFiles(name, None, main, history))
         else:
             related = [one for one in spare if _home(one) == home and one.format.solver == main.format.solver]
-            unused = [one.label for one in (spare if chosen else related)]
+            unused = [f"{one.label} {UNPAIRED}" for one in (spare if chosen else related)]
             runs.append(RunFiles(name, main, partners[main], history, () if partners[main] else tuple(unused)))
     return runs
 

@@ -14,6 +14,10 @@ from core.contacts.reading.spellings import kind_by_name, meanings_by_name
 from core.errors import InputError
 
 SIGNS_OF_CONTACTS = ({"id1", "id2"}, {"nx", "ny"}, {"fn", "px", "py"})
+BINARY_DUMP = re.compile(rb".\xff{7}DUMP(ATOM|CUSTOM)", re.DOTALL)
+XML_VTK = re.compile(rb"\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*<VTKFile", re.DOTALL)
+BINARY_VTK = re.compile(rb"# vtk DataFile.*\n.*\n\s*BINARY", re.IGNORECASE)
+ZSTANDARD = b"\x28\xb5\x2f\xfd"
 
 
 @dataclass(frozen=True)
@@ -43,14 +47,35 @@ def solver_formats(path: Path) -> list[Format]:
         return [FSTAT]
     if mercury.is_data(path, start):
         return [MERCURY_DATA]
+    if BINARY_VTK.match(start):
+        return []
     marks = {edem.FIRST_LINE: EDEM, vtk.FIRST_LINE: [VTK], yade.FIRST_LINE: [YADE]}
     return next((formats for mark, formats in marks.items() if start.startswith(mark)), [])
+
+
+def refusal(path: Path) -> str:
+    """For a solver's file in a form that is not read: the cause and the remedy."""
+    start = head(path)
+    # Binary dumps from before 2020, and those of LIGGGHTS, start with no mark.
+    if BINARY_DUMP.match(start) or (path.suffix.lower() in (".bin", ".lammpsbin") and b"\0" in start):
+        return (
+            f"{path.name} is a binary dump, and Grainfit reads text dumps. Convert it with binary2txt from the tools "
+            "of LAMMPS, or write the dump again under a name that does not end in .bin."
+        )
+    if XML_VTK.match(start) or BINARY_VTK.match(start):
+        return (
+            f"{path.name} is {'a binary' if BINARY_VTK.match(start) else 'an XML'} VTK file, which Grainfit does not "
+            "read. Open it in ParaView and save its data as CSV, or have the solver write a text dump."
+        )
+    if start.startswith(ZSTANDARD):
+        return f"{path.name} is packed with Zstandard. Unpack it, or write the dump as plain text or gzip."
+    return ""
 
 
 def is_dump(path: Path) -> bool:
     """True for a solver's file, and for a text table that plainly lists contacts or sized particles."""
     try:
-        if solver_formats(path):
+        if solver_formats(path) or refusal(path):
             return True
         header = head(path).decode(errors="replace").partition("\n")[0]
     except (OSError, InputError):

@@ -17,8 +17,6 @@ HEADING = re.compile(rb"^[ \t]*((?!nan\b|inf\b)[A-Za-z_].*)$", re.MULTILINE)
 
 def blocks(path: Path, log: Log) -> Iterator[Block]:
     *_, text = b"".join(chunks(path, log)).split(b"\n", 2)
-    if not text.lstrip().upper().startswith(b"ASCII"):
-        raise InputError(f"{path.name} is a binary VTK file. Save it as ASCII, or as a CSV table from ParaView.")
     try:
         arrays = _arrays(text)
         columns = np.array(list(arrays.values()))

@@ -103,7 +103,7 @@ def test_a_piece_cut_from_the_sample_is_held_by_its_boundary(short):
             cell=None,
         )
 
-    assert estimated(variants.changed(short, "cut", cut)).check.contact_r > 0.65
+    assert estimated(variants.changed(short, "cut", cut)).check.contact_r > 0.75
 
 
 def test_listed_walls_and_empty_frames_change_nothing_else(short):
@@ -121,6 +121,26 @@ def test_a_blurred_scan_needs_a_contact_gap(short):
     with pytest.raises(InputError, match="contact gap"):
         estimated(variants.without_forces(variants.blurred(short, 0.01, gap=0)))
     assert estimated(variants.blurred(short, 0.01, gap=0.03)).check.contact_r > 0.65
+
+
+@pytest.mark.parametrize(("error", "gap", "cell"), [(0, None, True), (0, None, False), (0.01, 0.03, False)])
+def test_a_rehearsal_foretells_the_score_of_a_scan(error, gap, cell):
+    """On another run than the one that it rehearses on. It may fall a little short, but must not flatter."""
+    run = thinned("run1", 9)
+    run = replace(run, key="unseen", frames=run.frames[1::2])
+    run = variants.blurred(run, error, gap) if error else run
+    run = run if cell else variants.without_cell(run)
+    rehearsal, real = estimated(variants.without_forces(run)).rehearsal, estimated(run).check.contact_r
+    assert real - 0.1 < rehearsal.contact_r < real + 0.02
+    assert rehearsal.flaws.error == pytest.approx(error, abs=0.002)
+    assert rehearsal.flaws.has_edges != cell and rehearsal.flaws.followed
+
+
+def test_a_rehearsal_takes_frames_singly_for_a_single_scan_and_needs_a_test(short):
+    scan = variants.without_forces(replace(short, frames=short.frames[-1:]))
+    assert not estimated(scan).rehearsal.flaws.followed
+    untested = train_and_test([thinned("run1", 2)], scan, "equilibrium", Runner())
+    assert untested.estimate.rehearsal is None
 
 
 def test_a_training_run_is_never_scored_as_a_test():

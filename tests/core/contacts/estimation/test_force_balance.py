@@ -82,3 +82,11 @@ def test_contacts_are_followed_by_particle_id():
 def test_frames_of_another_sample_say_nothing():
     history = ContactHistory([example("run1").frames[5], example("run2").frames[5]])
     assert np.all(history.persistence(0) == 0.5)
+
+
+def test_pores_among_coarse_grains_are_no_boundary():
+    """Fines outnumber the coarse discs nine to one, but lie together along one side."""
+    coarse = 20 * square_lattice(10, 10, (False, False)).particles.centres
+    fines = square_lattice(200, 5, (False, False)).particles.centres - (0, 10)
+    boundary = find_boundary(np.vstack([coarse, fines]), np.repeat([20.0, 1.0], [100, 1000]), None)
+    assert not set(boundary.particles) & set(np.flatnonzero((np.abs(coarse - 200) < 170).all(axis=1)))

@@ -20,6 +20,17 @@ def without_forces(run):
     return changed(run, "scan", strip)
 
 
+def without_cell(run):
+    """As a table of a periodic sample gives it: the contacts across its edges are lost."""
+
+    def cut(frame):
+        contacts, centres = frame.contacts, frame.particles.centres
+        near = norm(centres[contacts.first] - centres[contacts.second]) < 2 * contacts.lengths
+        return replace(frame, contacts=contacts.select(near), cell=None)
+
+    return changed(run, "cut", cut)
+
+
 def with_other_overlaps(run):
     """Contacts, normals and radii stay. The sample swells, and each centre distance is also changed at random."""
     random = np.random.default_rng(0)

@@ -66,6 +66,19 @@ def test_a_periodic_table_asks_for_its_period(tmp_path):
         only_run(tmp_path)
 
 
+@pytest.mark.parametrize("listed", [True, False])
+def test_one_period_is_refused_for_a_cell_that_changes(tmp_path, listed):
+    sample = biaxial()
+    for step, stretch in enumerate((1.03, 1)):
+        write_csv(
+            tmp_path / f"p{step}.csv", "id,x,y,r", sample.numbers, sample.centres * stretch, sample.radii * stretch
+        )
+        if listed:
+            write_csv(tmp_path / f"c{step}.csv", "id1,id2,fx,fy", sample.ids, sample.forces)
+    with pytest.raises(InputError, match="step 0: the particles on opposite sides do not meet"):
+        periodic_run(tmp_path)
+
+
 def test_unknown_names_are_asked_about(tmp_path):
     sample = biaxial()
     (survey,) = survey_runs([write_csv(tmp_path / "c.csv", "nx,ny,Force", sample.normals, sample.normal)])
