@@ -16,8 +16,8 @@ FEWEST_PARTICLES = 50
 BLURRED_EDGE, CLEAR_PEAK = 0.4, 0.4
 # A gap this many standard deviations beyond the peak takes in 96% of the contacts.
 DEVIATIONS = 1.8
-# In median overlaps. A wider gap would take in far more near misses than contacts.
-NARROWEST, WIDEST = 1.0, 2.0
+# In mean diameters. Beyond this a gap takes in far more near misses than contacts, so it grows no faster than it must.
+WIDE_GAP = 0.055
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ def contact_peak(centres: Floats, radii: Floats, cell: Cell | None) -> ContactPe
     just_inside, just_outside, _, _, further = np.histogram(gaps, 5, (-typical, 4 * typical))[0]
     spills = just_outside > BLURRED_EDGE * just_inside and further < CLEAR_PEAK * just_outside
     overlap, spread = _bell(overlaps / typical)
-    gap = min(max(DEVIATIONS * spread - overlap, NARROWEST), WIDEST) if spills and typical <= LARGEST_ERROR else 0
-    return ContactPeak(spread * typical, round(gap * typical, 3))
+    gap = np.clip((DEVIATIONS * spread - overlap) * typical, typical, max(WIDE_GAP, 1.5 * typical))
+    return ContactPeak(spread * typical, round(float(gap), 3) if spills and typical <= LARGEST_ERROR else 0.0)
 
 
 def _bell(overlaps: Floats) -> tuple[float, float]:

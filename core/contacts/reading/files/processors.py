@@ -6,18 +6,20 @@ Such files are named like separate runs, `a.0.dump` and `a.1.dump`, so only what
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from core.arrays import Floats
 from core.contacts.reading.files.pairing import paired, same_moment
 from core.contacts.reading.formats.blocks import Block, Log
+from core.errors import InputError
 
 PROBED_FRAMES = 50
 # Fewer ids in common than this can be chance.
 TELLING = 10
 MOST_CONTACTS_EACH = 30
+LACKING = "Frames that some processor's file lacks are left out."
 
 
 def are_pieces(streams: Sequence[Iterator[Block]]) -> bool | None:
@@ -45,15 +47,22 @@ def joined(streams: Sequence[Iterator[Block]], log: Log) -> Iterator[Block]:
     half = len(streams) // 2
     for one, other in paired(joined(streams[:half], log), joined(streams[half:], log)):
         if other is None:
-            log.note("Frames that some processor's file lacks are left out.")
-        elif one.rows and other.rows:
-            yield replace(one, rows=one.rows + other.rows, parse=partial(_stacked, one, other))
+            log.note(LACKING)
         else:
-            yield one if one.rows else other
+            yield stacked(one, other)
 
 
-def _stacked(one: Block, other: Block) -> Floats:
-    return np.hstack([one.parse(), other.parse()])
+def stacked(one: Block, other: Block) -> Block:
+    if not (one.rows and other.rows):
+        return one if one.rows else other
+    return replace(one, rows=one.rows + other.rows, parse=lambda: np.hstack([one.parse(), other.parse()]))
+
+
+def missing_piece(first: Path, last: Path, numbers: set[int]) -> InputError:
+    return InputError(
+        f"{first.name} to {last.name} hold different parts of one sample, as when each processor writes a file, but "
+        f"number {min(set(range(max(numbers))) - numbers)} is missing. Add it, or write the dump again as one file."
+    )
 
 
 def _ids(block: Block) -> Floats:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from core.contacts.reading.files.headless import all_pieces, first_piece, stitched
 from core.contacts.reading.files.numbering import NUMBER, name_with, natural_order, numbers_in, step_place
-from core.contacts.reading.files.processors import are_pieces, joined
+from core.contacts.reading.files.processors import are_pieces, joined, missing_piece
 from core.contacts.reading.formats import table
 from core.contacts.reading.formats.blocks import Block, Log, number_in_name
 from core.contacts.reading.formats.detection import LAMMPS, TABLE, Format, is_dump, solver_formats
@@ -30,6 +31,8 @@ class Series:
     """None for a table whose column names do not tell."""
     pieces: tuple["Series", ...] = ()
     """Where each processor wrote its own part of every frame. `paths` holds all their files."""
+    headless: tuple[tuple[Path, ...], ...] = ()
+    """Or, where only the first processor wrote headers, the files of each frame."""
 
     @property
     def label(self) -> str:
@@ -41,6 +44,8 @@ class Series:
         return self.paths[0].parent
 
     def raw_blocks(self, log: Log) -> Iterator[Block]:
+        if self.headless:
+            return stitched(self.headless, log)
         if self.pieces:
             return joined([piece.raw_blocks(log) for piece in self.pieces], log)
         return (block for path in self.paths for block in self.format.blocks(path, log))
@@ -60,7 +65,7 @@ class Series:
 
 def find_series(paths: Sequence[Path], strict: bool) -> list[Series]:
     """With `strict`, a file that cannot be read is an error. Otherwise it is just not a dump."""
-    formats = {path: solver_formats(path) for path in sorted(set(paths), key=natural_order)}
+    formats = {path: solver_formats(path) for path in sorted(set(map(first_piece, paths)), key=natural_order)}
     # Exports to VTK and tables are opened only for the first of their kind, as that means reading all of one.
     alike: dict[tuple[Format, Path, str], list[Path]] = defaultdict(list)
     for path, found in formats.items():
@@ -126,7 +131,14 @@ def _stepped(format_: Format, paths: list[Path]) -> Iterable[Series]:
         together = len({step for step, _ in members}) == len(members)
         for files in [ordered] if together else [[path] for path in ordered]:
             if columns := max((names[path] for path in files), key=len):
-                yield Series(format_, tuple(files), columns, format_.kind)
+                yield _with_headless(Series(format_, tuple(files), columns, format_.kind))
+
+
+def _with_headless(series: Series) -> Series:
+    frames = tuple(map(all_pieces, series.paths)) if series.format is LAMMPS["contacts"] else ()
+    if all(len(pieces) == 1 for pieces in frames):
+        return series
+    return replace(series, paths=tuple(itertools.chain(*frames)), headless=frames)
 
 
 def _with_pieces_joined(alike: list[Series]) -> list[Series]:
@@ -146,19 +158,16 @@ def _as_one(group: list[Series], place: int) -> list[Series]:
         return group
     numbers = {numbers_in(series.paths[0])[place] for series in group}
     verdict = are_pieces([series.raw_blocks(Log()) for series in group])
-    files = f"{group[0].paths[0].name} to {group[-1].paths[0].name}"
+    first, last = group[0].paths[0], group[-1].paths[0]
     if verdict is None and 0 in numbers:
         raise InputError(
-            f"{files} may be separate runs, or one file a processor, and their ids do not show which. Give each run a "
-            "folder of its own, or write the dump again without % in its name."
+            f"{first.name} to {last.name} may be separate runs, or one file a processor, and their ids do not show "
+            "which. Give each run a folder of its own, or write the dump again without % in its name."
         )
     if not verdict:
         return group
-    if missing := set(range(len(numbers))) - numbers:
-        raise InputError(
-            f"{files} hold different parts of one sample, as when each processor writes a file, but number "
-            f"{min(missing)} is missing. Add it, or give each part a folder of its own to look at it alone."
-        )
+    if max(numbers) >= len(numbers):
+        raise missing_piece(first, last, numbers)
     return [replace(group[0], paths=tuple(path for series in group for path in series.paths), pieces=tuple(group))]
 
 

@@ -1,5 +1,7 @@
 """One file a processor, and the forms of dump that are not read."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -9,9 +11,10 @@ from core.errors import InputError
 from tests.core.contacts.samples import assert_is_biaxial, biaxial, lammps_frame, only_run, particle_frame, write_run
 
 STEPS = (0, 1, 1000)
+PER_STEP = ("{kind}.{step}.{number}", "run2_{kind}.{number}.{step}.txt")
 
 
-def write_pieces(folder, pattern, processors=3, kinds=("contacts", "particles")):
+def write_pieces(folder, pattern, processors=3, headless=False):
     """Strips of the sample, and an empty file from a processor that has no particles."""
     sample = biaxial()
     owners = (np.argsort(np.argsort(sample.centres[:, 1])) * processors) // len(sample.centres)
@@ -23,17 +26,20 @@ def write_pieces(folder, pattern, processors=3, kinds=("contacts", "particles"))
                 "contacts": lammps_frame(step, sample.box, contacts[owners[sample.first] == number]),
                 "particles": lammps_frame(step, sample.box, particles[owners == number], "id radius x y"),
             }
-            for kind in kinds:
+            if headless and number:
+                texts["contacts"] = "".join(texts["contacts"].splitlines(keepends=True)[9:])
+            for kind in texts:
                 with (folder / pattern.format(kind=kind, step=step, number=number)).open("a") as file:
                     file.write(texts[kind])
     return folder
 
 
 @pytest.mark.parametrize(
-    "pattern", ["{kind}.{number}.dump", "{kind}.{step}.{number}", "run2_{kind}.{number}.{step}.dump"]
+    ("pattern", "headless"),
+    [("{kind}.{number}.dump", False), *itertools.product(PER_STEP, (False, True))],
 )
-def test_the_pieces_are_joined_however_many_are_chosen(tmp_path, pattern):
-    run = only_run(write_pieces(tmp_path, pattern))
+def test_the_pieces_are_joined_however_many_are_chosen(tmp_path, pattern, headless):
+    run = only_run(write_pieces(tmp_path, pattern, headless=headless))
     assert run.measures.step.tolist() == list(STEPS) and not run.notes
     for frame in range(len(STEPS)):
         assert_is_biaxial(run, frame)
@@ -54,6 +60,23 @@ def test_a_frame_that_one_processor_did_not_finish_is_left_out(tmp_path):
 def test_a_missing_piece_is_named(tmp_path, number):
     (write_pieces(tmp_path, "{kind}.{number}") / f"contacts.{number}").unlink()
     with pytest.raises(InputError, match=f"number {number} is missing"):
+        only_run(tmp_path)
+
+
+def test_bare_rows_of_many_steps_are_refused(tmp_path):
+    """As LAMMPS writes them for `dump local` with % and no *."""
+    write_pieces(tmp_path, "{kind}.{number}.dump", headless=True)
+    for path in (tmp_path, tmp_path / "contacts.0.dump", tmp_path / "contacts.2.dump"):
+        with pytest.raises(InputError, match="one processor's contacts only"):
+            read_runs([path])
+
+
+def test_bare_pieces_that_are_cut_off_or_absent(tmp_path):
+    path = write_pieces(tmp_path, PER_STEP[0], headless=True) / "contacts.1000.1"
+    path.write_text(path.read_text()[:-5])
+    assert only_run(tmp_path).measures.step.tolist() == list(STEPS[:-1])
+    path.unlink()
+    with pytest.raises(InputError, match="number 1 is missing"):
         only_run(tmp_path)
 
 
