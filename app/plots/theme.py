@@ -1,5 +1,6 @@
 """The colours and type that charts are drawn in."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -56,13 +57,18 @@ class Theme:
         return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width + 1)
 
     def wrap(self, text: str, width: float, most_rows: int) -> list[str]:
-        """On one line if it fits, else broken at the space nearest its middle."""
+        """On one line if it fits, else broken near its middle, at a space if it can be. The middle may be lost."""
         text = " ".join(text.split())
         if most_rows == 1 or self.width(text) <= width:
             return [self.elide(text, width)]
-        spaces = [place for place, letter in enumerate(text) if letter == " "] or [len(text) // 2]
-        cut = min(spaces, key=lambda place: abs(place - len(text) / 2))
-        return [self.elide(text[:cut], width), self.elide(text[cut:], width)]
+        middle = bisect(range(len(text)), self.width(text) / 2, key=lambda place: self.width(text[:place]))
+        spaces = sorted((place for place, letter in enumerate(text) if letter == " "), key=lambda at: abs(at - middle))
+        for cut in (*spaces[:2], middle):
+            rows = [text[:cut].strip(), text[cut:].strip()]
+            if max(map(self.width, rows)) <= width:
+                return rows
+        metrics, mode = QFontMetricsF(self.font()), Qt.TextElideMode
+        return [metrics.elidedText(text, side, width) for side in (mode.ElideRight, mode.ElideLeft)]
 
 
 @cache

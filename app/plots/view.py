@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
@@ -182,6 +182,8 @@ class ChartView(pg.GraphicsView):
         self.verticalScrollBar().setSingleStep(24)
         self.menu.button.move(round(self.sheet.size().width()) - self.menu.button.width() - 2, 2)
         self._reveal()
+        # The scene tells of its changes in a queued call, which would have everything painted a second time.
+        QCoreApplication.sendPostedEvents(self.scene(), QEvent.Type.MetaCall)
 
     def _reveal(self) -> None:
         if self.sheet and self.drawing:

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import QPointF, QSizeF
 
 from app.plots.chart import Chart
-from app.plots.drawing.sheet import Sheet
+from app.plots.drawing.sheet import TALLEST, Sheet
 from app.plots.theme import Theme
 from app.report import blocks
 from app.report.flow import Strip
 from app.report.lettering import NOTE
 from app.report.prose import text_strips
 
-USUAL_HEIGHT, SQUARE_HEIGHT, TALLEST = 270, 380, 800
+USUAL_HEIGHT, SQUARE_HEIGHT = 270, 380
 CATEGORY_HEIGHT, FRAME_HEIGHT = 20, 80
 
 

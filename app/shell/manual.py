@@ -37,7 +37,7 @@ def page_html(file: Path) -> str:
         return f'{heading[1]}<a name="{name}"></a>{heading[2]}'
 
     text = MarkdownIt("js-default").render(file.read_text(encoding="utf-8"))
-    text = text.replace("<p><img ", '<p style="line-height: 100%"><img ')
+    text = text.replace("<p><img ", '<p style="line-height: 100%"><img style="max-width: 100%" ')
     return "<body>" + re.sub(r"(<h\d>)(.*?)(?=</h\d>)", anchored, text)
 
 

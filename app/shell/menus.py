@@ -74,7 +74,7 @@ def _edit(menu: QMenu, window: "MainWindow") -> None:
 
 
 def _view(menu: QMenu, window: "MainWindow") -> None:
-    menu.addActions(list(window.places.values()))
+    menu.addActions(list(window.places.switches.values()))
     menu.addSeparator()
     _add(menu, "&Next step", partial(window.step, 1), "Alt+Right", "Ctrl+Return", "Ctrl+Enter")
     _add(menu, "&Previous step", partial(window.step, -1), "Alt+Left")

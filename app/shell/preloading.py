@@ -7,7 +7,9 @@ from collections.abc import Callable
 
 from app.shell.workspaces import WORKSPACES
 
-MODULES = ("app.plots.view", *(place.builder.partition(":")[0] for place in WORKSPACES.values()), "app.report.dialog")
+PAGES = ("app.plots.view", *(place.builder.partition(":")[0] for place in WORKSPACES.values()), "app.report.dialog")
+# These would be imported at their first use, in the window's thread.
+MODULES = (*PAGES, "numpy.ma", "numpy.random", "app.shell.manual")
 
 
 class Preloader:

@@ -1,6 +1,5 @@
-"""The main window: the start page and the workspaces, and the ways in which files reach them."""
+"""The main window: its parts, and the ways in which files reach a workspace."""
 
-import pkgutil
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
-    QActionGroup,
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
@@ -18,9 +16,10 @@ from PySide6.QtGui import (
     QKeySequence,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from app.shell.menus import add_menus
+from app.shell.places import START, Places
 from app.shell.preferences import preferences, set_recent
 from app.shell.preloading import PRELOADER
 from app.shell.routing import EVERYTHING, workspace_for
@@ -39,7 +38,6 @@ from app.widgets.theme import THEME
 from app.widgets.workspace import Workspace
 from core.study.file import SUFFIX
 
-START = "start"
 USUAL_SIZE, SMALLEST_SIZE = QSize(1440, 880), QSize(880, 440)
 SMALLEST_ROOMY_SIZE = QSize(1150, 600)
 
@@ -48,23 +46,19 @@ class MainWindow(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.place = START
         self.banner = Messages()
         self.banner.setContentsMargins(20, 8, 20, 8)
         self.files = StudyFiles(session, self.banner)
         self.start_page = StartPage(self.choose_files, self.choose_folder, self.paste)
-        self._workspaces: dict[str, Workspace] = {}
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.start_page)
-        self.places = self._place_actions()
+        self.places = Places(session, self.start_page)
         report, manual = (
             QAction("Report", self, toolTip="Save a PDF report (Ctrl+P)"),
             QAction("Help", self, toolTip="The manual (F1)"),
         )
         report.triggered.connect(self.save_report)
         manual.triggered.connect(self.show_manual)
-        self.side_bar = SideBar(self.places, {"report": report, "help": manual})
-        content = column(self.banner, self._stack)
+        self.side_bar = SideBar(self.places.switches, {"report": report, "help": manual})
+        content = column(self.banner, self.places)
         layout = row(self.side_bar, content)
         for box in (content, layout):
             box.setSpacing(0)
@@ -78,11 +72,14 @@ class MainWindow(QMainWindow):
         self.files.saved.connect(self._show_title)
         self.files.saved.connect(self.start_page.list_recent)
         session.changed.connect(self._show_title)
-        session.replaced.connect(self._start_afresh)
         session.notified.connect(self.toast.remark)
         session.report_requested.connect(self.save_report)
         self._show_title()
-        self._go(START)
+        self.places.show_start_page()
+
+    @property
+    def place(self) -> str:
+        return self.places.name
 
     def show_as_last_time(self) -> None:
         geometry = preferences().value("geometry")
@@ -93,17 +90,10 @@ class MainWindow(QMainWindow):
         self.show()
 
     def show_workspace(self, name: str) -> Workspace:
-        if name not in self._workspaces:
-            PRELOADER.wait()
-            self._workspaces[name] = pkgutil.resolve_name(WORKSPACES[name].builder)(self.session)
-            self._stack.addWidget(self._workspaces[name])
-        self._show(self._workspaces[name])
-        self.place = name
-        self.places[name].setChecked(True)
-        return self._workspaces[name]
+        return self.places.show_workspace(name)
 
     def step(self, direction: int) -> None:
-        if workspace := self._workspaces.get(self.place):
+        if workspace := self.places.workspace:
             (workspace.next_button if direction > 0 else workspace.back_button).click()
 
     def choose_files(self) -> None:
@@ -174,8 +164,8 @@ class MainWindow(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
             QTimer.singleShot(0, self, self.paste)
-        elif event.matches(QKeySequence.StandardKey.Cancel) and self.place != START:
-            self._workspaces[self.place].cancel()
+        elif event.matches(QKeySequence.StandardKey.Cancel) and self.places.workspace:
+            self.places.workspace.cancel()
         else:
             super().keyPressEvent(event)
 
@@ -201,27 +191,6 @@ class MainWindow(QMainWindow):
             self.session.jobs.drop_all()
             self.files.close()
 
-    def _place_actions(self) -> dict[str, QAction]:
-        titles = {START: "Start"} | {name: place.title for name, place in WORKSPACES.items()}
-        group, actions = QActionGroup(self), {}
-        for number, (name, title) in enumerate(titles.items()):
-            action = actions[name] = QAction(title, group, checkable=True, toolTip=f"{title} (Ctrl+{number})")
-            action.setShortcut(f"Ctrl+{number}")
-            action.triggered.connect(lambda _=False, name=name: self._go(name))
-        return actions
-
-    def _go(self, name: str) -> None:
-        if name == START:
-            self.place = START
-            self.places[START].setChecked(True)
-            self._show(self.start_page)
-        else:
-            self.show_workspace(name)
-
-    def _show(self, widget: QWidget) -> None:
-        self._stack.setCurrentWidget(widget)
-        widget.setFocus()
-
     def _make_room(self, name: str) -> bool:
         """Whether a new table may be loaded. It must not slip into a study that is about another one."""
         study = self.session.study
@@ -231,17 +200,6 @@ class MainWindow(QMainWindow):
         text = "Start a new study with the new table, or put it in the place of this one?"
         answer = ask(self, f"This study already holds {table.name}.", text, "New study", "Replace the table", "Cancel")
         return self.files.new() if answer == "New study" else answer != "Cancel"
-
-    def _start_afresh(self) -> None:
-        self._go(START)
-        while self._workspaces:
-            _, workspace = self._workspaces.popitem()
-            self._stack.removeWidget(workspace)
-            workspace.deleteLater()
-        study = self.session.study
-        # An optimum comes after the models that it rests on, even if those are the Surrogate workspace's.
-        first = next((name for name in WORKSPACES if has_work(study, name)), START)
-        self._go("screening" if study.screening.optimum else first)
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.session.name.replace('[*]', '[*][*]')}[*] – Grainfit")

@@ -43,6 +43,13 @@ WORKSPACES = {
 }
 
 
+def opening_workspace(study: Study) -> str | None:
+    # An optimum comes after the models that it rests on, even if those are the Surrogate workspace's.
+    return (
+        "screening" if study.screening.optimum else next((name for name in WORKSPACES if has_work(study, name)), None)
+    )
+
+
 def has_work(study: Study, workspace: str) -> bool:
     part = getattr(study, WORKSPACES[workspace].part)
     return fingerprint(part) != fingerprint(type(part)())

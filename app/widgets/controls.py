@@ -66,12 +66,12 @@ class Choice(QComboBox):
                 self.setCurrentIndex(self._values.index(value))
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        # As Qt paints it, but that a text which does not fit ends in an ellipsis.
+        # As Qt paints it, but that a text which does not fit loses its middle.
         option: Any = QStyleOptionComboBox()
         self.initStyleOption(option)
         control = QStyle.ComplexControl.CC_ComboBox
         room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
-        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
+        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideMiddle, room)
         painter = QStylePainter(self)
         with painter:
             painter.drawComplexControl(control, option)

@@ -107,3 +107,5 @@ class Page(QFrame):
                 self.refresh()
             finally:
                 self._refreshing = False
+            # Now, or the charts would first be drawn at the size that they had under the old headline.
+            self._layout.activate()

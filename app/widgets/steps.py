@@ -1,9 +1,10 @@
 """One numbered step in a workspace's step bar."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton
 
+from app.widgets.text import bold_metrics
 from app.widgets.theme import THEME, icon
 
 DISC, MARGIN, TITLE_GAP = 22, 6, 7
@@ -26,7 +27,7 @@ class StepButton(QAbstractButton):
         self.update()
 
     def sizeHint(self) -> QSize:
-        title = QFontMetrics(self._font(bold=True)).horizontalAdvance(self.text()) + TITLE_GAP + MARGIN
+        title = bold_metrics(self).horizontalAdvance(self.text()) + TITLE_GAP + MARGIN
         return QSize(DISC + 2 * MARGIN + (title if self._titled else 0), 28 if THEME.compact else 34)
 
     def minimumSizeHint(self) -> QSize:

@@ -9,15 +9,17 @@ from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeyEvent, QKeySeque
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from app.widgets.overrides import called_by_qt
-from app.widgets.table_header import TableHeader
+from app.widgets.table_header import ARROW, PADDING, TableHeader
 from app.widgets.table_model import CellStyle, Column, ColumnModel, Index, Styler
+from app.widgets.text import bold_metrics
 from app.widgets.theme import THEME
 from core.tables.writing import delimited_text
 
 __all__ = ["CellStyle", "Column", "DataTable"]
 
-NARROWEST, SQUEEZED, WIDEST = 56, 120, 280
-ROWS_MEASURED, HEADERS_READ_OUT = 30, 3
+NARROWEST, SQUEEZED, WIDEST_HEADING, WIDEST = 48, 120, 210, 280
+CELL_PADDING, MARK = 18, 22
+ROWS_MEASURED, TEXTS_MEASURED, HEADERS_READ_OUT = 30, 4, 3
 OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F2)
 
 
@@ -45,6 +47,7 @@ class DataTable(QTableView):
         self.setItemDelegate(_ChoiceDelegate(self))
         self.setAccessibleName("Table")
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSortingEnabled(True)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -115,9 +118,23 @@ class DataTable(QTableView):
     def fit_height(self, most_rows: int = 12) -> None:
         """Be just tall enough for the rows."""
         self._most_rows = most_rows
-        rows = min(len(self.source.order), most_rows) * THEME.sizes.table_row
+        rows = sum(map(self.rowHeight, range(min(len(self.source.order), most_rows))))
         bar = self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 2)
+
+    def fit_rows(self) -> None:
+        """Called when the rows, or the columns' widths, have changed."""
+        if self._most_rows is not None:
+            self.fit_height(self._most_rows)
+
+    def shared_widths(self, wanted: list[int], room: int) -> list[int]:
+        """Spare width is shared out. Wide columns give some up, if that saves scrolling sideways."""
+        spare, slack = room - sum(wanted), [max(width - SQUEEZED, 0) for width in wanted]
+        if spare >= 0:
+            return [width + spare // len(wanted) for width in wanted]
+        if sum(slack) >= -spare:
+            return [width + spare * own // sum(slack) for width, own in zip(wanted, slack, strict=True)]
+        return wanted
 
     def copy(self) -> None:
         """The selection, with headers unless it is one cell. With nothing selected, the whole table."""
@@ -165,8 +182,7 @@ class DataTable(QTableView):
     def _follow_theme(self) -> None:
         self.verticalHeader().setDefaultSectionSize(THEME.sizes.table_row)
         self._fit_columns(keep_wider=False)
-        if self._most_rows is not None:
-            self.fit_height(self._most_rows)
+        self._share_width()
 
     def _selected_positions(self) -> np.ndarray:
         selected = np.zeros(len(self.source.order), dtype=bool)
@@ -187,33 +203,33 @@ class DataTable(QTableView):
     def _redraw(self, selected: list[int], order_before: np.ndarray) -> None:
         if not np.array_equal(order_before, self.source.order):
             self.select_rows(selected, scroll=False)
+            self.fit_rows()
         for widget in (self, self.verticalHeader(), self.horizontalHeader()):
             widget.viewport().update()
 
     def _fit_columns(self, keep_wider: bool) -> None:
-        measure, source = self.fontMetrics().horizontalAdvance, self.source
+        source, bold = self.source, bold_metrics(self).horizontalAdvance
+        measure = bold if source.styler else self.fontMetrics().horizontalAdvance
         rows = source.order[:: max(1, len(source.order) // ROWS_MEASURED)].tolist()
         widths = []
         for index, column in enumerate(source.columns):
-            longest = max([*column.choices, *(source.shown_text(row, index) for row in rows)], key=len, default="")
-            heading = round(1.1 * max(map(measure, column.header.split("\n")))) + 26
-            widths.append(min(max(measure(longest) + (40 if column.choices else 24), heading, NARROWEST), WIDEST))
+            texts = sorted({*column.choices, *(source.shown_text(row, index) for row in rows)}, key=len)
+            cells = max(map(measure, texts[-TEXTS_MEASURED:]), default=0) + CELL_PADDING
+            marked = column.choices or (rows and isinstance(column.values[0], bool | np.bool_))
+            heading = max(map(bold, column.header.split("\n"))) + PADDING + (2 if THEME.compact else ARROW)
+            widths.append(min(max(cells + (MARK if marked else 0), min(heading, WIDEST_HEADING), NARROWEST), WIDEST))
         if keep_wider:
             widths = list(map(max, widths, self._widths))
         if widths != self._widths:
             self._widths = widths
             self._share_width()
+        else:
+            self.fit_rows()
 
     def _share_width(self) -> None:
-        """Spare width is shared out. Wide columns give some up, if that saves scrolling sideways."""
-        widths, room = np.array(self._widths, dtype=int), self.viewport().width()
-        spare, slack = room - widths.sum(), np.maximum(widths - SQUEEZED, 0)
-        if spare >= 0:
-            widths += spare // max(len(widths), 1)
-        elif slack.sum() >= -spare:
-            widths += spare * slack // slack.sum()
-        for index, width in enumerate(widths.tolist()):
+        for index, width in enumerate(self.shared_widths(self._widths, self.viewport().width())):
             self.setColumnWidth(index, width)
+        self.fit_rows()
 
     def _activate(self, index: QModelIndex) -> None:
         self.row_activated.emit(int(self.source.order[index.row()]))

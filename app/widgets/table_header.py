@@ -1,8 +1,9 @@
 """The row of headers above a table."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QHeaderView, QStyleOptionHeader, QWidget
+
+from app.widgets.text import bold_metrics
 
 PADDING, ARROW = 14, 12
 
@@ -19,8 +20,6 @@ class TableHeader(QHeaderView):
         option.text = self.fitted_text(section)  # type: ignore[attr-defined]
 
     def fitted_text(self, section: int) -> str:
-        bold = QFont(self.font())
-        bold.setBold(True)
         room = self.sectionSize(section) - PADDING - (ARROW if section == self.sortIndicatorSection() else 0)
         lines = (self.model().headerData(section, self.orientation()) or "").split("\n")
-        return "\n".join(QFontMetrics(bold).elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines)
+        return "\n".join(bold_metrics(self).elidedText(line, Qt.TextElideMode.ElideMiddle, room) for line in lines)

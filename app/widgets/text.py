@@ -5,8 +5,8 @@ import re
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
 
 Role = Literal["body", "muted", "heading", "headline", "figure", "title"]
 BREAK = "\N{ZERO WIDTH SPACE}"
@@ -34,7 +34,7 @@ class Label(QLabel):
 
 
 class ElidedLabel(Label):
-    """One line that ends in an ellipsis where it does not fit, with the whole text as its tooltip."""
+    """One line, with the whole text as its tooltip. It is cut in the middle, since names differ at their ends."""
 
     def __init__(self, text: str = "", role: Role = "body") -> None:
         super().__init__(text, role, wrap=False)
@@ -48,9 +48,15 @@ class ElidedLabel(Label):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
+
+
+def bold_metrics(widget: QWidget) -> QFontMetrics:
+    font = QFont(widget.font())
+    font.setBold(True)
+    return QFontMetrics(font)
 
 
 def breakable(text: str) -> str:

@@ -1,13 +1,31 @@
-from PySide6.QtWidgets import QHeaderView
+"""A short table whose last column holds sentences."""
 
-from app.widgets.table import DataTable
+from PySide6.QtCore import Qt
+
+from app.widgets.table import CELL_PADDING, DataTable
+from app.widgets.theme import THEME
+
+NARROWEST_SENTENCES = 160
 
 
 class TextTable(DataTable):
-    """A short table whose last column holds sentences, and gets all the spare width."""
+    """The sentences get all the spare width, and wrap."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.horizontalHeader().setMinimumSectionSize(130)
-        self.horizontalHeader().setStretchLastSection(True)
+        self.setWordWrap(True)
+
+    def fit_rows(self) -> None:
+        # Qt's own measure of a row leaves out the style sheet's padding, and so cuts off the last line.
+        last, metrics = len(self.source.columns) - 1, self.fontMetrics()
+        width, padding = self.columnWidth(last) - CELL_PADDING, THEME.sizes.table_row - metrics.height()
+        for place, row in enumerate(self.source.order.tolist()):
+            text = self.source.shown_text(row, last) or " "
+            self.setRowHeight(
+                place, metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, text).height() + padding
+            )
+        super().fit_rows()
+
+    def shared_widths(self, wanted: list[int], room: int) -> list[int]:
+        others = super().shared_widths(wanted[:-1], min(sum(wanted[:-1]), room - NARROWEST_SENTENCES))
+        return [*others, max(room - sum(others), NARROWEST_SENTENCES)] if wanted else []

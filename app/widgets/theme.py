@@ -123,7 +123,7 @@ COMPACT = Sizes(
     message="2px 8px",
     button="4px 9px",
     field="2px 5px",
-    tab="4px 8px",
+    tab="5px 8px",
     table_header="3px 6px",
 )
 
@@ -152,6 +152,8 @@ class Theme(QObject):
         self.colours = DARK if dark else LIGHT
         application = QApplication.instance()
         assert isinstance(application, QApplication)
+        # Replacing one style sheet by another takes Qt five times as long as starting from none.
+        application.setStyleSheet("")
         font = QFont(load_font())
         font.setPixelSize(self.sizes.font)
         application.setFont(font)

@@ -82,8 +82,14 @@ class Workspace(QWidget):
         return ""
 
     def is_done(self, index: int) -> bool:
-        """Whether this step gets a tick. A reopened study starts at the last step that has one."""
+        """Whether this step gets a tick."""
         return False
+
+    def opening_step(self) -> int:
+        """Where a reopened study starts: the last step with a tick."""
+        return max(
+            (step for step in range(len(self.steps)) if self.is_done(step) and not self.blocker(step)), default=0
+        )
 
     @property
     def current_page(self) -> Page:
@@ -152,8 +158,7 @@ class Workspace(QWidget):
     @called_by_qt
     def showEvent(self, _: QShowEvent) -> None:
         if self.index < 0:
-            done = [index for index in range(len(self.steps)) if self.is_done(index) and not self.blocker(index)]
-            self.go_to(max(done, default=0))
+            self.go_to(self.opening_step())
 
     def _place_steps(self) -> None:
         """A small window has no room for a bar of their own, so there they share the footer."""

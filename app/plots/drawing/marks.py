@@ -35,6 +35,7 @@ SYMBOLS = {
 }
 BAND_OPACITY, SPAN_OPACITY, BAR_OPACITY = 0.2, 0.13, 0.88
 CROWD = 5000
+WIDEST_CATEGORY = 60
 
 
 def symbol(name: layers.Symbol, size: float) -> QPainterPath:
@@ -128,14 +129,22 @@ def bar_corners(layer: layers.Bars | layers.Histogram, canvas: Canvas) -> tuple[
     """In pixels: the foot's x and y, then those of the opposite corner."""
     horizontal = isinstance(layer, layers.Bars) and layer.horizontal
     if isinstance(layer, layers.Bars):
-        values, starts = layer.values, np.asarray(layer.positions) - layer.width / 2
-        ends = starts + layer.width
+        width = layer.width * _thinning(canvas, horizontal)
+        values, starts = layer.values, np.asarray(layer.positions) - width / 2
+        ends = starts + width
     else:
         values, edges = shapes.bins(layer)
         starts, ends = edges[:-1], edges[1:]
     axis, limits = (canvas.chart.x, canvas.x_range) if horizontal else (canvas.chart.y, canvas.y_range)
     foot = np.full(len(starts), 10 ** limits[0] if axis.log else 0)
     return *canvas.oriented(starts, foot, horizontal), *canvas.oriented(ends, values, horizontal)
+
+
+def _thinning(canvas: Canvas, horizontal: bool) -> float:
+    """One or two categories must not fill the chart."""
+    if horizontal and canvas.chart.y.categories:
+        return min(1, WIDEST_CATEGORY / float(canvas.y(1) - canvas.y(0)))
+    return 1
 
 
 def bars(layer: layers.Bars, canvas: Canvas, painter: QPainter) -> None:

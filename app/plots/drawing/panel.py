@@ -20,7 +20,7 @@ from app.plots.drawing.ruler import LINE_HEIGHT, Ruler, Ticks, choose_ticks
 from app.plots.theme import TEXT_SIZE, TICK_SIZE, Theme
 from app.widgets.overrides import called_by_qt
 
-EDGE, TITLE_HEIGHT, NAME_HEIGHT = 8, 20, 16
+EDGE, TITLE_HEIGHT, NAME_HEIGHT, NAME_MARGIN = 8, 20, 16, 6
 ANGLE_ROOM = QSizeF(32, 20)
 SMALLEST_AREA = 20
 UNGRIDDED = (layers.HeatMap, layers.Contours, layers.Discs, layers.Segments)
@@ -50,18 +50,8 @@ class Panel(pg.GraphicsWidget):
         x_range, y_range = self.area.ranges_for(chart, home)
         self.canvas = Canvas(chart, theme, QRectF(QPointF(), size - QSizeF(60, 50)), x_range, y_range)
         self._names_y, self._bar_ticks = names_y, keys.colour_bar_ticks(self.canvas)
-        frame = (
-            chart.x,
-            chart.y,
-            bool(chart.title),
-            chart.polar,
-            x_range,
-            y_range,
-            theme,
-            size,
-            names_y,
-            self._bar_ticks,
-        )
+        axes = (chart.x, chart.y, chart.polar, x_range, y_range)
+        frame = (axes, bool(chart.title), theme, size, names_y, self._bar_ticks)
         if frame != self._measured:
             self._measured, self._size = frame, size
             self._margins = self._needed_margins(size)
@@ -71,16 +61,18 @@ class Panel(pg.GraphicsWidget):
         chart, theme = self.canvas.chart, self.canvas.theme
         top = EDGE + (TITLE_HEIGHT if chart.title else 0)
         if chart.polar:
-            name = self._name_height(chart.y.label, size.width() - 2 * EDGE)
+            name = self._name_height(chart.y.label, size.width())
             return QMarginsF(
                 ANGLE_ROOM.width(), top + ANGLE_ROOM.height() - 4, ANGLE_ROOM.width(), ANGLE_ROOM.height() + name + 2
             )
         x_ticks, y_ticks = self._ticks_for(self.canvas.area)
-        left = EDGE + (y_ticks.depth + self._name_height(chart.y.label, size.height() - 40) if self._names_y else 0)
+        y_name = self._name_height(chart.y.label, size.height()) if self._names_y else 0
+        left = EDGE + y_name + (y_ticks.depth if self._names_y else 0)
         overhang = theme.width(x_ticks.labels[-1], TICK_SIZE) / 2 if x_ticks.labels and not chart.x.categories else 0
         right = max(self._bar_ticks.depth + 6, EDGE, min(overhang, 16))
         x_ticks, _ = self._ticks_for(QRectF(left, 0, size.width() - left - right, self.canvas.area.height()))
-        return QMarginsF(left, top, right, 4 + x_ticks.depth + self._name_height(chart.x.label, size.width() - 6))
+        x_name = self._name_height(chart.x.label, size.width() - (y_name and EDGE + y_name))
+        return QMarginsF(left, top, right, 4 + x_ticks.depth + x_name)
 
     def _ticks_for(self, area: QRectF) -> tuple[Ticks, Ticks]:
         canvas, lengths = self.canvas, area.size().expandedTo(QSizeF(SMALLEST_AREA, SMALLEST_AREA))
@@ -92,7 +84,8 @@ class Panel(pg.GraphicsWidget):
 
     def _name_height(self, name: str, length: float) -> float:
         """A long name takes two lines."""
-        return 0 if not name else NAME_HEIGHT + (LINE_HEIGHT if self.canvas.theme.width(name) > length else 0)
+        too_long = self.canvas.theme.width(name) > length - 2 * NAME_MARGIN
+        return NAME_HEIGHT + (LINE_HEIGHT if too_long else 0) if name else 0
 
     def place(self, cell: QRectF, margins: QMarginsF) -> None:
         canvas = self.canvas
@@ -140,21 +133,13 @@ class Panel(pg.GraphicsWidget):
             polar.ring_labels(canvas, painter)
             self._paint_name(painter, chart.y.label, area.bottom() + ANGLE_ROOM.height(), upright=False)
         else:
-            self._paint_name(painter, chart.x.label, area.bottom() + self._ticks[0].depth, upright=False)
+            beside = area.left() - self._ticks[1].depth - 3 if self._names_y and chart.y.label else 0
+            self._paint_name(painter, chart.x.label, area.bottom() + self._ticks[0].depth, upright=False, start=beside)
             if self._names_y:
-                self._paint_name(painter, chart.y.label, area.left() - self._ticks[1].depth - 3, upright=True)
-        middle = area.center().x()
-        title = theme.elide(chart.title, 2 * min(middle, self.size().width() - middle) - 4, bold=True)
-        above = area.top() - (ANGLE_ROOM.height() if chart.polar else 6)
-        write(
-            painter,
-            theme,
-            title,
-            QPointF(middle, above),
-            Align.AlignHCenter | Align.AlignBottom,
-            size=TEXT_SIZE,
-            bold=True,
-        )
+                self._paint_name(painter, chart.y.label, beside, upright=True)
+        above = QPointF(area.center().x(), area.top() - (ANGLE_ROOM.height() if chart.polar else 6))
+        title = theme.elide(chart.title, 2 * min(above.x(), self.size().width() - above.x()) - 4, bold=True)
+        write(painter, theme, title, above, Align.AlignHCenter | Align.AlignBottom, size=TEXT_SIZE, bold=True)
 
     def _paint_grid(self, painter: QPainter) -> None:
         canvas, (x_ticks, y_ticks) = self.canvas, self._ticks
@@ -166,14 +151,14 @@ class Panel(pg.GraphicsWidget):
             y = np.interp(y_ticks.values, canvas.y_range, (area.bottom(), area.top()))
             lines(painter, pen, area.left(), y, area.right(), y)
 
-    def _paint_name(self, painter: QPainter, name: str, edge: float, upright: bool) -> None:
-        """Centred on the axis, outward from `edge`, on one or two lines."""
+    def _paint_name(self, painter: QPainter, name: str, edge: float, upright: bool, start: float = 0) -> None:
+        """Centred on the axis, outward from `edge` and not before `start`, on one or two lines."""
         theme, middle, size = self.canvas.theme, self.canvas.area.center(), self.size()
         centre, whole = (middle.y(), size.height()) if upright else (middle.x(), size.width())
         room = edge if upright else size.height() - edge
-        rows = theme.wrap(name, whole - (40 if upright else 6), 2 if room >= NAME_HEIGHT + LINE_HEIGHT else 1)
+        rows = theme.wrap(name, whole - start - 2 * NAME_MARGIN, 2 if room >= NAME_HEIGHT + LINE_HEIGHT else 1)
         for number, row in enumerate(reversed(rows) if upright else rows):
             half, away = theme.width(row) / 2, NAME_HEIGHT / 2 + number * LINE_HEIGHT
-            along = min(max(centre, half + 2), whole - half - 2)
+            along = min(max(centre, start + half + NAME_MARGIN), whole - half - NAME_MARGIN)
             at = QPointF(edge - away, along) if upright else QPointF(along, edge + away)
             write(painter, theme, row, at, size=TEXT_SIZE, angle=-90 if upright else 0)

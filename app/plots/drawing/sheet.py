@@ -13,10 +13,13 @@ from app.plots.drawing import extents
 from app.plots.drawing.canvas import Align, write
 from app.plots.drawing.keys import Legend
 from app.plots.drawing.panel import EDGE, Panel
+from app.plots.drawing.ruler import LINE_HEIGHT
+from app.plots.layers import HeatMap
 from app.plots.theme import TITLE_SIZE, Theme
 
 NARROWEST_CELL, NARROWEST_SHARING_CELL, SHARED_GUTTER = 230, 150, 50
 TITLE_HEIGHT = 24
+CATEGORY_HEIGHT, FRAME_HEIGHT, TALLEST, SLANTED_HEIGHT = 12, 66, 800, 36
 
 
 def charts_of(drawing: Drawing) -> tuple[Chart, ...]:
@@ -37,6 +40,17 @@ def grid_rows(grid: Grid, width: float) -> list[list[int]]:
     return [run[start : start + columns] for run in runs for start in range(0, len(run), columns)]
 
 
+def _least_row_height(grid: Grid, cell_width: float, theme: Theme) -> float:
+    """Each bar has room for its name, and long names below a chart do not take the data's room."""
+    listed = (chart for chart in grid.charts if not any(isinstance(layer, HeatMap) for layer in chart.layers))
+    bars = max((len(chart.y.categories) for chart in listed), default=0)
+    axes = [chart.x for chart in grid.charts] if grid.cell_height else []
+    wrapped = any(theme.width(axis.label) > cell_width for axis in axes)
+    slanted = any(sum(map(theme.width, axis.categories)) > cell_width for axis in axes)
+    height = grid.cell_height + wrapped * LINE_HEIGHT + slanted * SLANTED_HEIGHT
+    return max(height, min(bars and FRAME_HEIGHT + bars * CATEGORY_HEIGHT, TALLEST))
+
+
 class Sheet(pg.GraphicsWidget):
     panel_made = Signal(int)
 
@@ -53,7 +67,8 @@ class Sheet(pg.GraphicsWidget):
         self._legend = Legend(self._grid.charts, theme, size.width() - 2 * EDGE)
         self.rows = grid_rows(self._grid, size.width())
         self.header_height = (TITLE_HEIGHT if self._title else 0) + (self._legend.height and self._legend.height + 4)
-        self.row_height = max(self._grid.cell_height, (size.height() - self.header_height) // max(len(self.rows), 1))
+        least = _least_row_height(self._grid, size.width() / max(map(len, self.rows), default=1), theme)
+        self.row_height = max(least, (size.height() - self.header_height) // max(len(self.rows), 1))
         self._waiting = set(range(len(self.rows)))
         self._shared_ranges: dict[str, extents.Limits] = {}
         self.setGeometry(0, 0, size.width(), max(size.height(), self.header_height + len(self.rows) * self.row_height))

@@ -116,3 +116,20 @@ def test_a_swarm_stays_in_its_category_and_keeps_its_values():
     (layer,) = GALLERY["beeswarm"].layers
     x, y = shapes.drawn_positions(layer)
     assert (x == layer.x).all() and (y.round() == layer.y).all() and np.ptp(y - layer.y) > 0.5
+
+
+def test_every_bar_keeps_its_name_in_a_low_view():
+    names = tuple(f"input {number}" for number in range(40))
+    chart = Chart(Axis("Effect"), Axis(categories=names), (layers.Bars(np.arange(40), np.ones(40), horizontal=True),))
+    svg = export.svg_of(sheet_of(chart, height=200)).decode()
+    assert all(f">{name}<" in svg for name in names)
+
+
+@pytest.mark.parametrize(
+    "name", ["颗粒与混合器壁之间的滚动阻力系数以及高湿度 [kg/m³]", "Коэффициент трения скольжения о стенку [мм]"]
+)
+def test_a_long_axis_name_wraps_whole_if_it_can_and_keeps_both_ends_if_not(name):
+    theme = Theme()
+    assert "".join(theme.wrap(name, theme.width(name) * 0.6, 2)).replace(" ", "") == name.replace(" ", "")
+    first, second = theme.wrap(name, 90, 2)
+    assert first.startswith(name[:3]) and second.endswith(name[-4:]) and max(map(theme.width, (first, second))) <= 90

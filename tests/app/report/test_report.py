@@ -125,3 +125,8 @@ def test_cancelling_leaves_the_old_report(window, session, answers, click, tmp_p
     click(dialog.progress.cancel_button)
     session.jobs.wait(60)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"] and not session.modified
+
+
+def test_the_dialog_says_at_once_that_an_empty_study_has_nothing_to_report(window, session):
+    dialog = save_report(session, window)
+    assert "nothing to report" in dialog.messages.text("report") and not dialog.save_button.isEnabled()

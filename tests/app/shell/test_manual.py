@@ -2,7 +2,7 @@ import re
 
 from PySide6.QtCore import Qt, QUrl
 
-from app.shell.manual import MANUAL, page_html
+from app.shell.manual import MANUAL, MARGIN, page_html
 
 
 def test_f1_opens_the_guide_of_the_workspace_in_view_with_its_pictures(window, qtbot):
@@ -11,7 +11,9 @@ def test_f1_opens_the_guide_of_the_workspace_in_view_with_its_pictures(window, q
     reader = window.manual.reader
     assert reader.source().fileName() == "screening.md"
     picture = re.search(r'src="(.*?)"', page_html(MANUAL / "screening.md"))[1]
-    assert reader.document().resource(2, QUrl(picture)).width() > 500
+    assert reader.document().resource(2, QUrl(picture)).width() == reader.width() - 3 * MARGIN
+    window.manual.resize(window.manual.width() - 100, 500)
+    assert reader.horizontalScrollBar().maximum() == 0
 
 
 def test_links_and_the_search_lead_to_other_pages(window, qtbot):

@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint, QRect
-from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea, QTabBar, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QTabBar, QToolButton, QWidget
 
 from app.shell.workspaces import WORKSPACES
 from app.widgets.text import ElidedLabel
@@ -23,6 +23,9 @@ def is_clipped(widget):
 
 
 def faults(window):
+    # A new size passes up one layout in each turn of the event loop.
+    for _ in range(4):
+        QApplication.processEvents()
     for widget in filter(QWidget.isVisible, window.findChildren(QWidget)):
         if isinstance(widget, QScrollArea) and (excess := widget.horizontalScrollBar().maximum()):
             yield f"scrolls sideways by {excess}"

@@ -107,7 +107,7 @@ def test_the_menu_sorts_by_the_current_column_up_then_down(table):
         assert shown(table, 1) == expected
 
 
-def test_a_header_that_does_not_fit_ends_in_an_ellipsis(table):
+def test_a_header_that_does_not_fit_loses_its_middle(table):
     def picture(header):
         table.set_columns([Column(header, [1.0])])
         table.setColumnWidth(0, 150)
@@ -115,4 +115,4 @@ def test_a_header_that_does_not_fit_ends_in_an_ellipsis(table):
 
     cut = picture("Coefficient of rolling friction between particle and wall")
     text = table.horizontalHeader().fitted_text(0)
-    assert text.startswith("Coefficient") and text.endswith("…") and picture(text) == cut
+    assert text.startswith("Coeffic") and "…" in text and text.endswith("and wall") and picture(text) == cut
