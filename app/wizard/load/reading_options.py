@@ -14,9 +14,8 @@ from core.tables.reading.delimited import DELIMITERS
 from core.tables.table import ReadOptions
 
 ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "utf_16_be": "UTF-16, big-endian",
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
     "cp1252": "Western",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",

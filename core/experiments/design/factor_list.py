@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.experiments.design.factors import check_count
 from core.experiments.plan import FactorRow
 from core.tables.cells import fold, number_text, read_number, unguarded
-from core.tables.reading.delimited import decode
+from core.tables.reading.encoding import decode
 from core.tables.reading.files import file_sources, source_bytes
 from core.tables.reading.workbook import is_workbook, split_workbook
 from core.tables.table import ReadOptions

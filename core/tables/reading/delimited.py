@@ -3,22 +3,20 @@
 import contextlib
 import csv
 import io
-import locale
-import math
 import re
-import sys
 import warnings
 from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from core.errors import InputError
-from core.tables.cells import CODE, read_number
+from core.tables.cells import CODE, is_missing, read_number
 from core.tables.limits import MAX_ROWS, check_size
-from core.tables.reading.grid import Grid, columns_of, is_filled
+from core.tables.reading.grid import Grid, Markers, columns_of, is_filled
 from core.tables.reading.layout import HEAD_LINES, Layout, Row, find_layout, is_number
 from core.tables.table import ReadOptions, SkippedLine
 
@@ -30,37 +28,17 @@ NO_MARK = "\1"
 QUICKER_THAN_IMPORTING_PANDAS = 100_000
 """In bytes."""
 _LINES_TO_JUDGE_BY = 16
+_STRETCHES, _STRETCH_BYTES = 8, 4000
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _COMMENT_LINE = re.compile(rb"\n[ ]*((?:#|//)(?!N/A|DIV/0|VALUE!|REF!|NUM!|NAME\?)[^\n]*)")
 _LINE_WITH_CONTENT = re.compile(rb"[^\s,;|][^\n]*")
 
 
-def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    """The text and its encoding: the one given, or else Unicode or this computer's code page, as Excel would take."""
-    from charset_normalizer import from_bytes
-
-    if encoding:
-        try:
-            return data.decode(encoding), encoding
-        except (LookupError, UnicodeError):
-            raise InputError(f"{name} is not text in the encoding '{encoding}'. Choose another encoding.") from None
-    # A table has too few letters for one code page to be told from another.
-    own = locale.getencoding() if sys.platform == "win32" else "cp1252"
-    candidates = ["utf_32", "utf_16", "utf_8", own]
-    matches = from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
-    if match is None:
-        raise InputError(f"{name} is not a table, or is text in a foreign code page. Choose its encoding.")
-    return str(match), match.encoding
-
-
 def split_text(data: bytes, name: str, options: ReadOptions) -> Grid:
     """`data` is UTF-8. It is not copied on its way to pandas, since that would take as long as reading it."""
     if b"\0" in data:
-        raise InputError(
-            f"{name} holds zero bytes, so it is not a table of plain text. If it is UTF-16, choose that encoding."
-        )
+        raise InputError(f"{name} holds zero bytes, so it is not a table of plain text. Check its encoding.")
     if b"\r" in (top := data[:100_000]) and (b"\r\r\n" in top or b"\n" not in top):
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     start = len(BOM_UTF8) * data.startswith(BOM_UTF8)
@@ -76,16 +54,18 @@ def split_text(data: bytes, name: str, options: ReadOptions) -> Grid:
     decimal = options.decimal or _proven_decimal(head)
     start += len("".join(lines[: [0, *ends][layout.first_data]]).encode())
     data, comments = _without_comments(data, start, layout.first_data)
-    columns = None
+    columns, markers = None, dict[int, Markers]()
     if len(data) > QUICKER_THAN_IMPORTING_PANDAS or data.find(b'"', start) >= 0:
         # pandas refuses a line that is longer than the first ones. Whether that is a note or a fault is decided later.
         with contextlib.suppress(ValueError):
-            columns = _split_body(data, start, head, delimiter, decimal or (NO_MARK if delimiter == ";" else "."))
+            columns, markers = _split_body(
+                data, start, head, delimiter, decimal or (NO_MARK if delimiter == ";" else ".")
+            )
     if columns is None:
         columns = _split_by_line(["\n"] * layout.first_data + list(_lines(data, start)), delimiter, name, layout)
     if delimiter == " " and columns:
         layout = _checked_spacing(columns, layout, lines, name)
-    return Grid(name, layout, columns, ReadOptions(delimiter=delimiter, decimal=decimal), comments)  # type: ignore[arg-type]
+    return Grid(name, layout, columns, ReadOptions(delimiter=delimiter, decimal=decimal), comments, markers)  # type: ignore[arg-type]
 
 
 def _lines(data: bytes, start: int) -> Iterator[str]:
@@ -160,28 +140,55 @@ def _without_comments(data: bytes, start: int, first_line: int) -> tuple[bytes, 
     return data[:start] + _COMMENT_LINE.sub(b"\n", body)[1:], comments
 
 
-def _split_body(data: bytes, start: int, head: Sequence[Row], delimiter: str, decimal: str) -> list[np.ndarray]:
+def _split_body(
+    data: bytes, start: int, head: Sequence[Row], delimiter: str, decimal: str
+) -> tuple[list[np.ndarray], dict[int, Markers]]:
     import pandas as pd
 
     if not any(map(any, head)):
-        return []
+        return [], {}
     codes = {position: object for row in head[:20] for position, cell in enumerate(row) if CODE.fullmatch(cell)}
+    markers = set() if delimiter == " " else _markers(data, start, delimiter)
     body = io.BytesIO(data)
+    read = partial(
+        pd.read_csv,
+        body,
+        sep=r"\s+" if delimiter == " " else delimiter,
+        header=None,
+        names=range(max(map(len, head))),
+        keep_default_na=False,
+        skip_blank_lines=False,
+        skipinitialspace=f"{delimiter} ".encode() in data[start : start + 100_000],
+    )
     body.seek(start)
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        frame = pd.read_csv(
-            body,
-            sep=r"\s+" if delimiter == " " else delimiter,
-            decimal=decimal,
-            header=None,
-            names=range(max(map(len, head))),
-            dtype=codes or None,
-            keep_default_na=False,
-            na_values=[""],
-            skip_blank_lines=False,
-            skipinitialspace=f"{delimiter} ".encode() in data[start : start + 100_000],
-        )
-    return [cells.to_numpy(float if cells.dtype.kind in "if" else object) for _, cells in frame.items()]
+        frame = read(decimal=decimal, dtype=codes or None, na_values=["", *markers])
+    columns = [cells.to_numpy(float if cells.dtype.kind in "if" else object) for _, cells in frame.items()]
+    if not markers:
+        return columns, {}
+    # One word makes pandas keep a whole column as text, which takes ten times as long as reading the file twice.
+    body.seek(start)
+    written = read(dtype=f"S{max(len(marker.encode()) for marker in markers)}", na_filter=False)
+    taken_out = {}
+    for position, cells in enumerate(columns):
+        texts, gaps = written[position].to_numpy(), np.flatnonzero(cells != cells)
+        rows = gaps[texts[gaps] != b""]
+        words = [text.decode() for text in texts[rows].tolist()]
+        if cells.dtype == object:
+            columns[position] = cells.copy()
+            columns[position][rows] = words
+        elif words:
+            taken_out[position] = Markers(rows, words)
+    return columns, taken_out
+
+
+def _markers(data: bytes, start: int, delimiter: str) -> set[str]:
+    """The words for a missing number, such as 'failed', that some stretches of the file hold."""
+    places = np.linspace(start, len(data), _STRETCHES, endpoint=False, dtype=int)
+    stretches = b"".join(data[place : place + _STRETCH_BYTES] for place in places)
+    # With every digit a 0, thousands of numbers shrink to a few distinct cells.
+    alike = stretches.translate(bytes.maketrans(f"123456789\r{delimiter}".encode(), b"000000000\n\n"))
+    return {cell for cell in set(alike.decode(errors="replace").split("\n")) if cell and is_missing(cell)}
 
 
 def _split_by_line(lines: Sequence[str], delimiter: str, name: str, layout: Layout) -> list[np.ndarray]:

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.tables.limits import check_size
-from core.tables.making import appended, stacked, table_of
-from core.tables.reading.delimited import decode, split_text
+from core.tables.making import appended, stacked
+from core.tables.reading.assembling import table_of
+from core.tables.reading.delimited import split_text
+from core.tables.reading.encoding import code_page_note, decode
 from core.tables.reading.workbook import is_workbook, split_workbook
 from core.tables.table import ReadOptions, Source, Table
 
@@ -69,11 +71,11 @@ def source_bytes(source: Source) -> bytes:
 def _read_text(data: bytes, source: Source, options: ReadOptions) -> Table:
     if not data or data.isspace():
         raise InputError(f"{source.name} is empty.")
-    text, encoding = decode(data, source.name, options.encoding if source.path else "utf_8")
-    utf8 = data if encoding == "utf_8" else text.encode(errors="replace")
+    given = options.encoding if source.path else "utf-8"
+    text, encoding = decode(data, source.name, given)
+    note = "" if given else code_page_note(text, source.name, encoding)
+    utf8 = data if encoding == "utf-8" else text.encode(errors="replace")
     del text  # a large file's memory is then used again for its numbers
     table = table_of(split_text(utf8, source.name, options), options)
-    notes = table.notes
-    if not options.encoding and not encoding.startswith("utf") and not data.isascii():
-        notes += (f"{source.name} was read in the code page {encoding}. If letters look wrong, choose its encoding.",)
+    notes = (*table.notes, note) if note else table.notes
     return replace(table, detected=replace(table.detected, encoding=encoding), notes=notes)

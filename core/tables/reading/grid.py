@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.arrays import Bools
+from core.arrays import Bools, Ints
 from core.tables.reading.layout import Layout
 from core.tables.table import ReadOptions, SkippedLine
+
+
+class Markers(NamedTuple):
+    """Words for a missing number, such as 'failed', in a column that otherwise holds plain numbers."""
+
+    rows: Ints
+    words: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +28,8 @@ class Grid:
     detected: ReadOptions
     """`decimal` is None here if the first lines do not prove it."""
     comments: list[SkippedLine] = field(default_factory=list)
+    markers: dict[int, Markers] = field(default_factory=dict)
+    """By position in `columns`, where those cells are NaN."""
 
 
 def columns_of(rows: Sequence[Sequence[Any]]) -> list[np.ndarray]:

@@ -89,8 +89,8 @@ def find_layout(records: Sequence[Row], header_row: int | None, spaced: bool = F
 def _is_under_way(records: Sequence[Row]) -> bool:
     """Whether the data has clearly begun within the first few lines, which spares looking at the others."""
     probes = [*records[USUAL_HEAD_LINES // 2 : USUAL_HEAD_LINES : 3], *records[-1:]]
-    shapes = {tuple(map(is_number, row)) for row in probes}
-    return len(records) > USUAL_HEAD_LINES and len(shapes) == 1 and sum(shapes.pop()) > 1
+    shapes = {tuple(is_number(cell) or is_missing(cell) for cell in row) for row in probes}
+    return len(records) > USUAL_HEAD_LINES and len(shapes) == 1 and all(sum(map(is_number, row)) > 1 for row in probes)
 
 
 def _length(row: Row) -> int:

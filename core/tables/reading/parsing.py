@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.tables.cells import CODE, LARGEST, Reading, fold, is_missing, read_number, unguarded
 from core.tables.patterns import present
 from core.tables.reading.dates import is_date, read_dates
-from core.tables.reading.grid import is_filled
+from core.tables.reading.grid import Markers, is_filled
 from core.tables.table import Column, Kind
 from core.tables.units import canonical, is_unit, split_header
 
@@ -71,6 +71,13 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
     row_codes = np.full(len(cells), -1, np.int32)
     row_codes[rest] = np.where(plain, -1, np.cumsum(~plain) - 1)[codes]
     return with_kind(replace(column, spellings=tuple(texts if wordy else compress(texts, ~plain)), codes=row_codes))
+
+
+def with_markers(column: Column, markers: Markers) -> Column:
+    words, code_of_row = np.unique(markers.words, return_inverse=True)
+    codes = column.codes.copy() if column.spellings else np.full(len(column.numbers), -1, np.int32)
+    codes[markers.rows] = len(column.spellings) + code_of_row
+    return replace(column, spellings=(*column.spellings, *(word.strip() for word in words.tolist())), codes=codes)
 
 
 def _plain_numbers(cells: np.ndarray, sample: Sequence[str], decimal: str | None) -> Floats:

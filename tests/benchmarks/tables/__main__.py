@@ -39,6 +39,7 @@ def cases():
     yield "Tabs, UTF-16", plain, *[{"sep": "\t", "encoding": "utf-16"}] * 2
     yield "Spaces", plain.set_axis(list("abcdefghij"), axis=1), {"sep": " "}, {"sep": r"\s+"}
     yield "1% of cells 'failed'", failed, {"na_rep": "failed"}, {"low_memory": False}
+    yield "The same, and pandas is told the word", failed, {"na_rep": "failed"}, {"na_values": ["failed"]}
     yield "1% of cells empty", failed, {}, {}
     yield "With a category and a timestamp", log, {}, {}
     yield "With a text identifier", plain.assign(run=[f"run-{n:x}" for n in range(ROWS)]), {}, {}

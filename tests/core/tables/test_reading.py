@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.tables import limits
 from core.tables.cleaning.ledger import changed_cells
 from core.tables.reading import delimited, parsing
+from core.tables.reading.encoding import decode
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices
 from core.tables.table import ReadOptions, find_column
@@ -100,7 +101,7 @@ def test_every_way_of_saving_gives_the_same_table(name, either_size):
     assert content(read_pasted(VARIANTS[name])) == EXPECTED
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_encodings(tmp_path, encoding):
     (tmp_path / "t.csv").write_bytes(
         VARIANTS["unicode minus" if encoding == "utf-8" else "decimal commas"].encode(encoding)
@@ -110,15 +111,28 @@ def test_encodings(tmp_path, encoding):
 
 def test_a_foreign_code_page_is_pointed_out_and_can_be_chosen(tmp_path):
     (tmp_path / "t.csv").write_bytes("Размер;Время\n1;2\n3;5\n".encode("cp1251"))
-    assert "choose its encoding" in read_table(tmp_path / "t.csv").notes[0]
+    assert "'Ðàçìåð'. If that is wrong, choose its encoding" in read_table(tmp_path / "t.csv").notes[0]
     assert read_table(tmp_path / "t.csv", ReadOptions(encoding="cp1251")).headers == ("Размер", "Время")
 
 
-def test_utf_16_without_its_mark_is_named_and_can_be_chosen(tmp_path):
-    (tmp_path / "t.csv").write_bytes(VARIANTS["decimal commas"].encode("utf-16-be"))
-    with pytest.raises(InputError, match="UTF-16"):
-        read_table(tmp_path / "t.csv")
-    assert content(read_table(tmp_path / "t.csv", ReadOptions(encoding="utf_16_be"))) == EXPECTED
+@given(st.text("µ°³ä€±–Ø½Размер转速Δσ→𝜇", min_size=1, max_size=6), st.sampled_from(["utf-8", "utf-16"]))
+def test_unicode_is_never_taken_for_a_code_page(name, encoding):
+    assert decode(f"{name},b\n1,2\n".encode(encoding), "t", None)[0] == f"{name},b\n1,2\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_come_last(encoding):
+    text = "a,b\n" + "1,x\n" * 100_000 + "2,é\n"
+    assert decode(text.encode(encoding), "t", None) == (text, encoding)
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding", "cause"),
+    [(b"%PDF-1.4\n\xe2\xe3", None, "not a table"), (b"a\x81,b\n1,2", None, "encoding"), (b"a", "morse", "'morse'")],
+)
+def test_bytes_that_are_no_text_get_a_message(data, encoding, cause):
+    with pytest.raises(InputError, match=cause):
+        decode(data, "t", encoding)
 
 
 def test_dates_that_excel_turned_into_day_numbers():
@@ -281,6 +295,16 @@ def test_odd_cells_far_down_a_long_file():
     np.testing.assert_array_equal(cells.numbers, expected)
     assert (cells.marked_missing.tolist(), cells.converted.tolist()) == ([70_000], [140_000])
     assert (labels.kind, labels.filled, labels.text(9)) == ("text", 149_999, "r9")
+
+
+def test_markers_keep_their_spelling_in_a_long_file():
+    cells = ["1.5", "failed", "", "#N/A", "–", "7"]
+    rows = [f"{n},{cells[n % 6]},{('none', 'PVP')[n % 2]}" if n % 1000 else str(n) for n in range(1, 12_001)]
+    _, numbers, words = read_pasted("\n".join(["n,y,binder", *rows])).columns
+    assert numbers.cells() == [
+        (1.5, "failed", None, "#N/A", "–", 7)[n % 6] if n % 1000 else None for n in range(1, 12_001)
+    ]
+    assert words.categories[0] == ("none", "PVP")
 
 
 def test_the_size_limit_is_exact():
