@@ -5,6 +5,7 @@ import importlib
 import sys
 from pathlib import Path
 
+from app.failures import explain
 from core.errors import InputError
 from core.version import VERSION
 
@@ -23,7 +24,7 @@ COMMANDS = {
     "forces": "estimate contact forces from geometry",
     "self-test": "check this installation",
 }
-BAD_INPUT, INTERRUPTED = 2, 130
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def dispatch(words: list[str]) -> int:
@@ -54,10 +55,11 @@ def _run_command(name: str, words: list[str]) -> int:
     arguments = parser.parse_args(words)
     try:
         command.run(arguments).show(as_json=arguments.json)
-    except (InputError, OSError) as error:
-        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
+    except Exception as error:
+        if (cause := explain(error)) is None:
+            raise
         print(f"grainfit {name}: {cause}", file=sys.stderr)
-        return BAD_INPUT
+        return BAD_INPUT if isinstance(error, InputError | OSError) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0

@@ -6,10 +6,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
-from app.plots.drawing.area import is_adding
-from app.plots.drawing.panel import Panel
-from app.plots.drawing.sheet import charts_of
-from app.plots.drawing.stops import end_stop, next_stop
+from app.plots.geometry.stops import end_stop, next_stop
+from app.plots.scene.area import is_adding
+from app.plots.scene.panel import Panel
+from app.plots.scene.sheet import charts_of
 from app.widgets.theme import THEME
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from app.plots import export
 from app.plots.chart import Drawing
-from app.plots.drawing.sheet import Sheet, name_of
+from app.plots.scene.sheet import Sheet, name_of
 from app.plots.theme import Theme
 from app.widgets import dialogs
 from app.widgets.latest import Latest

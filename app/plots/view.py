@@ -10,11 +10,11 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QFocusEvent, QKeyEvent, QMo
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from app.plots.chart import Drawing
-from app.plots.drawing import picking
-from app.plots.drawing.panel import Panel
-from app.plots.drawing.sheet import Sheet, name_of
+from app.plots.geometry import picking
 from app.plots.key_cursor import HELP, PICKING_KEYS, KeyCursor
 from app.plots.menu import ChartMenu
+from app.plots.scene.panel import Panel
+from app.plots.scene.sheet import Sheet, name_of
 from app.plots.theme import Theme
 from app.widgets.overrides import called_by_qt
 from app.widgets.text import tooltip

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 
 from app.report import force_chains, screening, surrogate, use
 from app.report.blocks import Block, Facts, Heading, Paragraph
-from app.report.pdf import Document, render
+from app.report.typesetting.pdf import Document, render
 from app.shell.application import application
 from core.atomic import replacing
 from core.errors import InputError

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QSizeF
 
 from app.plots import export
-from app.plots.drawing.sheet import Sheet
+from app.plots.scene.sheet import Sheet
 from app.plots.theme import Theme
 from app.self_test._sample import sample_modelling
 from app.shell.application import application

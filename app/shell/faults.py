@@ -15,7 +15,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from app.shell.jobs import explain
+from app.failures import explain
 from app.shell.preferences import data_folder
 from app.widgets.controls import button
 from app.widgets.dialogs import ask, resize_within_screen, tell
@@ -55,7 +55,8 @@ def show_log(parent: QWidget) -> None:
         text = "Nothing has been logged."
     dialog = QDialog(parent)
     dialog.setWindowTitle("Grainfit log")
-    view = QPlainTextEdit(text, readOnly=True, accessibleName="Log", tabChangesFocus=True)
+    view = QPlainTextEdit(text, readOnly=True, tabChangesFocus=True)
+    view.setAccessibleName("Log")
     view.moveCursor(view.textCursor().MoveOperation.End)
     copy = button("Copy", lambda: QGuiApplication.clipboard().setText(text))
     layout = column(view, row(ElidedLabel(str(log_file()), "muted"), None, copy, button("Close", dialog.accept)))

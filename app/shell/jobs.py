@@ -6,22 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from core.errors import Cancelled, InputError
+from app.failures import explain
+from core.errors import Cancelled
 from core.workers.pool import Pool
-from core.workers.tasks import Progress, Runner, TaskFailed
+from core.workers.tasks import Progress, Runner
 
 Work = Callable[[Runner], Any]
-
-
-def explain(error: BaseException) -> str | None:
-    """What to tell the user about an error that is no fault of the program's. None for any other."""
-    if isinstance(error, InputError | TaskFailed):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "The computer ran out of memory. Close other programs, or use less data."
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    return None
 
 
 class Job:

@@ -63,13 +63,14 @@ class Manual(QWidget):
         order = {MANUAL / f"{name}.md": index for index, name in enumerate(FIRST_PAGES)}
         self.files = sorted(MANUAL.rglob("*.md"), key=lambda file: (order.get(file, len(order)), len(file.parts), file))
         self._texts = [file.read_text(encoding="utf-8") for file in self.files]
-        self.search = QLineEdit(placeholderText="Search the manual", accessibleName="Search", clearButtonEnabled=True)
-        self.contents = QListWidget(accessibleName="Contents")
+        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
+        self.contents = QListWidget()
         self.contents.setWordWrap(True)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])
         self.reader = Reader(openLinks=False)
         self.reader.document().setDocumentMargin(MARGIN)
-        for widget in (self.search, self.contents):
+        for name, widget in (("Search", self.search), ("Contents", self.contents)):
+            widget.setAccessibleName(name)
             widget.setFixedWidth(CONTENTS_WIDTH)
         layout = row(column(self.search, self.contents), self.reader)
         layout.setContentsMargins(12, 12, 12, 12)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
-from app.shell.jobs import explain
+from app.failures import explain
 from app.shell.preferences import set_recent
 from app.shell.recovery import RecoveryCopy, abandoned_copies
 from app.shell.routing import STUDIES

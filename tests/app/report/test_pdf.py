@@ -8,9 +8,9 @@ from pypdf import PdfReader
 
 from app.plots.chart import Grid
 from app.report import blocks
-from app.report.flow import Strip, paginate
-from app.report.lettering import BODY
-from app.report.pdf import Document, render
+from app.report.typesetting.flow import Strip, paginate
+from app.report.typesetting.lettering import BODY
+from app.report.typesetting.pdf import Document, render
 from tests.app.plots.gallery import gallery
 
 pytestmark = pytest.mark.usefixtures("qapp")

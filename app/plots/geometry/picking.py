@@ -7,8 +7,9 @@ from PySide6.QtCore import QPointF, QRectF
 
 from app.plots import layers
 from app.plots.chart import Axis
-from app.plots.drawing import marks, shapes
-from app.plots.drawing.canvas import Canvas
+from app.plots.geometry import shapes
+from app.plots.geometry.bars import bar_corners
+from app.plots.geometry.canvas import Canvas
 from core.arrays import Floats, Ints
 
 REACH = 9
@@ -30,11 +31,10 @@ def rows_within(canvas: Canvas, brush: QRectF) -> Ints:
             x, y = canvas.oriented(*shapes.drawn_positions(layer))
             inside = (x >= brush.left()) & (x <= brush.right()) & (y >= brush.top()) & (y <= brush.bottom())
         else:
-            left, _, right, top = marks.bar_corners(layer, canvas)
+            left, _, right, top = bar_corners(layer, canvas)
             touched = np.flatnonzero((right > brush.left()) & (left <= brush.right()) & (top - REACH <= brush.bottom()))
-            inside = np.isin(np.digitize(layer.values, shapes.bins(layer)[1][1:-1]), touched) & np.isfinite(
-                layer.values
-            )
+            bins = np.digitize(layer.values, shapes.bins(layer)[1][1:-1])
+            inside = np.isin(bins, touched) & np.isfinite(layer.values)
         found.append(np.asarray(layer.rows)[inside])
     return np.unique(np.concatenate(found))
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from app.report import blocks
-from app.report.flow import Strip
-from app.report.lettering import BODY, HEADINGS, LEAD, NOTE, Style
+from app.report.typesetting.flow import Strip
+from app.report.typesetting.lettering import BODY, HEADINGS, LEAD, NOTE, Style
 from app.widgets.theme import LIGHT
 
 SPACE = 8

@@ -9,12 +9,12 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QPainter
 
 from app.plots.chart import Chart, Drawing, Grid
-from app.plots.drawing import extents
-from app.plots.drawing.canvas import Align, write
-from app.plots.drawing.keys import Legend
-from app.plots.drawing.panel import EDGE, Panel
-from app.plots.drawing.ruler import LINE_HEIGHT
+from app.plots.geometry import extents
+from app.plots.geometry.ticks import LINE_HEIGHT
 from app.plots.layers import HeatMap
+from app.plots.painting.keys import Legend
+from app.plots.painting.strokes import Align, write
+from app.plots.scene.panel import EDGE, Panel
 from app.plots.theme import TITLE_SIZE, Theme
 
 NARROWEST_CELL, NARROWEST_SHARING_CELL, SHARED_GUTTER = 230, 150, 50

@@ -10,9 +10,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from app.report import blocks
-from app.report.flow import Strip
-from app.report.lettering import BODY, NOTE, Style
-from app.report.prose import SPACE, kept, text_strips
+from app.report.typesetting.flow import Strip
+from app.report.typesetting.lettering import BODY, NOTE, Style
+from app.report.typesetting.prose import SPACE, kept, text_strips
 from app.widgets.theme import LIGHT
 
 SIDE, ABOVE, INDENT = 5, 3, 10

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF
 
 from app.plots import layers
-from app.plots.drawing import shapes
-from app.plots.drawing.canvas import Canvas
+from app.plots.geometry import shapes
+from app.plots.geometry.canvas import Canvas
 from core.arrays import Floats
 
 SAME_PIXEL = 1e-3
@@ -37,8 +37,9 @@ def next_stop(canvas: Canvas, start: QPointF, right: int, down: int) -> QPointF:
 
 
 def _stops(canvas: Canvas) -> tuple[Floats, Floats]:
-    places = [([], []), *map(_places, canvas.chart.layers)]
-    x, y = canvas.oriented(*(np.concatenate([np.ravel(place[axis]) for place in places]) for axis in (0, 1)))
+    places = list(map(_places, canvas.chart.layers))
+    across, up = (np.concatenate([[], *(np.ravel(place[axis]) for place in places)]) for axis in (0, 1))
+    x, y = canvas.oriented(across, up)
     shown = canvas.shows(x, y, margin=SAME_PIXEL)
     return x[shown], y[shown]
 

@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
 from app.plots import layers
-from app.plots.drawing import fields, marks, network, polar
-from app.plots.drawing.canvas import Canvas, is_raster
+from app.plots.geometry.canvas import Canvas
+from app.plots.painting import fields, marks, network, polar
+from app.plots.painting.strokes import is_raster
 from core.arrays import Ints
 
 PAINTERS: dict[type, Callable[[Any, Canvas, QPainter], None]] = {

@@ -8,9 +8,10 @@ from typing import Any
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
-from app.report import blocks, figures, prose, tables
-from app.report.flow import Strip, paginate
-from app.report.lettering import BODY, NOTE, TITLE
+from app.report import blocks
+from app.report.typesetting import figures, prose, tables
+from app.report.typesetting.flow import Strip, paginate
+from app.report.typesetting.lettering import BODY, NOTE, TITLE
 from core.version import VERSION
 
 DOTS_PER_INCH = 96

@@ -9,9 +9,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from app.plots import layers
-from app.plots.drawing.canvas import NO_PEN, Canvas, boxes, lines, shape, write
-from app.plots.drawing.extents import Limits
-from app.plots.drawing.ruler import round_steps
+from app.plots.geometry.canvas import Canvas
+from app.plots.geometry.extents import Limits
+from app.plots.geometry.ticks import round_steps
+from app.plots.painting.strokes import NO_PEN, boxes, lines, shape, write
 from app.plots.theme import TICK_SIZE, shade_indices
 from core.arrays import Floats
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 
 from app.plots import layers
 from app.plots.chart import Chart
-from app.plots.drawing.canvas import Canvas
-from app.plots.drawing.extents import Limits
+from app.plots.geometry.canvas import Canvas
+from app.plots.geometry.extents import Limits
 
 # By default pyqtgraph drops mouse moves that come close together, and so the end of a quick drag.
 pg.setConfigOption("mouseRateLimit", 0)

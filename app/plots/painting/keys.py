@@ -8,9 +8,10 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from app.plots import layers
 from app.plots.chart import Axis, Chart
-from app.plots.drawing import fields, marks, network, polar
-from app.plots.drawing.canvas import Align, Canvas, lines, shape, write
-from app.plots.drawing.ruler import LINE_HEIGHT, Ticks, choose_ticks
+from app.plots.geometry.canvas import Canvas
+from app.plots.geometry.ticks import LINE_HEIGHT, Ticks, choose_ticks
+from app.plots.painting import fields, marks, network, polar
+from app.plots.painting.strokes import Align, lines, shape, write
 from app.plots.theme import TEXT_SIZE, TICK_SIZE, Theme
 
 SWATCH, ENTRY_GAP, ROW_HEIGHT, LONGEST_NAME = 20, 16, 18, 320

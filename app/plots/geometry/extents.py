@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from app.plots import layers
 from app.plots.chart import Axis, Chart
-from app.plots.drawing import shapes
+from app.plots.geometry import shapes
 from core.arrays import Floats
 
 Limits = tuple[float, float]

@@ -10,13 +10,15 @@ from PySide6.QtGui import QPainter
 
 from app.plots import layers
 from app.plots.chart import Chart
-from app.plots.drawing import keys, polar
-from app.plots.drawing.area import Area
-from app.plots.drawing.canvas import Align, Canvas, lines, write
-from app.plots.drawing.extents import Limits
-from app.plots.drawing.painting import paint_layers
-from app.plots.drawing.picking import NO_ROWS
-from app.plots.drawing.ruler import LINE_HEIGHT, Ruler, Ticks, choose_ticks
+from app.plots.geometry.canvas import Canvas
+from app.plots.geometry.extents import Limits
+from app.plots.geometry.picking import NO_ROWS
+from app.plots.geometry.ticks import LINE_HEIGHT, Ticks, choose_ticks
+from app.plots.painting import keys, polar
+from app.plots.painting.painters import paint_layers
+from app.plots.painting.strokes import Align, lines, write
+from app.plots.scene.area import Area
+from app.plots.scene.ruler import Ruler
 from app.plots.theme import TEXT_SIZE, TICK_SIZE, Theme
 from app.widgets.overrides import called_by_qt
 

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import QPointF, QSizeF
 
 from app.plots.chart import Chart
-from app.plots.drawing.sheet import TALLEST, Sheet
+from app.plots.scene.sheet import TALLEST, Sheet
 from app.plots.theme import Theme
 from app.report import blocks
-from app.report.flow import Strip
-from app.report.lettering import NOTE
-from app.report.prose import text_strips
+from app.report.typesetting.flow import Strip
+from app.report.typesetting.lettering import NOTE
+from app.report.typesetting.prose import text_strips
 
 USUAL_HEIGHT, SQUARE_HEIGHT = 270, 380
 CATEGORY_HEIGHT, FRAME_HEIGHT = 20, 80

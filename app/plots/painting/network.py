@@ -4,12 +4,13 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from app.plots import layers
-from app.plots.drawing.canvas import MOST_DRAWN_SINGLY, Canvas, blit, is_raster, lines, stamp
-from app.plots.drawing.marks import symbol
+from app.plots.geometry.canvas import Canvas
+from app.plots.painting.marks import symbol
+from app.plots.painting.strokes import NO_PEN, blit, is_raster, lines, stamp
 
 DISC_OPACITY = 0.25
 SIZE_STEP = 0.03
-LARGEST_BLITTED = 40
+MOST_EXACT_DISCS, LARGEST_BLITTED = 400, 40
 WIDTH_CLASSES = 16
 LINES_MEASURED = 1000
 
@@ -19,14 +20,14 @@ def discs(layer: layers.Discs, canvas: Canvas, painter: QPainter) -> None:
     diameters = 2 * (canvas.x(layer.x + layer.radii) - x)
     shown = canvas.shows(x, y, margin=np.nanmax(diameters, initial=0) / 2) & (diameters > 0)
     x, y, diameters = x[shown], y[shown], diameters[shown]
-    quick = is_raster(painter) and len(x) > MOST_DRAWN_SINGLY
+    quick = is_raster(painter) and len(x) > MOST_EXACT_DISCS
     step = SIZE_STEP if quick else SIZE_STEP / 10
     sizes = np.round(np.log(diameters) / step)
     fill = canvas.theme.colour(layer.colour, DISC_OPACITY)
     for size in np.unique(sizes):
         diameter, members = float(np.exp(size * step)), sizes == size
         draw = blit if quick and diameter < LARGEST_BLITTED else stamp
-        draw(painter, symbol("circle", diameter), x[members], y[members], fill)
+        draw(painter, symbol("circle", diameter), x[members], y[members], [(fill, NO_PEN)])
 
 
 def segments(layer: layers.Segments, canvas: Canvas, painter: QPainter) -> None:

@@ -1,4 +1,4 @@
-"""A chart's plotting area, and the strokes that every layer is made of.
+"""The strokes that every layer is made of.
 
 Layers are mapped to pixels before they are painted. pyqtgraph's own items paint in data units with cosmetic pens,
 which lose their widths and precision in a PDF or an SVG file.
@@ -6,8 +6,6 @@ which lose their widths and precision in a PDF or an SVG file.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,60 +15,13 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
 
-from app.plots.chart import Chart
-from app.plots.drawing.extents import Limits, colour_limits, scaled
-from app.plots.theme import TICK_SIZE, Theme, shades
-from core.arrays import Bools, Floats, Ints
+from app.plots.theme import TICK_SIZE, Theme
+from core.arrays import Floats, Ints
 
 Align = Qt.AlignmentFlag
 Style = tuple[QColor | None, QPen]
 NO_PEN = QPen(Qt.PenStyle.NoPen)
-FAR = 1e6
-MOST_DRAWN_SINGLY, MOST_MIXED_DRAWN_SINGLY = 400, 100
-
-
-@dataclass(frozen=True, eq=False)
-class Canvas:
-    chart: Chart
-    theme: Theme
-    area: QRectF
-    x_range: Limits
-    y_range: Limits
-
-    def x(self, values: ArrayLike) -> Floats:
-        share = (scaled(values, self.chart.x) - self.x_range[0]) / (self.x_range[1] - self.x_range[0])
-        return np.clip(self.area.left() + share * self.area.width(), -FAR, FAR)
-
-    def y(self, values: ArrayLike) -> Floats:
-        share = (scaled(values, self.chart.y) - self.y_range[0]) / (self.y_range[1] - self.y_range[0])
-        return np.clip(
-            self.area.top() + (share if self.chart.y.categories else 1 - share) * self.area.height(), -FAR, FAR
-        )
-
-    def oriented(self, across: ArrayLike, along: ArrayLike, horizontal: bool = False) -> tuple[Floats, Floats]:
-        """Pixels for a layer whose positions may be on either axis."""
-        return (self.x(along), self.y(across)) if horizontal else (self.x(across), self.y(along))
-
-    def value_at(self, pixel: QPointF) -> tuple[float, float]:
-        right, down = (
-            (pixel.x() - self.area.left()) / self.area.width(),
-            (pixel.y() - self.area.top()) / self.area.height(),
-        )
-        x = float(np.interp(right, (0, 1), self.x_range))
-        y = float(np.interp(down if self.chart.y.categories else 1 - down, (0, 1), self.y_range))
-        return 10**x if self.chart.x.log else x, 10**y if self.chart.y.log else y
-
-    def shows(self, x: Floats, y: Floats, margin: float = 0) -> Bools:
-        area = self.area.adjusted(-margin, -margin, margin, margin)
-        return (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
-
-    @cached_property
-    def colour_limits(self) -> Limits:
-        return colour_limits(self.chart)
-
-    @property
-    def shades(self) -> list[QColor]:
-        return shades(bool(self.chart.scale and self.chart.scale.diverging))
+MOST_DRAWN_SINGLY = 100
 
 
 def is_raster(painter: QPainter) -> bool:
@@ -114,34 +65,21 @@ def boxes(painter: QPainter, fill: QColor, x0: Floats, y0: Floats, x1: Floats, y
         painter.drawRects(*array.drawargs())
 
 
-def stamp(painter: QPainter, path: QPainterPath, x: Floats, y: Floats, fill: QColor | None, pen: QPen = NO_PEN) -> None:
-    """Draw one small shape in many places."""
-    if is_raster(painter) and len(x) > MOST_DRAWN_SINGLY:
-        blit(painter, path, x, y, fill, pen)
-        return
-    for place in zip(x.tolist(), y.tolist(), strict=True):
-        shape(painter, path.translated(*place), fill, pen)
-
-
-def stamp_mixed(
-    painter: QPainter, path: QPainterPath, x: Floats, y: Floats, styles: Sequence[Style], which: Ints
+def stamp(
+    painter: QPainter, path: QPainterPath, x: Floats, y: Floats, styles: Sequence[Style], which: Ints | int = 0
 ) -> None:
-    """As `stamp`, with each place in the style that `which` names."""
-    if is_raster(painter) and len(x) > MOST_MIXED_DRAWN_SINGLY:
-        _blit(painter, path, x, y, styles, which)
+    """Draw one small shape in many places, each in the style that `which` names."""
+    if is_raster(painter) and len(x) > MOST_DRAWN_SINGLY:
+        blit(painter, path, x, y, styles, which)
         return
-    for right, down, index in zip(x.tolist(), y.tolist(), which.tolist(), strict=True):
+    for right, down, index in np.broadcast(x, y, which):
         shape(painter, path.translated(right, down), *styles[index])
 
 
-def blit(painter: QPainter, path: QPainterPath, x: Floats, y: Floats, fill: QColor | None, pen: QPen = NO_PEN) -> None:
-    """As `stamp`, by copying a picture of the shape: much quicker, and exact to half a pixel."""
-    _blit(painter, path, x, y, [(fill, pen)], 0)
-
-
-def _blit(
-    painter: QPainter, path: QPainterPath, x: Floats, y: Floats, styles: Sequence[Style], which: Ints | int
+def blit(
+    painter: QPainter, path: QPainterPath, x: Floats, y: Floats, styles: Sequence[Style], which: Ints | int = 0
 ) -> None:
+    """As `stamp`, by copying a picture of the shape: much quicker, and exact to half a pixel."""
     zoom, bounds = painter.deviceTransform().m11(), path.boundingRect()
     side = math.ceil((max(bounds.width(), bounds.height()) * 1.2 + styles[0][1].widthF()) * zoom) + 1
     sprites = QPixmap(side * len(styles), side)

@@ -1,13 +1,14 @@
 """Painting roses and the rings behind them."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from app.plots import layers
-from app.plots.drawing import shapes
-from app.plots.drawing.canvas import Align, Canvas, lines, polyline, shape, write
-from app.plots.drawing.ruler import number_labels, round_steps
+from app.plots.geometry import shapes
+from app.plots.geometry.canvas import Canvas
+from app.plots.geometry.ticks import number_labels, round_steps
+from app.plots.painting.strokes import Align, lines, polyline, shape, write
 
 ROSE_OPACITY = 0.6
 MOST_DIVIDED_WEDGES = 72
@@ -17,13 +18,12 @@ LABEL_BEARING = np.radians(45)
 
 def rings(canvas: Canvas, painter: QPainter) -> None:
     theme, centre, radius = canvas.theme, canvas.area.center(), canvas.area.width() / 2
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(theme.pen(opacity=0.16))
     for level in _levels(canvas):
-        circle = QPainterPath()
-        circle.addEllipse(centre, radius * level / canvas.x_range[1], radius * level / canvas.x_range[1])
-        shape(painter, circle, None, theme.pen(opacity=0.16))
-    border = QPainterPath()
-    border.addEllipse(canvas.area)
-    shape(painter, border, None, theme.pen(opacity=0.45))
+        painter.drawEllipse(centre, radius * level / canvas.x_range[1], radius * level / canvas.x_range[1])
+    painter.setPen(theme.pen(opacity=0.45))
+    painter.drawEllipse(canvas.area)
     for degrees in range(0, 360, 90 if radius < SMALL_RADIUS else 30):
         right, down = np.cos(np.radians(degrees)), -np.sin(np.radians(degrees))
         end = centre + QPointF(right, down) * radius

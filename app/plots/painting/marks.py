@@ -9,21 +9,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from app.plots import layers
-from app.plots.drawing import shapes
-from app.plots.drawing.canvas import (
-    FAR,
-    NO_PEN,
-    Align,
-    Canvas,
-    Style,
-    boxes,
-    lines,
-    polyline,
-    shape,
-    stamp,
-    stamp_mixed,
-    write,
-)
+from app.plots.geometry import shapes
+from app.plots.geometry.bars import bar_corners
+from app.plots.geometry.canvas import FAR, Canvas
+from app.plots.painting.strokes import NO_PEN, Align, Style, boxes, lines, polyline, shape, stamp, write
 from app.plots.theme import TICK_SIZE, Theme, shade_indices
 from core.arrays import Floats, Ints
 
@@ -35,7 +24,7 @@ SYMBOLS = {
 }
 BAND_OPACITY, SPAN_OPACITY, BAR_OPACITY = 0.2, 0.13, 0.88
 CROWD = 5000
-WIDEST_CATEGORY = 60
+HIGHLIGHT: layers.Colour = 4
 
 
 def symbol(name: layers.Symbol, size: float) -> QPainterPath:
@@ -62,7 +51,7 @@ def points(layer: layers.Points, canvas: Canvas, painter: QPainter) -> None:
     shown = _uncrowded(canvas, x, y)
     path, theme = symbol(layer.symbol, point_size(layer)), canvas.theme
     if layer.values is None:
-        stamp(painter, path, x[shown], y[shown], *point_styles(layer, theme, [theme.colour(layer.colour)])[0])
+        stamp(painter, path, x[shown], y[shown], point_styles(layer, theme, [theme.colour(layer.colour)]))
         return
     # In a mixed order, or the last colour of a sorted table would cover the others.
     shown = np.random.default_rng(0).permutation(shown)
@@ -70,7 +59,7 @@ def points(layer: layers.Points, canvas: Canvas, painter: QPainter) -> None:
         shade_indices(np.asarray(layer.values, float)[shown], canvas.colour_limits), return_inverse=True
     )
     colours = [*canvas.shades, theme.colour("muted")]
-    stamp_mixed(painter, path, x[shown], y[shown], point_styles(layer, theme, [colours[at] for at in places]), which)
+    stamp(painter, path, x[shown], y[shown], point_styles(layer, theme, [colours[at] for at in places]), which)
 
 
 def highlights(layer: layers.Points, canvas: Canvas, painter: QPainter, rows: Ints) -> None:
@@ -80,7 +69,7 @@ def highlights(layer: layers.Points, canvas: Canvas, painter: QPainter, rows: In
     x, y = (pixels[chosen] for pixels in canvas.oriented(*shapes.drawn_positions(layer)))
     shown = _uncrowded(canvas, x, y)
     ring = symbol("circle", point_size(layer) + 4)
-    stamp(painter, ring, x[shown], y[shown], canvas.theme.colour(4, 0.55), canvas.theme.pen("ink", 1.4))
+    stamp(painter, ring, x[shown], y[shown], [(canvas.theme.colour(HIGHLIGHT, 0.55), canvas.theme.pen("ink", 1.4))])
 
 
 def _uncrowded(canvas: Canvas, x: Floats, y: Floats) -> Ints:
@@ -104,7 +93,7 @@ def line(layer: layers.Line, canvas: Canvas, painter: QPainter) -> None:
         shape(painter, polyline(x, y), None, pen)
     if layer.markers or len(x) == 1:
         shown = _uncrowded(canvas, x, y)
-        stamp(painter, symbol("circle", 6.5 if len(x) < 40 else 4), x[shown], y[shown], pen.color())
+        stamp(painter, symbol("circle", 6.5 if len(x) < 40 else 4), x[shown], y[shown], [(pen.color(), NO_PEN)])
 
 
 def band(layer: layers.Band, canvas: Canvas, painter: QPainter) -> None:
@@ -123,28 +112,6 @@ def error_bars(layer: layers.ErrorBars, canvas: Canvas, painter: QPainter) -> No
     right, up = (0, 3.5) if layer.horizontal else (3.5, 0)
     for x, y in (low, high):
         lines(painter, pen, x - right, y - up, x + right, y + up)
-
-
-def bar_corners(layer: layers.Bars | layers.Histogram, canvas: Canvas) -> tuple[Floats, Floats, Floats, Floats]:
-    """In pixels: the foot's x and y, then those of the opposite corner."""
-    horizontal = isinstance(layer, layers.Bars) and layer.horizontal
-    if isinstance(layer, layers.Bars):
-        width = layer.width * _thinning(canvas, horizontal)
-        values, starts = layer.values, np.asarray(layer.positions) - width / 2
-        ends = starts + width
-    else:
-        values, edges = shapes.bins(layer)
-        starts, ends = edges[:-1], edges[1:]
-    axis, limits = (canvas.chart.x, canvas.x_range) if horizontal else (canvas.chart.y, canvas.y_range)
-    foot = np.full(len(starts), 10 ** limits[0] if axis.log else 0)
-    return *canvas.oriented(starts, foot, horizontal), *canvas.oriented(ends, values, horizontal)
-
-
-def _thinning(canvas: Canvas, horizontal: bool) -> float:
-    """One or two categories must not fill the chart."""
-    if horizontal and canvas.chart.y.categories:
-        return min(1, WIDEST_CATEGORY / float(canvas.y(1) - canvas.y(0)))
-    return 1
 
 
 def bars(layer: layers.Bars, canvas: Canvas, painter: QPainter) -> None:
@@ -176,7 +143,7 @@ def highlighted_bins(layer: layers.Histogram, canvas: Canvas, painter: QPainter,
         counts, _ = np.histogram(shapes.finite(layer.values[np.isin(layer.rows, rows)]), shapes.bins(layer)[1])
         x0, y0, x1, _ = bar_corners(layer, canvas)
         top = canvas.y(np.where(counts > 0, counts, np.nan))
-        boxes(painter, canvas.theme.colour(4), x0, y0, x1, top, canvas.theme.pen())
+        boxes(painter, canvas.theme.colour(HIGHLIGHT), x0, y0, x1, top, canvas.theme.pen())
 
 
 def box(layer: layers.Box, canvas: Canvas, painter: QPainter) -> None:

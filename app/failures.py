@@ -1,0 +1,15 @@
+"""Errors as sentences, for the window and the command line alike."""
+
+from core.errors import InputError
+from core.workers.tasks import TaskFailed
+
+
+def explain(error: BaseException) -> str | None:
+    """What to tell the user about an error that is no fault of the program's. None for any other."""
+    if isinstance(error, InputError | TaskFailed):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The computer ran out of memory. Close other programs, or use less data."
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    return None

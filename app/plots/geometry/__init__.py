@@ -1,0 +1,1 @@
+"""Where things lie in a chart: ranges, ticks, pixels, and what is under the pointer."""

@@ -1,0 +1,1 @@
+"""Painting layers, legends and colour bars, on any device."""

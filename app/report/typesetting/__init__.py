@@ -1,0 +1,1 @@
+"""Setting blocks as the pages of a PDF."""
