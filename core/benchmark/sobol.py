@@ -26,29 +26,20 @@ class Sobol:
     """In the table, an input largely follows from the others, so the indices rest on settings that were never run."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Observed:
-    """The distribution of one column."""
-
-    ascending: Floats
-
-    def ppf(self, share: Floats) -> Floats:
-        return self.ascending[(share * len(self.ascending)).astype(int)]
-
-
 def sobol_indices(surrogate: Surrogate, seed: int) -> Sobol:
     from scipy import stats
 
     x = surrogate.domain.x
+    width = x.shape[1]
     predict, affordable = probe(surrogate, x, SECONDS)
-    points = 2 ** int(math.log2(max(FEWEST_POINTS, min(affordable // (x.shape[1] + 2), MOST_POINTS))))
+    points = 2 ** int(math.log2(max(FEWEST_POINTS, min(affordable // (width + 2), MOST_POINTS))))
+    shares = stats.qmc.Sobol(2 * width, rng=seed, bits=64).random(points)
+    a, b = np.hsplit(np.take_along_axis(np.tile(np.sort(x, axis=0), 2), (shares * len(x)).astype(int), axis=0), 2)
+    # SciPy would build the mixtures for all inputs at once, in memory that grows with the square of their number.
+    mixed = np.array([predict(np.where(np.arange(width) == place, b, a)) for place in range(width)])
+    outputs = {"f_A": predict(a), "f_B": predict(b), "f_AB": mixed}
     # SciPy fails on a single input with a single output, so the output is given twice.
-    indices = stats.sobol_indices(
-        func=lambda columns: np.tile(predict(columns.T), (2, 1)),
-        n=points,
-        dists=[_Observed(np.sort(column)) for column in x.T],
-        rng=seed,
-    )
+    indices = stats.sobol_indices(func={name: np.stack([y, y], axis=-2) for name, y in outputs.items()}, n=points)
     first, total = (
         np.clip(np.reshape(found, (2, -1))[0], 0, 1) for found in (indices.first_order, indices.total_order)
     )

@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 from scipy.stats import qmc
@@ -35,6 +36,16 @@ def test_one_input_has_it_all_and_a_flat_model_has_none():
     x = even(50, 1)
     np.testing.assert_allclose(sobol_indices(known_model("x0 ** 2", x), 0).total, [1], atol=0.01)
     assert sobol_indices(known_model("0 * x0", x), 0).total.tolist() == [0]
+
+
+def test_many_inputs_take_little_memory():
+    model = known_model("x0 + 2 * x99", even(300, 100))
+    tracemalloc.start()
+    found = sobol_indices(model, 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_allclose(found.total, [0.2, *[0] * 98, 0.8], atol=0.01)
+    assert peak < 20 * found.points * 100 * 8
 
 
 def test_a_mixture_is_marked_as_correlated():
