@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> Output:
     surrogates = modelling.require_surrogates()
     predicted = predict_table(surrogates, table_from(arguments, arguments.table))
     predicted.write(arguments.out)
-    warnings = [*modelling.poor_model_warnings, *predicted.remarks()]
+    warnings = [*modelling.doubts_about(surrogates), *predicted.remarks()]
     data = {
         "out": str(arguments.out),
         "rows": predicted.table.row_count,

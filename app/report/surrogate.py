@@ -9,20 +9,23 @@ from app.report.method import method_section
 from app.wizard.results import captions, charts
 from app.wizard.results.scores import PART_HEADERS, footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark
-from core.benchmark.verdict import STOPPED_EARLY, Verdict, plain_name
-from core.numbers import counted, with_unit
+from core.benchmark.verdict import STOPPED_EARLY, Verdict, rounded_error, share_explained
+from core.numbers import counted
+from core.prediction.point import range_text
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
+from core.tables.cleaning.findings import unconfirmed_inputs
 from core.tables.table import quoted
 
 MOST_TARGETS_IN_FULL = 2
 """With more, the first page gives each a line of a table."""
+MOST_DRIVERS = 5
 USES = {
     "good": "The model can stand in for new runs within the ranges that were tried.",
     "fair": "Use the model to see trends and to shortlist settings, and confirm those with a run.",
     "poor": "Improve the model before using it.",
 }
-INPUT_HEIGHT, CHART_MARGIN = 26, 100
+INPUT_HEIGHT, CHART_MARGIN = 22, 110
 
 
 def summary(study: Study) -> list[Block]:
@@ -30,14 +33,10 @@ def summary(study: Study) -> list[Block]:
     results = _results(modelling)
     if not results or modelling.table is None:
         return []
-    tested = [(result, found) for result in results if (found := modelling.evaluation(result.target.header))]
-    blocks: list[Block] = []
-    for result, evaluation in tested if len(tested) <= MOST_TARGETS_IN_FULL else ():
-        verdict = result.verdict(evaluation)
-        blocks += [Heading(f"Predicting {result.target.name}"), *_findings(result, evaluation, verdict)]
-        blocks.append(Bullets([USES[verdict.grade], *verdict.advice]))
-    if len(tested) > MOST_TARGETS_IN_FULL:
-        blocks += [Heading(f"Predicting {len(tested)} targets"), *_overview(tested)]
+    tested = modelling.tested
+    blocks = _overview(tested) if len(tested) > MOST_TARGETS_IN_FULL else [b for each in tested for b in _brief(*each)]
+    if tested and (caution := unconfirmed_inputs(modelling.choices)):
+        blocks.append(Paragraph(caution, "warning"))
     if untested := [target for target in modelling.targets if not modelling.evaluation(target)]:
         blocks.append(Paragraph(f"No model of {quoted(untested)} has been tested yet.", "warning"))
     runs = len(results[0].benchmark.train) + len(results[0].benchmark.test)
@@ -66,11 +65,12 @@ def target_sections(modelling: Modelling, result: TargetResult) -> list[Block]:
     if not (evaluation := modelling.evaluation(target)):
         return leaderboard
     verdict = result.verdict(evaluation)
+    figures = [(figure.label, figure.value) for figure in key_figures(result.benchmark, evaluation.final)]
     accuracy = Grid((charts.parity_chart(evaluation), charts.residual_chart(evaluation)), 2, cell_height=290)
     return [
-        *_findings(result, evaluation, verdict),
+        *_findings(verdict, figures[:4]),
         Paragraph(verdict.evidence),
-        Figure(accuracy, captions.ACCURACY),
+        Figure(accuracy, f"{captions.ACCURACY} {captions.RESIDUALS}"),
         *_inside(result, evaluation),
         *leaderboard,
         *_explanations(result, evaluation),
@@ -98,21 +98,49 @@ def _results(modelling: Modelling) -> list[TargetResult]:
     return [result for result in map(modelling.result, modelling.targets) if result and result.benchmark.entries]
 
 
-def _findings(result: TargetResult, evaluation: Evaluation, verdict: Verdict) -> list[Block]:
-    figures = [(figure.label, figure.value) for figure in key_figures(result.benchmark, evaluation.final)]
+def _findings(verdict: Verdict, figures: list[tuple[str, str]]) -> list[Block]:
     cautions = [Paragraph(" ".join(verdict.cautions), "warning")] if verdict.cautions else []
-    return [Paragraph(verdict.headline, "lead"), KeyFigures(figures[:4]), *cautions]
+    return [Paragraph(verdict.headline, "lead"), KeyFigures(figures), *cautions]
+
+
+def _plain_figures(result: TargetResult, verdict: Verdict) -> list[tuple[str, str]]:
+    """For a reader who does not know R² or RMSE."""
+    values = np.concatenate([result.train_values, result.test_values])
+    return [
+        ("Verdict", verdict.grade.capitalize()),
+        ("9 in 10 predictions", f"± {rounded_error(verdict.bound, result.target)}"),
+        ("Range of the runs", range_text(result.target, values.min(), values.max())),
+        ("Variation explained", share_explained(verdict.r2)),
+    ]
+
+
+def _brief(result: TargetResult, evaluation: Evaluation) -> list[Block]:
+    verdict = result.verdict(evaluation)
+    return [
+        Heading(f"Predicting {result.target.name}"),
+        *_findings(verdict, _plain_figures(result, verdict)),
+        Bullets([USES[verdict.grade], *verdict.advice]),
+    ]
 
 
 def _overview(tested: list[tuple[TargetResult, Evaluation]]) -> list[Block]:
-    rows = []
+    rows, drivers, grades = [], [], set()
     for result, evaluation in tested:
-        verdict, final = result.verdict(evaluation), evaluation.final
-        grade = verdict.grade.capitalize() + (", with cautions" if verdict.cautions or verdict.doubtful else "")
-        error = with_unit(final.expected.rmse, result.target.unit)
-        rows.append([result.target.name, plain_name(final), grade, f"{final.expected.r2:.3f}", error])
+        verdict = result.verdict(evaluation)
+        figures = dict(_plain_figures(result, verdict))
+        figures["Verdict"] += ", with cautions" * (
+            verdict.grade != "poor" and bool(verdict.cautions or verdict.doubtful)
+        )
+        rows.append([result.target.name, *figures.values()])
+        drivers += [f"{result.target.name}: {verdict.drivers}"] * bool(verdict.drivers)
+        grades.add(verdict.grade)
     caption = "Scores on runs that the models had not seen. Each target has a chapter, with its cautions."
-    return [Table(("Target", "Model", "Verdict", "R²", "RMSE"), rows, caption)]
+    return [
+        Heading(f"Predicting {len(tested)} targets"),
+        Table(("Target", *figures), rows, caption),
+        Bullets([f"{grade.capitalize()}: {use}" for grade, use in USES.items() if grade in grades]),
+        *[Bullets(drivers)] * (0 < len(drivers) <= MOST_DRIVERS),
+    ]
 
 
 def _inside(result: TargetResult, evaluation: Evaluation) -> list[Block]:
@@ -125,15 +153,16 @@ def _explanations(result: TargetResult, evaluation: Evaluation) -> list[Block]:
     shapley, sobol, curve = evaluation.shapley, evaluation.sobol, evaluation.learning
     surrogate = evaluation.final.surrogate
     blocks: list[Block] = []
-    if shapley and sobol:
+    if shapley and sobol and len(surrogate.inputs) > 1:
         blocks += [
             Heading("What matters"),
             _by_input(charts.importance_chart(shapley, surrogate)),
             _by_input(charts.sobol_chart(sobol, surrogate), captions.importance(sobol)),
-            _by_input(charts.beeswarm_chart(shapley, surrogate), captions.BEESWARM),
-            Heading("How each input acts"),
-            Figure(charts.dependence_grid(shapley, surrogate), f"{captions.DEPENDENCE} {captions.shap_basis(shapley)}"),
+            _by_input(charts.beeswarm_chart(shapley, surrogate), captions.EFFECTS),
         ]
+    if shapley:
+        caption = f"{captions.effects(shapley)} {captions.shap_basis(shapley)}"
+        blocks += [Heading("How each input acts"), Figure(charts.dependence_grid(shapley, surrogate), caption)]
     if curve:
         chart = charts.learning_chart(curve, result.target, result.benchmark.noise_floor)
         answer = " ".join(result.verdict(evaluation).advice)

@@ -22,32 +22,41 @@ from core.prediction.point import (
     settings_text,
     why_outside,
 )
-from core.prediction.profile import profile
+from core.prediction.profile import Profile, profile
 from core.prediction.surface import held_text, map_inputs, map_model, surface
 from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.cells import number_text
 
-INPUTS_IN_OVERVIEW, MOST_CURVES = 3, 12
+INPUTS_IN_OVERVIEW, MOST_CURVES = 3, 8
 
 
 def summary(study: Study) -> list[Block]:
-    if not (estimate := _estimate(study.surrogate)):
+    modelling = study.surrogate
+    if not (estimate := _estimate(modelling)):
         return []
-    warnings = [Paragraph(text, "warning") for text in estimate.warnings]
-    return [Heading("Filling the vessel"), Paragraph(fill_sentence(estimate), "lead"), *warnings]
+    warnings = [*modelling.doubts_about([estimate.model]), *estimate.warnings]
+    point = point_of(modelling.surrogates, modelling.use.point)
+    at = settings_text(estimate.model.inputs, point, _settings_name(modelling))
+    return [
+        Heading("Filling the vessel"),
+        Paragraph(fill_sentence(estimate), "lead"),
+        Paragraph(f"For {significant(estimate.volume, 4)} cm³, at {at}."),
+        *(Paragraph(text, "warning") for text in warnings),
+    ]
 
 
 def overview(study: Study) -> list[Block]:
     """For the first page: the curves of the inputs that matter most."""
-    surrogates = study.surrogate.surrogates
-    if not surrogates or study.surrogate.poor_model_warnings:
+    modelling = study.surrogate
+    if not (sound := [each for each in modelling.surrogates if not modelling.doubts_about([each])]):
         return []
-    strongest = profile(surrogates, point_of(surrogates, study.surrogate.use.point)).strongest(INPUTS_IN_OVERVIEW)
-    caption = (
-        f"Each curve moves one input, with the others held at {settings_text(inputs_of(surrogates), strongest.point)}."
-    )
-    return [Heading("How the main inputs act"), Figure(replace(profile_grid(strongest), cell_height=190), caption)]
+    point = point_of(modelling.surrogates, modelling.use.point)
+    curves = replace(profile_grid(profile(sound, point).strongest(INPUTS_IN_OVERVIEW)), cell_height=190)
+    if len(point) == 1:
+        return [Heading("How the input acts"), Figure(curves)]
+    held = settings_text(inputs_of(sound), point, _settings_name(modelling))
+    return [Heading("How the main inputs act"), Figure(curves, f"Each curve moves one input away from {held}.")]
 
 
 def chapter(study: Study) -> list[Block]:
@@ -57,13 +66,17 @@ def chapter(study: Study) -> list[Block]:
     point = point_of(surrogates, modelling.use.point)
     return [
         Heading("Using the model" if len(surrogates) == 1 else "Using the models", 1),
-        *(Paragraph(text, "warning") for text in modelling.poor_model_warnings),
-        *_profile_section(surrogates, point, chosen=bool(modelling.use.point)),
+        *(Paragraph(text, "warning") for text in modelling.doubts_about(surrogates)),
+        *_profile_section(surrogates, point, _settings_name(modelling)),
         *_map_section(modelling, point),
         *_typed_section(modelling),
         *_vessel_section(modelling),
         *_bed_section(modelling.use.bed),
     ]
+
+
+def _settings_name(modelling: Modelling) -> str:
+    return "the chosen settings" if modelling.use.point else "typical settings"
 
 
 def _estimate(modelling: Modelling) -> FillEstimate | None:
@@ -74,24 +87,32 @@ def _estimate(modelling: Modelling) -> FillEstimate | None:
     return None
 
 
-def _profile_section(surrogates: Sequence[Surrogate], point: Point, chosen: bool) -> list[Block]:
+def _profile_section(surrogates: Sequence[Surrogate], point: Point, name: str) -> list[Block]:
     result = profile(surrogates, point)
     predictions = [target.prediction for target in result.targets]
-    caption = "Each curve moves one input and holds the others at these settings. The strongest inputs come first"
-    caption += f", and only {MOST_CURVES} are drawn." if len(point) > MOST_CURVES else "."
     rows = []
     for each in inputs_of(surrogates):
         ends = " to ".join(setting_text(each, end) for end in data_range(surrogates, each))
         rows.append((each.label, setting_text(each, point[each.header]), ", ".join(each.categories) or ends))
     return [
-        Heading(f"Prediction at {'the chosen' if chosen else 'typical'} settings"),
+        Heading(f"Prediction at {name}"),
         KeyFigures(
             [(f"{each.target.name}, 90% interval {each.interval_text}", each.value_text) for each in predictions]
         ),
         *([Paragraph(why_outside(surrogates, point), "warning")] if result.outside else []),
         Table(("Input", "Setting", "In the data"), rows),
-        Figure(profile_grid(result.strongest(MOST_CURVES)), caption),
+        *_curves(result),
     ]
+
+
+def _curves(result: Profile) -> list[Block]:
+    """Of many inputs, each target gets those that move it most."""
+    count, caption = len(result.point), "Each curve moves one input and holds the others at these settings."
+    if count <= MOST_CURVES:
+        return [Figure(profile_grid(result.strongest(count)), f"{caption} The strongest come first." * (count > 1))]
+    caption += f" These are the {MOST_CURVES} strongest of {count} inputs."
+    alone = (replace(result, targets=(target,)) for target in result.targets)
+    return [Figure(profile_grid(each.strongest(MOST_CURVES)), caption) for each in alone]
 
 
 def _map_section(modelling: Modelling, point: Point) -> list[Block]:
@@ -100,7 +121,8 @@ def _map_section(modelling: Modelling, point: Point) -> list[Block]:
         return []
     mapped = surface(model, point, *map_inputs(model, point, modelling.use.map_inputs))
     chart = surface_chart(mapped, modelling.dataset(model.target.header))
-    caption = f"{held_text(model, mapped)} Runs are drawn whatever their other inputs." if len(model.inputs) > 2 else ""
+    held = held_text(model, mapped, "the settings above")
+    caption = held and f"{held} Runs are drawn whatever their other inputs."
     return [Heading(f"Map of {model.target.name}"), Figure(chart, caption, height=330)]
 
 

@@ -1,21 +1,21 @@
 """Where in the study a `Modelling` is kept, so that the same pages serve both workspaces that have one."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 from app.shell.session import Session
 from core.study.modelling import Modelling
+from core.study.study import WorkspaceName
 
 
 @dataclass(frozen=True)
 class Slot:
     session: Session
-    name: Literal["surrogate", "screening"] = "surrogate"
+    name: WorkspaceName = "surrogate"
 
     @property
     def modelling(self) -> Modelling:
-        study = self.session.study
-        return study.surrogate if self.name == "surrogate" else study.screening.trials
+        return self.session.study.modelling(self.name)
 
     def edit(self, description: str, **fields: Any) -> None:
         """Change fields of the `Modelling` for the user, with undo."""

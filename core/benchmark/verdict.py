@@ -33,6 +33,10 @@ STOPPED_EARLY = "Cross-validation was stopped early, so a better model may have 
 @dataclass(frozen=True)
 class Verdict:
     grade: Grade
+    r2: float
+    """The least flattering one, which the grade follows."""
+    bound: float
+    """What the error stays within in nine unseen runs of ten."""
     accuracy: str
     """How far to trust a prediction."""
     drivers: str
@@ -71,18 +75,21 @@ def judge(
     grade = "fair" if usual else _grade(r2)
     advice: tuple[str, ...]
     if usual:
-        accuracy = _limited_accuracy(benchmark, final, usual, r2)
+        bound, accuracy = usual.bound, _limited_accuracy(benchmark, final, usual, r2)
         advice = (f"If {target.name} {_beyond(usual, target)} matters to you, add runs that reach it.",)
     else:
-        accuracy = _accuracy(benchmark, final, error_bound(benchmark, final, train_actual, actual), r2)
+        bound = error_bound(benchmark, final, train_actual, actual)
+        accuracy = _accuracy(benchmark, final, bound, r2)
         advice = _advice(benchmark, final, grade, learning)
     return Verdict(
-        grade,
-        accuracy,
-        _drivers(final.surrogate, shapley) if shapley and _grade(r2) != "poor" else "",
-        _evidence(benchmark, final),
-        _cautions(benchmark, final, tests_taken),
-        advice,
+        grade=grade,
+        r2=r2,
+        bound=bound,
+        accuracy=accuracy,
+        drivers=_drivers(final.surrogate, shapley) if shapley and _grade(r2) != "poor" else "",
+        evidence=_evidence(benchmark, final, r2),
+        cautions=_cautions(benchmark, final, tests_taken),
+        advice=advice,
         doubtful=_grade(r2) == "poor",
     )
 
@@ -92,8 +99,7 @@ def recommendation(benchmark: Benchmark, model: str, target: Variable, train_act
     entry, explains = benchmark.entry(model), f"{model} is recommended. It explains"
     r2 = min(score.r2 for score in (entry.score, benchmark.corrected) if score)
     if _grade(r2) != "poor":
-        share = f"{r2:.1%}" if r2 < 0.999 else "over 99.9%"
-        return f"{explains} {share} of the variation in {target.name}, on runs it has not seen."
+        return f"{explains} {share_explained(r2)} of the variation in {target.name}, on runs it has not seen."
     if len(benchmark.test) and (usual := _saving_range(r2, (train_actual, entry.predicted))):
         return (
             f"{explains} {_little(r2)} of the variation in {target.name}, but {usual.r2:.0%} "
@@ -116,6 +122,14 @@ def plain_name(final: FinalModel) -> str:
     """To a reader who works with powders, "Blend" alone would be a material. A blend of one model is that model."""
     first, *others = [part.model for part in final.parts if part.weight] or [final.surrogate.model]
     return "A blend of models" if others else first
+
+
+def rounded_error(error: float, target: Variable) -> str:
+    return with_unit(float(f"{error:.2g}"), target.unit, 2)
+
+
+def share_explained(r2: float) -> str:
+    return "over 99.9%" if r2 >= 0.999 else f"{max(r2, 0):.1%}"
 
 
 def floor_is_beaten(floor: float, final: FinalModel) -> bool:
@@ -156,15 +170,11 @@ def _beyond(usual: UsualRange, target: Variable) -> str:
     return f"{'above' if usual.extremes_are_high else 'below'} {with_unit(usual.limit, target.unit)}"
 
 
-def _rounded(error: float, target: Variable) -> str:
-    return with_unit(float(f"{error:.2g}"), target.unit, 2)
-
-
 def _within(benchmark: Benchmark, final: FinalModel, bound: float) -> str:
     target = final.surrogate.target
     where = ", at the levels that were tried" if _between_levels(benchmark, final) else ""
     return (
-        f"{plain_name(final)} predicts {target.name} to within {_rounded(bound, target)} "
+        f"{plain_name(final)} predicts {target.name} to within {rounded_error(bound, target)} "
         f"in 9 of 10 runs it has not seen{where}"
     )
 
@@ -173,7 +183,7 @@ def _limited_accuracy(benchmark: Benchmark, final: FinalModel, usual: UsualRange
     target = final.surrogate.target
     return (
         f"{_within(benchmark, final, usual.bound)}, but do not rely on a prediction {_beyond(usual, target)}. "
-        f"Counting the extreme runs, it missed by up to {_rounded(usual.worst, target)} "
+        f"Counting the extreme runs, it missed by up to {rounded_error(usual.worst, target)} "
         f"and explains {_little(r2)} of the variation."
     )
 
@@ -185,7 +195,7 @@ def _accuracy(benchmark: Benchmark, final: FinalModel, bound: float, r2: float) 
     if _grade(r2) == "poor":
         return (
             f"This model is too poor to base decisions on. {model} explains only {r2:.0%} of the variation in "
-            f"{target.name}, and one prediction in ten is off by more than {_rounded(bound, target)}."
+            f"{target.name}, and one prediction in ten is off by more than {rounded_error(bound, target)}."
         )
     sentence = f"{_within(benchmark, final, bound)}."
     return sentence if _grade(r2) == "good" else f"{sentence} That is good for trends, but rough for single values."
@@ -206,12 +216,13 @@ def _drivers(surrogate: Surrogate, shapley: Shapley) -> str:
     return f"What matters most is {leader.name}, which {'raises' if trend > 0 else 'lowers'} it."
 
 
-def _evidence(benchmark: Benchmark, final: FinalModel) -> str:
+def _evidence(benchmark: Benchmark, final: FinalModel, r2: float) -> str:
     if final.test:
-        return (
-            f"Scored on {counted(len(final.checked), 'test run')} that played no part in choosing or tuning the model, "
-            "which was then refitted on all runs."
-        )
+        tested = f"Scored on {counted(len(final.checked), 'test run')} that played no part in choosing or tuning"
+        cross_validated = benchmark.entry(final.surrogate.model).score.r2
+        if cross_validated == r2 < final.test.r2 and (_grade(r2) == "poor" or _grade(r2) != _grade(final.test.r2)):
+            return f"{tested}. The verdict follows cross-validation, which gave a lower R² of {r2:.3f}."
+        return f"{tested} the model, which was then refitted on all runs."
     correction = ", corrected for the model's having been picked from several" if len(benchmark.entries) > 1 else ""
     return f"No runs were set aside as a test set, so the score comes from cross-validation{correction}."
 
@@ -259,7 +270,7 @@ def _advice(benchmark: Benchmark, final: FinalModel, grade: Grade, learning: Lea
             "which is more than the model's error elsewhere."
         )
     if grade != "good":
-        advice.append(f"Check whether something that affects {target.name} is missing from the inputs.")
+        advice.append("Check whether something that matters is missing from the inputs.")
         if floor is None:
             advice.append("Repeat a few runs at the same settings, to see how much of the error is plain scatter.")
     return tuple(advice)

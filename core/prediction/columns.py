@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from core.arrays import Bools, Floats
+from core.models.forms import in_chunks
 from core.models.surrogate import Surrogate
 from core.numbers import counted
 from core.tables.cleaning.ledger import row_list
@@ -45,9 +47,14 @@ def predicted_columns(surrogates: Sequence[Surrogate], values: Values) -> dict[s
     outside = []
     for surrogate in surrogates:
         x = matrix_for(surrogate, values)
-        columns |= zip(column_names(surrogate.target, surrogates), surrogate.interval(x), strict=True)
-        outside.append(surrogate.outside(x) | np.isnan(x).any(axis=1))
+        *ends, beyond = in_chunks(partial(_judged, surrogate), x, len(surrogate.inputs)).T
+        columns |= zip(column_names(surrogate.target, surrogates), ends, strict=True)
+        outside.append(beyond)
     return columns | {OUTSIDE: np.any(outside, axis=0)}
+
+
+def _judged(surrogate: Surrogate, x: Floats) -> Floats:
+    return np.column_stack([*surrogate.interval(x), surrogate.outside(x) | np.isnan(x).any(axis=1)])
 
 
 @dataclass(frozen=True, eq=False)

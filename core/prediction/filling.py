@@ -18,7 +18,7 @@ SOLID = re.compile(
     r"(?i)pack(?!.*time)|solids?[ _-]?(volume[ _-]?)?frac|volume[ _-]?frac|relative[ _-]?dens|^(phi|[φϕΦ])$"
 )
 VOID_RATIO = re.compile(r"(?i)voids?[ _-]?ratio")
-VOIDS = re.compile(r"(?i)porosity|void")
+VOIDS = re.compile(r"(?i)porosity|(?<![a-z])void")
 SIZE = re.compile(r"(?i)d_?(50|p)?|((mean|median|particle|grain)[ _-])*(diameter|size|(?P<radius>radius))")
 MM_PER_UNIT = {"m": 1000, "cm": 10, "mm": 1, "um": 0.001, "micron": 0.001, "microns": 0.001}
 SIZE_TOLERANCE = 0.15
@@ -26,6 +26,7 @@ SIZE_TOLERANCE = 0.15
 
 @dataclass(frozen=True)
 class FillEstimate:
+    model: Surrogate
     fraction: Prediction
     volume: float
     """Up to the level, in cm³."""
@@ -62,7 +63,17 @@ def estimate_fill(surrogate: Surrogate, point: Point, vessel: Vessel) -> FillEst
             f"The model is set to particles of {significant(size[1])} mm, which these size classes are not. "
             f"Change them, or change '{size[0].header}' in the profiler."
         )
-    return FillEstimate(fraction, volume, vessel.classes, expected, low, high, tuple(notes), tuple(warnings))
+    return FillEstimate(
+        model=surrogate,
+        fraction=fraction,
+        volume=volume,
+        classes=vessel.classes,
+        expected=expected,
+        low=low,
+        high=high,
+        notes=tuple(notes),
+        warnings=tuple(warnings),
+    )
 
 
 def _as_packing_fraction(predicted: Prediction) -> tuple[Prediction, list[str]]:
@@ -72,13 +83,19 @@ def _as_packing_fraction(predicted: Prediction) -> tuple[Prediction, list[str]]:
         values, notes = 1 / (1 + values.clip(0)), [f"The packing fraction is 1 / (1 + {target.name})."]
     elif VOIDS.search(target.name):
         values, notes = 1 - values, [f"The packing fraction is 1 minus the {target.name}."]
-    if (target.unit and "%" not in target.unit and "/" not in target.unit) or not 0 < values[0] < 1:
+    if not _is_share(target.unit) or not 0 < values[0] < 1:
         raise InputError(
             f"'{target.header}' is predicted as {predicted.value_text}, so it is no packing fraction. "
             "Choose a target that runs from 0 to 1, or has the unit %."
         )
     low, high = np.sort(values[1:]).clip(0, 1).tolist()
     return Prediction(Variable("", "packing fraction"), float(values[0]), low, high, predicted.outside), notes
+
+
+def _is_share(unit: str) -> bool:
+    """True of m³/m³, but not of g/cm³, in which a bulk density also lies between 0 and 1."""
+    part, per, whole = canonical(unit).partition("/")
+    return unit in ("", "1") or "%" in unit or bool(per and part == whole)
 
 
 def _modelled_size(surrogate: Surrogate, point: Point) -> tuple[Variable, float] | None:

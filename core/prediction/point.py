@@ -11,7 +11,7 @@ from core.numbers import significant
 from core.prediction.columns import inputs_of, matrix_for, predicted_columns
 from core.tables.dataset import Variable
 
-FINE_STEPS = 100
+FINE_STEPS, LONGEST_LIST = 100, 200
 Point = dict[str, float]
 """By the input's header. A category is its index."""
 Settings = dict[str, float | str]
@@ -27,13 +27,7 @@ class Prediction:
     outside: bool
 
     def texts(self) -> tuple[str, str, str]:
-        """The value and the interval's ends, all rounded where the interval's width has its second digit."""
-        numbers = (self.value, self.low, self.high)
-        width, size = self.high - self.low, max(map(abs, numbers))
-        if not (width > size * 1e-7 and 1e-3 <= size < 1e7):
-            return significant(self.value, 4), significant(self.low, 4), significant(self.high, 4)
-        decimals = 1 - int(np.floor(np.log10(width)))
-        value, low, high = (f"{round(number, decimals):z,.{max(decimals, 0)}f}" for number in numbers)
+        value, low, high = _rounded_alike(self.value, self.low, self.high)
         return value, low, high
 
     @property
@@ -42,7 +36,20 @@ class Prediction:
 
     @property
     def interval_text(self) -> str:
-        return f"{self.texts()[1]} to {self.texts()[2]} {self.target.unit}".strip()
+        return range_text(self.target, self.low, self.high)
+
+
+def range_text(variable: Variable, low: float, high: float) -> str:
+    return f"{' to '.join(_rounded_alike(low, high))} {variable.unit}".strip()
+
+
+def _rounded_alike(*numbers: float) -> list[str]:
+    """All rounded where the width of their range has its second digit."""
+    width, size = max(numbers) - min(numbers), max(map(abs, numbers))
+    if not (width > size * 1e-7 and 1e-3 <= size < 1e7):
+        return [significant(number, 4) for number in numbers]
+    decimals = 1 - int(np.floor(np.log10(width)))
+    return [f"{round(number, decimals):z,.{max(decimals, 0)}f}" for number in numbers]
 
 
 def point_of(surrogates: Sequence[Surrogate], settings: Mapping[str, float | str]) -> Point:
@@ -78,9 +85,10 @@ def setting_text(variable: Variable, value: float) -> str:
     return variable.categories[round(value)] if variable.categories else f"{value:.6g}"
 
 
-def settings_text(inputs: Sequence[Variable], point: Point, most: int = 8) -> str:
-    texts = [f"{each.name} = {setting_text(each, point[each.header])} {each.unit}".strip() for each in inputs]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+def settings_text(inputs: Sequence[Variable], point: Point, name: str) -> str:
+    """The `name` of the settings, and then the settings themselves unless they would run on for lines."""
+    listed = ", ".join(f"{each.name} = {setting_text(each, point[each.header])} {each.unit}".strip() for each in inputs)
+    return f"{name}: {listed}" if len(listed) <= LONGEST_LIST else name
 
 
 def data_range(surrogates: Sequence[Surrogate], variable: Variable) -> tuple[float, float]:

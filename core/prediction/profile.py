@@ -42,12 +42,18 @@ class Profile:
     def outside(self) -> bool:
         return any(target.prediction.outside for target in self.targets)
 
-    def strongest(self, count: int) -> "Profile":
-        """Only the inputs that move the targets most, the strongest first."""
+    @property
+    def by_strength(self) -> list[int]:
+        """The inputs' places, starting with the one that moves the targets most."""
         swings = np.array([[np.ptp(curve.predicted) for curve in target.curves] for target in self.targets])
         shares = swings / np.maximum(swings.max(axis=1, keepdims=True), np.finfo(float).tiny)
-        order = np.argsort(-shares.sum(axis=0), kind="stable")[:count]
-        kept = (TargetProfile(each.prediction, tuple(each.curves[place] for place in order)) for each in self.targets)
+        return np.argsort(-shares.sum(axis=0), kind="stable").tolist()
+
+    def strongest(self, count: int) -> "Profile":
+        return self.only(self.by_strength[:count])
+
+    def only(self, places: Sequence[int]) -> "Profile":
+        kept = (TargetProfile(each.prediction, tuple(each.curves[place] for place in places)) for each in self.targets)
         return Profile(self.point, tuple(kept))
 
 

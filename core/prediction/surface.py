@@ -64,9 +64,9 @@ def surface(surrogate: Surrogate, point: Point, across: Variable, up: Variable) 
     return Surface(surrogate.target, across, up, point, x, y, predicted, remoteness)
 
 
-def held_text(surrogate: Surrogate, mapped: Surface) -> str:
+def held_text(surrogate: Surrogate, mapped: Surface, settings_name: str) -> str:
     held = [each for each in surrogate.inputs if each not in (mapped.across, mapped.up)]
-    return f"Held at the profiler's settings: {settings_text(held, mapped.point)}." if held else ""
+    return f"Other inputs are held at {settings_text(held, mapped.point, settings_name)}." if held else ""
 
 
 def _places(variable: Variable, limits: Limits) -> Floats:

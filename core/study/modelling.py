@@ -1,5 +1,6 @@
 """A table, the choices made about it, and the models that came of them. `modelling_steps` fills it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -152,9 +153,10 @@ class Modelling:
     def verdicts(self) -> dict[str, Verdict]:
         return {result.target.header: result.verdict(evaluation) for result, evaluation in self.tested}
 
-    @property
-    def poor_model_warnings(self) -> list[str]:
-        return [verdict.accuracy for verdict in self.verdicts.values() if verdict.doubtful]
+    def doubts_about(self, surrogates: Iterable[Surrogate]) -> list[str]:
+        """A warning for each of these current models that is poor."""
+        verdicts, targets = self.verdicts, [each.target.header for each in surrogates]
+        return [verdicts[target].accuracy for target in targets if verdicts[target].doubtful]
 
     def require_surrogates(self) -> tuple[Surrogate, ...]:
         """A model for every target, or the reason why not."""

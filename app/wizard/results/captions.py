@@ -5,12 +5,10 @@ from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
 from core.numbers import counted
 
-ACCURACY = (
-    "Each point is a run that the model had not seen. The nearer the dashed line, the better. "
-    "A curve or a funnel in the residuals shows where the model is weak."
-)
-BEESWARM = "Each point is a run, placed by how far one input moved its prediction from the average (its SHAP value)."
-DEPENDENCE = "Where the SHAP values spread out at one setting of an input, it interacts with other inputs."
+ACCURACY = "Each point is a run that the model had not seen. The nearer the dashed line, the better."
+RESIDUALS = "A curve or a funnel in the residuals shows where the model is weak."
+EFFECTS = "Each point is a run: how far one input moved its prediction from the average (its SHAP value)."
+INTERACTIONS = "Points that spread out at one setting show that the input interacts with others."
 LEARNING = "The model was fitted to more and more of the runs. While the curve still falls, more runs will help."
 
 
@@ -33,9 +31,15 @@ def importance(sobol: Sobol) -> str:
     return text
 
 
+def effects(shapley: Shapley) -> str:
+    return EFFECTS if shapley.x.shape[1] == 1 else f"{EFFECTS} {INTERACTIONS}"
+
+
 def shap_basis(shapley: Shapley) -> str:
     how = "exact" if shapley.exact else "sampled"
-    return f"They are {how}, for {counted(len(shapley.rows), 'run')} against {shapley.background_rows} typical ones."
+    return (
+        f"The values are {how}, for {counted(len(shapley.rows), 'run')} against {shapley.background_rows} typical ones."
+    )
 
 
 def making(benchmark: Benchmark, final: FinalModel) -> str:

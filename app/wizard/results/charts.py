@@ -13,9 +13,9 @@ from core.numbers import significant
 from core.study.modelling import Evaluation
 from core.tables.dataset import Variable
 
-MOST_COLOURS = 6
+MOST_COLOURS, LONGEST_AXIS_NAME = 6, 30
 MOST_INPUTS = 12
-"""A chart with a line for each input shows this many, the most important."""
+"""A chart with a line for each input shows this many, the most important, unless it is told how many fit."""
 
 
 def parity_chart(evaluation: Evaluation) -> Chart:
@@ -24,14 +24,16 @@ def parity_chart(evaluation: Evaluation) -> Chart:
     both = np.concatenate([evaluation.actual, predicted])
     margin = 0.05 * float(np.ptp(both)) or 1.0
     limits = (float(both.min()) - margin, float(both.max()) + margin)
-    x, y = (Axis(f"{side} {target.label}", limits=limits) for side in ("Actual", "Predicted"))
+    x, y = (Axis(_of_target(side, target), limits=limits) for side in ("Actual", "Predicted"))
     return Chart(x, y, layers, "Predicted against actual")
 
 
 def residual_chart(evaluation: Evaluation) -> Chart:
     target, predicted = evaluation.final.surrogate.target, evaluation.final.predicted
     layers = (Reference(y=0), Points(predicted, evaluation.actual - predicted, rows=evaluation.rows))
-    return Chart(Axis(f"Predicted {target.label}"), Axis(_in_unit("Actual − predicted", target)), layers, "Residuals")
+    return Chart(
+        Axis(_of_target("Predicted", target)), Axis(_in_unit("Actual − predicted", target)), layers, "Residuals"
+    )
 
 
 def residual_histogram(evaluation: Evaluation) -> Chart:
@@ -52,8 +54,8 @@ def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | 
     return Chart(Axis("Runs used for fitting"), errors, tuple(layers), "Learning curve")
 
 
-def importance_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
-    shown = _leading(shapley.importance)
+def importance_chart(shapley: Shapley, surrogate: Surrogate, most: int = MOST_INPUTS) -> Chart:
+    shown = _leading(shapley.importance, most)
     sizes = shapley.importance[shown]
     bars = Bars(
         np.arange(len(shown)), sizes, colour=2, horizontal=True, labels=tuple(significant(size, 2) for size in sizes)
@@ -62,8 +64,8 @@ def importance_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
     return Chart(Axis(label), _names(shown, surrogate), (bars,), _titled("Importance (SHAP)", shown, surrogate))
 
 
-def beeswarm_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
-    shown = _leading(shapley.importance)
+def beeswarm_chart(shapley: Shapley, surrogate: Surrogate, most: int = MOST_INPUTS) -> Chart:
+    shown = _leading(shapley.importance, most)
     layers: list[Layer] = [Reference(x=0)]
     for place, index in enumerate(shown):
         variable, x = surrogate.inputs[index], shapley.x[:, index]
@@ -83,7 +85,7 @@ def beeswarm_chart(shapley: Shapley, surrogate: Surrogate) -> Chart:
         _names(shown, surrogate),
         tuple(layers),
         _titled("Effect in each run (SHAP)", shown, surrogate),
-        ColourScale("Value of the input", (0, 1), ends=("low", "high")),
+        ColourScale("Input", (0, 1), ends=("low", "high")),
     )
 
 
@@ -116,8 +118,8 @@ def dependence_grid(shapley: Shapley, surrogate: Surrogate) -> Grid:
     return Grid(tuple(charts), share_y=True)
 
 
-def sobol_chart(sobol: Sobol, surrogate: Surrogate) -> Chart:
-    shown = _leading(sobol.total)
+def sobol_chart(sobol: Sobol, surrogate: Surrogate, most: int = MOST_INPUTS) -> Chart:
+    shown = _leading(sobol.total, most)
     places, first, total = np.arange(len(shown)), sobol.first[shown], sobol.total[shown]
     labels = tuple(f"{alone:.0%} / {in_all:.0%}" for alone, in_all in zip(first, total, strict=True))
     layers = (
@@ -128,10 +130,10 @@ def sobol_chart(sobol: Sobol, surrogate: Surrogate) -> Chart:
     return Chart(shares, _names(shown, surrogate), layers, _titled("Sobol indices", shown, surrogate))
 
 
-def _leading(sizes: Floats) -> Ints:
+def _leading(sizes: Floats, most: int = MOST_INPUTS) -> Ints:
     """The inputs to show, largest first. Of many, those that the model does not use are left out."""
-    count = len(sizes) if len(sizes) <= MOST_INPUTS else min(max(np.count_nonzero(sizes), 1), MOST_INPUTS)
-    return np.argsort(-sizes, kind="stable")[:count]
+    count = len(sizes) if len(sizes) <= MOST_INPUTS else max(np.count_nonzero(sizes), 1)
+    return np.argsort(-sizes, kind="stable")[: min(count, most)]
 
 
 def _names(shown: Ints, surrogate: Surrogate) -> Axis:
@@ -142,8 +144,13 @@ def _in_unit(quantity: str, target: Variable) -> str:
     return f"{quantity} [{target.unit}]" if target.unit else quantity
 
 
+def _of_target(quantity: str, target: Variable, link: str = " ") -> str:
+    """A long name would crowd the points out, and the heading has given it."""
+    return _in_unit(quantity + link + target.name if len(target.name) <= LONGEST_AXIS_NAME else quantity, target)
+
+
 def _effect_label(surrogate: Surrogate) -> str:
-    return f"Effect on {surrogate.target.label}"
+    return _of_target("Effect", surrogate.target, " on ")
 
 
 def _titled(title: str, shown: Ints, surrogate: Surrogate) -> str:

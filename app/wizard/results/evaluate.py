@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from app.optimiser.entry import optimise_surrogate
 from app.widgets.controls import button
-from app.widgets.layout import Tabs, clear, column, panel, row
+from app.widgets.layout import Tabs, clear, column, flow, panel, row
 from app.widgets.messages import Symbol
-from app.widgets.text import ElidedLabel, Label, tooltip
+from app.widgets.text import Label, tooltip
 from app.wizard.reloading import Reloader
 from app.wizard.results.fitter import Fitter
 from app.wizard.results.found_rows import FoundRows
@@ -26,8 +26,9 @@ from app.wizard.results.scores import key_figures
 from core.arrays import Ints
 from core.benchmark.verdict import GRADES, STOPPED_EARLY, Verdict
 from core.study.modelling import Evaluation, TargetResult
+from core.tables.cleaning.findings import unconfirmed_inputs
 
-FIGURE_GAP, LEAST_TAB_HEIGHT = 28, 250
+FIGURE_GAP, LEAST_TAB_HEIGHT = 20, 190
 GRADE_LEVELS = {"good": "good", "fair": "warning", "poor": "error"}
 
 
@@ -56,15 +57,13 @@ class EvaluatePage(ResultsPage):
         tip = "Read the file again, and rerun with the same choices (F5)."
         self.reload_button = button(reloader.text(), reloader.reload, "link", tip)
         self.optimise_button = button("Find best settings…", lambda: optimise_surrogate(self), "link")
-        links = row(self.reload_button, self.optimise_button)
-        links.setContentsMargins(0, 0, 0, 8)
-        self.tabs.setCornerWidget(panel(links))
-        self.body.addLayout(row(self.figures, None, self.pickers))
+        self.tabs.setCornerWidget(panel(row(self.reload_button, self.optimise_button)))
+        self.body.addLayout(flow(panel(self.figures), None, self.pickers))
         self.body.addWidget(self.tabs, 1)
         self.body.addWidget(self.found)
         self._shown: Evaluation | None = None
         self._tab_wanted: QWidget = self.accuracy
-        self._drawn: dict[Panel, Evaluation] = {}
+        self._has_drawn = False
 
     def refresh(self) -> None:
         super().refresh()
@@ -81,7 +80,7 @@ class EvaluatePage(ResultsPage):
             self._find_rows(np.arange(0))
             self._show_figures(result, evaluation)
         self._offer_tabs(evaluation)
-        if self._drawn:
+        if self._has_drawn:
             self._draw_tab()
         else:
             # Building the page and its first charts in one go would be a visible pause.
@@ -98,7 +97,8 @@ class EvaluatePage(ResultsPage):
     def _show_doubts(self, verdict: Verdict | None) -> None:
         # The fitter's own message says that the run was stopped, and offers to run it again.
         cautions = [text for text in verdict.cautions if text != STOPPED_EARLY] if verdict else []
-        self.messages.set("cautions", "\n".join(cautions), "warning")
+        cautions += [unconfirmed_inputs(self.slot.modelling.choices)] if verdict else []
+        self.messages.set("cautions", "\n".join(filter(None, cautions)), "warning")
         self.messages.set("advice", " ".join(verdict.advice) if verdict and verdict.grade != "good" else "", "info")
 
     def _show_figures(self, result: TargetResult | None, evaluation: Evaluation | None) -> None:
@@ -112,7 +112,7 @@ class EvaluatePage(ResultsPage):
         self.figures.addWidget(tile := panel(badge))
         tile.setToolTip(tooltip(GRADES))
         for figure in key_figures(result.benchmark, evaluation.final):
-            lines = column(Label(figure.value, "figure", wrap=False), ElidedLabel(figure.label, "muted"))
+            lines = column(Label(figure.value, "figure", wrap=False), Label(figure.label, "muted", wrap=False))
             lines.setSpacing(0)
             tile = panel(lines)
             tile.setToolTip(tooltip(figure.tip))
@@ -129,12 +129,14 @@ class EvaluatePage(ResultsPage):
             self.tabs.setTabEnabled(index, evaluation is not None or self.tabs.widget(index) is self.leaderboard)
         if evaluation and not before:
             self.tabs.setCurrentWidget(self._tab_wanted)
+        if evaluation:
+            self.tabs.setTabVisible(self.tabs.indexOf(self.importance), len(evaluation.final.surrogate.inputs) > 1)
 
     def _draw_tab(self) -> None:
         tab, result = self.tabs.currentWidget(), self.pickers.result
-        if isinstance(tab, Panel) and result and self._shown and self._drawn.get(tab) is not self._shown:
-            self._drawn[tab] = self._shown
-            tab.draw(result, self._shown)
+        if isinstance(tab, Panel) and result and self._shown:
+            self._has_drawn = True
+            tab.show_evaluation(result, self._shown)
 
     def _find_rows(self, rows: Ints) -> None:
         for charts in self.tabs.findChildren(ChartPanel):

@@ -36,11 +36,15 @@ class Leaderboard(QWidget):
         self.setLayout(column(self.table, self.notes, self.caption))
         self.table.rows_selected.connect(self._describe)
         self.table.row_activated.connect(self._pick)
+        THEME.changed.connect(self._fill)
 
     def show_benchmark(self, benchmark: Benchmark | None, chosen: str | None) -> None:
-        if (benchmark, chosen) == self._shown and self.table.source.columns:
-            return
-        self._shown = benchmark, chosen
+        if (benchmark, chosen) != self._shown or not self.table.source.columns:
+            self._shown = benchmark, chosen
+            self._fill()
+
+    def _fill(self) -> None:
+        benchmark, chosen = self._shown
         benchmark = benchmark or Benchmark(np.arange(0), np.arange(0), 0, 0)
         entries, absent = benchmark.entries, benchmark.absent
         selected = [self.models[row] for row in self.table.selected_rows()]
@@ -56,22 +60,20 @@ class Leaderboard(QWidget):
         ]
         self.notes.show_text(" ".join(footnotes(benchmark)))
         scores = score_columns(benchmark)
+        words = [Column("Model", self.models), Column("Standing", standings)]
+        if not THEME.compact:
+            words.append(Column("Family", [model.family if model else "" for model in known]))
 
         def style(row: int, place: int) -> CellStyle:
             bold, tip = self.models[row] == chosen, remarks[row]
             if row >= len(entries):
                 return CellStyle("error" if absent[row - len(entries)].kind == "failed" else "muted", tip=tip)
-            if place < 3:
+            if place < len(words):
                 good = place == 1 and (entries[row].tied or self.models[row] == benchmark.recommended)
                 return CellStyle("good" if good else "muted" if place else "", bold=bold and place < 2, tip=tip)
-            shade = scores[place - 3].shades[row]
+            shade = scores[place - len(words)].shades[row]
             return CellStyle("muted") if np.isnan(shade) else CellStyle(background=_tint(shade), bold=bold)
 
-        words = [
-            Column("Model", self.models),
-            Column("Standing", standings),
-            Column("Family", [model.family if model else "" for model in known]),
-        ]
         self.table.set_columns(words + [_padded(score, len(absent)) for score in scores], style)
         rows = [row for row, model in enumerate(self.models) if model in selected]
         self.table.select_rows(rows, scroll=False)

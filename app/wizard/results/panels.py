@@ -2,12 +2,14 @@
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from app.plots.chart import Chart
 from app.plots.view import ChartView
 from app.widgets.controls import Choice, button
-from app.widgets.layout import Card, column, row
+from app.widgets.layout import Card, Scrolled, column, panel, row
+from app.widgets.overrides import called_by_qt
 from app.widgets.table import Column
 from app.widgets.text import Label
 from app.widgets.text_table import TextTable
@@ -18,6 +20,8 @@ from core.models.catalogue import CATALOGUE
 from core.study.modelling import Evaluation, TargetResult
 
 NOT_YET = "This has not been worked out yet."
+FEWEST_LINES, LINE_HEIGHT, ROOM_ROUND_LINES = 3, 15, 135
+WIDEST_INPUT_CHOICE = 200
 
 
 class Panel(QWidget):
@@ -26,6 +30,12 @@ class Panel(QWidget):
         self.body = column()
         self.body.setContentsMargins(0, 8, 0, 0)
         self.setLayout(self.body)
+        self._shown: tuple[TargetResult, Evaluation] | None = None
+
+    def show_evaluation(self, result: TargetResult, evaluation: Evaluation) -> None:
+        if self._shown is None or self._shown[1] is not evaluation:
+            self._shown = result, evaluation
+            self.draw(result, evaluation)
 
     def draw(self, result: TargetResult, evaluation: Evaluation) -> None:
         raise NotImplementedError
@@ -59,6 +69,20 @@ class ChartPanel(Panel):
             view.highlight(rows)
 
 
+class ByInputPanel(ChartPanel):
+    """Its charts have a line for each input, and show as many as there is room to name."""
+
+    def __init__(self) -> None:
+        super().__init__(1, 1)
+        self.lines = FEWEST_LINES
+
+    @called_by_qt
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        before, self.lines = self.lines, max(FEWEST_LINES, (self.height() - ROOM_ROUND_LINES) // LINE_HEIGHT)
+        if self._shown and self.lines != before:
+            self.draw(*self._shown)
+
+
 class AccuracyPanel(ChartPanel):
     def __init__(self) -> None:
         super().__init__(4, 4, 3)
@@ -70,43 +94,42 @@ class AccuracyPanel(ChartPanel):
         )
 
 
-class ImportancePanel(ChartPanel):
-    def __init__(self) -> None:
-        super().__init__(1, 1)
-
+class ImportancePanel(ByInputPanel):
     def draw(self, result: TargetResult, evaluation: Evaluation) -> None:
         shapley, sobol, surrogate = evaluation.shapley, evaluation.sobol, evaluation.final.surrogate
         if shapley and sobol:
-            drawings = charts.importance_chart(shapley, surrogate), charts.sobol_chart(sobol, surrogate)
-            self.show_charts(captions.importance(sobol), *drawings)
+            sizes = charts.importance_chart(shapley, surrogate, self.lines)
+            self.show_charts(captions.importance(sobol), sizes, charts.sobol_chart(sobol, surrogate, self.lines))
         else:
             self.show_charts(NOT_YET)
 
 
-class EffectsPanel(ChartPanel):
+class EffectsPanel(ByInputPanel):
     def __init__(self) -> None:
-        super().__init__(1, 1)
+        super().__init__()
         self.inputs = Choice(on_change=lambda _: self._draw_dependence())
-        self.inputs.setAccessibleName("Input")
-        self.footer.addLayout(row("Input", self.inputs))
+        self.inputs.setMaximumWidth(WIDEST_INPUT_CHOICE)
+        self._chooser = panel(row("Input", self.inputs))
+        self.footer.addWidget(self._chooser)
         self.views[0].clicked.connect(self._follow_click)
-        self._evaluation: Evaluation | None = None
 
     def draw(self, result: TargetResult, evaluation: Evaluation) -> None:
-        self._evaluation, shapley, surrogate = evaluation, evaluation.shapley, evaluation.final.surrogate
+        shapley, surrogate = evaluation.shapley, evaluation.final.surrogate
+        for widget in (self.views[0], self._chooser):
+            widget.setVisible(len(surrogate.inputs) > 1)
         if shapley:
             self.inputs.set_options({int(index): surrogate.inputs[index].name for index in shapley.order})
-            self.caption.setText(f"{captions.BEESWARM} {captions.DEPENDENCE}")
-            self.views[0].show_chart(charts.beeswarm_chart(shapley, surrogate))
+            self.caption.setText(captions.effects(shapley))
+            self.views[0].show_chart(charts.beeswarm_chart(shapley, surrogate, self.lines))
             self._draw_dependence()
         else:
             self.inputs.set_options(())
             self.show_charts(NOT_YET)
 
     def _draw_dependence(self) -> None:
-        if self._evaluation and self._evaluation.shapley:
-            surrogate = self._evaluation.final.surrogate
-            self.views[1].show_chart(charts.dependence_chart(self._evaluation.shapley, surrogate, self.inputs.value()))
+        if self._shown and (shapley := self._shown[1].shapley):
+            surrogate = self._shown[1].final.surrogate
+            self.views[1].show_chart(charts.dependence_chart(shapley, surrogate, self.inputs.value()))
 
     def _follow_click(self, _: int, __: float, y: float) -> None:
         self.inputs.setCurrentIndex(int(np.clip(round(y), 0, self.inputs.count() - 1)))
@@ -116,7 +139,7 @@ class LearningPanel(ChartPanel):
     def __init__(self) -> None:
         super().__init__(2)
         self.answer = Label()
-        self.side_by_side.addWidget(Card("What would help", self.answer, None), 1)
+        self.side_by_side.addWidget(Card("What would help", Scrolled(column(self.answer, None))), 1)
 
     def draw(self, result: TargetResult, evaluation: Evaluation) -> None:
         if curve := evaluation.learning:
@@ -141,7 +164,7 @@ class DetailsPanel(Panel):
         self.other_formula = button("", lambda: self.picked.emit(self._other_formula), "link")
         self.parts = TextTable()
         made_of = Card("What it is made of", self.formula, row(self.other_formula, None), self.parts, None)
-        cards = row(made_of, Card("How it was chosen", self.story, None))
+        cards = row(made_of, Card("How it was chosen", Scrolled(column(self.story, None))))
         cards.setStretch(0, 3)
         cards.setStretch(1, 2)
         self.body.addLayout(cards)

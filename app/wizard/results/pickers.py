@@ -9,6 +9,8 @@ from app.widgets.text import Label
 from app.wizard.results.fitter import Fitter
 from core.study.modelling import TargetResult
 
+NARROWEST_CHOICE = 165
+
 
 class Pickers(QWidget):
     """Call `refresh` when the study changes. The choice of target shows only where there are several."""
@@ -21,8 +23,8 @@ class Pickers(QWidget):
         self.targets = Choice(on_change=lambda _: self.target_changed.emit())
         self.models = Choice(on_change=self.pick)
         self._target_label = Label("Target", wrap=False)
-        self.targets.setAccessibleName("Target")
-        self.models.setAccessibleName("Model to use")
+        for choice in (self.targets, self.models):
+            choice.setMinimumWidth(NARROWEST_CHOICE)
         self._offered: dict[Choice, list[str]] = {}
         self.setLayout(row(self._target_label, self.targets, "Model to use", self.models))
 

@@ -21,9 +21,9 @@ def axis_of(variable: Variable, limits: Limits | None = None) -> Axis:
 
 def curves_reach(target: TargetProfile) -> Limits:
     """The curves, and their intervals within the data. Outside it, those can be wide enough to flatten all else."""
-    values = [[target.prediction.low, target.prediction.high]]
+    values = [np.array([target.prediction.low, target.prediction.high])]
     for curve in target.curves:
-        values += [curve.predicted, curve.low[~curve.outside], curve.high[~curve.outside]]  # type: ignore[list-item]
+        values += [curve.predicted, curve.low[~curve.outside], curve.high[~curve.outside]]
     joined = np.concatenate(values)
     return float(joined.min()), float(joined.max())
 
@@ -56,7 +56,7 @@ def profile_grid(profile: Profile, most_columns: int = 4, reaches: Sequence[Limi
         curve = target.curves[place]
         drawn = _curve_layers(curve, profile.point[curve.input.header], target.prediction)
         charts.append(Chart(axis_of(curve.input), axes[number], drawn))
-    return Grid(tuple(charts), columns, share_y=True, cell_height=160)
+    return Grid(tuple(charts), columns, share_y=True, cell_height=155)
 
 
 def _curve_layers(curve: Curve, setting: float, here: Prediction) -> tuple[Layer, ...]:

@@ -7,17 +7,16 @@ import numpy as np
 from app.plots.chart import Chart
 from app.plots.view import ChartView
 from app.widgets.controls import Choice
-from app.widgets.layout import column, form, panel, row
+from app.widgets.layout import Scrolled, column, form, panel, row
 from app.widgets.page import Page
 from app.widgets.text import Label
 from app.wizard.results.found_rows import FoundRows
 from app.wizard.slot import Slot
 from app.wizard.use.charts import surface_chart
-from app.wizard.use.tab import Tab
+from app.wizard.use.tab import PROFILER_SETTINGS, Tab
 from core.arrays import Ints
 from core.models.surrogate import Surrogate
-from core.numbers import significant
-from core.prediction.point import Point, predict_point, why_outside
+from core.prediction.point import Point, predict_point, range_text, why_outside
 from core.prediction.surface import Surface, held_text, map_inputs, map_model, surface
 from core.study.modelling import Modelling
 from core.workers.tasks import Runner
@@ -31,14 +30,15 @@ class MapTab(Tab):
         self.target = Choice(on_change=lambda header: self.edit("Map another target", map_target=header))
         self.across, self.up = (Choice(on_change=partial(self._choose, axis)) for axis in (0, 1))
         for choice in (self.target, self.across, self.up):
-            choice.setFixedWidth(SIDE_WIDTH - 70)
+            choice.setFixedWidth(SIDE_WIDTH - 80)
         self.about, self.view, self.found = Label(role="muted"), ChartView(), FoundRows()
         self.view.selected.connect(self._find_rows)
         self.view.clicked.connect(self._move)
         self._fields = form(("Target", self.target), ("Across", self.across), ("Up", self.up))
-        side = panel(column(self._fields, self.about, None))
+        side = Scrolled(column(self._fields, self.about, None))
         side.setFixedWidth(SIDE_WIDTH)
-        self.setLayout(column(row(side, self.view), self.found))
+        self._content = panel(row(side, self.view))
+        self.setLayout(column(self._content, self.found))
         self._drawn: tuple[object, ...] = ()
         self._shown: Surface | None = None
 
@@ -46,11 +46,16 @@ class MapTab(Tab):
     def _model(self) -> Surrogate:
         return map_model(self.surrogates, self.use.map_target)
 
+    @property
+    def relies_on(self) -> list[Surrogate]:
+        return [self._model]
+
     def refresh(self) -> None:
         model, point = self._model, self.point
         self._fields.setRowVisible(0, len(self.surrogates) > 1)
         self.target.set_options({each.target.header: each.target.label for each in self.surrogates})
         self.target.set_value(model.target.header)
+        self._content.setVisible(len(model.inputs) > 1)
         if len(model.inputs) < 2:
             self._show(None, None)
             self.page.set_headline("A map needs two inputs, and this model has one.", "The profiler shows all of it.")
@@ -96,12 +101,12 @@ class MapTab(Tab):
 
     def _describe(self, shown: Surface) -> None:
         model, inside = self._model, shown.predicted[~shown.outside]
-        here, names = predict_point(model, shown.point), f"{shown.across.name} and {shown.up.name}"
+        here, held = predict_point(model, shown.point), held_text(model, shown, PROFILER_SETTINGS)
         if len(inside):
-            ends = f"{significant(inside.min())} to {significant(inside.max())} {shown.target.unit}".strip()
-            self.page.set_headline(f"Over {names}, {shown.target.name} runs from {ends}.", held_text(model, shown))
+            ends = range_text(shown.target, inside.min(), inside.max())
+            self.page.set_headline(f"Over this map, {shown.target.name} runs from {ends}.", held)
         else:
-            self.page.set_headline("All of this map is outside the data.", held_text(model, shown))
+            self.page.set_headline("All of this map is outside the data.", held)
         self.about.setText(
             f"At the diamond: {here.value_text} (90% interval {here.interval_text}). "
             f"{why_outside([model], shown.point) if here.outside else ''}\n\n"

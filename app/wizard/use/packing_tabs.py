@@ -10,19 +10,22 @@ from app.widgets.controls import Choice
 from app.widgets.layout import Card, column, form, row
 from app.widgets.messages import Messages
 from app.widgets.page import Page
-from app.widgets.table import Column, DataTable
+from app.widgets.table import Column
 from app.widgets.text import Label
+from app.widgets.text_table import TextTable
 from app.widgets.typed import NumberField, number_or_none
 from app.wizard.slot import Slot
 from app.wizard.use.size_table import SizeTable
-from app.wizard.use.tab import Tab
+from app.wizard.use.tab import PROFILER_SETTINGS, Tab
 from app.wizard.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
 from core.errors import InputError
 from core.granular.packing import Bed, Vessel
+from core.models.surrogate import Surrogate
 from core.prediction.filling import estimate_fill, packing_model
 from core.prediction.point import settings_text
 
-SHAPES = {"cylinder": "Upright cylinder", "box": "Box", "volume": "Any shape, by volume"}
+CHOICE_WIDTH, NARROWEST_SIZES = 144, 232
+SHAPES = {"cylinder": "Upright cylinder", "box": "Box", "volume": "Any, by volume"}
 DIMENSIONS = {"cylinder": ("width", "level"), "box": ("width", "length", "level"), "volume": ("volume",)}
 FIELDS = {
     "width": "Width [mm]",
@@ -39,12 +42,13 @@ class Calculator(Tab):
     def __init__(self, page: Page, slot: Slot, part: str) -> None:
         super().__init__(page, slot)
         self._part = part
-        self.messages, self.results = Messages(), DataTable()
+        self.messages, self.results = Messages(), TextTable()
         self.results.setAccessibleName("Result")
         self.sizes = SizeTable(lambda classes: self.change(classes=classes), partial(self.messages.set, "typed"))
 
     def arrange(self, title: str, fields: QFormLayout, about_sizes: str, *size_options: Any) -> None:
         sizes = Card("Size classes", Label(about_sizes, "muted"), *size_options, self.sizes)
+        sizes.setMinimumWidth(NARROWEST_SIZES)
         cards = row(Card(title, fields, None), sizes, Card("Result", self.results))
         for place, share in enumerate((0, 2, 3)):
             cards.setStretch(place, share)
@@ -81,6 +85,10 @@ class BedTab(Calculator):
             "Type each size and how many spheres have it.",
         )
 
+    @property
+    def relies_on(self) -> list[Surrogate]:
+        return []
+
     def refresh(self) -> None:
         bed: Bed = self.use.bed
         self.volume.set_value(bed.volume)
@@ -97,7 +105,6 @@ class VesselTab(Calculator):
     def __init__(self, page: Page, slot: Slot) -> None:
         super().__init__(page, slot, "vessel")
         self.target = Choice(on_change=lambda header: self.edit("Choose the packing model", packing_target=header))
-        self.target.setMaximumWidth(200)
         self.shape = Choice(SHAPES, lambda shape: self.change(shape=shape))
         self.shares = Choice(
             {"mass": "Shares by mass", "number": "Shares by number"}, lambda by: self.change(shares=by)
@@ -107,12 +114,22 @@ class VesselTab(Calculator):
             name: self.number_field(name, label, "for the mass" * (name == "density")) for name, label in FIELDS.items()
         }
         named = [(FIELDS[name], field) for name, field in self.fields.items()]
-        self._form = form(("Packing fraction from", self.target), ("Shape", self.shape), *named)
-        about = "Type each size and its share. Leave this empty if the particle size is one of the model's inputs."
+        for choice in (self.target, self.shape):
+            choice.setFixedWidth(CHOICE_WIDTH)
+        self._form = form(("Packing model", self.target), ("Shape", self.shape), *named)
+        about = "Not needed if the size is an input."
         self.arrange("Vessel", self._form, about, row(self.shares, None))
 
+    @property
+    def _model(self) -> Surrogate | None:
+        return packing_model(self.surrogates, self.use.packing_target)
+
+    @property
+    def relies_on(self) -> list[Surrogate]:
+        return [self._model] if self._model else []
+
     def refresh(self) -> None:
-        vessel, model = self.use.vessel, packing_model(self.surrogates, self.use.packing_target)
+        vessel, model = self.use.vessel, self._model
         targets = {each.target.header: each.target.label for each in self.surrogates}
         self.target.set_options(targets if model else {"": "Choose a target…"} | targets)
         self.target.set_value(model.target.header if model else "")
@@ -128,7 +145,7 @@ class VesselTab(Calculator):
         except InputError as error:
             self.show_result(question, str(error), [])
             return
-        at = f"At the profiler's settings: {settings_text(model.inputs, self.point)}."
+        at = f"At {settings_text(model.inputs, self.point, PROFILER_SETTINGS)}."
         self.show_result(fill_sentence(estimate), at, fill_facts(estimate))
         self.messages.set("warnings", " ".join(estimate.warnings), "warning")
         self.messages.set("notes", " ".join(estimate.notes), "info")

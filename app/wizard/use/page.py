@@ -53,11 +53,13 @@ class UsePage(Page):
     def refresh(self) -> None:
         modelling, tab = self.slot.modelling, self.tabs.currentWidget()
         self.tabs.setVisible(bool(modelling.surrogates))
-        self.messages.set("poor", " ".join(modelling.poor_model_warnings), "warning")
+        assert isinstance(tab, Tab)
+        relied_on = tab.relies_on if modelling.surrogates else ()
+        self.messages.set("poor", " ".join(modelling.doubts_about(relied_on)), "warning")
         if not modelling.surrogates:
             state = "The models are out of date." if modelling.out_of_date else "There is no model yet."
             self.set_headline(state, "Go to Evaluate, which fits what is missing.")
-        elif isinstance(tab, Tab):
+        else:
             tab.refresh()
 
     def _change_tab(self) -> None:

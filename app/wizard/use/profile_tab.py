@@ -5,13 +5,15 @@ from app.widgets.page import Page
 from app.wizard.slot import Slot
 from app.wizard.use.profiler import Profiler
 from app.wizard.use.tab import Tab
+from core.prediction.columns import inputs_of
+from core.prediction.point import Point, settings_of
 
 
 class ProfileTab(Tab):
     def __init__(self, page: Page, slot: Slot) -> None:
         super().__init__(page, slot)
         self.profiler = Profiler()
-        self.profiler.moved.connect(self.move_to)
+        self.profiler.moved.connect(self._keep)
         self.setLayout(column(self.profiler))
 
     def refresh(self) -> None:
@@ -21,3 +23,7 @@ class ProfileTab(Tab):
             "What if? Drag across any chart to change that input, and see everything else follow.",
             "Each curve moves one input and holds the others. Nine new runs in ten should fall inside the band.",
         )
+
+    def _keep(self, point: Point) -> None:
+        if point != self.point:
+            self.edit("Change the settings", point=settings_of(inputs_of(self.surrogates), point))

@@ -23,8 +23,10 @@ from core.prediction.point import Point, data_range, point_of, pointed_at, stepp
 from core.prediction.profile import Limits, Profile, profile, reach, sweep_limits
 from core.tables.dataset import Variable
 
-SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 290, 108, 170
+SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 290, 108, 155
 KEY_STEPS = 8
+MOST_IN_TABLE_ORDER = 8
+"""Of more inputs, the strongest come first."""
 
 
 class Profiler(QWidget):
@@ -44,6 +46,8 @@ class Profiler(QWidget):
         self.reset_button = button("Typical settings", self._reset, "link")
         self._limits: dict[str, Limits] = {}
         self._reaches: list[Limits] = []
+        self._names: list[Label] = []
+        self._order: list[int] = []
         self.work = Latest(self._show, self)
         self._results, self._settings = column(), QGridLayout()
         self._results.setSpacing(1)
@@ -69,9 +73,8 @@ class Profiler(QWidget):
                 self._results.addWidget(label)
             interval.setContentsMargins(0, 0, 0, 6)
         self.fields = {each.header: self._field(each) for each in inputs_of(surrogates)}
-        for number, each in enumerate(inputs_of(surrogates)):
-            self._settings.addWidget(ElidedLabel(each.label), number, 0)
-            self._settings.addWidget(self.fields[each.header], number, 1)
+        self._names = [ElidedLabel(each.label) for each in inputs_of(surrogates)]
+        self._arrange(list(range(len(self.fields))))
         self.set_point({})
 
     def set_point(self, point: Mapping[str, float]) -> None:
@@ -85,6 +88,13 @@ class Profiler(QWidget):
     @called_by_qt
     def resizeEvent(self, _: QEvent) -> None:
         self._draw()
+
+    def _arrange(self, order: list[int]) -> None:
+        self._order, fields = order, list(self.fields.values())
+        for line, place in enumerate(order):
+            for side, widget in enumerate((self._names[place], fields[place])):
+                self._settings.removeWidget(widget)
+                self._settings.addWidget(widget, line, side)
 
     def _field(self, variable: Variable) -> NumberField | Choice:
         field: NumberField | Choice
@@ -134,7 +144,10 @@ class Profiler(QWidget):
         self.work.request(partial(_profile, self.surrogates, self.point, self._limits, self._reaches))
 
     def _show(self, result: tuple[Profile, list[Limits]]) -> None:
-        self.profile, reaches = result
+        found, reaches = result
+        if self.profile is None and len(self.fields) > MOST_IN_TABLE_ORDER:
+            self._arrange(found.by_strength)
+        self.profile = found.only(self._order)
         # The scales only grow, so that it is the curves that are seen to move.
         self._reaches = [
             (min(low, now[0]), max(high, now[1]))

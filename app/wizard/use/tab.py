@@ -1,5 +1,6 @@
 """What the tabs of the Use page have in common."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 from app.widgets.page import Page
 from app.wizard.slot import Slot
 from core.models.surrogate import Surrogate
-from core.prediction.columns import inputs_of
-from core.prediction.point import Point, point_of, settings_of
+from core.prediction.point import Point, point_of
 from core.prediction.use import Use
+
+PROFILER_SETTINGS = "the profiler's settings"
 
 
 class Tab(QWidget):
@@ -30,12 +32,13 @@ class Tab(QWidget):
         return self.slot.modelling.surrogates
 
     @property
+    def relies_on(self) -> Sequence[Surrogate]:
+        """The models behind what the tab shows."""
+        return self.surrogates
+
+    @property
     def point(self) -> Point:
         return point_of(self.surrogates, self.use.point)
 
     def edit(self, description: str, **fields: Any) -> None:
         self.slot.edit(description, use=replace(self.use, **fields))
-
-    def move_to(self, point: Point) -> None:
-        if point != self.point:
-            self.edit("Change the settings", point=settings_of(inputs_of(self.surrogates), point))

@@ -1,7 +1,7 @@
 """The worksheet that predicts typed rows with live formulae."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
@@ -22,17 +22,26 @@ OUT_OF_RANGE = "An input is outside the range of the data"
 FILLED = "A missing input was given a typical value"
 
 
-def why_no_formulae(surrogate: Surrogate) -> str:
-    """Empty if the model can be written as formulae."""
+class _Row(NamedTuple):
+    """The formulae of one row."""
+
+    headers: list[str]
+    shown: list[str]
+    working: Working
+    lists: dict[str, str]
+    """For each input that has categories, the range that lists them."""
+
+
+def why_no_formulae(*surrogates: Surrogate) -> str:
+    """Empty if the models can be written as formulae, on one sheet."""
     try:
-        predictor_cell(Working(0), surrogate.predictor, [f"A{ROW}"] * len(surrogate.inputs))
+        _row(surrogates)
     except NoFormulae as reason:
         return str(reason)
     return ""
 
 
-def add_calculator(workbook: Any, surrogates: Sequence[Surrogate]) -> None:
-    """The inputs, the predictions and a note come first. The working follows in the same rows, folded away."""
+def _row(surrogates: Sequence[Surrogate]) -> _Row:
     inputs = surrogates[0].inputs
     typed = [f"{xl_col_to_name(column)}{ROW}" for column in range(len(inputs))]
     headers = [*(each.header for each in inputs), *(column_names(s.target, surrogates)[0] for s in surrogates), "note"]
@@ -48,8 +57,13 @@ def add_calculator(workbook: Any, surrogates: Sequence[Surrogate]) -> None:
     shown = [f'IF(OR({given}=0,{understood}<{given}),"",{cell})' for cell in cells]
     doubts = f'IF({beyond}>0,"{OUT_OF_RANGE}",IF({given}<{len(inputs)},"{FILLED}",""))'
     shown.append(f'IF({given}=0,"",IF({understood}<{given},"{UNREADABLE}",{doubts}))')
+    return _Row(headers, shown, working, lists)
 
-    examples = surrogates[0].domain.x[:EXAMPLE_ROWS]
+
+def add_predict_sheet(workbook: Any, surrogates: Sequence[Surrogate]) -> None:
+    """The inputs, the predictions and a note come first. The working follows in the same rows, folded away."""
+    headers, shown, working, lists = _row(surrogates)
+    inputs, examples = surrogates[0].inputs, surrogates[0].domain.x[:EXAMPLE_ROWS]
     sheet = add_sheet(workbook, SHEET, [*headers, "", *(step.label for step in working.steps)], [])
     _write_inputs(workbook, sheet, inputs, examples, lists)
     known = [each.predict(examples).tolist() for each in surrogates]

@@ -25,9 +25,9 @@ def best_with_formulae(benchmark: Benchmark) -> str | None:
 def stand_ins(modelling: Modelling) -> dict[str, str | None]:
     """For each target whose model has no formulae: the best on its leaderboard that has."""
     return {
-        target: best_with_formulae(modelling.results[target].benchmark)
-        for target in modelling.targets
-        if (evaluation := modelling.evaluation(target)) and why_no_formulae(evaluation.final.surrogate)
+        result.target.header: best_with_formulae(result.benchmark)
+        for result, evaluation in modelling.tested
+        if why_no_formulae(evaluation.final.surrogate)
     }
 
 

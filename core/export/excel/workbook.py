@@ -7,10 +7,12 @@ from typing import Any, BinaryIO
 import numpy as np
 import xlsxwriter
 
-from core.export.excel.predict_sheet import LIVE_ROWS, SHEET, add_calculator, why_no_formulae
+from core.export.excel.predict_sheet import LIVE_ROWS, SHEET, add_predict_sheet, why_no_formulae
 from core.export.excel.stand_ins import NONE_COMPARED, best_with_formulae
+from core.models.surrogate import Surrogate
 from core.prediction.columns import PredictedTable, column_names, predicted_columns
 from core.study.modelling import Evaluation, Modelling, TargetResult
+from core.tables.cleaning.findings import unconfirmed_inputs
 from core.tables.derived import with_derived
 from core.tables.writing import add_sheet
 from core.version import VERSION
@@ -20,11 +22,8 @@ Results = list[tuple[TargetResult, Evaluation]]
 
 def write_results(modelling: Modelling, file: BinaryIO) -> tuple[str, ...]:
     """Returns a sentence for each model that has no formulae."""
-    surrogates = modelling.require_surrogates()
-    results = [(r, e) for t in modelling.targets if (r := modelling.result(t)) and (e := modelling.evaluation(t))]
-    reasons = [why_no_formulae(surrogate) for surrogate in surrogates]
-    live = [surrogate for surrogate, reason in zip(surrogates, reasons, strict=True) if not reason]
-    notes = tuple(_lacking(*pair, reason) for pair, reason in zip(results, reasons, strict=True) if reason)
+    results = modelling.tested
+    live, notes = _sort_by_formulae(results)
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
         summary = add_sheet(workbook, "Summary", ["Grainfit", VERSION], _summary(modelling, results, bool(live), notes))
@@ -37,9 +36,24 @@ def write_results(modelling: Modelling, file: BinaryIO) -> tuple[str, ...]:
                 0, 1, 26
             )
         if live:
-            add_calculator(workbook, live)
+            add_predict_sheet(workbook, live)
     file.write(content.getvalue())
     return notes
+
+
+def _sort_by_formulae(results: Results) -> tuple[list[Surrogate], tuple[str, ...]]:
+    """The models that get formulae, and a sentence for each of the others."""
+    live: list[Surrogate] = []
+    notes = []
+    for result, evaluation in results:
+        surrogate = evaluation.final.surrogate
+        if reason := why_no_formulae(surrogate):
+            notes.append(_lacking(result, evaluation, reason))
+        elif live and why_no_formulae(*live, surrogate):
+            notes.append(f"The formulae of '{result.target.header}' do not fit beside the others. Model it alone.")
+        else:
+            live.append(surrogate)
+    return live, tuple(notes)
 
 
 def _lacking(result: TargetResult, evaluation: Evaluation, reason: str) -> str:
@@ -58,7 +72,9 @@ def _summary(modelling: Modelling, results: Results, live: bool, notes: tuple[st
         yield from (["Target", result.target.label], ["Model", final.surrogate.model], ["Verdict", verdict.headline])
         yield from (["R²", final.expected.r2], ["MAE", final.expected.mae], ["RMSE", final.expected.rmse])
         yield ["Scores", verdict.evidence]
-        yield from (["Caution", caution] for caution in verdict.cautions)
+        yield from (
+            ["Caution", caution] for caution in (*verdict.cautions, unconfirmed_inputs(modelling.choices)) if caution
+        )
         yield []
     yield [
         "Runs sheet",

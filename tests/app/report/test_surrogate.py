@@ -1,16 +1,20 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from app.report import surrogate
+from app.report import surrogate, use
 from app.report.blocks import Bullets, Figure, KeyFigures, Paragraph, Table
 from app.wizard.results.captions import making
 from core.benchmark.results import Absence, Part
+from core.granular.packing import Vessel
 from core.study import modelling_steps
 from core.study.study import Study
+from core.tables.cleaning.findings import unconfirmed_inputs
 from core.workers.tasks import Runner
 from tests.app.wizard.runs import ANGLE, FEW, MASS, modelling_of, write_runs
 from tests.core.benchmark.test_verdict import scored
+from tests.core.prediction.beds import fitted
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +42,10 @@ def test_the_first_page_says_what_each_model_is_good_for(tested):
     blocks = surrogate.summary(Study(tested))
     angle, mass = of_kind(blocks, Bullets)
     assert "stand in for new runs" in angle.items[0] and "confirm those with a run" in mass.items[0]
-    rmse = dict(of_kind(blocks, KeyFigures)[0].figures)["RMSE"]
+    plain, angles = dict(of_kind(blocks, KeyFigures)[0].figures), tested.dataset(ANGLE).y
+    assert f"to within {plain['9 in 10 predictions'].removeprefix('± ')} in 9 of 10" in words(blocks)
+    assert (plain["Verdict"], plain["Range of the runs"]) == ("Good", f"{angles.min():.0f} to {angles.max():.0f} deg")
+    rmse = dict(of_kind(surrogate.chapter(Study(tested)), KeyFigures)[0].figures)["RMSE"]
     assert float(rmse.removesuffix(" deg")) == pytest.approx(tested.evaluation(ANGLE).final.test.rmse, rel=0.01)
     assert "From 80 runs in a.csv" in words(blocks)
 
@@ -46,7 +53,22 @@ def test_the_first_page_says_what_each_model_is_good_for(tested):
 def test_many_targets_get_a_line_each(tested, monkeypatch):
     monkeypatch.setattr(surrogate, "MOST_TARGETS_IN_FULL", 1)
     (table,) = of_kind(surrogate.summary(Study(tested)), Table)
-    assert [(row[0], row[2][:4]) for row in table.rows] == [("angle", "Good"), ("mass", "Fair")]
+    assert [(row[0], row[1][:4]) for row in table.rows] == [("angle", "Good"), ("mass", "Fair")]
+    assert "Fair: Use the model to see trends" in words(surrogate.summary(Study(tested)))
+
+
+def test_a_doubt_about_the_inputs_reaches_the_manager(tested):
+    doubted = replace(tested, choices=replace(tested.choices, doubts=("friction",)))
+    assert unconfirmed_inputs(doubted.choices) in words(surrogate.summary(Study(doubted)))
+    assert "'friction'" in words(surrogate.summary(Study(doubted)))
+
+
+def test_a_vessel_filled_from_a_poor_model_says_so_on_the_first_page():
+    x, noise = np.random.default_rng(0).uniform(size=(2, 30))
+    modelling = fitted({"d50 [mm]": 2 + x, "porosity": 0.3 + noise / 5}, ("porosity",))
+    study = Study(replace(modelling, use=replace(modelling.use, vessel=Vessel("volume", volume=1000))))
+    assert "For 1000 cm³" in words(use.summary(study)) and "poor" in words(use.summary(study))
+    assert not use.overview(study)
 
 
 def test_a_second_look_at_the_test_set_reaches_the_manager(tested):

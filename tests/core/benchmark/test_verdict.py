@@ -65,6 +65,7 @@ def test_a_lucky_test_set_does_not_raise_the_grade():
     lucky = Score(0.99, 0.1, 0.1)
     verdict = judge(benchmark, replace(final, expected=lucky, test=lucky), *ACTUALS)
     assert verdict.grade == "poor" and "Plan with the larger" in verdict.cautions[0]
+    assert verdict.r2 == 0.3 and verdict.evidence.endswith("cross-validation, which gave a lower R² of 0.300.")
     assert error_bound(benchmark, replace(final, predicted=ERRORS / 5, expected=lucky), *ACTUALS) == pytest.approx(0.91)
 
 

@@ -107,6 +107,7 @@ def test_a_vessel_is_filled_with_the_size_that_the_model_is_set_to(models):
     [
         (0, Variable("", "porosity"), 1 - packing(3, 0.5)),
         (0, Variable("", "void ratio"), 1 / (1 + packing(3, 0.5))),
+        (0, Variable("", "solids fraction", "m³/m3"), packing(3, 0.5)),
         (1, Variable("", "solids fraction", "%"), time(3, 0.5) / 100),
     ],
 )
@@ -120,5 +121,7 @@ def test_no_vessel_is_filled_from_another_quantity_or_another_powder(models):
     assert packing_model(models[1:]) is None
     with pytest.raises(InputError, match="no packing fraction"):
         estimate_fill(packing_model(models, TIME), CENTRE, LITRE)
+    with pytest.raises(InputError, match="no packing fraction"):
+        estimate_fill(replace(models[0], target=Variable("", "packing density", "g/cm³")), CENTRE, LITRE)
     with pytest.raises(InputError, match=r"set to particles of 3\.00 mm"):
         estimate_fill(models[0], CENTRE, replace(LITRE, classes=(SizeClass(0.1, 1),)))

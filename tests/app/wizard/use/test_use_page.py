@@ -254,6 +254,8 @@ def test_a_poor_model_is_called_poor_where_it_is_used(page, session, open_tab):
     )
     open_tab(page.predict)
     assert "poor" in page.messages.text("poor")
+    open_tab(page.bed)
+    assert not page.messages.text("poor")
 
 
 def test_reading_options_settle_an_ambiguous_file(page, open_tab, qtbot, click, answers, settle, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 from core.export.excel import predict_sheet
-from core.export.excel.predict_sheet import FILLED, OUT_OF_RANGE, SHEET, UNREADABLE, add_calculator, why_no_formulae
+from core.export.excel.predict_sheet import FILLED, OUT_OF_RANGE, SHEET, UNREADABLE, add_predict_sheet, why_no_formulae
 from core.models import forms
 from core.tables.formula import FUNCTIONS
 from tests.core.export.models import INPUTS, NEW_ROWS, as_typed, every_model, fitted, recalculated
@@ -43,7 +43,7 @@ def workbook(tmp_path_factory):
     typed = [*as_typed(NEW_ROWS), *ODD_ROWS]
     with pytest.MonkeyPatch.context() as patch, xlsxwriter.Workbook(path) as book:
         patch.setattr(predict_sheet, "LIVE_ROWS", len(typed) + 1)
-        add_calculator(book, list(models().values()))
+        add_predict_sheet(book, list(models().values()))
     book = openpyxl.load_workbook(path)
     for row, cells in enumerate(typed, start=2):
         for column, value in enumerate(cells, start=1):

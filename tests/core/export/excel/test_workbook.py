@@ -8,6 +8,7 @@ import pytest
 from app.cli.dispatch import dispatch
 from core.benchmark.settings import BenchmarkSettings
 from core.errors import InputError
+from core.export.excel import working_cells
 from core.export.excel.stand_ins import with_formulae
 from core.export.formats import export_models
 from core.study.file import save_study
@@ -67,6 +68,17 @@ def test_results_with_formulae_for_the_model_that_has_them(modelling, tmp_path, 
         np.testing.assert_allclose(written, surrogate.interval(x), atol=1e-12)
     stored = openpyxl.load_workbook(tmp_path / "out.xlsx", data_only=True)["Predict"]["C2"].value
     assert stored == pytest.approx(runs['a"b predicted'][0])
+
+
+def test_models_that_fit_a_sheet_only_one_at_a_time_do_not_stop_the_export(modelling, tmp_path, monkeypatch):
+    both = with_formulae(modelling, Runner())
+    export_models(modelling, tmp_path / "one.xlsx")
+    monkeypatch.setattr(
+        working_cells, "MOST_COLUMNS", openpyxl.load_workbook(tmp_path / "one.xlsx")["Predict"].max_column
+    )
+    (note,) = export_models(both, tmp_path / "two.xlsx")
+    assert "'step [mm]' do not fit beside the others" in note
+    assert next(openpyxl.load_workbook(tmp_path / "two.xlsx")["Predict"].values)[2:4] == ('a"b predicted', "note")
 
 
 def test_a_refused_export_leaves_the_file_alone(modelling, tmp_path):
