@@ -1,12 +1,10 @@
 """A table of results, for the window, the command line and the report alike."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from core.numbers import significant
-
-SMALLEST_P = 0.0001
 
 
 @dataclass(frozen=True)
@@ -15,15 +13,17 @@ class Tabulation:
     legend: str
     headers: tuple[str, ...]
     rows: Sequence[Sequence[str | int | float]]
+    """Numbers stay numbers, so that the table sorts."""
     digits: int = 4
+    formats: Mapping[str, Callable[[float], str]] = field(default_factory=dict)
+    """By header, for columns that significant digits do not suit."""
+    bold_rows: Collection[int] = ()
 
     def text(self, row: int, column: int) -> str:
-        value = self.rows[row][column]
-        if not isinstance(value, float) or math.isnan(value):
-            return "" if isinstance(value, float) else str(value)
-        if self.headers[column] == "p":
-            return f"< {SMALLEST_P}" if value < SMALLEST_P else f"{value:.4f}"
-        return f"{value:.1f}" if self.headers[column] == "Contribution [%]" else significant(value, self.digits)
+        value, own = self.rows[row][column], self.formats.get(self.headers[column])
+        if not isinstance(value, float):
+            return str(value)
+        return own(value) if own and not math.isnan(value) else significant(value, self.digits)
 
     @property
     def texts(self) -> list[list[str]]:

@@ -34,7 +34,10 @@ def run(arguments: argparse.Namespace) -> Output:
     path = Path(arguments.factors)
     if path.resolve() == arguments.out.resolve():
         raise InputError("The run sheet would replace the table of factors. Give --out another name.")
-    start = VIBRATING_SCREEN if arguments.factors == TEMPLATE else DesignSettings(read_factors(path))
+    start, note = VIBRATING_SCREEN, ""
+    if arguments.factors != TEMPLATE:
+        factors, note = read_factors(path)
+        start = DesignSettings(factors)
     settings = replace(
         start,
         kind=kind,
@@ -45,12 +48,13 @@ def run(arguments: argparse.Namespace) -> Output:
     )
     sheet = make_run_sheet(settings)
     write_run_sheet(sheet, arguments.out)
+    notes = [*sheet.notes, *filter(None, [note])]
     data = {
         "kind": kind,
         "design": sheet.title,
         "runs": len(sheet.x),
         "factors": [factor.header for factor in sheet.factors],
-        "notes": sheet.notes,
+        "notes": notes,
         "out": str(arguments.out),
     }
-    return Output(data, [f"{sheet.title}: {counted(len(sheet.x), 'run')}, written to {arguments.out}.", *sheet.notes])
+    return Output(data, [f"{sheet.title}: {counted(len(sheet.x), 'run')}, written to {arguments.out}.", *notes])

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from app.optimiser.design.calculators import CalculatorDialog
 from app.optimiser.design.factor_table import FactorTable
-from app.shell.routing import TABLES
+from app.optimiser.parts import SHEET_FILES, TABLE_FILES
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.dialogs import ask_open, ask_open_many, ask_save
@@ -26,7 +26,6 @@ from core.experiments.plan import DesignSettings, FactorRow, RunSheet
 from core.numbers import counted
 from core.tables.cells import number_text
 
-TABLE_FILES = f"{TABLES};;All files (*)"
 JOB = "design.sheet"
 
 
@@ -182,13 +181,16 @@ class DesignPage(Page):
 
     def _open_list(self) -> None:
         if path := ask_open(self, "Open a list of factors", TABLE_FILES):
-            self.run("design.list", lambda _: read_factors(path), self._set_factors, "Reading…")
+            self.run("design.list", lambda _: read_factors(path), lambda read: self._take_list(*read), "Reading…")
+
+    def _take_list(self, factors: tuple[FactorRow, ...], note: str) -> None:
+        self._set_factors(factors)
+        self.messages.set("design.list", note, "info")
 
     def _save(self) -> None:
-        filters = "Excel workbook (*.xlsx);;CSV (*.csv)"
         self._finish_typing()
         design, sheet = self._design, self._sheet
-        if path := ask_save(self, "Save the run sheet", "run sheet.xlsx", filters):
+        if path := ask_save(self, "Save the run sheet", "run sheet.xlsx", SHEET_FILES):
             self.run(
                 "design.save",
                 lambda _: write_run_sheet(sheet or make_run_sheet(design), path),
@@ -201,7 +203,7 @@ class DesignPage(Page):
             self.results_chosen.emit(paths)
 
     def _show_calculators(self) -> None:
-        self.calculators = self.calculators or CalculatorDialog(self.session, self, TABLE_FILES)
+        self.calculators = self.calculators or CalculatorDialog(self.session, self)
         self.calculators.show()
 
 

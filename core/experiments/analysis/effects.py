@@ -8,9 +8,11 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.experiments.analysis.anova import Anova, Source, analyse_variance, crossable, least_squares, products
-from core.experiments.analysis.terms import Term, choose_terms, entangled, is_balanced, runs_of_the_design
+from core.experiments.analysis.strays import runs_of_the_design
+from core.experiments.analysis.terms import Term, choose_terms, entangled, is_orthogonal
+from core.experiments.design.factors import settable
 from core.experiments.plan import EffectsSettings
-from core.numbers import counted, significant
+from core.numbers import counted, with_unit
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
@@ -43,8 +45,10 @@ class FactorEffect:
     def level_names(self) -> tuple[str, ...]:
         if self.variable.categories:
             return tuple(self.variable.categories[int(level)] for level in self.term.levels)
-        exact = self.term.level_of_run is not None
-        return tuple(f"{level:.10g}" if exact else significant(level, 4) for level in self.term.levels)
+        levels = self.term.levels
+        if self.term.level_of_run is None:
+            levels = settable(np.linspace(0, 1, len(levels)), levels[0], levels[-1], steps=2)
+        return tuple(f"{level:.10g}" for level in levels)
 
     @property
     def highest_at(self) -> str:
@@ -68,7 +72,7 @@ class Effects:
     @property
     def summary(self) -> str:
         first = self.factors[0]
-        span = f"{significant(first.range)} {'points' if self.target.unit == '%' else self.target.unit}".strip()
+        span = with_unit(first.range, "points" if self.target.unit == "%" else self.target.unit)
         unit = f" {first.variable.unit}" if first.variable.unit else ""
         finding = (
             f"What moves {self.target.name} most is {first.variable.name}: by {span}, "
@@ -104,7 +108,7 @@ class Effects:
 def analyse_effects(table: Table, choices: Choices, target: str, settings: EffectsSettings) -> Effects:
     dataset = build_dataset(table, choices, target)
     variables, x, y, notes = _usable_runs(dataset, table.row_count)
-    balanced = is_balanced(variables, x)
+    balanced = is_orthogonal(variables, x)
     terms = choose_terms(variables, x)
     fit = least_squares([term.at_runs for term in terms], y)
     means = [fit.constant + term.at_levels @ slopes for term, slopes in zip(terms, fit.coefficients, strict=True)]
@@ -121,20 +125,29 @@ def analyse_effects(table: Table, choices: Choices, target: str, settings: Effec
         factors.append(
             FactorEffect(terms[index], level_means, sums, runs, fit.sums_of_squares[index], tests.get(index))
         )
+    notes += _how_analysed(factors, balanced)
+    return Effects(dataset.target, y, balanced, tuple(factors), anova, tuple(notes))
+
+
+def _how_analysed(factors: Sequence[FactorEffect], balanced: bool) -> list[str]:
+    terms, notes = [factor.term for factor in factors], []
     if not balanced:
         notes.append(
-            "The runs are not balanced, so plain level means would mislead. Each factor's means and sum of squares "
-            "are adjusted for the other factors, and the contributions need not add up to 100%."
+            "The runs are not balanced, so each factor's means are adjusted for the other factors, "
+            "and the contributions need not add up to 100%."
         )
-    if curves := [term.variable.name for term in terms if term.is_curve]:
-        notes.append(f"For {quoted(curves, 4)}, the runs cannot give each value its own mean, so a curve is fitted.")
+    for bends, shape in ((True, "a curve"), (False, "a straight line, which would miss a peak")):
+        if names := [t.variable.name for t in terms if t.is_curve and (t.at_runs.shape[1] > 1) == bends]:
+            which = "every factor" if len(names) == len(terms) > 1 else quoted(names, 3)
+            verb = "are each" if 1 < len(names) < len(terms) else "is"
+            notes.append(f"With too few runs for a mean at each value, {which} {verb} fitted as {shape}.")
     if close := [term.variable.name for term, flag in zip(terms, entangled(terms), strict=True) if flag]:
         notes.append(f"Other factors move almost in step with {quoted(close, 4)}, so those ranges are rough.")
     if pooled := [factor.variable.name for factor in factors if factor.test is None]:
         notes.append(
             f"The error includes {quoted(pooled)}. Pooling the weakest makes the rest look surer than they are."
         )
-    return Effects(dataset.target, y, balanced, tuple(factors), anova, tuple(notes))
+    return notes
 
 
 def _usable_runs(dataset: Dataset, table_rows: int) -> tuple[Sequence[Variable], Floats, Floats, list[str]]:
@@ -156,7 +169,7 @@ def _usable_runs(dataset: Dataset, table_rows: int) -> tuple[Sequence[Variable],
         "without a result": table_rows - len(dataset.y),
         "that you excluded": int(dataset.excluded.sum()),
         "with a factor's value missing": int((kept & ~complete).sum()),
-        "off the levels of the balanced design": int((~designed).sum()),
+        "off the levels of the design": int((~designed).sum()),
     }
     notes = [f"Left out: {counted(count, 'run')} {reason}." for reason, count in left_out.items() if count]
     if not varies.all():

@@ -1,13 +1,14 @@
 """Range analysis and ANOVA laid out as tables, for the window, the command line and the report alike."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from core.experiments.analysis.anova import Source
-from core.experiments.analysis.effects import Effects
+from core.experiments.analysis.effects import SIGNIFICANCE, Effects
 from core.tabulation import Tabulation
 
+SMALLEST_P = 0.0001
 MOST_LEVELS_ACROSS = 6
 
 
@@ -72,7 +73,13 @@ def pair_table(effects: Effects, most: int | None = None) -> Tabulation:
     return _sources("Interactions", legend, list(effects.anova.pairs.values())[:most])
 
 
-def _sources(title: str, legend: str, sources: Iterable[Source]) -> Tabulation:
+def _sources(title: str, legend: str, sources: Sequence[Source]) -> Tabulation:
     headers = ("Source", "Contribution [%]", "p", "F", "Sum of squares", "DF", "Mean square")
     rows = [(s.name, s.contribution, s.p, s.f, s.sum_of_squares, s.freedom, s.mean_square) for s in sources]
-    return Tabulation(title, legend, headers, rows)
+    formats = {"Contribution [%]": "{:.1f}".format, "p": _p_text}
+    clear = [line for line, source in enumerate(sources) if source.p < SIGNIFICANCE]
+    return Tabulation(title, legend, headers, rows, formats=formats, bold_rows=clear)
+
+
+def _p_text(p: float) -> str:
+    return f"< {SMALLEST_P}" if p < SMALLEST_P else f"{p:.4f}"

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Floats, Ints
 from core.errors import InputError
+from core.levels import MOST_LEVELS, few_levels
 from core.numbers import counted
 from core.tables.dataset import Variable
 from core.tables.table import quoted
 
-MOST_LEVELS, CURVE_POINTS, MOST_COLUMNS = 12, 5, 600
-MOST_CONFIRMATIONS, MOST_INFLATION = 5, 20
+CURVE_POINTS = 5
+MOST_COLUMNS = 600
+MOST_INFLATION = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +35,13 @@ class Term:
         return self.level_of_run is None or self.at_runs.shape[1] < len(self.levels) - 1
 
 
-def has_levels(variable: Variable, values: Floats) -> bool:
-    count = len(np.unique(values))
-    return bool(variable.categories) or count <= min(MOST_LEVELS, max(2, 2 * len(values) / 3))
+def is_set_at_levels(variable: Variable, values: Floats) -> bool:
+    return bool(variable.categories) or bool(np.isin(values, few_levels(values)).all())
 
 
-def is_balanced(variables: Sequence[Variable], x: Floats) -> bool:
+def is_orthogonal(variables: Sequence[Variable], x: Floats) -> bool:
     """Whether each level of a factor meets every other factor's levels in the same proportions."""
-    if not all(map(has_levels, variables, x.T)):
+    if not all(map(is_set_at_levels, variables, x.T)):
         return False
     codes = [np.unique(column, return_inverse=True)[1] for column in x.T]
     for first, second in itertools.combinations(codes, 2):
@@ -51,27 +52,9 @@ def is_balanced(variables: Sequence[Variable], x: Floats) -> bool:
     return True
 
 
-def runs_of_the_design(variables: Sequence[Variable], x: Floats) -> Bools:
-    """All runs, unless most make up a balanced design and the rest lie off its levels, as confirmation runs do."""
-    strays = np.zeros(len(x), dtype=int)
-    for variable, column in zip(variables, x.T, strict=True):
-        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
-        strays += (not variable.categories) & (counts[level] <= min(counts.max() / 2, MOST_CONFIRMATIONS))
-    on_levels, design = strays == 0, x[strays == 0]
-    # Runs that stray in one factor alone are a level that is not finished yet.
-    if (
-        strays.max() > 1
-        and 3 * len(design) >= 2 * len(x)
-        and np.ptp(design, axis=0).all()
-        and is_balanced(variables, design)
-    ):
-        return on_levels
-    return np.ones(len(x), dtype=bool)
-
-
 def make_term(variable: Variable, values: Floats, degree: int) -> Term:
     """Centred, so that with its columns at 0 the factor is averaged over its levels."""
-    if has_levels(variable, values):
+    if is_set_at_levels(variable, values):
         levels, level_of_run = np.unique(values, return_inverse=True)
         whole = variable.categories or degree >= len(levels) - 1
         raw = np.eye(len(levels))[:, 1:] if whole else _polynomials(levels, levels, degree)
@@ -122,10 +105,11 @@ def choose_terms(variables: Sequence[Variable], x: Floats) -> list[Term]:
     )
     if columns > MOST_COLUMNS:
         raise InputError(f"The factors have more than {MOST_COLUMNS} levels between them. Choose fewer as inputs.")
-    curve_degree = int(np.clip(len(x) // (4 * len(variables)), 1, 3))
+    # A straight line would miss a peak altogether, so curves bend as soon as some runs are left for the error.
+    curve_degree = 3 if len(x) >= 12 * len(variables) else 2 if len(x) >= 3 * len(variables) + 4 else 1
     for degree in (MOST_LEVELS, 3, 2, 1):
         terms = [
-            make_term(variable, values, degree if has_levels(variable, values) else min(degree, curve_degree))
+            make_term(variable, values, degree if is_set_at_levels(variable, values) else min(degree, curve_degree))
             for variable, values in zip(variables, x.T, strict=True)
         ]
         if is_estimable(matrix := model_matrix([term.at_runs for term in terms], len(x))):

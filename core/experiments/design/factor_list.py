@@ -10,30 +10,33 @@ from core.errors import InputError
 from core.experiments.design.factors import check_count
 from core.experiments.plan import FactorRow
 from core.tables.cells import fold, number_text, read_number, unguarded
-from core.tables.reading.encoding import decode
+from core.tables.reading.encoding import code_page_note, decode
 from core.tables.reading.files import file_sources, source_bytes
 from core.tables.reading.workbook import is_workbook, split_workbook
 from core.tables.table import ReadOptions
 
 FIELDS = ("name", "unit", "low", "high", "levels")
 OTHER_NAMES = {"factor": "name", "units": "unit", "min": "low", "max": "high"}
+TOTALS = ("total", "totals", "sum", "grand total")
 MOST_BYTES = 1_000_000
 Lines = Sequence[Sequence[str]]
 
 
-def read_factors(path: Path) -> tuple[FactorRow, ...]:
+def read_factors(path: Path) -> tuple[tuple[FactorRow, ...], str]:
+    """The factors, and a note if the file's encoding had to be assumed."""
     data = source_bytes(file_sources([path])[0])
     if len(data) > MOST_BYTES:
         raise InputError(f"{path.name} is too large to be a list of factors.")
     if is_workbook(data):
-        readings = _sheets(data, path.name)
+        readings, note = _sheets(data, path.name), ""
     else:
-        text, _ = decode(data, path.name, None)
+        text, encoding = decode(data, path.name, None)
+        note = code_page_note(text, path.name, encoding)
         readings = [split_lines(text, delimiter) for delimiter in ",;\t"]
     for lines in readings:
         if factors := listed_factors(lines):
             check_count(len(factors))
-            return factors
+            return factors, note
     raise InputError(f"{path.name} needs the columns 'name', 'low', 'high' and 'levels', with a factor in each row.")
 
 
@@ -52,8 +55,14 @@ def listed_factors(lines: Lines) -> tuple[FactorRow, ...]:
         if "name" in fields and ("levels" in fields or {"low", "high"} <= set(fields)):
             rows = [cells for cells in lines[number + 1 :] if any(cells) and not cells[0].startswith("# ")]
             decimal_comma = any(_has_decimal_comma(cell) for cells in rows for cell in cells[: len(fields) - 1])
-            return tuple(_factor(fields, cells, decimal_comma) for cells in rows)
+            return tuple(filter(_is_factor, (_factor(fields, cells, decimal_comma) for cells in rows)))
     return ()
+
+
+def _is_factor(row: FactorRow) -> bool:
+    """Not a line of units under the column names, nor one of totals."""
+    holds_units = not row.name and bool(row.low) and not any(map(str.isdigit, row.low))
+    return not holds_units and fold(row.name) not in TOTALS
 
 
 def _has_decimal_comma(cell: str) -> bool:

@@ -50,7 +50,8 @@ def _parse(row: FactorRow) -> Factor:
     words = _split(row.levels)
     if len(words) > 1:
         return _listed(header, name, unit, words, low, high)
-    if words and not (words[0].isdecimal() and len(words[0]) < 9 and 2 <= int(words[0]) <= MOST_LEVELS):
+    count = typed_number(words[0]) if words else DEFAULT_LEVELS
+    if count not in range(2, MOST_LEVELS + 1):
         raise InputError(
             f"The levels of '{name}' are '{row.levels}'. Give how many (2 to {MOST_LEVELS}), or list them: 2; 4; 8."
         )
@@ -62,8 +63,8 @@ def _parse(row: FactorRow) -> Factor:
         raise InputError(f"The low value of '{name}' ({low:g}) must be below its high value ({high:g}).")
     if high - low < 1e-9 * max(abs(low), abs(high)):
         raise InputError(f"The low and high values of '{name}' are too close to set levels between them.")
-    count = int(words[0]) if words else DEFAULT_LEVELS
-    return Factor(Variable(header, name, unit), settable(np.linspace(0, 1, count), low, high, count), continuous=True)
+    levels = settable(np.linspace(0, 1, int(count)), low, high, int(count))
+    return Factor(Variable(header, name, unit), levels, continuous=True)
 
 
 def _listed(header: str, name: str, unit: str, words: list[str], low: float, high: float) -> Factor:

@@ -17,7 +17,9 @@ from core.experiments.plan import DesignSettings, Kind, RunSheet
 from core.numbers import counted
 from core.tables.cells import fold, number_text
 from core.tables.dataset import Variable
+from core.tables.matching import input_matrix
 from core.tables.roles.plan import RUN, STANDARD_ORDER
+from core.tables.table import Table
 from core.tables.writing import write_table
 
 MOST_LEVELS_LISTED = 10
@@ -131,6 +133,18 @@ def write_run_sheet(sheet: RunSheet, path: Path) -> None:
 def current_sheet(settings: DesignSettings, sheet: RunSheet | None) -> RunSheet | None:
     """None if the settings have changed since the sheet was made."""
     return sheet if sheet and sheet.made_from == settings else None
+
+
+def runs_made(sheet: RunSheet, table: Table) -> int:
+    """How many of the sheet's runs have a row in the table. 0 if the table follows another plan."""
+    try:
+        made = input_matrix(table, sheet.factors)
+    except InputError:
+        return 0
+    # Excel may save fewer digits than the sheet had.
+    planned, found = (Counter(tuple(f"{value:.6g}" for value in run) for run in x.tolist()) for x in (sheet.x, made))
+    shared = (planned & found).total()
+    return shared if 2 * shared > min(len(sheet.x), table.row_count) else 0
 
 
 def describe_levels(sheet: RunSheet) -> list[tuple[str, str]]:

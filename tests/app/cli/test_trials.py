@@ -63,6 +63,8 @@ def test_a_sheet_filled_in_part_loads_back(kind, suffix, command, factors, tmp_p
         FACTORS,
         "Mill trial\n\nname,min,max,levels\nspeed (rpm),100,300\n=1+1,0.5,1.5,3\ngap,,,1,2,4\ndeck,,,steel,rubber\n",
         'name;low;high;levels\nspeed [rpm];100;300;3\n=1+1;0,5;1,5;3\ngap;;;1 2 4\ndeck;;;"steel; rubber"\n',
+        "name,low,high,levels\n,[-],[-],count\nspeed [rpm],100.0,300.0,3.0\n=1+1,0.5,1.5,3.0\ngap,,,1 2 4\n"
+        "deck,,,steel|rubber\nTotal,100.5,301.5,6\n",
         "Factor\tUnit\tLow\tHigh\tLevels\nspeed\trpm\t\t\t100 200 300\n"
         "=1+1\t\t.5\t1.5\t\ngap\t\t\t\t1,2,4\ndeck\t\t\t\tsteel|rubber\n",
     ],
@@ -74,6 +76,12 @@ def test_factor_tables_as_people_save_them(text, command, tmp_path):
     assert header[1] == ("speed (rpm)" if "speed (rpm)" in text else "speed [rpm]")
     levels = [sorted(set(column)) for column in zip(*rows, strict=True)][1:5]
     assert levels == [["100", "200", "300"], ["0.5", "1", "1.5"], ["1", "2", "4"], ["rubber", "steel"]]
+
+
+def test_an_assumed_encoding_is_said(command, tmp_path):
+    (tmp_path / "factors.csv").write_bytes("name,low,high\nsize [µm],1,2\n".encode("cp1252"))
+    made = command("design", tmp_path / "factors.csv", "--out", tmp_path / "runs.csv")
+    assert made["factors"] == ["size [µm]"] and "does not state its encoding" in made["notes"][-1]
 
 
 def test_a_factor_list_in_a_workbook(command, tmp_path):

@@ -116,10 +116,32 @@ def test_a_third_factor_does_not_pose_as_an_interaction():
     np.testing.assert_allclose(np.diff(np.diff(means), axis=0), 0, atol=1e-9)
 
 
-def test_a_confirmation_run_off_the_levels_leaves_the_array_balanced():
-    effects = effects_of(np.vstack([L9[:, :3], [2.7, 1, 1.5]]), [*L9_RESULTS, 12])
+@pytest.mark.parametrize("run", [(2.7, 1, 1.5), (2.7, 1, 1), (3.5, 1, 1)])
+def test_a_confirmation_run_off_the_levels_leaves_the_array_balanced(run):
+    effects = effects_of(np.vstack([L9[:, :3], run]), [*L9_RESULTS, 12])
     assert effects.balanced and effects.factors[0].level_sums[0] == pytest.approx(15.76)
-    assert effects.notes == ("Left out: 1 run off the levels of the balanced design.",)
+    assert effects.notes == ("Left out: 1 run off the levels of the design.",)
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [*L9[:, :3], (2.7, 1, 1), (2.7, 1, 1)],
+        [*L9[:, :3], *L9[:, :3], (2.5, 1, 1), (2.5, 3, 1)],
+        [*L9[:, :3], (3, 1, 1), (2.7, 1, 1)],
+        [*L9[1:, :3], (2.7, 1, 1)],
+    ],
+    ids=["repeated", "twice on a step", "after one on the levels", "with a run missing"],
+)
+def test_a_confirmation_run_never_makes_a_level_of_its_own(runs):
+    x = np.array(runs)
+    factor = by_name(effects_of(x, x**2 @ [3, 2, 1.0]))["A"]
+    assert factor.level_names == ("1", "2", "3") and np.diff(factor.level_means) == pytest.approx([9, 15])
+
+
+def test_a_level_that_has_one_result_so_far_stays_in():
+    x = GRID[(GRID[:, 2] != 20) | (np.arange(len(GRID)) == 1)][1:]
+    assert by_name(effects_of(x, additive(x)))["C"].level_names == ("10", "20", "30", "40")
 
 
 def test_an_unfinished_level_and_a_large_designs_star_stay_in():
@@ -142,12 +164,20 @@ def test_other_designs_recover_the_true_curves(kind):
     np.testing.assert_allclose(np.diff(b.level_means), np.diff(b.term.levels**2), atol=1e-9)
 
 
+def test_a_peak_is_seen_in_a_small_space_filling_design():
+    x = make_run_sheet(DesignSettings(tuple(FactorRow(n, "", "-1", "1") for n in "ABCDE"), kind="sobol", runs=20)).x
+    effects = effects_of(x, 0.2 * x[:, 0] - x[:, 1] ** 2)
+    assert effects.factors[0].variable.name == "B" and abs(float(effects.factors[0].highest_at)) < 0.1
+    assert "straight line, which would miss a peak" in effects_of(x[:12], x[:12, 0]).notes[-1]
+
+
 def test_factors_that_nearly_follow_each_other_are_named():
     random = np.random.default_rng(3)
     x = random.random((40, 3))
     x[:, 1] = x[:, 0] + random.normal(0, 0.02, 40)
     effects = effects_of(x, x[:, 2] + random.normal(0, 0.01, 40))
-    assert effects.factors[0].variable.name == "C" and "in step with 'A' and 'B'" in effects.notes[-1]
+    assert effects.factors[0].variable.name == "C" and "in step with" in effects.notes[-1]
+    assert "'A'" in effects.notes[-1] and "'B'" in effects.notes[-1]
 
 
 def test_categories_keep_their_names():
