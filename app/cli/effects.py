@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.console import Output, TextTable
-from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from
+from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
 from core.errors import InputError
-from core.experiments.effects import Effects, FactorEffect, analyse_effects
+from core.experiments.analysis.effects import Effects, FactorEffect, analyse_effects
+from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
 from core.experiments.plan import EffectsSettings
-from core.experiments.tabulation import anova_table, level_table, pair_table, range_table
-from core.tables.cleaning.findings import warnings_about
 from core.tables.table import find_column, quoted
 
 PAIRS_SHOWN = 10

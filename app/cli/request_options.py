@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from core.errors import InputError
-from core.optimisation.request import Goal, Request
+from core.optimisation.request import Goal, Request, as_spelt
 from core.optimisation.results import Proposals
 from core.study.file import open_study
 from core.study.optimising import Optimising
 from core.study.study import WorkspaceName
-from core.tables.cells import fold
 from core.tables.dataset import Variable
 from core.tables.table import find_column, quoted
 from core.tables.writing import write_table
@@ -57,7 +56,8 @@ def optimising_from(arguments: argparse.Namespace, **changes: Any) -> Optimising
     saved = optimising.request if study.screening.optimum else study.screening.request
     request = Request() if arguments.maximise or arguments.minimise or arguments.match else saved
     request = replace(request, goals=tuple(request.goal(surrogate.target.header) for surrogate in surrogates))
-    request = _Reader(optimising).bounds(arguments, _Reader(optimising).goals(arguments, request))
+    reader = _Reader(optimising)
+    request = reader.bounds(arguments, reader.goals(arguments, request))
     if arguments.seed is not None and arguments.seed < 0:
         raise InputError("The seed cannot be negative.")
     given = {name: value for name, value in (changes | {"seed": arguments.seed}).items() if value is not None}
@@ -117,9 +117,9 @@ class _Reader:
     def _fixed(self, option: str, factor: Variable, text: str, request: Request) -> Request:
         if not factor.categories:
             return request.with_bound(factor.header, values=tuple(_number(option, word) for word in text.split(",")))
-        spelt = {fold(category): category for category in factor.categories}
-        words = [text] if fold(text) in spelt else text.replace(":", ",").split(",")
-        return request.with_bound(factor.header, categories=tuple(spelt.get(fold(word), word) for word in words))
+        is_one = as_spelt(factor, [text])[0] in factor.categories
+        words = [text] if is_one else text.replace(":", ",").split(",")
+        return request.with_bound(factor.header, categories=as_spelt(factor, words))
 
     def _factor(self, text: str) -> Variable:
         return self._among(text, self._factors, "factors")

@@ -2,16 +2,13 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QTabWidget
-
-from app.optimiser.effects.page import ResultTable
-from app.optimiser.modelled_page import padded
 from app.optimiser.optimise.charts import convergence_grid
+from app.optimiser.parts import ResultTable, padded
 from app.plots.chart import Grid
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import button
-from app.widgets.layout import Card, column, panel, row
+from app.widgets.layout import Card, Tabs, column, panel, row
 from app.widgets.text import Label
 from app.wizard.models.model_list import EffortChoice, ModelList, ValidationSettings
 from app.wizard.results.charts import parity_chart, residual_chart
@@ -21,6 +18,7 @@ from app.wizard.slot import Slot
 from core.study.kernel_comparison import KernelComparison, compare_kernels, current_kernels, kernels_table
 from core.study.modelling import Modelling
 from core.study.optimising import Optimising
+from core.tables.cleaning.findings import unconfirmed_inputs
 
 KERNELS_JOB = "screening.kernels"
 KERNELS_OFFER = (
@@ -44,7 +42,7 @@ class ModelPage(ResultsPage):
         self.fit = button("Compare these models", lambda: self.tabs.setCurrentIndex(0), "primary")
         choices = row(self.models, Card("Checking", row("Effort", self.effort, None), self.validation, None, self.fit))
         choices.setStretch(0, 1)
-        self.tabs = QTabWidget()
+        self.tabs = Tabs()
         self.tabs.addTab(padded(column(self.leaderboard)), "Leaderboard")
         self.tabs.addTab(padded(column(self.parity)), "Predicted against actual")
         self.tabs.addTab(padded(row(self._offer, self.kernels, self.convergence)), "Kernels and convergence")
@@ -82,7 +80,9 @@ class ModelPage(ResultsPage):
         if result and evaluation:
             verdict = result.verdict(evaluation)
             self.set_headline(verdict.accuracy, verdict.evidence)
-            self.messages.set("cautions", " ".join(verdict.cautions), "warning")
+            self.messages.set(
+                "cautions", " ".join([*verdict.cautions, unconfirmed_inputs(trials.choices)]).strip(), "warning"
+            )
         elif self.fitter.running:
             self.set_headline("Comparing the models on runs that they have not seen…")
         else:

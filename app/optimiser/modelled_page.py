@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QLayout, QWidget
-
+from app.optimiser.parts import SHEET_FILES
 from app.shell.session import Session
 from app.widgets.dialogs import ask_save
 from app.widgets.layout import column, panel
@@ -77,7 +76,7 @@ class ModelledPage(Page):
         return job in self.strips
 
     def save_table(self, title: str, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
-        if path := ask_save(self, title, name, "Excel workbook (*.xlsx);;CSV (*.csv)"):
+        if path := ask_save(self, title, name, SHEET_FILES):
             self.run(
                 "screening.save",
                 lambda _: write_table(path, list(columns), zip(*columns.values(), strict=True)),
@@ -114,9 +113,3 @@ class ModelledPage(Page):
             self.session.edit("Choose the models to optimise", screening=changed)
 
         self.messages.set("source", f"These models were fitted to {used.name}.", "info", (other, switch))
-
-
-def padded(layout: QLayout) -> QWidget:
-    """The content of a tab."""
-    layout.setContentsMargins(0, 8, 0, 0)
-    return panel(layout)

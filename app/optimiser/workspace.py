@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtGui import QGuiApplication
 
 from app.optimiser.entry import CONFIRM, DESIGN, EFFECTS, MODEL, OPTIMISE, TRIALS
 from app.shell.session import Session
-from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace
 from app.wizard.reloading import Reloader
@@ -66,13 +65,22 @@ class ScreeningWorkspace(Workspace):
             return bool(screening.surrogates) or (index < min(self.index, MODEL) and not self.blocker(index))
         return bool(optimising.confirmations) if index == CONFIRM else optimising.optimum is not None
 
-    @called_by_qt
-    def showEvent(self, event: QShowEvent) -> None:
+    def opening_step(self) -> int:
         optimising = Optimising(self.session.study)
         only_models = optimising.on_surrogate and optimising.surrogates and not optimising.screening.design.factors
-        if self.index < 0 and only_models and not optimising.confirmations:
-            self.go_to(OPTIMISE)
-        super().showEvent(event)
+        return OPTIMISE if only_models and not optimising.confirmations else super().opening_step()
+
+    def go_to(self, index: int) -> None:
+        if (
+            (self.index, index) == (OPTIMISE, MODEL)
+            and Optimising(self.session.study).on_surrogate
+            and self.blocker(MODEL)
+        ):
+            # Back leads to where the models came from.
+            window: Any = self.window()
+            window.show_workspace("surrogate")
+        else:
+            super().go_to(index)
 
     def _trials(self) -> Any:
         self.go_to(TRIALS)

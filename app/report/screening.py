@@ -11,7 +11,7 @@ from app.report.surrogate import target_sections
 from app.report.trials import design_section, effects_section, tabulated
 from app.wizard.use.charts import profile_grid
 from core.benchmark.verdict import plain_name
-from core.numbers import counted
+from core.numbers import counted, significant
 from core.optimisation.results import Optimum
 from core.optimisation.tabulation import (
     confirmations_table,
@@ -29,6 +29,7 @@ from core.study.optimising import Optimising
 from core.study.study import Study
 
 MOST_TILES, MOST_PRINTED, MOST_PROFILED = 8, 10, 12
+MOST_ACROSS, MOST_SIDE_BY_SIDE = 5, 3
 
 
 def summary(study: Study) -> list[Block]:
@@ -37,11 +38,10 @@ def summary(study: Study) -> list[Block]:
     confirmed = [Paragraph(optimising.finding(run)) for run in runs[-1:]]
     if optimum is None:
         findings = [Paragraph(verdict.accuracy) for verdict in study.screening.trials.verdicts.values()]
-        leads = [block for block in effects_section(study) if isinstance(block, Paragraph) and block.style == "lead"]
-        found = [*leads[:3], *findings[:3], *confirmed] or design_section(study)[1:2]
+        found = [*_paragraphs(effects_section(study), "lead")[:3], *findings[:3], *confirmed]
+        found = found or _paragraphs(design_section(study), "body")
         return [Heading("Screening"), *found] if found else []
-    settings = zip(optimum.proposals.factors, optimum.proposals.x[chosen], strict=True)
-    tiles = [(factor.label, setting_text(factor, value)) for factor, value in settings]
+    tiles = [_tile(optimum, chosen, index) for index in range(len(optimum.proposals.factors))]
     return [
         Heading("Calibration" if optimum.is_calibration else "Best settings"),
         Paragraph(headline(optimum, chosen), "lead"),
@@ -70,6 +70,18 @@ def chapter(study: Study) -> list[Block]:
     return blocks + settings_sheet(optimising)
 
 
+def _tile(optimum: Optimum, line: int, index: int) -> tuple[str, str]:
+    """A calibrated value comes with its range, since its digits alone would look like precision."""
+    factor, values = optimum.proposals.factors[index], optimum.proposals.x[:, index]
+    ranged = optimum.is_calibration and not factor.categories and bool(values.min() < values.max())
+    extent = f" (matches: {significant(values.min())} to {significant(values.max())})" * ranged
+    return factor.label + extent, setting_text(factor, values[line])
+
+
+def _paragraphs(blocks: list[Block], style: str) -> list[Paragraph]:
+    return [block for block in blocks if isinstance(block, Paragraph) and block.style == style]
+
+
 def _kernels(study: Study, target: str) -> list[Block]:
     if not (comparison := current_kernels(study.screening.kernels, study.screening.trials, target)):
         return []
@@ -83,7 +95,7 @@ def _kernels(study: Study, target: str) -> list[Block]:
 def _optimum(optimising: Optimising) -> list[Block]:
     if (optimum := optimising.optimum) is None:
         return []
-    chosen, surrogates, table = optimising.screening.chosen, optimising.surrogates, optimising.modelling.table
+    chosen, surrogates, table = optimising.screening.chosen, optimising.searched, optimising.modelling.table
     settings = settings_table(optimum, chosen)
     evaluations = filter(None, map(optimising.modelling.evaluation, optimising.modelling.targets))
     models = "; ".join(f"{each.final.surrogate.target.name}: {plain_name(each.final)}" for each in evaluations)
@@ -129,10 +141,19 @@ def _caption(optimum: Optimum) -> str:
 
 
 def _some_proposals(optimum: Optimum) -> Table:
-    others = optimum.others[:: 1 + len(optimum.others) // MOST_PRINTED]
+    most = MOST_PRINTED if len(optimum.proposals.factors) <= MOST_ACROSS else MOST_SIDE_BY_SIDE
+    others = optimum.others[:: 1 + len(optimum.others) // most]
     table = tabulated(optimum_table(optimum, [*range(len(optimum.names)), *others]))
     caption = f"{len(table.rows)} of the {len(optimum.proposals)} proposals. The study holds them all."
-    return Table(table.headers, table.rows, caption if len(others) < len(optimum.others) else "", bold_rows=[0])
+    return _upright(Table(table.headers, table.rows, caption * (len(others) < len(optimum.others)), bold_rows=[0]))
+
+
+def _upright(table: Table) -> Table:
+    """A few runs of many factors go side by side, where otherwise the table would be cut into many parts."""
+    if len(table.headers) <= max(len(table.rows), MOST_ACROSS + 1):
+        return table
+    headers, *rows = zip(table.headers, *table.rows, strict=True)
+    return Table(headers, rows, table.caption)
 
 
 def _confirmation(optimising: Optimising) -> list[Block]:
@@ -148,7 +169,7 @@ def _confirmation(optimising: Optimising) -> list[Block]:
         Heading("Confirmation"),
         Paragraph(optimising.finding(runs[-1]), "lead"),
         tabulated(confirmations_table(runs, optimising.added)),
-        Table(("Run", *factors), settings, "The settings of the confirmation runs."),
+        _upright(Table(("Run", *factors), settings, "The settings of the confirmation runs.")),
         Figure(confirmation_grid(runs, optimising.optimum), "Each measurement against its predicted interval."),
     ]
 
@@ -157,4 +178,4 @@ def _next_runs(optimising: Optimising) -> list[Block]:
     if (runs := optimising.next_runs) is None:
         return []
     why = f"These runs would do most to improve the {optimising.purpose}, the most useful first."
-    return [Heading("Next runs"), replace(tabulated(next_runs_table(runs)), caption=why)]
+    return [Heading("Next runs"), _upright(replace(tabulated(next_runs_table(runs)), caption=why))]

@@ -1,41 +1,52 @@
 """The screening chapter's sections on the design of the trials and on the factors' effects."""
 
-from core.tabulation import Tabulation
+from dataclasses import replace
 
 from app.optimiser.effects.charts import interaction_chart, main_effect_grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
 from core.errors import InputError
 from core.experiments.analysis.effects import SIGNIFICANCE, Effects, analyse_effects, interaction
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
-from core.experiments.design.run_sheet import current_sheet, describe_levels, sheet_cells
+from core.experiments.design.run_sheet import current_sheet, describe_levels, runs_made, sheet_cells
+from core.experiments.plan import RunSheet
 from core.numbers import counted, with_unit
+from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.cells import number_text
+from core.tabulation import Tabulation
 
-MOST_PRINTED_RUNS, MOST_PRINTED_PAIRS = 250, 5
+MOST_PRINTED_RUNS, MOST_PRINTED_PAIRS, MOST_PLOTTED = 250, 5, 12
 
 
 def design_section(study: Study) -> list[Block]:
     screening = study.screening
-    blocks: list[Block] = []
-    if sheet := current_sheet(screening.design, screening.sheet):
-        blocks += [
-            Heading("Design of the trials"),
-            Paragraph(
-                f"{sheet.title}: {counted(len(sheet.x), 'run')} in random order. {' '.join(sheet.notes)}".strip()
-            ),
-            Table(("Factor", "Settings"), describe_levels(sheet)),
-        ]
-        # Once there are results, the data section shows what was really run.
-        if screening.trials.table is None and len(sheet.x) <= MOST_PRINTED_RUNS:
-            headers, rows = sheet_cells(sheet)
-            texts = [
-                [number_text(cell) if isinstance(cell, float) else str(cell or "") for cell in row] for row in rows
-            ]
-            blocks.append(Table(headers, texts, "Run sheet."))
+    sheet = current_sheet(screening.design, screening.sheet)
+    blocks = _plan(sheet, screening.trials) if sheet else []
     if screening.calculations:
         facts = [(c.quantity, f"{with_unit(c.value, c.unit, 4)}. {c.basis}") for c in screening.calculations]
         blocks += [Heading("Screening calculations"), Facts(facts)]
+    return blocks
+
+
+def _plan(sheet: RunSheet, trials: Modelling) -> list[Block]:
+    table, runs = trials.table, len(sheet.x)
+    sentences = [f"{sheet.title}: {counted(runs, 'run')} in random order.", *sheet.notes]
+    if table is not None:
+        if not (made := runs_made(sheet, table)):
+            return [Paragraph(f"The study also holds a plan ({sheet.title}) that these trials do not follow.", "note")]
+        if not made == runs == table.row_count:
+            others = f", and {counted(table.row_count - made, 'other run')}" if table.row_count > made else ""
+            sentences.append(f"The table holds {made:,} of the planned runs{others}.")
+    blocks: list[Block] = [
+        Heading("Design of the trials"),
+        Paragraph(" ".join(sentences)),
+        Table(("Factor", "Settings"), describe_levels(sheet)),
+    ]
+    # Once there are results, the data section shows what was really run.
+    if table is None and runs <= MOST_PRINTED_RUNS:
+        headers, rows = sheet_cells(sheet)
+        texts = [[number_text(cell) if isinstance(cell, float) else str(cell or "") for cell in row] for row in rows]
+        blocks.append(Table(headers, texts, "Run sheet."))
     return blocks
 
 
@@ -57,10 +68,12 @@ def _effects(effects: Effects) -> list[Block]:
     blocks: list[Block] = [Paragraph(effects.summary, "lead")]
     if effects.notes:
         blocks.append(Bullets(effects.notes))
-    grid = main_effect_grid(effects, min(len(effects.factors), 4))
+    plotted = effects.factors[:MOST_PLOTTED]
+    grid = main_effect_grid(replace(effects, factors=plotted), min(len(plotted), 4))
+    which = "each factor" if len(plotted) == len(effects.factors) else f"the {len(plotted)} strongest factors"
     blocks += [
         tabulated(range_table(effects)),
-        Figure(grid, f"Mean {effects.target.name} at each level of each factor."),
+        Figure(grid, f"Mean {effects.target.name} at each level of {which}."),
         tabulated(anova_table(effects)),
         tabulated(level_table(effects)),
     ]
@@ -74,4 +87,5 @@ def _effects(effects: Effects) -> list[Block]:
 
 
 def tabulated(tabulation: Tabulation) -> Table:
-    return Table(tabulation.headers, tabulation.texts, f"{tabulation.title}. {tabulation.legend}")
+    caption = f"{tabulation.title}. {tabulation.legend}"
+    return Table(tabulation.headers, tabulation.texts, caption, bold_rows=tuple(tabulation.bold_rows))

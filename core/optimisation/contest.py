@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.models.surrogate import Surrogate
-from core.optimisation.optimum import SWARM_ITERATIONS, SWARM_SIZE, objective_cost
+from core.optimisation.optimum import SWARM_ITERATIONS, SWARM_SIZE
 from core.optimisation.problem.costs import INFEASIBLE, Problem
 from core.optimisation.request import Request
 from core.optimisation.runs import Runs
@@ -68,12 +68,13 @@ def hold_contests(surrogates: Sequence[Surrogate], runs: Runs, request: Request,
 
 
 def _search(problem: Problem, objective: int, method: str, seed: int) -> tuple[Floats, int]:
+    problem = _alone(problem, objective)
     random, evaluations = np.random.default_rng([problem.request.seed, seed]), 0
 
     def cost(unit: Floats) -> Floats:
         nonlocal evaluations
         evaluations += len(unit)
-        return objective_cost(problem, objective)(unit)
+        return problem.costs(unit)[:, 0]
 
     if method in SWARMS:
         curve = SWARMS[method](
@@ -84,5 +85,13 @@ def _search(problem: Problem, objective: int, method: str, seed: int) -> tuple[F
     curve = np.where(curve < INFEASIBLE, curve, np.nan)
     if not problem.traded:
         return np.sqrt(curve), evaluations
-    index = problem.traded[objective]
+    (index,) = problem.traded
     return problem.centres[index] + problem.signs[index] * problem.spreads[index] * curve, evaluations
+
+
+def _alone(problem: Problem, objective: int) -> Problem:
+    """The other objectives keep only their limits, and so are seldom predicted at all."""
+    request = problem.request
+    for index in problem.traded[:objective] + problem.traded[objective + 1 :]:
+        request = request.with_goal(problem.goals[index].response, aim="watch")
+    return Problem(problem.surrogates, problem.runs, request)

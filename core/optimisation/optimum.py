@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
-from core.optimisation.problem.caution import Referee
+from core.optimisation.evidence import Referee
 from core.optimisation.problem.costs import INFEASIBLE, Problem
 from core.optimisation.problem.infeasible import why_infeasible
 from core.optimisation.problem.space import data_ranges
@@ -17,7 +17,7 @@ from core.optimisation.results import Optimum, forecast
 from core.optimisation.runs import Runs
 from core.optimisation.search.automatic import apart, first_look, minimise
 from core.optimisation.search.matching import matching_points
-from core.optimisation.search.pareto import beaten_by, pareto_front
+from core.optimisation.search.pareto import beaten_by, pareto_front, without_poor_bargains
 from core.optimisation.search.swarms import SWARMS, Cost, Found, scattered
 from core.tables.table import quoted
 
@@ -62,7 +62,16 @@ def find_optimum(
     best_run, allowed = _best_run(problem, proposals.predicted)
     ranges = np.column_stack([problem.space.low, problem.space.high])
     notes = _notes(problem, proposals.x[0])
-    return Optimum(problem.goals, proposals, tuple(names), runs, best_run, allowed, ranges, notes)
+    return Optimum(
+        goals=problem.goals,
+        proposals=proposals,
+        names=tuple(names),
+        runs=runs,
+        best_run=best_run,
+        best_run_allowed=allowed,
+        factor_ranges=ranges,
+        notes=notes,
+    )
 
 
 def best_alone(problem: Problem, random: np.random.Generator) -> Floats:
@@ -87,7 +96,8 @@ def trade_off(problem: Problem, ends: Floats, random: np.random.Generator) -> tu
     """The Pareto front as points of the unit cube, and the measure of a compromise on it."""
     front, objectives = pareto_front(problem.costs, np.vstack([ends, problem.known]), random)
     # A cautious front is one of cautious values. What the user sees must also be a front of predictions.
-    kept = beaten_by(problem.objectives(forecast(problem.surrogates, problem.space.settings(front)).predicted)) == 0
+    predicted = problem.objectives(forecast(problem.surrogates, problem.space.settings(front)).predicted)
+    kept = beaten_by(without_poor_bargains(predicted) if problem.request.cautious else predicted) == 0
     return front[kept], _compromise(problem, objectives[kept])
 
 

@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from core.tables.cells import fold
 from core.tables.dataset import Variable
 
 Aim = Literal["maximise", "minimise", "match", "watch"]
@@ -117,3 +119,9 @@ def guess_goal(response: Variable) -> Goal:
     """The last word of a name says what is measured: "energy efficiency" is an efficiency, "efficiency loss" a loss."""
     words = re.findall(r"[^\W\d_]+", response.name.lower())[-1:]
     return Goal(response.header, next((aim for aim, names in USUAL_AIMS.items() if names & set(words)), "watch"))
+
+
+def as_spelt(factor: Variable, words: Iterable[str]) -> tuple[str, ...]:
+    """Typed categories as the table spells them. One that it does not have stays as typed."""
+    spelt = {fold(category): category for category in factor.categories}
+    return tuple(spelt.get(fold(word), word) for word in words)

@@ -30,7 +30,9 @@ def measured_runs(datasets: Sequence[Dataset]) -> Runs:
     rows = np.concatenate([dataset.rows[~dataset.excluded] for dataset in datasets])
     response = np.repeat(np.arange(len(datasets)), [np.count_nonzero(~dataset.excluded) for dataset in datasets])
     order = np.argsort(rows, kind="stable")
-    _, first, setting = np.unique(np.where(np.isnan(x), np.inf, x)[order], True, True, axis=0)
+    _, first, setting = np.unique(
+        np.where(np.isnan(x), np.inf, x)[order], return_index=True, return_inverse=True, axis=0
+    )
     sums, counts = np.zeros((2, len(first), len(datasets)))
     np.add.at(sums, (setting, response[order]), y[order])
     np.add.at(counts, (setting, response[order]), 1)

@@ -1,6 +1,7 @@
 """The optimiser's results laid out as tables, for the window, the command line and the report alike."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -63,7 +64,8 @@ def proposals_table(proposals: Proposals, names: Sequence[str], title: str) -> T
             cells += [value, _predicted(proposals, line, index)[1]]
         rows.append([*cells, "outside the data" if proposals.outside[line] else ""])
     shown = None if proposals.outside.any() else -1
-    return Tabulation(title, "", tuple(headers[:shown]), [row[:shown] for row in rows])
+    exact = {factor.label: partial(setting_text, factor) for factor in proposals.factors}
+    return Tabulation(title, "", tuple(headers[:shown]), [row[:shown] for row in rows], formats=exact)
 
 
 def optimum_table(optimum: Optimum, lines: Sequence[int]) -> Tabulation:
@@ -89,7 +91,7 @@ def confirmations_table(runs: Sequence[Confirmation], added: Sequence[bool]) -> 
         for index, response in enumerate(run.expected.responses)
         if not np.isnan(run.measured[index])
     ]
-    headers = ("Run", "Response", "Predicted", "90% interval", "Measured", "Error", "Within", "In the data")
+    headers = ("Run", "Response", "Predicted", "90% interval", "Measured", "Error", "Within", "Added")
     legend = "Each prediction was made before its run was known. The error is a share of the prediction."
     return Tabulation("Confirmation runs", legend, headers, rows)
 

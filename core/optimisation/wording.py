@@ -11,13 +11,14 @@ from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Optimum
 from core.prediction.point import Prediction
+from core.tables.table import quoted
 
 NEAR = 0.07
 PINNED, LOOSE = 0.4, 0.8
 """The share of a factor's range that the matching settings cover, below and above which that is worth saying."""
 
 
-def expectation(prediction: Prediction) -> str:
+def _expectation(prediction: Prediction) -> str:
     _, low, high = prediction.texts()
     return f"{prediction.value_text} ({low} to {high})"
 
@@ -48,12 +49,14 @@ def headline(optimum: Optimum, line: int = 0) -> str:
     proposals = optimum.proposals
     aimed = [index for index, goal in enumerate(optimum.goals) if goal.matters]
     expected = _joined(
-        [f"{proposals.responses[i].name} {expectation(proposals.prediction(line, i))}" for i in aimed[:4]]
+        [f"{proposals.responses[i].name} {_expectation(proposals.prediction(line, i))}" for i in aimed[:4]]
     )
     if line:
         return f"{optimum.name(line)} should give {expected}."
     if optimum.is_calibration and len(optimum.others) > 1:
-        return f"A range of settings matches. The most central should give {expected}."
+        wanted = [f"{proposals.responses[i].name} {optimum.goals[i].demand}" for i in aimed[:4]]
+        values = _joined([_expectation(proposals.prediction(0, index)) for index in aimed[:4]])
+        return f"Many settings match the measured {_joined(wanted)}. The one in their middle should give {values}."
     return f"The recommended {'compromise' if len(optimum.traded) > 1 else 'settings'} should give {expected}."
 
 
@@ -93,16 +96,16 @@ def _how_far_pinned(optimum: Optimum) -> str:
     numeric = [(i, factor) for i, factor in enumerate(optimum.proposals.factors) if spans[i] and not factor.categories]
     shares = {index: np.ptp(matches[:, index]) / spans[index] for index, _ in numeric}
     pinned = [
-        f"{factor.name} between {significant(matches[:, index].min())} and {significant(matches[:, index].max())}"
+        f"'{factor.name}' between {significant(matches[:, index].min())} and {significant(matches[:, index].max())}"
         for index, factor in numeric
         if shares[index] < PINNED
     ]
     loose = [factor.name for index, factor in numeric if shares[index] > LOOSE]
     sentences = [f"The match needs {_joined(pinned[:4])}."] if pinned else []
     if loose and len(numeric) > 1:
-        names = _joined(loose) if len(loose) < 5 else counted(len(loose), "factor")
-        remedy = "fix what you know, or match another measurement too"
-        sentences.append(f"{'It' if pinned else 'The match'} does not pin down {names}: {remedy}.")
+        names = quoted(loose, 4) if len(loose) < 5 else counted(len(loose), "factor")
+        sentences.append(f"{'It' if pinned else 'The match'} does not pin down {names}.")
+        sentences.append("If you know one of them, set it under Factor limits. Or match a second measurement too.")
     return " ".join(sentences)
 
 

@@ -56,7 +56,7 @@ def compare_kernels(modelling: Modelling, target: str, runner: Runner) -> Kernel
     plan, folds = fold_plan(dataset, modelling.settings, split), split.repeats[0]
     recipes = {(swarm, kernel): plan.light(model_name(swarm, kernel)) for kernel in SPANS for swarm in SWARMS}
     tasks = [
-        Task(fit, (fold.train, replace(recipe, seed=fold.seed, effort=modelling.settings.effort)), (pair, index))
+        Task(fit, (fold.train, replace(recipe, seed=fold.seed)), (pair, index))
         for pair, recipe in recipes.items()
         for index, fold in enumerate(folds)
     ]

@@ -4,14 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from core.benchmark.results import Benchmark
 from core.errors import InputError
 from core.experiments.next_runs import Purpose, suggest_runs
 from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation, in_table
 from core.optimisation.contest import Contest, hold_contests
+from core.optimisation.evidence import Evidence, Referee
 from core.optimisation.optimum import find_optimum
-from core.optimisation.problem.caution import Referee, find_referee, reassurance
 from core.optimisation.request import Goal, Request, guess_goal
 from core.optimisation.results import Optimum, Proposals
 from core.optimisation.runs import measured_runs
@@ -21,7 +20,7 @@ from core.study.codec import fingerprint
 from core.study.modelling import Modelling
 from core.study.screening import Screening
 from core.study.study import Study
-from core.tables.dataset import Dataset
+from core.tables.cleaning.findings import unconfirmed_inputs
 from core.tables.table import quoted
 from core.tables.updating import append_rows
 from core.workers.tasks import Runner
@@ -62,6 +61,11 @@ class Optimising:
         bounds = tuple(bound for bound in saved.bounds if bound.factor in self.modelling.choices.inputs)
         return replace(saved, goals=tuple(sorted(goals, key=lambda goal: goal.response)), bounds=bounds)
 
+    @cached_property
+    def searched(self) -> tuple[Surrogate, ...]:
+        """The models, with the intervals that hold where a search for the request's goals ends."""
+        return tuple(self._evidence(surrogate.target.header).searched() for surrogate in self.surrogates)
+
     @property
     def purpose(self) -> Purpose:
         return self.screening.purpose if self.request.is_complete else "model"
@@ -81,14 +85,15 @@ class Optimising:
     @property
     def doubts(self) -> list[str]:
         """What is wrong with the models that the request relies on."""
-        return [self.modelling.verdicts[target].accuracy for target, text in self.reassurances.items() if not text]
+        poor = [self.modelling.verdicts[target].accuracy for target, text in self.reassurances.items() if not text]
+        return [*poor, *filter(None, [unconfirmed_inputs(self.modelling.choices)])]
 
     @cached_property
     def reassurances(self) -> dict[str, str]:
         """For each poor model that the request relies on, why it will do all the same. Empty if it will not."""
         judged, goals = self.modelling.verdicts, [goal for goal in self.request.goals if goal.matters]
         poor = [goal for goal in goals if judged[goal.response].doubtful]
-        return {goal.response: reassurance(*_evidence(self.modelling, goal)) for goal in poor}
+        return {goal.response: self._evidence(goal.response).reassurance() for goal in poor}
 
     def basis(self, name: ResultName) -> str:
         """A fingerprint of all that this result depends on."""
@@ -101,14 +106,14 @@ class Optimising:
         return bool(self.surrogates) and self.screening.made_from.get(name) == self.basis(name)
 
     def work_out(self, name: ResultName, runner: Runner) -> Any:
-        surrogates = self.modelling.require_surrogates()
+        self.modelling.require_surrogates()
         runs = measured_runs([self.modelling.dataset(target) for target in self.modelling.targets])
         if name == "contests":
-            return hold_contests(surrogates, runs, self.request, runner)
+            return hold_contests(self.surrogates, runs, self.request, runner)
         if name == "next_runs":
             wanted = self.screening.runs_wanted, self.purpose
-            return runner.call(suggest_runs, surrogates, runs, self.request, *wanted, self._referees(runner))
-        return runner.call(find_optimum, surrogates, runs, self.request, self._referees(runner))
+            return runner.call(suggest_runs, self.searched, runs, self.request, *wanted, self._referees(runner))
+        return runner.call(find_optimum, self.searched, runs, self.request, self._referees(runner))
 
     def keeping(self, name: ResultName, result: Any, screening: Screening) -> Screening:
         """`screening`, which may have moved on since, with a result that was worked out from this study."""
@@ -118,7 +123,7 @@ class Optimising:
     def with_predictions(self, proposals: Proposals) -> dict[str, list[Any]]:
         """The settings, then the columns of `predict`."""
         numbers = dict(zip((factor.header for factor in proposals.factors), proposals.x.T, strict=True))
-        predicted = predicted_columns(self.surrogates, numbers)
+        predicted = predicted_columns(self.searched, numbers)
         return proposals.settings() | {header: values.tolist() for header, values in predicted.items()}
 
     def with_confirmations_added(self) -> Modelling:
@@ -162,11 +167,11 @@ class Optimising:
         return self.optimum.goals if self.optimum else ()
 
     def _referees(self, runner: Runner) -> list[Referee]:
-        goals = [goal for goal in self.request.goals if goal.sign and self.request.cautious]
-        found = (find_referee(*_evidence(self.modelling, goal), self.modelling.settings, runner) for goal in goals)
+        modelling = self.modelling
+        targets = [goal.response for goal in self.request.goals if goal.sign and self.request.cautious]
+        found = (self._evidence(t).referee(modelling.dataset(t), modelling.settings, runner) for t in targets)
         return [referee for referee in found if referee]
 
-
-def _evidence(modelling: Modelling, goal: Goal) -> tuple[Dataset, Benchmark, str, int]:
-    target = goal.response
-    return modelling.dataset(target), modelling.results[target].benchmark, modelling.chosen(target) or "", goal.sign
+    def _evidence(self, target: str) -> Evidence:
+        result, surrogate = self.modelling.results[target], self.surrogates[self.modelling.targets.index(target)]
+        return Evidence(result.benchmark, result.train_values, surrogate, self.request.goal(target).sign)

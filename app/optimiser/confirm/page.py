@@ -3,18 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QTabWidget
-
 from app.optimiser.confirm.run_form import RunForm
-from app.optimiser.design.page import TABLE_FILES
-from app.optimiser.effects.page import ResultTable
-from app.optimiser.modelled_page import ModelledPage, padded
+from app.optimiser.modelled_page import ModelledPage
 from app.optimiser.optimise.charts import confirmation_grid
+from app.optimiser.parts import TABLE_FILES, ResultTable, padded
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.dialogs import ask_open
-from app.widgets.layout import column, row
+from app.widgets.layout import Tabs, column, flow, panel, row
+from app.widgets.text import Label
 from core.errors import InputError
 from core.experiments.next_runs import MOST_RUNS
 from core.optimisation.confirmation import Confirmation, confirmations_in
@@ -24,6 +22,10 @@ from core.study.optimising import Optimising
 from core.tables.reading.files import read_table
 
 PURPOSES = {"optimum": "the optimum", "model": "the model everywhere"}
+NONE_YET = (
+    "Each run that you check appears here, beside what was predicted for it. "
+    "To improve the models first, see Next runs."
+)
 CHECKED, NEXT_RUNS = range(2)
 
 
@@ -41,13 +43,13 @@ class ConfirmPage(ModelledPage):
         self.purpose.setAccessibleName("What to improve")
         self.save = button("Save run sheet…", self._save)
         self.next_runs.table.rows_selected.connect(self._offer_next_run)
-        checked = column(self.checked, self.chart, row(self.remove, None, self.add))
-        checked.setStretch(1, 1)
-        wanted = row("Suggest", self.count, "runs to improve", self.purpose, None, self.save)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(padded(checked), "Confirmation runs")
+        entered = column(self.checked, self.chart, row(self.remove, None, self.add))
+        entered.setStretch(1, 1)
+        self._entered, self._none_yet = panel(entered), panel(column(Label(NONE_YET, "muted"), None))
+        wanted = flow("Suggest", self.count, "runs to improve", self.purpose, None, self.save)
+        self.tabs = Tabs()
+        self.tabs.addTab(padded(column(self._none_yet, self._entered)), "Confirmation runs")
         self.tabs.addTab(padded(column(wanted, self.next_runs)), "Next runs")
-        self.tabs.setCurrentIndex(CHECKED if Optimising(session.study).confirmations else NEXT_RUNS)
         self.tabs.currentChanged.connect(lambda _: self.refresh())
         halves = row(self.form, self.tabs)
         halves.setStretch(0, 3)
@@ -64,8 +66,10 @@ class ConfirmPage(ModelledPage):
         else:
             self.set_headline(
                 "Make a run at these settings, and enter what you measured.",
-                "Until a real run confirms it, an optimum is only a prediction. The report has a settings sheet.",
+                "Until a real run confirms them, the results are only predicted. The report has a settings sheet.",
             )
+        self._none_yet.setVisible(not runs)
+        self._entered.setVisible(bool(runs))
         self.checked.show_result(confirmations_table(runs, added))
         self.checked.table.fit_height(4)
         self.checked.table.scrollToBottom()
@@ -75,8 +79,8 @@ class ConfirmPage(ModelledPage):
         self._show_next_runs(optimising, searching)
 
     def _offer_chosen(self, optimising: Optimising) -> None:
-        optimum, chosen, surrogates = optimising.optimum, optimising.screening.chosen, optimising.surrogates
-        if (offered := (optimum, chosen, *surrogates)) == self._offered:
+        optimum, chosen, surrogates = optimising.optimum, optimising.screening.chosen, optimising.searched
+        if (offered := (optimum, chosen, *optimising.surrogates)) == self._offered:
             return
         self._offered = offered
         if optimum:
@@ -90,19 +94,19 @@ class ConfirmPage(ModelledPage):
         self.purpose.setEnabled(optimising.request.is_complete)
         # A request that no setting meets has been explained once already.
         possible = bool(optimising.optimum) or (optimising.purpose == "model" and not searching)
-        self.keep_current(optimising, "next_runs", wanted=possible)
+        self.keep_current(optimising, "next_runs", wanted=possible and self.tabs.currentIndex() == NEXT_RUNS)
         runs = optimising.next_runs
         self.save.setEnabled(runs is not None)
         if runs:
             self.next_runs.show_result(next_runs_table(runs))
         else:
             self.next_runs.table.set_columns([])
-        self.next_runs.legend.setText("Click a run to enter its results, or fill in the run sheet and load it.")
+        self.next_runs.legend.show_text("Click a run to enter its results, or fill in the run sheet and load it.")
 
     def _offer_next_run(self, lines: list[int]) -> None:
         optimising = Optimising(self.session.study)
         if lines and (runs := optimising.next_runs):
-            self.form.offer(optimising.surrogates, runs.x[lines[:1]], f"next run {lines[0] + 1}")
+            self.form.offer(optimising.searched, runs.x[lines[:1]], f"next run {lines[0] + 1}")
         else:
             self._offered = ()
             self.refresh()
@@ -124,7 +128,7 @@ class ConfirmPage(ModelledPage):
         if path := ask_open(self, "Load the results of runs", TABLE_FILES):
             self.run(
                 "screening.load",
-                lambda _: confirmations_in(read_table(path), optimising.surrogates, optimising.confirmations),
+                lambda _: confirmations_in(read_table(path), optimising.searched, optimising.confirmations),
                 lambda runs: self._record(*runs),
                 f"Reading {path.name}…",
             )

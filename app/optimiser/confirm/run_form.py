@@ -15,12 +15,13 @@ from app.widgets.typed import NumberField, number_or_none
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation, confirm
+from core.optimisation.request import as_spelt
 from core.optimisation.results import Proposals, forecast
-from core.optimisation.wording import expectation
 from core.prediction.point import setting_text
-from core.tables.cells import fold
 from core.tables.dataset import Variable
 from core.tables.table import quoted
+
+FIELD_WIDTH = 88
 
 
 class RunForm(Card):
@@ -56,7 +57,7 @@ class RunForm(Card):
         names = Column("Factor", [factor.label for factor in expected.factors])
         self.settings.set_columns([names, Column("Set to", texts, tip=tip, editable=True)])
         for index, label in enumerate(self._predictions):
-            label.setText(expectation(expected.prediction(0, index)))
+            label.setText("expect {1} to {2}".format(*expected.prediction(0, index).texts()))
         self.messages.clear()
 
     def _build_results(self, responses: Sequence[Variable]) -> None:
@@ -64,6 +65,7 @@ class RunForm(Card):
         self.measured = {response: NumberField(f"Measured {response.name}", "measured") for response in responses}
         self._predictions = [Label(role="muted", wrap=False) for _ in responses]
         for line, (response, field) in enumerate(self.measured.items()):
+            field.setFixedWidth(FIELD_WIDTH)
             field.returnPressed.connect(self._next_field)
             for place, widget in enumerate((ElidedLabel(response.label), self._predictions[line], field)):
                 self._results.addWidget(widget, line, place)
@@ -106,6 +108,6 @@ def _read_setting(factor: Variable, text: str) -> float:
         if (number := number_or_none(text, f"'{factor.name}'")) is None:
             raise InputError(f"Type the value that '{factor.name}' was set to.")
         return number
-    if fold(text) not in (known := list(map(fold, factor.categories))):
+    if (category := as_spelt(factor, [text])[0]) not in factor.categories:
         raise InputError(f"'{factor.name}' must be one of {quoted(factor.categories, 12)}.")
-    return known.index(fold(text))
+    return factor.categories.index(category)

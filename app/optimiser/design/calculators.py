@@ -5,13 +5,14 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialog, QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
+from app.optimiser.parts import TABLE_FILES
 from app.shell.jobs import Job
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
-from app.widgets.dialogs import ask_open
-from app.widgets.layout import column, form, row
+from app.widgets.dialogs import ask_open, resize_within_screen
+from app.widgets.layout import Tabs, column, form, row
 from app.widgets.messages import Messages
 from app.widgets.table import Column, DataTable
 from app.widgets.text import ElidedLabel, Label
@@ -74,10 +75,9 @@ class TableCalculator(Calculator):
         calculate: Callable[..., Calculation],
         meanings: Sequence[str],
         session: Session,
-        filters: str,
     ) -> None:
         super().__init__(about, fields, calculate)
-        self._session, self._filters = session, filters
+        self._session = session
         self.table: Table | None = None
         self.file_name = ElidedLabel(role="muted")
         self.open_button = button("Open table…", self._open)
@@ -95,7 +95,7 @@ class TableCalculator(Calculator):
         return self._calculate(self.table, *numbers, chosen) if self.table else None
 
     def _open(self) -> None:
-        if path := ask_open(self, "Open a table", self._filters):
+        if path := ask_open(self, "Open a table", TABLE_FILES):
             job = Job(self._take, lambda text: self.messages.set("problem", text))
             self._session.jobs.start("design.calculator", lambda _: read_table(path), job)
 
@@ -109,7 +109,7 @@ class TableCalculator(Calculator):
 
 
 class CalculatorDialog(QDialog):
-    def __init__(self, session: Session, parent: QWidget, filters: str) -> None:
+    def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Screening calculators")
         self._session = session
@@ -125,7 +125,6 @@ class CalculatorDialog(QDialog):
                 calculations.efficiency_from_sieves,
                 calculations.SIEVE_COLUMNS,
                 session,
-                filters,
             ),
             "Screening time": TableCalculator(
                 "A table of the mass on the screen over time. Give the numbers below in its units.",
@@ -133,7 +132,6 @@ class CalculatorDialog(QDialog):
                 calculations.time_from_history,
                 calculations.HISTORY_COLUMNS,
                 session,
-                filters,
             ),
             "Throw": Calculator(
                 "The deck's acceleration over gravity's. Above 1, the bed leaves the deck.",
@@ -141,7 +139,7 @@ class CalculatorDialog(QDialog):
                 calculations.throw_of_setting,
             ),
         }
-        self.tabs = QTabWidget()
+        self.tabs = Tabs()
         for title, calculator in self.calculators.items():
             self.tabs.addTab(calculator, title)
         self.kept = DataTable()
@@ -153,7 +151,7 @@ class CalculatorDialog(QDialog):
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
         self.keep_button.setDefault(True)
-        self.resize(640, 500)
+        resize_within_screen(self, 640, 500)
         session.changed.connect(self._show_kept)
         self._show_kept()
 

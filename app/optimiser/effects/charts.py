@@ -37,7 +37,9 @@ def contribution_chart(effects: Effects) -> Chart:
 def interaction_chart(effects: Effects, first: int, second: int, means: Floats) -> Chart:
     across, lines = effects.factors[first], effects.factors[second]
     layers = [
-        Line(_positions(across), column, f"{lines.variable.name} {name} {lines.variable.unit}".strip(), k, markers=True)
+        Line(
+            _positions(across), column, f"{lines.variable.name} = {name} {lines.variable.unit}".strip(), k, markers=True
+        )
         for k, (name, column) in enumerate(zip(lines.level_names, means.T, strict=True))
     ]
     return Chart(_axis(across), Axis(effects.target.label), tuple(layers))

@@ -1,50 +1,27 @@
 """Which factors matter, by range analysis, ANOVA and interaction plots."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from core.tabulation import Tabulation
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.optimiser.effects.charts import contribution_chart, interaction_chart, main_effect_grid
+from app.optimiser.parts import ResultTable, padded
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice
-from app.widgets.layout import Item, column, panel, row
+from app.widgets.layout import Item, Tabs, column, panel, row
 from app.widgets.page import Page
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import Column
 from app.widgets.text import Label
-from core.experiments.analysis.effects import SIGNIFICANCE, Effects, Interaction, analyse_effects, interaction
+from app.widgets.theme import THEME
+from core.experiments.analysis.effects import Effects, Interaction, analyse_effects, interaction
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
 from core.experiments.plan import EffectsSettings
 
 JOB, PAIR_JOB = "effects.analysis", "effects.pair"
+RANGES_WIDTH = 420
 POOL_TIP = "Count this factor as error. With no run to spare, pooling the weakest lets the others be tested."
-
-
-class ResultTable(QWidget):
-    """A table over the sentence that says how to read it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.table, self.legend = DataTable(), Label(role="muted")
-        self.setLayout(column(self.table, self.legend))
-
-    def show_result(self, result: Tabulation, extra: Sequence[Column] = ()) -> None:
-        columns = [
-            Column(header, [line[index] for line in result.rows], text=partial(_cell, result, index))
-            for index, header in enumerate(result.headers)
-        ]
-        columns[1:1] = extra
-        p = columns[result.headers.index("p") + len(extra)].values if "p" in result.headers else [1] * len(result.rows)
-        self.table.set_columns(columns, lambda line, _: CellStyle(bold=True) if p[line] < SIGNIFICANCE else None)
-        self.table.setAccessibleName(result.title)
-        self.legend.setText(result.legend)
-
-
-def _cell(result: Tabulation, index: int, line: int) -> str:
-    return result.text(line, index)
 
 
 class EffectsPage(Page):
@@ -55,7 +32,7 @@ class EffectsPage(Page):
         self.target = Choice((), lambda _: self.refresh())
         self.first, self.second = (Choice((), partial(self._choose_factor, side)) for side in (0, 1))
         for name, choice in (
-            ("Response", self.target),
+            ("Target", self.target),
             ("Factor across", self.first),
             ("Factor as lines", self.second),
         ):
@@ -65,7 +42,8 @@ class EffectsPage(Page):
         self.pair_note = Label(role="muted")
         self.anova.table.edited.connect(self._pool)
         self.pairs.table.rows_selected.connect(self._choose_pair)
-        self.tabs = QTabWidget()
+        self.ranges.setMinimumWidth(RANGES_WIDTH)
+        self.tabs = Tabs()
         pair_choice = row("Across", self.first, "Lines", self.second, None)
         self.tabs.addTab(_halves(self.ranges, 2, self.main_effects, 3), "Main effects")
         self.tabs.addTab(_halves(self.levels, 1, None, 0), "Levels (K, k)")
@@ -73,10 +51,12 @@ class EffectsPage(Page):
         self.tabs.addTab(
             _halves(self.pairs, 1, column(pair_choice, self.pair_note, self.pair_chart), 1), "Interactions"
         )
-        self._target_row = panel(row("Response", self.target, None))
+        self._target_row = panel(row("Target", self.target, None))
         self.body.addWidget(self._target_row)
         self.body.addWidget(self.tabs, 1)
         self.tabs.hide()
+        self._make_room()
+        THEME.changed.connect(self._make_room)
 
     def refresh(self) -> None:
         screening = self.session.study.screening
@@ -101,6 +81,10 @@ class EffectsPage(Page):
                 cancelled=lambda _: self._stopped(),
                 failed=lambda _: self._show_nothing(f"The effects on {target} cannot be worked out."),
             )
+
+    def _make_room(self) -> None:
+        """The chart repeats a column of the table, which needs all of a small window."""
+        self.contributions.setHidden(THEME.compact)
 
     def _stopped(self) -> None:
         self._show_nothing("The analysis was stopped.")
@@ -130,7 +114,8 @@ class EffectsPage(Page):
         anova = anova_table(effects)
         ticks = [*pooled, *[None] * (len(anova.rows) - len(pooled))]
         self.anova.show_result(anova, [Column("Pool", ticks, tip=POOL_TIP, editable=True)])
-        self.pairs.show_result(pair_table(effects))
+        pairs = pair_table(effects)
+        self.pairs.show_result(replace(pairs, headers=pairs.headers[: pairs.headers.index("F")]))
         self.pairs.setVisible(bool(effects.anova.pairs))
         self.main_effects.show_chart(main_effect_grid(effects))
         self.contributions.show_chart(contribution_chart(effects))
@@ -181,5 +166,4 @@ def _halves(left: Item, left_share: int, right: Item, right_share: int) -> QWidg
     layout = row(left, right)
     layout.setStretch(0, left_share)
     layout.setStretch(1, right_share)
-    layout.setContentsMargins(0, 8, 0, 0)
-    return panel(layout)
+    return padded(layout)

@@ -15,8 +15,8 @@ from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.optimisation.problem.space import data_ranges
-from core.optimisation.request import Request
-from core.tables.cells import fold, number_text
+from core.optimisation.request import Request, as_spelt
+from core.tables.cells import number_text
 from core.tables.dataset import Variable
 
 LOW, HIGH, STEP, ONLY = 1, 2, 3, 4
@@ -88,8 +88,7 @@ def _read_cell(factor: Variable, place: int, text: str) -> dict[str, Any]:
     if factor.categories and place != ONLY:
         raise InputError(f"'{factor.name}' holds categories. List those that may be chosen in the last column.")
     if factor.categories:
-        spelt = {fold(category): category for category in factor.categories}
-        return {"categories": tuple(spelt.get(fold(word), word) for word in words)}
+        return {"categories": as_spelt(factor, words)}
     if place == ONLY:
         return {"values": tuple(number_or_none(word, f"'{factor.name}'") for word in words)}
     return {{LOW: "low", HIGH: "high", STEP: "step"}[place]: number_or_none(text, f"'{factor.name}'")}

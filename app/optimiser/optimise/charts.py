@@ -13,6 +13,8 @@ from core.optimisation.results import Optimum
 from core.study.kernel_comparison import KernelComparison
 from core.tables.dataset import Variable
 
+FEW_RUNS = 150
+
 
 def optimum_chart(optimum: Optimum, chosen: int, axes: tuple[int, int] | None = None) -> Chart:
     """`axes` are among `plotted_variables`."""
@@ -28,11 +30,10 @@ def optimum_chart(optimum: Optimum, chosen: int, axes: tuple[int, int] | None = 
         notes = tuple(optimum.name(line) for line in lines)
         return Points(x[lines], y[lines], name, rows=lines, notes=notes, **look)  # type: ignore[arg-type]
 
+    cross, rows = 8 if len(run_x) < FEW_RUNS else 5, tuple(f"Row {row + 1}" for row in runs.rows)
     others, outside = optimum.others, proposals.outside[optimum.others]
     layers: list[Layer] = [
-        Points(
-            run_x, run_y, "Runs", "muted", symbol="cross", size=5, notes=tuple(f"Row {row + 1}" for row in runs.rows)
-        ),
+        Points(run_x, run_y, "Runs", "muted", symbol="cross", size=cross, notes=rows),
         marks(others[~outside], name, size=6),
     ]
     if outside.any():
@@ -147,4 +148,4 @@ def confirmation_grid(runs: Sequence[Confirmation], optimum: Optimum | None) -> 
                 layers.insert(0, Span(*goal.band, "To match", horizontal=True))
         names = tuple(str(number) for number in range(1, len(runs) + 1))
         charts.append(Chart(Axis("Confirmation run", names), Axis(response.label), tuple(layers)))
-    return Grid(tuple(charts), cell_height=170)
+    return Grid(tuple(charts), cell_height=140)

@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabWidget
 
-from app.optimiser.effects.page import ResultTable
-from app.optimiser.modelled_page import ModelledPage, padded
+from app.optimiser.modelled_page import ModelledPage
 from app.optimiser.optimise.bounds import Bounds
 from app.optimiser.optimise.charts import contest_grid, default_axes, optimum_chart, plotted_variables
 from app.optimiser.optimise.goals import Goals
+from app.optimiser.parts import ResultTable, padded
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice, button, check_box
-from app.widgets.layout import column, panel, row
+from app.widgets.layout import Tabs, column, panel, row
 from app.widgets.overrides import called_by_qt
 from app.widgets.text import Label
+from app.widgets.theme import THEME
 from app.wizard.use.profiler import Profiler
 from core.errors import InputError
 from core.optimisation.request import Request
@@ -61,7 +61,7 @@ class OptimisePage(ModelledPage):
         self.contest_finding = Label()
         self.back = button("Back to the recommended settings", lambda: self._choose(0), "link")
         self.save = button("Save proposals…", self._save)
-        self.tabs = QTabWidget()
+        self.tabs = Tabs()
         settings = column(self.settings, self.results)
         settings.setStretch(0, 1)
         search = column(row("Search by", self.method, self.cautious, None), self.contest_finding, self.contest_chart)
@@ -81,6 +81,7 @@ class OptimisePage(ModelledPage):
         halves.setStretch(1, 7)
         self.content.addWidget(self.goals)
         self.content.addLayout(halves, 1)
+        THEME.changed.connect(self._follow_study)
 
     def show_models(self, optimising: Optimising) -> None:
         request = optimising.request
@@ -101,7 +102,7 @@ class OptimisePage(ModelledPage):
             self.set_headline("Searching for the best settings…", self.detail.text())
         else:
             self._show_nothing(request)
-        self._charts.setVisible(self._shown is not None and self.tabs.currentIndex() != SEARCH)
+        self._charts.setVisible(self._shown is not None and not self._needs_the_width(self.tabs.currentIndex()))
         self._show_contests(optimising)
 
     @called_by_qt
@@ -109,6 +110,9 @@ class OptimisePage(ModelledPage):
         super().showEvent(event)
         if self.goals.lines and not event.spontaneous() and not Optimising(self.session.study).request.has_aim:
             QTimer.singleShot(0, self, lambda: self.goals.lines[0].fields["value"].setFocus())
+
+    def _needs_the_width(self, tab: int) -> bool:
+        return tab == SEARCH or (THEME.compact and tab in (PROFILER, PROPOSALS))
 
     def _show_nothing(self, request: Request) -> None:
         self._shown = None
@@ -137,10 +141,9 @@ class OptimisePage(ModelledPage):
         self.proposals.table.select_rows([chosen])
         for table in (self.settings, self.results, self.proposals):
             table.show()
-            table.legend.setVisible(bool(table.legend.text()))
         if self.tabs.currentIndex() == PROFILER and self._profiled != (optimum, chosen):
             self._profiled = optimum, chosen
-            self.profiler.set_models(optimising.surrogates)
+            self.profiler.set_models(optimising.searched)
             self.profiler.set_point(optimum.proposals.point(chosen))
 
     def _offer_axes(self, optimum: Optimum) -> None:
@@ -174,7 +177,8 @@ class OptimisePage(ModelledPage):
     def _click_chart(self, lines: np.ndarray) -> None:
         if len(lines) and self._shown:
             self._choose(int(lines.min()))
-            if len(self._shown.traded) > 1 and self.tabs.currentIndex() != PROPOSALS:
+            stays = self.tabs.currentIndex() == PROPOSALS or self._needs_the_width(PROFILER)
+            if len(self._shown.traded) > 1 and not stays:
                 self.tabs.setCurrentIndex(PROFILER)
 
     def _choose(self, line: int) -> None:

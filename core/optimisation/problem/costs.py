@@ -9,7 +9,8 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
-from core.optimisation.problem.caution import Caution, Referee, typical_error
+from core.optimisation.evidence import Referee
+from core.optimisation.problem.caution import Caution, typical_error
 from core.optimisation.problem.space import Space
 from core.optimisation.request import Goal, Request
 from core.optimisation.runs import Runs
@@ -52,8 +53,8 @@ class Problem:
         self.referees = tuple(referees)
         by_response = {referee.surrogate.target.header: referee.surrogate for referee in referees}
         self._cautions = [
-            Caution(surrogate, sign, measured, by_response.get(surrogate.target.header))
-            for surrogate, sign, measured in zip(surrogates, self.signs, runs.y.T, strict=True)
+            Caution(surrogate, sign, measured, by_response.get(surrogate.target.header), limited)
+            for surrogate, sign, measured, limited in zip(surrogates, self.signs, runs.y.T, self.limited, strict=True)
         ]
         # Responses that were measured in the same runs share a domain.
         self._domains = list({surrogate.domain.x.tobytes(): surrogate.domain for surrogate in surrogates}.values())

@@ -14,6 +14,8 @@ Objectives = Callable[[Floats], Floats]
 FRONT_SIZE = 100
 GENERATIONS = 45
 NEIGHBOURS = 8
+POOREST_BARGAIN = 0.01
+"""The least gain that is worth a loss, with both as shares of the front's extent."""
 
 
 def pareto_front(objectives: Objectives, known: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
@@ -36,6 +38,12 @@ def beaten_by(values: Floats) -> Ints:
     for column in values.T:
         no_worse &= column[:, None] <= column
     return (no_worse & ~no_worse.T).sum(axis=0)
+
+
+def without_poor_bargains(front: Floats) -> Floats:
+    """Objectives in which a point is beaten too if it gives up much of one for next to nothing of another."""
+    scaled = _scaled(front)
+    return scaled + POOREST_BARGAIN * scaled.sum(axis=1, keepdims=True)
 
 
 def _children(points: Floats, values: Floats, random: np.random.Generator) -> Floats:

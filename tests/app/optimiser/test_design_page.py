@@ -1,3 +1,4 @@
+import numpy as np
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
@@ -5,9 +6,14 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from app.optimiser.design.page import DesignPage
-from app.report.blocks import Facts, Table
+from app.report.blocks import Facts, Paragraph, Table
 from app.report.trials import design_section
-from core.experiments.plan import FactorRow
+from core.experiments.design.run_sheet import make_run_sheet
+from core.experiments.plan import DesignSettings, FactorRow
+from core.study.modelling import Modelling
+from core.study.screening import Screening
+from core.study.study import Study
+from core.tables.making import make_table
 
 
 @pytest.fixture
@@ -117,3 +123,18 @@ def test_calculators_answer_and_reach_the_report(page, qtbot, session, settle, c
     click(dialog.keep_button)
     (facts,) = (block.facts for block in design_section(session.study) if isinstance(block, Facts))
     assert facts[0][1].startswith("93.75 %")
+
+
+def test_the_report_describes_the_plan_only_if_the_results_follow_it():
+    design = DesignSettings(tuple(FactorRow(name, "", "1", "3") for name in "ABC"))
+    sheet = make_run_sheet(design)
+
+    def reported(x, names="ABC"):
+        trials = Modelling(make_table("trials", dict(zip(names, x.T, strict=True))))
+        blocks = design_section(Study(screening=Screening(design, sheet, trials=trials)))
+        return " ".join(block.text for block in blocks if isinstance(block, Paragraph))
+
+    assert reported(sheet.x[::-1]) == "Orthogonal array L9: 9 runs in random order."
+    assert reported(np.vstack([sheet.x[:6], [2.5, 1, 1]])).endswith("holds 6 of the planned runs, and 1 other run.")
+    for other in (reported(sheet.x, "ABD"), reported(2 * sheet.x), reported(sheet.x[:, [0, 0, 1]])):
+        assert "do not follow" in other and "random order" not in other

@@ -61,7 +61,7 @@ def test_each_response_has_its_own_order_and_interaction(page, load, qtbot, sett
     before = [layer.name for layer in page.pair_chart.drawing.layers]
     qtbot.keyClick(page.second, Qt.Key.Key_Down)
     settle()
-    assert [layer.name for layer in page.pair_chart.drawing.layers] == ["B 0", "B 1"] != before
+    assert [layer.name for layer in page.pair_chart.drawing.layers] == ["B = 0", "B = 1"] != before
 
 
 def test_a_table_that_cannot_be_analysed_replaces_the_old_results(page, load):

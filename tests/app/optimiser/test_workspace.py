@@ -5,6 +5,7 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 
+from app.optimiser.confirm.page import NEXT_RUNS
 from app.optimiser.entry import CONFIRM, MODEL, OPTIMISE, TRIALS, optimise_surrogate
 from app.optimiser.optimise.page import LIMITS, PROFILER, SEARCH
 from app.report import screening as report
@@ -171,10 +172,15 @@ def test_a_wizard_model_is_calibrated_by_typing_one_value(window, session, trial
     click(page.add)
     settle()
     assert session.study.surrogate.table.row_count == 51 and current(session).optimum
+    for _ in range(2):
+        click(workspace.back_button)
+    assert not workspace.isVisible() and workspace.index == OPTIMISE
 
 
-def test_the_next_runs_are_saved_filled_in_and_loaded(step, session, click, settle, answers, tmp_path):
+def test_the_next_runs_are_saved_filled_in_and_loaded(step, session, click, settle, answers, qtbot, tmp_path):
     page = step(CONFIRM)
+    open_tab(qtbot, page.tabs, NEXT_RUNS)
+    settle()
     answers.files.extend([tmp_path / "next.xlsx", tmp_path / "done.csv"])
     click(page.save)
     settle()

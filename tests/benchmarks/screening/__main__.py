@@ -1,4 +1,5 @@
-"""The Screening workspace against mealpy, pymoo and the simulator, on the built-in example.
+"""The Screening workspace against mealpy, pymoo and the simulator, on the built-in example;
+and the intervals of its proposals, on invented trials.
 
 The peers must be importable beside Grainfit's own libraries, so that both sides run on the same NumPy:
 `pip install pymoo` and `pip install --no-deps mealpy` (it pins an old NumPy, but runs on the new one).
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from core.workers.process import SINGLE_THREADED
 
-PARTS = ("tuning", "search", "front", "simulator")
+PARTS = ("tuning", "search", "front", "simulator", "coverage")
 
 
 def main():

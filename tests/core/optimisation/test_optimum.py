@@ -70,6 +70,11 @@ def test_the_pareto_front_is_the_line_between_two_optima_and_weights_move_the_co
     assert optimum([MOST, Goal("t", "minimise", weight=4)], **formulae).proposals.x[0, 0] > 5.5
 
 
+def test_the_front_gives_up_nothing_large_for_a_trifle():
+    found = optimum([MOST, Goal("t", "minimise")], y="x0 + x1", t="x0 + x1 / 10000")
+    assert found.proposals.x[:, 1].min() > 9.5 and found.proposals.x[0, 0] == pytest.approx(5, abs=0.2)
+
+
 def test_calibration_gives_the_whole_range_that_matches():
     found = optimum([Goal("y", "match", 30, 1)], y="10 * x0 + x1")
     x = found.proposals.x
@@ -80,7 +85,7 @@ def test_calibration_gives_the_whole_range_that_matches():
         [3.1, 10, 10], abs=0.05
     )
     assert x[0] == pytest.approx([2.5, 5, 5], abs=0.6) and found.decisive_factors[:2] == [0, 1]
-    assert "needs a between" in detail(found) and "does not pin down feed rate and c" in detail(found)
+    assert "needs 'a' between" in detail(found) and "does not pin down 'feed rate' and 'c'" in detail(found)
 
 
 def test_separate_matches_are_given_as_separate_ranges():
