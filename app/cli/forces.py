@@ -121,7 +121,7 @@ def _output(trial: Trial, test: Run, loading: Loading, features: FeatureStudy | 
             "bin_r": check.bin_r,
         }
     sentences = (*finding(estimator, estimate, test), newtons_sentence(estimate, test, loading), *data["notes"])
-    tables = [score_rows(trial)] if check else []
+    tables = [score_rows(trial)] if check and check.is_scored_by_bin else []
     if features:
         tables.append(variant_rows(features))
         data["feature_study"] = [

@@ -5,7 +5,7 @@ from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures
 from app.report.forces import forces_section, forces_summary
 from app.roses.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
 from app.roses.viewing.comparison import comparison_charts, comparison_finding, shared_settings
-from app.roses.wording import ANISOTROPY, course, frame_label, load_sharing, overview, peak, rose_name
+from app.roses.wording import ANISOTROPY, brief, course, frame_label, load_sharing, overview, peak, rose_name
 from core.contacts.distribution import force_distribution
 from core.contacts.run import Run
 from core.numbers import counted, significant
@@ -31,13 +31,13 @@ def summary(study: Study) -> list[Block]:
         figures.append(("Load on the strong contacts", f"{shares.strong_load:.0%}"))
     return [
         Heading("Force chains"),
-        Paragraph(_overview(contacts), "lead"),
+        Paragraph(overview(contacts), "lead"),
         Paragraph(
             "The stress ratio measures how much shear the sample carries for its pressure. Fabric anisotropy "
             "measures how far the contacts have lined up to carry it, and is 0 where they have not."
         ),
         KeyFigures([figure for figure in figures if figure[1]]),
-        Paragraph(f"The figures are for {run.name} at {frame_label(run, -1)}. {load_sharing(last)}", "note"),
+        Paragraph(f"The figures are for {brief(run.name)} at {frame_label(run, -1)}. {load_sharing(last)}", "note"),
         *forces_summary(study),
     ]
 
@@ -49,7 +49,7 @@ def chapter(study: Study) -> list[Block]:
     views = contacts.compared
     blocks: list[Block] = [
         Heading("Force chains", 1),
-        Paragraph(_overview(contacts), "lead"),
+        Paragraph(overview(contacts), "lead"),
         _runs_table(contacts),
         Paragraph(GLOSSARY, "note"),
         Heading("Chains and roses"),
@@ -63,13 +63,10 @@ def chapter(study: Study) -> list[Block]:
             Heading("Through the test"),
             Figure(Grid(tuple(curve_charts(contacts)), 3, cell_height=150), "Compression is positive."),
         ]
+    blocks += forces_section(study)
     for run in contacts.runs:
         blocks += _run_section(contacts, run)
-    return [*blocks, *forces_section(study)]
-
-
-def _overview(contacts: Contacts) -> str:
-    return overview([(run.name, contacts.measures(run)) for run in contacts.runs])
+    return blocks
 
 
 def _runs_table(contacts: Contacts) -> Table:

@@ -3,6 +3,7 @@
 from app.report.blocks import Block, Figure, Heading, Paragraph, Table
 from app.roses.estimation import charts
 from app.roses.estimation.wording import as_text, finding, newtons_sentence, score_rows, variant_rows
+from app.roses.wording import brief
 from core.contacts.estimation.results import METHOD_NAMES, Estimate, FeatureStudy, Trial
 from core.contacts.estimation.scores import middling_bin
 from core.contacts.run import Run
@@ -33,7 +34,7 @@ def forces_section(study: Study) -> list[Block]:
     if forces.applied and forces.target_run:
         headline, detail = _applied_finding(forces)
         blocks += [
-            Heading(f"Estimated forces of {forces.target_run.name}"),
+            Heading(f"Estimated forces of {brief(forces.target_run.name)}"),
             Paragraph(headline, "lead"),
             Paragraph(detail),
         ]
@@ -58,16 +59,20 @@ def _trial(trial: Trial, test: Run) -> list[Block]:
     estimator, estimate = trial.estimator, trial.estimate
     headline, detail = finding(estimator, estimate, test)
     headers, rows = score_rows(trial)
+    trained = ", ".join(map(brief, estimator.run_names))
     blocks: list[Block] = [
         Heading(f"Estimating forces: {METHOD_NAMES[estimator.method].lower()}"),
         Paragraph(headline, "lead"),
-        Paragraph(f"It learnt from {', '.join(estimator.run_names)}, and saw no force of {test.name}. {detail}"),
+        Paragraph(f"It learnt from {trained}, and saw no force of {brief(test.name)}. {detail}"),
         *_pictures(estimate, test),
-        Table(headers, as_text(rows), "R over the frames, in each of 180 one-degree bins."),
-        Figure(charts.r_by_direction(trial), "R in each direction, from the x axis.", 240),
     ]
-    if estimate.check and (grid := charts.one_bin(estimate, test, middling_bin(estimate.check.bin_r))):
-        blocks.append(Figure(grid, "The bin whose R is the median."))
+    if (check := estimate.check) and check.is_scored_by_bin:
+        blocks += [
+            Table(headers, as_text(rows), "R over the frames, in each of 180 one-degree bins."),
+            Figure(charts.r_by_direction(trial), "R in each direction, from the x axis.", 240),
+        ]
+        if grid := charts.one_bin(estimate, test, middling_bin(check.bin_r)):
+            blocks.append(Figure(grid, "The bin whose R is the median."))
     return blocks
 
 
@@ -76,10 +81,9 @@ def _pictures(estimate: Estimate, run: Run) -> list[Block]:
     if estimate.forces:
         last = len(run.frames) - 1
         blocks.append(Figure(charts.chains(estimate, run, last), "The last frame. A line's width shows its force."))
-    return [
-        *blocks,
-        Figure(charts.four_roses(estimate, run), "Summed force by direction, after each quarter of the run."),
-    ]
+    if len(run.frames) > 1 or not estimate.forces:
+        blocks.append(Figure(charts.four_roses(estimate, run), "Summed force by direction, through the run."))
+    return blocks
 
 
 def _feature_study(study: FeatureStudy) -> list[Block]:

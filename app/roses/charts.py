@@ -34,6 +34,7 @@ def run_scale(run: Run, settings: RoseSettings) -> Scale:
 def network_chart(
     run: Run,
     frame: Frame,
+    *,
     weights: Floats | None = None,
     heaviest: float | None = None,
     title: str = "",

@@ -3,13 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
+from app.shell.session import Session
 from app.widgets.controls import Choice
 from app.widgets.page import Page
+from app.widgets.theme import THEME
 from core.contacts.run import Run
 from core.study.contacts import Contacts
 
 
 class ContactsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        # How much fits side by side depends on whether the window is compact.
+        THEME.changed.connect(self._follow_study)
+
     @property
     def contacts(self) -> Contacts:
         return self.session.study.contacts

@@ -1,6 +1,7 @@
 """The names and sentences that the pages and the report share."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from core.contacts.measures import Measures
 from core.contacts.roses import Rose, RoseSettings
 from core.contacts.run import Run
 from core.numbers import counted, significant
+from core.study.contacts import Contacts
 
 QUANTITIES = {
     "count": "Contacts",
@@ -22,7 +24,8 @@ QUANTITIES = {
 NETWORKS = {"all": "All contacts", "strong": "Strong network", "weak": "Weak network", "both": "Strong and weak"}
 ANISOTROPY = "An anisotropy of 0 means all directions alike; 0.5 means 50% above average one way, 50% below across it."
 EVEN = 0.05
-LONGEST_LIST = 40
+# In Latin letters.
+LONGEST_NAME, BRIEF_WIDTH = 40, 30
 
 
 def with_si(name: str, unit: str, *runs: Run) -> str:
@@ -30,10 +33,16 @@ def with_si(name: str, unit: str, *runs: Run) -> str:
     return f"{name} [{unit}]" if all(run.in_si_units for run in runs) else name
 
 
+def brief(name: str) -> str:
+    """For sentences and legends, which a long name would crowd out. Runs' names mostly differ at their ends."""
+    width = sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in name)
+    kept = BRIEF_WIDTH * len(name) // (2 * max(width, 1))
+    return name if width <= LONGEST_NAME else f"{name[:kept].rstrip()}…{name[-kept:].lstrip()}"
+
+
 def few_names(names: Sequence[str]) -> str:
-    """Many names, or long ones, would crowd out the sentence that they stand in."""
-    listed = ", ".join(names)
-    return listed if len(listed) <= LONGEST_LIST else counted(len(names), "run")
+    listed = ", ".join(map(brief, names))
+    return listed if len(listed) <= LONGEST_NAME else counted(len(names), "run")
 
 
 def stress_unit(run: Run) -> str:
@@ -92,7 +101,7 @@ def peak(measures: Measures) -> int | None:
 
 def course(name: str, measures: Measures) -> str:
     """One run's story."""
-    sentences = []
+    name, sentences = brief(name), []
     if (top := peak(measures)) is not None:
         when = f", at {moment(measures.step[top], measures.strain[top], measures)}" if len(measures) > 1 else ""
         verb = "peaks at" if len(measures) > 1 else "is"
@@ -106,11 +115,15 @@ def course(name: str, measures: Measures) -> str:
     return " ".join(sentences)
 
 
-def overview(runs: list[tuple[str, Measures]]) -> str:
+def overview(contacts: Contacts) -> str:
+    runs = [(run.name, contacts.measures(run)) for run in contacts.runs]
     peaks = {name: measures.stress_ratio[top] for name, measures in runs if (top := peak(measures)) is not None}
     if len(peaks) < 2:
         return course(*runs[0])
     low, high = min(peaks, key=peaks.__getitem__), max(peaks, key=peaks.__getitem__)
     if f"{peaks[low]:.2f}" == f"{peaks[high]:.2f}":
         return f"The stress ratio peaks at {peaks[high]:.2f} in each of the {len(peaks)} runs with forces."
-    return f"The stress ratio peaks highest in {high}, at {peaks[high]:.2f}, and lowest in {low}, at {peaks[low]:.2f}."
+    return (
+        f"The stress ratio peaks highest in {brief(high)}, at {peaks[high]:.2f}, "
+        f"and lowest in {brief(low)}, at {peaks[low]:.2f}."
+    )

@@ -25,6 +25,10 @@ class Forces:
     contacts: Contacts
 
     @property
+    def is_all_3d(self) -> bool:
+        return bool(self.contacts.runs) and not self._flat_runs
+
+    @property
     def test_run(self) -> Run | None:
         """With a single run to learn from, a run without forces takes the test's place."""
         runs = self._flat_runs

@@ -7,7 +7,7 @@ import numpy as np
 from app.plots.chart import Axis, Chart
 from app.plots.layers import Layer, Line, Reference
 from app.roses.charts import settings_for
-from app.roses.wording import frame_label, stress_unit, with_si
+from app.roses.wording import brief, frame_label, stress_unit, with_si
 from core.arrays import Floats
 from core.contacts.distribution import force_distribution
 from core.contacts.measures import Measures
@@ -51,7 +51,7 @@ def _group_charts(contacts: Contacts, runs: list[Run]) -> list[Chart]:
     charts = []
     for key, name in (names | {"mean_normal_force": with_si("Mean normal force", "N", *runs)}).items():
         lines = tuple(
-            Line(x, table[key], run.name, contacts.runs.index(run), markers=len(x) < FEW_FRAMES)
+            Line(x, table[key], brief(run.name), contacts.runs.index(run), markers=len(x) < FEW_FRAMES)
             for run, table, x in zip(runs, tables, positions, strict=True)
             if key in table and np.isfinite(table[key]).any()
         )
@@ -61,17 +61,15 @@ def _group_charts(contacts: Contacts, runs: list[Run]) -> list[Chart]:
 
 
 def distribution_chart(views: Sequence[tuple[Run, int]]) -> Chart | None:
-    lines: list[Layer] = [
-        Line(shares.relative_forces, shares.densities, f"{run.name}, {frame_label(run, index)}", colour, markers=True)
-        for colour, (run, index) in enumerate(views)
-        if (shares := force_distribution(run.frames[index]))
-    ]
+    lines: list[Layer] = []
+    for colour, (run, index) in enumerate(views):
+        if shares := force_distribution(run.frames[index]):
+            name = f"{frame_label(run, index)}, {brief(run.name)}"
+            lines.append(Line(shares.relative_forces, shares.densities, name, colour, markers=True))
+    if not lines:
+        return None
     layers = (*lines, Reference(x=1, name="Weak | strong"))
-    return (
-        Chart(Axis("Normal force / mean normal force"), Axis("Probability density", log=True), layers)
-        if lines
-        else None
-    )
+    return Chart(Axis("Normal force / mean normal force"), Axis("Probability density", log=True), layers)
 
 
 def _abscissa(runs: list[Measures]) -> tuple[str, list[Floats]]:

@@ -15,6 +15,13 @@ from app.widgets.table import Column, DataTable
 from core.contacts.tabulation import measure_rows, merged
 from core.tables.writing import write_table
 
+DETAILS = (
+    GLOSSARY,
+    "How often each size of force occurs. Most contacts carry less than the mean, and a few several times as much.",
+    "Stress and packing fraction are measured inside the box. Drag it or its corners, or type its limits.",
+    "Every figure of every frame. Strain is a fraction here, and directions are in degrees.",
+)
+
 
 class CurvesPage(ContactsPage):
     def __init__(self, session: Session) -> None:
@@ -36,7 +43,8 @@ class CurvesPage(ContactsPage):
         if not self.has_runs():
             return
         contacts = self.contacts
-        self.set_headline(overview([(run.name, contacts.measures(run)) for run in contacts.runs]), GLOSSARY)
+        self.set_headline(overview(contacts), DETAILS[self.tabs.currentIndex()])
+        self.tabs.setTabEnabled(0, sum(len(run.frames) for run in contacts.runs) > 1)
         self.tabs.setTabEnabled(1, any(run.has_forces for run in contacts.runs))
         if self.curves.isVisible():
             self.curves.show_chart(Grid(tuple(curve_charts(contacts))))

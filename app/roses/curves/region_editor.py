@@ -1,5 +1,6 @@
 """Shows the region in which stress and packing fraction are measured, and lets the user move it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
@@ -12,15 +13,18 @@ from app.roses.charts import network_chart, settings_for
 from app.roses.page import ContactsPage, chosen_run
 from app.roses.player import Player
 from app.roses.viewing.controls import PLANES
+from app.roses.wording import stress_unit, with_si
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.layout import column, form, row
 from app.widgets.overrides import called_by_qt
 from app.widgets.text import Label
+from core.contacts.frames import Frame
 from core.contacts.measures import measure
 from core.contacts.region import Region, bounds, find_region
 from core.contacts.roses import RoseSettings, plane_columns
 from core.numbers import significant
 from core.study.contacts import Remeasured
+from core.workers.tasks import Runner
 
 JOB = "contacts.region"
 
@@ -72,10 +76,11 @@ class RegionEditor(QWidget):
                     box.set_value(round(100 * end[axis]))
                     box.setAccessibleName(f"{run.axes[axis]} {word}")
         inside = measure([frame], self._region)
-        found = {"Packing fraction": inside.packing_fraction[0], "Mean stress": inside.mean_stress[0]}
+        stress = with_si("Mean stress", stress_unit(run), run)
+        found = {"Packing fraction": inside.packing_fraction[0], stress: inside.mean_stress[0]}
         figures = "".join(f"\n{name}: {text}" for name, value in found.items() if (text := significant(value)))
         how = "You chose this region." if chosen else "Grainfit takes the cell if the sample fills it, else the bed."
-        self.status.setText(f"{how} Drag the box or its corners to move it.\n{figures}")
+        self.status.setText(f"{how}\n{figures}")
         self.chart.show_chart(self._with_region(network_chart(run, frame, settings=self._settings)))
 
     def _with_region(self, chart: Chart) -> Chart:
@@ -109,7 +114,7 @@ class RegionEditor(QWidget):
             return
         page.run(
             JOB,
-            lambda runner: Remeasured(region, measure((runner.check() or frame for frame in run.frames), region)),  # type: ignore[func-returns-value]
+            lambda runner: Remeasured(region, measure(_cancellable(run.frames, runner), region)),
             lambda result: page.edit("Move the region", remeasured=page.contacts.remeasured | {run.key: result}),
             "Measuring in the new region…",
         )
@@ -118,3 +123,9 @@ class RegionEditor(QWidget):
         self._page.session.jobs.drop(JOB)
         others = {key: one for key, one in self._page.contacts.remeasured.items() if key != self._run.key}
         self._page.edit("Reset the region", remeasured=others)
+
+
+def _cancellable(frames: Iterable[Frame], runner: Runner) -> Iterator[Frame]:
+    for frame in frames:
+        runner.check()
+        yield frame

@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QLineEdit
 
 from app.roses.estimation.page import ForcesPage
 from app.roses.estimation.views import ChainsView
-from app.roses.estimation.wording import finding, newtons_sentence, provenance
+from app.roses.estimation.wording import ONLY_2D, finding, newtons_sentence, provenance
+from app.roses.wording import brief
+from app.shell.routing import STUDIES
 from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import Choice, button
@@ -25,7 +27,7 @@ from core.workers.tasks import Runner
 
 APPLYING, FILING, EXPORTING = "forces.apply", "forces.file", "forces.export"
 SIDE_WIDTH = 290
-STUDY_FILTER = f"Grainfit studies (*{SUFFIX})"
+REPLACED = "The estimator from a file is used, not the one trained here."
 
 
 class ApplyPage(ForcesPage):
@@ -61,12 +63,7 @@ class ApplyPage(ForcesPage):
 
     def refresh(self) -> None:
         forces = self.forces
-        choices, target, estimator, estimate = (
-            forces.contacts.estimation_choices,
-            forces.target_run,
-            forces.estimator,
-            forces.applied,
-        )
+        target, estimator, estimate = forces.target_run, forces.estimator, forces.applied
         self.target.set_options({run.key: run.name for run in forces.contacts.runs})
         self.target.set_value(target and target.key)
         self._show_loading(target)
@@ -74,17 +71,17 @@ class ApplyPage(ForcesPage):
         if estimate is None:
             self.chains.clear()
         self.messages.set("notes", " ".join(estimate.notes) if estimate else "", "warning")
-        replaced = (
-            "The estimator from a file is used, not the one trained here." if choices.saved and forces.trial else ""
-        )
+        replaced = REPLACED if self._choices.saved and forces.trial else ""
         self.messages.set("saved", replaced, "info", ("Use the one trained here", self._forget_saved))
         self.messages.clear("newtons")
-        if estimator is None:
+        if forces.is_all_3d:
+            self.set_headline(*ONLY_2D)
+        elif estimator is None:
             self.set_headline("There is no estimator yet.", "Train one in the step before, or open one that was saved.")
         elif target is None:
             self.set_headline("Load the run whose forces you want.", provenance(estimator))
         elif estimate is None:
-            self.set_headline(f"Estimate the forces of {target.name} from its geometry.", provenance(estimator))
+            self.set_headline(f"Estimate the forces of {brief(target.name)} from its geometry.", provenance(estimator))
         else:
             headline, detail = finding(estimator, estimate, target)
             self.set_headline(f"{headline} {self._show_estimate(estimate, target)}".strip(), detail)
@@ -108,12 +105,12 @@ class ApplyPage(ForcesPage):
             self.run(EXPORTING, write, lambda _: self.session.notified.emit(f"Saved {path.name}"), "Writing forces…")
 
     def open_estimator(self) -> None:
-        if path := dialogs.ask_open(self, "Open estimator", STUDY_FILTER):
+        if path := dialogs.ask_open(self, "Open estimator", STUDIES):
             self.run(FILING, lambda _: open_estimator(path), lambda saved: self.choose("Open estimator", saved=saved))
 
     def save_estimator(self) -> None:
         estimator = self.forces.estimator
-        if estimator and (path := dialogs.ask_save(self, "Save estimator", f"estimator{SUFFIX}", STUDY_FILTER)):
+        if estimator and (path := dialogs.ask_save(self, "Save estimator", f"estimator{SUFFIX}", STUDIES)):
             if path == self.session.path:
                 self.messages.set(FILING, f"{path.name} is the open study. Give the estimator a name of its own.")
                 return

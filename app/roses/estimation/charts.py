@@ -25,14 +25,13 @@ ROSE_RADIUS = "Force over largest bin"
 HEAVIEST = 5.0
 
 
-def four_roses(estimate: Estimate, run: Run) -> Grid:
-    """After each quarter of the run, with the true roses in a second row."""
+def four_roses(estimate: Estimate, run: Run, overlaid: bool = False) -> Grid:
+    """After each quarter of the run. The true roses are in a second row, unless `overlaid`."""
     loaded = np.flatnonzero(estimate.roses.any(axis=1)) if estimate.roses.any() else np.arange(len(run.frames))
     indices = np.unique(loaded[np.round(np.arange(1, 5) / 4 * (len(loaded) - 1)).astype(int)]).tolist()
-    rows = zip(*(_roses(estimate, index) for index in indices), strict=True)
-    charts = [
-        _polar((rose,), frame_label(run, index)) for row in rows for rose, index in zip(row, indices, strict=True)
-    ]
+    roses = {index: _roses(estimate, index) for index in indices}
+    rows = [slice(None, None, -1)] if overlaid or not estimate.check else [slice(1), slice(1, 2)]
+    charts = [_polar(roses[index][row], frame_label(run, index)) for row in rows for index in indices]
     return Grid(tuple(charts), len(indices), cell_height=195)
 
 
@@ -52,7 +51,9 @@ def chains(estimate: Estimate, run: Run, index: int, newtons: Floats | None = No
         mean, typical = (1.0, 1.0) if newtons is None else (newtons[index], newtons.max() or 1.0)
         weights = {ESTIMATED: estimate.forces.of_frame(index)} | ({TRUE: true_forces(frame)} if estimate.check else {})
         charts = [
-            network_chart(run, frame, _with_walls(frame, mean * relative), HEAVIEST * typical, title)
+            network_chart(
+                run, frame, weights=_with_walls(frame, mean * relative), heaviest=HEAVIEST * typical, title=title
+            )
             for title, relative in weights.items()
         ]
         charts = [_keyed(chart, "Force over mean" if newtons is None else "Force [N]") for chart in charts]

@@ -3,13 +3,15 @@
 from app.plots.view import ChartView
 from app.roses.estimation.charts import four_roses
 from app.roses.estimation.page import ForcesPage
-from app.roses.estimation.views import BinView, ChainsView, FeatureStudyView, ScoresView
-from app.roses.estimation.wording import finding
+from app.roses.estimation.views import BinView, ChainsView, FeatureStudyView, ScoresView, fitted
+from app.roses.estimation.wording import ONLY_2D, finding
+from app.roses.wording import brief
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Tabs, column, form, panel, row
 from app.widgets.table import Column, DataTable
 from app.widgets.text import Label
+from app.widgets.theme import THEME
 from core.contacts.binning import DEGREE_BINS
 from core.contacts.estimation.estimating import train_and_test
 from core.contacts.estimation.per_bin.feature_study import study_features
@@ -52,12 +54,14 @@ class EstimatePage(ForcesPage):
         self.tabs.addTab(self.scores, "R by direction")
         self.tabs.addTab(self.bin, "One direction")
         self.tabs.addTab(self.features, "Inputs and data study")
-        self.body.addLayout(row(side, self.tabs), 1)
+        self._content = panel(row(side, self.tabs))
+        self.body.addWidget(self._content)
         session.jobs.changed.connect(self._enable_buttons)
 
     def refresh(self) -> None:
         forces = self.forces
         choices, test, trial = forces.contacts.estimation_choices, forces.test_run, forces.trial
+        self._content.setHidden(forces.is_all_3d)
         self.method.set_value(choices.method)
         self.about.setText(ABOUT[choices.method])
         self.test.set_options({run.key: run.name for run in forces.contacts.runs if run.dimensions == 2 and test})
@@ -65,7 +69,7 @@ class EstimatePage(ForcesPage):
         ticks = [run in forces.training_runs for run in self._candidates()]
         names = [run.name for run in self._candidates()]
         self.training.set_columns([Column("Learn from", ticks, text=names.__getitem__, editable=True)])
-        self.training.fit_height(6)
+        self.training.fit_height(3 if THEME.compact else 7)
         self.messages.set("notes", " ".join(trial.estimate.notes) if trial else "", "warning")
         self.features.show_study(forces.feature_study)
         if trial and test:
@@ -97,14 +101,14 @@ class EstimatePage(ForcesPage):
     def _show_trial(self, trial: Trial, test: Run) -> None:
         self.set_headline(*finding(trial.estimator, trial.estimate, test))
         self.chains.show_estimate(trial.estimate, test)
-        self.roses.show_chart(four_roses(trial.estimate, test))
+        self.roses.show_chart(fitted(four_roses(trial.estimate, test, overlaid=THEME.compact)))
         self.scores.show_trial(trial)
         self.bin.show_estimate(trial.estimate, test)
 
     def _invitation(self) -> tuple[str, str]:
         forces = self.forces
-        if forces.contacts.runs and all(run.dimensions != 2 for run in forces.contacts.runs):
-            return "Forces can be estimated for 2D samples only.", "These runs are 3D. Load runs of discs to go on."
+        if forces.is_all_3d:
+            return ONLY_2D
         if not (forces.training_runs and forces.test_run):
             return (
                 "The estimator needs a run with forces to learn from, and another run to test on.",
@@ -113,12 +117,12 @@ class EstimatePage(ForcesPage):
         stale = forces.contacts.estimation_choices.method in forces.contacts.estimation.trials
         return (
             "The runs have changed, so train again." if stale else "Estimate contact forces from geometry alone.",
-            f"The estimator learns from the ticked runs. It then sees {forces.test_run.name} without any forces, as a "
-            "scan would show it.",
+            f"The estimator learns from the ticked runs. It then sees {brief(forces.test_run.name)} without any "
+            "forces, as a scan would show it.",
         )
 
     def _enable_tabs(self, trial: Trial | None) -> None:
-        scored = bool(trial and trial.estimate.check)
+        scored = bool(trial and trial.estimate.check and trial.estimate.check.is_scored_by_bin)
         for view, enabled in ((self.roses, trial is not None), (self.scores, scored), (self.bin, scored)):
             if not enabled and self.tabs.currentWidget() is view:
                 self.tabs.setCurrentWidget(self.chains)

@@ -1,10 +1,12 @@
 """The tabs that show an estimate."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from app.plots.chart import Grid
 from app.plots.view import ChartView
 from app.roses.estimation import charts
 from app.roses.estimation.wording import Rows, cell_text, score_rows, variant_rows
@@ -18,6 +20,13 @@ from core.contacts.binning import DEGREE_BINS
 from core.contacts.estimation.results import Estimate, FeatureStudy, Trial
 from core.contacts.estimation.scores import middling_bin
 from core.contacts.run import Run
+
+LEAST_CELL_HEIGHT = 130
+
+
+def fitted(grid: Grid | None) -> Grid | None:
+    """A grid's height is the one that it has in the report. In a small window it shrinks rather than scrolls."""
+    return grid and replace(grid, cell_height=LEAST_CELL_HEIGHT)
 
 
 class ChainsView(QWidget):
@@ -50,7 +59,7 @@ class ChainsView(QWidget):
     def _draw(self) -> None:
         if self._shown:
             estimate, run, newtons = self._shown
-            self.view.show_chart(charts.chains(estimate, run, self.player.index, newtons))
+            self.view.show_chart(fitted(charts.chains(estimate, run, self.player.index, newtons)))
 
 
 class ScoresView(QWidget):
@@ -83,7 +92,7 @@ class BinView(QWidget):
     def show_bin(self, number: int) -> None:
         self.number.set_value(number)
         if self._shown:
-            self.view.show_chart(charts.one_bin(*self._shown, number))
+            self.view.show_chart(fitted(charts.one_bin(*self._shown, number)))
 
 
 class FeatureStudyView(QWidget):

@@ -2,7 +2,7 @@
 
 import math
 
-from app.roses.wording import few_names
+from app.roses.wording import brief, few_names
 from core.contacts.estimation.newtons import mean_forces
 from core.contacts.estimation.per_bin.estimator import ALL_INPUTS, listed
 from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Flaws, Loading, Trial
@@ -13,7 +13,8 @@ from core.numbers import counted, significant
 Cell = str | float
 Rows = tuple[list[str], list[list[Cell]]]
 BASELINE = "Contact count alone"
-R_MEANS = "R is the correlation of estimated with true force: 1 is perfect, and 0 is no link."
+R_MEANS = "R is the correlation of estimated with true force: 1 is perfect."
+ONLY_2D = "Forces can be estimated for 2D samples only.", "These runs are 3D. The report has all their other results."
 GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
 WORTHWHILE_GAIN = 0.03
 
@@ -23,16 +24,17 @@ def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, st
     method, check = METHOD_NAMES[estimator.method], estimate.check
     if check is None:
         what = "the rose" if estimate.forces is None else counted(len(estimate.forces.relative), "contact force")
-        headline = f"Estimated {what} in {counted(len(run.frames), 'frame')} of {run.name}."
+        headline = f"Estimated {what} in {counted(len(run.frames), 'frame')} of {brief(run.name)}."
         return headline, f"{'' if run.has_forces else outlook(estimator, estimate)} {provenance(estimator)}".strip()
     spread, baseline = Spread.of(check.bin_r), Spread.of(check.baseline_r).median
     single = "" if check.contact_r is None else f"On single contacts R is {check.contact_r:.2f}. "
-    if math.isnan(spread.median):
+    if not check.is_scored_by_bin:
         reason = f"Scoring each direction needs forces that change over at least {FEWEST_SCORED_FRAMES} frames."
-        return single.strip() or f"{run.name} is too short to score.", f"{reason} {R_MEANS}"
+        return single.strip() or f"{brief(run.name)} is too short to score.", f"{reason} {R_MEANS}"
     grade = _grade(spread.median if check.contact_r is None else min(spread.median, check.contact_r))
+    verb = "matches" if estimator.method == "equilibrium" else "match"
     headline = (
-        f"{method} {'matches' if estimator.method == 'equilibrium' else 'match'} the forces of {run.name} {grade}: "
+        f"{method} {verb} the forces of {brief(run.name)} {grade}: "
         f"R is {spread.median:.2f} in a typical direction and {spread.worst:.2f} in the worst."
     )
     if spread.median >= baseline + WORTHWHILE_GAIN or math.isnan(baseline):
@@ -51,8 +53,9 @@ def outlook(estimator: Estimator, estimate: Estimate) -> str:
     """How far to trust an estimate that has no forces to be checked against."""
     if (rehearsal := estimate.rehearsal) and math.isfinite(rehearsal.contact_r):
         return (
-            f"Expect them to match {_grade(rehearsal.contact_r)}: R on single contacts was {rehearsal.contact_r:.2f} "
-            f"(1 is perfect) on the test run{_spoilt(rehearsal.flaws)}. Another material would score less."
+            f"Expect the estimate to match the true forces {_grade(rehearsal.contact_r)}. On the test run"
+            f"{_spoilt(rehearsal.flaws)} it scored R = {rehearsal.contact_r:.2f} on single contacts, where 1 is "
+            "perfect. A material unlike the simulated one would score less."
         )
     if estimator.test_median_r is None:
         return "Its accuracy is unknown. To learn it, test the estimator on a second run with forces."
@@ -74,7 +77,7 @@ def _spoilt(flaws: Flaws) -> str:
         "frames taken singly": not flaws.followed,
     }
     named = ", ".join(name for name, present in given.items() if present)
-    return f", made like this scan ({named})" if named else ""
+    return f", made like this scan ({named})," if named else ""
 
 
 def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:

@@ -17,7 +17,7 @@ from core.contacts.reading.assembly.frame import WIDEST_GAP, parse_period
 from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Kind
 from core.contacts.reading.survey import Part, Survey
 
-PREVIEW_ROWS = 3
+PREVIEW_ROWS = 2
 Change = Callable[[Survey], Survey]
 
 
@@ -41,7 +41,7 @@ class ColumnCard(Card):
             [
                 Column("Column", reading.names),
                 Column("Meaning", [labels[meaning] for meaning in reading.meanings], choices=list(labels.values())),
-                Column("First values", ["   ".join(f"{value:.5g}" for value in values) for values in first]),
+                Column("First values", ["   ".join(f"{value:.4g}" for value in values) for values in first]),
             ],
             lambda at, _: CellStyle(colour="muted") if reading.meanings[at] == IGNORED else None,
         )

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 
 from app.roses.load.confirmation import Change, Confirmation, ask_history
 from app.roses.page import ContactsPage
+from app.roses.wording import brief
 from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import button
@@ -109,7 +110,7 @@ class LoadPage(ContactsPage):
 
     def _show_pending(self, survey: Survey) -> None:
         others = len(self._batch) - 1
-        names = survey.name + (f" and {counted(others, 'more run')} like it" if others else "")
+        names = brief(survey.name) + (f" and {counted(others, 'more run')} like it" if others else "")
         self.set_headline(
             f"Is this how to read {names}?", "Check what each column means, and click a meaning to change it."
         )

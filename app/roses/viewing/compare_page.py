@@ -15,7 +15,8 @@ from app.roses.viewing.controls import RoseControls
 from app.roses.wording import ANISOTROPY
 from app.shell.session import Session
 from app.widgets.controls import Choice, button, check_box
-from app.widgets.layout import column, panel, row
+from app.widgets.layout import column, flow, panel, row
+from app.widgets.theme import THEME
 from core.study.contacts import Panel
 
 MOST_PANELS = 6
@@ -53,8 +54,8 @@ class ComparePage(ContactsPage):
         self.pickers = [Picker(self, place) for place in range(MOST_PANELS)]
         self.chart = ChartView()
         pickers = row(*self.pickers)
-        pickers.setSpacing(24)
-        content = column(row(self.shown, self.controls, None, self.together, self.add_button), self.chart, pickers)
+        pickers.setSpacing(12)
+        content = column(flow(self.shown, self.controls, None, self.together, self.add_button), self.chart, pickers)
         content.setStretch(1, 1)
         self.body.addWidget(panel(content))
 
@@ -65,6 +66,8 @@ class ComparePage(ContactsPage):
         runs = [run for run, _ in self.views]
         deepest = max(runs, key=lambda run: run.dimensions)
         self.controls.show_settings(settings_for(deepest, shared_settings(self.views, self.contacts.rose)), runs)
+        two_rows_fit = not THEME.compact or len(self.views) <= ROOMY_PANELS
+        self.shown.set_options({key: name for key, name in LAYOUTS.items() if key != "both" or two_rows_fit})
         self.add_button.setEnabled(len(self.views) < MOST_PANELS)
         self.together.setVisible(len({run.key for run in runs}) > 1)
         for place, picker in enumerate(self.pickers):
@@ -124,4 +127,4 @@ class ComparePage(ContactsPage):
             charts, columns = [one for pair in zip(networks, roses, strict=True) for one in pair], 2 * len(roses)
         else:
             charts, columns = networks + [replace(rose, title="") for rose in roses], len(roses)
-        self.chart.show_chart(Grid(tuple(charts), columns, cell_height=170))
+        self.chart.show_chart(Grid(tuple(charts), columns, cell_height=130))

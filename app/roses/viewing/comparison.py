@@ -7,7 +7,7 @@ import numpy as np
 
 from app.plots.chart import Axis, Chart
 from app.roses.charts import network_chart, rose_chart, settings_for
-from app.roses.wording import frame_label, rose_name
+from app.roses.wording import brief, frame_label, rose_name
 from core.contacts.fabric import Plane
 from core.contacts.frames import Frame
 from core.contacts.network import common_scale
@@ -70,5 +70,6 @@ def _bare(axis: Axis) -> Axis:
 
 
 def _titles(views: Sequence[View]) -> list[str]:
+    """The moment comes first: a title that does not fit loses its middle, and 13.5% must not turn into 5%."""
     several = len({run.key for run, _ in views}) > 1
-    return [f"{run.name}, " * several + frame_label(run, index) for run, index in views]
+    return [frame_label(run, index) + f", {brief(run.name)}" * several for run, index in views]

@@ -8,7 +8,7 @@ from app.roses.viewing.controls import RoseControls
 from app.roses.wording import ANISOTROPY, frame_label, load_sharing, rose_finding
 from app.shell.session import Session
 from app.widgets.controls import Choice
-from app.widgets.layout import column, panel, row
+from app.widgets.layout import column, flow, panel, row
 from app.widgets.text import tooltip
 from core.contacts.network import line_quantity
 from core.contacts.roses import make_rose, plane_columns
@@ -18,12 +18,13 @@ class RosePage(ContactsPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.run_choice = Choice(on_change=lambda _: self.refresh())
+        self.run_choice.setMaximumWidth(240)
         self.controls = RoseControls(session)
         self.network, self.rose = ChartView(), ChartView()
         self.player = Player()
         self.player.moved.connect(self._draw)
         self.headline.setToolTip(tooltip(ANISOTROPY))
-        content = column(row(self.run_choice, self.controls, None), row(self.network, self.rose), self.player)
+        content = column(flow(self.run_choice, self.controls, None), row(self.network, self.rose), self.player)
         content.setStretch(1, 1)
         self.body.addWidget(panel(content))
 

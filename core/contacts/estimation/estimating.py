@@ -28,7 +28,7 @@ def train_and_test(training: Sequence[Run], test: Run, method: Method, runner: R
     names, keys = tuple(run.name for run in training), tuple(run.key for run in training)
     estimator = Estimator(model, names, keys, training_r)
     estimate = estimate_run(estimator, test, runner, TRAINING_SHARE)
-    if estimate.check and np.isfinite(estimate.check.bin_r).any():
+    if estimate.check and estimate.check.is_scored_by_bin:
         estimator = replace(estimator, test_median_r=Spread.of(estimate.check.bin_r).median)
     if method == "equilibrium":
         estimator = replace(estimator, test_frames=frames_to_keep(test.frames))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from core.arrays import Floats, Ints
 from core.contacts.frames import Frame
 from core.models.forms import Network, Trees
@@ -84,6 +86,11 @@ class Check:
     baseline_r: Floats
     """Of the number of contacts alone."""
     contact_r: float | None
+
+    @property
+    def is_scored_by_bin(self) -> bool:
+        """A run of very few frames is not."""
+        return bool(np.isfinite(self.bin_r).any())
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from app.report.blocks import Heading, Paragraph
 from app.report.forces import forces_section, forces_summary
 from app.roses.estimation.apply_page import APPLYING, FILING, ApplyPage
 from app.roses.estimation.estimate_page import EstimatePage
-from app.roses.wording import frame_label
+from app.roses.estimation.wording import finding
+from app.roses.wording import brief, frame_label
 from app.roses.workspace import APPLY, ESTIMATE
 from core.contacts.estimation.results import EstimationChoices
 from core.contacts.measures import total_sizes
@@ -18,7 +19,7 @@ from core.study.file import save_study
 from core.study.study import Study
 from tests.app.plots.mouse import pixel_of
 from tests.core.contacts.estimation.samples import example, thinned, trial
-from tests.core.contacts.estimation.variants import without_forces
+from tests.core.contacts.estimation.variants import blurred, without_cell, without_forces
 
 
 def hold(session, *runs, **choices):
@@ -112,6 +113,32 @@ def test_a_saved_estimator_gives_a_scan_its_newtons(session, show, click, settle
     settle()
     written = pd.read_csv(tmp_path / "forces.csv").query("frame == 2")["force (N)"]
     assert written.mean() == pytest.approx(total_sizes(example("run3").frames[-1].contacts).mean() / 100, rel=0.15)
+
+
+def test_a_scan_is_not_given_the_score_of_the_exact_test(session, show, click, settle):
+    tested = trial("equilibrium")
+    poor = without_forces(without_cell(blurred(thinned("run3", 2), 0.01, 0.03)))
+    hold(session, poor, saved=tested.estimator)
+    page = show(ApplyPage(session))
+    click(page.start)
+    settle()
+    expected = page.forces.applied.rehearsal.contact_r
+    assert expected < tested.estimate.check.contact_r - 0.1
+    (paragraph,) = [block for block in forces_summary(session.study) if isinstance(block, Paragraph)]
+    for text in (page.detail.text(), paragraph.text):
+        assert "only roughly" in text and f"R = {expected:.2f}" in text and "cut edges" in text
+        assert f"{tested.estimator.test_median_r:.2f}" not in text
+
+
+def test_a_good_rose_does_not_excuse_poor_single_contacts():
+    tested = trial("equilibrium")
+    estimate = replace(tested.estimate, check=replace(tested.estimate.check, contact_r=0.5))
+    assert "run3 poorly" in finding(tested.estimator, estimate, example("run3"))[0]
+
+
+@pytest.mark.parametrize(("name", "shown"), [("run 1", "run 1"), ("砂" * 30 + "12", "砂" * 7 + "…" + "砂" * 5 + "12")])
+def test_long_names_keep_their_ends_in_a_sentence(name, shown):
+    assert brief(name) == shown
 
 
 def test_a_study_without_an_estimator_says_so(session, show, click, settle, answers, tmp_path, scan):

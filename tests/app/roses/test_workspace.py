@@ -149,7 +149,7 @@ def test_the_rose_follows_its_controls(page_with, runs, qtbot, session):
 def test_runs_are_compared_at_one_strain(page_with, runs, qtbot, click, session):
     page = page_with(COMPARE, runs)
     qtbot.keyClick(page.pickers[0].player.slider, Qt.Key.Key_PageDown)
-    assert [chart.title for chart in page.chart.drawing.charts[::2]] == ["run1, 13.5% strain", "run2, 13.5% strain"]
+    assert [chart.title for chart in page.chart.drawing.charts[::2]] == ["13.5% strain, run1", "13.5% strain, run2"]
     assert len({chart.y.limits for chart in page.chart.drawing.charts[1::2]}) == 1
     click(page.together)
     qtbot.keyClick(page.pickers[1].player.slider, Qt.Key.Key_Home)
