@@ -1,0 +1,54 @@
+"""Times every feature on the command line and in the window, on a usual input and on one ten times as large."""
+
+import argparse
+import multiprocessing
+import os
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from core.workers.process import SINGLE_THREADED
+from tests.benchmarks.features import force_chains, screening, start_up, surrogate
+from tests.benchmarks.features.results import Results, markdown
+from tests.benchmarks.features.terminal import Terminal
+from tests.benchmarks.features.user import take_tour
+
+WORKSPACES = {"surrogate": surrogate, "screening": screening, "force-chains": force_chains}
+SIZES = {"usual": 1, "large": 10}
+WAYS = ("window", "command")
+
+
+def measure(workspace, scale, ways):
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        results = Results(workspace.make_inputs(folder, scale))
+        if "window" in ways:
+            # A new process, since a page's first showing pays for its imports.
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                results.window = process.submit(take_tour, workspace.in_the_window, folder).result()
+        if "command" in ways:
+            workspace.on_the_command_line(terminal := Terminal(folder))
+            results.commands = terminal.seconds
+    return results
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.features", description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["start-up", *WORKSPACES])
+    parser.add_argument("--size", choices=SIZES)
+    parser.add_argument("--through", choices=WAYS)
+    arguments = parser.parse_args()
+    scales = [scale for size, scale in SIZES.items() if arguments.size in (None, size)]
+    ways = [way for way in WAYS if arguments.through in (None, way)]
+    # An installed program is compiled.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.update(SINGLE_THREADED)
+    if arguments.part in (None, "start-up"):
+        print(start_up.measure(), end="\n\n", flush=True)
+    for name, workspace in WORKSPACES.items():
+        if arguments.part in (None, name):
+            print(markdown(name, [measure(workspace, scale, ways) for scale in scales]), end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
