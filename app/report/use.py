@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.granular.packing import Bed, Vessel
 from core.models.surrogate import Surrogate
 from core.numbers import significant
-from core.prediction.columns import OUTSIDE, inputs_of
+from core.prediction.columns import OUTSIDE, inputs_of, useful_digits
 from core.prediction.filling import FillEstimate, estimate_fill, packing_model
 from core.prediction.point import (
     Point,
@@ -130,12 +130,12 @@ def _typed_section(modelling: Modelling) -> list[Block]:
     if not modelling.use.typed_rows:
         return []
     columns = predict_settings(modelling.surrogates, modelling.use.typed_rows)
-    typed = {each.header for each in inputs_of(modelling.surrogates)}
+    digits = useful_digits(modelling.surrogates, columns)
 
     def text(name: str, cell: float | str) -> str:
         if name == OUTSIDE:
             return "yes" if cell else "no"
-        return cell if isinstance(cell, str) else f"{cell:.6g}" if name in typed else significant(cell, 4)
+        return cell if isinstance(cell, str) else significant(cell, digits[name]) if name in digits else f"{cell:.6g}"
 
     cells = zip(*([text(name, cell) for cell in column] for name, column in columns.items()), strict=True)
     rows = [(str(number), *row) for number, row in enumerate(cells, 1)]

@@ -19,6 +19,7 @@ from core.tables.table import Table
 from core.tables.writing import write_table
 
 OUTSIDE = "outside data"
+FEWEST_DIGITS, MOST_DIGITS = 4, 8
 Values = Mapping[str, Floats]
 """For each input's header, a value a row. A category is its index."""
 
@@ -55,6 +56,17 @@ def predicted_columns(surrogates: Sequence[Surrogate], values: Values) -> dict[s
 
 def _judged(surrogate: Surrogate, x: Floats) -> Floats:
     return np.column_stack([*surrogate.interval(x), surrogate.outside(x) | np.isnan(x).any(axis=1)])
+
+
+def useful_digits(surrogates: Sequence[Surrogate], predicted: Mapping[str, Any]) -> dict[str, int]:
+    """For each column of numbers in `predicted_columns`: enough digits to tell an interval's ends apart."""
+    digits: dict[str, int] = {}
+    for surrogate in surrogates:
+        names = column_names(surrogate.target, surrogates)
+        value, low, high = (np.asarray(predicted[name]) for name in names)
+        ratio = np.median(np.abs(value) / np.maximum(high - low, np.finfo(np.float32).tiny))
+        digits |= dict.fromkeys(names, int(np.clip(np.log10(max(ratio, 1)) + 3, FEWEST_DIGITS, MOST_DIGITS)))
+    return digits
 
 
 @dataclass(frozen=True, eq=False)

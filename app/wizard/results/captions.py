@@ -47,7 +47,16 @@ def making(benchmark: Benchmark, final: FinalModel) -> str:
     model = final.surrogate.model
     choice = "" if model == benchmark.recommended else f"{model} was chosen over the recommended model. "
     tuning = f" The final tuning of {model} tried {final.tuning_trials} settings, with Optuna."
+    alone = _lone_model(final)
+    whole = f" In its final fit, though, no other member improved on {alone}, so that is the whole model."
+    return choice + benchmark.reason + (whole if alone else tuning if final.tuning_trials else "")
+
+
+def lone_member(final: FinalModel) -> str:
+    return f"The blend came down to {alone} alone." if (alone := _lone_model(final)) else ""
+
+
+def _lone_model(final: FinalModel) -> str:
+    """Empty unless a blend gave all its weight to one member."""
     used = [part.model for part in final.parts if part.weight]
-    alone = f" In its final fit, though, no other member improved on {used[0]}, so that is the whole model."
-    ending = alone if len(used) == 1 and used != [model] else tuning if final.tuning_trials else ""
-    return choice + benchmark.reason + ending
+    return used[0] if len(used) == 1 and used != [final.surrogate.model] else ""

@@ -10,6 +10,7 @@ from app.widgets.layout import Tabs, clear, column, flow, panel, row
 from app.widgets.messages import Symbol
 from app.widgets.text import Label, tooltip
 from app.wizard.reloading import Reloader
+from app.wizard.results import captions
 from app.wizard.results.fitter import Fitter
 from app.wizard.results.found_rows import FoundRows
 from app.wizard.results.page import ResultsPage
@@ -69,8 +70,8 @@ class EvaluatePage(ResultsPage):
         super().refresh()
         result, evaluation = self.pickers.result, self.slot.modelling.evaluation(self.pickers.target)
         verdict = result.verdict(evaluation) if result and evaluation else None
-        if verdict:
-            self.set_headline(verdict.headline, verdict.evidence)
+        if verdict and evaluation:
+            self.set_headline(verdict.headline, f"{verdict.evidence} {captions.lone_member(evaluation.final)}".strip())
         else:
             self.set_headline(self._waiting_headline())
         self._show_doubts(verdict)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFormLayout
 
 from app.widgets.controls import Choice
@@ -16,7 +17,7 @@ from app.widgets.text_table import TextTable
 from app.widgets.typed import NumberField, number_or_none
 from app.wizard.slot import Slot
 from app.wizard.use.size_table import SizeTable
-from app.wizard.use.tab import PROFILER_SETTINGS, Tab
+from app.wizard.use.tab import PROFILER_SETTINGS, PastingTab
 from app.wizard.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
 from core.errors import InputError
 from core.granular.packing import Bed, Vessel
@@ -36,7 +37,7 @@ FIELDS = {
 }
 
 
-class Calculator(Tab):
+class Calculator(PastingTab):
     """Edits one field of `Use`: settings on the left, size classes in the middle and the result on the right."""
 
     def __init__(self, page: Page, slot: Slot, part: str) -> None:
@@ -64,6 +65,9 @@ class Calculator(Tab):
 
         return NumberField(label, placeholder, take)
 
+    def paste(self) -> None:
+        self.sizes.paste(QGuiApplication.clipboard().text())
+
     def change(self, **fields: Any) -> None:
         self.edit("Change the calculator", **{self._part: replace(getattr(self.use, self._part), **fields)})
 
@@ -82,7 +86,7 @@ class BedTab(Calculator):
         self.arrange(
             "Space that the bed fills",
             form(("Volume [cm³]", self.volume)),
-            "Type each size and how many spheres have it.",
+            "Type or paste each size and how many spheres have it.",
         )
 
     @property

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
 from app.widgets import dialogs
 from app.widgets.controls import button
@@ -19,11 +18,11 @@ from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.typed import number_or_none
 from app.wizard.load.reading_options import ReadingOptions
 from app.wizard.slot import Slot
-from app.wizard.use.tab import Tab
+from app.wizard.use.tab import PastingTab
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.numbers import counted
-from core.prediction.columns import OUTSIDE, PredictedTable, inputs_of, predict_table
+from core.prediction.columns import OUTSIDE, PredictedTable, inputs_of, predict_table, useful_digits
 from core.prediction.point import Settings, predict_settings, setting_text, settings_of
 from core.tables.dataset import Variable
 from core.tables.reading.files import TABLE_SUFFIXES, file_sources, pasted_source, read_sources
@@ -35,14 +34,14 @@ MOST_COLUMNS_BEFORE_RESULTS = 7
 ABOUT_INTERVALS = "Nine new runs in ten should fall between low and high."
 
 
-class PredictTab(Tab):
+class PredictTab(PastingTab):
     def __init__(self, page: Page, slot: Slot) -> None:
         super().__init__(page, slot)
         self.add_button = button("Add row", self._add)
         self.remove_button = button("Remove row", self._remove)
         self.typed_button = button("Back to typed rows", self._forget_file)
         self.file_button = button("Predict a file…", self._choose_file, tip="Columns are matched by name, in any order")
-        self.paste_button = button("Paste rows", self._paste, tip="Copy them from Excel with their headers")
+        self.paste_button = button("Paste rows", self.paste, tip="Copy them from Excel with their headers")
         self.save_button = button("Save predictions…", self._save)
         self.options_button = button("Reading options", self._toggle_options, "link")
         self.options = ReadingOptions(self._read_with)
@@ -77,16 +76,6 @@ class PredictTab(Tab):
         else:
             self._show_typed()
 
-    @called_by_qt
-    def event(self, event: QEvent) -> bool:
-        # Here a paste is rows to predict. Anywhere else in the window it would replace the study's table.
-        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
-            if event.type() == QEvent.Type.KeyPress:
-                self._paste()
-            event.accept()
-            return True
-        return super().event(event)
-
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_dropped_tables(event)))
 
@@ -116,8 +105,9 @@ class PredictTab(Tab):
 
     def _show(self, own: list[Column], predicted: dict[str, Any]) -> None:
         outside = np.asarray(predicted[OUTSIDE])
-        marks = np.where(outside, "yes", "no")
-        results = [Column(name, marks if name == OUTSIDE else np.asarray(values)) for name, values in predicted.items()]
+        digits = useful_digits(self.surrogates, predicted)
+        results = [Column(name, np.asarray(predicted[name]), count) for name, count in digits.items()]
+        results.append(Column(OUTSIDE, np.where(outside, "yes", "no")))
         columns = own + results if len(own) <= MOST_COLUMNS_BEFORE_RESULTS else results + own
 
         def style(line: int, place: int) -> CellStyle | None:
@@ -155,7 +145,7 @@ class PredictTab(Tab):
         if path := dialogs.ask_open(self, "Rows to predict", f"Tables ({patterns});;All files (*)"):
             self._open(file_sources([path]))
 
-    def _paste(self) -> None:
+    def paste(self) -> None:
         self._open([pasted_source(QGuiApplication.clipboard().text())])
 
     def _open(self, sources: Sequence[Source]) -> None:

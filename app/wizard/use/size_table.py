@@ -1,14 +1,17 @@
-"""The table in which size classes are typed."""
+"""The table in which size classes are typed or pasted."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
 
+from PySide6.QtCore import QItemSelectionModel
+
 from app.widgets.table import Column, DataTable
 from app.widgets.typed import number_or_none
 from core.errors import InputError
 from core.granular.packing import SizeClass
-from core.tables.cells import number_text
+from core.tables.cells import number_text, typed_number
+from core.tables.units import split_header
 
 
 class SizeTable(DataTable):
@@ -25,7 +28,7 @@ class SizeTable(DataTable):
 
     def show_classes(self, classes: tuple[SizeClass, ...], amount: str) -> None:
         self._classes, current = [*classes, SizeClass()], self.currentIndex()
-        place = current.row(), current.column()
+        place = max(min(current.row(), len(classes)), 0), max(current.column(), 0)
         columns = {
             "Diameter [mm]": [each.diameter for each in self._classes],
             amount: [each.amount for each in self._classes],
@@ -34,7 +37,18 @@ class SizeTable(DataTable):
             [_typed_column(header, values) for header, values in columns.items()],
             row_labels=[*range(1, len(classes) + 1), "new"],
         )
-        self.setCurrentIndex(self.source.index(*place))
+        self.selectionModel().setCurrentIndex(self.source.index(*place), QItemSelectionModel.SelectionFlag.NoUpdate)
+
+    def paste(self, text: str) -> None:
+        """Two columns from a spreadsheet, with or without headers, replace the classes. One value goes in its cell."""
+        rows = [line.split("\t") for line in text.splitlines() if line.strip()]
+        if [len(cells) for cells in rows] == [1]:
+            self._change(self.currentIndex().row(), self.currentIndex().column(), text)
+            return
+        try:
+            self._on_change(_pasted_classes(rows))
+        except InputError as error:
+            self._on_error(str(error))
 
     def _change(self, line: int, place: int, text: str) -> None:
         try:
@@ -47,6 +61,17 @@ class SizeTable(DataTable):
             classes[line], **{("diameter", "amount")[place]: math.nan if number is None else number}
         )
         self._on_change(tuple(each for each in classes if not (math.isnan(each.diameter) and math.isnan(each.amount))))
+
+
+def _pasted_classes(rows: list[list[str]]) -> tuple[SizeClass, ...]:
+    numbers = [[typed_number(cell) for cell in cells] for cells in rows]
+    if numbers and all(map(math.isnan, numbers[0])):
+        numbers = numbers[1:]
+        if (unit := split_header(rows[0][0])[1]) not in ("", "mm"):
+            raise InputError(f"These sizes are in {unit}. Convert them to mm, and paste them again.")
+    if not numbers or any(len(pair) != 2 or any(map(math.isnan, pair)) for pair in numbers):
+        raise InputError("Copy two columns of numbers: the diameters in mm, and how much there is of each.")
+    return tuple(SizeClass(*pair) for pair in numbers)
 
 
 def _typed_column(header: str, values: list[float]) -> Column:

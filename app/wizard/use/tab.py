@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.wizard.slot import Slot
 from core.models.surrogate import Surrogate
@@ -42,3 +45,19 @@ class Tab(QWidget):
 
     def edit(self, description: str, **fields: Any) -> None:
         self.slot.edit(description, use=replace(self.use, **fields))
+
+
+class PastingTab(Tab):
+    """Takes a paste for itself. Anywhere else in the window, that would replace the study's table."""
+
+    def paste(self) -> None:
+        raise NotImplementedError
+
+    @called_by_qt
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
+            if event.type() == QEvent.Type.KeyPress:
+                self.paste()
+            event.accept()
+            return True
+        return super().event(event)

@@ -5,7 +5,7 @@ import pytest
 
 from app.report import surrogate, use
 from app.report.blocks import Bullets, Figure, KeyFigures, Paragraph, Table
-from app.wizard.results.captions import making
+from app.wizard.results.captions import lone_member, making
 from core.benchmark.results import Absence, Part
 from core.granular.packing import Vessel
 from core.study import modelling_steps
@@ -97,3 +97,4 @@ def test_a_blend_of_one_model_says_so():
     benchmark, final = scored()
     final = replace(final, parts=(Part("MLP", 0.0, {}), Part("Ridge", 1.0, {})), tuning_trials=4)
     assert making(benchmark, final).endswith("no other member improved on Ridge, so that is the whole model.")
+    assert lone_member(final) == "The blend came down to Ridge alone." and not lone_member(scored()[1])

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.plots import layers
 from app.wizard.use import profiler as profiler_module
+from core.granular.packing import SizeClass
 from core.study.modelling_steps import compare, evaluate, run_steps
 from core.study.study import Study
 from core.tables.reading.files import read_table
@@ -208,6 +209,43 @@ def test_the_packing_fraction_of_a_counted_bed(page, session, open_tab, enter, e
     assert page.headline.text() == "The packing fraction of the bed is 0.5236."
     enter(tab.volume, "1")
     assert "more than the 1.00 cm³" in page.detail.text() and not shown(tab.results)["Value"]
+
+
+def test_size_classes_are_typed_straight_after_tabbing_in(page, session, open_tab, qtbot, qapp):
+    sizes = open_tab(page.bed).sizes
+    sizes.setFocus(Qt.FocusReason.TabFocusReason)
+    for text in ("2", "30", "4", "5"):
+        for key in (text[0], *text[1:], Qt.Key.Key_Tab):
+            qtbot.keyClick(sizes.indexWidget(sizes.currentIndex()) or sizes, key)
+        qapp.processEvents()
+    assert session.study.surrogate.use.bed.classes == (SizeClass(2, 30), SizeClass(4, 5))
+
+
+@pytest.mark.parametrize(
+    ("text", "classes", "problem"),
+    [
+        ("2,5\t30\r\n4\t5\r\n", [(2.5, 30), (4, 5)], ""),
+        ("d [mm]\tcount\n2.5\t30\n", [(2.5, 30)], ""),
+        ("d [µm]\tcount\n250\t30\n", [], "in µm"),
+        ("2\t30\t7\n", [], "two columns"),
+        ("2\t3,000\n", [], "decimal comma"),
+    ],
+)
+def test_size_classes_are_pasted_and_the_studys_table_stays(page, session, open_tab, qtbot, text, classes, problem):
+    tab, table = open_tab(page.bed), session.study.surrogate.table
+    QGuiApplication.clipboard().setText(text)
+    tab.sizes.setFocus()
+    qtbot.keyClick(tab.sizes, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    assert [(each.diameter, each.amount) for each in session.study.surrogate.use.bed.classes] == classes
+    assert problem in tab.messages.text("typed") and session.study.surrogate.table is table
+
+
+def test_a_narrow_interval_shows_enough_digits(page, session, open_tab):
+    x = np.linspace(0, 1, 30)
+    session.store(surrogate=fitted({"x": x, "y": 2500 + x + 0.02 * np.sin(90 * x)}, ("y",)))
+    source = open_tab(page.predict).table.source
+    value, low, high = (float(source.shown_text(0, place)) for place in (1, 2, 3))
+    assert 2500.4 < low < value < high < 2500.6
 
 
 def test_an_export_is_written(page, answers, settle, tmp_path):
