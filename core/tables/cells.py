@@ -98,6 +98,11 @@ def fold(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
+def category_key(text: str) -> str:
+    """The same for 'PVP', ' pvp' and 'PVP.'."""
+    return fold(text).rstrip(".,;") or text
+
+
 def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
 

@@ -12,7 +12,7 @@ from core.arrays import Ints
 from core.errors import InputError
 from core.tables.cells import fold
 from core.tables.limits import check_size
-from core.tables.reading.parsing import Conventions, parse_column, with_kind
+from core.tables.reading.parsing import Conventions, parse_column, with_guessed_kind
 from core.tables.table import Column, Source, Table, find_column, quoted
 
 Cell = float | str | None
@@ -59,7 +59,7 @@ def joined(parts: Sequence[Column]) -> Column:
     ]
     numbers = np.concatenate([part.numbers for part in parts])
     column = replace(parts[0], numbers=numbers, spellings=tuple(spellings), codes=np.concatenate(codes))
-    return with_kind(column if spellings else replace(column, codes=column.codes[:0]))
+    return with_guessed_kind(column if spellings else replace(column, codes=column.codes[:0]))
 
 
 def appended(tables: Sequence[Table]) -> Table:

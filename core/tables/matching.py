@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
-from core.tables.cells import fold
+from core.tables.cells import category_key, fold
 from core.tables.choices import DerivedColumn
 from core.tables.dataset import Variable
 from core.tables.derived import compute
@@ -16,6 +16,14 @@ from core.tables.units import canonical, split_header
 
 def input_matrix(table: Table, variables: Sequence[Variable]) -> Floats:
     """(rows, variables), matching columns by name in any order. An empty cell is NaN."""
+    try:
+        return _matrix(table, variables)
+    except InputError as problem:
+        # How the file was read, such as in the wrong code page, may be the cause.
+        raise InputError(" ".join([str(problem), *table.notes])) from None
+
+
+def _matrix(table: Table, variables: Sequence[Variable]) -> Floats:
     columns = [_column_for(table, variable) for variable in variables]
     if missing := [variable.header for variable, column in zip(variables, columns, strict=True) if column is None]:
         raise InputError(
@@ -55,10 +63,12 @@ def _values(column: Column, variable: Variable) -> Floats:
             row = column.rejected[0]
             raise InputError(f"'{column.text(row)}' in row {row + 1} of '{column.header}' is not a number. Correct it.")
         return column.numbers
-    known = {fold(label): index for index, label in enumerate(variable.categories)}
+    known = {category_key(label): index for index, label in enumerate(variable.categories)}
     labels, indices = column.categories
-    if unseen := [label for label in labels if fold(label) not in known]:
+    if unseen := [label for label in labels if category_key(label) not in known]:
         raise InputError(
             f"The model has not seen {quoted(unseen)} in '{column.header}'. It knows {quoted(variable.categories, 12)}."
         )
-    return np.array([*(known[fold(label)] for label in labels), np.nan])[np.nan_to_num(indices, nan=-1).astype(int)]
+    return np.array([*(known[category_key(label)] for label in labels), np.nan])[
+        np.nan_to_num(indices, nan=-1).astype(int)
+    ]

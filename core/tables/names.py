@@ -6,11 +6,13 @@ import re
 from core.arrays import Floats
 from core.tables.units import canonical
 
-_LABELS = {"id", "idx", "hash", "uuid", "seed", "code", "job"}
+_LABELS = {"id", "idx", "hash", "uuid", "seed", "code", "job", "序号", "编号", "番号"}
 _RUNS = {"run", "trial", "case", "test", "exp", "experiment", "sim", "simulation"}
+_RUNS |= {"versuch", "essai", "ensayo", "ensaio", "опыт", "试验号"}
 _COUNTED = _RUNS | {"row", "obs", "point", "serial"}
 _COUNTED |= {"rep", "replicate", "repeat", "block", "index", "order", "std", "standard", "random", "design", "data"}
-_MATERIAL = {"lot", "batch", "sample", "specimen"}
+_MATERIAL = {"lot", "batch", "sample", "specimen", "chargennummer", "échantillon", "lote", "muestra"}
+_MATERIAL |= {"amostra", "lotto", "campione", "партия", "образец", "批号", "批次", "ロット"}
 _NUMBERING = {"no", "nr", "num", "number", "name", "n"}
 _SCATTER = {"std", "sd", "stdev", "stddev", "sem", "se", "var", "variance", "err", "error", "ci", "uncertainty"}
 _STATISTICS = _SCATTER | {"rsd", "cv", "min", "max", "mean", "av", "avg", "average", "median"}
@@ -22,20 +24,8 @@ _SHARES = {"fraction", "porosity", "voidage", "efficiency", "recovery", "purity"
 _SIGNED = {"change", "delta", "difference", "diff", "error", "deviation", "bias", "drift", "offset", "gain", "growth"}
 _SIGNED |= {"strain", "log", "ln", "net", "residual", "position", "displacement", "increase", "slope", "x", "y", "z"}
 _POSITIVE = {"time", "duration", "mass", "weight", "density", "size", "diameter", "radius", "length", "thickness"}
-_POSITIVE |= {
-    "repose",
-    "aor",
-    "volume",
-    "area",
-    "strength",
-    "hardness",
-    "viscosity",
-    "throughput",
-    "count",
-    "d10",
-    "d50",
-    "d90",
-}
+_POSITIVE |= {"repose", "aor", "volume", "area", "strength", "hardness", "viscosity", "throughput", "count"}
+_POSITIVE |= {"d10", "d50", "d90"}
 _POSITIVE_UNITS = {"s", "ms", "min", "h", "mg", "g", "kg", "t", "kg/m3", "g/cm3", "um", "m3", "m2", "K", "t/h", "kg/h"}
 
 

@@ -4,15 +4,17 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
-from core.tables.cells import CODE, fold, is_missing, number_text, tidy
+from core.tables.cells import CODE, category_key, fold, is_missing, number_text, tidy
 
 Kind = Literal["number", "category", "text", "date"]
+USUAL_NAME_LENGTH = 30
 UNNAMED = "column "
 """With its position, the header of a column that has none."""
 
@@ -133,13 +135,15 @@ class Column:
         commonest: dict[str, str] = {}
         for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
             if not is_missing(self.spellings[code], among_words=True):
-                commonest.setdefault(fold(self.spellings[code]), tidy(self.spellings[code]))
+                commonest.setdefault(category_key(self.spellings[code]), tidy(self.spellings[code]))
         labels |= dict(sorted(commonest.items()))
         position = {key: index for index, key in enumerate(labels)}
         indices = np.full(len(self.numbers), np.nan)
         indices[plain] = level_of_row
         if self.spellings:
-            indices[spelt] = np.array([position.get(fold(text), np.nan) for text in self.spellings])[self.codes[spelt]]
+            indices[spelt] = np.array([position.get(category_key(text), np.nan) for text in self.spellings])[
+                self.codes[spelt]
+            ]
         return tuple(labels.values()), indices
 
     def values(self, kind: Kind) -> Floats:
@@ -199,8 +203,10 @@ def find_column(table: Table, text: str) -> Column:
 
 
 def quoted(names: Iterable[str], at_most: int = 6) -> str:
-    """'a', 'b' and 'c', or 'a', 'b' and 5 more."""
+    """'a', 'b' and 'c', or 'a', 'b' and 5 more. Of long names it gives fewer."""
     words = [f"'{name}'" for name in names]
-    if len(words) > at_most:
-        words[at_most - 1 :] = [f"{len(words) - at_most + 1:,} more"]
+    fitting = sum(length <= at_most * USUAL_NAME_LENGTH for length in accumulate(map(len, words)))
+    if len(words) > max(2, min(at_most, fitting)) or len(words) > at_most:
+        shown = max(1, min(at_most - 1, fitting))
+        words[shown:] = [f"{len(words) - shown:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTabBar, QWidget
 from app.plots.chart import Drawing
 from app.plots.view import ChartView
 from app.widgets.controls import Choice
-from app.widgets.layout import column, panel, row
+from app.widgets.layout import column, flow, panel, row
 from app.wizard.clean.charts import box_plots, correlation_map, histograms, scatter_plots
 from core.arrays import Bools
 from core.tables.cleaning.review import Review
@@ -27,6 +27,7 @@ class DataViews(QWidget):
         self._flagged: Bools = np.zeros((0, 0), bool)
         self.tabs = QTabBar()
         self.tabs.setDrawBase(False)
+        self.tabs.setUsesScrollButtons(False)
         for name in ("Box plots", "Histograms", "Scatter", "Correlations"):
             self.tabs.addTab(name)
         self.tabs.currentChanged.connect(self._draw)
@@ -40,7 +41,7 @@ class DataViews(QWidget):
         self.view = ChartView()
         self.view.selected.connect(self.selected)
         self.view.clicked.connect(self._open_pair)
-        layout = column(row(self.tabs, None, self.axes, self.part), self.view)
+        layout = column(flow(self.tabs, None, self.axes, self.part), self.view)
         layout.setSpacing(4)
         self.setLayout(layout)
 

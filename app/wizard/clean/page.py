@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -16,12 +17,11 @@ from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, Column
 from app.widgets.text import ElidedLabel, Label
-from app.wizard.cells import cell_style, shown_column
 from app.wizard.clean.checks import FindingList, Ledger, Rule
 from app.wizard.clean.data_views import DataViews
 from app.wizard.clean.formulae import Formulae
 from app.wizard.clean.preparation import Preparation
-from app.wizard.rows import RowTable
+from app.wizard.row_table import RowTable, cell_style, shown_column
 from app.wizard.slot import Slot
 from core.arrays import Bools, Ints
 from core.benchmark.residuals import out_of_fold_residuals
@@ -32,10 +32,21 @@ from core.tables.cleaning.outliers import exclude, find_mispredicted, restore
 from core.tables.cleaning.review import Review, review
 from core.tables.table import Table
 
-SIDE_WIDTH = 380
+SIDE_WIDTHS = 300, 440
 BY_HAND = "picked by hand"
 MOST_CELLS_UNASKED = 200_000
 """On a larger table the search for large residuals takes a while, and waits for a click."""
+
+
+class Subject(NamedTuple):
+    """What a review, or a search for large residuals, is about."""
+
+    table: Table | None = None
+    choices: Choices = Choices()
+    target: str = ""
+
+    def with_all_rows(self) -> "Subject":
+        return self._replace(choices=replace(self.choices, exclusions=()))
 
 
 class CleanPage(Page):
@@ -44,8 +55,8 @@ class CleanPage(Page):
         self.slot = slot
         self.review: Review | None = None
         self.mispredicted: Bools | None = None
-        self._reviewed: tuple[Table | None, Choices, str] = (None, Choices(), "")
-        self._residuals_of: tuple[Table | None, Choices, str] = (None, Choices(), "")
+        self._reviewed = Subject()
+        self._residuals_of = Subject()
         self._reason = BY_HAND
         self.target_label, self.target = Label("Target", wrap=False), Choice(on_change=lambda _: self.refresh())
         self.target.setAccessibleName("Target")
@@ -63,7 +74,8 @@ class CleanPage(Page):
         self.search_button = button("Look for rows that a model would not expect", self._find_residuals, "link")
         self.formulae, self.preparation = Formulae(slot), Preparation(slot)
         self.side = Tabs()
-        self.side.setFixedWidth(SIDE_WIDTH)
+        self.side.setMinimumWidth(SIDE_WIDTHS[0])
+        self.side.setMaximumWidth(SIDE_WIDTHS[1])
         self._add_tab("Checks", self.findings, self.search_button, self.rule)
         self._add_tab("Ledger", Label("What becomes of every row of the table.", "muted"), self.ledger)
         self._add_tab("Formulae", self.formulae)
@@ -76,7 +88,10 @@ class CleanPage(Page):
         split.addWidget(self.views)
         split.addWidget(panel(rows))
         split.setSizes([300, 190])
-        self.content = panel(row(split, self.side))
+        both = row(split, self.side)
+        both.setStretch(0, 2)
+        both.setStretch(1, 1)
+        self.content = panel(both)
         self.content.hide()
         self.body.addWidget(self.content)
 
@@ -91,10 +106,10 @@ class CleanPage(Page):
         if table is None or target is None:
             self._show_problem("Go back to Load, and choose a table and its target.")
         elif self._reviewed != (table, choices, target):
-            if self._reviewed[0] is not table:
+            if self._reviewed.table is not table:
                 self.content.hide()
                 self.set_headline("Checking the data…")
-            self._reviewed = table, choices, target
+            self._reviewed = Subject(table, choices, target)
             job = Job(self._show_review, self._show_problem)
             self.session.jobs.start(f"{self.slot.name}.review", lambda _: review(table, choices, target), job)
         elif self.review:
@@ -110,7 +125,7 @@ class CleanPage(Page):
     def hideEvent(self, event: QHideEvent) -> None:
         # The next steps need the processor more.
         if not event.spontaneous() and self.session.jobs.drop(f"{self.slot.name}.residuals"):
-            self._residuals_of = (None, Choices(), "")
+            self._residuals_of = Subject()
 
     def _add_tab(self, name: str, *widgets: QWidget) -> None:
         layout = column(*widgets, None)
@@ -118,7 +133,7 @@ class CleanPage(Page):
         self.side.addTab(Scrolled(layout), name)
 
     def _show_problem(self, problem: str) -> None:
-        self.review, self._reviewed = None, (None, Choices(), "")
+        self.review, self._reviewed = None, Subject()
         self.session.jobs.drop(f"{self.slot.name}.review")
         self.content.hide()
         self.set_headline("The data cannot be used yet.")
@@ -141,8 +156,7 @@ class CleanPage(Page):
 
     def _follow_residuals(self) -> None:
         """They are found on all rows, so excluding some neither starts the search again nor flags others."""
-        table, choices, target = self._reviewed
-        basis = table, replace(choices, exclusions=()), target
+        basis = self._reviewed.with_all_rows()
         if self.review and basis != self._residuals_of and not self.session.jobs.running(f"{self.slot.name}.review"):
             self._residuals_of, self.mispredicted = basis, None
             self.session.jobs.drop(f"{self.slot.name}.residuals")
@@ -155,8 +169,7 @@ class CleanPage(Page):
         dataset, basis = self.review.dataset, self._residuals_of
 
         def done(mispredicted: Bools) -> None:
-            table, choices, target = self._reviewed
-            if basis == (table, replace(choices, exclusions=()), target):
+            if basis == self._reviewed.with_all_rows():
                 self.mispredicted = mispredicted
                 self._draw()
 
@@ -190,17 +203,17 @@ class CleanPage(Page):
         self._show_selection()
 
     def _fill_table(self, found: Review, flags: Bools) -> None:
-        choices, dataset, count = self._reviewed[1], found.dataset, found.table.row_count
+        choices, dataset, count = self._reviewed.choices, found.dataset, found.table.row_count
         order = {header: index for index, header in enumerate((dataset.target.header, *choices.inputs))}
         columns = sorted(found.table.columns, key=lambda each: order.get(each.header, len(order)))
         flag_column = {variable.header: index for index, (variable, _) in enumerate(dataset.columns)}
         position = np.full(count, -1)
         position[dataset.rows] = np.arange(len(dataset.rows))
         excluded = choices.excluded(count)
-        status = np.full(count, 3)
-        status[dataset.rows] = np.where(flags.any(axis=1), 0, 2)
-        status[excluded] = 1
-        names = ("flagged", "excluded", "used", "no result")
+        status = np.full(count, "no result", object)
+        status[dataset.rows] = "used"
+        status[dataset.rows[flags.any(axis=1)]] = "flagged"
+        status[excluded] = "excluded"
 
         def style(at: int, index: int) -> CellStyle | None:
             if excluded[at] or position[at] < 0:
@@ -212,7 +225,7 @@ class CleanPage(Page):
                 return CellStyle(background="warning_tint", tip="This value is unusual.")
             return cell_style(source, choices, at)
 
-        first = Column("Status", np.array(names, object)[status])
+        first = Column("Status", status)
         self.table.set_columns([first, *(shown_column(each, choices) for each in columns)], style, range(1, count + 1))
 
     def _follow_table(self) -> None:
@@ -222,7 +235,7 @@ class CleanPage(Page):
     def _show_selection(self) -> None:
         rows = self.table.selected_rows()
         self.views.view.highlight(rows)
-        gone = int(self._reviewed[1].excluded(len(self.table.source.order))[rows].sum())
+        gone = int(self._reviewed.choices.excluded(len(self.table.source.order))[rows].sum())
         self.exclude_button.setEnabled(gone < len(rows))
         self.restore_button.setEnabled(gone > 0)
         self.selection.setText(f"{counted(len(rows), 'row')} selected" if rows else "No row selected")

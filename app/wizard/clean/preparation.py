@@ -13,10 +13,10 @@ from app.widgets.layout import column, form, row
 from app.widgets.messages import Messages
 from app.widgets.table import Column, DataTable
 from app.widgets.text import Label, tooltip
+from app.widgets.typed import number_or_none
 from app.wizard.slot import Slot
 from core.errors import InputError
 from core.models.preprocessing import check_logarithms, feature_count
-from core.tables.cells import typed_number
 from core.tables.dataset import Dataset
 
 SCALINGS = {
@@ -60,9 +60,9 @@ class Preparation(QWidget):
         fields = form(
             ("Scaling", self.scaling),
             ("Fill gaps with", self.imputation),
-            ("PCA", self.pca),
+            ("Merge inputs (PCA)", self.pca),
             ("Inputs to keep", self.keep),
-            ("Time-ordered log", self.blocks),
+            ("Rows in time order", self.blocks),
             ("Target limits", row(self.low, "to", self.high)),
         )
         note = Label(
@@ -86,7 +86,7 @@ class Preparation(QWidget):
         ticked = np.array([now.log_target, *(header in now.log_inputs for header in self._loggable)])
         names = [targets, *(variable.name for variable in numeric)]
         self.logs.set_columns([Column("Log", ticked, editable=True), Column("Take the logarithm of", names)])
-        self.logs.fit_height(8)
+        self.logs.fit_height(len(names))
 
     def _set(self, field: str, value: Any) -> None:
         assert self._dataset
@@ -115,14 +115,14 @@ class Preparation(QWidget):
         assert self._dataset
         dataset, choices = self._dataset, self._slot.modelling.choices
         try:
-            low = typed_number(self.low.text()) if self.low.text().strip() else -math.inf
-            high = typed_number(self.high.text()) if self.high.text().strip() else math.inf
+            low, high = (number_or_none(end.text(), "the limit") for end in (self.low, self.high))
         except InputError as problem:
             self.messages.set("limits", str(problem))
             return
+        low, high = -math.inf if low is None else low, math.inf if high is None else high
         values = dataset.y[~dataset.excluded]
         if not low <= values.min() <= values.max() <= high:
-            text = f"The limits must be numbers that enclose the data, {values.min():g} to {values.max():g}."
+            text = f"The limits must enclose the data, {values.min():g} to {values.max():g}."
             self.messages.set("limits", text)
             return
         self.messages.clear()

@@ -1,6 +1,5 @@
 """The list of a table's columns, where their roles, kinds and units are changed."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -69,8 +68,14 @@ class ColumnList(QWidget):
     def selected(self) -> list[str]:
         return [self._columns[index].header for index in self.table.selected_rows()]
 
-    def select(self, headers: Sequence[str]) -> None:
-        self.table.select_rows(index for index, each in enumerate(self._columns) if each.header in headers)
+    def select_next_doubt(self) -> None:
+        """The next columns that are in doubt for one reason, which then shows below the list."""
+        alike: dict[tuple[Role, str], list[int]] = {}
+        for index, each in enumerate(self._columns):
+            if each.doubtful:
+                alike.setdefault((each.role, each.reason), []).append(index)
+        groups, selected = list(alike.values()), sorted(self.table.selected_rows())
+        self.table.select_rows(groups[(groups.index(selected) + 1) % len(groups) if selected in groups else 0])
         self._follow_selection()
 
     def _role_text(self, index: int) -> str:
@@ -89,7 +94,7 @@ class ColumnList(QWidget):
         selected = [self._columns[index] for index in self.table.selected_rows()]
         for control in (*self.role_buttons.values(), self.kind):
             control.setEnabled(bool(selected))
-        if len(selected) == 1:
+        if len({(each.role, each.reason) for each in selected}) == 1:
             self.why.setText(f"{selected[0].role.capitalize()}: {selected[0].reason or ROLES[selected[0].role]}")
         else:
             self.why.setText("Click a role to change it. Shift or Ctrl selects several columns.")

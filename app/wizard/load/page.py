@@ -11,10 +11,8 @@ from PySide6.QtWidgets import QSplitter
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.dialogs import ask_open_many
-from app.widgets.layout import Card, column, panel, row
-from app.widgets.messages import Action
+from app.widgets.layout import Card, column, flow, panel, row
 from app.widgets.page import Page
-from app.widgets.text import Label
 from app.wizard.load.column_list import ColumnList
 from app.wizard.load.preview import CELLS, Preview
 from app.wizard.load.reading_options import ReadingOptions
@@ -31,7 +29,6 @@ from core.tables.table import ReadOptions, Source, Table, quoted
 from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
 
 FILTERS = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
-MOST_SENTENCES = 2
 Loaded = tuple[Table, Choices]
 
 
@@ -48,8 +45,8 @@ class LoadPage(Page):
         self.reload_button = button("Reload", self.reload, tip="Read the file again, and keep every choice.")
         self.stack_button = button("", self._stack_selected, tip="For replicates of one result typed side by side.")
         self.options_button = button("Reading options", self._toggle_options, "link")
-        self.sheet_label, self.sheet = Label("Sheet", wrap=False), Choice(on_change=self._choose_sheets)
-        self.sheet.setAccessibleName("Sheet")
+        self.sheet = Choice(on_change=self._choose_sheets)
+        self.sheet_panel = panel(row("Sheet", self.sheet))
         self.target = Choice(on_change=self._choose_target)
         self.target.setAccessibleName("Target")
         self.aim = panel(row("Predict", self.target))
@@ -61,15 +58,14 @@ class LoadPage(Page):
         self.split.setChildrenCollapsible(False)
         for part in (self.columns, self.preview):
             self.split.addWidget(part)
-        self.split.setSizes([700, 500])
+        self.split.setSizes([800, 420])
         advice = (
             "One row for each run, and one column for each setting and each result. CSV, text, Excel and OpenDocument "
             "files are read as they are: titles, units, decimal commas and totals need no tidying."
         )
         self.invitation = panel(column(Card("What the table should look like", advice), None))
         files = (self.open_button, self.paste_button, self.append_button, self.reload_button)
-        sheet = (self.sheet_label, self.sheet)
-        self.body.addLayout(row(*files, *sheet, self.aim, self.stack_button, None, self.options_button))
+        self.body.addLayout(flow(*files, self.sheet_panel, self.aim, self.stack_button, None, self.options_button))
         self.body.addWidget(self.options)
         self.body.addWidget(self.invitation, 1)
         self.body.addWidget(self.split, 1)
@@ -114,8 +110,7 @@ class LoadPage(Page):
         self.options_button.setVisible(bool(self._unread or (table and table.detected != ReadOptions())))
         self.options.setVisible(self.options.isVisible() and self.options_button.isVisible())
         sheets = table.sources[0].sheets if table and table.sources and not self._unread else ()
-        for control in (self.sheet_label, self.sheet):
-            control.setVisible(len(sheets) > 1)
+        self.sheet_panel.setVisible(len(sheets) > 1)
         if self._unread:
             self.options.show_options(self._unread[1], ReadOptions())
         elif table:
@@ -140,15 +135,12 @@ class LoadPage(Page):
         self.set_headline(aim, f"{size} {describe_reading(table)}")
 
     def _show_messages(self, table: Table, choices: Choices) -> None:
-        def show(name: str, sentences: Sequence[str], *actions: Action) -> None:
-            more = f" ({len(sentences) - MOST_SENTENCES} more like this.)" if len(sentences) > MOST_SENTENCES else ""
-            self.messages.set(name, "\n".join(sentences[:MOST_SENTENCES]) + more, "warning", *actions)
-
         self.messages.set("notes", " ".join(table.notes), "info", ("Reading options", self.options.show))
-        show("rejected", rejection_warnings(table, choices), ("Show", partial(self.preview.setCurrentIndex, CELLS)))
-        show("leaks", leak_warnings(table, choices))
-        doubted = partial(self.columns.select, choices.doubts)
-        show("doubts", [" ".join(role_questions(choices))], ("Show", doubted), ("That is right", self._accept_roles))
+        rejected = _first_of(rejection_warnings(table, choices))
+        self.messages.set("rejected", rejected, "warning", ("Show", partial(self.preview.setCurrentIndex, CELLS)))
+        self.messages.set("leaks", _first_of(leak_warnings(table, choices)), "warning")
+        answers = ("Show next", self.columns.select_next_doubt), ("All correct", self._accept_roles)
+        self.messages.set("doubts", " ".join(role_questions(choices)), "warning", *answers)
         replicates = side_by_side_replicates(table, choices)
         text = f"{quoted(replicates)} look like replicates of one result." if replicates else ""
         self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
@@ -242,3 +234,9 @@ class LoadPage(Page):
 
         work = partial(run_reading, function, (before.table, before.choices, *arguments), sources)
         self.run(self.job, work, done, "Reading…", failed=lambda _: self._show_controls(self.slot.modelling.table))
+
+
+def _first_of(warnings: Sequence[str]) -> str:
+    """Each is about one column."""
+    others = f" The same goes for {counted(len(warnings) - 1, 'other column')}." if warnings[1:] else ""
+    return "".join(warnings[:1]) + others

@@ -4,8 +4,7 @@ from itertools import islice
 
 from app.widgets.layout import Tabs
 from app.widgets.table import Column, DataTable
-from app.wizard.cells import cell_style, shown_column
-from app.wizard.rows import RowTable
+from app.wizard.row_table import RowTable, cell_style, shown_column
 from core.tables.choices import Choices
 from core.tables.cleaning.ledger import ChangedCell, changed_cells, count_changed_cells
 from core.tables.derived import with_derived
@@ -20,7 +19,7 @@ class Preview(Tabs):
     def __init__(self) -> None:
         super().__init__()
         self.rows, self.cells, self.lines = RowTable(select_cells=True), DataTable(), DataTable()
-        for table, name in ((self.rows, "Rows"), (self.cells, "Changed cells"), (self.lines, "Skipped lines")):
+        for table, name in ((self.rows, "Rows"), (self.cells, "Odd cells"), (self.lines, "Skipped lines")):
             table.setAccessibleName(name)
             self.addTab(table, name)
         self.cells.row_activated.connect(self._find_cell)
@@ -37,12 +36,12 @@ class Preview(Tabs):
             range(1, table.row_count + 1),
         )
         converted, rejected = count_changed_cells(table, choices)
-        counts = [f"{count:,} {fate}" for count, fate in ((converted, "converted"), (rejected, "rejected")) if count]
-        self.setTabText(CELLS, f"Cells: {', '.join(counts)}")
-        self.setTabVisible(CELLS, bool(counts))
+        self.setTabText(CELLS, f"Odd cells: {converted + rejected:,}")
+        self.setTabToolTip(CELLS, f"{converted:,} converted and {rejected:,} rejected on reading.")
+        self.setTabVisible(CELLS, bool(converted + rejected))
         self._list_cells()
         skipped = table.skipped
-        self.setTabText(LINES, f"Skipped lines: {len(skipped):,}")
+        self.setTabText(LINES, f"Skipped: {len(skipped):,}")
         self.setTabVisible(LINES, bool(skipped))
         self.lines.set_columns(
             [
@@ -60,9 +59,9 @@ class Preview(Tabs):
         self.cells.set_columns(
             [
                 Column("Row", [cell.row for cell in cells]),
-                Column("Column", [cell.column for cell in cells]),
                 Column("Cell", [cell.text for cell in cells]),
                 Column("Taken as", [cell.outcome for cell in cells]),
+                Column("Column", [cell.column for cell in cells]),
             ]
         )
 

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import Choice, WholeNumber
-from app.widgets.layout import column, row
+from app.widgets.layout import column, flow
 from app.widgets.text import Label
 from core.tables.reading.delimited import DELIMITERS
 from core.tables.table import ReadOptions
@@ -51,14 +51,12 @@ class ReadingOptions(QWidget):
         self.header_row.setMaximumWidth(180)
         self.header_row.setMinimumWidth(130)
         controls: dict[str, QWidget] = {FIELDS[field][0]: choice for field, choice in self.choices.items()}
-        layout = row()
+        labelled = []
         for name, control in {**controls, "Header line (0 for none)": self.header_row}.items():
             control.setAccessibleName(name)
-            labelled = column(Label(name, "muted", wrap=False), control)
-            labelled.setSpacing(2)
-            layout.addLayout(labelled)
-        layout.addStretch(1)
-        self.setLayout(layout)
+            labelled.append(column(Label(name, "muted", wrap=False), control))
+            labelled[-1].setSpacing(2)
+        self.setLayout(flow(*labelled, None))
 
     def show_options(self, options: ReadOptions, detected: ReadOptions) -> None:
         self._options = options

@@ -158,9 +158,8 @@ def _gaps(table: Table, dataset: Dataset) -> Iterator[Finding]:
 def _repeats(dataset: Dataset) -> Iterator[Finding]:
     repeats = find_repeats(dataset)
     if len(repeats.copies):
-        text = (
-            f"Exact copies of an earlier row: {len(repeats.copies):,}. They stay with it, and cannot flatter a score."
-        )
+        copies = counted(len(repeats.copies), "row")
+        text = f"Same inputs and result as an earlier row: {copies}. They stay with it, and cannot flatter a score."
         yield Finding(text, repeats.copies, "copies of an earlier row")
     if repeats.scatter is not None:
         scatter = with_unit(repeats.scatter, dataset.target.unit, 2)

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.levels import on_level
-from core.tables.cells import fold, typed_number
+from core.tables.cells import category_key, typed_number
 from core.tables.choices import Choices, Exclusion
 from core.tables.dataset import Dataset
 from core.tables.making import make_table
@@ -112,8 +112,8 @@ def rows_where(column: Column, kind: Kind, comparison: str, text: str) -> Ints:
         if np.isnan(limit):
             raise InputError(f"Type {'a number' if kind == 'number' else 'a date such as 2025-03-31'} to compare with.")
     elif comparison in ("is", "is not"):
-        labels = [fold(label) for label in column.categories[0]]
-        limit = labels.index(fold(text)) if fold(text) in labels else -1
+        labels = [category_key(label) for label in column.categories[0]]
+        limit = labels.index(category_key(text)) if category_key(text) in labels else -1
     else:
         raise InputError(f"'{column.header}' holds words, which are not above or below anything.")
     return np.flatnonzero(COMPARISONS[comparison](values, limit) & ~np.isnan(values))

@@ -12,7 +12,7 @@ from core.tables.making import rows_of, with_unique_headers
 from core.tables.names import names_date
 from core.tables.reading.dates import could_be_serial, from_serial
 from core.tables.reading.grid import Grid
-from core.tables.reading.parsing import Conventions, learn_decimal, parse_column, with_kind, with_markers
+from core.tables.reading.parsing import Conventions, learn_decimal, parse_column, with_guessed_kind, with_markers
 from core.tables.reading.stray_rows import EMPTY, SECOND_TABLE, find_stray_rows
 from core.tables.table import UNNAMED, Column, ReadOptions, SkippedLine, Source, Table
 
@@ -47,7 +47,7 @@ def table_of(grid: Grid, options: ReadOptions) -> Table:
     ]
     kept = np.delete(np.arange(count), list(stray)) if stray else np.arange(count)
     if stray:
-        columns = [with_kind(rows_of(column, kept)) for column in columns]
+        columns = [with_guessed_kind(rows_of(column, kept)) for column in columns]
     if grid.detected.delimiter:
         _check_alignment(columns, grid, kept)
     columns = [column for column, header in zip(columns, headers, strict=True) if header or column.filled]

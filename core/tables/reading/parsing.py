@@ -70,7 +70,9 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
         return column
     row_codes = np.full(len(cells), -1, np.int32)
     row_codes[rest] = np.where(plain, -1, np.cumsum(~plain) - 1)[codes]
-    return with_kind(replace(column, spellings=tuple(texts if wordy else compress(texts, ~plain)), codes=row_codes))
+    return with_guessed_kind(
+        replace(column, spellings=tuple(texts if wordy else compress(texts, ~plain)), codes=row_codes)
+    )
 
 
 def with_markers(column: Column, markers: Markers) -> Column:
@@ -99,7 +101,7 @@ def _plain_numbers(cells: np.ndarray, sample: Sequence[str], decimal: str | None
     return np.where(np.abs(numbers) <= LARGEST, numbers, np.nan)
 
 
-def with_kind(column: Column) -> Column:
+def with_guessed_kind(column: Column) -> Column:
     """Numbers if at least half of the cells are, or try to be. Words are a category if they repeat."""
     if column.kind == "date" or not column.spellings:
         return column

@@ -38,12 +38,24 @@ def test_a_doubtful_target_and_odd_cells_are_shown(page, open_file, click):
     assert page.headline.text() == "Predict 'out' from 3 inputs."
     assert "'big' in row 4" in page.messages.text("rejected")
     click(page.messages.shown["rejected"].buttons[0])
-    assert page.preview.currentIndex() == CELLS and list(page.preview.cells.source.columns[2].values) == [
+    assert page.preview.currentIndex() == CELLS and list(page.preview.cells.source.columns[1].values) == [
         "big",
         "failed",
     ]
     click(page.messages.shown["doubts"].buttons[1])
     assert not page.messages.text("doubts") and page.slot.modelling.targets == ("out",)
+
+
+def test_doubts_are_shown_one_reason_at_a_time(page, open_file, click):
+    open_file("a,b,hardness,c\n1.5,70,3,10\n1.6,9,1,11\n41,2,80,14\n1.3,4,2,92\n0.2,8,6,19\n")
+    assert "Are 'a' and 'b' known before a run?" in page.messages.text("doubts")
+    shown = []
+    for _ in range(4):
+        click(page.messages.shown["doubts"].buttons[0])
+        shown.append((page.columns.selected, page.columns.why.text().partition(":")[0]))
+    assert shown == [(["a", "b"], "Input"), (["hardness"], "Ignored"), (["c"], "Target"), (["a", "b"], "Input")]
+    click(page.columns.role_buttons["input"])
+    assert "known before a run? Ignore" not in page.messages.text("doubts")
 
 
 def test_roles_kinds_and_units_are_edited(page, open_file, click, qtbot):

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from core.errors import InputError
 from core.tables import limits
 from core.tables.cleaning.ledger import changed_cells
+from core.tables.dataset import Variable
+from core.tables.matching import input_matrix
 from core.tables.reading import delimited, parsing
 from core.tables.reading.encoding import decode
 from core.tables.reading.files import read_table
@@ -85,6 +87,7 @@ VARIANTS = {
     "unicode minus": CLEAN.replace("-", "−"),
     "negatives in brackets": CLEAN.replace("-0.5", "(0.5)").replace("-1.5", "1.5-"),
     "full-width digits": CLEAN.replace("1200", "１２００"),
+    "stray full stop": CLEAN.replace("PVP,125", "PVP.,125"),
     "case and spacing": CLEAN.replace("PVP,125", " pvp ,125"),
 }
 
@@ -112,6 +115,8 @@ def test_encodings(tmp_path, encoding):
 def test_a_foreign_code_page_is_pointed_out_and_can_be_chosen(tmp_path):
     (tmp_path / "t.csv").write_bytes("Размер;Время\n1;2\n3;5\n".encode("cp1251"))
     assert "'Ðàçìåð'. If that is wrong, choose its encoding" in read_table(tmp_path / "t.csv").notes[0]
+    with pytest.raises(InputError, match=r"no column 'Размер'.*choose its encoding"):
+        input_matrix(read_table(tmp_path / "t.csv"), [Variable("Размер", "Размер")])
     assert read_table(tmp_path / "t.csv", ReadOptions(encoding="cp1251")).headers == ("Размер", "Время")
 
 

@@ -1,11 +1,28 @@
-"""A table's rows as the user sees them on the Load and Clean pages."""
+"""A table's rows, which may be very many, as the user sees them on the Load and Clean pages."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
-from app.widgets.table import CellStyle, Column
+from app.widgets.table import CellStyle, Column, DataTable
 from core.tables.cells import is_missing, number_text
 from core.tables.choices import Choices
 from core.tables.table import Column as TableColumn
+
+MOST_SCATTERED = 500
+"""Qt keeps each stretch of selected rows on its own, and thousands of them stall the window."""
+
+
+class RowTable(DataTable):
+    def select_rows(self, rows: Iterable[int], scroll: bool = True) -> None:
+        """A large, scattered selection is brought together at the top."""
+        rows, order = list(rows), self.source.order
+        chosen = np.isin(order, rows)
+        if np.count_nonzero(np.diff(chosen)) > 2 * MOST_SCATTERED:
+            self.source.order = np.concatenate([order[chosen], order[~chosen]])
+            self.viewport().update()
+            self.verticalHeader().viewport().update()
+        super().select_rows(rows, scroll)
 
 
 def shown_column(source: TableColumn, choices: Choices) -> Column:
