@@ -1,7 +1,7 @@
 """Try what build.py made, as a user and an IT department would. On Debian, with the same --work and --out.
 
-python packaging/acceptance.py windows   install, self-test, Cancel, Quit, upgrade and uninstall in a fresh Wine prefix
-python packaging/acceptance.py linux     the self-test with no Python on the PATH and no network
+python packaging/acceptance.py windows   the portable zip, then install, use, upgrade and uninstall, under Wine
+python packaging/acceptance.py linux     the self-test with no Python on the PATH and no network; start-up
 """
 
 import os
@@ -10,11 +10,13 @@ import tempfile
 from pathlib import Path
 
 from build import VERSION, parse_arguments
-from system import expect, run
+from desktop import managed_desktop
+from start_up import expect_quick_start
+from system import expect, run, virtual_screen
 from windows_acceptance import try_windows
 
 
-def try_linux(out: Path, folder: Path) -> None:
+def try_linux(work: Path, out: Path, folder: Path) -> None:
     shutil.unpack_archive(out / f"Grainfit-{VERSION}-linux.tar.gz", folder)
     env = {"PATH": str(folder / "nothing"), "HOME": str(folder), "LANG": "C.UTF-8"}
     offline = [shutil.which("unshare") or "unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
@@ -23,12 +25,17 @@ def try_linux(out: Path, folder: Path) -> None:
     expect("passed its self-test" in output, "the self-test passes with no Python on the PATH and no network")
     notices = (folder / "Grainfit" / "THIRD-PARTY-NOTICES.txt").read_text(encoding="utf-8")
     expect("GNU LESSER GENERAL PUBLIC LICENSE" in notices, "the notices hold the LGPL")
+    with virtual_screen() as display:
+        env |= {"PATH": os.environ["PATH"], "DISPLAY": display}
+        with managed_desktop(env, work / "linux" / "screenshots") as desktop:
+            python = work / "linux" / "python" / "bin" / "python"
+            expect_quick_start(desktop, [folder / "Grainfit" / "grainfit"], [python])
 
 
 if __name__ == "__main__":
     chosen = parse_arguments(__doc__, "windows", "linux")
     with tempfile.TemporaryDirectory(dir=chosen.work) as scratch:
         if chosen.target == "linux":
-            try_linux(chosen.out, Path(scratch) / "Zoë Müller")
+            try_linux(chosen.work, chosen.out, Path(scratch) / "Zoë Müller")
         else:
             try_windows(chosen.work, chosen.out, Path(scratch))

@@ -1,22 +1,23 @@
-"""Keys, screenshots and processes of Windows programs that run under Wine."""
+"""Keys, screenshots and processes of programs on a virtual screen."""
 
 import contextlib
+import shutil
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from system import expect, run
+from system import expect, need_debian_packages, run
 
 PATIENCE_SECONDS = 600
 IDLE_TICKS_A_SECOND = 3
 
 
-def wait_until(holds: Callable[[], Any], claim: str, seconds: float = PATIENCE_SECONDS) -> Any:
+def wait_until(holds: Callable[[], Any], claim: str, seconds: float = PATIENCE_SECONDS, pause: float = 0.2) -> Any:
     deadline = time.monotonic() + seconds
     while not (found := holds()) and time.monotonic() < deadline:
-        time.sleep(0.2)
+        time.sleep(pause)
     expect(found, claim)
     return found
 
@@ -59,13 +60,13 @@ class Desktop:
         run("import", "-window", "root", self._pictures / f"{self._shots:02}-{name}.png", env=self.env)
 
     def processes(self) -> dict[int, int]:
-        """Grainfit's and its installer's, in this prefix, each with the clock ticks that it has used."""
+        """Grainfit's and its installer's, on this screen, each with the clock ticks that it has used."""
         found = {}
         for folder in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
                 head, _, rest = (folder / "stat").read_text().rpartition(")")
                 named = head.partition("(")[2].lower().startswith(("grainfit", "uninstall", "un_", "un.", "setup"))
-                if named and f"WINEPREFIX={self.env['WINEPREFIX']}\0".encode() in (folder / "environ").read_bytes():
+                if named and f"DISPLAY={self.env['DISPLAY']}\0".encode() in (folder / "environ").read_bytes():
                     found[int(folder.name)] = sum(map(int, rest.split()[11:13]))
         return found
 
@@ -80,3 +81,19 @@ class Desktop:
             ):
                 return
         expect(False, "the program comes to rest")
+
+
+@contextlib.contextmanager
+def managed_desktop(env: dict[str, str], pictures: Path) -> Iterator[Desktop]:
+    """With a window manager, and an empty folder for its screenshots."""
+    need_debian_packages("openbox", "xdotool", "imagemagick")
+    shutil.rmtree(pictures, ignore_errors=True)
+    pictures.mkdir(parents=True)
+    desktop = Desktop(env, pictures)
+    with subprocess.Popen(["openbox"], env=env, stderr=subprocess.DEVNULL) as window_manager:
+        try:
+            yield desktop
+        finally:
+            desktop.shoot("last")
+            window_manager.terminate()
+            print(f"The screenshots are in {pictures}")

@@ -14,19 +14,8 @@ from system import PACKAGING, ROOT
 
 # Qt offers these under the LGPL. Any other stops the build until someone has looked up its licence.
 LGPL_MODULES = {
-    *(
-        "Core",
-        "DBus",
-        "Gui",
-        "OpenGL",
-        "OpenGLWidgets",
-        "PrintSupport",
-        "Svg",
-        "SvgWidgets",
-        "Test",
-        "Widgets",
-        "XcbQpa",
-    )
+    *("Core", "DBus", "Gui", "OpenGL", "OpenGLWidgets", "PrintSupport"),
+    *("Svg", "SvgWidgets", "Test", "Widgets", "XcbQpa"),
 }
 LICENCE_FILE = re.compile(r"licen[sc]e|copying|notice", re.IGNORECASE)
 QT_NOTICE = """\

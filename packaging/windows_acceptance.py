@@ -1,16 +1,17 @@
-"""The installer and the installed program, in a fresh Wine prefix whose user has a space and accents in the name."""
+"""The Windows builds, in a fresh Wine prefix whose user has a space and accents in the name."""
 
 import os
 import shutil
 import signal
-import subprocess
 import time
+import unicodedata
 from pathlib import Path
 
 from build import VERSION, make_installer
-from desktop import Desktop, wait_until
-from system import expect, need_debian_packages
-from wine import wine
+from desktop import Desktop, managed_desktop, wait_until
+from start_up import expect_quick_start
+from system import expect, need_debian_packages, run
+from wine import windows_path, wine
 
 USER = "Zoë Müller"
 MOST_INSTALLER_BYTES = 100_000_000
@@ -18,6 +19,8 @@ UNINSTALL_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\Grain
 # With Wine's own C++ libraries switched off, one that the bundle lacks shows.
 NO_STAND_INS = ";vcomp140,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1=n"
 NEXT = "ctrl+Return"
+# The bundled font has no Chinese, so the system's must stand in.
+FOREIGN_NAMES = ("振动频率", "Трение", "筛分效率")
 
 
 class Trial:
@@ -28,6 +31,20 @@ class Trial:
         self.data = self.home / "AppData" / "Local" / "Grainfit"
         self.study = self.home / "study 1.grainfit"
         self.shortcut = self.home / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Grainfit.lnk"
+
+    def run_portable(self, archive: Path, python: Path) -> None:
+        shutil.unpack_archive(archive, self.home / "my tools")
+        folder = self.home / "my tools" / "Grainfit"
+        output = self.desktop.wine(folder / "grainfit-cli.exe", "self-test", "--only", "charts")
+        expect("passed its self-test" in output, "the portable program fits and draws a model, with nothing installed")
+        libraries = f"WINEPATH={windows_path(python / 'Library' / 'bin')}"
+        expect_quick_start(
+            self.desktop, ["wine", folder / "Grainfit.exe"], ["env", libraries, "wine", python / "python.exe"]
+        )
+        self._expect_no_process("the portable program leaves no process")
+        expect(self.desktop.start("reg", "query", UNINSTALL_KEY).wait(), "it is not listed as installed")
+        shutil.rmtree(folder)
+        shutil.rmtree(self.data)
 
     def install_by_hand(self) -> None:
         self.desktop.start(self.setup)
@@ -100,6 +117,23 @@ class Trial:
         self._expect_no_process("Quit leaves no process")
         expect("ERROR" not in (self.data / "grainfit.log").read_text(encoding="utf-8"), "the log holds no error")
 
+    def other_scripts(self) -> None:
+        table, report = self.home / "筛.csv", self.pictures / "other-scripts.pdf"
+        rows = [f"{n % 7},{n * n % 11},{2 * (n % 7) + n * n % 11 + n % 3 / 10}" for n in range(40)]
+        table.write_text("\n".join([",".join(FOREIGN_NAMES), *rows]), encoding="utf-8")
+        options = ("--target", FOREIGN_NAMES[-1], "--models", "Ridge", "--report", windows_path(report))
+        self.desktop.wine(self.folder / "grainfit-cli.exe", "fit", windows_path(table), *options)
+        text = unicodedata.normalize("NFKC", run("pdftotext", report, "-"))
+        expect(all(name in text for name in FOREIGN_NAMES), "the report has Chinese and Cyrillic names")
+        self.desktop.start(self.folder / "Grainfit.exe", windows_path(table))
+        self.desktop.wait_for("Grainfit$")
+        self.desktop.press(NEXT)
+        self.desktop.shoot("other-scripts")
+        # "Don't save"
+        self.desktop.press("ctrl+q")
+        self.desktop.press("Tab", "space")
+        self._expect_no_process("Quit without saving leaves no process")
+
     def double_click_and_kill(self) -> None:
         # Windows shows a user's file types under HKCR by itself. Wine does not.
         for name in (".grainfit", "Grainfit.Study"):
@@ -127,6 +161,17 @@ class Trial:
         for key in (UNINSTALL_KEY, r"HKCU\Software\Classes\.grainfit", r"HKCU\Software\Classes\Grainfit.Study"):
             expect(self.desktop.start("reg", "query", key).wait(), f"{key} is gone")
         expect(self.study.exists() and (self.data / "preferences.ini").exists(), "the study and preferences are kept")
+
+    def install_in_a_chosen_folder(self) -> None:
+        folder = self.home / "own programs" / "Grainfit 1"
+        # Word by word, since Wine would put quotation marks round the path, and the installer takes it without.
+        self.desktop.wine(self.setup, "/S", *rf"/D=C:\users\{USER}\own programs\Grainfit 1".split())
+        expect(VERSION in self.desktop.wine(folder / "grainfit-cli.exe", "--version"), "/D= chooses the folder")
+        expect(not (self.folder / "Grainfit.exe").exists(), "nothing goes into the usual folder")
+        expect("Grainfit 1" in self.desktop.wine("reg", "query", UNINSTALL_KEY), "Windows knows the folder")
+        self.desktop.wine(folder / "Uninstall.exe", "/S")
+        wait_until(lambda: not folder.exists(), "uninstalling removes the chosen folder")
+        self._expect_no_process("the uninstaller ends")
 
     def _expect_upgrade_from_older(self) -> None:
         """The older version is this installer's script around one file that the current version does not have."""
@@ -157,25 +202,20 @@ class Trial:
 
 
 def try_windows(work: Path, out: Path, scratch: Path) -> None:
-    need_debian_packages("openbox", "xdotool", "imagemagick")
+    need_debian_packages("poppler-utils", "fonts-noto-cjk")
     setup, pictures = out / f"Grainfit-{VERSION}-setup.exe", work / "screenshots"
+    python = work / "windows" / "python"
     expect(setup.stat().st_size <= MOST_INSTALLER_BYTES, f"the installer is {setup.stat().st_size / 1e6:.1f} MB")
-    shutil.rmtree(pictures, ignore_errors=True)
-    pictures.mkdir()
     os.environ["USER"] = USER
-    with wine(scratch / "prefix", work / "windows" / "python") as env:
+    with wine(scratch / "prefix", python) as env, managed_desktop(env, pictures) as desktop:
         env["WINEDLLOVERRIDES"] += NO_STAND_INS
-        desktop = Desktop(env, pictures)
         trial = Trial(desktop, setup, work / "windows" / "frozen" / "grainfit.ico", pictures)
-        with subprocess.Popen(["openbox"], env=env, stderr=subprocess.DEVNULL) as window_manager:
-            try:
-                trial.install_by_hand()
-                trial.self_test()
-                trial.start_and_cancel()
-                trial.example_to_pdf()
-                trial.double_click_and_kill()
-                trial.upgrade_and_uninstall()
-            finally:
-                desktop.shoot("last")
-                window_manager.terminate()
-                print(f"The screenshots and the report are in {pictures}")
+        trial.run_portable(out / f"Grainfit-{VERSION}-portable.zip", python)
+        trial.install_by_hand()
+        trial.self_test()
+        trial.start_and_cancel()
+        trial.example_to_pdf()
+        trial.other_scripts()
+        trial.double_click_and_kill()
+        trial.upgrade_and_uninstall()
+        trial.install_in_a_chosen_folder()
