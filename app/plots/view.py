@@ -130,7 +130,7 @@ class ChartView(pg.GraphicsView):
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         if self._focus_ring:
             painter.setPen(QPen(QColor(THEME.colours.accent), 2))
-            painter.drawRect(self.viewRect())
+            painter.drawPolygon(self.mapToScene(self.viewport().rect().adjusted(1, 1, -1, -1)))
         self.key_cursor.paint(painter)
 
     @called_by_qt

@@ -38,6 +38,7 @@ def report_of(study: Study) -> bytes:
             "There is nothing to report yet: the study has no results, or they are out of date. "
             "Go through the steps of a workspace first."
         )
+    answer_first = (screening, use, surrogate, force_chains) if study.screening.optimum else PARTS
     options, today = study.report, datetime.date.today()
     return render(
         Document(
@@ -46,7 +47,7 @@ def report_of(study: Study) -> bytes:
             date=f"{today.day} {today:%B %Y}",
             paper=options.paper,
             logo=None if options.logo is None else QImage.fromData(options.logo.tobytes()),
-            summary=[block for part in PARTS for block in part.summary(study)],
+            summary=[block for part in answer_first for block in part.summary(study)],
             chapters=[*chapters, *_software(study)],
             if_room=use.overview(study),
         )

@@ -9,6 +9,8 @@ from core.tables.reading.files import TABLE_SUFFIXES
 
 STUDIES = f"Grainfit studies (*{SUFFIX})"
 TABLES = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
+TABLES_TO_OPEN = f"{TABLES};;All files (*)"
+TABLES_TO_SAVE = "Excel workbook (*.xlsx);;CSV (*.csv)"
 # Dump files have no usual suffix.
 EVERYTHING = f"All files (*);;{STUDIES};;{TABLES}"
 FILES_LOOKED_AT = 20

@@ -100,9 +100,10 @@ class StudyFiles(QObject):
         self._banner.clear("recovery")
         for copy in abandoned_copies()[:1]:
             what = f"changes to {copy.origin.path.name}" if copy.origin else "work"
+            when = f"{copy.written.day} {copy.written:%B, %H:%M}"
             self._banner.set(
                 "recovery",
-                f"Grainfit closed with unsaved {what}. There is a copy from {copy.written:%d %B, %H:%M}.",
+                f"Grainfit closed with unsaved {what}. There is a copy from {when}.",
                 "warning",
                 ("Recover", lambda copy=copy: self._recover(copy)),  # type: ignore[misc]
                 ("Discard", lambda copy=copy: self._discard(copy)),  # type: ignore[misc]

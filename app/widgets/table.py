@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
@@ -67,6 +67,10 @@ class DataTable(QTableView):
             action = QAction(text, self)
             action.triggered.connect(slot)
             self.addAction(action)
+        # Only some rows are measured, so a longer text may scroll into view.
+        scrolled = QTimer(self, singleShot=True, interval=100)
+        scrolled.timeout.connect(self._widen_columns)
+        self.verticalScrollBar().valueChanged.connect(lambda: scrolled.start())
         self._follow_theme()
         THEME.changed.connect(self._follow_theme)
 
@@ -210,7 +214,8 @@ class DataTable(QTableView):
     def _fit_columns(self, keep_wider: bool) -> None:
         source, bold = self.source, bold_metrics(self).horizontalAdvance
         measure = bold if source.styler else self.fontMetrics().horizontalAdvance
-        rows = source.order[:: max(1, len(source.order) // ROWS_MEASURED)].tolist()
+        top, spacing = max(self.rowAt(0), 0), max(1, len(source.order) // ROWS_MEASURED)
+        rows = list({*source.order[::spacing].tolist(), *source.order[top : top + ROWS_MEASURED].tolist()})
         widths = []
         for index, column in enumerate(source.columns):
             texts = sorted({*column.choices, *(source.shown_text(row, index) for row in rows)}, key=len)
@@ -225,6 +230,9 @@ class DataTable(QTableView):
             self._share_width()
         else:
             self.fit_rows()
+
+    def _widen_columns(self) -> None:
+        self._fit_columns(keep_wider=True)
 
     def _share_width(self) -> None:
         for index, width in enumerate(self.shared_widths(self._widths, self.viewport().width())):

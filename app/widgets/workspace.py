@@ -148,6 +148,10 @@ class Workspace(QWidget):
 
     @called_by_qt
     def focusNextPrevChild(self, forwards: bool) -> bool:
+        # Qt asks too when the control in focus is hidden, and would move on to the side bar.
+        if self.isVisible() and (current := self.focusWidget()) and not current.isVisible():
+            self.setFocus()
+            return True
         # On a page that has just opened, Tab leads to its first control, and Shift+Tab to Next.
         if self.hasFocus():
             stops = list(tab_stops(self._stack if forwards else self))

@@ -76,6 +76,8 @@ def _closest(x: Floats, y: Floats, pixel: QPointF) -> tuple[int, float]:
 
 
 def _reading(axis: Axis, value: float) -> str:
+    if not (axis.label or axis.ticks):
+        return ""
     named = 0 <= round(value) < len(axis.categories)
     text = axis.categories[round(value)] if named else f"{value:.5g}"
     return f"{axis.label}: {text}" if axis.label else text

@@ -1,3 +1,4 @@
+import io
 import os
 import subprocess
 import sys
@@ -10,18 +11,19 @@ from PySide6.QtGui import QImage
 
 from app.cli.dispatch import dispatch
 from app.report.dialog import save_report
-from app.report.document import write_report
+from app.report.document import report_of, write_report
 from app.wizard.workspace import CROSS_VALIDATE
 from core.granular.packing import Bed, SizeClass, Vessel
 from core.prediction.use import Use
 from core.study import modelling_steps
-from core.study.file import save_study
+from core.study.file import open_study, save_study
 from core.study.study import Study
 from core.version import VERSION
 from core.workers.tasks import Runner
 from tests.app.report.test_pdf import text_of
 from tests.app.wizard.runs import modelling_of, write_runs
 from tests.core.prediction.beds import BINDER, FRICTION, SIZE, beds
+from tests.core.study.first_format import STUDY
 
 MAIN = Path(__file__).parents[3] / "main.py"
 USE = Use(
@@ -130,3 +132,8 @@ def test_cancelling_leaves_the_old_report(window, session, answers, click, tmp_p
 def test_the_dialog_says_at_once_that_an_empty_study_has_nothing_to_report(window, session):
     dialog = save_report(session, window)
     assert "nothing to report" in dialog.messages.text("report") and not dialog.save_button.isEnabled()
+
+
+def test_the_first_page_opens_with_the_best_settings_if_there_are_any(qapp):
+    first_page = PdfReader(io.BytesIO(report_of(open_study(STUDY)))).pages[0].extract_text()
+    assert first_page.index("Best settings") < first_page.index("Predicting")

@@ -29,6 +29,7 @@ from tests.core.study.first_format import STUDY
 
 STEPS = 80
 KEYED = (QComboBox, QAbstractSpinBox, QAbstractSlider)
+CHART_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_End, Qt.Key.Key_PageDown, Qt.Key.Key_Plus)
 TEXTS = ("", "0", "-1", "0.5", "3", "1e99", "2,5", "<b>", "=1+1", "größe", "nan")
 
 
@@ -66,6 +67,10 @@ def use(qtbot, widget, rng):
         qtbot.mouseClick(area, Qt.MouseButton.LeftButton, pos=place)
         if isinstance(widget, QAbstractItemView):
             qtbot.keyClick(widget, Qt.Key.Key_F2)
+        elif isinstance(widget, QGraphicsView):
+            for key in (*rng.choices(CHART_KEYS, k=3), Qt.Key.Key_Return):
+                qtbot.keyClick(widget, key)
+            widget.menu.close()
 
 
 @pytest.mark.parametrize("rng", range(int(os.environ.get("GRAINFIT_WALKS", 1))), indirect=True)
@@ -77,6 +82,8 @@ def test_no_action_raises_and_the_study_can_be_saved_after_them(window, session,
         steps = [widget for widget in widgets if isinstance(widget, StepButton)]
         if chance < 0.08:
             rng.choice([session.history.undo, session.history.redo])()
+        elif chance > 0.98:
+            window.resize(*rng.choice([(911, 480), (1366, 700)]))
         else:
             use(qtbot, rng.choice(steps if steps and chance < 0.2 else widgets), rng)
         session.jobs.wait(0.02)

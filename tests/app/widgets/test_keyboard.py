@@ -73,3 +73,12 @@ def test_the_step_bar_marks_the_page_in_view_whatever_the_arrow_keys_do(qtbot, w
         qtbot.keyClick(QApplication.focusWidget(), key)
         assert workspace.index == index
         assert [place for place, step in enumerate(workspace.step_buttons) if step.isChecked()] == [index]
+
+
+def test_the_focus_stays_in_the_workspace_when_its_control_goes(qtbot, window):
+    workspace = window.show_workspace("surrogate")
+    messages = workspace.current_page.messages
+    messages.set("stopped", "It was stopped.", "warning", ("Run it again", messages.clear))
+    for key in (Key.Key_Tab, Key.Key_Space):
+        qtbot.keyClick(QApplication.focusWidget(), key)
+    assert not messages.shown and workspace.hasFocus()

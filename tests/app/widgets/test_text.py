@@ -31,3 +31,11 @@ def test_sentences_in_a_table_wrap(show, qapp):
     table.set_columns([Column("Model", ["SGD", "Ridge"]), Column("When", [SENTENCE * 2, "Short."])])
     assert narrowed(table, qapp).horizontalScrollBar().maximum() == 0
     assert table.rowHeight(0) >= 3 * table.fontMetrics().height() > table.rowHeight(1)
+
+
+def test_a_column_widens_for_a_long_text_that_scrolls_into_view(show, qapp, qtbot):
+    table, texts = show(DataTable()), ["used"] * 1000
+    texts[501] = "flagged as unusual"
+    table.set_columns([Column(f"{number}", texts) for number in range(20)])
+    narrowed(table, qapp).select_rows([501])
+    qtbot.waitUntil(lambda: table.columnWidth(0) > table.fontMetrics().horizontalAdvance(texts[501]))
