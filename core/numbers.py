@@ -15,8 +15,12 @@ def significant(value: float | None, digits: int = 3) -> str:
     return f"{value:.{max(0, digits - 1 - magnitude)}f}"
 
 
+def and_unit(number: str, unit: str) -> str:
+    return f"{number}{'' if unit == '°' else ' '}{unit}".strip()
+
+
 def with_unit(value: float, unit: str, digits: int = 3) -> str:
-    return f"{significant(value, digits)} {unit}".strip()
+    return and_unit(significant(value, digits), unit)
 
 
 def counted(count: int, noun: str) -> str:

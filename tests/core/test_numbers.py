@@ -23,3 +23,7 @@ def test_significant(value, text):
 
 def test_counted():
     assert (counted(1, "row"), counted(1200, "row")) == ("1 row", "1,200 rows")
+
+
+def test_only_an_angle_has_no_space_before_its_unit():
+    assert [with_unit(27, unit) for unit in ("°", "°C", "")] == ["27.0°", "27.0 °C", "27.0"]
