@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from core.numbers import counted, significant
+from core.numbers import counted, significant, with_unit
 
 
 @pytest.mark.parametrize(
