@@ -13,6 +13,7 @@ from core.tables.cleaning.ledger import changed_cells, count_changed_cells, desc
 from core.tables.summary import summarise_columns
 from core.tables.table import Table, quoted
 
+MOST_NAMES = 40
 MOST_CELLS = 12
 MOST_HISTOGRAMS = 12
 
@@ -26,21 +27,16 @@ def _data(table: Table, choices: Choices) -> list[Block]:
     blocks: list[Block] = [Heading("Data"), Paragraph(f"{size}, from {table.name}. {describe_reading(table)}")]
     columns = summarise_columns(table, choices)
     used = sorted((c for c in columns if c.role != "ignored"), key=lambda column: column.role != "target")
-    rows = [[c.name, c.unit, c.role, c.span, f"{c.missing:,}"] for c in used]
+    rows = [[c.name, c.unit, c.role + "?" * c.doubtful, c.span, f"{c.missing:,}"] for c in used]
     blocks.append(Listing(["Column", "Unit", "Role", "Values", "Missing"], rows, "The columns that were used."))
     ignored: dict[str, list[str]] = {}
     for column in (column for column in columns if column.role == "ignored"):
         ignored.setdefault(column.reason or "It was left out by choice.", []).append(column.name)
     notes = [f"{derived.header} = {derived.formula}" for derived in choices.derived]
-    notes += [f"Not used: {quoted(names)}. {reason}" for reason, names in ignored.items()]
+    notes += [f"Not used: {quoted(names, MOST_NAMES)}. {reason}" for reason, names in ignored.items()]
     notes += [*table.notes, *rejection_warnings(table, choices)]
     if notes:
         blocks.append(Bullets(notes))
-    if questions := role_questions(choices):
-        blocks += [
-            Paragraph("The table left these questions open, and they have not been answered:"),
-            Bullets(questions),
-        ]
     if choices.targets and len(choices.inputs) < MOST_HISTOGRAMS:
         dataset = build_dataset(table, choices, choices.targets[0])
         blocks.append(
@@ -49,6 +45,8 @@ def _data(table: Table, choices: Choices) -> list[Block]:
                 "How the rows that were used are spread. A model holds only here.",
             )
         )
+    if questions := role_questions(choices):
+        blocks += [Heading("Questions that the table left open"), Bullets(questions)]
     return blocks
 
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
@@ -12,14 +12,14 @@ from core.tables.derived import translate, with_derived
 from core.tables.groups import find_groups
 from core.tables.limits import MAX_INPUTS
 from core.tables.names import guess_limits, names_clock
-from core.tables.patterns import present
+from core.tables.patterns import present, row_labels
 from core.tables.reading.parsing import MAX_CATEGORIES
 from core.tables.roles.plan import run_sheet_plan
-from core.tables.roles.unusable import is_clock, is_damaged, is_serial_date
+from core.tables.roles.unusable import is_clock, is_damaged, is_serial_date, why_unusable
 from core.tables.table import Column, Table
 
 
-def variable_of(column: Column, choices: Choices) -> Variable:
+def _variable(column: Column, choices: Choices) -> Variable:
     categories = () if choices.kinds[column.header] in ("number", "date") else column.categories[0]
     formula = next((derived.formula for derived in choices.derived if derived.header == column.header), "")
     return Variable(column.header, column.name, choices.units.get(column.header, column.unit), categories, formula)
@@ -33,7 +33,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     excluded, hard = (choices.excluded(table.row_count, only_hard)[rows] for only_hard in (False, True))
     _check_target(response, choices, y[~excluded])
     headers, derived = _inputs(table, choices, target)
-    inputs = [variable_of(full.column(header), choices) for header in headers]
+    inputs = [_variable(full.column(header), choices) for header in headers]
     x = np.empty((len(rows), len(inputs)), order="F")
     for index, variable in enumerate(inputs):
         values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
@@ -43,19 +43,42 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     clock = _clock(table, choices)
     blocks = False if choices.blocks is None and run_sheet_plan(table).factors else choices.blocks
     groups, grouping = find_groups(x, y, named, None if clock is None else clock[rows], blocks)
-    variable = variable_of(response, choices)
-    limits = limits_of(variable, y[~excluded], choices)
+    variable = _variable(response, choices)
+    limits = _limits(variable, y[~excluded], choices)
     if not limits[0] <= y[~excluded].min() <= y[~excluded].max() <= limits[1]:
         raise InputError(
             f"'{target}' has values outside its limits, {limits[0]:g} to {limits[1]:g}. "
             "Change the limits, or exclude those rows."
         )
     return Dataset(
-        tuple(inputs), variable, np.ascontiguousarray(x), y, rows, groups, excluded, hard, grouping, limits, derived
+        inputs=tuple(inputs),
+        target=variable,
+        x=np.ascontiguousarray(x),
+        y=y,
+        rows=rows,
+        groups=groups,
+        excluded=excluded,
+        hard=hard,
+        grouping=grouping,
+        limits=limits,
+        derived=derived,
+        other_values=_other_values(table, choices, target),
     )
 
 
-def limits_of(target: Variable, values: Floats, choices: Choices) -> tuple[float, float]:
+def _other_values(table: Table, choices: Choices, target: str) -> Ints | None:
+    others = [
+        column.numbers
+        for column in table.columns
+        if column.header != target
+        and choices.roles[column.header] in ("target", "ignored")
+        and choices.kinds[column.header] == "number"
+        and not why_unusable(column, "number", table)
+    ]
+    return row_labels(np.array(others).T) if others else None
+
+
+def _limits(target: Variable, values: Floats, choices: Choices) -> tuple[float, float]:
     return choices.limits.get(target.header) or guess_limits(target.name, target.unit, values)
 
 

@@ -44,6 +44,8 @@ class Dataset:
     """The target's physical limits."""
     derived: tuple[str, ...] = ()
     """Formulae in `x0`, `x1`, ... for further features, which follow the inputs wherever those are moved."""
+    other_values: Ints | None = None
+    """For each row of the table, a label of its other measurements. They tell a replicate from a copy."""
 
     @property
     def columns(self) -> list[tuple[Variable, Floats]]:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from core.numbers import counted
+from core.tables.cells import number_text
 from core.tables.choices import Choices, Role
 from core.tables.derived import with_derived
 from core.tables.table import Column, Kind, Table
@@ -34,7 +35,8 @@ class ColumnSummary:
             return counted(len(self.categories), "level")
         if math.isnan(self.mean):
             return ", ".join(self.categories)
-        return " to ".join(dict.fromkeys(f"{float(f'{end:.4g}'):.10g}" for end in (self.minimum, self.maximum)))
+        ends = (round(end, 0) if abs(end) >= 1000 else float(f"{end:.4g}") for end in (self.minimum, self.maximum))
+        return " to ".join(dict.fromkeys(map(number_text, ends)))
 
 
 def summarise_columns(table: Table, choices: Choices) -> list[ColumnSummary]:

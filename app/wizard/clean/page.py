@@ -195,7 +195,8 @@ class CleanPage(Page):
         rows = f"All {total:,} rows" if used == total else f"{used:,} of {total:,} rows"
         unusual = f"{flagged:,} look{'s' * (flagged == 1)} unusual." if flagged else "None looks unusual."
         advice = "Unusual is not wrong: exclude a row only if you know of a fault in it. " if flagged else ""
-        self.set_headline(f"{rows} will be used. {unusual}", f"{advice}Click or drag on a chart to find rows.")
+        purpose = f" for '{dataset.target.name}'" if len(self._reviewed.choices.targets) > 1 else ""
+        self.set_headline(f"{rows} will be used{purpose}. {unusual}", f"{advice}Click or drag on a chart to find rows.")
         findings = [*found.findings, *found.outlier_findings(self.mispredicted)]
         self.findings.show_findings(sorted(findings, key=lambda finding: not finding.warning))
         self.views.show_review(found, flags)
@@ -204,7 +205,8 @@ class CleanPage(Page):
 
     def _fill_table(self, found: Review, flags: Bools) -> None:
         choices, dataset, count = self._reviewed.choices, found.dataset, found.table.row_count
-        order = {header: index for index, header in enumerate((dataset.target.header, *choices.inputs))}
+        leading = dict.fromkeys((dataset.target.header, *choices.targets, *choices.inputs))
+        order = {header: index for index, header in enumerate(leading)}
         columns = sorted(found.table.columns, key=lambda each: order.get(each.header, len(order)))
         flag_column = {variable.header: index for index, (variable, _) in enumerate(dataset.columns)}
         position = np.full(count, -1)

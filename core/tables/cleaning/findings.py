@@ -93,8 +93,7 @@ def side_by_side_replicates(table: Table, choices: Choices) -> tuple[str, ...]:
 
 def cleaning_findings(table: Table, choices: Choices, dataset: Dataset) -> list[Finding]:
     """The warnings come first."""
-    leaks = [*_chosen_leaks(table, choices, dataset.target.header), unconfirmed_inputs(choices)]
-    findings = [Finding(text, warning=True) for text in leaks if text]
+    findings = [Finding(text, warning=True) for text in _chosen_leaks(table, choices, dataset.target.header)]
     findings += [*_placeholders(dataset), *_gaps(table, dataset), *_repeats(dataset)]
     if dataset.grouping and "identical inputs" not in dataset.grouping:
         findings.append(Finding(dataset.grouping))
@@ -159,7 +158,7 @@ def _repeats(dataset: Dataset) -> Iterator[Finding]:
     repeats = find_repeats(dataset)
     if len(repeats.copies):
         copies = counted(len(repeats.copies), "row")
-        text = f"Same inputs and result as an earlier row: {copies}. They stay with it, and cannot flatter a score."
+        text = f"Copies of an earlier row: {copies}. They stay with it, and cannot flatter a score."
         yield Finding(text, repeats.copies, "copies of an earlier row")
     if repeats.scatter is not None:
         scatter = with_unit(repeats.scatter, dataset.target.unit, 2)

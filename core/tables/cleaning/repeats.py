@@ -25,7 +25,8 @@ class Repeats:
 def find_repeats(dataset: Dataset) -> Repeats:
     kept = ~dataset.excluded
     settings, y, rows = row_labels(dataset.x)[kept], dataset.y[kept], dataset.rows[kept]
-    distinct = first_rows(row_labels(np.column_stack([settings, y])))
+    others = [] if dataset.other_values is None else [dataset.other_values[rows]]
+    distinct = first_rows(row_labels(np.column_stack([settings, y, *others])))
     settings, y = settings[distinct], y[distinct]
     counts = np.bincount(settings)
     freedom = len(y) - int(np.count_nonzero(counts))

@@ -1,5 +1,6 @@
 """Everything that the Clean step shows about one target, worked out in one go."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
 
@@ -9,8 +10,8 @@ from core.arrays import Bools, Floats, Ints
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
-from core.tables.cleaning.findings import Finding, cleaning_findings, left_out_columns
-from core.tables.cleaning.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations
+from core.tables.cleaning.findings import Finding, cleaning_findings, left_out_columns, unconfirmed_inputs
+from core.tables.cleaning.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations, robust_z
 from core.tables.dataset import Dataset
 from core.tables.derived import with_derived
 from core.tables.table import Table, quoted
@@ -24,6 +25,8 @@ class Review:
     findings: list[Finding]
     outliers: Outliers
     correlations: Floats
+    elsewhere: Mapping[str, Ints]
+    """By the name of each other target, the rows, not yet excluded, in which it is very far from its median."""
 
     def flags(self, mispredicted: Bools | None) -> Bools:
         """The unusual cells. `mispredicted` marks the dataset's rows with a large residual, once those are known."""
@@ -47,14 +50,24 @@ class Review:
                 names = [variable.name for variable, _ in compress(dataset.columns, flagged)]
                 text = f"{subject[0].upper()}{subject[1:]}: {counted(len(rows), 'row')}, in {quoted(names, 3)}."
                 findings.append(Finding(text, rows, subject))
+        for name, rows in self.elsewhere.items():
+            if len(rows):
+                subject = f"'{name}' is very far from its median"
+                findings.append(Finding(f"The target {subject} in {counted(len(rows), 'row')}.", rows, subject, True))
         return findings
 
     def hard_rows(self, mispredicted: Bools | None) -> Ints:
         """The table's rows whose loss would flatter a score. Until the residuals are known, that could be any."""
-        return self.dataset.rows if mispredicted is None else self.dataset.rows[self.flags(mispredicted)[:, -1]]
+        own = self.dataset.rows if mispredicted is None else self.dataset.rows[self.flags(mispredicted)[:, -1]]
+        return np.concatenate([own, *self.elsewhere.values()])
 
 
 def review(table: Table, choices: Choices, target: str) -> Review:
     dataset = build_dataset(table, choices, target)
     findings = [*cleaning_findings(table, choices, dataset), *left_out_columns(choices)]
-    return Review(with_derived(table, choices), dataset, findings, find_outliers(dataset), rank_correlations(dataset))
+    if caution := unconfirmed_inputs(choices):
+        findings.append(Finding(f"{caution} The Load step asks about it.", warning=True))
+    full, kept = with_derived(table, choices), ~choices.excluded(table.row_count)
+    others = [full.column(header) for header in choices.targets if header != target]
+    far = {c.name: np.flatnonzero((np.abs(robust_z(c.numbers)) > Z_LIMIT) & kept) for c in others if c.statistics[0]}
+    return Review(full, dataset, findings, find_outliers(dataset), rank_correlations(dataset), far)

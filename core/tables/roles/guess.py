@@ -18,10 +18,6 @@ class Guess:
     doubtful: bool = False
 
 
-def left_out(mark: str) -> Guess:
-    return Guess("ignored", f"{mark} Make it an input if it is known before a run.", doubtful=True)
-
-
 def sampled_columns(
     table: Table, kinds: dict[str, Kind], headers: Sequence[str], rows: Ints | None = None
 ) -> dict[str, Floats]:

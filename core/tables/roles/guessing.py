@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.tables import names
 from core.tables.choices import Choices, Role
 from core.tables.derived import sources_of, with_derived
-from core.tables.roles.guess import Guess, left_out, sampled_columns
+from core.tables.roles.guess import Guess, sampled_columns
 from core.tables.roles.labels import set_aside, why_no_group
 from core.tables.roles.leaks import find_leaks
 from core.tables.roles.plan import Plan, find_plan, run_sheet_plan
@@ -18,8 +18,8 @@ from core.tables.table import Kind, Table, find_column
 
 OTHER_RESPONSE = Guess("ignored", "It is another response, which is not known before a run.")
 STATISTIC = Guess("ignored", "It is another statistic of a target, such as its scatter.")
-EXTRA = left_out("The plan is complete without it, so it was probably measured.")
-UNPLANNED = Guess("input", "It has no planned levels. Ignore it if it is a result.", doubtful=True)
+EXTRA = Guess("ignored", "The plan is complete without it, so it was probably measured.", doubtful=True)
+UNPLANNED = Guess("input", "It has no planned levels, so it may be a result.", doubtful=True)
 
 
 def guess_choices(table: Table, targets: Sequence[str] = (), inputs: Sequence[str] = ()) -> Choices:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.arrays import Floats
+from core.levels import MOST_LEVELS
 from core.tables import names
 from core.tables.choices import Role
 from core.tables.groups import FEWEST_GROUPS, joined_groups
-from core.tables.patterns import is_varied, present, row_labels
+from core.tables.patterns import is_regular, is_varied, present, row_labels
 from core.tables.roles.guess import Guess
 from core.tables.roles.unusable import NAMED_IDENTIFIER, why_unusable
-from core.tables.table import Kind, Table
+from core.tables.table import Column, Kind, Table
 
 
 def set_aside(table: Table, kinds: dict[str, Kind], settled: dict[str, Role]) -> dict[str, Guess]:
@@ -18,13 +20,10 @@ def set_aside(table: Table, kinds: dict[str, Kind], settled: dict[str, Role]) ->
     lots = {}
     for column in (column for column in table.columns if settled.get(column.header, "ignored") == "ignored"):
         kind = kinds[column.header]
-        if (names.names_material(column.name) or names.names_run(column.name)) and not column.unit and kind != "date":
-            values = present(column.values(kind))
-            count = len(np.unique(values))
-            if FEWEST_GROUPS <= count <= 0.75 * len(values) and (values == values.round()).all():
-                lots[column.header] = count
-                guesses[column.header] = Guess("ignored", "It names a lot, sample or run. It could be the group.")
-                continue
+        if count := _count_lots(column, kind):
+            lots[column.header] = count
+            guesses[column.header] = Guess("ignored", "It names a lot, sample or run. It could be the group.")
+            continue
         if reason := why_unusable(column, kind, table):
             unsure = reason == NAMED_IDENTIFIER and names.names_material(column.name) and not is_varied(column.numbers)
             guesses[column.header] = Guess("ignored", reason, unsure)
@@ -33,6 +32,25 @@ def set_aside(table: Table, kinds: dict[str, Kind], settled: dict[str, Role]) ->
         reason = "Rows of one lot, sample or run are alike, so they are kept together when models are tested."
         guesses[max(lots, key=lambda header: lots[header])] = Guess("group", reason, doubtful=True)
     return guesses
+
+
+def _count_lots(column: Column, kind: Kind) -> int:
+    """0 unless it labels lots, samples or runs that have several rows each."""
+    if column.unit or kind == "date":
+        return 0
+    named = names.names_material(column.name) or names.names_run(column.name)
+    if not named and (kind != "number" or not _counts_up(present(column.numbers))):
+        return 0
+    values = present(column.values(kind))
+    count = len(np.unique(values))
+    return count if FEWEST_GROUPS <= count <= 0.75 * len(values) and (values == values.round()).all() else 0
+
+
+def _counts_up(values: Floats) -> bool:
+    """One by one, as lot numbers do. A factor might too, but from a low number and with equal runs at each."""
+    if not len(values) or values[-1] - values[0] < MOST_LEVELS or not np.isin(np.diff(values), (0, 1)).all():
+        return False
+    return bool(values[0] > 10 * np.ptp(values) or (values[0] == 1 and not is_regular(values)))
 
 
 def why_no_group(table: Table, kinds: dict[str, Kind], header: str, inputs: Sequence[str]) -> str:

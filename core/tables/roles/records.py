@@ -12,7 +12,7 @@ import numpy as np
 from core.arrays import Floats
 from core.tables import names
 from core.tables.patterns import ROWS_TO_JUDGE_BY, drift, explained, follows_several, holds_recipe, is_free
-from core.tables.roles.guess import Guess, left_out, sampled_columns
+from core.tables.roles.guess import Guess, sampled_columns
 from core.tables.roles.lots import find_repetition
 from core.tables.roles.vocabulary import sounds_like
 from core.tables.table import Column, Kind, Table
@@ -23,13 +23,13 @@ MOST_FOLLOWERS = 6
 MOST_CAUSES = 4
 
 
-OF_A_LOT = Guess("input", "It repeats with the lot or recipe, so it is known before a run.")
-UNKNOWN = Guess("input", "The table does not show whether it is set or measured. Ignore it if it is a result.", True)
-NAMED = left_out("Its name suggests a result.")
-REMEASURED = left_out("It scatters between rows made of the same materials, as a result does.")
-FOLLOWS = left_out("It follows several inputs, as a result does.")
-AMONG_RESULTS = left_out("It stands among results.")
-AFTER_TARGET = left_out("It comes after the target, so it may be another result.")
+OF_A_LOT = Guess("input", "It repeats with the lot or recipe.")
+UNKNOWN = Guess("input", "The table does not show whether it is set or measured.", doubtful=True)
+NAMED = Guess("ignored", "Its name suggests a result.", doubtful=True)
+REMEASURED = Guess("ignored", "It scatters between rows made of the same materials, as a result does.", doubtful=True)
+FOLLOWS = Guess("ignored", "It follows several inputs, as a result does.", doubtful=True)
+AMONG_RESULTS = Guess("ignored", "It stands among results.", doubtful=True)
+AFTER_TARGET = Guess("ignored", "It comes after the target, so it may be another result.", doubtful=True)
 
 
 def guess_in_records(

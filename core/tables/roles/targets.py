@@ -13,7 +13,6 @@ from core.tables.roles.vocabulary import sounds_like
 from core.tables.table import Table
 
 MOST_GUESSED_TARGETS = 6
-UNSURE = "The table does not show which column you want to predict."
 
 
 def guess_targets(
@@ -32,8 +31,8 @@ def guess_targets(
     sounds = {header: sounds_like(table.column(header).name, table.column(header).unit) for header in varied}
     results = [header for header in varied if sounds[header] == "result"]
     if results and (sounds[varied[-1]] or (results[-1] in varied[-3:] and has_levels(measured[varied[-1]]))):
-        return {results[-1]: Guess("target", f"{UNSURE} This is the last that is named like a result.", len(free) > 2)}
-    return dict.fromkeys(varied[-1:], Guess("target", f"{UNSURE} This one comes last.", len(free) > 2))
+        return {results[-1]: Guess("target", "It is the last column that is named like a result.", len(free) > 2)}
+    return dict.fromkeys(varied[-1:], Guess("target", "It comes last, as results usually do.", len(free) > 2))
 
 
 def _among_responses(responses: Mapping[str, Floats], plan: Plan) -> dict[str, Guess]:

@@ -163,6 +163,13 @@ def test_a_lot_is_the_group():
     assert guess_choices(table_of(Lot=[f"L{n // 3}" for n in range(30)], a=a, b=b, out=y)).having("group") == ("Lot",)
 
 
+def test_lot_numbers_show_in_any_language_by_counting_up():
+    a, b, y = np.random.default_rng(0).normal(size=(3, 100))
+    for lots in (24_100 + np.arange(100) // 5, 1 + np.arange(100) // 7):
+        assert guess_choices(table_of(Erä=lots, a=a, b=b, out=y)).having("group") == ("Erä",)
+    assert "blades" in guess_choices(table_of(blades=1 + np.arange(100) // 5, a=a, b=b, out=y)).inputs
+
+
 def test_replicates_side_by_side_are_noticed_but_factors_are_not():
     random = np.random.default_rng(0)
     a, b, c = settings(random, "factorial")

@@ -10,9 +10,7 @@ from core.tables.cleaning.ledger import row_ledger, row_list
 from core.tables.cleaning.outliers import exclude, find_outliers, rank_correlations, restore, robust_z, rows_where
 from core.tables.cleaning.repeats import find_repeats
 from core.tables.cleaning.review import review
-from core.tables.reading.files import read_table
-from core.tables.roles.guessing import guess_choices, with_role
-from core.tables.updating import append_rows, reload_table, source_changed
+from core.tables.roles.guessing import guess_choices
 from tests.core.tables.support import dataset_of, factorial, table_of
 
 
@@ -41,10 +39,28 @@ def test_copies_and_replicates():
     assert repeats.scatter == pytest.approx(np.sqrt((2 + 8) / 2))
 
 
+def test_a_replicate_with_the_same_rounded_result_is_no_copy():
+    runs = {"run": [1, 2, 3, 4, 5, 6], "a": [1, 1, 1, 1, 2, 3], "first": [5, 5, 5, 8, 1, 2]}
+    table = table_of(**runs, second=[1.5, 1.5, 2.5, 3.5, 1, 1])
+    repeats = find_repeats(build_dataset(table, guess_choices(table, ["first"], ["a"]), "first"))
+    assert (repeats.copies.tolist(), repeats.scatter) == ([1], pytest.approx(np.std([5, 5, 8], ddof=1)))
+
+
 def test_findings_point_at_their_rows():
     table = table_of(density=[2, 0, 3, None, 4, 5], b=[3, 5, -999, 4, 8, 2], out=[1, 3, 2, 5, "failed", 4])
     findings = review(table, guess_choices(table, ["out"], ["density", "b"]), "out").findings
     assert [finding.rows.tolist() for finding in findings] == [[1], [2], [4], [3]]
+
+
+def test_a_slip_in_another_target_is_found_and_counts_as_hard():
+    a = np.linspace(1, 2, 20)
+    table = table_of(a=a, first=np.sin(a), second=np.where(np.arange(20) == 7, 9.1, 90 + a))
+    found = review(table, guess_choices(table, ["first", "second"]), "first")
+    nothing = np.zeros(20, bool)
+    assert [(finding.rows.tolist(), finding.subject) for finding in found.outlier_findings(nothing)] == [
+        ([7], "'second' is very far from its median")
+    ]
+    assert found.hard_rows(nothing).tolist() == [7]
 
 
 def test_rules():
@@ -71,29 +87,3 @@ def test_the_ledger_holds_every_row_once(steps):
 
 def test_row_lists():
     assert (row_list([6, 0, 1, 2, 9]), row_list([0, 2, 4], 2), row_list([])) == ("1–3, 7, 10", "1, 3, …", "")
-
-
-def test_a_result_that_was_still_empty_becomes_a_target_on_reloading(tmp_path):
-    path = tmp_path / "sheet.csv"
-    path.write_text("a,b,mass,time\n1,1,5,\n1,2,7,\n2,1,6,\n2,2,9,\n")
-    table = read_table(path)
-    path.write_text("a,b,mass,time\n1,1,5,3\n1,2,7,1\n2,1,6,8\n2,2,9,4\n")
-    assert reload_table(table, guess_choices(table))[1].targets == ("mass", "time")
-
-
-def test_reloading_keeps_choices_and_follows_excluded_rows(tmp_path):
-    path = tmp_path / "runs.csv"
-    path.write_text("a,b,y\n1,5,10\n2,7,30\n3,6,\n4,9,20\n")
-    table = append_rows(read_table(path), [{"a": 8, "b": 1, "y": 80}, {"a": 9, "b": 2, "y": "90"}])
-    choices = exclude(with_role(table, guess_choices(table), ["b"], "ignored"), [1, 2, 3, 5], "spilt")
-    assert not source_changed(table)
-    path.write_text("a,b,y,c\n8,1,80,1\n3,6,25,2\n7,7,70,1\n2,7,30,5\n1,5,10,3\n")
-    assert source_changed(table)
-    new, carried = reload_table(table, choices)
-    assert new.column("a").numbers.tolist() == [8, 3, 7, 2, 1, 9]
-    assert new.column("a").numbers[list(carried.exclusions[0].rows)].tolist() == [2, 3, 9]
-    assert "1 excluded row" in new.notes[0]
-    assert carried.roles == choices.roles | {"c": "ignored"}
-    path.write_text("a,b\n1,5\n")
-    with pytest.raises(InputError, match="no longer has 'y'"):
-        reload_table(table, choices)
