@@ -9,17 +9,15 @@ from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeyEvent, QKeySeque
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from app.widgets.overrides import called_by_qt
-from app.widgets.table_header import ARROW, PADDING, TableHeader
+from app.widgets.table_header import TableHeader
 from app.widgets.table_model import CellStyle, Column, ColumnModel, Index, Styler
-from app.widgets.text import bold_metrics
+from app.widgets.table_widths import shared_widths, wanted_widths
 from app.widgets.theme import THEME
 from core.tables.writing import delimited_text
 
 __all__ = ["CellStyle", "Column", "DataTable"]
 
-NARROWEST, SQUEEZED, WIDEST_HEADING, WIDEST = 48, 120, 210, 280
-CELL_PADDING, MARK = 18, 22
-ROWS_MEASURED, TEXTS_MEASURED, HEADERS_READ_OUT = 30, 4, 3
+HEADERS_READ_OUT = 3
 OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F2)
 
 
@@ -131,14 +129,8 @@ class DataTable(QTableView):
         if self._most_rows is not None:
             self.fit_height(self._most_rows)
 
-    def shared_widths(self, wanted: list[int], room: int) -> list[int]:
-        """Spare width is shared out. Wide columns give some up, if that saves scrolling sideways."""
-        spare, slack = room - sum(wanted), [max(width - SQUEEZED, 0) for width in wanted]
-        if spare >= 0:
-            return [width + spare // len(wanted) for width in wanted]
-        if sum(slack) >= -spare:
-            return [width + spare * own // sum(slack) for width, own in zip(wanted, slack, strict=True)]
-        return wanted
+    def fitted_widths(self, wanted: list[int], room: int) -> list[int]:
+        return shared_widths(wanted, room)
 
     def copy(self) -> None:
         """The selection, with headers unless it is one cell. With nothing selected, the whole table."""
@@ -212,17 +204,7 @@ class DataTable(QTableView):
             widget.viewport().update()
 
     def _fit_columns(self, keep_wider: bool) -> None:
-        source, bold = self.source, bold_metrics(self).horizontalAdvance
-        measure = bold if source.styler else self.fontMetrics().horizontalAdvance
-        top, spacing = max(self.rowAt(0), 0), max(1, len(source.order) // ROWS_MEASURED)
-        rows = list({*source.order[::spacing].tolist(), *source.order[top : top + ROWS_MEASURED].tolist()})
-        widths = []
-        for index, column in enumerate(source.columns):
-            texts = sorted({*column.choices, *(source.shown_text(row, index) for row in rows)}, key=len)
-            cells = max(map(measure, texts[-TEXTS_MEASURED:]), default=0) + CELL_PADDING
-            marked = column.choices or (rows and isinstance(column.values[0], bool | np.bool_))
-            heading = max(map(bold, column.header.split("\n"))) + PADDING + (2 if THEME.compact else ARROW)
-            widths.append(min(max(cells + (MARK if marked else 0), min(heading, WIDEST_HEADING), NARROWEST), WIDEST))
+        widths = wanted_widths(self.source, self, max(self.rowAt(0), 0))
         if keep_wider:
             widths = list(map(max, widths, self._widths))
         if widths != self._widths:
@@ -235,7 +217,7 @@ class DataTable(QTableView):
         self._fit_columns(keep_wider=True)
 
     def _share_width(self) -> None:
-        for index, width in enumerate(self.shared_widths(self._widths, self.viewport().width())):
+        for index, width in enumerate(self.fitted_widths(self._widths, self.viewport().width())):
             self.setColumnWidth(index, width)
         self.fit_rows()
 

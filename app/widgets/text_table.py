@@ -2,7 +2,8 @@
 
 from PySide6.QtCore import Qt
 
-from app.widgets.table import CELL_PADDING, DataTable
+from app.widgets.table import DataTable
+from app.widgets.table_widths import CELL_PADDING, shared_widths
 from app.widgets.theme import THEME
 
 NARROWEST_SENTENCES = 160
@@ -26,6 +27,6 @@ class TextTable(DataTable):
             )
         super().fit_rows()
 
-    def shared_widths(self, wanted: list[int], room: int) -> list[int]:
-        others = super().shared_widths(wanted[:-1], min(sum(wanted[:-1]), room - NARROWEST_SENTENCES))
+    def fitted_widths(self, wanted: list[int], room: int) -> list[int]:
+        others = shared_widths(wanted[:-1], min(sum(wanted[:-1]), room - NARROWEST_SENTENCES))
         return [*others, max(room - sum(others), NARROWEST_SENTENCES)] if wanted else []

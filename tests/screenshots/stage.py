@@ -19,7 +19,9 @@ class Stage:
         while self.window.session.jobs.busy:
             self.window.session.jobs.wait(0.02)
             QTest.qWait(0 if self.window.session.jobs.busy else 50)
-        QTest.qWait(50)
+        # A new size passes up one layout in each turn of the event loop, however long the turn takes.
+        for _ in range(5):
+            QTest.qWait(10)
 
     def shoot(self, name, widget=None):
         self.settle()

@@ -18,7 +18,7 @@ from app.plots.scene.panel import EDGE, Panel
 from app.plots.theme import TITLE_SIZE, Theme
 
 NARROWEST_CELL, NARROWEST_SHARING_CELL, SHARED_GUTTER = 230, 150, 50
-TITLE_HEIGHT = 24
+TITLE_HEIGHT, SPARE_HEIGHT = 24, 1.3
 CATEGORY_HEIGHT, FRAME_HEIGHT, TALLEST, SLANTED_HEIGHT = 12, 66, 800, 36
 
 
@@ -30,14 +30,25 @@ def name_of(drawing: Drawing) -> str:
     return next((chart.title or chart.y.label or chart.x.label for chart in charts_of(drawing)), "")
 
 
-def grid_rows(grid: Grid, width: float) -> list[list[int]]:
-    """The charts of each row. Only charts with the same y axis share a row's."""
-    fitting = max(1, int(width // (NARROWEST_SHARING_CELL if grid.share_y else NARROWEST_CELL)))
+def grid_rows(grid: Grid, size: QSizeF) -> list[list[int]]:
+    """The charts of each row: as many as fit, or fewer where that would stretch them tall and thin."""
+    fitting = max(1, int(size.width() // (NARROWEST_SHARING_CELL if grid.share_y else NARROWEST_CELL)))
     places = range(len(grid.charts))
+    # Only charts with the same y axis share a row's.
     runs = [list(run) for _, run in groupby(places, lambda place: grid.share_y and grid.charts[place].y.label)]
     longest = max(map(len, runs), default=1)
-    columns = grid.columns or math.ceil(longest / math.ceil(longest / fitting))
-    return [run[start : start + columns] for run in runs for start in range(0, len(run), columns)]
+
+    def rows_of(most: int) -> list[list[int]]:
+        columns = grid.columns or math.ceil(longest / math.ceil(longest / most))
+        return [run[start : start + columns] for run in runs for start in range(0, len(run), columns)]
+
+    rows = rows_of(fitting)
+    for most in range(min(fitting, longest) - 1, 0, -1):
+        aspect = (size.height() / len(rows)) / (size.width() / max(map(len, rows)))
+        fewer = rows_of(most)
+        if aspect > grid.cell_height / NARROWEST_CELL and len(fewer) * grid.cell_height * SPARE_HEIGHT <= size.height():
+            rows = fewer
+    return rows
 
 
 def _least_row_height(grid: Grid, cell_width: float, theme: Theme) -> float:
@@ -65,7 +76,7 @@ class Sheet(pg.GraphicsWidget):
         self._theme, self._title = theme, drawing.title if isinstance(drawing, Chart) else ""
         self._grid = drawing if isinstance(drawing, Grid) else Grid((replace(drawing, title=""),), cell_height=0)
         self._legend = Legend(self._grid.charts, theme, size.width() - 2 * EDGE)
-        self.rows = grid_rows(self._grid, size.width())
+        self.rows = grid_rows(self._grid, size)
         self.header_height = (TITLE_HEIGHT if self._title else 0) + (self._legend.height and self._legend.height + 4)
         least = _least_row_height(self._grid, size.width() / max(map(len, self.rows), default=1), theme)
         self.row_height = max(least, (size.height() - self.header_height) // max(len(self.rows), 1))

@@ -133,3 +133,9 @@ def test_a_long_axis_name_wraps_whole_if_it_can_and_keeps_both_ends_if_not(name)
     assert "".join(theme.wrap(name, theme.width(name) * 0.6, 2)).replace(" ", "") == name.replace(" ", "")
     first, second = theme.wrap(name, 90, 2)
     assert first.startswith(name[:3]) and second.endswith(name[-4:]) and max(map(theme.width, (first, second))) <= 90
+
+
+@pytest.mark.parametrize(("width", "height", "columns"), [(2400, 1200, 4), (1250, 480, 4), (850, 300, 3), (2400, 0, 6)])
+def test_a_large_screen_gets_fewer_columns_where_charts_would_be_tall_and_thin(width, height, columns):
+    sheet = Sheet(Grid((GALLERY["curve"],) * 12), Theme(), QSizeF(width, height))
+    assert {len(row) for row in sheet.rows} == {columns}

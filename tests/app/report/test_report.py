@@ -135,5 +135,5 @@ def test_the_dialog_says_at_once_that_an_empty_study_has_nothing_to_report(windo
 
 
 def test_the_first_page_opens_with_the_best_settings_if_there_are_any(qapp):
-    first_page = PdfReader(io.BytesIO(report_of(open_study(STUDY)))).pages[0].extract_text()
+    first_page = text_of(PdfReader(io.BytesIO(report_of(open_study(STUDY)))).pages[0])
     assert first_page.index("Best settings") < first_page.index("Predicting")
