@@ -13,6 +13,7 @@ from core.benchmark.scores import score
 from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.splits import split_rows
 from core.errors import InputError
+from core.models.between_levels import gap_widths
 from core.models.catalogue import CATALOGUE
 from core.models.domain_fitting import fit_domain
 from core.models.fitting import Fit, Recipe, blend_weights, blended, fit
@@ -20,6 +21,7 @@ from core.models.intervals import Intervals
 from core.models.readable import readable_parameters
 from core.models.surrogate import Surrogate
 from core.tables.dataset import Dataset
+from core.tables.patterns import sample_rows
 from core.workers.tasks import Runner, Task
 
 
@@ -44,27 +46,27 @@ def finalise(
         whole = _combined(model, parts, _fit_all(dataset, kept, fixed_recipes(plan, parts), plan, runner))
 
     entry = _checked_between_levels(dataset, settings, benchmark.entry(model), plan, runner)
-    surrogate = runner.call(_surrogate, dataset, kept, model, whole, entry)
+    surrogate = runner.call(_surrogate, dataset, kept, whole, entry)
     test, coverage = None, None
     if len(checked := benchmark.test):
-        predicted, low, high = runner.call(_test, dataset, benchmark, model, trained, entry)
+        predicted, low, high = runner.call(_test, dataset, benchmark, trained, entry)
         expected = test = score(dataset.y[checked], predicted)
         coverage = float(np.mean((low <= dataset.y[checked]) & (dataset.y[checked] <= high)))
     else:
         checked, predicted = benchmark.train, entry.predicted[0]
         expected = max(entry.score, benchmark.corrected or entry.score, key=lambda each: each.rmse)
     return FinalModel(
-        surrogate,
-        expected,
-        test,
-        checked,
-        predicted,
-        coverage,
-        _restored(dataset, trained, expected),
-        whole.parameters | readable_parameters(surrogate),
-        sum(recipes[name].trials for name in tuned if CATALOGUE[name].space),
-        whole.details,
-        parts,
+        surrogate=surrogate,
+        expected=expected,
+        test=test,
+        checked=checked,
+        predicted=predicted,
+        test_coverage=coverage,
+        restored=_restored(dataset, trained, expected),
+        parameters=whole.parameters | readable_parameters(surrogate),
+        tuning_trials=sum(recipes[name].trials for name in tuned if CATALOGUE[name].space),
+        details=whole.details,
+        parts=parts,
     )
 
 
@@ -81,9 +83,9 @@ def _combined(model: str, parts: tuple[Part, ...], fits: dict[str, Fit]) -> Fit:
 
 def _fit_all(dataset: Dataset, rows: Ints, recipes: dict[str, Recipe], plan: Plan, runner: Runner) -> dict[str, Fit]:
     longest_first = sorted(recipes.values(), key=plan.seconds, reverse=True)
-    tasks = [Task(fit, (dataset, rows, recipe), recipe.model, plan.timeout(recipe)) for recipe in longest_first]
+    tasks = [Task(fit, (rows, recipe), recipe.model, plan.timeout(recipe)) for recipe in longest_first]
     fits = {}
-    for outcome in runner.run(tasks):
+    for outcome in runner.run(tasks, (dataset,)):
         if outcome.error is not None:
             raise InputError(f"{outcome.key} could not be fitted. {outcome.reason} Choose another model.")
         fits[outcome.key] = outcome.value
@@ -104,16 +106,26 @@ def _checked_between_levels(
     return with_between(entry, dataset, split, [results[index] for index in range(len(tasks))])
 
 
-def _surrogate(dataset: Dataset, rows: Ints, model: str, fitted: Fit, entry: Entry) -> Surrogate:
-    intervals = Intervals(entry.margin, max(entry.between_margin or 0, entry.margin), fitted.doubt)
+def _surrogate(dataset: Dataset, rows: Ints, fitted: Fit, entry: Entry) -> Surrogate:
+    predictor, doubt = fitted.predictor, fitted.doubt
     domain = fit_domain(dataset.x[rows], np.array([len(variable.categories) for variable in dataset.inputs]))
-    return Surrogate(model, dataset.inputs, dataset.target, fitted.predictor, intervals, domain)
+    if doubt:
+        # A blend borrows the process's doubt, but need not pass through the runs as the process does.
+        some = rows[sample_rows(len(rows))]
+        values = predictor.form(predictor.encoder(dataset.x[some])), predictor.decoder.inverse(dataset.y[some])
+        doubt = doubt.with_scatter(float(np.std(np.subtract(*map(doubt.warps.bent_target, values)))))
+    intervals = Intervals(entry.margin, _between_margin(entry), doubt, gap_widths(predictor, domain))
+    return Surrogate(entry.model, dataset.inputs, dataset.target, predictor, intervals, domain)
 
 
-def _test(
-    dataset: Dataset, benchmark: Benchmark, model: str, trained: Fit, entry: Entry
-) -> tuple[Floats, Floats, Floats]:
-    return _surrogate(dataset, benchmark.train, model, trained, entry).interval(dataset.x[benchmark.test])
+def _between_margin(entry: Entry) -> float:
+    """Leaving a level out doubles its gap, which makes an interpolation's error four times as large, or far more."""
+    excess = (entry.between_margin or 0) - entry.margin
+    return entry.margin + float(np.clip(excess / 4, 0, entry.margin))
+
+
+def _test(dataset: Dataset, benchmark: Benchmark, trained: Fit, entry: Entry) -> tuple[Floats, Floats, Floats]:
+    return _surrogate(dataset, benchmark.train, trained, entry).interval(dataset.x[benchmark.test])
 
 
 def _restored(dataset: Dataset, trained: Fit, expected: Score) -> Score | None:

@@ -17,10 +17,11 @@ from core.tables.dataset import Dataset
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
-    """`values`, `doubts` and `inner_errors` are in the form's units."""
+    """The arrays are in the form's units."""
 
     decoder: Decoder
     values: Floats
+    values_as_member: Floats
     doubts: Floats | None
     inner_errors: Floats
     train_seconds: float
@@ -33,8 +34,7 @@ class FoldResult:
 
     def surprises(self, y: Floats) -> Floats:
         """How many doubts each run lies from its prediction: what the intervals are calibrated on."""
-        actual = ((np.log(y) if self.decoder.logged else y) - self.decoder.centre) / self.decoder.spread
-        return abs(actual - self.values) / (1 if self.doubts is None else self.doubts)
+        return abs(self.decoder.inverse(y) - self.values) / (1 if self.doubts is None else self.doubts)
 
 
 def run_fold(dataset: Dataset, fold: Fold, recipe: Recipe) -> FoldResult:
@@ -50,18 +50,28 @@ def run_fold(dataset: Dataset, fold: Fold, recipe: Recipe) -> FoldResult:
     predict_seconds = (time.perf_counter() - start) * 1000 / len(x)
     if not np.isfinite(values).all():
         raise InputError("It gave predictions that are not numbers.")
-    doubts = fitted.doubt(features[: len(values)], values) if fitted.doubt else None
-    return FoldResult(fitted.predictor.decoder, values, doubts, fitted.held_out_errors, fitted.seconds, predict_seconds)
+    features = features[: len(values)]
+    return FoldResult(
+        decoder=fitted.predictor.decoder,
+        values=values,
+        values_as_member=values if fitted.as_member is fitted.predictor.form else fitted.as_member(features),
+        doubts=fitted.doubt(features, values) if fitted.doubt else None,
+        inner_errors=fitted.held_out_errors,
+        train_seconds=fitted.seconds,
+        predict_seconds=predict_seconds,
+    )
 
 
 def blend_fold(members: Sequence[FoldResult]) -> FoldResult:
     """The weights come from errors inside the training rows, so the held-out rows play no part in them."""
     weights = blend_weights([member.inner_errors for member in members])
+    values = weights @ np.array([member.values_as_member for member in members])
     return FoldResult(
-        members[0].decoder,
-        weights @ np.array([member.values for member in members]),
-        next((member.doubts for member in members if member.doubts is not None), None),
-        np.empty(0),
-        sum(member.train_seconds for member in members),
-        sum(member.predict_seconds for member, weight in zip(members, weights, strict=True) if weight),
+        decoder=members[0].decoder,
+        values=values,
+        values_as_member=values,
+        doubts=next((member.doubts for member in members if member.doubts is not None), None),
+        inner_errors=np.empty(0),
+        train_seconds=sum(member.train_seconds for member in members),
+        predict_seconds=sum(member.predict_seconds for member, weight in zip(members, weights, strict=True) if weight),
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.models.forms import Blend, Form, Formula, KernelSum, Linear, Neighbours, Network, Trees, Warped
+from core.models.forms import Blend, Form, Formula, KernelSum, Linear, Neighbours, Network, RampedTrees, Trees, Warped
 from core.models.surrogate import Surrogate
 
 LOOKUP_NANOSECONDS = 40
@@ -54,6 +54,8 @@ def _nanoseconds(form: Form) -> float:
             return 3 * form.factors.size
         case Trees():
             return 20 * len(form.roots) * math.log2(1 + len(form.left) / len(form.roots))
+        case RampedTrees():
+            return 3 * len(form.low)
         case KernelSum():
             return len(form.centres) * (10 + 0.1 * form.centres.shape[1])
         case Neighbours():

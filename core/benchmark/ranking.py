@@ -19,6 +19,8 @@ from core.tables.dataset import Dataset
 LUCKY_LEAD = 2.0
 # A few small folds can prove little. That is no reason to call a model level whose error is this many times the best.
 WIDEST_TIE = 1.3
+# A staircase is right only at a design's levels, so its error must be under this share of every smooth model's.
+STAIRCASE_HANDICAP = 0.8
 
 
 def make_entry(dataset: Dataset, split: Split, model: str, repeats: Sequence[Sequence[FoldResult]]) -> Entry:
@@ -87,15 +89,23 @@ def recommend(entries: Sequence[Entry], dataset: Dataset, split: Split) -> tuple
     if not entries:
         return None, ""
     candidates = [entry for entry in entries if entry.between_rmse is not None] or list(entries)
+    if split.designed:
+        candidates = _without_needless_steps(candidates)
     chosen = leader = min(candidates, key=merit)
     for blend in (entry for entry in candidates if CATALOGUE[entry.model].members):
         luck = _luck(blend, leader, dataset.y[split.train], dataset.groups[split.train])
         if merit(blend) <= merit(leader) * math.exp(min(LUCKY_LEAD * luck, 0.3)):
             chosen = blend
-    return chosen.model, _reason(chosen, entries[0], dataset.target.unit)
+    return chosen.model, _reason(chosen, entries[0], dataset.target.unit, split.designed)
 
 
-def _reason(chosen: Entry, best: Entry, unit: str) -> str:
+def _without_needless_steps(entries: list[Entry]) -> list[Entry]:
+    errors = {entry.model: entry.between_rmse or entry.score.rmse for entry in entries}
+    to_beat = min((error for model, error in errors.items() if CATALOGUE[model].smooth), default=math.inf)
+    return [e for e in entries if CATALOGUE[e.model].smooth or errors[e.model] < STAIRCASE_HANDICAP * to_beat]
+
+
+def _reason(chosen: Entry, best: Entry, unit: str, designed: bool) -> str:
     own, least = (with_unit(entry.score.rmse, unit) for entry in (chosen, best))
     if chosen is best:
         return f"{best.model} has the smallest error on runs it had not seen (RMSE {least})."
@@ -104,6 +114,11 @@ def _reason(chosen: Entry, best: Entry, unit: str) -> str:
         return (
             f"{best.model} is ahead at the levels that were run, but {chosen.model} is better between them (RMSE "
             f"{with_unit(chosen.between_rmse, unit)} against {with_unit(best.between_rmse, unit)}), where you will ask."
+        )
+    if designed and not CATALOGUE[best.model].smooth:
+        return (
+            f"{best.model} is ahead at the levels that were run (RMSE {least} against {own}), but predicts in steps "
+            f"between them, where you will ask. {chosen.model} does not."
         )
     return (
         f"{chosen.model} is level with the best within chance (RMSE {own} against {least} for {best.model}), "

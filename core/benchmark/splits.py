@@ -35,6 +35,8 @@ class Split:
     repeats: tuple[tuple[Fold, ...], ...]
     between: tuple[Fold, ...]
     """Folds that leave out whole interior levels. Empty unless the inputs are set at a few levels."""
+    designed: bool
+    """Whether most numeric inputs are set at a few levels."""
     notes: tuple[str, ...]
 
 
@@ -56,9 +58,9 @@ def split_rows(dataset: Dataset, settings: BenchmarkSettings) -> Split:
         fold = _shuffled_groups(dataset.groups[train], random) % settings.folds
         repeats.append(tuple(_fold(dataset, train, fold == k, random) for k in range(settings.folds)))
     between = tuple(_fold(dataset, train, held, random) for held in _held_levels(dataset, train))
-    return Split(
-        train, test, tuple(repeats), between, _notes(dataset, settings, len(test), repeat_count, bool(between))
-    )
+    levelled = [len(few_levels(values)) > 0 for values in _numeric_inputs(dataset, train)]
+    notes = _notes(dataset, settings, len(test), repeat_count, bool(between))
+    return Split(train, test, tuple(repeats), between, designed=2 * sum(levelled) > len(levelled), notes=notes)
 
 
 def _check(dataset: Dataset, settings: BenchmarkSettings) -> None:
@@ -96,11 +98,14 @@ def _fold(dataset: Dataset, rows: Ints, held: np.ndarray, random: np.random.Gene
     return Fold(_other_groups(dataset, rows, held), rows[held], int(random.integers(2**31)))
 
 
+def _numeric_inputs(dataset: Dataset, rows: Ints) -> list[Floats]:
+    return [dataset.x[rows, index] for index, variable in enumerate(dataset.inputs) if not variable.categories]
+
+
 def _held_levels(dataset: Dataset, rows: Ints) -> list[np.ndarray]:
     """An interior level of each input that has one, shared out over a few folds."""
-    numeric = [dataset.x[rows, index] for index, variable in enumerate(dataset.inputs) if not variable.categories]
     folds: list[np.ndarray] = []
-    for values in numeric:
+    for values in _numeric_inputs(dataset, rows):
         middle = _loneliest_level(dataset, rows, values)
         if middle is None or any((middle <= held).all() for held in folds):
             continue

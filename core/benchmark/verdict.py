@@ -10,6 +10,7 @@ from core.benchmark.extremes import Check, UsualRange, nine_in_ten, usual_range
 from core.benchmark.probing import entangled
 from core.benchmark.results import Benchmark, FinalModel, LearningCurve
 from core.benchmark.shapley import Shapley
+from core.models.between_levels import wider_bound
 from core.models.surrogate import Surrogate
 from core.numbers import counted, significant, with_unit
 from core.tables.dataset import Variable
@@ -75,11 +76,11 @@ def judge(
     grade = "fair" if usual else _grade(r2)
     advice: tuple[str, ...]
     if usual:
-        bound, accuracy = usual.bound, _limited_accuracy(benchmark, final, usual, r2)
+        bound, accuracy = usual.bound, _limited_accuracy(final, usual, r2)
         advice = (f"If {target.name} {_beyond(usual, target)} matters to you, add runs that reach it.",)
     else:
         bound = error_bound(benchmark, final, train_actual, actual)
-        accuracy = _accuracy(benchmark, final, bound, r2)
+        accuracy = _accuracy(final, bound, r2)
         advice = _advice(benchmark, final, grade, learning)
     return Verdict(
         grade=grade,
@@ -88,7 +89,7 @@ def judge(
         accuracy=accuracy,
         drivers=_drivers(final.surrogate, shapley) if shapley and _grade(r2) != "poor" else "",
         evidence=_evidence(benchmark, final, r2),
-        cautions=_cautions(benchmark, final, tests_taken),
+        cautions=_cautions(benchmark, final, bound, tests_taken),
         advice=advice,
         doubtful=_grade(r2) == "poor",
     )
@@ -149,11 +150,10 @@ def _grade(r2: float) -> Grade:
     return "good" if r2 >= GOOD_R2 else "fair" if r2 >= FAIR_R2 else "poor"
 
 
-def _between_levels(benchmark: Benchmark, final: FinalModel) -> float | None:
-    """The RMSE between the levels of a design, if that is markedly worse than on them."""
-    entry = benchmark.entry(final.surrogate.model)
-    worse = (entry.between_rmse or 0) > MARKEDLY_WORSE * max(entry.score.rmse, final.expected.rmse)
-    return entry.between_rmse if worse else None
+def _between_levels(final: FinalModel, bound: float) -> float | None:
+    """The bound between the levels of a design, if that is larger than on them."""
+    between = wider_bound(final.surrogate)
+    return between if between and between > bound else None
 
 
 def _saving_range(r2: float, *checks: Check) -> UsualRange | None:
@@ -170,25 +170,25 @@ def _beyond(usual: UsualRange, target: Variable) -> str:
     return f"{'above' if usual.extremes_are_high else 'below'} {with_unit(usual.limit, target.unit)}"
 
 
-def _within(benchmark: Benchmark, final: FinalModel, bound: float) -> str:
+def _within(final: FinalModel, bound: float) -> str:
     target = final.surrogate.target
-    where = ", at the levels that were tried" if _between_levels(benchmark, final) else ""
+    where = ", at the levels that were tried" if _between_levels(final, bound) else ""
     return (
         f"{plain_name(final)} predicts {target.name} to within {rounded_error(bound, target)} "
         f"in 9 of 10 runs it has not seen{where}"
     )
 
 
-def _limited_accuracy(benchmark: Benchmark, final: FinalModel, usual: UsualRange, r2: float) -> str:
+def _limited_accuracy(final: FinalModel, usual: UsualRange, r2: float) -> str:
     target = final.surrogate.target
     return (
-        f"{_within(benchmark, final, usual.bound)}, but do not rely on a prediction {_beyond(usual, target)}. "
+        f"{_within(final, usual.bound)}, but do not rely on a prediction {_beyond(usual, target)}. "
         f"Counting the extreme runs, it missed by up to {rounded_error(usual.worst, target)} "
         f"and explains {_little(r2)} of the variation."
     )
 
 
-def _accuracy(benchmark: Benchmark, final: FinalModel, bound: float, r2: float) -> str:
+def _accuracy(final: FinalModel, bound: float, r2: float) -> str:
     model, target = plain_name(final), final.surrogate.target
     if r2 < USELESS_R2:
         return f"Do not use this model: it is poor. {model} predicts {target.name} hardly better than its average does."
@@ -197,7 +197,7 @@ def _accuracy(benchmark: Benchmark, final: FinalModel, bound: float, r2: float) 
             f"This model is too poor to base decisions on. {model} explains only {r2:.0%} of the variation in "
             f"{target.name}, and one prediction in ten is off by more than {rounded_error(bound, target)}."
         )
-    sentence = f"{_within(benchmark, final, bound)}."
+    sentence = f"{_within(final, bound)}."
     return sentence if _grade(r2) == "good" else f"{sentence} That is good for trends, but rough for single values."
 
 
@@ -227,7 +227,7 @@ def _evidence(benchmark: Benchmark, final: FinalModel, r2: float) -> str:
     return f"No runs were set aside as a test set, so the score comes from cross-validation{correction}."
 
 
-def _cautions(benchmark: Benchmark, final: FinalModel, tests_taken: int) -> tuple[str, ...]:
+def _cautions(benchmark: Benchmark, final: FinalModel, bound: float, tests_taken: int) -> tuple[str, ...]:
     entry, unit = benchmark.entry(final.surrogate.model), final.surrogate.target.unit
     cautions = []
     if tests_taken > 1:
@@ -245,10 +245,10 @@ def _cautions(benchmark: Benchmark, final: FinalModel, tests_taken: int) -> tupl
             f"The test runs give an RMSE of {with_unit(final.test.rmse, unit)}, but cross-validation gives "
             f"{with_unit(entry.score.rmse, unit)}. Plan with the larger."
         )
-    if between := _between_levels(benchmark, final):
+    if between := _between_levels(final, bound):
         cautions.append(
-            "Between the levels that were run, expect larger errors: with whole levels left out, the RMSE is "
-            f"{with_unit(between, unit)}."
+            "Between the levels that were run, allow for larger errors: up to about "
+            f"{rounded_error(between, final.surrogate.target)}. A few runs there would narrow that."
         )
     if entry.model != benchmark.recommended and not entry.tied:
         cautions.append(f"{entry.model} did clearly worse in cross-validation than {benchmark.entries[0].model}.")

@@ -9,8 +9,9 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import InputError
-from core.models.catalogue import CATALOGUE
-from core.models.forms import Blend
+from core.models.between_levels import without_steps
+from core.models.catalogue import BLEND_MEMBERS, CATALOGUE
+from core.models.forms import Blend, Form
 from core.models.intervals import Doubt
 from core.models.model import Effort, Parameters, Sample, Settings, Trial
 from core.models.predictor import Predictor
@@ -41,6 +42,8 @@ class Recipe:
 @dataclass(frozen=True, eq=False)
 class Fit:
     predictor: Predictor
+    as_member: Form
+    """What a blend takes in place of the predictor's form: the same at the runs, but no staircase between them."""
     doubt: Doubt | None
     held_out_errors: Floats
     """For each of the rows given, the error of a prediction made without it, in the form's units. NaN if none was."""
@@ -70,8 +73,16 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
     settings, trial = _tuned(sample, recipe)
     errors = np.full(len(rows), np.nan)
     errors[used] = trial.held_out - y
-    predictor = Predictor(encoder, trial.finish(), decoder)
-    return Fit(predictor, trial.doubt, errors, settings | trial.parameters, trial.details, time.perf_counter() - start)
+    form = trial.finish()
+    return Fit(
+        predictor=Predictor(encoder, form, decoder),
+        as_member=without_steps(form, sample.x) if model.name in BLEND_MEMBERS else form,
+        doubt=trial.doubt,
+        held_out_errors=errors,
+        parameters=settings | trial.parameters,
+        details=trial.details,
+        seconds=time.perf_counter() - start,
+    )
 
 
 def _distinct_rows(dataset: Dataset, rows: Ints) -> Ints:
@@ -125,12 +136,13 @@ def blend_weights(errors: Sequence[Floats]) -> Floats:
 def blended(fits: dict[str, Fit], weights: Floats) -> Fit:
     """The members must have been fitted to the same rows, so that they share their preprocessing."""
     used = {name: float(weight) for name, weight in zip(fits, weights, strict=True) if weight}
-    form = Blend(tuple(fits[name].predictor.form for name in used), np.array(list(used.values())))
+    form = Blend(tuple(fits[name].as_member for name in used), np.array(list(used.values())))
     return Fit(
-        replace(next(iter(fits.values())).predictor, form=form),
-        next((member.doubt for member in fits.values() if member.doubt), None),
-        weights @ np.array([member.held_out_errors for member in fits.values()]),
-        dict(used),
-        {},
-        sum(member.seconds for member in fits.values()),
+        predictor=replace(next(iter(fits.values())).predictor, form=form),
+        as_member=form,
+        doubt=next((member.doubt for member in fits.values() if member.doubt), None),
+        held_out_errors=weights @ np.array([member.held_out_errors for member in fits.values()]),
+        parameters=dict(used),
+        details={},
+        seconds=sum(member.seconds for member in fits.values()),
     )

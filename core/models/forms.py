@@ -81,14 +81,19 @@ class Trees:
         return self.roots.astype(np.intp), self.feature.astype(np.intp), self.left.astype(np.intp)
 
     @cached_property
+    def layers(self) -> list[tuple[Array, Array]]:
+        """At each depth the nodes, left children first, and which of them are splits."""
+        nodes, _, left = self._indices
+        layers = []
+        while len(nodes):
+            layers.append((nodes, is_split := left[nodes] != nodes))
+            nodes = np.concatenate([left[nodes[is_split]], left[nodes[is_split]] + 1])
+        return layers
+
+    @cached_property
     def _open_shares(self) -> list[float]:
         """At each depth, roughly the share of walks that go on, taking every split as even."""
-        nodes, _, left = self._indices
-        shares: list[float] = []
-        while len(nodes := nodes[left[nodes] != nodes]):
-            shares.append(len(nodes) / 2 ** len(shares) / len(self.roots))
-            nodes = np.concatenate([left[nodes], left[nodes] + 1])
-        return shares
+        return [is_split.sum() / 2**depth / len(self.roots) for depth, (_, is_split) in enumerate(self.layers[:-1])]
 
     def leaf_values(self, x: Array) -> Array:
         """(trees, rows)"""
@@ -126,6 +131,30 @@ class Trees:
 
     def __call__(self, x: Array) -> Array:
         return in_chunks(self._combined, x, len(self.roots)) + self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class RampedTrees:
+    """Summed trees in which a row passes a split gradually: all to the left at `low`, all to the right `span` above."""
+
+    trees: Trees
+    low: Array
+    span: Array
+
+    def _sum(self, x: Array) -> Array:
+        trees, columns = self.trees, np.ascontiguousarray(x.T)
+        total, shares = np.full(len(x), trees.offset), np.ones((len(trees.roots), len(x)))
+        for nodes, is_split in trees.layers:
+            total += trees.value[nodes] @ shares
+            splits, shares = nodes[is_split], shares[is_split]
+            right = (columns[trees.feature[splits]] - self.low[splits, None]) / self.span[splits, None]
+            np.clip(right, 0, 1, out=right)
+            right *= shares
+            shares = np.concatenate([shares - right, right])
+        return total
+
+    def __call__(self, x: Array) -> Array:
+        return in_chunks(self._sum, x, 2 * len(self.trees.roots))
 
 
 def weighted_median(values: Array, weights: Array) -> Array:
@@ -272,4 +301,4 @@ class Blend:
         return self.weights @ np.array([member(x) for member in self.members])
 
 
-Form = Linear | Trees | KernelSum | Network | Neighbours | Formula | Warped | Blend
+Form = Linear | Trees | RampedTrees | KernelSum | Network | Neighbours | Formula | Warped | Blend

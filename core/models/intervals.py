@@ -1,6 +1,6 @@
 """90% prediction intervals. Needs NumPy alone, as the exported script contains it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,10 @@ class Doubt:
         unexplained = np.maximum(1 - ((similar @ self._whitening) ** 2).sum(axis=1), 0)
         return self.signal * np.sqrt(unexplained + self.noise)
 
+    def with_scatter(self, deviation: float) -> "Doubt":
+        """With noise of at least this standard deviation, in the bent target's units."""
+        return replace(self, noise=max(self.noise, (deviation / self.signal) ** 2))
+
     def __call__(self, features: Array, value: Array) -> Array:
         """In the units of `value`, the prediction there."""
         deviation = in_chunks(self._deviation, features, len(self.points) // 2)
@@ -46,6 +50,8 @@ class Intervals:
     between_margin: float
     """For points midway between a design's levels."""
     doubt: Doubt | None = None
+    gap_widths: tuple[Array, ...] = field(default=(), compare=False)
+    """For each input, a further half-width midway between each two of its levels."""
 
     def __call__(self, predictor: Predictor, domain: Domain, x: Array) -> tuple[Array, Array, Array]:
         x = np.asarray(x, dtype=float)
@@ -54,4 +60,8 @@ class Intervals:
         width = self.margin + (self.between_margin - self.margin) * domain.between_levels(x)
         # A model with no doubt of its own would be as sure outside the data as inside it.
         width *= self.doubt(features, value) if self.doubt else np.maximum(domain.remoteness(x), 1) ** 2
+        for values, levels, widths in zip(x.T, domain.levels, self.gap_widths, strict=False):
+            if len(levels):
+                gap, across = np.divmod(np.nan_to_num(np.interp(values, levels, np.arange(len(levels)))), 1)
+                width = np.hypot(width, widths.take(gap.astype(int), mode="clip") * 4 * across * (1 - across))
         return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)

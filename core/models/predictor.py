@@ -55,6 +55,9 @@ class Decoder:
         target = self.centre + self.spread * value
         return np.clip(np.exp(np.minimum(target, 700)) if self.logged else target, *self.limits)
 
+    def inverse(self, target: Array) -> Array:
+        return ((np.log(target) if self.logged else target) - self.centre) / self.spread
+
 
 @dataclass(frozen=True, eq=False)
 class Predictor:

@@ -9,15 +9,16 @@ from core.arrays import Floats, Ints
 from core.models.forms import KernelSum, Warped, in_chunks
 from core.models.intervals import Doubt
 from core.models.model import Sample, Trial, best_on_path
-from core.models.process_likelihood import Hyperparameters, Priors, inverse_and_log_determinant, most_probable
+from core.models.process_likelihood import Hyperparameters, inverse_and_log_determinant, most_probable
 
-PRIORS = Priors(input_warp=1.5, target_warp=1.0, scale=2.0)
 ROUGH_ROWS = 250
 POLISH_ROWS = {"quick": 400, "standard": 700, "thorough": 1500}
 MOST_EXACT_ROWS = 2500
 SPARSE_CENTRES = {"quick": 600, "standard": 1000, "thorough": 2000}
 DOUBT_POINTS = 500
 ROWS_AT_ONCE = 2000
+# Few runs cannot tell noise from a rough response, so this share of the held-out error is always taken for noise.
+LEAST_SCATTER = 0.3
 
 
 def fit_process(sample: Sample) -> Trial:
@@ -41,14 +42,13 @@ def fit_process(sample: Sample) -> Trial:
         fitted, held_out = _sparse(bent, replace(kernel, centres=centres), hyper.noise)
         signal = bent.error(held_out) / np.sqrt(hyper.noise)
     doubt = Doubt(warps, hyper.scales, points[order[:DOUBT_POINTS]], max(float(signal), 1e-9), hyper.noise)
+    doubt = doubt.with_scatter(LEAST_SCATTER * bent.error(held_out))
     return Trial(warps.target(held_out), lambda: replace(warps, inner=fitted), doubt=doubt)
 
 
 def _search(x: Floats, y: Floats, polish_rows: int) -> Hyperparameters:
-    hyper, _ = most_probable(Hyperparameters.initial(x.shape[1]), [(x[:ROUGH_ROWS], y[:ROUGH_ROWS])], PRIORS, 60)
-    if len(y) > ROUGH_ROWS:
-        hyper, _ = most_probable(hyper, [(x[:polish_rows], y[:polish_rows])], PRIORS, 20)
-    return hyper
+    hyper = most_probable(Hyperparameters.initial(x.shape[1]), x[:ROUGH_ROWS], y[:ROUGH_ROWS], steps=60)
+    return most_probable(hyper, x[:polish_rows], y[:polish_rows], steps=20) if len(y) > ROUGH_ROWS else hyper
 
 
 def _exact(sample: Sample, kernel: KernelSum, noise: float) -> tuple[KernelSum, Floats]:

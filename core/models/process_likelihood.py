@@ -7,19 +7,14 @@ from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 from core.arrays import Floats
+from core.levels import few_levels
 from core.models.forms import bend, squared_distances
 
 LEAST_STRENGTH = 1e-4
-
-
-@dataclass(frozen=True)
-class Priors:
-    """Standard deviations of the normal priors. A warp whose prior is 0 is switched off."""
-
-    input_warp: float
-    target_warp: float
-    scale: float = 1.5
-    noise: float = 4.0
+# Standard deviations of the normal priors.
+SCALE_PRIOR, INPUT_WARP_PRIOR, TARGET_WARP_PRIOR, NOISE_PRIOR = 2.0, 1.5, 1.0, 4.0
+FREE_WARP_BY_LEVELS = {3: 0.25, 4: 1.5}
+MOST_DISTANCE_BETWEEN_LEVELS = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,38 +100,41 @@ def negative_log_likelihood(vector: Floats, x: Floats, y: Floats) -> tuple[float
     return value, np.concatenate([(by_points * points).sum(axis=0), by_strengths, [by_target_strength, by_noise]])
 
 
-def most_probable(
-    start: Hyperparameters, blocks: list[tuple[Floats, Floats]], priors: Priors, steps: int
-) -> tuple[Hyperparameters, float]:
-    """The posterior's mode and its negative logarithm, with the blocks of rows taken as independent."""
-    features = start.features
-    centre = Hyperparameters.initial(features).vector
-    width = np.repeat([priors.scale, priors.input_warp, priors.target_warp, priors.noise], [features, features, 1, 1])
-    free = width > 0
-    low = np.repeat([-6, -7, -6, -17], [features, features, 1, 1])
-    high = np.repeat([4.5, 7, 6, 5], [features, features, 1, 1])
+def most_probable(start: Hyperparameters, x: Floats, y: Floats, steps: int) -> Hyperparameters:
+    """The posterior's mode."""
+    counts = [start.features, start.features, 1, 1]
+    centre = Hyperparameters.initial(start.features).vector
+    width = np.repeat([SCALE_PRIOR, INPUT_WARP_PRIOR, TARGET_WARP_PRIOR, NOISE_PRIOR], counts)
     # Warps move the likelihood less than scales do; these units even that out for the search.
-    unit = np.repeat([1, 2.5, 1, 1], [features, features, 1, 1])[free]
-    rows = sum(len(y) for _, y in blocks)
+    unit = np.repeat([1, 2.5, 1, 1], counts)
 
-    def whole(part: Floats) -> Floats:
-        vector = np.zeros(len(free))
-        vector[free] = part * unit
-        return vector
-
-    def posterior(part: Floats) -> tuple[float, Floats]:
-        vector = whole(part)
-        values, gradients = zip(*(negative_log_likelihood(vector, *block) for block in blocks), strict=True)
-        deviation = (vector - centre)[free] / width[free]
-        gradient = np.sum(gradients, axis=0)[free] + deviation / width[free]
-        return (sum(values) + deviation @ deviation / 2) / rows, gradient * unit / rows
+    def posterior(scaled: Floats) -> tuple[float, Floats]:
+        value, gradient = negative_log_likelihood(scaled * unit, x, y)
+        deviation = (scaled * unit - centre) / width
+        return (value + deviation @ deviation / 2) / len(y), (gradient + deviation / width) * unit / len(y)
 
     found = minimize(
         posterior,
-        start.vector[free] / unit,
+        start.vector / unit,
         jac=True,
         method="L-BFGS-B",
-        bounds=np.column_stack([low[free] / unit, high[free] / unit]),
+        bounds=_bounds(x) / unit[:, None],
         options={"maxfun": steps, "maxcor": 20, "ftol": 1e-4, "gtol": 1e-3},
     )
-    return Hyperparameters(whole(found.x)), found.fun * rows
+    return Hyperparameters(found.x * unit)
+
+
+def _bounds(x: Floats) -> Floats:
+    """(hyperparameters, 2).
+
+    Three or four levels fit any warp and any short length scale, and those decide what happens between the levels.
+    So such an input stays smooth, and is warped little more than would space its levels evenly.
+    """
+    scales, warps = np.tile([-6, 4.5], (x.shape[1], 1)), np.tile([-7.0, 7.0], (x.shape[1], 1))
+    for feature, levels in enumerate(map(few_levels, x.T)):
+        if free := FREE_WARP_BY_LEVELS.get(len(levels)):
+            middle = np.median(levels)
+            evening = np.clip(2 * np.log((1 - middle) / middle), -7, 7)
+            scales[feature, 1] = np.log(MOST_DISTANCE_BETWEEN_LEVELS * (len(levels) - 1))
+            warps[feature] = min(evening, 0) - free, max(evening, 0) + free
+    return np.vstack([scales, warps, [-6, 6], [-17, 5]])

@@ -19,6 +19,7 @@ def _discover() -> dict[str, Model]:
 
 
 CATALOGUE = _discover()
+BLEND_MEMBERS = {member for model in CATALOGUE.values() for member in model.members}
 
 
 def default_models(effort: Effort) -> tuple[str, ...]:

@@ -121,3 +121,12 @@ def test_costly_models_are_sampled_on_a_large_table_only():
     assert all(small.light(name).most_rows is None for name in small.fitted)
     assert large.light("SVR").most_rows < 20_000 and large.light("Ridge").most_rows is None
     assert estimate_seconds(dataset, replace(settings, effort="thorough"), 2) > estimate_seconds(dataset, settings, 2)
+
+
+def test_trees_are_not_recommended_on_three_levels_for_being_right_at_them():
+    x = np.array(list(itertools.product([0, 0.5, 1], repeat=4)))
+    y = np.sin(3 * x[:, 0]) + np.sin(3 * x[:, 1]) * np.sin(3 * x[:, 2]) + np.random.default_rng(0).normal(0, 0.01, 81)
+    settings = BenchmarkSettings(("Polynomial", "Gradient boosting"), repeats=1, effort="quick")
+    benchmark = cross_validate(make_dataset(x, y), settings, Runner())
+    assert (benchmark.entries[0].model, benchmark.recommended) == ("Gradient boosting", "Polynomial")
+    assert "predicts in steps" in benchmark.reason

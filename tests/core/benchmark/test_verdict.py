@@ -7,6 +7,7 @@ from core.benchmark.results import Benchmark, Entry, FinalModel, LearningCurve, 
 from core.benchmark.scores import score as score_of
 from core.benchmark.shapley import shapley_values
 from core.benchmark.verdict import STOPPED_EARLY, error_bound, judge, recommendation
+from core.models.intervals import Intervals
 from tests.core.benchmark.known_model import known_model
 
 X = np.random.default_rng(0).uniform(size=(100, 2))
@@ -16,9 +17,9 @@ ERRORS = np.arange(1, 101) / 100
 RMSE = float(np.sqrt(np.mean(ERRORS**2)))
 
 
-def scored(r2=0.97, **entry_fields):
+def scored(r2=0.97):
     score = Score(r2, 0.5, RMSE)
-    entry = Entry("Known", score, score, 0, 0, ERRORS[None], np.ones(5), 1.0, **entry_fields)
+    entry = Entry("Known", score, score, 0, 0, ERRORS[None], np.ones(5), 1.0)
     benchmark = Benchmark(np.arange(400), np.arange(100), 5, 1, (entry,), recommended="Known", complete=True)
     return benchmark, FinalModel(MODEL, score, score, np.arange(100), ERRORS)
 
@@ -107,10 +108,14 @@ def test_a_blend_is_called_one_only_if_it_mixes_models():
 
 
 def test_cautions():
-    benchmark, final = scored(between_rmse=3.0)
+    benchmark, final = scored()
+    two_levels = known_model("x0 - 3 * x1", np.column_stack([X[:, 0], X[:, 1].round()]), "mm")
+    # The half-width 3 * 4t(1 - t) has a mean of 2 across the gap.
+    intervals = Intervals(0.01, 0.01, gap_widths=(np.empty(0), np.array([3.0])))
+    final = replace(final, surrogate=replace(two_levels, intervals=intervals))
     several, between, stopped = judge(replace(benchmark, complete=False), final, *ACTUALS, tests_taken=3).cautions
     assert "3 models" in several and "flatters" in several
-    assert "3.00 mm" in between
+    assert float(between.split("about ")[1].split(" mm")[0]) == pytest.approx(2, abs=0.3)
     assert stopped == STOPPED_EARLY
     assert judge(benchmark, final, *ACTUALS).accuracy.endswith("at the levels that were tried.")
 

@@ -87,4 +87,5 @@ def test_only_trees_and_neighbours_have_no_formulae():
     for case in every_model():
         form = fitted(*case).predictor.form
         parts = form.members if isinstance(form, forms.Blend) else [form]
-        assert (case in models()) != any(isinstance(part, forms.Trees | forms.Neighbours) for part in parts), case
+        searching = forms.Trees | forms.RampedTrees | forms.Neighbours
+        assert (case in models()) != any(isinstance(part, searching) for part in parts), case

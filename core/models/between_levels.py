@@ -1,0 +1,69 @@
+"""What a model does between the levels of a design, where there are no runs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.levels import few_levels
+from core.models.domain import Domain
+from core.models.forms import Form, RampedTrees, Trees
+from core.models.predictor import Predictor
+from core.models.surrogate import Surrogate
+from core.tables.patterns import sample_rows
+
+ROWS_TO_VARY = 32
+NINE_IN_TEN = 1.645
+MARKEDLY_WIDER = 1.3
+# With two levels, a curve can pass mid-gap this far from the straight line, as a share of the step between them.
+UNSEEN_BEND = 0.6
+
+
+def without_steps(form: Form, x: Floats) -> Form:
+    """Trees fitted to a design `x` as a form that agrees with them at the runs, and slopes from level to level."""
+    if not isinstance(form, Trees) or not any(len(few_levels(values)) for values in x.T):
+        return form
+    low, span = np.zeros(len(form.left)), np.ones(len(form.left))
+    for feature, values in enumerate(map(np.unique, x.T)):
+        splits = np.flatnonzero((form.feature == feature) & np.isfinite(form.threshold))
+        above = np.searchsorted(values.astype(np.float32), form.threshold[splits], "right").clip(1, len(values) - 1)
+        low[splits], span[splits] = values[above - 1], values[above] - values[above - 1]
+    return RampedTrees(form, low, span)
+
+
+def gap_widths(predictor: Predictor, domain: Domain) -> tuple[Floats, ...]:
+    """For each input, the half-width of a 90% interval for the response midway between each two of its levels.
+
+    It covers the model's departure from a monotone cubic through its own values at the levels, and a bend that the
+    levels cannot show. Like any error of interpolation, that bend falls with the square of the gap.
+    """
+    from scipy.interpolate import PchipInterpolator
+
+    rows = domain.x[sample_rows(len(domain.x), ROWS_TO_VARY)]
+
+    def profiles(index: int, settings: Floats) -> Floats:
+        x = np.repeat(rows, len(settings), axis=0)
+        x[:, index] = np.tile(settings, len(rows))
+        return predictor.form(predictor.encoder(x)).reshape(len(rows), -1)
+
+    def widths(index: int, levels: Floats) -> Floats:
+        middles, at_levels = (levels[1:] + levels[:-1]) / 2, profiles(index, levels)
+        departure = profiles(index, middles) - PchipInterpolator(levels, at_levels, axis=1)(middles)
+        bend = UNSEEN_BEND * np.sqrt(np.mean(np.diff(at_levels) ** 2)) / len(middles) ** 2
+        return np.hypot(NINE_IN_TEN * np.sqrt(np.mean(departure**2, axis=0)), bend)
+
+    return tuple(widths(index, levels) if len(levels) else levels for index, levels in enumerate(domain.levels))
+
+
+def wider_bound(surrogate: Surrogate) -> float | None:
+    """The usual half-width of the interval between the levels, if their gaps make it markedly wider."""
+    domain, intervals = surrogate.domain, surrogate.intervals
+    if not any(map(len, domain.levels)):
+        return None
+    x, random = domain.x[sample_rows(len(domain.x), ROWS_TO_VARY)], np.random.default_rng(0)
+    for values, levels in zip(x.T, domain.levels, strict=True):
+        if len(levels):
+            values[:] = random.uniform(levels[0], levels[-1], len(x))
+    as_on_levels = replace(intervals, between_margin=intervals.margin, gap_widths=())
+    wider, plain = (np.ptp(each(surrogate.predictor, domain, x), axis=0).mean() for each in (intervals, as_on_levels))
+    return float(wider / 2) if wider > MARKEDLY_WIDER * plain else None
