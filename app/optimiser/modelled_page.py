@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from app.optimiser.parts import SHEET_FILES
+from app.shell.routing import TABLES_TO_SAVE
 from app.shell.session import Session
 from app.widgets.dialogs import ask_save
 from app.widgets.layout import column, panel
@@ -76,7 +76,7 @@ class ModelledPage(Page):
         return job in self.strips
 
     def save_table(self, title: str, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
-        if path := ask_save(self, title, name, SHEET_FILES):
+        if path := ask_save(self, title, name, TABLES_TO_SAVE):
             self.run(
                 "screening.save",
                 lambda _: write_table(path, list(columns), zip(*columns.values(), strict=True)),

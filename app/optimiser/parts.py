@@ -5,14 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.shell.routing import TABLES
 from app.widgets.layout import column, panel
 from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.text import Label
 from core.tabulation import Tabulation
-
-TABLE_FILES = f"{TABLES};;All files (*)"
-SHEET_FILES = "Excel workbook (*.xlsx);;CSV (*.csv)"
 
 
 class ResultTable(QWidget):

@@ -63,8 +63,10 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class PageBreak:
-    pass
+class OnePage:
+    """A page of its own. What would not fit on it is set smaller."""
+
+    blocks: "Sequence[Block]"
 
 
-Block = Heading | Paragraph | Bullets | KeyFigures | Facts | Table | Figure | PageBreak
+Block = Heading | Paragraph | Bullets | KeyFigures | Facts | Table | Figure | OnePage

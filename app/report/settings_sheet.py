@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from app.report.blocks import Block, Heading, KeyFigures, PageBreak, Paragraph, Table
+from app.report.blocks import Block, Heading, KeyFigures, OnePage, Paragraph, Table
 from core.optimisation.results import Proposals
 from core.prediction.point import setting_text
 from core.study.optimising import Optimising
@@ -20,8 +20,7 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
     status = (
         "A run has confirmed these settings." if optimising.is_confirmed else "No run has confirmed these settings yet."
     )
-    return [
-        PageBreak(),
+    blocks: list[Block] = [
         Heading("Settings sheet", 1),
         Paragraph(f"Proposal: {optimum.name(chosen)}. {status}", "lead"),
         *(Paragraph(text, "warning") for text in optimum.warnings(chosen)),
@@ -34,12 +33,12 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
             "the run. If it is outside again, tell the engineer."
         ),
         Table(("Machine", "Operator", "Date", "Set differently"), [[BLANK] * 4]),
-        PageBreak(),
     ]
+    return [OnePage(blocks)]
 
 
 def _settings(proposals: Proposals, line: int) -> Block:
-    """In large type if they are few, and otherwise in two columns, which keeps them on the page."""
+    """In large type if they are few, and otherwise in two columns."""
     settings = [
         (factor.name, f"{setting_text(factor, value)} {factor.unit}".strip())
         for factor, value in zip(proposals.factors, proposals.x[line], strict=True)

@@ -6,8 +6,9 @@ from typing import Any
 from app.optimiser.confirm.run_form import RunForm
 from app.optimiser.modelled_page import ModelledPage
 from app.optimiser.optimise.charts import confirmation_grid
-from app.optimiser.parts import TABLE_FILES, ResultTable, padded
+from app.optimiser.parts import ResultTable, padded
 from app.plots.view import ChartView
+from app.shell.routing import TABLES_TO_OPEN
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.dialogs import ask_open
@@ -125,7 +126,7 @@ class ConfirmPage(ModelledPage):
 
     def _load(self) -> None:
         optimising = Optimising(self.session.study)
-        if path := ask_open(self, "Load the results of runs", TABLE_FILES):
+        if path := ask_open(self, "Load the results of runs", TABLES_TO_OPEN):
             self.run(
                 "screening.load",
                 lambda _: confirmations_in(read_table(path), optimising.searched, optimising.confirmations),

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from app.optimiser.parts import TABLE_FILES
 from app.shell.jobs import Job
+from app.shell.routing import TABLES_TO_OPEN
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.dialogs import ask_open, resize_within_screen
@@ -95,7 +95,7 @@ class TableCalculator(Calculator):
         return self._calculate(self.table, *numbers, chosen) if self.table else None
 
     def _open(self) -> None:
-        if path := ask_open(self, "Open a table", TABLE_FILES):
+        if path := ask_open(self, "Open a table", TABLES_TO_OPEN):
             job = Job(self._take, lambda text: self.messages.set("problem", text))
             self._session.jobs.start("design.calculator", lambda _: read_table(path), job)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from app.optimiser.design.calculators import CalculatorDialog
 from app.optimiser.design.factor_table import FactorTable
-from app.optimiser.parts import SHEET_FILES, TABLE_FILES
+from app.shell.routing import TABLES_TO_OPEN, TABLES_TO_SAVE
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.dialogs import ask_open, ask_open_many, ask_save
@@ -180,7 +180,7 @@ class DesignPage(Page):
         self._edit("Use template", factors=VIBRATING_SCREEN.factors, responses=VIBRATING_SCREEN.responses, runs=None)
 
     def _open_list(self) -> None:
-        if path := ask_open(self, "Open a list of factors", TABLE_FILES):
+        if path := ask_open(self, "Open a list of factors", TABLES_TO_OPEN):
             self.run("design.list", lambda _: read_factors(path), lambda read: self._take_list(*read), "Reading…")
 
     def _take_list(self, factors: tuple[FactorRow, ...], note: str) -> None:
@@ -190,7 +190,7 @@ class DesignPage(Page):
     def _save(self) -> None:
         self._finish_typing()
         design, sheet = self._design, self._sheet
-        if path := ask_save(self, "Save the run sheet", "run sheet.xlsx", SHEET_FILES):
+        if path := ask_save(self, "Save the run sheet", "run sheet.xlsx", TABLES_TO_SAVE):
             self.run(
                 "design.save",
                 lambda _: write_run_sheet(sheet or make_run_sheet(design), path),
@@ -199,7 +199,7 @@ class DesignPage(Page):
             )
 
     def _load_results(self) -> None:
-        if paths := ask_open_many(self, "Load the filled-in run sheet", TABLE_FILES):
+        if paths := ask_open_many(self, "Load the filled-in run sheet", TABLES_TO_OPEN):
             self.results_chosen.emit(paths)
 
     def _show_calculators(self) -> None:

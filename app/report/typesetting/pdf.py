@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
@@ -19,6 +20,7 @@ MARGINS = QMarginsF(64, 58, 64, 72)
 FOOTER_GAP = 24
 LOGO_BOX = QSizeF(170, 60)
 PAGE_BREAK = Strip(0, lambda _: None, room=1)
+SCALES = (1, 0.93, 0.86, 0.8, 0.72, 0.64, 0.56, 0.48, 0.4)
 SETTERS: dict[type, Callable[[Any, float], list[Strip]]] = {
     blocks.Heading: prose.heading,
     blocks.Paragraph: prose.paragraph,
@@ -27,7 +29,6 @@ SETTERS: dict[type, Callable[[Any, float], list[Strip]]] = {
     blocks.Facts: tables.facts,
     blocks.Table: tables.table,
     blocks.Figure: figures.figure,
-    blocks.PageBreak: lambda *_: [PAGE_BREAK],
 }
 
 
@@ -51,7 +52,7 @@ def render(document: Document) -> bytes:
     writer = _writer(buffer, document)
     frame = QRectF(0, 0, writer.width(), writer.height()).marginsRemoved(MARGINS)
     width = frame.width()
-    chapters = _set(document.chapters, width)
+    chapters = _set_chapters(document.chapters, frame.size())
     starts = [(block.text, own[0]) for block, own in chapters if isinstance(block, blocks.Heading) and block.level == 1]
     page_of: dict[Strip, int] = {}
     opening, contents = (
@@ -89,6 +90,31 @@ def _set(content: Sequence[blocks.Block], width: float) -> list[tuple[blocks.Blo
         )
         result.append((block, prose.kept(strips) if introduces and isinstance(block, blocks.Paragraph) else strips))
     return result
+
+
+def _set_chapters(content: Sequence[blocks.Block], page: QSizeF) -> list[tuple[blocks.Block, list[Strip]]]:
+    result = []
+    for alone, group in groupby(content, lambda block: block if isinstance(block, blocks.OnePage) else None):
+        result += _one_page(alone, page) if alone else _set(list(group), page.width())
+    return result
+
+
+def _one_page(block: blocks.OnePage, page: QSizeF) -> list[tuple[blocks.Block, list[Strip]]]:
+    """Set on a larger and larger page until it fits, and then scaled down."""
+    for scale in SCALES:
+        content = _set(block.blocks, page.width() / scale)
+        if len(paginate(_joined(content), page.height() / scale)) == 1:
+            break
+    shrunk = [(each, [_scaled(strip, scale) for strip in strips]) for each, strips in content]
+    return [(block, [PAGE_BREAK]), *shrunk, (block, [PAGE_BREAK])]
+
+
+def _scaled(strip: Strip, scale: float) -> Strip:
+    def paint(painter: QPainter) -> None:
+        painter.scale(scale, scale)
+        strip.paint(painter)
+
+    return Strip(strip.height * scale, paint, strip.space_above * scale)
 
 
 def _joined(content: list[tuple[blocks.Block, list[Strip]]]) -> list[Strip]:

@@ -9,7 +9,7 @@ from app.optimiser.confirm.page import NEXT_RUNS
 from app.optimiser.entry import CONFIRM, MODEL, OPTIMISE, TRIALS, optimise_surrogate
 from app.optimiser.optimise.page import LIMITS, PROFILER, SEARCH
 from app.report import screening as report
-from app.report.blocks import Heading
+from app.report.blocks import Heading, OnePage
 from app.report.document import write_report
 from app.wizard.slot import Slot
 from core.study.file import open_study, save_study
@@ -141,7 +141,7 @@ def test_typed_limits_are_kept_and_bad_ones_explained(step, session, qtbot, sett
     enter(limit, "95")
     assert "No setting gives 'efficiency' at least 95" in page.messages.text("screening.optimum")
     assert current(session).optimum is None and not page.settings.isVisible()
-    assert Heading("Settings sheet", 1) not in report.chapter(session.study)
+    assert not any(isinstance(block, OnePage) for block in report.chapter(session.study))
     session.history.undo()
     settle()
     assert current(session).optimum and not page.messages.shown and limit.text() == ""

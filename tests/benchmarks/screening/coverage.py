@@ -1,7 +1,6 @@
 """How often a run at a proposed setting falls in its 90% interval, on 180 invented trials. Target: 90%."""
 
 import itertools
-from collections import defaultdict
 
 import numpy as np
 
@@ -46,14 +45,14 @@ def shares(trial):
 
 
 def measure(_):
-    found, groups = defaultdict(list), defaultdict(list)
-    for seed, (design, kind, _) in enumerate(itertools.product(DESIGNS, KINDS, range(3)), FIRST_SEED):
-        for name, share in shares(invent(design, kind, seed)).items():
-            found[name].append(share)
-        for group in (design, kind):
-            groups[group].append(found["the default optimum"][-1])
-    for name, values in found.items():
-        print(f"  {name}: {np.mean(values):.1%} (standard error {np.std(values) / len(values) ** 0.5:.1%})")
-    for names in (DESIGNS, KINDS):
-        print("  " + ", ".join(f"{name} {np.mean(groups[name]):.0%}" for name in names))
-    print(f"  {verdict(np.mean(found['the default optimum']) >= 0.9)}")
+    trials = list(itertools.product(DESIGNS, KINDS, range(3)))
+    found = [shares(invent(design, kind, seed)) for seed, (design, kind, _) in enumerate(trials, FIRST_SEED)]
+    means = []
+    for name in found[0]:
+        values = np.array([each[name] for each in found])
+        means.append(values.mean())
+        print(f"  {name}: {values.mean():.1%} (standard error {values.std() / len(values) ** 0.5:.1%})")
+        for groups in (DESIGNS, KINDS):
+            parts = [f"{group} {values[[group in trial for trial in trials]].mean():.0%}" for group in groups]
+            print(f"    {', '.join(parts)}")
+    print(f"  {verdict(means[0] >= 0.9)}")
