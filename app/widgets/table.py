@@ -94,7 +94,7 @@ class DataTable(QTableView):
             source.endResetModel()
         if not same_headers:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-            self.setAccessibleName(f"Table of {', '.join(each.header for each in columns[:HEADERS_READ_OUT])}")
+            self.setAccessibleDescription(", ".join(each.header for each in columns[:HEADERS_READ_OUT]))
         self._quiet = False
         self.verticalHeader().setVisible(row_labels is not None)
         if same_shape:
@@ -176,9 +176,9 @@ class DataTable(QTableView):
         return self.horizontalHeader().sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
 
     def _follow_theme(self) -> None:
-        self.verticalHeader().setDefaultSectionSize(THEME.sizes.table_row)
-        self._fit_columns(keep_wider=False)
-        self._share_width()
+        if self.verticalHeader().defaultSectionSize() != THEME.sizes.table_row:
+            self.verticalHeader().setDefaultSectionSize(THEME.sizes.table_row)
+            self._fit_columns(keep_wider=False)
 
     def _selected_positions(self) -> np.ndarray:
         selected = np.zeros(len(self.source.order), dtype=bool)

@@ -152,6 +152,9 @@ class Theme(QObject):
         self.colours = DARK if dark else LIGHT
         application = QApplication.instance()
         assert isinstance(application, QApplication)
+        windows = [window for window in application.topLevelWidgets() if window.isVisible()]
+        for window in windows:
+            window.setUpdatesEnabled(False)
         # Replacing one style sheet by another takes Qt five times as long as starting from none.
         application.setStyleSheet("")
         font = QFont(load_font())
@@ -162,6 +165,8 @@ class Theme(QObject):
         names = asdict(self.colours) | asdict(self.sizes) | {"icons": (RESOURCES / "icons").as_posix()}
         application.setStyleSheet(sheet.substitute(names))
         self.changed.emit()
+        for window in windows:
+            window.setUpdatesEnabled(True)
 
 
 THEME = Theme()
