@@ -19,7 +19,7 @@ def forces_summary(study: Study) -> list[Block]:
     if trial and forces.test_run and (trial.estimate.check or not forces.applied):
         blocks.append(Paragraph(" ".join(finding(trial.estimator, trial.estimate, forces.test_run))))
     if forces.applied:
-        blocks.append(Paragraph(" ".join(_applied_finding(forces))))
+        blocks.insert(0, Paragraph(" ".join(_applied_finding(forces))))
     return [Heading("Estimated forces"), *blocks] if blocks else []
 
 

@@ -52,7 +52,7 @@ def contact_peak(centres: Floats, radii: Floats, cell: Cell | None) -> ContactPe
 
 def _bell(overlaps: Floats) -> tuple[float, float]:
     """Middle and deviation, in median overlaps. Near misses spoil the other side, so it is fitted to this one."""
-    counts, edges = np.histogram(overlaps, 8, (0, np.quantile(overlaps, 0.98)))
+    counts, edges = np.histogram(overlaps, 8, (0, float(np.quantile(overlaps, 0.98))))
     weights = np.sqrt(counts + 0.5)
     square, slope, _ = np.polyfit((edges[1:] + edges[:-1]) / 2, 2 * np.log(weights), 2, w=weights)
     # With no real overlap at all the deviation is about 1.4 medians, so a wider bell is chance.

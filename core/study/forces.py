@@ -65,12 +65,19 @@ class Forces:
         return self.contacts.estimation_choices.saved or (self.trial.estimator if self.trial else None)
 
     @property
+    def tested_target(self) -> Estimate | None:
+        """The test's own estimate, where the same estimator is to be applied to the same run."""
+        trial = self.trial
+        same = trial and trial.estimator is self.estimator and self.target_run is self.test_run
+        return trial.estimate if trial and same else None
+
+    @property
     def applied(self) -> Estimate | None:
         estimator, target, application = self.estimator, self.target_run, self.contacts.estimation.application
         if estimator is None or target is None:
             return None
-        if self.trial and self.trial.estimator is estimator and target is self.test_run and not target.has_forces:
-            return self.trial.estimate
+        if self.tested_target and not target.has_forces:
+            return self.tested_target
         if application is None or application.estimate.run_key != target.key:
             return None
         return application.estimate if application.estimator_fingerprint == fingerprint(estimator) else None

@@ -87,8 +87,10 @@ class ApplyPage(ForcesPage):
             self.set_headline(f"{headline} {self._show_estimate(estimate, target)}".strip(), detail)
 
     def apply(self) -> None:
-        estimator, target = self.forces.estimator, self.forces.target_run
-        if estimator and target:
+        estimator, target, tested = self.forces.estimator, self.forces.target_run, self.forces.tested_target
+        if estimator and tested:
+            self.keep(application=Application(fingerprint(estimator), tested))
+        elif estimator and target:
             self.run(
                 APPLYING,
                 lambda runner: Application(fingerprint(estimator), estimate_run(estimator, target, runner)),

@@ -118,7 +118,7 @@ class EstimatePage(ForcesPage):
         return (
             "The runs have changed, so train again." if stale else "Estimate contact forces from geometry alone.",
             f"The estimator learns from the ticked runs. It then sees {brief(forces.test_run.name)} without any "
-            "forces, as a scan would show it.",
+            "forces, as a perfect scan would show it.",
         )
 
     def _enable_tabs(self, trial: Trial | None) -> None:

@@ -15,6 +15,7 @@ Rows = tuple[list[str], list[list[Cell]]]
 BASELINE = "Contact count alone"
 R_MEANS = "R is the correlation of estimated with true force: 1 is perfect."
 ONLY_2D = "Forces can be estimated for 2D samples only.", "These runs are 3D. The report has all their other results."
+BLURRED_ROSE = " The errors shuffle the rose's single wedges, so read only its shape."
 GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
 WORTHWHILE_GAIN = 0.03
 
@@ -55,7 +56,7 @@ def outlook(estimator: Estimator, estimate: Estimate) -> str:
         return (
             f"Expect the estimate to match the true forces {_grade(rehearsal.contact_r)}. On the test run"
             f"{_spoilt(rehearsal.flaws)} it scored R = {rehearsal.contact_r:.2f} on single contacts, where 1 is "
-            "perfect. A material unlike the simulated one would score less."
+            f"perfect. Another material would score less.{BLURRED_ROSE if rehearsal.flaws.error else ''}"
         )
     if estimator.test_median_r is None:
         return "Its accuracy is unknown. To learn it, test the estimator on a second run with forces."

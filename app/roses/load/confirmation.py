@@ -36,12 +36,15 @@ class ColumnCard(Card):
     def show_part(self, part: Part) -> None:
         reading, labels = part.reading, MEANINGS[self._kind]
         self.source.setText(f"{part.series.label} ({part.series.format.solver}), read from {reading.basis}")
+        converted = ", in SI units" if part.sample.in_si_units else ""
         first = part.sample.columns[:, :PREVIEW_ROWS].tolist()
         self.table.set_columns(
             [
                 Column("Column", reading.names),
                 Column("Meaning", [labels[meaning] for meaning in reading.meanings], choices=list(labels.values())),
-                Column("First values", ["   ".join(f"{value:.4g}" for value in values) for values in first]),
+                Column(
+                    f"First values{converted}", ["   ".join(f"{value:.4g}" for value in values) for values in first]
+                ),
             ],
             lambda at, _: CellStyle(colour="muted") if reading.meanings[at] == IGNORED else None,
         )

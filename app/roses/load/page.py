@@ -65,7 +65,7 @@ class LoadPage(ContactsPage):
         listing.setStretch(2, 100)
         self._listing = panel(listing)
         self.confirmation = Confirmation(self._change)
-        self.read_button = button("Read, and stay here", self.confirm)
+        self.read_button = button("Read, then add more", self.confirm)
         self.skip_button = button("Do not read", self._skip)
         self._confirming = panel(column(self.confirmation, row(self.read_button, self.skip_button, None)))
         self.body.addWidget(self._listing)

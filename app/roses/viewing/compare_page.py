@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from app.plots.chart import Grid
 from app.plots.view import ChartView
@@ -35,10 +35,14 @@ class Picker(QWidget):
         self.player.slider.sliderReleased.connect(page.keep)
         self.remove_button = button("×", partial(page.remove_panel, place), "link", "Remove this panel")
         self.remove_button.setAccessibleName("Remove this panel")
-        layout = row(self.run_choice, self.player, self.remove_button)
-        layout.setStretch(1, 1)
-        layout.setSpacing(4)
-        self.setLayout(layout)
+        self._layout = row(row(self.run_choice, self.remove_button), self.player)
+        self._layout.setStretch(1, 1)
+        self._layout.setSpacing(4)
+        self.setLayout(self._layout)
+
+    def set_stacked(self, stacked: bool) -> None:
+        """In a narrow panel the run's name would leave no room for the slider."""
+        self._layout.setDirection(QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight)
 
 
 class ComparePage(ContactsPage):
@@ -76,6 +80,7 @@ class ComparePage(ContactsPage):
                 chosen_run(picker.run_choice, self.contacts.runs)
                 picker.run_choice.set_value(runs[place].key)
                 picker.run_choice.setVisible(len(self.contacts.runs) > 1)
+                picker.set_stacked(not two_rows_fit and len(self.contacts.runs) > 1)
                 picker.remove_button.setVisible(len(self.views) > 1)
         self._draw()
 

@@ -12,6 +12,10 @@ from core.errors import InputError
 # A list of neighbours, with each pair twice, has many more rows than contacts.
 LEAST_USABLE_SHARE = 0.01
 MAY_BE_EMPTY = (IGNORED, "r1", "r2")
+NEAR_MISSES = (
+    "That gap allows for the scan's measuring error. It takes in near misses too, so the contacts seem more numerous, "
+    "and less lined up, than they are."
+)
 
 
 def problem(survey: Survey) -> str:
@@ -67,7 +71,7 @@ def limitations(survey: Survey) -> list[str]:
     if contacts is None:
         gap = f", or come within {survey.gap:.1%} of a mean diameter" if survey.gap else ""
         chosen = survey.gap and survey.geometry.gap is None
-        why = " That gap allows for the scan's measuring error, and lets some near misses count too." if chosen else ""
+        why = f" {NEAR_MISSES}" if chosen else ""
         return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why} There are no forces."]
     reading, label, notes = contacts.reading, contacts.series.label, []
     if not contacts.sample.rows:

@@ -61,6 +61,9 @@ def test_force_balance_is_the_default_and_draws_both_chains(session, show, click
     assert {one.title: one.layers[-1].colour for one in networks} == {one.name: one.colour for one in roses.layers}
     assert page.headline.text().startswith("On single contacts R is 0.")
     assert headings(session) == ["Estimating forces: force balance"]
+    applying = show(ApplyPage(session))
+    click(applying.start)
+    assert applying.forces.applied is page.forces.trial.estimate
 
 
 def test_the_published_method_from_training_to_the_report(session, show, click, settle, qtbot):

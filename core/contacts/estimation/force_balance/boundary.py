@@ -75,7 +75,7 @@ def _touched(centres: Floats, radii: Floats, originals: int) -> tuple[Ints, Floa
     """Those of the first `originals` discs that the probe can reach, and the mean direction it comes from."""
     from scipy.spatial import KDTree
 
-    typical = np.average(radii, weights=radii**2)
+    typical = float(np.average(radii, weights=radii**2))
     probe, slack = PROBE_RADIUS * typical, PROBE_SLACK * typical
     tree = KDTree(centres)
     exposed = _exposed(centres, probe)

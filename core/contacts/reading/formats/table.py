@@ -21,6 +21,8 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
     """The whole table as one block, in SI units where it states its own."""
     table = read_table(path)
     log.bytes_read += path.stat().st_size
+    for note in table.notes:
+        log.note(note)
     names = tuple(column.name for column in table.columns)
     if len(set(names)) < len(names):
         names = table.headers

@@ -225,3 +225,8 @@ def test_x_and_y_of_a_3d_force_give_their_rose_and_stress(tmp_path, side):
     moments = measures.stress[0] * whole.volume(bounds(frame))
     np.testing.assert_allclose(moments[:2, :2], sample.branches.T @ sample.forces, rtol=1e-3)
     assert np.isnan([*moments[:, 2], *measures.mean_stress, *measures.mean_normal_force]).all()
+
+
+def test_what_the_table_reader_left_out_is_named(tmp_path):
+    (tmp_path / "scan.csv").write_text("x,y,radius\n0,0,1\n1.9,0,1\n5,5,1\n\n\nname,mass,colour\na,1,red\nb,2,red\n")
+    assert any("Another table starts on line" in note for note in only_run(tmp_path / "scan.csv").notes)
