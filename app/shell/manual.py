@@ -66,6 +66,7 @@ class Manual(QWidget):
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.contents = QListWidget()
         self.contents.setWordWrap(True)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])
         self.reader = Reader(openLinks=False)
         self.reader.document().setDocumentMargin(MARGIN)

@@ -1,5 +1,7 @@
 """Every page on a 1366 x 768 laptop at 150%."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QTabBar, QToolButton, QWidget
@@ -51,6 +53,15 @@ def test_no_page_scrolls_sideways_or_clips_its_text(small, session, settle, name
     views = every_view(small.show_workspace(name), settle)
     found = [f"{view}: {fault}" for view in views for fault in faults(small)]
     assert not found, "\n".join(found)
+
+
+def test_seven_steps_and_a_running_job_share_the_footer(small):
+    page, finish = small.show_workspace("screening").current_page, threading.Event()
+    page.run("job", lambda _: finish.wait(), bool, "A long message about the progress of the job " * 3)
+    page.strips["job"].time_left.setText("about 55 min left")
+    found = list(faults(small))
+    finish.set()
+    assert page.strips["job"].isVisible() and not found
 
 
 def test_the_start_page_shows_everything_at_once(small):
