@@ -19,6 +19,7 @@ from core.prediction.point import (
     point_of,
     predict_settings,
     setting_text,
+    settings_of,
     settings_text,
     why_outside,
 )
@@ -28,7 +29,7 @@ from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.cells import number_text
 
-INPUTS_IN_OVERVIEW, MOST_CURVES = 3, 8
+INPUTS_IN_OVERVIEW, MOST_INPUTS = 3, 8
 
 
 def summary(study: Study) -> list[Block]:
@@ -69,7 +70,7 @@ def chapter(study: Study) -> list[Block]:
         *(Paragraph(text, "warning") for text in modelling.doubts_about(surrogates)),
         *_profile_section(surrogates, point, _settings_name(modelling)),
         *_map_section(modelling, point),
-        *_typed_section(modelling),
+        *_typed_section(modelling, point),
         *_vessel_section(modelling),
         *_bed_section(modelling.use.bed),
     ]
@@ -108,11 +109,11 @@ def _profile_section(surrogates: Sequence[Surrogate], point: Point, name: str) -
 def _curves(result: Profile) -> list[Block]:
     """Of many inputs, each target gets those that move it most."""
     count, caption = len(result.point), "Each curve moves one input and holds the others at these settings."
-    if count <= MOST_CURVES:
+    if count <= MOST_INPUTS:
         return [Figure(profile_grid(result.strongest(count)), f"{caption} The strongest come first." * (count > 1))]
-    caption += f" These are the {MOST_CURVES} strongest of {count} inputs."
+    caption += f" These are the {MOST_INPUTS} strongest of {count} inputs."
     alone = (replace(result, targets=(target,)) for target in result.targets)
-    return [Figure(profile_grid(each.strongest(MOST_CURVES)), caption) for each in alone]
+    return [Figure(profile_grid(each.strongest(MOST_INPUTS)), caption) for each in alone]
 
 
 def _map_section(modelling: Modelling, point: Point) -> list[Block]:
@@ -126,10 +127,15 @@ def _map_section(modelling: Modelling, point: Point) -> list[Block]:
     return [Heading(f"Map of {model.target.name}"), Figure(chart, caption, height=330)]
 
 
-def _typed_section(modelling: Modelling) -> list[Block]:
+def _typed_section(modelling: Modelling, point: Point) -> list[Block]:
     if not modelling.use.typed_rows:
         return []
     columns = predict_settings(modelling.surrogates, modelling.use.typed_rows)
+    caption = "Low and high are the ends of the 90% interval."
+    if len(point) > MOST_INPUTS:
+        above = settings_of(inputs_of(modelling.surrogates), point)
+        columns = {name: cells for name, cells in columns.items() if set(cells) != {above.get(name)}}
+        caption += " Inputs that are not listed are set as above."
     digits = useful_digits(modelling.surrogates, columns)
 
     def text(name: str, cell: float | str) -> str:
@@ -141,7 +147,7 @@ def _typed_section(modelling: Modelling) -> list[Block]:
     rows = [(str(number), *row) for number, row in enumerate(cells, 1)]
     return [
         Heading("Further predictions"),
-        Table(["Row", *columns], rows, "Low and high are the ends of the 90% interval."),
+        Table(["Row", *columns], rows, caption),
     ]
 
 

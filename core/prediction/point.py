@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.models.surrogate import Surrogate
-from core.numbers import significant
+from core.numbers import and_unit, significant
 from core.prediction.columns import inputs_of, matrix_for, predicted_columns
 from core.tables.dataset import Variable
 
@@ -32,7 +32,7 @@ class Prediction:
 
     @property
     def value_text(self) -> str:
-        return f"{self.texts()[0]} {self.target.unit}".strip()
+        return and_unit(self.texts()[0], self.target.unit)
 
     @property
     def interval_text(self) -> str:
@@ -40,7 +40,7 @@ class Prediction:
 
 
 def range_text(variable: Variable, low: float, high: float) -> str:
-    return f"{' to '.join(_rounded_alike(low, high))} {variable.unit}".strip()
+    return and_unit(" to ".join(_rounded_alike(low, high)), variable.unit)
 
 
 def _rounded_alike(*numbers: float) -> list[str]:
@@ -87,7 +87,9 @@ def setting_text(variable: Variable, value: float) -> str:
 
 def settings_text(inputs: Sequence[Variable], point: Point, name: str) -> str:
     """The `name` of the settings, and then the settings themselves unless they would run on for lines."""
-    listed = ", ".join(f"{each.name} = {setting_text(each, point[each.header])} {each.unit}".strip() for each in inputs)
+    listed = ", ".join(
+        and_unit(f"{each.name} = {setting_text(each, point[each.header])}", each.unit) for each in inputs
+    )
     return f"{name}: {listed}" if len(listed) <= LONGEST_LIST else name
 
 
@@ -136,5 +138,7 @@ def why_outside(surrogates: Sequence[Surrogate], point: Point) -> str:
     for each in inputs_of(surrogates):
         low, high = data_range(surrogates, each)
         if not low <= point[each.header] <= high:
-            return f"Outside the data: the runs have {each.name} from {low:.4g} to {high:.4g} {each.unit}".strip() + "."
+            return (
+                f"Outside the data: the runs have {each.name} from {and_unit(f'{low:.4g} to {high:.4g}', each.unit)}."
+            )
     return "Outside the data: no run combines settings like these."

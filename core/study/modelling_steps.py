@@ -138,6 +138,10 @@ def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (com
 
 
 def _with_benchmark(modelling: Modelling, dataset: Dataset, benchmark: Benchmark) -> Modelling:
+    """What a stopped run had scored stays until a new run has scored more."""
+    stopped = modelling.result(dataset.target.header)
+    if stopped and not benchmark.complete and len(benchmark.entries) <= len(stopped.benchmark.entries):
+        return modelling
     train, test = benchmark.train, benchmark.test
     result = TargetResult(
         dataset.target, modelling.basis, software(), benchmark, dataset.y[train], dataset.rows[test], dataset.y[test]

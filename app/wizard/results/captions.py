@@ -15,8 +15,8 @@ LEARNING = "The model was fitted to more and more of the runs. While the curve s
 def leaderboard(benchmark: Benchmark) -> str:
     between = " Between levels: the RMSE with whole levels of an input left out."
     return (
-        "Cross-validation scores, ± their spread over the folds. Stronger colour is better. A tied model is not "
-        "significantly worse than the best, and a lightly tuned one was behind after a first look. Predict: for 1,000 "
+        "Cross-validation scores, ± their spread over the folds. Stronger colour is better. Close, or not clearly "
+        "worse: a statistical tie with the best. Lightly tuned: behind after a first look. Predict: for 1,000 "
         "rows." + (between if any(entry.between_rmse for entry in benchmark.entries) else "")
     )
 

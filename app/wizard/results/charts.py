@@ -9,7 +9,7 @@ from core.benchmark.results import LearningCurve
 from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
 from core.models.surrogate import Surrogate
-from core.numbers import significant
+from core.numbers import and_unit, significant
 from core.study.modelling import Evaluation
 from core.tables.dataset import Variable
 
@@ -167,5 +167,5 @@ def _low_to_high(x: Floats) -> Floats:
 def _setting(variable: Variable, row: int, value: float) -> str:
     if np.isnan(value):
         return f"Row {row + 1}: {variable.name} is missing"
-    text = variable.categories[int(value)] if variable.categories else f"{value:g} {variable.unit}".strip()
+    text = variable.categories[int(value)] if variable.categories else and_unit(f"{value:g}", variable.unit)
     return f"Row {row + 1}: {variable.name} = {text}"

@@ -14,7 +14,7 @@ from core.benchmark.results import Benchmark
 from core.models.catalogue import CATALOGUE
 
 LEGEND = (
-    "Stronger colour is better. Models marked as tied are not significantly worse than the best. "
+    "Stronger colour is better. A green standing is a statistical tie with the best. "
     "Click a model to read about it, and double-click to use it."
 )
 STRONGEST_TINT = 0.42

@@ -20,7 +20,7 @@ from core.models.catalogue import CATALOGUE
 from core.study.modelling import Evaluation, TargetResult
 
 NOT_YET = "This has not been worked out yet."
-FEWEST_LINES, LINE_HEIGHT, ROOM_ROUND_LINES = 3, 15, 135
+FEWEST_LINES, MOST_LINES, LINE_HEIGHT, ROOM_ROUND_LINES = 3, 20, 15, 135
 WIDEST_INPUT_CHOICE = 200
 
 
@@ -78,7 +78,8 @@ class ByInputPanel(ChartPanel):
 
     @called_by_qt
     def resizeEvent(self, _: QResizeEvent) -> None:
-        before, self.lines = self.lines, max(FEWEST_LINES, (self.height() - ROOM_ROUND_LINES) // LINE_HEIGHT)
+        fitting = (self.height() - ROOM_ROUND_LINES) // LINE_HEIGHT
+        before, self.lines = self.lines, min(max(fitting, FEWEST_LINES), MOST_LINES)
         if self._shown and self.lines != before:
             self.draw(*self._shown)
 

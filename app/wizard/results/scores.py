@@ -94,8 +94,8 @@ def standing(entry: Entry, benchmark: Benchmark) -> str:
     if entry is benchmark.entries[0]:
         return "Lowest RMSE"
     if entry.lightly_tuned:
-        return "Tied, lightly tuned" if entry.tied else "Lightly tuned"
-    return "Tied with the best" if entry.tied else ""
+        return "Close, lightly tuned" if entry.tied else "Lightly tuned"
+    return "Not clearly worse" if entry.tied else ""
 
 
 def remark(entry: Entry) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
+from app.shell.routing import TABLES_TO_OPEN, TABLES_TO_SAVE
 from app.widgets import dialogs
 from app.widgets.controls import button
 from app.widgets.layout import column, row
@@ -141,8 +142,7 @@ class PredictTab(PastingTab):
         )
 
     def _choose_file(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
-        if path := dialogs.ask_open(self, "Rows to predict", f"Tables ({patterns});;All files (*)"):
+        if path := dialogs.ask_open(self, "Rows to predict", TABLES_TO_OPEN):
             self._open(file_sources([path]))
 
     def paste(self) -> None:
@@ -185,9 +185,7 @@ class PredictTab(PastingTab):
         self.refresh()
 
     def _save(self) -> None:
-        path = dialogs.ask_save(
-            self, "Save the predictions", "predictions.xlsx", "Excel workbook (*.xlsx);;CSV (*.csv)"
-        )
+        path = dialogs.ask_save(self, "Save the predictions", "predictions.xlsx", TABLES_TO_SAVE)
         if not path:
             return
         if self._file:

@@ -96,7 +96,7 @@ def _summary(modelling: Modelling, results: Results, live: bool, notes: tuple[st
 
 def _leaderboard(results: Results) -> tuple[list[str], list[list[Any]]]:
     headers = ["Target", "Model", "R²", "MAE", "RMSE", "R² spread", "MAE spread", "RMSE spread"]
-    headers += ["Training [s]", "1,000 predictions [s]", "Tied with the best", "Note"]
+    headers += ["Training [s]", "1,000 predictions [s]", "Not clearly worse", "Note"]
     rows: list[list[Any]] = []
     for result, _ in results:
         target = result.target.label

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtWidgets import QScrollArea
 
 from app.report import surrogate, use
-from app.report.blocks import Figure, Heading
+from app.report.blocks import Figure, Heading, Table
 from app.wizard.workspace import EVALUATE, MODELS, USE
 from core.granular.packing import SizeClass, Vessel
 from core.study.modelling_steps import explain
@@ -95,6 +95,12 @@ def test_the_profiler_starts_with_the_strongest_of_many_inputs(wide, open_small,
 def test_the_report_draws_each_targets_strongest_inputs(wide):
     *curves, _ = (block for block in use.chapter(wide) if isinstance(block, Figure))
     assert [(len(each.drawing.charts), each.drawing.charts[0].x.label) for each in curves] == [(8, INPUTS[30])] * 2
+
+
+def test_the_report_lists_only_the_inputs_that_typed_rows_change(wide):
+    modelling = replace(wide.surrogate, use=replace(wide.surrogate.use, typed_rows=({}, {INPUTS[5]: 0.25})))
+    table = [block for block in use.chapter(Study(modelling)) if isinstance(block, Table)][-1]
+    assert table.headers[:3] == ["Row", INPUTS[5], f"{PACKING} predicted"] and table.rows[1][1] == "0.25"
 
 
 def test_one_input_is_not_ranked(narrow, open_small):

@@ -93,3 +93,14 @@ def test_a_cancelled_run_resumes_with_the_targets_that_are_left(fresh, fitted):
     resumed = modelling_steps.compare(kept[-1], Runner())
     assert resumed.results[ANGLE] is kept[-1].results[ANGLE]
     assert resumed.results[MASS].benchmark.entries[0].score == fitted.results[MASS].benchmark.entries[0].score
+
+
+def test_running_a_stopped_comparison_again_never_shows_fewer_scores(tmp_path):
+    compared = modelling_steps.compare(modelling_of(write_runs(tmp_path / "runs.csv")), Runner())
+    result = compared.result(ANGLE)
+    benchmark = replace(result.benchmark, entries=result.benchmark.entries[:2], complete=False)
+    reports, runner = [], Runner()
+    runner.on_progress = reports.append
+    assert modelling_steps.compare(compared.with_result(replace(result, benchmark=benchmark)), runner).compared
+    counts = [len(report.partial.result(ANGLE).benchmark.entries) for report in reports if report.partial]
+    assert (counts[0], min(counts), counts[-1]) == (2, 2, 3)
