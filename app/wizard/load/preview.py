@@ -24,15 +24,20 @@ class Preview(Tabs):
             self.addTab(table, name)
         self.cells.row_activated.connect(self._find_cell)
         self.currentChanged.connect(self._list_cells)
-        self._shown: tuple[Table, Choices] | None = None
+        self._table: Table | None = None
+        self._choices = Choices()
         self._cells: list[ChangedCell] = []
 
     def show_table(self, table: Table, choices: Choices) -> None:
-        self._shown = table, choices
+        same = table is self._table and (choices.kinds, choices.derived) == (self._choices.kinds, self._choices.derived)
+        self._table, self._choices = table, choices
+        if same:
+            self.rows.viewport().update()  # a role changes nothing but a colour
+            return
         columns = with_derived(table, choices).columns
         self.rows.set_columns(
             [shown_column(column, choices) for column in columns],
-            lambda row, index: cell_style(columns[index], choices, row),
+            lambda row, index: cell_style(columns[index], self._choices, row),
             range(1, table.row_count + 1),
         )
         converted, rejected = count_changed_cells(table, choices)
@@ -53,9 +58,9 @@ class Preview(Tabs):
         )
 
     def _list_cells(self) -> None:
-        if not self._shown or self.currentIndex() != CELLS:
+        if not self._table or self.currentIndex() != CELLS:
             return
-        cells = self._cells = list(islice(changed_cells(*self._shown), MOST_CELLS))
+        cells = self._cells = list(islice(changed_cells(self._table, self._choices), MOST_CELLS))
         self.cells.set_columns(
             [
                 Column("Row", [cell.row for cell in cells]),

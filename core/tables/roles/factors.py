@@ -112,7 +112,10 @@ def _sampled(columns: Mapping[str, Floats], candidates: list[str], stepped: list
             if factors:
                 break
             continue
-        even = is_stratified(values) if stratified and header not in stepped else is_spread_evenly(values)
+        even = is_spread_evenly(values)
+        if stratified and header not in stepped and not is_stratified(values):
+            # Deleting the failed runs spoils a hypercube's evenness, in some columns more than in others.
+            even = even and header != order[-1] and _helps(values, [columns[h] for h in factors], columns[order[-1]])
         if not (even or header in stepped) or is_explained(values, [columns[h] for h in factors[-30:]]):
             break
         factors.append(header)
@@ -132,6 +135,13 @@ def _sampled(columns: Mapping[str, Floats], candidates: list[str], stepped: list
     # An input can be skewed, or follow one other input. A response follows several, and no free column comes after it.
     free = [h for h in rest[1:] if h in candidates and is_stratified(columns[h])]
     return factors if is_explained(first, by) and (len(rest) == 1 or follows_several(first, by)) and not free else []
+
+
+def _helps(values: Floats, factors: list[Floats], response: Floats) -> bool:
+    """Nothing in the factors explains the values, and with them the response is explained better."""
+    if len(values) < FEWEST_OBSERVED_ROWS or len(factors) > MOST_OBSERVED_FACTORS or explained(values, factors) > 0.05:
+        return False
+    return explained(response, [*factors, values]) > explained(response, factors)
 
 
 def _swept(columns: Mapping[str, Floats], candidates: list[str]) -> list[str]:

@@ -10,8 +10,8 @@ from core.tables.patterns import present
 
 LEAK = ", so it would give the answer away."
 FEWEST_ROWS = 8
-EXACT = 1e-6
-"""The share of the variance that an exact relation may leave unexplained."""
+EXACT, ROUNDED = 1e-6, 0.02
+"""The share of the variance that an exact relation may leave unexplained, and a rounded one at the very most."""
 
 
 def find_leaks(
@@ -57,20 +57,19 @@ def _scales(values: Floats) -> list[Floats]:
 def _is_rescaled(values: Floats, y: Floats) -> bool:
     both = ~np.isnan(values + y)
     values, y = values[both], y[both]
-    distinct = len(np.unique(values))
-    if distinct < 3 or len(y) < 5 or np.ptp(y) == 0 or abs(np.corrcoef(values, y)[0, 1]) < 0.3:
+    if len(y) < 5 or np.ptp(y) == 0 or np.ptp(values) == 0 or abs(np.corrcoef(values, y)[0, 1]) < 0.3:
         return False
-    # No measurement keeps so many rows in perfect order, whatever the function.
-    if distinct >= 25 and _keeps_order(values, y):
+    distinct = len(np.unique(values))
+    # No measurement keeps so many rows in perfect order, whatever the function. The first rows settle most columns.
+    if distinct >= 25 and _keeps_order(values[:25], y[:25]) and _keeps_order(values, y):
         return True
-    for scale in _scales(values):
-        # A copy may have been rounded, and so may the target.
-        for other in _scales(y):
-            unexplained = 1 - np.corrcoef(scale, other)[0, 1] ** 2
-            rounding = (_step(values) / values.std()) ** 2 / 12 + (_step(y) / y.std()) ** 2 / 12
-            if unexplained < EXACT or (len(y) >= FEWEST_ROWS and unexplained < min(1.5 * rounding, 0.02)):
-                return True
-    return False
+    scales = _scales(values)
+    unexplained = 1 - np.max(np.asarray(np.corrcoef(scales, _scales(y)))[: len(scales), len(scales) :] ** 2)
+    if distinct < 3 or unexplained > ROUNDED:
+        return False
+    # A copy may have been rounded, and so may the target.
+    rounding = (_step(values) / values.std()) ** 2 / 12 + (_step(y) / y.std()) ** 2 / 12
+    return bool(unexplained < EXACT or (len(y) >= FEWEST_ROWS and unexplained < 1.5 * rounding))
 
 
 def _step(values: Floats) -> float:

@@ -41,9 +41,8 @@ def guess_in_records(
     if not targets or len(numeric) < len(targets) + 2:
         return {}
     guesses = _marks(table, kinds, list(columns), targets)
-    order = list(numeric)
-    inputs_first = 2 * order.index(targets[0]) >= len(order) or _results_lie_late(order, guesses, targets)
-    order = order if inputs_first else order[::-1]
+    inputs_first = _inputs_come_first(list(columns), guesses, targets[0])
+    order = list(numeric) if inputs_first else list(numeric)[::-1]
     at = min(map(order.index, targets))
     before, after = order[:at], [header for header in order[at:] if header not in targets]
     # A target near the start may have inputs on both sides.
@@ -85,10 +84,14 @@ def guess_by_name(columns: Sequence[Column]) -> dict[str, Guess]:
     return marks
 
 
-def _results_lie_late(order: list[str], guesses: Mapping[str, Guess], targets: list[str]) -> bool:
-    """For a table that is mostly results, where the first of them stands in its first half."""
-    results = [at for at, h in enumerate(order) if h in targets or (h in guesses and guesses[h].role == "ignored")]
-    return bool(2 * np.mean(results) >= len(order))
+def _inputs_come_first(order: list[str], guesses: Mapping[str, Guess], target: str) -> bool:
+    """As they usually do. Where no column bears the mark of one, only a target near the start speaks against it."""
+    at = order.index(target)
+    if marked := [
+        order.index(header) for header, guess in guesses.items() if header != target and guess.role == "input"
+    ]:
+        return bool(np.median(marked) < at)
+    return 2 * at >= len(order) or at >= max(3, len(order) / 3)
 
 
 def _causes(after: Mapping[str, Floats], inputs: list[Floats], target: Floats) -> list[str]:

@@ -209,6 +209,14 @@ def test_a_hypercube_shows_wherever_its_columns_stand(seed):
     assert roles_of(table, targets=["second"])[1] == ("a", "b", "c")
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_hypercube_whose_failed_runs_were_deleted(seed):
+    random = np.random.default_rng(seed)
+    a, b, c, d = hypercube(random, 50, 4)[:, random.random(50) > 0.25]
+    table = table_of(a=a, b=b, c=c, d=d, first=noisy(random, a + b - c), second=noisy(random, a - b + c + d))
+    assert roles_of(table, targets=["second"])[1] == ("a", "b", "c", "d")
+
+
 @pytest.mark.parametrize("steps", [np.linspace(0.05, 1, 20), np.geomspace(0.1, 10, 9).round(3)])
 def test_a_sweep_of_one_factor(steps):
     table = table_of(a=steps, first=np.sqrt(steps), second=5 - np.log(steps))

@@ -135,6 +135,13 @@ def test_a_plan_outweighs_names(seed):
     assert_told_apart(inputs, dict(zip(("speed", "temperature"), results_of(random, x, 2, 0.1), strict=True)))
 
 
+def test_more_results_than_inputs():
+    random = np.random.default_rng(0)
+    x = correlated(random, 4, 400)
+    inputs, results = named(x, results_of(random, x, 6, 0.2))
+    assert guess_choices(make_table("", inputs | results), [next(iter(results))]).inputs == tuple(inputs)
+
+
 def test_a_column_between_results_is_one():
     x = np.random.default_rng(0).lognormal(size=(7, 30))
     table = make_table("", dict(zip(("a", "b", "c", "yield", "f", "hardness", "g"), x, strict=True)))
