@@ -72,7 +72,7 @@ def in_the_window(user):
     user.type("Design", "Runs", str(_run_count(user.folder)))
     user.press("Design", "Save run sheet", file="window sheet.xlsx")
     user.press("Load", "Load results", file="trials.csv")
-    user.press("Clean", "Clean")
+    user.clean()
     user.press("Effects", "Effects")
     user.view_tabs()
     user.press("Models of both responses, with swarm-tuned SVRs", "Model")

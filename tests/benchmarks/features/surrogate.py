@@ -25,7 +25,7 @@ EXPORTS = {"Excel workbook (": "xlsx", "Python script": "py", "scikit-learn pipe
 def make_inputs(folder, scale):
     count, random = USUAL_ROWS * scale, np.random.default_rng([8, scale])
     runs = _runs(count, random)
-    for column, cell in ((1, ""), (3, "n/a"), (4, "1,5"), (8, "failed"), (8, "999")):
+    for column, cell in ((1, ""), (3, "n/a"), (4, "1,5"), (8, "failed"), (8, "85")):
         runs[random.integers(count, size=2), column] = cell
     headers = [*INPUTS, "blade", "torque [N m]"]
     for name, cells in (("runs.csv", runs), ("new.csv", _runs(count, random)[:, :-1])):
@@ -54,7 +54,7 @@ def on_the_command_line(terminal):
 
 def in_the_window(user):
     user.choose("Load", "Open…", file="runs.csv")
-    user.press("Clean", "Clean")
+    user.clean()
     user.view_tabs()
     _exclude_a_row(user)
     user.choose("Exclude a row, undo", "Undo")
@@ -66,7 +66,7 @@ def in_the_window(user):
 
 
 def _exclude_a_row(user):
-    user.do("Exclude a row, undo", partial(user.find(QTableView, "Rows").selectRow, 3))
+    user.do("Exclude a row, undo", partial(user.find(QTableView).selectRow, 3))
     user.press("Exclude a row, undo", "Exclude")
 
 
@@ -96,7 +96,7 @@ def _use(user):
     user.press("Predict a file", "Predict a file", file="new.csv")
     user.press("Save the predictions as .xlsx", "Save predictions", file="predicted.xlsx")
     for item, suffix in EXPORTS.items():
-        user.choose("Export a model", item, file=f"window.{suffix}")
+        user.choose("Export a model", item, user.window, file=f"window.{suffix}")
     user.press(MOVING_ON, "Find best settings")
     user.type("Calibrate", "Match", "45")
 

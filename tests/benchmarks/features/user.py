@@ -137,6 +137,11 @@ class User:
         self.do("Start page", partial(self.window.resize, *LAPTOP))
         self.wait("Start page", READING_SECONDS)
 
+    def clean(self):
+        """The step's tabs appear with its checks, and a slower search follows."""
+        self.press("Clean", "Clean", until=self._tabs)
+        self.do("Find unexpected rows")
+
     def finish(self):
         """What every workspace ends with."""
         self.choose(MOVING_ON, "PDF report")
