@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -147,12 +147,13 @@ class CleanPage(Page):
         assert table
         self.review = found
         self.messages.clear("problem")
+        first = self.content.isHidden()
         self.content.show()
         self.rule.show_table(found.table, choices)
         self.ledger.show_entries(row_ledger(table, choices, target))
         self.preparation.show_dataset(found.dataset)
         self._follow_residuals()
-        self._draw()
+        self._draw(charts_later=first)
 
     def _follow_residuals(self) -> None:
         """They are found on all rows, so excluding some neither starts the search again nor flags others."""
@@ -185,7 +186,7 @@ class CleanPage(Page):
             failed=lambda _: self.messages.clear(name),
         )
 
-    def _draw(self) -> None:
+    def _draw(self, charts_later: bool = False) -> None:
         if not self.review or self.session.jobs.running(f"{self.slot.name}.review"):
             return
         found, dataset = self.review, self.review.dataset
@@ -199,9 +200,17 @@ class CleanPage(Page):
         self.set_headline(f"{rows} will be used{purpose}. {unusual}", f"{advice}Click or drag on a chart to find rows.")
         findings = [*found.findings, *found.outlier_findings(self.mispredicted)]
         self.findings.show_findings(sorted(findings, key=lambda finding: not finding.warning))
-        self.views.show_review(found, flags)
         self._fill_table(found, flags)
-        self._show_selection()
+        if charts_later:
+            # Filling the page and building its first charts in one go would be a visible pause.
+            QTimer.singleShot(0, self, self._draw_charts)
+        else:
+            self._draw_charts()
+
+    def _draw_charts(self) -> None:
+        if self.review:
+            self.views.show_review(self.review, self.review.flags(self.mispredicted))
+            self._show_selection()
 
     def _fill_table(self, found: Review, flags: Bools) -> None:
         choices, dataset, count = self._reviewed.choices, found.dataset, found.table.row_count
