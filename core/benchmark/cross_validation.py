@@ -68,6 +68,7 @@ class _Race:
         reach = self.plan.allowance.contender_ratio * self.benchmark.entries[0].score.rmse
         # The best single model always goes on, however far the blend is ahead of it.
         contenders = [entry.model for entry in entries if entry.score.rmse <= reach or entry is entries[0]]
+        contenders = [name for place, name in enumerate(contenders) if not self._outrun(name, contenders[:place])]
         contenders = contenders[: self.plan.allowance.most_contenders]
         recipes = {name: self.recipes[name] for name in self.plan.members if name not in self.failures}
         recipes |= {name: self.plan.full(name) for name in contenders}
@@ -82,6 +83,11 @@ class _Race:
                     recipes.setdefault(name, self.recipes[name])
             passes += [_Pass(recipe, BETWEEN) for recipe in recipes.values()]
         return sorted(passes, key=lambda each: self.plan.seconds(each.recipe), reverse=True)
+
+    def _outrun(self, name: str, ahead: list[str]) -> bool:
+        """Too slow for the whole table, and behind a model of its own family that is not."""
+        family = [other for other in ahead if CATALOGUE[other].family == CATALOGUE[name].family]
+        return bool(self.recipes[name].most_rows) and any(not self.recipes[other].most_rows for other in family)
 
     def run(self, passes: list[_Pass], seconds_after: float) -> None:
         total = seconds_after + sum(self.plan.seconds(each.recipe) * len(self._folds(each)) for each in passes)

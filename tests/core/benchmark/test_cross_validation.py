@@ -130,3 +130,15 @@ def test_trees_are_not_recommended_on_three_levels_for_being_right_at_them():
     benchmark = cross_validate(make_dataset(x, y), settings, Runner())
     assert (benchmark.entries[0].model, benchmark.recommended) == ("Gradient boosting", "Polynomial")
     assert "predicts in steps" in benchmark.reason
+
+
+def test_a_slow_model_behind_a_quick_one_of_its_family_is_spared_the_full_search(monkeypatch):
+    slow = replace(CATALOGUE["Elastic net"], cost=lambda rows, features: rows / 128)
+    monkeypatch.setitem(CATALOGUE, "Elastic net", slow)
+    x = np.random.default_rng(0).random((600, 12))
+    dataset = make_dataset(x, x.sum(axis=1) + np.random.default_rng(1).normal(0, 0.3, 600))
+    pair, alone = (
+        cross_validate(dataset, BenchmarkSettings(models), Runner()).entry("Elastic net")
+        for models in (("Ridge", "Elastic net"), ("Decision tree", "Elastic net"))
+    )
+    assert pair.lightly_tuned and not alone.lightly_tuned and pair.score.rmse < 1.1 * alone.score.rmse
