@@ -1,6 +1,5 @@
 """When `dump local` writes one file a processor, only the first has a header. The others are bare rows."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,8 +28,8 @@ def first_piece(path: Path) -> Path:
 
 def all_pieces(first: Path) -> tuple[Path, ...]:
     for place in (place for place, number in enumerate(numbers_in(first)) if number == 0):
-        found = {0: first}
-        for number in itertools.takewhile(lambda number: number <= max(found) + LOOKED_PAST, itertools.count(1)):  # noqa: B023
+        found, number = {0: first}, 0
+        while (number := number + 1) <= max(found) + LOOKED_PAST:
             if _is_bare(other := first.with_name(name_with(first, place, str(number)))):
                 found[number] = other
         if any(head(found[number]) for number in found if number) and max(found) >= len(found):

@@ -136,7 +136,7 @@ def _stepped(format_: Format, paths: list[Path]) -> Iterable[Series]:
 
 def _with_headless(series: Series) -> Series:
     frames = tuple(map(all_pieces, series.paths)) if series.format is LAMMPS["contacts"] else ()
-    if all(len(pieces) == 1 for pieces in frames):
+    if not any(path.stat().st_size for pieces in frames for path in pieces[1:]):
         return series
     return replace(series, paths=tuple(itertools.chain(*frames)), headless=frames)
 

@@ -90,6 +90,13 @@ def test_runs_that_are_numbered_from_0_stay_apart(tmp_path):
     assert only_run(tmp_path / "contacts1.dump").measures.contacts[0] == len(sample.ids) // 2
 
 
+def test_the_empty_file_of_a_run_that_has_just_begun_is_no_piece(tmp_path):
+    contacts = write_run(tmp_path, biaxial().ids, biaxial().pushes) / "contacts.dump"
+    contacts.rename(tmp_path / "contacts0.dump").write_text(2 * (tmp_path / "contacts0.dump").read_text())
+    (tmp_path / "contacts1.dump").touch()
+    assert len(only_run(tmp_path).frames) == 2
+
+
 def test_files_without_ids_are_not_guessed_at(tmp_path):
     sample = biaxial()
     for number in range(2):
