@@ -142,7 +142,8 @@ def _caption(optimum: Optimum) -> str:
 
 def _some_proposals(optimum: Optimum) -> Table:
     most = MOST_PRINTED if len(optimum.proposals.factors) <= MOST_ACROSS else MOST_SIDE_BY_SIDE
-    others = optimum.others[:: 1 + len(optimum.others) // most]
+    stride = 1 + len(optimum.others) // most
+    others = optimum.others[stride // 2 :: stride]
     table = tabulated(optimum_table(optimum, [*range(len(optimum.names)), *others]))
     caption = f"{len(table.rows)} of the {len(optimum.proposals)} proposals. The study holds them all."
     return _upright(Table(table.headers, table.rows, caption * (len(others) < len(optimum.others)), bold_rows=[0]))

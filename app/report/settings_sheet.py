@@ -3,6 +3,7 @@
 from itertools import zip_longest
 
 from app.report.blocks import Block, Heading, KeyFigures, OnePage, Paragraph, Table
+from core.numbers import and_unit
 from core.optimisation.results import Proposals
 from core.prediction.point import setting_text
 from core.study.optimising import Optimising
@@ -40,11 +41,11 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
 def _settings(proposals: Proposals, line: int) -> Block:
     """In large type if they are few, and otherwise in two columns."""
     settings = [
-        (factor.name, f"{setting_text(factor, value)} {factor.unit}".strip())
+        (factor.name, and_unit(setting_text(factor, value), factor.unit))
         for factor, value in zip(proposals.factors, proposals.x[line], strict=True)
     ]
     if len(settings) <= MOST_TILES:
         return KeyFigures(settings)
     half = -(-len(settings) // 2)
     pairs = zip_longest(settings[:half], settings[half:], fillvalue=("", ""))
-    return Table(("Setting", "Set to") * 2, [left + right for left, right in pairs])
+    return Table(("Setting", "Set to", "", "Setting", "Set to"), [(*left, "", *right) for left, right in pairs])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.numbers import counted, significant, with_unit
+from core.numbers import and_unit, counted, significant, with_unit
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.request import Goal, Request
@@ -113,7 +113,7 @@ def confirmation_headline(run: Confirmation, at_chosen: bool = True, goals: Sequ
     results = []
     for index in np.flatnonzero(~np.isnan(run.measured))[:4]:
         prediction, error = run.expected.prediction(0, index), run.relative_error[index]
-        measured = f"{run.measured[index]:g} {prediction.target.unit}".strip()
+        measured = and_unit(f"{run.measured[index]:g}", prediction.target.unit)
         off = "against" if np.isnan(error) else f"{error:.1%} off"
         results.append(f"{prediction.target.name} {measured} ({off} {prediction.texts()[0]})")
     missed = [response.name for response, off in zip(run.expected.responses, run.missed, strict=True) if off]
@@ -130,13 +130,17 @@ def _against_goals(run: Confirmation, goals: Sequence[Goal]) -> str:
     return "confirms its prediction"
 
 
-def confirmation_advice(run: Confirmation, added: bool) -> str:
+def confirmation_advice(run: Confirmation, added: bool, at_chosen: bool = True) -> str:
+    if added and not at_chosen:
+        return "It is in the data. The models now propose the settings below, which need a run of their own."
     if added:
         return "It is in the data, and the models and their proposals take it into account."
     if run.is_far_off:
         return "That is too far off for chance. Check the run and your typing, then add it to the data."
     if run.missed.any():
         return "One run in ten misses by chance. Repeat it, or add it to the data so that the model learns from it."
+    if at_chosen:
+        return "It is within the 90% interval, and the report says so. Adding it to the data may lead to new settings."
     return "It is within the 90% interval. Add it to the data to sharpen the model there."
 
 

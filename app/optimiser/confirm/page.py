@@ -53,17 +53,19 @@ class ConfirmPage(ModelledPage):
         self.tabs.addTab(padded(column(wanted, self.next_runs)), "Next runs")
         self.tabs.currentChanged.connect(lambda _: self.refresh())
         halves = row(self.form, self.tabs)
-        halves.setStretch(0, 3)
-        halves.setStretch(1, 5)
+        halves.setStretch(0, 5)
+        halves.setStretch(1, 9)
         self.content.addLayout(halves)
 
     def show_models(self, optimising: Optimising) -> None:
         searching = self.keep_current(optimising, "optimum", wanted=optimising.request.is_complete)
         self.form.setEnabled(not searching)
-        self._offer_chosen(optimising)
+        if not (searching and self._offered):
+            self._offer_chosen(optimising)
         runs, added = optimising.confirmations, optimising.added
         if runs:
-            self.set_headline(optimising.finding(runs[-1]), confirmation_advice(runs[-1], added[-1]))
+            advice = confirmation_advice(runs[-1], added[-1], optimising.is_at_chosen(runs[-1]))
+            self.set_headline(optimising.finding(runs[-1]), advice)
         else:
             self.set_headline(
                 "Make a run at these settings, and enter what you measured.",

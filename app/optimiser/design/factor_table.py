@@ -33,7 +33,7 @@ class FactorTable(DataTable):
     def show_factors(self, factors: tuple[FactorRow, ...]) -> None:
         self.factors = factors
         current = self.currentIndex()
-        place = current.row(), current.column()
+        place = max(current.row(), 0), max(current.column(), 0)
         cells = list(zip(*map(astuple, (*factors, FactorRow())), strict=True))
         columns = [Column(h, c, tip=tip, editable=True) for (h, tip), c in zip(HEADERS.items(), cells, strict=True)]
         names = cells[0]

@@ -6,6 +6,7 @@ from app.plots.chart import Axis, Chart, Grid
 from app.plots.layers import Bars, Line, Reference
 from core.arrays import Floats
 from core.experiments.analysis.effects import Effects, FactorEffect
+from core.numbers import and_unit
 
 MOST_BARS = 12
 
@@ -36,12 +37,8 @@ def contribution_chart(effects: Effects) -> Chart:
 
 def interaction_chart(effects: Effects, first: int, second: int, means: Floats) -> Chart:
     across, lines = effects.factors[first], effects.factors[second]
-    layers = [
-        Line(
-            _positions(across), column, f"{lines.variable.name} = {name} {lines.variable.unit}".strip(), k, markers=True
-        )
-        for k, (name, column) in enumerate(zip(lines.level_names, means.T, strict=True))
-    ]
+    names = [f"{lines.variable.name} = {and_unit(name, lines.variable.unit)}" for name in lines.level_names]
+    layers = [Line(_positions(across), means[:, k], name, k, markers=True) for k, name in enumerate(names)]
     return Chart(_axis(across), Axis(effects.target.label), tuple(layers))
 
 

@@ -68,8 +68,10 @@ def _axis(optimum: Optimum, column: int) -> Axis:
     variable, response = plotted_variables(optimum)[column], column - len(optimum.proposals.factors)
     if response not in optimum.traded:
         return Axis(variable.label, variable.categories)
-    low, high = optimum.proposals.low[:, response].min(), optimum.proposals.high[:, response].max()
-    margin = 0.1 * (high - low)
+    recommended = optimum.proposals.prediction(0, response)
+    shown = [*optimum.proposals.predicted[:, response], recommended.low, recommended.high]
+    low, high = min(shown), max(shown)
+    margin = 0.25 * (high - low)
     return Axis(variable.label, limits=(low - margin, high + margin) if margin else None)
 
 

@@ -14,7 +14,8 @@ from app.widgets.typed import NumberField, number_or_none
 from core.optimisation.request import Goal, Request
 from core.tables.dataset import Variable
 
-AIMS = {"maximise": "Maximise", "minimise": "Minimise", "match": "Match a value", "watch": "No goal"}
+# Match moves the focus to its field, so the arrow keys must reach it last.
+AIMS = {"watch": "No goal", "maximise": "Maximise", "minimise": "Minimise", "match": "Match a value"}
 FIELDS = {
     "value": ("Match", "measured value", 124, "To calibrate, type the value that you measured."),
     "tolerance": ("Within ±", "model's error", 104, "How far from the value still counts as a match."),

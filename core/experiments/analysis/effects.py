@@ -12,7 +12,7 @@ from core.experiments.analysis.strays import runs_of_the_design
 from core.experiments.analysis.terms import Term, choose_terms, entangled, is_orthogonal
 from core.experiments.design.factors import settable
 from core.experiments.plan import EffectsSettings
-from core.numbers import counted, with_unit
+from core.numbers import and_unit, counted, with_unit
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
@@ -73,10 +73,10 @@ class Effects:
     def summary(self) -> str:
         first = self.factors[0]
         span = with_unit(first.range, "points" if self.target.unit == "%" else self.target.unit)
-        unit = f" {first.variable.unit}" if first.variable.unit else ""
+        lowest, highest = (and_unit(level, first.variable.unit) for level in (first.lowest_at, first.highest_at))
         finding = (
             f"What moves {self.target.name} most is {first.variable.name}: by {span}, "
-            f"from lowest at {first.lowest_at}{unit} to highest at {first.highest_at}{unit}."
+            f"from lowest at {lowest} to highest at {highest}."
         )
         clear = sum(source.p < SIGNIFICANCE for source in self.anova.factors)
         if not self.anova.error.freedom:

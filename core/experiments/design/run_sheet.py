@@ -105,13 +105,21 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
     layouts.check_size(len(layout.x) * settings.replicates)
     order = np.random.default_rng(settings.seed).permutation(len(layout.x) * settings.replicates) % len(layout.x)
     notes = list(layout.notes)
-    if settings.replicates == 1 and len(layout.x) == sum(len(np.unique(column)) - 1 for column in layout.x.T) + 1:
+    saturated = len(layout.x) == sum(len(np.unique(column)) - 1 for column in layout.x.T) + 1
+    if saturated and settings.replicates == 1 and layout.sizes:
         notes.append("No run is left to judge chance by. To test the effects, repeat the runs or take more.")
     throw = throw_of_runs(variables, layout.x[order])
     if throw is not None and (throw <= 1).any():
         notes.append(f"In {counted(int((throw <= 1).sum()), 'run')} the vibration is too weak to throw the bed.")
     return RunSheet(
-        settings, layout.title, variables, layout.x[order], order + 1, responses, tuple(notes), layout.sizes
+        made_from=settings,
+        title=layout.title,
+        factors=variables,
+        x=layout.x[order],
+        standard_order=order + 1,
+        responses=responses,
+        notes=tuple(notes),
+        sizes=layout.sizes,
     )
 
 

@@ -45,6 +45,13 @@ def test_factors_are_typed_as_in_a_spreadsheet(page, qtbot, session, settle):
     assert "6 runs for 2 factors" in page.headline.text() and not page.problems.shown
 
 
+def test_typing_starts_in_the_first_cell_without_a_click(page, qtbot, session):
+    page.factors.setFocus(Qt.FocusReason.TabFocusReason)
+    QApplication.processEvents()
+    type_keys(qtbot, "speed\trpm\n")
+    assert session.study.screening.design.factors == (FactorRow("speed", "rpm"),)
+
+
 def test_a_block_pasted_from_excel_can_be_removed_and_undone(page, qtbot, session, settle, click):
     QGuiApplication.clipboard().setText("name\tlow\thigh\tlevels\r\na\t0\t1\t2\r\nb\t0,5\t1,5\t3\r\nc\t1\t2\t2\r\n")
     click_cell(qtbot, page.factors, 0, 0)
