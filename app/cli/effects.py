@@ -11,7 +11,8 @@ from core.errors import InputError
 from core.experiments.analysis.effects import Effects, FactorEffect, analyse_effects
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
 from core.experiments.plan import EffectsSettings
-from core.tables.table import find_column, quoted
+from core.tables.table import find_column
+from core.wording import quoted
 
 PAIRS_SHOWN = 10
 

@@ -9,7 +9,8 @@ from core.models.catalogue import CATALOGUE, default_models, find_model
 from core.models.model import Effort
 from core.models.preprocessing import Preprocessing
 from core.tables.choices import Choices
-from core.tables.table import Table, find_column, quoted
+from core.tables.table import Table, find_column
+from core.wording import quoted
 
 USUAL = BenchmarkSettings()
 

@@ -15,7 +15,7 @@ from core.optimisation.results import Optimum
 from core.optimisation.tabulation import contests_table, results_table, settings_table
 from core.optimisation.wording import contest_finding, detail, headline
 from core.study.file import save_study
-from core.tables.table import quoted
+from core.wording import quoted
 from core.workers.tasks import Runner
 
 METHODS = {"automatic": "automatic", "grey-wolf": "grey wolf", "particle-swarm": "particle swarm"}

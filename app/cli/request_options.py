@@ -14,8 +14,9 @@ from core.study.file import open_study
 from core.study.optimising import Optimising
 from core.study.study import WorkspaceName
 from core.tables.dataset import Variable
-from core.tables.table import find_column, quoted
+from core.tables.table import find_column
 from core.tables.writing import write_table
+from core.wording import quoted
 
 GOAL_OPTIONS = (
     ("--maximise", "COL", "a response to make as high as possible"),

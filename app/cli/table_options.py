@@ -13,7 +13,8 @@ from core.tables.derived import add_derived, with_derived
 from core.tables.reading.delimited import DELIMITERS
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import settle, with_named_roles
-from core.tables.table import Kind, ReadOptions, Table, find_column, quoted
+from core.tables.table import Kind, ReadOptions, Table, find_column
+from core.wording import quoted
 
 DELIMITER_NAMES = {name: character for character, name in DELIMITERS.items()} | {"\\t": "\t"}
 DECIMAL_NAMES = {"point": ".", ".": ".", "comma": ",", ",": ","}

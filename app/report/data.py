@@ -11,7 +11,8 @@ from core.tables.choices import Choices
 from core.tables.cleaning.findings import cleaning_findings, rejection_warnings, role_questions
 from core.tables.cleaning.ledger import changed_cells, count_changed_cells, describe_reading, row_ledger, row_list
 from core.tables.summary import summarise_columns
-from core.tables.table import Table, quoted
+from core.tables.table import Table
+from core.wording import quoted
 
 MOST_NAMES = 40
 MOST_CELLS = 12

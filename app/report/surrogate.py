@@ -15,7 +15,7 @@ from core.prediction.point import range_text
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
 from core.tables.cleaning.findings import unconfirmed_inputs
-from core.tables.table import quoted
+from core.wording import quoted
 
 MOST_TARGETS_IN_FULL = 2
 """With more, the first page gives each a line of a table."""

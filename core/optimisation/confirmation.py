@@ -12,7 +12,8 @@ from core.optimisation.request import Goal
 from core.optimisation.results import Proposals, forecast
 from core.tables.cells import fold
 from core.tables.matching import input_matrix
-from core.tables.table import Table, quoted
+from core.tables.table import Table
+from core.wording import quoted
 
 MOST_LOADED = 500
 BEYOND_CHANCE = 3

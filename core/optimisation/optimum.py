@@ -19,7 +19,7 @@ from core.optimisation.search.automatic import apart, first_look, minimise
 from core.optimisation.search.matching import matching_points
 from core.optimisation.search.pareto import beaten_by, pareto_front, without_poor_bargains
 from core.optimisation.search.swarms import SWARMS, Cost, Found, scattered
-from core.tables.table import quoted
+from core.wording import quoted
 
 SWARM_SIZE, SWARM_ITERATIONS = 30, 500
 ALTERNATIVES = 3

@@ -11,7 +11,7 @@ from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Optimum
 from core.prediction.point import Prediction
-from core.tables.table import quoted
+from core.wording import quoted
 
 NEAR = 0.07
 PINNED, LOOSE = 0.4, 0.8

@@ -17,7 +17,8 @@ from core.study.codec import fingerprint
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
-from core.tables.table import Table, quoted
+from core.tables.table import Table
+from core.wording import quoted
 
 
 @dataclass(frozen=True, eq=False)

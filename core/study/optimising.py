@@ -21,8 +21,8 @@ from core.study.modelling import Modelling
 from core.study.screening import Screening
 from core.study.study import Study
 from core.tables.cleaning.findings import unconfirmed_inputs
-from core.tables.table import quoted
 from core.tables.updating import append_rows
+from core.wording import quoted
 from core.workers.tasks import Runner
 
 ResultName = Literal["optimum", "contests", "next_runs"]

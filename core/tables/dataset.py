@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from core.arrays import Bools, Floats, Ints
+from core.wording import labelled
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,11 @@ class Variable:
 
     @property
     def label(self) -> str:
-        return f"{self.name} [{self.unit}]" if self.unit else self.name
+        return labelled(self.name, self.unit)
+
+    def cells(self, values: Floats) -> list[Any]:
+        """Numbers as they are, and categories by name."""
+        return [self.categories[int(index)] for index in values] if self.categories else values.tolist()
 
 
 @dataclass(frozen=True, eq=False)

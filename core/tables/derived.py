@@ -9,8 +9,9 @@ from core.errors import InputError
 from core.tables.cells import tidy
 from core.tables.choices import Choices, DerivedColumn
 from core.tables.formula import FUNCTIONS, evaluate
-from core.tables.table import Column, Table, find_column, quoted
+from core.tables.table import Column, Table, find_column
 from core.tables.units import split_header
+from core.wording import quoted
 
 LONGEST_FORMULA = 1000
 _SYMBOLS = {"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", "²": "**2", "³": "**3", ";": ",", "ln": "log", "π": "pi"}

@@ -8,7 +8,7 @@ from core.arrays import Floats, Ints
 from core.levels import has_levels
 from core.numbers import counted
 from core.tables.patterns import first_rows, is_sorted, persistence, renumbered, row_labels, sample_rows
-from core.tables.table import quoted
+from core.wording import quoted
 
 BLOCKS = 10
 FEWEST_ROWS_OF_A_LOG = 30

@@ -13,7 +13,8 @@ from core.errors import InputError
 from core.tables.cells import fold
 from core.tables.limits import check_size
 from core.tables.reading.parsing import Conventions, parse_column, with_guessed_kind
-from core.tables.table import Column, Source, Table, find_column, quoted
+from core.tables.table import Column, Source, Table, find_column
+from core.wording import labelled, quoted
 
 Cell = float | str | None
 
@@ -101,7 +102,7 @@ def stacked(table: Table, replicates: Sequence[str]) -> Table:
     check_size("The stacked table", rows=table.row_count * len(columns))
     stem = os.path.commonprefix([column.name for column in columns])  # noqa: RUF071
     name = re.sub(r"(?i)(?:(?:^|[\W_]+)(?:run|rep|replicate|repeat|trial|test|r))?[\W_\d]*$", "", stem) or "response"
-    header = f"{name} [{columns[0].unit}]" if columns[0].unit else name
+    header = labelled(name, columns[0].unit)
     order = np.arange(table.row_count * len(columns)).reshape(len(columns), -1).T.ravel()
     response = replace(rows_of(joined(columns), order), header=header, name=name)
     result = [

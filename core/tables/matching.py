@@ -10,8 +10,9 @@ from core.tables.cells import category_key, fold
 from core.tables.choices import DerivedColumn
 from core.tables.dataset import Variable
 from core.tables.derived import compute
-from core.tables.table import Column, Table, quoted
+from core.tables.table import Column, Table
 from core.tables.units import canonical, split_header
+from core.wording import quoted
 
 
 def input_matrix(table: Table, variables: Sequence[Variable]) -> Floats:

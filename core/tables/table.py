@@ -1,10 +1,8 @@
 """A table as it was read: every cell's number, and its spelling wherever that was not a plain number."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
 from typing import Literal
 
 import numpy as np
@@ -12,9 +10,9 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.tables.cells import CODE, category_key, fold, is_missing, number_text, tidy
+from core.wording import quoted
 
 Kind = Literal["number", "category", "text", "date"]
-USUAL_NAME_LENGTH = 30
 UNNAMED = "column "
 """With its position, the header of a column that has none."""
 
@@ -200,13 +198,3 @@ def find_column(table: Table, text: str) -> Column:
     if text.isdecimal() and 1 <= int(text) <= len(table.columns):
         return table.columns[int(text) - 1]
     raise InputError(f"There is no column '{text}' in {table.name}. Its columns are {quoted(table.headers, 30)}.")
-
-
-def quoted(names: Iterable[str], at_most: int = 6) -> str:
-    """'a', 'b' and 'c', or 'a', 'b' and 5 more. Of long names it gives fewer."""
-    words = [f"'{name}'" for name in names]
-    fitting = sum(length <= at_most * USUAL_NAME_LENGTH for length in accumulate(map(len, words)))
-    if len(words) > max(2, min(at_most, fitting)) or len(words) > at_most:
-        shown = max(1, min(at_most - 1, fitting))
-        words[shown:] = [f"{len(words) - shown:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -19,7 +19,8 @@ from core.tables.patterns import row_labels
 from core.tables.reading.files import read_sources, source_bytes
 from core.tables.roles.guessing import guess_again
 from core.tables.roles.unusable import CONSTANT, EMPTY
-from core.tables.table import ReadOptions, Source, Table, find_column, quoted
+from core.tables.table import ReadOptions, Source, Table, find_column
+from core.wording import quoted
 from core.workers.tasks import Runner
 
 T = TypeVar("T")

@@ -19,7 +19,7 @@ from core.optimisation.request import as_spelt
 from core.optimisation.results import Proposals, forecast
 from core.prediction.point import setting_text
 from core.tables.dataset import Variable
-from core.tables.table import quoted
+from core.wording import quoted
 
 FIELD_WIDTH = 88
 

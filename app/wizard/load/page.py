@@ -25,8 +25,9 @@ from core.tables.cleaning.findings import leak_warnings, rejection_warnings, rol
 from core.tables.cleaning.ledger import describe_reading
 from core.tables.reading.files import TABLE_SUFFIXES, file_sources, pasted_source
 from core.tables.roles.guessing import settle, with_only_target
-from core.tables.table import ReadOptions, Source, Table, quoted
+from core.tables.table import ReadOptions, Source, Table
 from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
+from core.wording import quoted
 
 FILTERS = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
 Loaded = tuple[Table, Choices]

@@ -12,6 +12,7 @@ from core.models.surrogate import Surrogate
 from core.numbers import and_unit, significant
 from core.study.modelling import Evaluation
 from core.tables.dataset import Variable
+from core.wording import labelled
 
 MOST_COLOURS, LONGEST_AXIS_NAME = 6, 30
 MOST_INPUTS = 12
@@ -32,13 +33,13 @@ def residual_chart(evaluation: Evaluation) -> Chart:
     target, predicted = evaluation.final.surrogate.target, evaluation.final.predicted
     layers = (Reference(y=0), Points(predicted, evaluation.actual - predicted, rows=evaluation.rows))
     return Chart(
-        Axis(_of_target("Predicted", target)), Axis(_in_unit("Actual − predicted", target)), layers, "Residuals"
+        Axis(_of_target("Predicted", target)), Axis(labelled("Actual − predicted", target.unit)), layers, "Residuals"
     )
 
 
 def residual_histogram(evaluation: Evaluation) -> Chart:
     residuals = Histogram(evaluation.actual - evaluation.final.predicted, rows=evaluation.rows)
-    label = _in_unit("Actual − predicted", evaluation.final.surrogate.target)
+    label = labelled("Actual − predicted", evaluation.final.surrogate.target.unit)
     return Chart(Axis(label), Axis("Runs"), (residuals, Reference(x=0)), "Spread of the residuals")
 
 
@@ -50,7 +51,7 @@ def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | 
     if noise_floor:
         layers.append(Reference(y=noise_floor, name="Scatter of repeated runs"))
     highest = max(float(np.max(curve.rmse + curve.spread, initial=0)), noise_floor or 0)
-    errors = Axis(_in_unit("RMSE", target), limits=(0, 1.05 * highest) if highest > 0 else None)
+    errors = Axis(labelled("RMSE", target.unit), limits=(0, 1.05 * highest) if highest > 0 else None)
     return Chart(Axis("Runs used for fitting"), errors, tuple(layers), "Learning curve")
 
 
@@ -60,7 +61,7 @@ def importance_chart(shapley: Shapley, surrogate: Surrogate, most: int = MOST_IN
     bars = Bars(
         np.arange(len(shown)), sizes, colour=2, horizontal=True, labels=tuple(significant(size, 2) for size in sizes)
     )
-    label = _in_unit("Mean size of the effect", surrogate.target)
+    label = labelled("Mean size of the effect", surrogate.target.unit)
     return Chart(Axis(label), _names(shown, surrogate), (bars,), _titled("Importance (SHAP)", shown, surrogate))
 
 
@@ -109,7 +110,7 @@ def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, alone: 
         layers.append(Points(x, effects, rows=shapley.rows, values=shapley.x[:, partner]))
         scale = ColourScale(surrogate.inputs[partner].label)
     title = f"Dependence on {variable.name}" if alone else ""
-    effect = Axis(_effect_label(surrogate) if alone else _in_unit("Effect", surrogate.target))
+    effect = Axis(_effect_label(surrogate) if alone else labelled("Effect", surrogate.target.unit))
     return Chart(Axis(variable.label, variable.categories), effect, tuple(layers), title, scale)
 
 
@@ -140,13 +141,9 @@ def _names(shown: Ints, surrogate: Surrogate) -> Axis:
     return Axis(categories=tuple(surrogate.inputs[index].name for index in shown))
 
 
-def _in_unit(quantity: str, target: Variable) -> str:
-    return f"{quantity} [{target.unit}]" if target.unit else quantity
-
-
 def _of_target(quantity: str, target: Variable, link: str = " ") -> str:
     """A long name would crowd the points out, and the heading has given it."""
-    return _in_unit(quantity + link + target.name if len(target.name) <= LONGEST_AXIS_NAME else quantity, target)
+    return labelled(quantity + link + target.name if len(target.name) <= LONGEST_AXIS_NAME else quantity, target.unit)
 
 
 def _effect_label(surrogate: Surrogate) -> str:

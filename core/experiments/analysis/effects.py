@@ -16,7 +16,8 @@ from core.numbers import and_unit, counted, with_unit
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
-from core.tables.table import Table, quoted
+from core.tables.table import Table
+from core.wording import quoted
 
 SIGNIFICANCE = 0.05
 

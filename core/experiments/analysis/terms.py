@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.levels import MOST_LEVELS, few_levels
 from core.numbers import counted
 from core.tables.dataset import Variable
-from core.tables.table import quoted
+from core.wording import quoted
 
 CURVE_POINTS = 5
 MOST_COLUMNS = 600

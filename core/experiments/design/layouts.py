@@ -12,7 +12,7 @@ from core.experiments.design.aliasing import choose_columns, resolution
 from core.experiments.design.factors import Factor, settable
 from core.experiments.design.orthogonal import MOST_RUNS, arrays_that_fit, arrays_with_repeated_levels, full_factorial
 from core.numbers import counted
-from core.tables.table import quoted
+from core.wording import quoted
 
 MOST_SHEET_RUNS = 20_000
 MOST_FRACTION_RUNS = 128

@@ -2,11 +2,11 @@
 
 import importlib
 import pkgutil
-import re
 from typing import get_args
 
 from core.errors import InputError
 from core.models.model import Effort, Model
+from core.wording import is_among
 
 FAMILIES = ("Linear", "Trees", "Boosting", "Neighbours", "Kernel", "Neural network")
 
@@ -28,12 +28,7 @@ def default_models(effort: Effort) -> tuple[str, ...]:
 
 
 def find_model(text: str) -> Model:
-    """By name or alias, whatever its case, spaces and hyphens."""
     for model in CATALOGUE.values():
-        if _letters(text) in map(_letters, (model.name, *model.aliases)):
+        if is_among(text, (model.name, *model.aliases)):
             return model
     raise InputError(f"There is no model called '{text}'. The models are: {', '.join(CATALOGUE)}.")
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).casefold()

@@ -10,7 +10,7 @@ from core.optimisation.problem.costs import Problem
 from core.optimisation.problem.space import Space
 from core.optimisation.request import Aim, Goal
 from core.optimisation.search.automatic import minimise
-from core.tables.table import quoted
+from core.wording import quoted
 
 
 def why_infeasible(problem: Problem, nearest: Floats) -> str:

@@ -11,7 +11,7 @@ from core.models.surrogate import Surrogate
 from core.optimisation.problem.constraints import read_constraints
 from core.optimisation.request import Bound, Request
 from core.tables.dataset import Variable
-from core.tables.table import quoted
+from core.wording import quoted
 
 MOST_STEPS = 100_000
 SLACK = 1e-9

@@ -17,7 +17,8 @@ from core.tables.roles.guess import sampled_columns
 from core.tables.roles.leaks import LEAK, find_leaks
 from core.tables.roles.plan import find_plan
 from core.tables.roles.unusable import CONSTANT, EMPTY
-from core.tables.table import Table, quoted
+from core.tables.table import Table
+from core.wording import quoted
 
 QUESTIONS = {
     "target": ("Is {} what you want to predict?", "Are {} what you want to predict?"),

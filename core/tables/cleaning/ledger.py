@@ -12,7 +12,8 @@ from core.tables.cells import number_text
 from core.tables.choices import Choices
 from core.tables.derived import with_derived
 from core.tables.reading.delimited import DELIMITERS
-from core.tables.table import Column, Table, quoted
+from core.tables.table import Column, Table
+from core.wording import quoted
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from core.tables.cleaning.findings import Finding, cleaning_findings, left_out_c
 from core.tables.cleaning.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations, robust_z
 from core.tables.dataset import Dataset
 from core.tables.derived import with_derived
-from core.tables.table import Table, quoted
+from core.tables.table import Table
+from core.wording import quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,8 @@ from core.tables.cells import fold, number_text
 from core.tables.limits import check_size
 from core.tables.reading.grid import Grid, columns_of
 from core.tables.reading.layout import HEAD_LINES, find_layout, is_number
-from core.tables.table import ReadOptions, quoted
+from core.tables.table import ReadOptions
+from core.wording import quoted
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

@@ -15,6 +15,7 @@ from core.contacts.run import Run
 from core.errors import InputError
 from core.models.forms import Network
 from core.numbers import counted
+from core.wording import joined
 from core.workers.tasks import Task
 
 ALL_INPUTS: tuple[BinInput, ...] = ("size", "count", "x-velocity", "y-velocity", "spin")
@@ -107,8 +108,7 @@ def estimate(model: PerBinModel, run: Run) -> tuple[Floats, tuple[str, ...]]:
 
 
 def listed(names: Sequence[BinInput]) -> str:
-    *others, last = (INPUT_NAMES[name] for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
+    return joined(INPUT_NAMES[name] for name in names)
 
 
 def _stacked(inputs: dict[BinInput, Floats], names: Sequence[BinInput]) -> Floats:
