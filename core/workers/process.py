@@ -33,9 +33,11 @@ class Worker:
         self._common: tuple[Any, ...] | None = None
 
     def start(self, task: Task, common: tuple[Any, ...]) -> None:
+        # Pickling holds up every thread, the window's too. Protocol 5 makes fewer copies of a large array.
+        message = pickle.dumps((task.function, task.arguments, None if common is self._common else common), 5)
         # A dead process shows when its outcome is read.
         with contextlib.suppress(ConnectionError):
-            self.connection.send((task.function, task.arguments, None if common is self._common else common))
+            self.connection.send_bytes(message)
         self._common = common
 
     def outcome(self, task: Task) -> Outcome:
