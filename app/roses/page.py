@@ -3,6 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QTimer
+
+from app.plots.chart import Drawing
+from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice
 from app.widgets.page import Page
@@ -23,6 +27,13 @@ class ContactsPage(Page):
 
     def edit(self, description: str, **fields: Any) -> None:
         self.session.edit(description, contacts=replace(self.contacts, **fields))
+
+    def show_charts(self, view: ChartView, drawing: Drawing) -> None:
+        """Building the page and its first charts in one go would be a visible pause, so those wait a turn."""
+        if view.drawing:
+            view.show_chart(drawing)
+        else:
+            QTimer.singleShot(0, self, lambda: view.show_chart(drawing))
 
     def has_runs(self) -> bool:
         """Undo can take the last run away from under a page."""

@@ -47,7 +47,7 @@ class CurvesPage(ContactsPage):
         self.tabs.setTabEnabled(0, sum(len(run.frames) for run in contacts.runs) > 1)
         self.tabs.setTabEnabled(1, any(run.has_forces for run in contacts.runs))
         if self.curves.isVisible():
-            self.curves.show_chart(Grid(tuple(curve_charts(contacts))))
+            self.show_charts(self.curves, Grid(tuple(curve_charts(contacts))))
         elif self.distribution.isVisible():
             self._leader = max(contacts.runs, key=lambda run: (run.has_forces, len(run.frames)))
             self.player.set_run(self._leader)

@@ -132,4 +132,4 @@ class ComparePage(ContactsPage):
             charts, columns = [one for pair in zip(networks, roses, strict=True) for one in pair], 2 * len(roses)
         else:
             charts, columns = networks + [replace(rose, title="") for rose in roses], len(roses)
-        self.chart.show_chart(Grid(tuple(charts), columns, cell_height=130))
+        self.show_charts(self.chart, Grid(tuple(charts), columns, cell_height=130))

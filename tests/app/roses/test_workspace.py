@@ -29,10 +29,11 @@ def workspace(window):
 
 
 @pytest.fixture
-def page_with(workspace, session):
+def page_with(workspace, session, qapp):
     def show(step, runs):
         session.store(contacts=replace(session.study.contacts, runs=tuple(runs)))
         workspace.go_to(step)
+        qapp.processEvents()
         return workspace.current_page
 
     return show
