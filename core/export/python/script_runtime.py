@@ -17,9 +17,10 @@ from core.models.predictor import Predictor
 
 
 def spelling(cell: Any) -> str:
-    """Case and spacing do not matter, nor whether 2 is written as 2.0."""
+    """Case, spacing and a last full stop do not matter, nor whether 2 is written as 2.0."""
     text = f"{cell:.15g}" if isinstance(cell, float | np.floating) else str(cell)
-    return "".join(unicodedata.normalize("NFKC", text).split()).casefold()
+    folded = "".join(unicodedata.normalize("NFKC", text).split()).casefold()
+    return folded.rstrip(".,;") or folded
 
 
 @dataclass(frozen=True)

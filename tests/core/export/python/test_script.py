@@ -15,6 +15,7 @@ from sklearn.pipeline import Pipeline
 from core.export.python.pipeline import write_pipeline
 from core.export.python.script import script_text
 from core.prediction.columns import predicted_columns
+from core.tables.cells import category_key
 from tests.core.export.models import INPUTS, NEW_ROWS, as_typed, every_model, fitted
 
 HEADERS = [variable.header for variable in INPUTS]
@@ -70,6 +71,14 @@ def test_rows_are_taken_in_any_usual_shape(tmp_path):
     np.testing.assert_allclose(script.predict(pd.DataFrame([[0.5, 800, 2]])), expected)
     assert script.predict([]).shape == (0, 2) and not len(script.predict_table([])["outside data"])
     assert script.INPUTS == HEADERS
+
+
+def test_a_category_may_be_spelt_in_any_way_that_the_table_may(tmp_path):
+    script, category = loaded_script(tmp_path, fitted("Ridge")), INPUTS[2].categories[0]
+    spellings = [category, f" {category.upper()}", f"{category}.", f"{category};"]
+    assert len(set(map(category_key, spellings))) == 1
+    expected = fitted("Ridge").predict(np.array([[0.5, 800, 0]]))
+    np.testing.assert_allclose(script.predict([[0.5, 800, text] for text in spellings]), expected[0])
 
 
 @pytest.mark.parametrize(
