@@ -17,12 +17,11 @@ BOOTSTRAPS = 500
 MOST_RESAMPLED_GROUPS = 500
 
 
-def score(y: Floats, predicted: Floats, weights: Floats | None = None) -> Score:
+def score(y: Floats, predicted: Floats) -> Score:
     """`predicted` may have a row for each repeat; the errors are pooled."""
     errors = np.atleast_2d(predicted) - y
-    squared, absolute = (np.average(part.mean(axis=0), weights=weights) for part in (errors**2, abs(errors)))
-    variance = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
-    return Score(float(1 - squared / variance) if np.ptp(y) else math.nan, float(absolute), math.sqrt(squared))
+    squared, absolute = (float(part.mean(axis=0).mean()) for part in (errors**2, abs(errors)))
+    return Score(float(1 - squared / y.var()) if np.ptp(y) else math.nan, absolute, math.sqrt(squared))
 
 
 def spread(scores: Sequence[Score]) -> Score:

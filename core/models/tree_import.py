@@ -44,8 +44,8 @@ def from_histogram_boosting(estimator: Any) -> Trees:
     return _joined(trees, estimator._baseline_prediction.item())
 
 
-def from_lightgbm(booster: Any, rounds: int | None = None) -> Trees:
-    text = booster.model_to_string(num_iteration=rounds).partition("end of trees")[0]
+def from_lightgbm(booster: Any) -> Trees:
+    text = booster.model_to_string().partition("end of trees")[0]
     trees = []
     for block in text.split("\nTree=")[1:]:
         fields = dict(line.split("=") for line in block.splitlines() if "=" in line)

@@ -32,7 +32,7 @@ def write_table(path: Path, headers: Sequence[str], rows: Rows) -> None:
             file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
-def delimited_text(headers: Sequence[str], rows: Rows, delimiter: str = ",") -> str:
+def delimited_text(headers: Sequence[str], rows: Rows, delimiter: str) -> str:
     """With a tab as the delimiter, this is what Excel takes from the clipboard."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter)

@@ -77,7 +77,7 @@ def _expression(value: Any) -> str:
     """Python that rebuilds a stored value exactly. Users' text only ever appears through `repr`."""
     if dataclasses.is_dataclass(value):
         fields = [f"{field.name}={_expression(getattr(value, field.name))}" for field in dataclasses.fields(value)]
-        return _bracketed(f"{type(value).__name__}(", fields, ")")
+        return _bracketed(f"{type(value).__name__}(", fields)
     if isinstance(value, np.ndarray):
         if 0 < value.size <= MOST_WRITTEN_OUT:
             return f"np.array({_expression(value.tolist())}, {value.dtype.name!r})"
@@ -85,13 +85,13 @@ def _expression(value: Any) -> str:
         np.save(content, value, allow_pickle=False)
         return f"unpack({base64.b64encode(zlib.compress(content.getvalue(), 1))!r})"
     if isinstance(value, tuple | list):
-        return _bracketed("(", [_expression(item) for item in value], ")")
+        return _bracketed("(", [_expression(item) for item in value])
     value = value.item() if isinstance(value, np.generic) else value
     return f"float('{value}')" if isinstance(value, float) and not math.isfinite(value) else repr(value)
 
 
-def _bracketed(opening: str, items: list[str], closing: str) -> str:
+def _bracketed(opening: str, items: list[str]) -> str:
     if sum(map(len, items)) < 80:
-        return f"{opening}{', '.join(items)}{',' * (len(items) == 1)}{closing}"
+        return f"{opening}{', '.join(items)}{',' * (len(items) == 1)})"
     lines = "".join(f"{item},\n" for item in items)
-    return f"{opening}\n{textwrap.indent(lines, '    ')}{closing}"
+    return f"{opening}\n{textwrap.indent(lines, '    ')})"

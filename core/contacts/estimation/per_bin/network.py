@@ -14,13 +14,13 @@ PATIENCE = 4
 LEAST_GAIN = 1e-3
 
 
-def train_network(x: Floats, y: Floats, validating: Bools, seed: int = 0) -> Network:
+def train_network(x: Floats, y: Floats, validating: Bools) -> Network:
     """Fits the other rows, and keeps the weights that did best on the `validating` ones."""
     x_mean, x_spread, y_mean, y_spread = x.mean(axis=0), x.std(axis=0), y.mean(), y.std() or 1.0
     x_spread[x_spread == 0] = 1
     x, y = (x - x_mean) / x_spread, (y - y_mean) / y_spread
     records, held_out = (Records(x[rows], y[rows], UNITS) for rows in (~validating, validating))
-    start = np.random.default_rng(seed).normal(0, 0.3 / np.sqrt(x.shape[1]), records.size)
+    start = np.random.default_rng(0).normal(0, 0.3 / np.sqrt(x.shape[1]), records.size)
     network = records.network(_descend(records, held_out, start))
     (first, last), (first_bias, last_bias) = network.weights, network.biases
     first = first / x_spread[:, None]
