@@ -5,7 +5,7 @@ from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures
 from app.report.forces import forces_section, forces_summary
 from app.roses.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
 from app.roses.viewing.comparison import comparison_charts, comparison_finding, shared_settings
-from app.roses.wording import ANISOTROPY, brief, course, frame_label, load_sharing, overview, peak, rose_name
+from app.roses.wording import ANISOTROPY, brief, course, frame_label, load_sharing, overview, rose_name
 from core.contacts.distribution import force_distribution
 from core.contacts.run import Run
 from core.numbers import counted, significant
@@ -72,7 +72,7 @@ def chapter(study: Study) -> list[Block]:
 def _runs_table(contacts: Contacts) -> Table:
     rows = []
     for run in contacts.runs:
-        columns, top = run_columns(contacts, run), peak(contacts.measures(run))
+        columns, top = run_columns(contacts, run), contacts.measures(run).peak
         highest = "" if top is None else significant(columns["stress_ratio"][top])
         last = [significant(columns[key][-1]) for key in LAST_FRAME.values()]
         rows.append([run.name, f"{len(columns['step']):,}", highest, f"{columns['contacts'][-1]:,.0f}", *last])

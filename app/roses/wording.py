@@ -93,16 +93,10 @@ def load_sharing(frame: Frame) -> str:
     )
 
 
-def peak(measures: Measures) -> int | None:
-    """The frame with the highest stress ratio. A few stray contacts give any ratio, so nearly empty frames are out."""
-    ratios = np.where(measures.contacts >= measures.contacts.max() / 2, measures.stress_ratio, np.nan)
-    return int(np.nanargmax(ratios)) if np.isfinite(ratios).any() else None
-
-
 def course(name: str, measures: Measures) -> str:
     """One run's story."""
     name, sentences = brief(name), []
-    if (top := peak(measures)) is not None:
+    if (top := measures.peak) is not None:
         when = f", at {moment(measures.step[top], measures.strain[top], measures)}" if len(measures) > 1 else ""
         verb = "peaks at" if len(measures) > 1 else "is"
         sentences.append(f"The stress ratio of {name} {verb} {measures.stress_ratio[top]:.2f}{when}.")
@@ -117,7 +111,7 @@ def course(name: str, measures: Measures) -> str:
 
 def overview(contacts: Contacts) -> str:
     runs = [(run.name, contacts.measures(run)) for run in contacts.runs]
-    peaks = {name: measures.stress_ratio[top] for name, measures in runs if (top := peak(measures)) is not None}
+    peaks = {name: measures.stress_ratio[top] for name, measures in runs if (top := measures.peak) is not None}
     if len(peaks) < 2:
         return course(*runs[0])
     low, high = min(peaks, key=peaks.__getitem__), max(peaks, key=peaks.__getitem__)

@@ -66,6 +66,12 @@ class Measures:
         total = principal[:, -1] + principal[:, 0]
         return (principal[:, -1] - principal[:, 0]) / np.where(total > 0, total, np.nan)
 
+    @property
+    def peak(self) -> int | None:
+        """The frame with the highest stress ratio. A few contacts give any ratio, so nearly empty frames are out."""
+        ratios = np.where(self.contacts >= self.contacts.max() / 2, self.stress_ratio, np.nan)
+        return int(np.nanargmax(ratios)) if np.isfinite(ratios).any() else None
+
 
 def measure(frames: Iterable[Frame], region: Region | None = None) -> Measures:
     """Takes one frame at a time. With no `region`, each frame's own is found."""
