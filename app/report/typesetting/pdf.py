@@ -95,7 +95,7 @@ def _set(content: Sequence[blocks.Block], width: float) -> list[tuple[blocks.Blo
 def _set_chapters(content: Sequence[blocks.Block], page: QSizeF) -> list[tuple[blocks.Block, list[Strip]]]:
     result = []
     for alone, group in groupby(content, lambda block: block if isinstance(block, blocks.OnePage) else None):
-        result += _one_page(alone, page) if alone else _set(list(group), page.width())
+        result += _one_page(alone, page) if isinstance(alone, blocks.OnePage) else _set(list(group), page.width())
     return result
 
 
