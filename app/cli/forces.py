@@ -2,12 +2,13 @@
 
 import argparse
 import math
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from app.cli.console import Output, TextTable, workers
 from app.cli.dump_options import add_dump_arguments, check_outputs, surveys_from
-from app.roses.estimation.wording import as_text, finding, newtons_sentence, score_rows, variant_rows
+from app.roses.estimation.wording import finding, newtons_sentence, scores_table, variants_table
 from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.newtons import mean_forces, metres_in_unit, write_estimate
 from core.contacts.estimation.per_bin.feature_study import study_features
@@ -60,7 +61,7 @@ def run(arguments: argparse.Namespace) -> Output:
         test, *training = read_each(surveys, runner)
         if stress:
             metres_in_unit(test, loading)
-        contacts = _holding([*training, test]) if arguments.study else None
+        contacts = reduce(Contacts.with_run, [*training, test], Contacts()) if arguments.study else None
         if saved:
             trial = Trial(saved, estimate_run(saved, test, runner))
         else:
@@ -94,13 +95,6 @@ def _check(arguments: argparse.Namespace) -> None:
         raise InputError(f"--out writes a CSV file, so {arguments.out.name} will not do. For a study, use --study.")
 
 
-def _holding(runs: list[Run]) -> Contacts:
-    contacts = Contacts()
-    for each in runs:
-        contacts = contacts.with_run(each)
-    return contacts
-
-
 def _output(trial: Trial, test: Run, loading: Loading, features: FeatureStudy | None) -> Output:
     estimator, estimate, check = trial.estimator, trial.estimate, trial.estimate.check
     data: dict[str, Any] = {
@@ -121,14 +115,14 @@ def _output(trial: Trial, test: Run, loading: Loading, features: FeatureStudy | 
             "bin_r": check.bin_r,
         }
     sentences = (*finding(estimator, estimate, test), newtons_sentence(estimate, test, loading), *data["notes"])
-    tables = [score_rows(trial)] if check and check.is_scored_by_bin else []
+    tables = [scores_table(trial)] if check and check.is_scored_by_bin else []
     if features:
-        tables.append(variant_rows(features))
+        tables.append(variants_table(features))
         data["feature_study"] = [
             {"name": each.name, "inputs": each.inputs, "share": each.share, **_scores(Spread.of(each.bin_r))}
             for each in features.variants
         ]
-    return Output(data, [*filter(None, sentences), *(TextTable(headers, as_text(rows)) for headers, rows in tables)])
+    return Output(data, [*filter(None, sentences), *(TextTable(each.headers, each.texts) for each in tables)])
 
 
 def _scores(spread: Spread) -> dict[str, float]:

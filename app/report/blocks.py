@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from app.plots.chart import Drawing
+from core.tabulation import Tabulation
 
 
 @dataclass(frozen=True)
@@ -70,3 +71,8 @@ class OnePage:
 
 
 Block = Heading | Paragraph | Bullets | KeyFigures | Facts | Table | Figure | OnePage
+
+
+def tabulated(tabulation: Tabulation) -> Table:
+    caption = f"{tabulation.title}. {tabulation.legend}".strip()
+    return Table(tabulation.headers, tabulation.texts, caption, bold_rows=tuple(tabulation.bold_rows))

@@ -1,8 +1,8 @@
 """The report's sections on estimated forces."""
 
-from app.report.blocks import Block, Figure, Heading, Paragraph, Table
+from app.report.blocks import Block, Figure, Heading, Paragraph, tabulated
 from app.roses.estimation import charts
-from app.roses.estimation.wording import as_text, finding, newtons_sentence, score_rows, variant_rows
+from app.roses.estimation.wording import finding, newtons_sentence, scores_table, variants_table
 from app.roses.wording import brief
 from core.contacts.estimation.results import METHOD_NAMES, Estimate, FeatureStudy, Trial
 from core.contacts.estimation.scores import middling_bin
@@ -58,7 +58,6 @@ def _applied_finding(forces: Forces) -> tuple[str, str]:
 def _trial(trial: Trial, test: Run) -> list[Block]:
     estimator, estimate = trial.estimator, trial.estimate
     headline, detail = finding(estimator, estimate, test)
-    headers, rows = score_rows(trial)
     trained = ", ".join(map(brief, estimator.run_names))
     blocks: list[Block] = [
         Heading(f"Estimating forces: {METHOD_NAMES[estimator.method].lower()}"),
@@ -68,7 +67,7 @@ def _trial(trial: Trial, test: Run) -> list[Block]:
     ]
     if (check := estimate.check) and check.is_scored_by_bin:
         blocks += [
-            Table(headers, as_text(rows), "R over the frames, in each of 180 one-degree bins."),
+            tabulated(scores_table(trial)),
             Figure(charts.r_by_direction(trial), "R in each direction, from the x axis.", 240),
         ]
         if grid := charts.one_bin(estimate, test, middling_bin(check.bin_r)):
@@ -87,11 +86,10 @@ def _pictures(estimate: Estimate, run: Run) -> list[Block]:
 
 
 def _feature_study(study: FeatureStudy) -> list[Block]:
-    headers, rows = variant_rows(study)
     return [
         Heading("What the per-bin networks rely on"),
         Paragraph(" ".join(("They were trained again on single inputs, and on a part of the frames.", *study.notes))),
-        Table(headers, as_text(rows), "R per bin on the test run."),
+        tabulated(variants_table(study)),
         Figure(charts.cumulative_curves(study, by_size=False), "By input. A curve further right is better.", 270),
         Figure(charts.cumulative_curves(study, by_size=True), "By the share of the training frames.", 250),
     ]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from app.optimiser.effects.charts import interaction_chart, main_effect_grid
-from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
+from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
 from core.errors import InputError
 from core.experiments.analysis.effects import SIGNIFICANCE, Effects, analyse_effects, interaction
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
@@ -13,7 +13,6 @@ from core.numbers import counted, with_unit
 from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.cells import number_text
-from core.tabulation import Tabulation
 
 MOST_PRINTED_RUNS, MOST_PRINTED_PAIRS, MOST_PLOTTED = 250, 5, 12
 
@@ -84,8 +83,3 @@ def _effects(effects: Effects) -> list[Block]:
         if pair.means is not None:
             blocks.append(Figure(interaction_chart(effects, *effects.leading_pair, pair.means), pair.note, 260))
     return blocks
-
-
-def tabulated(tabulation: Tabulation) -> Table:
-    caption = f"{tabulation.title}. {tabulation.legend}"
-    return Table(tabulation.headers, tabulation.texts, caption, bold_rows=tuple(tabulation.bold_rows))

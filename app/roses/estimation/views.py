@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QWidget
 from app.plots.chart import Grid
 from app.plots.view import ChartView
 from app.roses.estimation import charts
-from app.roses.estimation.wording import Rows, cell_text, score_rows, variant_rows
+from app.roses.estimation.wording import scores_table, variants_table
 from app.roses.player import Player
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.layout import column, row
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable
+from app.widgets.tabulated import columns_of
 from app.widgets.text import Label
 from core.arrays import Floats
 from core.contacts.binning import DEGREE_BINS
@@ -70,7 +71,7 @@ class ScoresView(QWidget):
 
     def show_trial(self, trial: Trial) -> None:
         self.view.show_chart(charts.r_by_direction(trial))
-        _fill(self.table, score_rows(trial))
+        self.table.set_columns(columns_of(scores_table(trial)))
         self.table.fit_height()
 
 
@@ -120,7 +121,7 @@ class FeatureStudyView(QWidget):
         self.start.setVisible(study is None)
         self.shows.setVisible(study is not None)
         if study:
-            _fill(self.table, variant_rows(study))
+            self.table.set_columns(columns_of(variants_table(study)))
         self._draw(self.shows.value())
 
     def _draw(self, shows: str) -> None:
@@ -128,11 +129,3 @@ class FeatureStudyView(QWidget):
         self.table.setVisible(as_table)
         self.view.setVisible(not as_table)
         self.view.show_chart(charts.cumulative_curves(self._study, shows == "size") if self._study else None)
-
-
-def _fill(table: DataTable, content: Rows) -> None:
-    def described(header: str, cells: list[str | float]) -> Column:
-        return Column(header, cells, text=lambda index: cell_text(cells[index]))
-
-    headers, rows = content
-    table.set_columns([described(header, [cells[k] for cells in rows]) for k, header in enumerate(headers)])

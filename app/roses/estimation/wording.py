@@ -1,17 +1,18 @@
 """What the pages, the report and the command say about estimated forces."""
 
 import math
+from collections.abc import Sequence
 
 from app.roses.wording import brief, few_names
+from core.arrays import Floats
 from core.contacts.estimation.newtons import mean_forces
 from core.contacts.estimation.per_bin.estimator import ALL_INPUTS, listed
 from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Flaws, Loading, Trial
 from core.contacts.estimation.scores import FEWEST_SCORED_FRAMES, Spread, train_test_gaps
 from core.contacts.run import Run
 from core.numbers import counted, significant
+from core.tabulation import Tabulation
 
-Cell = str | float
-Rows = tuple[list[str], list[list[Cell]]]
 BASELINE = "Contact count alone"
 R_MEANS = "R is the correlation of estimated with true force: 1 is perfect."
 ONLY_2D = "Forces can be estimated for 2D samples only.", "These runs are 3D. The report has all their other results."
@@ -92,37 +93,35 @@ def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
     )
 
 
-def score_rows(trial: Trial) -> Rows:
+def scores_table(trial: Trial) -> Tabulation:
     check, training_r = trial.estimate.check, trial.estimator.training_r
     series = {"Training runs": training_r}
     if check:
         gaps = train_test_gaps(training_r, check.bin_r)
         series |= {"Test run": check.bin_r, "Gap between them": gaps, BASELINE: check.baseline_r}
-    spreads = {name: Spread.of(values) for name, values in series.items()}
-    rows: list[list[Cell]] = [[name, s.median, s.worst, s.best, s.deviation] for name, s in spreads.items()]
-    return ["R per bin", "Median", "Lowest", "Highest", "Std dev."], rows
+    rows = [(name, *_spread(bin_r)) for name, bin_r in series.items()]
+    return _table("R over the frames, in each of 180 one-degree bins", ("R per bin", "Median"), rows)
 
 
-def variant_rows(study: FeatureStudy) -> Rows:
-    def scores(spread: Spread) -> list[float]:
-        return [spread.median, spread.worst, spread.best, spread.deviation]
-
-    rows: list[list[Cell]] = [
-        [
+def variants_table(study: FeatureStudy) -> Tabulation:
+    rows = [
+        (
             variant.name,
             "All five" if variant.inputs == ALL_INPUTS else listed(variant.inputs).capitalize(),
             "All" if variant.share == 1 else f"1/{1 / variant.share:.0f}",
-            *scores(Spread.of(variant.bin_r)),
-        ]
+            *_spread(variant.bin_r),
+        )
         for variant in study.variants
     ]
-    rows.append(["Baseline", f"{BASELINE}, no network", "None", *scores(Spread.of(study.baseline_r))])
-    return ["Test", "Inputs", "Frames", "Median R", "Lowest", "Highest", "Std dev."], rows
+    rows.append(("Baseline", f"{BASELINE}, no network", "None", *_spread(study.baseline_r)))
+    return _table("R per bin on the test run", ("Test", "Inputs", "Frames", "Median R"), rows)
 
 
-def as_text(rows: list[list[Cell]]) -> list[list[str]]:
-    return [[cell_text(cell) for cell in row] for row in rows]
+def _spread(bin_r: Floats) -> tuple[float, float, float, float]:
+    spread = Spread.of(bin_r)
+    return spread.median, spread.worst, spread.best, spread.deviation
 
 
-def cell_text(cell: Cell) -> str:
-    return cell if isinstance(cell, str) else "" if math.isnan(cell) else f"{cell:.3f}"
+def _table(title: str, first_headers: tuple[str, ...], rows: Sequence[Sequence[str | float]]) -> Tabulation:
+    headers = (*first_headers, "Lowest", "Highest", "Std dev.")
+    return Tabulation(title, "", headers, rows, formats=dict.fromkeys(headers, "{:.3f}".format))
