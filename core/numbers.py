@@ -3,6 +3,11 @@
 import math
 
 
+def rounded(value: float, digits: int) -> float:
+    """To so many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
 def significant(value: float | None, digits: int = 3) -> str:
     """Rounded to `digits` significant digits, but never in the whole part, and empty for a missing value."""
     if value is None or math.isnan(value):
@@ -11,7 +16,7 @@ def significant(value: float | None, digits: int = 3) -> str:
         return f"{abs(value) if value == 0 else value:g}"
     if not 1e-4 <= abs(value) < 1e7:
         return f"{value:.{digits - 1}e}"
-    magnitude = math.floor(math.log10(abs(float(f"{value:.{digits - 1}e}"))))
+    magnitude = math.floor(math.log10(abs(rounded(value, digits))))
     return f"{value:.{max(0, digits - 1 - magnitude)}f}"
 
 

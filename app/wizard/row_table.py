@@ -1,10 +1,12 @@
 """A table's rows, which may be very many, as the user sees them on the Load and Clean pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from app.widgets.table import CellStyle, Column, DataTable
+from core.numbers import rounded
 from core.tables.cells import is_missing, number_text
 from core.tables.choices import Choices
 from core.tables.table import Column as TableColumn
@@ -28,13 +30,11 @@ class RowTable(DataTable):
 def shown_column(source: TableColumn, choices: Choices) -> Column:
     """Numbers as they were read. Whatever could not be read shows as it was written."""
     if choices.kinds[source.header] != "number":
-        return Column(source.header, _Texts(source))  # type: ignore[arg-type]
+        return Column(source.header, Texts(source))
 
     def text(row: int) -> str:
         value = source.numbers[row]
-        return (
-            source.text(row) if np.isnan(value) else number_text(value if abs(value) >= 1e6 else float(f"{value:.7g}"))
-        )
+        return source.text(row) if np.isnan(value) else number_text(value if abs(value) >= 1e6 else rounded(value, 7))
 
     return Column(source.header, source.numbers, text=text)
 
@@ -50,7 +50,7 @@ def cell_style(source: TableColumn, choices: Choices, row: int) -> CellStyle:
     return CellStyle(colour, "error_tint", tip="This is not a number, and counts as missing.")
 
 
-class _Texts:
+class Texts(Sequence[str]):
     """Spells out only the cells that are looked at."""
 
     def __init__(self, source: TableColumn) -> None:
@@ -59,5 +59,5 @@ class _Texts:
     def __len__(self) -> int:
         return len(self._source.numbers)
 
-    def __getitem__(self, row: int) -> str:
+    def __getitem__(self, row: Any) -> Any:
         return self._source.text(row)

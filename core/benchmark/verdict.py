@@ -12,7 +12,7 @@ from core.benchmark.results import Benchmark, FinalModel, LearningCurve
 from core.benchmark.shapley import Shapley
 from core.models.between_levels import wider_bound
 from core.models.surrogate import Surrogate
-from core.numbers import counted, significant, with_unit
+from core.numbers import counted, rounded, significant, with_unit
 from core.tables.dataset import Variable
 
 Grade = Literal["good", "fair", "poor"]
@@ -126,7 +126,7 @@ def plain_name(final: FinalModel) -> str:
 
 
 def rounded_error(error: float, target: Variable) -> str:
-    return with_unit(float(f"{error:.2g}"), target.unit, 2)
+    return with_unit(rounded(error, 2), target.unit, 2)
 
 
 def share_explained(r2: float) -> str:

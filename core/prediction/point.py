@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.models.surrogate import Surrogate
-from core.numbers import and_unit, significant
+from core.numbers import and_unit, rounded, significant
 from core.prediction.columns import inputs_of, matrix_for, predicted_columns
 from core.tables.dataset import Variable
 
@@ -72,7 +72,7 @@ def point_of(surrogates: Sequence[Surrogate], settings: Mapping[str, float | str
 
 def _shortened(value: float, low: float, high: float) -> float:
     """With four digits, if that hardly moves it."""
-    short = float(f"{value:.4g}")
+    short = rounded(value, 4)
     return short if low <= short <= high and abs(short - value) <= (high - low) / 1000 else value
 
 
@@ -115,7 +115,7 @@ def pointed_at(variable: Variable, value: float, limits: tuple[float, float]) ->
 def stepped(value: float, limits: tuple[float, float], fewest_steps: int, steps: int = 0) -> float:
     """Rounded to the largest power of ten that fits so many times between the limits, and moved by `steps` of it."""
     step = 10 ** np.floor(np.log10((limits[1] - limits[0] or 1) / fewest_steps))
-    return float(f"{(round(value / step) + steps) * step:.12g}")
+    return rounded((round(value / step) + steps) * step, 12)
 
 
 def predict_point(surrogate: Surrogate, point: Point) -> Prediction:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from core.numbers import counted
+from core.numbers import counted, rounded
 from core.tables.cells import number_text
 from core.tables.choices import Choices, Role
 from core.tables.derived import with_derived
@@ -35,7 +35,7 @@ class ColumnSummary:
             return counted(len(self.categories), "level")
         if math.isnan(self.mean):
             return ", ".join(self.categories)
-        ends = (round(end, 0) if abs(end) >= 1000 else float(f"{end:.4g}") for end in (self.minimum, self.maximum))
+        ends = (round(end, 0) if abs(end) >= 1000 else rounded(end, 4) for end in (self.minimum, self.maximum))
         return " to ".join(dict.fromkeys(map(number_text, ends)))
 
 

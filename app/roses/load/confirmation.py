@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
 
-from app.shell.routing import TABLES
+from app.shell.routing import TABLES_TO_OPEN
 from app.widgets import dialogs
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Card, column, panel, row
@@ -22,7 +22,7 @@ Change = Callable[[Survey], Survey]
 
 
 def ask_history(parent: QWidget) -> Path | None:
-    return dialogs.ask_open(parent, "Table of strains", f"{TABLES};;All files (*)")
+    return dialogs.ask_open(parent, "Table of strains", TABLES_TO_OPEN)
 
 
 class ColumnCard(Card):

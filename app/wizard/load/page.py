@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter
 
+from app.shell.routing import TABLES_TO_OPEN
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.dialogs import ask_open_many
@@ -23,13 +24,12 @@ from core.prediction.use import Use
 from core.tables.choices import Choices
 from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
 from core.tables.cleaning.ledger import describe_reading
-from core.tables.reading.files import TABLE_SUFFIXES, file_sources, pasted_source
+from core.tables.reading.files import file_sources, pasted_source
 from core.tables.roles.guessing import settle, with_only_target
 from core.tables.table import ReadOptions, Source, Table
 from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
 from core.wording import quoted
 
-FILTERS = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
 Loaded = tuple[Table, Choices]
 
 
@@ -72,7 +72,7 @@ class LoadPage(Page):
         self.body.addWidget(self.split, 1)
 
     def choose_files(self) -> None:
-        if paths := ask_open_many(self, "Open a table", FILTERS):
+        if paths := ask_open_many(self, "Open a table", TABLES_TO_OPEN):
             self.open_paths(paths)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
@@ -177,7 +177,7 @@ class LoadPage(Page):
 
     def _append(self) -> None:
         table = self.slot.modelling.table
-        if table and (paths := ask_open_many(self, "Append tables with the same columns", FILTERS)):
+        if table and (paths := ask_open_many(self, "Append tables with the same columns", TABLES_TO_OPEN)):
             sources = [*table.sources, *file_sources(paths)]
             self._update("Append rows", sources, read_again, (sources, table.options))
 

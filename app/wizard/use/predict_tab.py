@@ -18,6 +18,7 @@ from app.widgets.page import Page
 from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.typed import number_or_none
 from app.wizard.load.reading_options import ReadingOptions
+from app.wizard.row_table import Texts
 from app.wizard.slot import Slot
 from app.wizard.use.tab import PastingTab
 from core.errors import InputError
@@ -93,9 +94,7 @@ class PredictTab(PastingTab):
 
     def _show_file(self, file: PredictedTable) -> None:
         own = [
-            Column(
-                header, each.numbers if each.kind == "number" else _Texts(each.text, len(each.numbers)), text=each.text
-            )
+            Column(header, each.numbers if each.kind == "number" else Texts(each), text=each.text)
             for header, each in zip(file.own_headers, file.table.columns, strict=True)
         ]
         self._show(own, file.columns)
@@ -199,19 +198,6 @@ class PredictTab(PastingTab):
             lambda _: self.slot.session.notified.emit(f"Saved {path.name}"),
             "Saving…",
         )
-
-
-class _Texts(Sequence[str]):
-    """A column's cells, made only as they are needed."""
-
-    def __init__(self, text: Callable[[int], str], count: int) -> None:
-        self._text, self._count = text, count
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __getitem__(self, line: Any) -> Any:
-        return self._text(range(self._count)[line])
 
 
 def _typed_column(variable: Variable, cells: list[Any]) -> Column:

@@ -18,6 +18,7 @@ from app.widgets.typed import NumberField, number_or_none
 from app.wizard.use.charts import curves_reach, profile_columns, profile_grid, profile_order
 from core.errors import InputError
 from core.models.surrogate import Surrogate
+from core.numbers import rounded
 from core.prediction.columns import inputs_of
 from core.prediction.point import Point, data_range, point_of, pointed_at, stepped, why_outside
 from core.prediction.profile import Limits, Profile, profile, reach, sweep_limits
@@ -182,7 +183,7 @@ class _SteppedField(NumberField):
         self._on_step = on_step
 
     def set_value(self, value: float | None) -> None:
-        super().set_value(None if value is None else float(f"{value:.7g}"))
+        super().set_value(None if value is None else rounded(value, 7))
 
     @called_by_qt
     def keyPressEvent(self, event: QKeyEvent) -> None:

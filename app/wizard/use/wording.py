@@ -1,7 +1,7 @@
 """A filled vessel and a counted bed in words, for the Use page and the report."""
 
 from core.granular.packing import Bed, packing_fraction, particle_volume
-from core.numbers import significant
+from core.numbers import rounded, significant
 from core.prediction.filling import FillEstimate
 from core.tables.cells import number_text
 
@@ -48,7 +48,7 @@ def bed_facts(bed: Bed) -> list[tuple[str, str]]:
 
 def _count(particles: float) -> str:
     """To three digits, which is all that a packing fraction supports."""
-    return f"{float(f'{particles:.3g}'):,.0f}" if particles < 1e12 else f"{particles:.3g}"
+    return f"{rounded(particles, 3):,.0f}" if particles < 1e12 else f"{particles:.3g}"
 
 
 def _mass(kilograms: float | None) -> str:
