@@ -36,14 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Output:
     _check_destinations(arguments)
-    steps = (
-        [modelling_steps.evaluate, modelling_steps.explain]
-        if arguments.out or arguments.report
-        else [modelling_steps.evaluate]
-    )
+    steps: list[modelling_steps.Step] = [modelling_steps.compare, _check_picks, modelling_steps.evaluate]
+    if arguments.out or arguments.report:
+        steps.append(modelling_steps.explain)
     with workers() as runner:
         study = _reopened(arguments) if arguments.table.suffix.lower() == SUFFIX else _new(arguments)
-        modelling = modelling_steps.run_steps(study.surrogate, runner, [modelling_steps.compare, _check_picks, *steps])
+        modelling = modelling_steps.run_steps(study.surrogate, runner, steps)
     study = replace(study, surrogate=modelling)
     if arguments.out:
         save_study(study, arguments.out)
@@ -146,11 +144,12 @@ def _entry(entry: Entry) -> dict[str, Any]:
 def _text(result: TargetResult, evaluation: Evaluation) -> list[str | TextTable]:
     benchmark, final, verdict = result.benchmark, evaluation.final, result.verdict(evaluation)
     formula, parts = formula_of(final), part_rows(final)
-    lines = [
-        *footnotes(benchmark),
-        making(benchmark, final),
-        *[f"{result.target.name} = {formula}"] * bool(formula),
-        *[f"It mixes {', '.join(f'{model} ({weight})' for model, weight, _ in parts)}."] * (len(parts) > 1),
+    lines = [*footnotes(benchmark), making(benchmark, final)]
+    if formula:
+        lines.append(f"{result.target.name} = {formula}")
+    if len(parts) > 1:
+        lines.append(f"It mixes {', '.join(f'{model} ({weight})' for model, weight, _ in parts)}.")
+    lines += [
         "",
         verdict.headline,
         "; ".join(f"{figure.label}: {figure.value}" for figure in key_figures(benchmark, final)),

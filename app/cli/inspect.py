@@ -40,16 +40,7 @@ def run(arguments: argparse.Namespace) -> Output:
         warnings += [dataset.grouping] if dataset.grouping and dataset.grouping not in warnings else []
     cells = list(islice(changed_cells(table, choices), None if arguments.cells else CELLS_SHOWN))
     rows = [
-        [
-            str(position),
-            c.name,
-            c.unit,
-            c.kind,
-            c.role + "?" * c.doubtful,
-            f"{c.missing:,}",
-            significant(c.mean, 4),
-            c.reason,
-        ]
+        [str(position), c.name, c.unit, c.kind, c.role_text, f"{c.missing:,}", significant(c.mean, 4), c.reason]
         for position, c in enumerate(columns, start=1)
     ]
     text: list[str | TextTable] = [

@@ -91,15 +91,12 @@ def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
 
 def warnings_about(table: Table, choices: Choices) -> list[str]:
     """What the Load page would point out or ask, with the options that answer."""
-    replicates, questions = side_by_side_replicates(table, choices), role_questions(choices)
-    return [
-        *table.notes,
-        *rejection_warnings(table, choices),
-        *[f"{quoted(replicates)} look like replicates of one result. If they are, use --stack."] * bool(replicates),
-        *questions,
-        *["Answer with --target, --inputs, --ignore or --group."] * bool(questions),
-        *leak_warnings(table, choices),
-    ]
+    warnings = [*table.notes, *rejection_warnings(table, choices)]
+    if replicates := side_by_side_replicates(table, choices):
+        warnings.append(f"{quoted(replicates)} look like replicates of one result. If they are, use --stack.")
+    if questions := role_questions(choices):
+        warnings += [*questions, "Answer with --target, --inputs, --ignore or --group."]
+    return warnings + leak_warnings(table, choices)
 
 
 def _limits(table: Table, text: str) -> tuple[str, tuple[float, float]]:

@@ -28,7 +28,7 @@ def _data(table: Table, choices: Choices) -> list[Block]:
     blocks: list[Block] = [Heading("Data"), Paragraph(f"{size}, from {table.name}. {describe_reading(table)}")]
     columns = summarise_columns(table, choices)
     used = sorted((c for c in columns if c.role != "ignored"), key=lambda column: column.role != "target")
-    rows = [[c.name, c.unit, c.role + "?" * c.doubtful, c.span, f"{c.missing:,}"] for c in used]
+    rows = [[c.name, c.unit, c.role_text, c.span, f"{c.missing:,}"] for c in used]
     blocks.append(Listing(["Column", "Unit", "Role", "Values", "Missing"], rows, "The columns that were used."))
     ignored: dict[str, list[str]] = {}
     for column in (column for column in columns if column.role == "ignored"):

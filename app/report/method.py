@@ -39,7 +39,7 @@ def method_section(modelling: Modelling) -> list[Block]:
 def _preparation(steps: Preprocessing) -> str:
     parts = ["no scaling" if steps.scaling == "none" else f"{steps.scaling} scaling"]
     parts.append(f"missing values filled with the {steps.imputation}")
-    if logged := [*steps.log_inputs, *["the target"] * steps.log_target]:
+    if logged := (*steps.log_inputs, "the target") if steps.log_target else steps.log_inputs:
         parts.append(f"logarithm of {', '.join(logged)}")
     if steps.keep_features:
         parts.append(f"the {steps.keep_features} features most related to the target")

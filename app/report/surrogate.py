@@ -128,18 +128,18 @@ def _overview(tested: list[tuple[TargetResult, Evaluation]]) -> list[Block]:
     for result, evaluation in tested:
         verdict = result.verdict(evaluation)
         figures = dict(_plain_figures(result, verdict))
-        figures["Verdict"] += ", with cautions" * (
-            verdict.grade != "poor" and bool(verdict.cautions or verdict.doubtful)
-        )
+        if verdict.grade != "poor" and (verdict.cautions or verdict.doubtful):
+            figures["Verdict"] += ", with cautions"
         rows.append([result.target.name, *figures.values()])
-        drivers += [f"{result.target.name}: {verdict.drivers}"] * bool(verdict.drivers)
+        if verdict.drivers:
+            drivers.append(f"{result.target.name}: {verdict.drivers}")
         grades.add(verdict.grade)
     caption = "Scores on runs that the models had not seen. Each target has a chapter, with its cautions."
     return [
         Heading(f"Predicting {len(tested)} targets"),
         Table(("Target", *figures), rows, caption),
         Bullets([f"{grade.capitalize()}: {use}" for grade, use in USES.items() if grade in grades]),
-        *[Bullets(drivers)] * (0 < len(drivers) <= MOST_DRIVERS),
+        *([Bullets(drivers)] if 0 < len(drivers) <= MOST_DRIVERS else []),
     ]
 
 

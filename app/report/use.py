@@ -110,7 +110,8 @@ def _curves(result: Profile) -> list[Block]:
     """Of many inputs, each target gets those that move it most."""
     count, caption = len(result.point), "Each curve moves one input and holds the others at these settings."
     if count <= MOST_INPUTS:
-        return [Figure(profile_grid(result.strongest(count)), f"{caption} The strongest come first." * (count > 1))]
+        caption = f"{caption} The strongest come first." if count > 1 else ""
+        return [Figure(profile_grid(result.strongest(count)), caption)]
     caption += f" These are the {MOST_INPUTS} strongest of {count} inputs."
     alone = (replace(result, targets=(target,)) for target in result.targets)
     return [Figure(profile_grid(each.strongest(MOST_INPUTS)), caption) for each in alone]

@@ -72,11 +72,10 @@ class _Race:
         contenders = contenders[: self.plan.allowance.most_contenders]
         recipes = {name: self.recipes[name] for name in self.plan.members if name not in self.failures}
         recipes |= {name: self.plan.full(name) for name in contenders}
-        passes = [
-            _Pass(recipe, repeat)
-            for name, recipe in recipes.items()
-            for repeat in range(recipe == self.recipes[name], len(self.split.repeats))
-        ]
+        passes = []
+        for name, recipe in recipes.items():
+            repeats_done = 1 if recipe == self.recipes[name] else 0
+            passes += [_Pass(recipe, repeat) for repeat in range(repeats_done, len(self.split.repeats))]
         if self.split.between:
             for smooth in (True, False):
                 for name in [entry.model for entry in entries if CATALOGUE[entry.model].smooth == smooth][:1]:

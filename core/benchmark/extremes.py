@@ -38,7 +38,10 @@ def usual_range(checks: Sequence[Check]) -> UsualRange | None:
     actual, predicted = pairs[0]
     sign = 1 if actual.mean() > np.median(actual) else -1
     limit = sign * float(np.quantile(sign * predicted, 1 - EXTREME_SHARE))
-    usual = [(y[inside], guess[inside]) for y, guess in pairs for inside in [sign * guess <= sign * limit]]
+    usual = []
+    for y, guess in pairs:
+        inside = sign * guess <= sign * limit
+        usual.append((y[inside], guess[inside]))
     if min(len(y) for y, _ in usual) < FEWEST_USUAL_RUNS:
         return None
     if np.sum((usual[0][1] - usual[0][0]) ** 2) >= np.sum((predicted - actual) ** 2) / 2:

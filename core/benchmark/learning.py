@@ -10,6 +10,7 @@ from core.benchmark.final import fixed_recipes
 from core.benchmark.folds import FoldResult, run_fold
 from core.benchmark.plan import Plan
 from core.benchmark.results import Benchmark, FinalModel, LearningCurve
+from core.benchmark.scores import score
 from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.splits import Fold, split_rows
 from core.tables.dataset import Dataset
@@ -41,26 +42,15 @@ def learning_curve(
         runner.report(done / len(tasks), "Learning curve")
 
     def rmse(members: dict[str, FoldResult], fold: Fold) -> float:
-        values = sum(part.weight * members[part.model].values for part in parts)
-        return float(
-            np.sqrt(np.mean((members[parts[0].model].decoder(np.asarray(values)) - dataset.y[fold.held]) ** 2))
-        )
+        values = np.sum([part.weight * members[part.model].values for part in parts], axis=0)
+        return score(dataset.y[fold.held], members[parts[0].model].decoder(values)).rmse
 
-    points = [
-        (
-            np.mean([len(fold.train) for fold in row if fold]),
-            [rmse(results[size, i], fold) for i, fold in enumerate(folds)],
-        )
-        for size, row in enumerate(thinned)
-        if all(len(results[size, index]) == len(parts) for index in range(len(folds)))
-    ]
-    points.append(
-        (
-            np.mean([len(fold.train) for fold in folds]),
-            list(benchmark.entry(final.surrogate.model).fold_rmse[: len(folds)]),
-        )
-    )
-    rows, errors = np.array([count for count, _ in points]), np.array([each for _, each in points])
+    places = range(len(folds))
+    finished = [size for size in range(len(thinned)) if all(len(results[size, i]) == len(parts) for i in places)]
+    fold_rmse = [[rmse(results[size, i], folds[i]) for i in places] for size in finished]
+    errors = np.array([*fold_rmse, benchmark.entry(final.surrogate.model).fold_rmse[: len(folds)]])
+    sets = [*(thinned[size] for size in finished), folds]
+    rows = np.array([np.mean([len(fold.train) for fold in row if fold]) for row in sets])
     pooled = np.sqrt((errors**2).mean(axis=1))
     return LearningCurve(
         rows.round().astype(int), pooled, errors.std(axis=1, ddof=1), _gain_from_doubling(rows, pooled)

@@ -4,6 +4,7 @@ import importlib
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,6 +53,12 @@ class Fit:
     seconds: float
 
 
+class _Tried(NamedTuple):
+    error: float
+    settings: Settings
+    trial: Trial
+
+
 def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
     model = CATALOGUE[recipe.model]
     importlib.import_module(model.library)
@@ -96,14 +103,14 @@ def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:
     model = CATALOGUE[recipe.model]
     assert model.attempt, "a blend is fitted member by member"
     attempt: Callable[[Sample, Settings], Trial] = model.attempt
-    kept: list[tuple[float, Settings, Trial]] = []  # the first trial, and the best
+    first_and_best: list[_Tried] = []
 
     def error_of(settings: Settings) -> float:
         trial = attempt(sample, settings)
-        tried = (sample.error(trial.held_out), settings, trial)
-        if not kept or tried[0] < kept[-1][0]:
-            kept[1:] = [tried]
-        return tried[0]
+        error = sample.error(trial.held_out)
+        if not first_and_best or error < first_and_best[-1].error:
+            first_and_best[1:] = [_Tried(error, settings, trial)]
+        return error
 
     if sample.group_count < 2:
         raise InputError("Too few independent runs are left to tune it on.")
@@ -112,8 +119,9 @@ def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:
         SEARCHES[recipe.search](error_of, model.space, start, recipe.trials, recipe.seed)
     else:
         error_of(start)
-    first, best = kept[0], kept[-1]
-    return (best if _clearly_better(best[2], first[2], sample) else first)[1:]
+    first, best = first_and_best[0], first_and_best[-1]
+    winner = best if _clearly_better(best.trial, first.trial, sample) else first
+    return winner.settings, winner.trial
 
 
 def _clearly_better(challenger: Trial, holder: Trial, sample: Sample) -> bool:

@@ -28,7 +28,9 @@ class Preprocessing:
 def check_logarithms(dataset: Dataset, preprocessing: Preprocessing) -> None:
     kept = ~dataset.excluded
     logged = [(dataset.inputs[i], dataset.x[kept, i]) for i in _logged_inputs(dataset, preprocessing)]
-    for variable, values in logged + [(dataset.target, dataset.y[kept])] * preprocessing.log_target:
+    if preprocessing.log_target:
+        logged.append((dataset.target, dataset.y[kept]))
+    for variable, values in logged:
         if (values <= 0).any():
             raise InputError(
                 f"'{variable.header}' goes down to {np.nanmin(values):g}, and only values above 0 have a logarithm. "
@@ -84,7 +86,7 @@ def feature_count(dataset: Dataset) -> int:
 
 def _marked_categories(count: int) -> range:
     """A number is one feature (-1), two categories need one mark, and more get one each."""
-    return range(-1, 0) if count == 0 else range(count == 2, count)
+    return range(-1, 0) if count == 0 else range(1 if count == 2 else 0, count)
 
 
 def _logged_inputs(dataset: Dataset, preprocessing: Preprocessing) -> list[int]:

@@ -30,6 +30,10 @@ class ColumnSummary:
     doubtful: bool
 
     @property
+    def role_text(self) -> str:
+        return f"{self.role}?" if self.doubtful else self.role
+
+    @property
     def span(self) -> str:
         if len(self.categories) > MOST_CATEGORIES_NAMED:
             return counted(len(self.categories), "level")

@@ -102,7 +102,10 @@ def one_bin(estimate: Estimate, run: Run, number: int) -> Grid | None:
     points = Points(true, estimated, colour=1, notes=tuple(frame_label(run, index) for index in range(len(frames))))
     history = Chart(Axis(label), Axis(ROSE_RADIUS), lines, f"{number}° to {number + 1}°")
     parity = Chart(
-        Axis("True force over largest bin"), Axis(ESTIMATED), (Reference(), points), f"R = {r:.2f}" if r == r else ""
+        Axis("True force over largest bin"),
+        Axis(ESTIMATED),
+        (Reference(), points),
+        "" if np.isnan(r) else f"R = {r:.2f}",
     )
     return Grid((history, parity), 2, cell_height=230)
 

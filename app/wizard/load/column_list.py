@@ -79,7 +79,7 @@ class ColumnList(QWidget):
         self._follow_selection()
 
     def _role_text(self, index: int) -> str:
-        return f"{self._columns[index].role}{'?' * self._columns[index].doubtful} ▾"
+        return f"{self._columns[index].role_text} ▾"
 
     def _style(self, index: int, field: int) -> CellStyle:
         each = self._columns[index]

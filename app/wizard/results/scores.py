@@ -100,8 +100,8 @@ def standing(entry: Entry, benchmark: Benchmark) -> str:
 
 def remark(entry: Entry) -> str:
     members = CATALOGUE[entry.model].members if entry.model in CATALOGUE else ()
-    sentences = (f"It draws on {', '.join(members)}." * bool(members), entry.note, LIGHTLY_TUNED * entry.lightly_tuned)
-    return " ".join(filter(None, sentences))
+    draws_on = f"It draws on {', '.join(members)}." if members else ""
+    return " ".join(filter(None, (draws_on, entry.note, LIGHTLY_TUNED if entry.lightly_tuned else "")))
 
 
 def key_figures(benchmark: Benchmark, final: FinalModel) -> list[KeyFigure]:

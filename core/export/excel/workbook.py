@@ -102,7 +102,7 @@ def _leaderboard(results: Results) -> tuple[list[str], list[list[Any]]]:
         target = result.target.label
         for entry in result.benchmark.entries:
             scores = [value for score in (entry.score, entry.spread) for value in (score.r2, score.mae, score.rmse)]
-            note = f"{'Lightly tuned. ' * entry.lightly_tuned}{entry.note}".strip()
+            note = f"Lightly tuned. {entry.note}".strip() if entry.lightly_tuned else entry.note
             rows.append([target, entry.model, *scores, entry.train_seconds, entry.predict_seconds, entry.tied, note])
         rows += [[target, absence.model, *[None] * 9, absence.reason] for absence in result.benchmark.absent]
     return headers, rows

@@ -133,13 +133,10 @@ def estimate(
 
 
 def _lessons(runs: Sequence[Run]) -> list[_Lesson]:
-    loaded = [
-        _Lesson(frame, history, index)
-        for run in runs
-        for history in [ContactHistory(run.frames)]
-        for index, frame in enumerate(run.frames)
-        if true_forces(frame).any()
-    ]
+    loaded = []
+    for run in runs:
+        history = ContactHistory(run.frames)
+        loaded += [_Lesson(frame, history, index) for index, frame in enumerate(run.frames) if true_forces(frame).any()]
     contacts = sum(len(lesson.frame.contacts) for lesson in loaded)
     affordable = max(len(loaded) * MOST_CONTACTS // max(contacts, 1), MOST_FRAMES // 8)
     count = min(len(loaded), MOST_FRAMES, affordable)
