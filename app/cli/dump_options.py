@@ -41,14 +41,8 @@ def surveys_from(arguments: argparse.Namespace, paths: Sequence[Path]) -> list[S
     return [_answered(replace(survey, geometry=geometry), arguments) for survey in survey_runs(paths)]
 
 
-def check_outputs(outputs: Sequence[Path | None], surveys: Sequence[Survey], *others: Path | None) -> None:
-    sources = {path for survey in surveys for path in survey.paths} | {path.resolve() for path in others if path}
-    for path in filter(None, outputs):
-        if path.resolve() in sources:
-            raise InputError(f"{path.name} is one of the files being read or written. Choose another name for it.")
-        if not path.parent.is_dir():
-            raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
-        sources.add(path.resolve())
+def files_of(surveys: Sequence[Survey]) -> list[Path]:
+    return [path for survey in surveys for path in survey.paths]
 
 
 def _answered(survey: Survey, arguments: argparse.Namespace) -> Survey:

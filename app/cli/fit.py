@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.console import Output, TextTable, workers
+from app.cli.destinations import check_destinations, check_suffix
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
 from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
 from app.wizard.results.captions import making
@@ -35,7 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    _check_destinations(arguments)
+    check_suffix("--out", arguments.out, SUFFIX)
+    check_suffix("--report", arguments.report, ".pdf")
+    check_destinations((arguments.out, arguments.report), ())
     steps: list[modelling_steps.Step] = [modelling_steps.compare, _check_picks, modelling_steps.evaluate]
     if arguments.out or arguments.report:
         steps.append(modelling_steps.explain)
@@ -59,15 +62,6 @@ def run(arguments: argparse.Namespace) -> Output:
         text += _text(result, evaluation)
     text += [f"Wrote {path}." for path in (arguments.out, arguments.report) if path]
     return Output({"targets": targets, "seed": modelling.settings.seed, "warnings": warnings}, text)
-
-
-def _check_destinations(arguments: argparse.Namespace) -> None:
-    """Before the work, and not after it."""
-    for option, path, suffix in (("--out", arguments.out, SUFFIX), ("--report", arguments.report, ".pdf")):
-        if path and path.suffix.lower() != suffix:
-            raise InputError(f"{option} writes a {suffix} file, so {path.name} will not do. End the name in {suffix}.")
-        if path and not path.parent.is_dir():
-            raise InputError(f"{path.name} cannot be saved: there is no folder {path.parent}.")
 
 
 def _check_picks(modelling: Modelling, _: Runner) -> Modelling:

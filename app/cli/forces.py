@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.console import Output, TextTable, workers
-from app.cli.dump_options import add_dump_arguments, check_outputs, surveys_from
+from app.cli.destinations import check_destinations
+from app.cli.dump_options import add_dump_arguments, files_of, surveys_from
 from app.roses.estimation.wording import finding, newtons_sentence, scores_table, variants_table
 from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.newtons import mean_forces, metres_in_unit, write_estimate
@@ -57,7 +58,8 @@ def run(arguments: argparse.Namespace) -> Output:
         if len(surveys) > 1:
             raise InputError(f"--test takes one run, and this is {len(surveys)}. Name one run's folder or files.")
         surveys += surveys_from(arguments, arguments.train or ())
-        check_outputs((arguments.out, arguments.save_estimator, arguments.study), surveys, arguments.estimator)
+        destinations = arguments.out, arguments.save_estimator, arguments.study
+        check_destinations(destinations, (*files_of(surveys), arguments.estimator))
         test, *training = read_each(surveys, runner)
         if stress:
             metres_in_unit(test, loading)

@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from app.cli.console import Output
+from app.cli.destinations import check_destinations
 from app.cli.study_options import add_study_arguments, modelling_from
 from app.cli.table_options import add_table_arguments, table_from
-from core.errors import InputError
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE, predict_table
 
@@ -21,9 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    if arguments.out.resolve() in (arguments.study.resolve(), arguments.table.resolve()):
-        raise InputError(f"--out would overwrite {arguments.out.name}, which is being read. Give it another name.")
     modelling = modelling_from(arguments)
+    check_destinations([arguments.out], (arguments.study, arguments.table, *arguments.append, *modelling.files))
     surrogates = modelling.require_surrogates()
     predicted = predict_table(surrogates, table_from(arguments, arguments.table))
     predicted.write(arguments.out)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from app.cli.console import Output, TextTable, progress_printer
-from app.cli.dump_options import add_dump_arguments, check_outputs, surveys_from
+from app.cli.destinations import check_destinations
+from app.cli.dump_options import add_dump_arguments, files_of, surveys_from
 from core.contacts.frames import Frame
 from core.contacts.measures import measure
 from core.contacts.reading.loading import RunReader, read_run
@@ -61,7 +62,7 @@ def run(arguments: argparse.Namespace) -> Output:
     settings = RoseSettings(arguments.quantity, statistic, arguments.bins, arguments.network, arguments.plane)  # type: ignore[arg-type]
     region, runner = _region(arguments.region), Runner(progress_printer())
     surveys = surveys_from(arguments, arguments.runs)
-    check_outputs((arguments.out, arguments.roses, arguments.study, arguments.report), surveys)
+    check_destinations((arguments.out, arguments.roses, arguments.study, arguments.report), files_of(surveys))
     rows: list[dict[str, Any]] = []
     roses: list[list[Any]] | None = [] if arguments.roses else None
     runs, text = [], []

@@ -19,9 +19,8 @@ def method_section(modelling: Modelling) -> list[Block]:
     benchmarks = [result.benchmark for result in map(modelling.result, modelling.targets) if result]
     repeats = ", ".join(dict.fromkeys(str(benchmark.repeats) for benchmark in benchmarks))
     tested = any(len(benchmark.test) for benchmark in benchmarks)
-    sources = modelling.table.sources if modelling.table else ()
     facts = [
-        *((source.name, f"SHA-256 {source.sha256}") for source in sources if source.sha256),
+        *((source.name, f"SHA-256 {source.sha256}") for source in modelling.sources if source.sha256),
         ("Seed", str(settings.seed)),
         ("Effort", settings.effort),
         ("Folds", str(settings.folds)),

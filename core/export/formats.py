@@ -18,8 +18,7 @@ def export_models(modelling: Modelling, path: Path) -> tuple[str, ...]:
         choices = ", ".join(f"{ending} ({name})" for ending, name in FORMATS.items())
         raise InputError(f"Grainfit cannot export to '{path.name}'. End the name in one of: {choices}.")
     surrogates = modelling.require_surrogates()
-    sources = modelling.table.sources if modelling.table else ()
-    if any(source.path and Path(source.path).resolve() == path.resolve() for source in sources):
+    if path.resolve() in map(Path.resolve, modelling.files):
         raise InputError(f"{path.name} holds the study's data, and the export would replace it. Choose another name.")
     with replacing(path) as file:
         if suffix == ".xlsx":

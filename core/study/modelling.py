@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from core.arrays import Floats, Ints
 from core.benchmark.results import Benchmark, FinalModel, LearningCurve
@@ -17,7 +18,7 @@ from core.study.codec import fingerprint
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
-from core.tables.table import Table
+from core.tables.table import Source, Table
 from core.wording import quoted
 
 
@@ -100,6 +101,15 @@ class Modelling:
     @property
     def targets(self) -> tuple[str, ...]:
         return self.choices.targets
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self.table.sources if self.table else ()
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that the table was read from."""
+        return [Path(source.path) for source in self.sources if source.path]
 
     def dataset(self, target: str) -> Dataset:
         if self.table is None:

@@ -89,7 +89,7 @@ def _summary(modelling: Modelling, results: Results, live: bool, notes: tuple[st
             "such a combination. For that and for intervals, use Grainfit or the Python export.",
         ]
     yield from (["No formulae", note] for note in notes)
-    for source in modelling.table.sources if modelling.table else ():
+    for source in modelling.sources:
         yield from (["Data", source.name], ["SHA-256", source.sha256])
     yield ["Seed", modelling.settings.seed]
 

@@ -8,6 +8,7 @@ from app.cli.dispatch import dispatch
 from core.study.file import save_study
 from core.study.screening import Screening
 from core.study.study import Study
+from core.tables.reading.files import file_sources
 from tests.core.prediction.beds import beds, packing, time
 
 ROWS = "batch;<b>μ</b>;=binder;D50 (mm)\n007;0,5; Wet;3\n=1+1;0,2;dry;9\n"
@@ -58,6 +59,15 @@ def test_models_that_are_out_of_date_are_refused_and_not_replaced_by_others(pred
     assert "out of date" in predict(ROWS, study=Study(changed, Screening(trials=beds())), status=2)
 
 
+def test_appended_rows_and_the_studys_data_are_not_overwritten(predict, tmp_path):
+    data = tmp_path / "data.csv"
+    data.write_text(ROWS, encoding="utf-8")
+    from_file = replace(beds(), table=replace(beds().table, sources=tuple(file_sources([data]))))
+    assert "would replace" in predict(ROWS, study=Study(from_file), out="data.csv", status=2)
+    assert "would replace" in predict(ROWS, "--append", str(data), out="data.csv", status=2)
+    assert data.read_text(encoding="utf-8") == ROWS
+
+
 def test_the_rows_are_not_overwritten(predict, tmp_path):
-    assert "would overwrite" in predict(ROWS, out="rows.csv", status=2)
+    assert "would replace" in predict(ROWS, out="rows.csv", status=2)
     assert (tmp_path / "rows.csv").read_text(encoding="utf-8") == ROWS
