@@ -8,13 +8,13 @@ from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
 from app.failures import explain
 from app.shell.preferences import set_recent
 from app.shell.recovery import RecoveryCopy, abandoned_copies
 from app.shell.routing import STUDIES
 from app.shell.session import Origin, Session
+from app.widgets.controls import finish_typing
 from app.widgets.dialogs import ask, ask_save, tell
 from app.widgets.messages import Messages
 from core.errors import InputError
@@ -82,7 +82,7 @@ class StudyFiles(QObject):
 
     def may_discard(self) -> bool:
         """Whether the open study may go, after offering to save it."""
-        _finish_typing()
+        finish_typing()
         if not self._session.modified:
             return True
         text = "A calculation is still running, and will be stopped." if self._session.jobs.busy else ""
@@ -138,7 +138,7 @@ class StudyFiles(QObject):
         self._session.load(study, origin, saved)
 
     def _write(self, path: Path) -> bool:
-        _finish_typing()
+        finish_typing()
         study = self._session.study
         try:
             self._wait_for(save_study, study, path)
@@ -192,12 +192,8 @@ class StudyFiles(QObject):
 
 def _read(path: Path) -> Study:
     study = open_study(path)
-    # The pages ask for fingerprints, which are remembered. Worked out there, they would hold up the window.
+    # The pages ask for fingerprints and intervals, whose first working-out would hold up the window.
     fingerprint(study)
+    for surrogate in (each for modelling in study.modellings for each in modelling.surrogates):
+        surrogate.interval(surrogate.domain.typical[None])
     return study
-
-
-def _finish_typing() -> None:
-    """A field hands over its text only when it loses the focus."""
-    if isinstance(field := QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
-        field.clearFocus()

@@ -1,6 +1,7 @@
 """What a model does between the levels of a design, where there are no runs."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -55,6 +56,8 @@ def gap_widths(predictor: Predictor, domain: Domain) -> tuple[Floats, ...]:
     return tuple(widths(index, levels) if len(levels) else levels for index, levels in enumerate(domain.levels))
 
 
+# The window asks with every verdict that it shows.
+@lru_cache(maxsize=16)
 def wider_bound(surrogate: Surrogate) -> float | None:
     """The usual half-width of the interval between the levels, if their gaps make it markedly wider."""
     domain, intervals = surrogate.domain, surrogate.intervals
