@@ -114,7 +114,7 @@ def _surrogate(dataset: Dataset, rows: Ints, fitted: Fit, entry: Entry) -> Surro
         some = rows[sample_rows(len(rows))]
         values = predictor.form(predictor.encoder(dataset.x[some])), predictor.decoder.inverse(dataset.y[some])
         doubt = doubt.with_scatter(float(np.std(np.subtract(*map(doubt.warps.bent_target, values)))))
-    intervals = Intervals(entry.margin, _between_margin(entry), doubt, gap_widths(predictor, domain))
+    intervals = Intervals(entry.margin, _between_margin(entry), doubt, gap_widths(predictor, domain, doubt))
     return Surrogate(entry.model, dataset.inputs, dataset.target, predictor, intervals, domain)
 
 

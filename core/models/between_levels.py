@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.levels import few_levels
 from core.models.domain import Domain
 from core.models.forms import Form, RampedTrees, Trees
+from core.models.intervals import Doubt
 from core.models.predictor import Predictor
 from core.models.surrogate import Surrogate
 from core.tables.patterns import sample_rows
@@ -32,7 +33,7 @@ def without_steps(form: Form, x: Floats) -> Form:
     return RampedTrees(form, low, span)
 
 
-def gap_widths(predictor: Predictor, domain: Domain) -> tuple[Floats, ...]:
+def gap_widths(predictor: Predictor, domain: Domain, doubt: Doubt | None) -> tuple[Floats, ...]:
     """For each input, the half-width of a 90% interval for the response midway between each two of its levels.
 
     It covers the model's departure from a monotone cubic through its own values at the levels, and a bend that the
@@ -45,7 +46,9 @@ def gap_widths(predictor: Predictor, domain: Domain) -> tuple[Floats, ...]:
     def profiles(index: int, settings: Floats) -> Floats:
         x = np.repeat(rows, len(settings), axis=0)
         x[:, index] = np.tile(settings, len(rows))
-        return predictor.form(predictor.encoder(x)).reshape(len(rows), -1)
+        values = predictor.form(predictor.encoder(x)).reshape(len(rows), -1)
+        # A skewed response bends most where it is large, and that must not widen the intervals where it is small.
+        return doubt.warps.bent_target(values) if doubt else values
 
     def widths(index: int, levels: Floats) -> Floats:
         middles, at_levels = (levels[1:] + levels[:-1]) / 2, profiles(index, levels)

@@ -37,7 +37,10 @@ class Doubt:
 
     def __call__(self, features: Array, value: Array) -> Array:
         """In the units of `value`, the prediction there."""
-        deviation = in_chunks(self._deviation, features, len(self.points) // 2)
+        return self.unbent(in_chunks(self._deviation, features, len(self.points) // 2), value)
+
+    def unbent(self, deviation: Array, value: Array) -> Array:
+        """A deviation of the bent target, as it is near this prediction."""
         middle = self.warps.bent_target(value)
         return (self.warps.target(middle + deviation) - self.warps.target(middle - deviation)) / 2
 
@@ -51,7 +54,7 @@ class Intervals:
     """For points midway between a design's levels."""
     doubt: Doubt | None = None
     gap_widths: tuple[Array, ...] = field(default=(), compare=False)
-    """For each input, a further half-width midway between each two of its levels."""
+    """For each input, a further half-width midway between each two of its levels. Of the doubt's bent target."""
 
     def __call__(self, predictor: Predictor, domain: Domain, x: Array) -> tuple[Array, Array, Array]:
         x = np.asarray(x, dtype=float)
@@ -60,8 +63,14 @@ class Intervals:
         width = self.margin + (self.between_margin - self.margin) * domain.between_levels(x)
         # A model with no doubt of its own would be as sure outside the data as inside it.
         width *= self.doubt(features, value) if self.doubt else np.maximum(domain.remoteness(x), 1) ** 2
+        in_gaps = self._in_gaps(domain, x)
+        width = np.hypot(width, self.doubt.unbent(in_gaps, value) if self.doubt else in_gaps)
+        return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)
+
+    def _in_gaps(self, domain: Domain, x: Array) -> Array:
+        width = np.zeros(len(x))
         for values, levels, widths in zip(x.T, domain.levels, self.gap_widths, strict=False):
             if len(levels):
                 gap, across = np.divmod(np.nan_to_num(np.interp(values, levels, np.arange(len(levels)))), 1)
                 width = np.hypot(width, widths.take(gap.astype(int), mode="clip") * 4 * across * (1 - across))
-        return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)
+        return width

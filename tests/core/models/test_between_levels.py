@@ -69,3 +69,10 @@ def test_intervals_allow_for_the_bend_that_two_levels_cannot_show(model):
     _, low, high = surrogate.interval(asked)
     assert np.mean((low <= saturating(asked)) & (saturating(asked) <= high)) > 0.9
     assert np.ptp(surrogate.interval(x), axis=0).max() < 0.15
+
+
+def test_the_steep_end_of_a_skewed_response_does_not_widen_the_intervals_at_its_flat_end():
+    x = factorial(THREE, THREE, THREE)
+    y = np.exp(noisy(x, lambda x: 2 * x.sum(axis=1)))
+    predicted, low, high = quick_surrogate(make_dataset(x, y), "Gaussian process").interval(np.full((1, 3), 0.25))
+    assert low < np.exp(1.5) < high and high - low < predicted
