@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli.console import Output, workers
+from app.cli.destinations import check_suffix
 from app.report.document import write_report
 from app.report.logo import read_logo
-from core.errors import InputError
 from core.study.file import open_study
 from core.study.modelling_steps import finished, is_finished
 
@@ -22,8 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    if arguments.out.suffix.lower() != ".pdf":
-        raise InputError(f"The report is a PDF, so {arguments.out.name} will not do. End the name in .pdf.")
+    check_suffix("--out", arguments.out, ".pdf")
     study = open_study(arguments.study)
     given = {name: value for name in ("title", "author", "paper") if (value := getattr(arguments, name)) is not None}
     if arguments.logo:

@@ -1,31 +1,26 @@
 """The Force chains workspace."""
 
-import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from app.roses.load.page import JOB, LoadPage
 from app.shell.session import Session
 from app.widgets.page import Page
-from app.widgets.workspace import Step, Workspace
+from app.widgets.workspace import Step, Workspace, imported
 from core.study.forces import Forces
 
 LOAD, ROSES, COMPARE, CURVES, ESTIMATE, APPLY = range(6)
-
-
-def _lazily(module: str, name: str) -> Callable[[Session], Page]:
-    return lambda session: getattr(importlib.import_module(f"app.roses.{module}"), name)(session)
 
 
 class ForceChainWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         steps = [
             Step("Load", self._make_load_page),
-            Step("Roses", _lazily("viewing.rose_page", "RosePage")),
-            Step("Compare", _lazily("viewing.compare_page", "ComparePage")),
-            Step("Curves", _lazily("curves.page", "CurvesPage")),
-            Step("Estimate", _lazily("estimation.estimate_page", "EstimatePage")),
-            Step("Apply", _lazily("estimation.apply_page", "ApplyPage")),
+            Step("Roses", imported("app.roses.viewing.rose_page:RosePage")),
+            Step("Compare", imported("app.roses.viewing.compare_page:ComparePage")),
+            Step("Curves", imported("app.roses.curves.page:CurvesPage")),
+            Step("Estimate", imported("app.roses.estimation.estimate_page:EstimatePage")),
+            Step("Apply", imported("app.roses.estimation.apply_page:ApplyPage")),
         ]
         super().__init__(session, steps)
 

@@ -5,7 +5,18 @@ from typing import Any, Literal
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QSpinBox, QStyle, QStyleOptionComboBox, QStylePainter
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+)
 
 from app.widgets.text import literal, tooltip
 
@@ -29,6 +40,12 @@ def check_box(text: str, on_change: Callable[[bool], object], tip: str = "") -> 
     widget.setToolTip(tooltip(tip))
     widget.clicked.connect(lambda: on_change(widget.isChecked()))
     return widget
+
+
+def finish_typing() -> None:
+    """A field hands over its text only when it loses the focus, and a click on a button does not take that."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
+        field.clearFocus()
 
 
 class Choice(QComboBox):

@@ -137,7 +137,7 @@ class Card(QFrame):
 class Folded(QWidget):
     """Settings for experts, hidden until their title is clicked. Add more to `body`."""
 
-    def __init__(self, title: str = "Expert settings", *items: Item) -> None:
+    def __init__(self, title: str, *items: Item) -> None:
         super().__init__()
         self.toggle = QToolButton()
         self.toggle.setText(literal(title))

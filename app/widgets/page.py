@@ -1,6 +1,7 @@
 """What every page has: a headline, messages, jobs with progress, and a body that follows the study."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -87,6 +88,9 @@ class Page(QFrame):
         self.progress.addWidget(strip)
         self._show_first_strip()
         jobs.start(name, work, Job(done, show_failure, show_progress, cancelled, remove_strip))
+
+    def run_saving(self, name: str, path: Path, write: Work) -> None:
+        self.run(name, write, lambda _: self.session.notified.emit(f"Saved {path.name}"), "Saving…")
 
     @called_by_qt
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,5 +1,6 @@
 """A row of steps, each a page that is built when it is first shown, with Back and Next."""
 
+import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,11 @@ class Step:
     build: Callable[[Session], Page]
     next_text: str = "Next"
     numbered: bool = True
+
+
+def imported(name: str, *arguments: object) -> Callable[[Session], Page]:
+    """Builds the page `module:Class`, and imports it only then."""
+    return lambda session: pkgutil.resolve_name(name)(session, *arguments)
 
 
 class Workspace(QWidget):

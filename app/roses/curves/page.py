@@ -69,9 +69,4 @@ class CurvesPage(ContactsPage):
     def _save(self) -> None:
         if path := dialogs.ask_save(self, "Save table", "contacts.csv", "CSV (*.csv);;Excel (*.xlsx)"):
             headers, rows = self._rows()
-            self.run(
-                "contacts.table",
-                lambda _: write_table(path, headers, rows),
-                lambda _: self.session.notified.emit(f"Saved {path.name}"),
-                "Saving…",
-            )
+            self.run_saving("contacts.table", path, lambda _: write_table(path, headers, rows))

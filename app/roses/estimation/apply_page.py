@@ -23,7 +23,6 @@ from core.study.codec import fingerprint
 from core.study.estimator_file import open_estimator, save_estimator
 from core.study.file import SUFFIX
 from core.tables.cells import typed_number
-from core.workers.tasks import Runner
 
 APPLYING, FILING, EXPORTING = "forces.apply", "forces.file", "forces.export"
 SIDE_WIDTH = 290
@@ -100,11 +99,9 @@ class ApplyPage(ForcesPage):
     def export_forces(self) -> None:
         estimate, target, loading = self.forces.applied, self.forces.target_run, self._choices.loading
         if estimate and target and (path := dialogs.ask_save(self, "Export forces", "forces.csv", "CSV (*.csv)")):
-
-            def write(runner: Runner) -> None:
-                runner.call(write_estimate, path, estimate, target, loading)
-
-            self.run(EXPORTING, write, lambda _: self.session.notified.emit(f"Saved {path.name}"), "Writing forces…")
+            self.run_saving(
+                EXPORTING, path, lambda runner: runner.call(write_estimate, path, estimate, target, loading)
+            )
 
     def open_estimator(self) -> None:
         if path := dialogs.ask_open(self, "Open estimator", STUDIES):
@@ -116,11 +113,7 @@ class ApplyPage(ForcesPage):
             if path == self.session.path:
                 self.messages.set(FILING, f"{path.name} is the open study. Give the estimator a name of its own.")
                 return
-            self.run(
-                FILING,
-                lambda _: save_estimator(estimator, path),
-                lambda _: self.session.notified.emit(f"Saved {path.name}"),
-            )
+            self.run_saving(FILING, path, lambda _: save_estimator(estimator, path))
 
     @property
     def _choices(self) -> EstimationChoices:

@@ -192,12 +192,7 @@ class PredictTab(PastingTab):
         else:
             typed = predict_settings(self.surrogates, self._rows)
             write = partial(write_table, path, list(typed), list(zip(*typed.values(), strict=True)))
-        self.page.run(
-            "use.save",
-            lambda runner: runner.call(write),
-            lambda _: self.slot.session.notified.emit(f"Saved {path.name}"),
-            "Saving…",
-        )
+        self.page.run_saving("use.save", path, lambda runner: runner.call(write))
 
 
 def _typed_column(variable: Variable, cells: list[Any]) -> Column:
