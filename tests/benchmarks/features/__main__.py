@@ -1,4 +1,8 @@
-"""Times every feature on the command line and in the window, on a usual input and on one ten times as large."""
+"""Times every feature on the command line and in the window, on a usual input and on one ten times as large.
+
+A pause is the event loop's longest, in wall time and, in brackets, in the processor time of the window's thread, which
+holds on a busy machine. A row of several actions gives the worst. Each action is listed on standard error.
+"""
 
 import argparse
 import multiprocessing
@@ -11,7 +15,7 @@ from core.workers.process import SINGLE_THREADED
 from tests.benchmarks.features import force_chains, screening, start_up, surrogate
 from tests.benchmarks.features.results import Results, markdown
 from tests.benchmarks.features.terminal import Terminal
-from tests.benchmarks.features.user import take_tour
+from tests.benchmarks.features.tour import take_tour
 
 WORKSPACES = {"surrogate": surrogate, "screening": screening, "force-chains": force_chains}
 SIZES = {"usual": 1, "large": 10}

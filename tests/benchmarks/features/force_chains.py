@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from core.contacts.estimation.results import METHOD_NAMES
 from core.contacts.reading.loading import read_runs
 from tests.benchmarks.contacts.dumps import tiled_texts
+from tests.benchmarks.features.tour import finish
 from tests.benchmarks.features.user import MOVING_ON
 
 BIAXIAL = Path(__file__).parents[4] / "shared" / "data" / "biaxial"
@@ -36,8 +38,10 @@ def make_inputs(folder, scale):
 def on_the_command_line(terminal):
     terminal.run("Read two runs", "rose runs/train runs/test --out rose.csv --study runs.grainfit")
     training = "forces --train runs/train --test runs/test"
-    terminal.run("Train and test", f"{training} --save-estimator estimator.grainfit --study forces.grainfit")
-    terminal.run("The same, a network a bin", f"{training} --method per-bin")
+    terminal.run(
+        "Train and test force balance", f"{training} --save-estimator estimator.grainfit --study forces.grainfit"
+    )
+    terminal.run("Train and test a network a bin", f"{training} --method per-bin")
     terminal.run("Estimate a scan", "forces --estimator estimator.grainfit --test scan --out forces.csv")
     terminal.run("Report", "report forces.grainfit --out forces.pdf")
 
@@ -54,12 +58,15 @@ def in_the_window(user):
     user.view_tabs()
     _estimate(user)
     _apply(user)
-    user.finish()
+    finish(user)
 
 
 def _estimate(user):
     user.press(MOVING_ON, "Estimate")
-    user.press("Train and test", "Train and test")
+    user.pick(MOVING_ON, "Method", METHOD_NAMES["per-bin"])
+    user.press("Train and test a network a bin", "Train and test")
+    user.pick(MOVING_ON, "Method", METHOD_NAMES["equilibrium"])
+    user.press("Train and test force balance", "Train and test")
     user.view_tabs()
     user.open_tab(MOVING_ON, "Inputs")
     user.press("Study of inputs and data", "Run the study")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tests.benchmarks.features.tour import clean, finish
 from tests.benchmarks.features.user import MOVING_ON
 
 USUAL_RUNS = 50
@@ -72,7 +73,7 @@ def in_the_window(user):
     user.type("Design", "Runs", str(_run_count(user.folder)))
     user.press("Design", "Save run sheet", file="window sheet.xlsx")
     user.press("Load", "Load results", file="trials.csv")
-    user.clean()
+    clean(user)
     user.press("Effects", "Effects")
     user.view_tabs()
     user.press("Models of both responses, with swarm-tuned SVRs", "Model")
@@ -81,7 +82,7 @@ def in_the_window(user):
     user.press("Compare the kernels", "Compare the kernels")
     _optimise(user)
     _confirm(user)
-    user.finish()
+    finish(user)
     user.press(MOVING_ON, "Confirm")
     # The refit that follows takes as long as the first fit.
     user.press("Confirm runs", "Add to the data", until=lambda: True)

@@ -1,11 +1,13 @@
 """The Surrogate workspace and its commands, on a made-up table of mixer runs."""
 
+import threading
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QAbstractButton, QGraphicsView, QTableView
+from PySide6.QtWidgets import QGraphicsView, QTableView
 
+from tests.benchmarks.features.tour import clean, finish
 from tests.benchmarks.features.user import MOVING_ON
 
 USUAL_ROWS = 1000
@@ -54,14 +56,14 @@ def on_the_command_line(terminal):
 
 def in_the_window(user):
     user.choose("Load", "Open…", file="runs.csv")
-    user.clean()
+    clean(user)
     user.view_tabs()
     _exclude_a_row(user)
     user.choose("Exclude a row, undo", "Undo")
     user.press(MOVING_ON, "Models")
     _fit(user)
     _use(user)
-    user.finish()
+    finish(user)
     _cancel(user)
 
 
@@ -77,7 +79,8 @@ def _fit(user):
 
     user.press("Compare the models", "Cross-validate")
     user.press("Final model", "Evaluate", until=partial(reached, "final"))
-    user.do("SHAP, Sobol, learning curve")
+    user.do("SHAP and Sobol", until=partial(reached, "shapley"))
+    user.do("Learning curve")
     user.view_tabs()
 
 
@@ -103,9 +106,9 @@ def _use(user):
 
 def _cancel(user):
     user.press(MOVING_ON, "Surrogate")
-    user.press(MOVING_ON, "Clean")
+    clean(user)
     _exclude_a_row(user)
     user.press(None, "Cross-validate", until=lambda: True)
     user.wait(None, 1)
-    jobs, cancel = user.window.session.jobs, user.find(QAbstractButton, "Cancel")
-    user.do("Cancel", lambda: (cancel.click(), jobs.wait(10)))
+    (job,) = (thread for thread in threading.enumerate() if thread.name.endswith(".fit"))
+    user.press("Cancel", "Cancel", until=lambda: not job.is_alive())

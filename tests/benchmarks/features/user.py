@@ -3,7 +3,6 @@
 import math
 import sys
 import time
-from concurrent.futures import Future
 from functools import partial
 from unittest.mock import patch
 
@@ -14,37 +13,16 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessa
 
 from app.shell.preloading import PRELOADER
 from app.widgets.messages import Message
-from tests.benchmarks.features.launch import launch
 from tests.benchmarks.features.results import Timing
-from tests.benchmarks.features.stopwatch import watch
+from tests.benchmarks.features.stopwatch import QUIET_SECONDS, watch
 
-LAPTOP, SMALL = (1366, 700), (911, 480)
-READING_SECONDS = 3
-"""On the start page, while the workers start."""
+PATIENCE_SECONDS = 900
 DRAG_MOVES = 40
 MOVING_ON = "Other steps and tabs"
 
 
-def take_tour(tour, folder):
-    outcome = Future()
-
-    def begin(window):
-        try:
-            user = User(window, folder)
-            with user.answering_dialogs():
-                user.arrive()
-                tour(user)
-            outcome.set_result(user.timings)
-        except Exception as error:
-            outcome.set_exception(error)
-        window.session.jobs.drop_all()
-
-    launch(folder / "data", begin)
-    return outcome.result()
-
-
 class User:
-    """A method whose first argument is a feature does something, waits for the window, and notes the time."""
+    """A method whose first argument is a feature does something, and notes its time there, unless that is None."""
 
     def __init__(self, window, folder):
         self.window, self.folder, self.timings = window, folder, {}
@@ -69,9 +47,13 @@ class User:
         return self.window.session.jobs.busy or PRELOADER.busy or QThreadPool.globalInstance().activeThreadCount()
 
     def do(self, feature, action=lambda: None, until=None, file="", what=""):
-        """With no feature, the time is not kept. A feature that is timed several times keeps its worst."""
-        self._file = self.folder / file
-        timing = watch(action, (lambda: self.busy() and not until()) if until else self.busy)
+        """Waits for all work, or else `until` that is true. A feature that is timed several times keeps its worst."""
+        self._file, deadline = self.folder / file, time.monotonic() + PATIENCE_SECONDS
+        # After `until` the next measure starts at once, since the work goes on.
+        busy, quiet = (lambda: not until(), 0) if until else (self.busy, QUIET_SECONDS)
+        timing = watch(action, lambda: busy() and time.monotonic() < deadline, quiet)
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{feature} did not end.")
         errors = [each for each in self.window.findChildren(Message) if each.property("level") == "error"]
         if problems := [*self._questions, *(each.label.text() for each in errors if each.isVisible())]:
             raise RuntimeError(f"{feature}: the window said: {problems[0]}")
@@ -99,13 +81,13 @@ class User:
         self.do(feature, partial(QTest.keyClick, field, Qt.Key.Key_Return), what=name)
 
     def open_tab(self, feature, text):
-        bar, index = next((bar, index) for bar, index in self._tabs() if bar.tabText(index).startswith(text))
+        bar, index = next((bar, index) for bar, index in self.tabs() if bar.tabText(index).startswith(text))
         self.do(feature, partial(bar.setCurrentIndex, index), what=text)
 
     def view_tabs(self, feature=MOVING_ON):
         """Every tab in view, ending on those that were open."""
-        before = {bar: bar.currentIndex() for bar, _ in self._tabs()}
-        for bar, index in [*(tab for tab in self._tabs() if tab not in before.items()), *before.items()]:
+        before = {bar: bar.currentIndex() for bar, _ in self.tabs()}
+        for bar, index in [*(tab for tab in self.tabs() if tab not in before.items()), *before.items()]:
             self.do(feature, partial(bar.setCurrentIndex, index), what=bar.tabText(index))
 
     def drag(self, feature, widget, start, end):
@@ -124,49 +106,15 @@ class User:
 
     def wait(self, feature, seconds):
         """Only the pauses count."""
-        end = time.perf_counter() + seconds
-        self._note(feature, watch(lambda: None, lambda: time.perf_counter() < end)._replace(seconds=0), "wait")
+        end = time.monotonic() + seconds
+        self._note(feature, watch(lambda: None, lambda: time.monotonic() < end)._replace(seconds=0), "wait")
 
     def find(self, kind, name=""):
         """A widget that can be used now, in a dialog if one is open."""
         widgets = (QApplication.activeModalWidget() or self.window).findChildren(kind)
         return _named([each for each in widgets if each.isVisible() and each.isEnabled()], name)
 
-    def arrive(self):
-        self.window.showNormal()
-        self.do("Start page", partial(self.window.resize, *LAPTOP))
-        self.wait("Start page", READING_SECONDS)
-
-    def clean(self):
-        """The step's tabs appear with its checks, and a slower search follows."""
-        self.press("Clean", "Clean", until=self._tabs)
-        self.do("Find unexpected rows")
-
-    def finish(self):
-        """What every workspace ends with."""
-        self.choose(MOVING_ON, "PDF report")
-        self.press("Report", "Save PDF", file="window.pdf")
-        assert (self.folder / "window.pdf").exists()
-        self.press(None, "Close")
-        for theme in ("Dark", "Light"):
-            self.choose("Switch theme", theme)
-        for size in (SMALL, LAPTOP):
-            self.do("Resize to compact and back", partial(self.window.resize, *size))
-        self.choose("Manual (F1)", "Manual")
-        self.window.manual.close()
-        self.choose("Save", "Save as", file="window.grainfit")
-        self._autosave()
-        self.choose("Save", "Save as", file="window.grainfit")
-        self.choose("Reopen", "Open…", file="window.grainfit")
-
-    def _autosave(self):
-        def unwritten():
-            return not any(self.folder.glob("data/*/[!.]*.grainfit"))
-
-        self.do(None, self.window.session.store)
-        self._note("Autosave", watch(self.window.files.autosave, unwritten), "")
-
-    def _tabs(self):
+    def tabs(self):
         bars = [bar for bar in self.window.findChildren(QTabBar) if bar.isVisible()]
         return [(bar, index) for bar in bars for index in range(bar.count()) if bar.isTabEnabled(index)]
 
