@@ -17,8 +17,8 @@ from core.tables.dataset import Dataset
 from core.workers.tasks import Runner
 
 BEST_SHARE, FEWEST_BEST = 0.1, 8
-WINNERS_CURSE = 1.3
-"""How much wider the margin is on the side of disappointment. `tests.benchmarks.screening` measures the coverage."""
+WINNERS_CURSE, UNPROVEN_SHARE = 1.3, 0.5
+"""The margin on the side of disappointment grows by this factor, and by this share of a gain on the best run."""
 REFEREE = "Gaussian process"
 CLEARLY_BETTER, FAR_BETTER = 1.5, 2.0
 SMALL_ERROR = 0.25
@@ -37,11 +37,15 @@ class Searched(Surrogate):
 
     sign: int
     least_margin: float
+    best_run: float
 
     def interval(self, x: Floats) -> tuple[Floats, Floats, Floats]:
         predicted, low, high = super().interval(x)
         below, above = np.maximum([predicted - low, high - predicted], self.least_margin)
-        below, above = (below, WINNERS_CURSE * above) if self.sign > 0 else (WINNERS_CURSE * below, above)
+        poor_side = above if self.sign > 0 else below
+        unproven = np.clip(self.sign * (self.best_run - predicted), 0, poor_side)
+        poor_side = WINNERS_CURSE * poor_side + UNPROVEN_SHARE * unproven
+        below, above = (below, poor_side) if self.sign > 0 else (poor_side, above)
         low, high = np.clip([predicted - below, predicted + above], *self.predictor.decoder.limits)
         return predicted, low, high
 
@@ -97,8 +101,9 @@ class Evidence:
 
     def _searched(self, surrogate: Surrogate) -> Searched:
         margin = float(np.quantile(np.abs(self._errors([surrogate.model])), COVERAGE))
+        best_run = float(self.y.min() if self.sign > 0 else self.y.max())
         parts = {field.name: getattr(surrogate, field.name) for field in fields(Surrogate)}
-        return Searched(**parts, sign=self.sign, least_margin=margin)
+        return Searched(**parts, sign=self.sign, least_margin=margin, best_run=best_run)
 
     def _errors(self, models: Sequence[str]) -> list[Floats]:
         """Each model's cross-validated errors, as (repeats, runs), on the runs that any of them rates best."""

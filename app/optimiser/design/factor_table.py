@@ -33,7 +33,7 @@ class FactorTable(DataTable):
     def show_factors(self, factors: tuple[FactorRow, ...]) -> None:
         self.factors = factors
         current = self.currentIndex()
-        place = max(current.row(), 0), max(current.column(), 0)
+        place = current.row(), current.column()
         cells = list(zip(*map(astuple, (*factors, FactorRow())), strict=True))
         columns = [Column(h, c, tip=tip, editable=True) for (h, tip), c in zip(HEADERS.items(), cells, strict=True)]
         names = cells[0]
@@ -41,7 +41,7 @@ class FactorTable(DataTable):
             "Factor", names, text=lambda row: names[row] if row < len(factors) else "Type a new factor", editable=True
         )
         self.set_columns(columns, lambda row, _: CellStyle("muted") if row == len(factors) else None)
-        if not self.currentIndex().isValid():
+        if min(place) >= 0 and not self.currentIndex().isValid():
             self.setCurrentIndex(self.source.index(min(place[0], len(factors)), place[1]))
 
     def remove_selected(self) -> None:

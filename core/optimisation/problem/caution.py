@@ -10,7 +10,7 @@ from core.models.intervals import Intervals
 from core.models.surrogate import Surrogate
 
 MARGINS = 0.5
-"""How much of the interval's margin is taken off a prediction: about a standard deviation. More clings to the runs."""
+"""How much of the interval's margin is taken off a prediction. With more, the proposals cling to the runs."""
 CREDIBLE_SHARE = 1 / 3
 """Near a physical limit, a promise counts up to this share of the way from the best run to the limit."""
 Z_90 = 1.645

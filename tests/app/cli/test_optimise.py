@@ -43,10 +43,11 @@ def test_the_optimum_comes_first_in_the_columns_and_with_the_numbers_of_predict(
         "\n".join(",".join(list(row)[:3]) for row in [rows[0], *map(dict.values, rows)])
     )
     again = command("predict", str(tmp_path / "settings.csv"), out="again.csv")[1]
+    assert float(rows[0]["efficiency low"]) < float(again[0]["efficiency low"])
     for proposal, plain in zip(rows, again, strict=True):
         assert list(proposal) == list(plain)
         # The interval of the response that was searched allows for the search.
-        assert float(proposal.pop("efficiency low")) < float(plain.pop("efficiency low"))
+        assert float(proposal.pop("efficiency low")) <= float(plain.pop("efficiency low")) + 1e-9
         assert float(proposal.pop("efficiency high")) >= float(plain.pop("efficiency high")) - 1e-9
         assert proposal == plain
 

@@ -13,7 +13,7 @@ from core.optimisation.request import Goal, Request
 from core.optimisation.runs import measured_runs
 from core.workers.tasks import Runner
 from tests.benchmarks.screening.example import verdict
-from tests.core.optimisation.invented import DESIGNS, KINDS, invent
+from tests.core.optimisation.invented import DESIGNS, KINDS, Trial, invent
 
 MODELS = ("Blend", "Gaussian process", "MLP", "Polynomial", "Linear regression", "SVR")
 SETTINGS = BenchmarkSettings(models=MODELS, effort="quick")
@@ -21,18 +21,26 @@ FIRST_SEED = 1000
 """Lower seeds were used to choose the widening."""
 
 
-def shares(trial):
-    dataset, runs = trial.dataset, measured_runs([trial.dataset])
+def modelled(trial):
+    dataset = trial.dataset
     benchmark = cross_validate(dataset, SETTINGS, Runner())
     model = finalise(dataset, SETTINGS, benchmark, benchmark.recommended, Runner()).surrogate
     evidence = Evidence(benchmark, dataset.y[benchmark.train], model, trial.goal.sign)
-    referees = list(filter(None, [evidence.referee(dataset, SETTINGS, Runner())]))
+    return model, evidence.searched(), list(filter(None, [evidence.referee(dataset, SETTINGS, Runner())]))
+
+
+def shares(trial, seed):
+    dataset, runs = trial.dataset, measured_runs([trial.dataset])
+    model, searched, referees = modelled(trial)
+    rival = Trial(dataset.x, "trend", np.random.default_rng([seed, 1]), name="other")
+    _, other, its_referees = modelled(rival)
+    both = measured_runs([dataset, rival.dataset]), Request((trial.goal, rival.goal)), referees + its_referees
+    compromise = find_optimum([searched, other], *both).proposals.x[0]
 
     def within(stating, setting):
         _, low, high = stating.interval(setting[None])
         return trial.share_within(setting, low, high)
 
-    searched = evidence.searched()
     cautious = find_optimum([searched], runs, Request((trial.goal,)), referees).proposals.x[0]
     bold = find_optimum([searched], runs, Request((trial.goal,), cautious=False)).proposals.x[0]
     match = Goal("y", "match", float(np.median(model.predict(dataset.x))))
@@ -40,13 +48,14 @@ def shares(trial):
         "the default optimum": within(searched, cautious),
         "the same, in the model's own interval": within(model, cautious),
         "the optimum without caution": within(searched, bold),
+        "a compromise with a second response": within(searched, compromise),
         "a calibrated setting": within(model, find_optimum([model], runs, Request((match,))).proposals.x[0]),
     }
 
 
 def measure(_):
     trials = list(itertools.product(DESIGNS, KINDS, range(3)))
-    found = [shares(invent(design, kind, seed)) for seed, (design, kind, _) in enumerate(trials, FIRST_SEED)]
+    found = [shares(invent(design, kind, seed), seed) for seed, (design, kind, _) in enumerate(trials, FIRST_SEED)]
     means = []
     for name in found[0]:
         values = np.array([each[name] for each in found])

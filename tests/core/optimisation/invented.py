@@ -8,6 +8,7 @@ from scipy.stats import qmc
 
 from core.experiments.design.orthogonal import orthogonal_array
 from core.optimisation.request import Goal
+from core.tables.dataset import Variable
 from tests.support import make_dataset
 
 ARRAYS = {"L9": [3] * 3, "L16": [4] * 4, "L27": [3] * 5, "L50": [5] * 7, "L125": [5] * 6}
@@ -20,11 +21,13 @@ NOISES = (0.03, 0.1, 0.3)
 
 
 class Trial:
-    def __init__(self, x, kind, random):
+    def __init__(self, x, kind, random, name="y"):
         self.kind, self._random, self.truth = kind, random, _response(kind, x.shape[1], random)
         self._noise = random.choice(NOISES) * self.truth(x).std()
-        self.goal = Goal("y", "minimise" if kind == "floor" else "maximise")
-        self.dataset = make_dataset(x, self.run(x), limits=LIMITS.get(kind, (-math.inf, math.inf)))
+        self.goal = Goal(name, "minimise" if kind == "floor" else "maximise")
+        self.dataset = make_dataset(
+            x, self.run(x), target=Variable(name, name), limits=LIMITS.get(kind, (-math.inf, math.inf))
+        )
 
     def run(self, x):
         true = self.truth(x)

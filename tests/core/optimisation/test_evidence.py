@@ -6,11 +6,12 @@ import pytest
 from core.benchmark.cross_validation import cross_validate
 from core.benchmark.final import finalise
 from core.benchmark.settings import BenchmarkSettings
-from core.optimisation.evidence import Evidence
+from core.optimisation.evidence import Evidence, Searched
 from core.optimisation.optimum import find_optimum
 from core.optimisation.request import Goal, Request
 from core.optimisation.runs import measured_runs
 from core.workers.tasks import Runner
+from tests.core.optimisation.exact import surrogate
 from tests.core.optimisation.invented import invent
 from tests.support import make_dataset
 
@@ -31,8 +32,8 @@ def compared():
 
 
 def evidence_on(model, dataset, benchmark, sign=1, settings=SETTINGS):
-    surrogate = finalise(dataset, settings, benchmark, model, Runner()).surrogate
-    return Evidence(benchmark, dataset.y[benchmark.train], surrogate, sign)
+    final = finalise(dataset, settings, benchmark, model, Runner())
+    return Evidence(benchmark, dataset.y[benchmark.train], final.surrogate, sign)
 
 
 def test_a_model_that_is_wrong_among_the_best_runs_is_followed_only_where_a_better_one_agrees(compared):
@@ -51,6 +52,15 @@ def test_a_model_that_knows_the_best_runs_needs_no_referee(compared):
     assert evidence.referee(compared[0], SETTINGS, Runner()) is None
     assert "rates lowest by only about 0.01" in evidence.reassurance()
     assert not evidence_on("Linear regression", *compared).reassurance()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_promise_beyond_the_best_run_widens_the_interval_on_its_poor_side_only(sign):
+    model = surrogate("y", f"{-sign} * x0", margin=0.1)
+    searched = Searched(**vars(model), sign=sign, least_margin=1, best_run=-sign * 5)
+    _, *ends = searched.interval(np.array([[4, 0, 0], [5.5, 0, 0], [9, 0, 0]]))
+    poor, good = -sign * np.array(ends[::-sign])
+    assert poor == pytest.approx([2.7, 3.95, 7.2]) and good == pytest.approx([5, 6.5, 10])
 
 
 def test_nine_runs_in_ten_at_a_proposed_optimum_fall_in_its_interval():
