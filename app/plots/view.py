@@ -37,6 +37,7 @@ class ChartView(pg.GraphicsView):
         self.sheet: Sheet | None = None
         self.key_cursor = KeyCursor(self)
         self._focus_ring = False
+        self._size = QSizeF()
         super().__init__(background=THEME.colours.surface)
         self.highlighted = picking.NO_ROWS
         self._drags_x = drags_x
@@ -94,7 +95,9 @@ class ChartView(pg.GraphicsView):
         return QSize(420, 280)
 
     def resizeEvent(self, event: QEvent | None) -> None:
-        self._lay_out()
+        # Laying out shows or hides the scroll bar, which comes back here with the size unchanged.
+        if QSizeF(self.contentsRect().size()) != self._size:
+            self._lay_out()
 
     def showEvent(self, event: QEvent) -> None:
         self._lay_out()
@@ -165,7 +168,7 @@ class ChartView(pg.GraphicsView):
         if self.drawing is None or not self.isVisible():
             return
         theme = Theme(THEME.colours.surface, THEME.colours.text)
-        size = QSizeF(self.contentsRect().size())
+        size = self._size = QSizeF(self.contentsRect().size())
         if self.sheet is None:
             self.sheet = Sheet(self.drawing, theme, size)
             self.sheet.panel_made.connect(self._connect_panel)

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QTimer
-
 from app.plots.chart import Drawing
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice
 from app.widgets.page import Page
 from app.widgets.theme import THEME
+from app.widgets.turns import in_next_turn
 from core.contacts.run import Run
 from core.study.contacts import Contacts
 
@@ -33,7 +32,7 @@ class ContactsPage(Page):
         if view.drawing:
             view.show_chart(drawing)
         else:
-            QTimer.singleShot(0, self, lambda: view.show_chart(drawing))
+            in_next_turn(self, lambda: view.show_chart(drawing))
 
     def has_runs(self) -> bool:
         """Undo can take the last run away from under a page."""

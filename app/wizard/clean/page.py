@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -17,6 +17,7 @@ from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, Column
 from app.widgets.text import ElidedLabel, Label
+from app.widgets.turns import in_next_turn
 from app.wizard.clean.checks import FindingList, Ledger, Rule
 from app.wizard.clean.data_views import DataViews
 from app.wizard.clean.formulae import Formulae
@@ -203,7 +204,7 @@ class CleanPage(Page):
         self._fill_table(found, flags)
         if charts_later:
             # Filling the page and building its first charts in one go would be a visible pause.
-            QTimer.singleShot(0, self, self._draw_charts)
+            in_next_turn(self, self._draw_charts)
         else:
             self._draw_charts()
 

@@ -1,7 +1,6 @@
 """Step 5: how good the chosen model is, and what it has learnt."""
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from app.optimiser.entry import optimise_surrogate
@@ -9,6 +8,7 @@ from app.widgets.controls import button
 from app.widgets.layout import Tabs, clear, column, flow, panel, row
 from app.widgets.messages import Symbol
 from app.widgets.text import Label, tooltip
+from app.widgets.turns import in_next_turn
 from app.wizard.reloading import Reloader
 from app.wizard.results import captions
 from app.wizard.results.fitter import Fitter
@@ -85,7 +85,7 @@ class EvaluatePage(ResultsPage):
             self._draw_tab()
         else:
             # Building the page and its first charts in one go would be a visible pause.
-            QTimer.singleShot(0, self, self._draw_tab)
+            in_next_turn(self, self._draw_tab)
 
     def _waiting_headline(self) -> str:
         chosen = self.slot.modelling.chosen(self.pickers.target)
