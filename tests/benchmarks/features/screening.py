@@ -97,5 +97,6 @@ def _optimise(user):
 
 
 def _confirm(user):
-    user.press("Suggest runs", "Confirm")
+    user.press(MOVING_ON, "Confirm")
+    user.open_tab("Suggest runs", "Next runs")
     user.press("Confirm runs", "Load results", file="confirmed.csv")
