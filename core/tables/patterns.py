@@ -66,6 +66,11 @@ def is_stratified(values: Floats) -> bool:
     return count >= 12 and unevenness(values) < min(2.0 / count + 0.004, 0.45 / count**0.5)
 
 
+def is_latin(values: Floats) -> bool:
+    """One value in each of as many equal parts of the range, which a result hardly ever has."""
+    return unevenness(values) < 1.05 / max(1, len(present(values)) - 1)
+
+
 def is_spread_evenly(values: Floats) -> bool:
     return unevenness(values) < 1.95 / max(1, len(present(values))) ** 0.5
 

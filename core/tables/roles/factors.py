@@ -13,6 +13,7 @@ from core.tables.patterns import (
     holds_recipe,
     is_clustered,
     is_explained,
+    is_latin,
     is_recipe,
     is_regular,
     is_spread_evenly,
@@ -75,7 +76,7 @@ def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Col
         )
         by = [columns[h] for h in factors]
         # A rounded response also has few values, but they follow the factors, or are not balanced.
-        if not factors or header in regular:
+        if not factors or header in regular or _repeats_with(values, by):
             planned = True
         elif header in categories:
             planned = not after_response or is_balanced(values) or not is_explained(values, by)
@@ -83,7 +84,8 @@ def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Col
             planned = is_balanced(values) and not is_explained(values, by)
         else:
             complete = 2 * (row_labels(np.column_stack(by)).max() + 1) > len(values) and all(map(is_balanced, by))
-            planned = not complete or is_balanced(values) or not is_explained(values, by)
+            repeated = np.unique(present(values), return_counts=True)[1].min() > 1
+            planned = not complete or is_balanced(values) or (repeated and not is_explained(values, by))
         if planned:
             factors.append(header)
     if not any(header not in categories or is_balanced(columns[header]) for header in factors):
@@ -98,6 +100,13 @@ def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Col
     copied = any(header not in stepped and has_levels(columns[header]) for header in order)
     many = settings >= 8 and not copied and bool(regular or not drift(list(x.T)))
     return factors if (replicated or many) and all(explained(values, list(x.T)) > 0.5 for values in rest) else []
+
+
+def _repeats_with(values: Floats, factors: list[Floats]) -> bool:
+    """As in a hypercube whose runs were repeated: every setting has a value of its own in each column."""
+    labels = row_labels(values[:, None])
+    alike = [factor for factor in factors if (row_labels(factor[:, None]) == labels).all()]
+    return bool(labels.max() >= 7 and len(alike) > 1)
 
 
 def _sampled(columns: Mapping[str, Floats], candidates: list[str], stepped: list[str]) -> list[str]:
@@ -116,7 +125,10 @@ def _sampled(columns: Mapping[str, Floats], candidates: list[str], stepped: list
         if stratified and header not in stepped and not is_stratified(values):
             # Deleting the failed runs spoils a hypercube's evenness, in some columns more than in others.
             even = even and header != order[-1] and _helps(values, [columns[h] for h in factors], columns[order[-1]])
-        if not (even or header in stepped) or is_explained(values, [columns[h] for h in factors[-30:]]):
+        by = [columns[h] for h in factors[-30:]]
+        # In a short hypercube, a column may follow the others loosely by chance.
+        latin = bool(factors) and header != order[-1] and all(map(is_latin, [values, *by]))
+        if not (even or header in stepped) or (explained(values, by) > 0.65 if latin else is_explained(values, by)):
             break
         factors.append(header)
         continuous = [columns[h] for h in factors if h not in stepped]

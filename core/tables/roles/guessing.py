@@ -8,6 +8,7 @@ from core.errors import InputError
 from core.tables import names
 from core.tables.choices import Choices, Role
 from core.tables.derived import sources_of, with_derived
+from core.tables.patterns import is_explained
 from core.tables.roles.guess import Guess, sampled_columns
 from core.tables.roles.labels import set_aside, why_no_group
 from core.tables.roles.leaks import find_leaks
@@ -116,7 +117,8 @@ def _guess(
     if plan.certain_factors:
         results |= _beside_plan(table, kinds, rest, plan)
     else:
-        followers = [header for header in rest if header in plan.responses and header not in anchors]
+        by = [columns[header] for header in plan.factors]
+        followers = [h for h in rest if h in plan.responses and h not in anchors and is_explained(columns[h], by)]
         rest = {header: values for header, values in rest.items() if header not in followers}
         results |= guess_in_records(table, kinds, rest, anchors) | dict.fromkeys(followers, FOLLOWS)
     results |= {a: Guess("ignored", "A target is computed from it.") for a in anchors if a not in plan.factors}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.levels import has_levels, is_balanced
+from core.levels import has_levels, is_balanced, on_level
 from core.tables.cells import fold
 from core.tables.patterns import (
     is_explained,
@@ -19,6 +19,7 @@ from core.tables.patterns import (
     row_labels,
 )
 from core.tables.roles.factors import inferred_factors, planned_factors
+from core.tables.roles.independence import reconsidered, varied_in_turn
 from core.tables.table import Table
 
 RUN, STANDARD_ORDER = "Run", "Std order"
@@ -56,10 +57,10 @@ def find_plan(columns: Mapping[str, Floats], categories: Collection[str], measur
     # In a run sheet that is filled in part, the factors are the complete columns.
     candidates = [h for h, values in columns.items() if h not in measured and len(present(values)) >= 0.8 * fullest]
     stepped = [header for header in candidates if header in categories or has_levels(columns[header])]
-    factors = planned_factors(columns, candidates, stepped, categories)
-    if not factors and any(header in measured for header in list(columns)[: len(columns) // 2]):
-        factors = planned_factors(dict(reversed(list(columns.items()))), candidates[::-1], stepped[::-1], categories)
-        factors.reverse()
+    factors = _by_place(columns, candidates, stepped, categories, measured)
+    if in_turn := varied_in_turn(columns, candidates):
+        factors = [header for header in columns if header in in_turn or (header in factors and header in stepped)]
+    factors = reconsidered(columns, factors, candidates, [*stepped, *in_turn])
     numeric = {header: values for header, values in columns.items() if header not in categories}
     if not factors:
         factors = inferred_factors(numeric, measured)
@@ -67,13 +68,38 @@ def find_plan(columns: Mapping[str, Floats], categories: Collection[str], measur
     responses = _responses(columns, factors, categories, measured)
     by = [columns[header] for header in factors]
     # In a short table almost any column looks evenly spread.
-    marks = [is_stratified, is_regular, is_balanced, is_swept, *[is_spread_evenly] * (fullest >= ROWS_TO_SHOW_EVENNESS)]
-    marked = any(mark(values) for values in by for mark in marks)
+    marks = [is_stratified, is_regular, _has_balanced_levels, is_swept]
+    marks += [is_spread_evenly] * (fullest >= ROWS_TO_SHOW_EVENNESS)
+    marked = bool(in_turn) or any(mark(values) for values in by for mark in marks)
     if not marked and sum(h not in measured and not is_explained(columns[h], by) for h in responses) >= len(factors):
         return Plan()
-    complete = all(map(is_regular, by)) and 3 * (row_labels(np.column_stack(by)).max() + 1) > 2 * fullest
+    regular = bool(in_turn) or all(is_regular(values) or is_balanced(values) for values in by)
+    complete = regular and 3 * (row_labels(np.column_stack(by)).max() + 1) > 2 * fullest
     extras = [h for h in numeric if complete and h not in (*factors, *responses) and not is_free(columns[h], by)]
     return Plan(tuple(factors), tuple(responses), tuple(extras), inferred=not marked)
+
+
+def _has_balanced_levels(values: Floats) -> bool:
+    """Whatever runs were added between them."""
+    return is_balanced(values[on_level(values)])
+
+
+def _by_place(
+    columns: Mapping[str, Floats],
+    candidates: list[str],
+    stepped: list[str],
+    categories: Collection[str],
+    measured: Collection[str],
+) -> list[str]:
+    """The factors usually come first. A response at the start of the table says that they come last."""
+    order = list(columns)
+    steps = [1, -1] if any(header in measured for header in order[: len(order) // 2]) else [1]
+    found = []
+    for step in steps[::-1] if order and order[0] in measured else steps:
+        turned = {header: columns[header] for header in order[::step]}
+        found.append(planned_factors(turned, candidates[::step], stepped[::step], categories)[::step])
+    sure = {header for header in candidates if is_balanced(columns[header]) or is_stratified(columns[header])}
+    return max(found, key=lambda factors: (bool(factors), len(sure.intersection(factors))))
 
 
 def _responses(

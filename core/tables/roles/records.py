@@ -45,6 +45,8 @@ def guess_in_records(
     order = list(numeric) if inputs_first else list(numeric)[::-1]
     at = min(map(order.index, targets))
     before, after = order[:at], [header for header in order[at:] if header not in targets]
+    for header in _misnamed(numeric, before, guesses, numeric[order[at]]):
+        del guesses[header]
     # A target near the start may have inputs on both sides.
     if inputs_first:
         unmarked = {header: numeric[header] for header in after if header not in guesses}
@@ -101,6 +103,22 @@ def _causes(after: Mapping[str, Floats], inputs: list[Floats], target: Floats) -
     free = [header for header in likeliest if is_free(after[header], inputs)]
     unexplained = 1 - explained(target, inputs) if free else 0
     return [header for header in free if 1 - explained(target, [*inputs, after[header]]) < 0.9 * unexplained]
+
+
+def _misnamed(
+    columns: Mapping[str, Floats], before: list[str], guesses: Mapping[str, Guess], target: Floats
+) -> list[str]:
+    """Named like a result, as a throughput or a hardness may be, but it stands among the inputs and acts as one."""
+    inputs = [header for header in before if guesses.get(header, UNKNOWN).role == "input"]
+    x = [columns[header] for header in inputs[-MOST_COLUMNS_FOLLOWED:]]
+    return [
+        header
+        for at, header in enumerate(before[:-1])
+        if guesses.get(header) == NAMED
+        and {*before[max(0, at - 1) : at + 3]} <= {header, *inputs}
+        and explained(columns[header], x) < 0.5
+        and 1 - explained(target, [*x, columns[header]]) < 0.8 * (1 - explained(target, x))
+    ]
 
 
 def _followers(before: Mapping[str, Floats], guesses: Mapping[str, Guess]) -> list[str]:

@@ -48,21 +48,30 @@ _COMES_OUT = """
     *产品* *成品* *製品* *出口* *出料*
 """
 _SETTINGS = """
-    speed rpm temp temperature pressure frequency amplitude dose dosage setting gap age fric* rollfric* restitution
-    humidity inclination
-    *drehzahl* *geschwindigkeit* *temperatur* *druck *frequenz* *presskraft* *dosier* *reibung*
-    vitesse pression frequence frottement
-    velocidad* presion pressao frecuencia frequencia dosis
-    velocita pressione frequenza attrito
-    скорост* оборот* температур* давлени* частот* амплитуд* трени*
-    *转速* *速度* *回転数* *温度* *压力* *圧力* *频率* *周波数* *振幅* *摩擦*
+    speed rpm frequency amplitude dose dosage setting gap age fric* rollfric* restitution humidity inclination
+    *drehzahl* *geschwindigkeit* *frequenz* *presskraft* *dosier* *reibung*
+    vitesse frequence frottement
+    velocidad* frecuencia frequencia dosis
+    velocita frequenza attrito
+    скорост* оборот* частот* амплитуд* трени*
+    *转速* *速度* *回転数* *频率* *周波数* *振幅* *摩擦*
 """
-_READINGS = "amp amps current *strom courant corriente corrente ток *电流* *電流*"
+_READINGS = """
+    amp amps current temp temperature pressure
+    *strom *temperatur* *druck
+    courant pression
+    corriente presion pressao
+    corrente pressione
+    ток температур* давлени*
+    *电流* *電流* *温度* *压力* *圧力*
+"""
+"""As often measured as set."""
 _FLOW_TEST = re.compile(r"^flow$|\bhall flow|\bflow (?:time|function)")
 """With a unit such as t/h, a flow is a setting."""
 _PROPERTIES = re.compile(r"\byield (?:stress|strength|point)")
 """Of the material that goes in, whatever the words suggest."""
-_SETTING_UNITS = {"rpm", "1/min", "min-1", "Hz", "°C", "bar", "t/h", "kg/h", "g/h", "l/min", "L/min", "m3/h"}
+_SETTING_UNITS = {"rpm", "1/min", "min-1", "Hz", "t/h", "kg/h", "g/h", "l/min", "L/min", "m3/h"}
+_READING_UNITS = {"°C", "bar"}
 
 Sound = Literal["setting", "result", ""]
 
@@ -76,7 +85,7 @@ def sounds_like(name: str, unit: str) -> Sound:
     if _pattern(_RESULTS).search(text) or (_FLOW_TEST.search(text) and unit[:1] in ("", "s")):
         return "result"
     if _pattern(_COMES_OUT).search(text):
-        return "" if setting or _pattern(_READINGS).search(text) else "result"
+        return "" if setting or canonical(unit) in _READING_UNITS or _pattern(_READINGS).search(text) else "result"
     return "setting" if setting else ""
 
 

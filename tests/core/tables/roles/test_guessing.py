@@ -42,6 +42,11 @@ def test_another_response_is_never_an_input(plan, seed):
         assert roles_of(table, targets=[target]) == ((target,), ("a", "b", "c"))
 
 
+@pytest.mark.parametrize("name", ["packing/packing.csv", "screening/screening.csv", "screening/replicates.csv"])
+def test_no_example_is_asked_about(name):
+    assert not guess_choices(read_table(RESOURCES / "examples" / name)).doubts
+
+
 def test_the_examples():
     targets, inputs = roles_of(read_table(RESOURCES / "examples" / "packing" / "packing.csv"))
     assert (targets, len(inputs)) == (("packing fraction",), 5)
