@@ -105,7 +105,7 @@ def _how_far_pinned(optimum: Optimum) -> str:
     if loose and len(numeric) > 1:
         names = quoted(loose, 4) if len(loose) < 5 else counted(len(loose), "factor")
         sentences.append(f"{'It' if pinned else 'The match'} does not pin down {names}.")
-        sentences.append("If you know one of them, set it under Factor limits. Or match a second measurement too.")
+        sentences.append("Set any value that you know under Factor limits, or match a second measurement too.")
     return " ".join(sentences)
 
 
