@@ -11,6 +11,8 @@ from core.experiments.design.run_sheet import KINDS, find_kind, make_run_sheet, 
 from core.experiments.design.templates import VIBRATING_SCREEN
 from core.experiments.plan import DesignSettings
 from core.numbers import counted
+from core.tables.reading.files import read_table
+from core.tables.roles.plan import run_sheet_plan
 
 TEMPLATE = "vibrating-screen"
 
@@ -34,6 +36,8 @@ def run(arguments: argparse.Namespace) -> Output:
     path = Path(arguments.factors)
     if path.resolve() == arguments.out.resolve():
         raise InputError("The run sheet would replace the table of factors. Give --out another name.")
+    if _holds_results(arguments.out):
+        raise InputError(f"{arguments.out.name} is a run sheet with results in it. Give --out another name.")
     start, note = VIBRATING_SCREEN, ""
     if arguments.factors != TEMPLATE:
         factors, note = read_factors(path)
@@ -58,3 +62,12 @@ def run(arguments: argparse.Namespace) -> Output:
         "out": str(arguments.out),
     }
     return Output(data, [f"{sheet.title}: {counted(len(sheet.x), 'run')}, written to {arguments.out}.", *notes])
+
+
+def _holds_results(path: Path) -> bool:
+    """Then repeating the command would wipe out the trials."""
+    try:
+        table = read_table(path)
+    except InputError:
+        return False
+    return any(table.column(header).filled for header in run_sheet_plan(table).responses)

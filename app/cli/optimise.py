@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from app.cli.console import Output, TextTable
+from app.cli.destinations import check_destinations, check_suffix
 from app.cli.request_options import add_request_arguments, optimising_from, write_proposals
 from core.errors import InputError
 from core.numbers import counted
@@ -30,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
+    check_suffix("--report", arguments.report, ".pdf")
+    check_destinations([arguments.report], ())
     optimising = optimising_from(
         arguments, method=METHODS.get(arguments.method), cautious=False if arguments.bold else None
     )

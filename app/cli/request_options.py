@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
+from app.cli.destinations import check_destinations
 from core.errors import InputError
 from core.optimisation.request import Goal, Request, as_spelt
 from core.optimisation.results import Proposals
@@ -44,9 +45,8 @@ def add_request_arguments(parser: argparse.ArgumentParser) -> None:
 
 def optimising_from(arguments: argparse.Namespace, **changes: Any) -> Optimising:
     """The study with the options as its request. Without a goal among them, they add to the study's own request."""
-    if arguments.out.resolve() == arguments.study.resolve():
-        raise InputError("--out names the study itself. Give a .csv or .xlsx file.")
     study = open_study(arguments.study)
+    check_destinations([arguments.out], (arguments.study, *study.files))
     if arguments.workspace:
         study = replace(study, screening=replace(study.screening, prefer_surrogate=arguments.workspace == "surrogate"))
     optimising = Optimising(study)

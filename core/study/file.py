@@ -2,8 +2,10 @@
 
 import io
 import json
+import os
 import zipfile
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from core.atomic import replacing
 from core.errors import InputError
 from core.study.codec import decode, encode
 from core.study.study import Study
+from core.tables.table import Source
 from core.version import VERSION
 
 SUFFIX = ".grainfit"
@@ -47,7 +50,7 @@ def open_study(path: Path) -> Study:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
     try:
         with file, zipfile.ZipFile(file) as archive:
-            return _read(archive, path)
+            return _with_moved_files(_read(archive, path), path.resolve().parent)
     except InputError:
         raise
     except Exception as error:
@@ -75,6 +78,23 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Study:
         for member in members
     }
     return decode(_unpacked(archive, archive.getinfo(CONTENT)), arrays, Study)
+
+
+def _with_moved_files(study: Study, folder: Path) -> Study:
+    """A table that is no longer where it was read may have moved along with the study."""
+
+    def found(source: Source) -> Source:
+        # The study may come from another system, and this kind of path splits at either slash.
+        beside = folder / PureWindowsPath(source.path).name
+        # os.path answers False where Path would raise, as for another user's folder.
+        moved = source.path and os.path.isfile(beside) and not os.path.exists(source.path)  # noqa: PTH110, PTH113
+        return replace(source, path=str(beside)) if moved else source
+
+    surrogate, trials = (
+        replace(each, table=replace(each.table, sources=tuple(map(found, each.sources)))) if each.table else each
+        for each in study.modellings
+    )
+    return replace(study, surrogate=surrogate, screening=replace(study.screening, trials=trials))
 
 
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -1,6 +1,7 @@
 """Everything that one saved file holds."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -32,6 +33,11 @@ class Study:
     @property
     def modellings(self) -> tuple[Modelling, Modelling]:
         return self.surrogate, self.screening.trials
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that its tables were read from."""
+        return [path for modelling in self.modellings for path in modelling.files]
 
     def modelling(self, workspace: WorkspaceName | None = None) -> Modelling:
         """By default the Surrogate workspace's, unless only the Screening workspace was ever fitted."""

@@ -23,8 +23,8 @@ def write_table(path: Path, headers: Sequence[str], rows: Rows) -> None:
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
         write_workbook(path, {"Sheet1": (headers, rows)})
-    elif suffix in (".xls", ".ods"):
-        raise InputError(f"Grainfit cannot write {suffix} files. End the name in .xlsx or .csv.")
+    elif suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".pdf", ".grainfit"):
+        raise InputError(f"Grainfit cannot write a table as a {suffix} file. End the name in .xlsx or .csv.")
     else:
         text = delimited_text(headers, rows, "\t" if suffix == ".tsv" else ",")
         # Excel takes UTF-8 for the local code page unless there is a byte-order mark.

@@ -104,5 +104,9 @@ def test_bad_input_names_its_cause_and_writes_nothing(command, tmp_path, words, 
     assert cause in command("optimise", *words, status=2) and not (tmp_path / "out.csv").exists()
 
 
-def test_the_study_is_never_overwritten_by_the_table(command):
-    assert "names the study itself" in command("suggest", status=2, out="fit.grainfit")
+@pytest.mark.parametrize("name", ["optimise", "suggest"])
+def test_neither_the_study_nor_its_table_is_overwritten(command, modelling, tmp_path, name):
+    for path in (tmp_path / "fit.grainfit", modelling.files[0]):
+        before = path.read_bytes()
+        assert "would replace it" in command(name, "--minimise", "time", status=2, out=path)
+        assert path.read_bytes() == before

@@ -119,3 +119,19 @@ def test_calculators(command, tmp_path):
     answer = command("screen", "--history", tmp_path / "history.csv", "--feed", 20, 0, 4, "--columns", "time", "mass")
     assert (answer["value"], answer["unit"]) == (7, "s")
     assert "--aperture" in command("screen", "--sieves", tmp_path / "history.csv", status=2)
+
+
+def test_an_empty_sheet_is_replaced_but_one_with_results_is_not(command, factors, tmp_path):
+    path = tmp_path / "runs.csv"
+    for _ in range(2):
+        command("design", factors, "--responses", "dust", "--out", path)
+    path.write_text(filled := path.read_text().rstrip() + "4.5\n")
+    assert "results in it" in command("design", factors, "--out", path, status=2)
+    assert path.read_text() == filled
+
+
+@pytest.mark.parametrize("name", ["other.grainfit", "report.pdf", "macros.xlsm"])
+def test_a_table_never_replaces_a_file_of_another_kind(command, factors, tmp_path, name):
+    (path := tmp_path / name).write_bytes(b"\0precious")
+    assert "End the name in .xlsx or .csv" in command("design", factors, "--out", path, status=2)
+    assert path.read_bytes() == b"\0precious"

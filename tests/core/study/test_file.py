@@ -15,7 +15,9 @@ from core.errors import InputError
 from core.study import file
 from core.study.codec import fingerprint
 from core.study.file import open_study, save_study
+from core.study.modelling import Modelling
 from core.study.study import ReportOptions, Study
+from core.tables.reading.files import read_table
 
 OLD = Study(report=ReportOptions("Old <b>", logo=np.arange(200, dtype=np.uint8)))
 NEW = Study(report=ReportOptions("New"))
@@ -134,3 +136,13 @@ def test_a_kill_in_a_save_leaves_the_old_file_whole_and_a_later_save_tidies_up(s
     monkeypatch.setattr(atomic, "ABANDONED_AFTER_SECONDS", -1)
     save_study(OLD, saved)
     assert_untouched(saved)
+
+
+def test_a_table_that_moved_with_its_study_is_found(tmp_path):
+    (old := tmp_path / "old").mkdir()
+    (old / "runs.csv").write_text("a,y\n1,2\n3,4\n")
+    study = Study(surrogate=Modelling(read_table(old / "runs.csv")))
+    save_study(study, old / "runs.grainfit")
+    new = old.rename(tmp_path / "new")
+    moved = open_study(new / "runs.grainfit")
+    assert moved.files == [new.resolve() / "runs.csv"] and moved.surrogate.basis == study.surrogate.basis
