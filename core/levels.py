@@ -34,6 +34,12 @@ def few_levels(values: Floats) -> Floats:
     return levels if 2 <= len(levels) <= MOST_LEVELS else levels[:0]
 
 
+def is_counted(values: Floats) -> bool:
+    """A flag (0, 1), a count or a level's number (1, 2, 3): nothing lies between its values."""
+    levels = few_levels(values)
+    return bool(len(levels) and levels[0] in (0, 1) and (np.diff(levels) == 1).all() and np.isin(values, levels).all())
+
+
 def is_balanced(values: Floats) -> bool:
     """Every value occurs about as often as every other, and more than once."""
     counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]

@@ -64,12 +64,15 @@ def gap_widths(predictor: Predictor, domain: Domain, doubt: Doubt | None) -> tup
 def wider_bound(surrogate: Surrogate) -> float | None:
     """The usual half-width of the interval between the levels, if their gaps make it markedly wider."""
     domain, intervals = surrogate.domain, surrogate.intervals
-    if not any(map(len, domain.levels)):
+    # Nobody asks for half of a flag.
+    gaps = {at: levels for at, levels in enumerate(domain.levels) if len(levels) and levels.tolist() != [0, 1]}
+    if not gaps:
         return None
     x, random = domain.x[sample_rows(len(domain.x), ROWS_TO_VARY)], np.random.default_rng(0)
-    for values, levels in zip(x.T, domain.levels, strict=True):
-        if len(levels):
-            values[:] = random.uniform(levels[0], levels[-1], len(x))
+    for at, levels in gaps.items():
+        x[:, at] = random.uniform(levels[0], levels[-1], len(x))
     as_on_levels = replace(intervals, between_margin=intervals.margin, gap_widths=())
     wider, plain = (np.ptp(each(surrogate.predictor, domain, x), axis=0).mean() for each in (intervals, as_on_levels))
-    return float(wider / 2) if wider > MARKEDLY_WIDER * plain else None
+    # Two levels show no bend at all, so their score says nothing about the gap.
+    blind = any(len(levels) == 2 for levels in gaps.values())
+    return float(wider / 2) if blind or wider > MARKEDLY_WIDER * plain else None

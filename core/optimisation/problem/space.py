@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
+from core.levels import is_counted
 from core.models.surrogate import Surrogate
 from core.optimisation.problem.constraints import read_constraints
 from core.optimisation.request import Bound, Request
@@ -35,15 +36,18 @@ class Space:
         self.levels: dict[int, Floats] = {}
         for index, factor in enumerate(self.factors):
             bound = request.bound(factor.header)
+            seen = [surrogate.domain.x[:, index] for surrogate in surrogates]
             if factor.categories:
-                seen = [surrogate.domain.x[:, index] for surrogate in surrogates]
                 self.levels[index] = _categories(factor, bound, seen)
             elif bound.values:
                 self.levels[index] = _listed(factor, bound)
             else:
                 self.low[index], self.high[index] = _ends(factor, bound, self.low[index], self.high[index])
-                if bound.step is not None and self.low[index] < self.high[index]:
-                    self.levels[index] = _steps(factor, bound, bound.step, self.low[index], self.high[index])
+                ends = self.low[index], self.high[index]
+                counted = not factor.unit and is_counted(np.concatenate(seen)) and not np.mod(ends, 1).any()
+                step = 1.0 if bound.step is None and counted else bound.step
+                if step is not None and self.low[index] < self.high[index]:
+                    self.levels[index] = _steps(factor, bound, step, *ends)
         for index, levels in self.levels.items():
             self.low[index], self.high[index] = levels[0], levels[-1]
         self.span = self.high - self.low

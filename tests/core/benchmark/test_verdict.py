@@ -109,7 +109,7 @@ def test_a_blend_is_called_one_only_if_it_mixes_models():
 
 def test_cautions():
     benchmark, final = scored()
-    two_levels = known_model("x0 - 3 * x1", np.column_stack([X[:, 0], X[:, 1].round()]), "mm")
+    two_levels = known_model("x0 - 3 * x1", np.column_stack([X[:, 0], X[:, 1].round() + 1]), "mm")
     # The half-width 3 * 4t(1 - t) has a mean of 2 across the gap.
     intervals = Intervals(0.01, 0.01, gap_widths=(np.empty(0), np.array([3.0])))
     final = replace(final, surrogate=replace(two_levels, intervals=intervals))

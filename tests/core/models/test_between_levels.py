@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import RegularGridInterpolator
 
-from core.models.between_levels import without_steps
+from core.models.between_levels import wider_bound, without_steps
 from core.models.forms import Blend, RampedTrees
 from core.models.tree_import import from_lightgbm
 from tests.support import make_dataset, quick_surrogate
@@ -76,3 +76,11 @@ def test_the_steep_end_of_a_skewed_response_does_not_widen_the_intervals_at_its_
     y = np.exp(noisy(x, lambda x: 2 * x.sum(axis=1)))
     predicted, low, high = quick_surrogate(make_dataset(x, y), "Gaussian process").interval(np.full((1, 3), 0.25))
     assert low < np.exp(1.5) < high and high - low < predicted
+
+
+@pytest.mark.parametrize("model", ["Linear regression", "Gaussian process"])
+def test_two_levels_always_get_a_bound_for_their_gap_but_a_flag_gets_none(model):
+    x = np.repeat(factorial((10, 20), (10, 20), (10, 20)), 3, axis=0)
+    assert wider_bound(quick_surrogate(make_dataset(x, noisy(x, lambda x: x[:, 0] * x[:, 1], 5)), model)) > 5
+    x = np.column_stack([np.random.default_rng(0).random(30), np.arange(30) % 2])
+    assert wider_bound(quick_surrogate(make_dataset(x, noisy(x, lambda x: x.sum(axis=1))), model)) is None

@@ -90,3 +90,12 @@ def test_points_are_moved_onto_two_equalities_with_one_factor_on_steps():
 def test_impossible_bounds_are_explained(bound, cause):
     with pytest.raises(InputError, match=cause):
         Space(MODELS, Request(bounds=(bound,)), 300)
+
+
+def test_a_flag_and_a_count_move_in_whole_steps_unless_told_otherwise():
+    x = np.array([[a, b, c] for a in (1, 2, 3) for b in (0, 1) for c in (1, 2, 3, 4)], float)
+    models = [surrogate("y", "x0", x)]
+    with_unit, flag, count = map(set, Space(models, Request(), 300).settings(POINTS).T)
+    assert len(with_unit) > 50 and (flag, count) == ({0, 1}, {1, 2, 3, 4})
+    request = Request(bounds=(Bound("feed rate", step=0.5), Bound("c", 2, 3)))
+    assert [*map(set, Space(models, request, 300).settings(POINTS).T[1:])] == [{0, 0.5, 1}, {2, 3}]
