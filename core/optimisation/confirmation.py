@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.optimisation.request import Goal
 from core.optimisation.results import Proposals, forecast
-from core.tables.cells import fold
+from core.tables.cells import category_key
 from core.tables.matching import input_matrix
 from core.tables.table import Table
 from core.wording import quoted
@@ -102,7 +102,8 @@ def in_table(runs: Sequence[Confirmation], table: Table) -> list[bool]:
         rows = np.flatnonzero(free & (set(cells) <= set(table.headers)))
         for header, value in reversed(cells.items()):
             if len(rows) and isinstance(value, str):
-                rows = rows[[fold(table.column(header).text(row)) == fold(value) for row in rows.tolist()]]
+                texts = map(table.column(header).text, rows.tolist())
+                rows = rows[[category_key(text) == category_key(value) for text in texts]]
             elif len(rows):
                 rows = rows[np.isclose(table.column(header).numbers[rows], value, rtol=1e-12, atol=0)]
         free[rows[:1]] = False

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from core.tables.cells import fold
+from core.tables.cells import category_key
 from core.tables.dataset import Variable
 
 Aim = Literal["maximise", "minimise", "match", "watch"]
@@ -123,5 +123,5 @@ def guess_goal(response: Variable) -> Goal:
 
 def as_spelt(factor: Variable, words: Iterable[str]) -> tuple[str, ...]:
     """Typed categories as the table spells them. One that it does not have stays as typed."""
-    spelt = {fold(category): category for category in factor.categories}
-    return tuple(spelt.get(fold(word), word) for word in words)
+    spelt = {category_key(category): category for category in factor.categories}
+    return tuple(spelt.get(category_key(word), word) for word in words)

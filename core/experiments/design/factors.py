@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.experiments.plan import FactorRow
-from core.tables.cells import fold, typed_number
+from core.tables.cells import category_key, typed_number
 from core.tables.dataset import Variable
 from core.tables.units import split_header
 
@@ -72,7 +72,7 @@ def _listed(header: str, name: str, unit: str, words: list[str], low: float, hig
         raise InputError(f"'{name}' has {len(words):,} levels, and can have at most {MOST_LEVELS}.")
     values = np.sort([typed_number(word) for word in words])
     named = np.isnan(values).any()
-    if len(set(map(fold, words)) if named else set(values)) < len(words):
+    if len(set(map(category_key, words)) if named else set(values)) < len(words):
         raise InputError(f"'{name}' lists a level twice. Put a semicolon between levels.")
     if named and np.isfinite(values).sum() > len(words) / 2:
         raise InputError(f"The levels of '{name}' mix numbers and names. Correct them, or give each a name.")

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from core.errors import InputError
 from core.optimisation.confirmation import confirm, confirmations_in, in_table
-from core.optimisation.request import Goal
+from core.optimisation.request import Goal, as_spelt
 from core.optimisation.wording import confirmation_advice, confirmation_headline
+from core.tables.dataset import Variable
 from core.tables.making import make_table
 from tests.core.optimisation.exact import surrogate
 
@@ -63,3 +66,11 @@ def test_a_run_counts_as_in_the_data_only_while_a_row_of_its_own_is_there():
     runs = [confirm(MODELS, np.ones(3), np.array([efficiency, np.nan])) for efficiency in (90, 90, 91)]
     table = make_table("t", {"a [mm]": [1, 2], "feed rate": [1, 1], "c": [1, 1], "efficiency": [90, 91]})
     assert in_table(runs, table) == [True, False, False]
+
+
+def test_a_category_is_known_in_any_spelling_that_the_table_allows():
+    deck = Variable("deck", "deck", categories=("rubber", "steel"))
+    assert as_spelt(deck, ["Steel.", "wood"]) == ("steel", "wood")
+    run = confirm(MODELS, np.ones(3), np.array([90, np.nan]))
+    run = replace(run, expected=replace(run.expected, factors=(deck,), x=np.ones((1, 1))))
+    assert in_table([run], make_table("t", {"deck": ["rubber", "Steel."], "efficiency": [90, 90]})) == [True]

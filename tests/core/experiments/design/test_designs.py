@@ -188,6 +188,7 @@ def test_levels_are_read_however_they_are_separated(text):
         (FactorRow("a", "", "1", "2", "1;3"), "outside"),
         (FactorRow("a", levels="4"), "low and a high"),
         (FactorRow("a", levels="Steel; steel"), "twice"),
+        (FactorRow("a", levels="steel.; steel"), "twice"),
         (FactorRow("a", levels="1; 2; 3x"), "numbers and names"),
         (FactorRow("", "", "1", "2"), "needs a name"),
         (FactorRow("run", "", "1", "2"), "two columns"),
