@@ -43,7 +43,8 @@ def run(arguments: argparse.Namespace) -> Output:
             anova_table(effects),
             pair_table(effects, PAIRS_SHOWN),
         ):
-            text += [f"{part.title} of {effects.target.label}", TextTable(part.headers, part.texts)] * bool(part.rows)
+            if part.rows:
+                text += [f"{part.title} of {effects.target.label}", TextTable(part.headers, part.texts)]
     return Output({"targets": [_target(effects) for effects in results], "warnings": warnings}, text)
 
 

@@ -74,7 +74,7 @@ def _tile(optimum: Optimum, line: int, index: int) -> tuple[str, str]:
     """A calibrated value comes with its range, since its digits alone would look like precision."""
     factor, values = optimum.proposals.factors[index], optimum.proposals.x[:, index]
     ranged = optimum.is_calibration and not factor.categories and bool(values.min() < values.max())
-    extent = f" (matches: {significant(values.min())} to {significant(values.max())})" * ranged
+    extent = f" (matches: {significant(values.min())} to {significant(values.max())})" if ranged else ""
     return factor.label + extent, setting_text(factor, values[line])
 
 

@@ -35,10 +35,7 @@ class Proposals:
 
     def settings(self) -> dict[str, list[Any]]:
         """Each factor's values under its header, with categories by name."""
-        return {
-            factor.header: [factor.categories[int(code)] for code in values] if factor.categories else values.tolist()
-            for factor, values in zip(self.factors, self.x.T, strict=True)
-        }
+        return {factor.header: factor.cells(values) for factor, values in zip(self.factors, self.x.T, strict=True)}
 
     def prediction(self, line: int, response: int) -> Prediction:
         value, low, high = (float(values[line, response]) for values in (self.predicted, self.low, self.high))
@@ -110,7 +107,7 @@ class Optimum:
 
     def warnings(self, line: int) -> list[str]:
         outside = "These settings lie outside the data, so the prediction is a guess. Confirm it with a run."
-        return [outside] * bool(self.proposals.outside[line]) + list(self.notes)
+        return [outside, *self.notes] if self.proposals.outside[line] else list(self.notes)
 
     def name(self, line: int) -> str:
         if line < len(self.names):

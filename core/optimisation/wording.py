@@ -11,7 +11,7 @@ from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Optimum
 from core.prediction.point import Prediction
-from core.wording import quoted
+from core.wording import joined, quoted
 
 NEAR = 0.07
 PINNED, LOOSE = 0.4, 0.8
@@ -32,31 +32,32 @@ def request_facts(optimum: Optimum, request: Request) -> list[tuple[str, str]]:
     """All that was asked, as (name, text)."""
     facts = []
     for response, goal in zip(optimum.proposals.responses, optimum.goals, strict=True):
-        weight = f", with weight {goal.weight:g}" * (goal.weight != 1 and len(optimum.traded) > 1)
+        weight = f", with weight {goal.weight:g}" if goal.weight != 1 and len(optimum.traded) > 1 else ""
         facts.append((response.label, goal_text(goal) + weight))
     for bound in request.bounds:
         words = (("from", bound.low), ("up to", bound.high), ("in steps of", bound.step))
         parts = [f"{word} {number:g}" for word, number in words if number is not None]
-        only = bound.categories or [f"{value:g}" for value in bound.values]
-        facts.append((bound.factor, " ".join([*parts, f"only {'; '.join(only)}" * bool(only)]).strip()))
+        if only := bound.categories or [f"{value:g}" for value in bound.values]:
+            parts.append(f"only {'; '.join(only)}")
+        facts.append((bound.factor, " ".join(parts)))
     facts += [("Constraint", text) for text in request.constraints]
     judged = "the prediction less a margin for its uncertainty" if request.cautious else "the plain prediction"
-    judged = f", judging settings by {judged}" * (not optimum.is_calibration)
+    judged = "" if optimum.is_calibration else f", judging settings by {judged}"
     return [*facts, ("Search", f"{request.method.capitalize()}{judged}. Seed {request.seed}.")]
 
 
 def headline(optimum: Optimum, line: int = 0) -> str:
     proposals = optimum.proposals
     aimed = [index for index, goal in enumerate(optimum.goals) if goal.matters]
-    expected = _joined(
+    expected = joined(
         [f"{proposals.responses[i].name} {_expectation(proposals.prediction(line, i))}" for i in aimed[:4]]
     )
     if line:
         return f"{optimum.name(line)} should give {expected}."
     if optimum.is_calibration and len(optimum.others) > 1:
         wanted = [f"{proposals.responses[i].name} {optimum.goals[i].demand}" for i in aimed[:4]]
-        values = _joined([_expectation(proposals.prediction(0, index)) for index in aimed[:4]])
-        return f"Many settings match the measured {_joined(wanted)}. The one in their middle should give {values}."
+        values = joined([_expectation(proposals.prediction(0, index)) for index in aimed[:4]])
+        return f"Many settings match the measured {joined(wanted)}. The one in their middle should give {values}."
     return f"The recommended {'compromise' if len(optimum.traded) > 1 else 'settings'} should give {expected}."
 
 
@@ -70,7 +71,7 @@ def against_best_run(optimum: Optimum, line: int) -> str:
         return ""
     proposals, measured = optimum.proposals, optimum.runs.y[optimum.best_run]
     shown = optimum.traded or [index for index, goal in enumerate(optimum.goals) if goal.aim == "match"]
-    values = _joined([with_unit(measured[index], proposals.responses[index].unit, 4) for index in shown[:4]])
+    values = joined([with_unit(measured[index], proposals.responses[index].unit, 4) for index in shown[:4]])
     best = "closest" if optimum.is_calibration else "best"
     sentence = f"The {best} run so far, row {optimum.runs.rows[optimum.best_run] + 1}, gave {values}"
     if not optimum.best_run_allowed:
@@ -101,7 +102,7 @@ def _how_far_pinned(optimum: Optimum) -> str:
         if shares[index] < PINNED
     ]
     loose = [factor.name for index, factor in numeric if shares[index] > LOOSE]
-    sentences = [f"The match needs {_joined(pinned[:4])}."] if pinned else []
+    sentences = [f"The match needs {joined(pinned[:4])}."] if pinned else []
     if loose and len(numeric) > 1:
         names = quoted(loose, 4) if len(loose) < 5 else counted(len(loose), "factor")
         sentences.append(f"{'It' if pinned else 'The match'} does not pin down {names}.")
@@ -117,16 +118,16 @@ def confirmation_headline(run: Confirmation, at_chosen: bool = True, goals: Sequ
         off = "against" if np.isnan(error) else f"{error:.1%} off"
         results.append(f"{prediction.target.name} {measured} ({off} {prediction.texts()[0]})")
     missed = [response.name for response, off in zip(run.expected.responses, run.missed, strict=True) if off]
-    verdict = f"is outside the interval for {_joined(missed)}" if missed else _against_goals(run, goals)
-    return f"{'The run' if at_chosen else 'A run at other settings'} {verdict}: {_joined(results)}."
+    verdict = f"is outside the interval for {joined(missed)}" if missed else _against_goals(run, goals)
+    return f"{'The run' if at_chosen else 'A run at other settings'} {verdict}: {joined(results)}."
 
 
 def _against_goals(run: Confirmation, goals: Sequence[Goal]) -> str:
     unmet, measured = run.unmet(goals), run.as_row()
     if broken := [f"{goal.response} {goal.demand}" for goal in unmet if goal.response in measured]:
-        return f"is as predicted, but does not give {_joined(broken)}"
+        return f"is as predicted, but does not give {joined(broken)}"
     if unmet:
-        return f"is as predicted, but has no result for {_joined([goal.response for goal in unmet])}"
+        return f"is as predicted, but has no result for {joined([goal.response for goal in unmet])}"
     return "confirms its prediction"
 
 
@@ -154,7 +155,3 @@ def contest_finding(contest: Contest) -> str:
         f"{contest.label}, as the median of {SEEDS} seeds: grey wolf {texts[0]}, particle swarm {texts[1]}, so "
         f"{'they are level' if texts[0] == texts[1] else winner}. The automatic search reaches {texts[2]}."
     )
-
-
-def _joined(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -100,7 +100,8 @@ class Optimising:
         models = self.modelling.basis, [surrogate.model for surrogate in self.surrogates]
         if name == "contests":
             return fingerprint(models, replace(self.request, method="automatic", cautious=False))
-        return fingerprint(models, self.request, (self.screening.runs_wanted, self.purpose) * (name == "next_runs"))
+        wanted = (self.screening.runs_wanted, self.purpose) if name == "next_runs" else ()
+        return fingerprint(models, self.request, wanted)
 
     def is_current(self, name: ResultName) -> bool:
         return bool(self.surrogates) and self.screening.made_from.get(name) == self.basis(name)

@@ -12,7 +12,7 @@ from core.experiments.analysis.strays import runs_of_the_design
 from core.experiments.analysis.terms import Term, choose_terms, entangled, is_orthogonal
 from core.experiments.design.factors import settable
 from core.experiments.plan import EffectsSettings
-from core.numbers import and_unit, counted, with_unit
+from core.numbers import and_unit, counted, rounded, with_unit
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
@@ -113,7 +113,7 @@ def analyse_effects(table: Table, choices: Choices, target: str, settings: Effec
     terms = choose_terms(variables, x)
     fit = least_squares([term.at_runs for term in terms], y)
     means = [fit.constant + term.at_levels @ slopes for term, slopes in zip(terms, fit.coefficients, strict=True)]
-    order = sorted(range(len(terms)), key=lambda index: -float(f"{np.ptp(means[index]):.10g}"))
+    order = sorted(range(len(terms)), key=lambda index: -rounded(np.ptp(means[index]), 10))
     tested = [index for index in order if variables[index].header not in settings.pooled] or order[:1]
     anova = analyse_variance([terms[index] for index in tested], y)
     tests = dict(zip(tested, anova.factors, strict=True))

@@ -9,9 +9,11 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.experiments.plan import FactorRow
+from core.numbers import rounded
 from core.tables.cells import category_key, typed_number
 from core.tables.dataset import Variable
 from core.tables.units import split_header
+from core.wording import labelled
 
 MOST_FACTORS, MOST_LEVELS, DEFAULT_LEVELS = 60, 100, 3
 
@@ -43,7 +45,7 @@ def check_count(count: int) -> None:
 
 def _parse(row: FactorRow) -> Factor:
     name, unit = " ".join(row.name.split()), row.unit.strip()
-    header = f"{name} [{unit}]" if unit else name
+    header = labelled(name, unit)
     if not unit:
         name, unit = split_header(header)
     low, high = (_bound(name, side, text) for side, text in (("low", row.low), ("high", row.high)))
@@ -102,5 +104,5 @@ def _bound(name: str, side: str, text: str) -> float:
 def settable(shares: Floats, low: float, high: float, steps: int) -> Floats:
     """Values at these shares of the range, with no more decimals than keep so many steps well apart."""
     decimals = math.ceil(-math.log10((high - low) / steps)) + 2
-    inside = [float(f"{round(low + share * (high - low), decimals):.15g}") for share in shares.tolist()]
+    inside = [rounded(round(low + share * (high - low), decimals), 15) for share in shares.tolist()]
     return np.where(shares <= 0, low, np.where(shares >= 1, high, np.clip(inside, low, high))) + 0.0

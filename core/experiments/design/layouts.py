@@ -83,9 +83,11 @@ def fractional(factors: Sequence[Factor], runs: int | None, seed: int) -> Layout
     array = choose_columns((hadamard(size)[:, 1:] < 0).astype(int), [2] * count)
     assert array is not None
     numeral, meaning = RESOLUTIONS[resolution(2 * array - 1)]
-    ends_only = ("Only each factor's lowest and highest level are used.",) * any(len(f.levels) > 2 for f in factors)
+    notes = [meaning]
+    if any(len(factor.levels) > 2 for factor in factors):
+        notes.append("Only each factor's lowest and highest level are used.")
     title = f"Fractional factorial of resolution {numeral}"
-    return Layout(title, _at_levels(factors, -array), (meaning, *ends_only), sizes)
+    return Layout(title, _at_levels(factors, -array), tuple(notes), sizes)
 
 
 def central_composite(factors: Sequence[Factor], runs: int | None, seed: int) -> Layout:
@@ -122,8 +124,8 @@ def sobol(factors: Sequence[Factor], runs: int | None, seed: int) -> Layout:
 
     power = ((runs or 8 * len(factors)) - 1).bit_length()
     shares = qmc.Sobol(len(factors), rng=seed).random_base2(power)[:runs]
-    notes = (f"A Sobol design is most even with a power of two runs, such as {2**power}.",) * (len(shares) < 2**power)
-    return Layout("Sobol sequence", _filling(factors, shares), notes)
+    uneven = f"A Sobol design is most even with a power of two runs, such as {2**power}."
+    return Layout("Sobol sequence", _filling(factors, shares), (uneven,) if len(shares) < 2**power else ())
 
 
 def _size(runs: int | None, sizes: tuple[int, ...], default: int, design: str) -> int:

@@ -21,6 +21,7 @@ from core.tables.matching import input_matrix
 from core.tables.roles.plan import RUN, STANDARD_ORDER
 from core.tables.table import Table
 from core.tables.writing import write_table
+from core.wording import is_among
 
 MOST_LEVELS_LISTED = 10
 
@@ -81,13 +82,9 @@ def find_kind(text: str) -> tuple[Kind, int | None]:
     if array := re.fullmatch(r"[lL](\d{1,6})", text):
         return "orthogonal", int(array[1])
     for key, kind in KINDS.items():
-        if _letters(text) in map(_letters, (key, kind.name, *kind.aliases)):
+        if is_among(text, (key, kind.name, *kind.aliases)):
             return key, None
     raise InputError(f"'{text}' is not a kind of design. The kinds are {', '.join(KINDS)}.")
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).casefold()
 
 
 def make_run_sheet(settings: DesignSettings) -> RunSheet:
@@ -125,10 +122,7 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
 
 def sheet_cells(sheet: RunSheet) -> tuple[list[str], list[list[float | str | None]]]:
     """Headers and rows, with the responses left empty. The standard order divides them from the factors."""
-    columns = [
-        [factor.categories[int(index)] for index in column] if factor.categories else column.tolist()
-        for factor, column in zip(sheet.factors, sheet.x.T, strict=True)
-    ]
+    columns = map(Variable.cells, sheet.factors, sheet.x.T)
     rows = zip(range(1, len(sheet.x) + 1), *columns, sheet.standard_order.tolist(), strict=True)
     headers = [RUN, *(factor.header for factor in sheet.factors), STANDARD_ORDER, *sheet.responses]
     return headers, [[*row, *[None] * len(sheet.responses)] for row in rows]

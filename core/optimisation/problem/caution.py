@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.models.intervals import Intervals
 from core.models.surrogate import Surrogate
+from core.numbers import rounded
 
 MARGINS = 0.5
 """How much of the interval's margin is taken off a prediction. With more, the proposals cling to the runs."""
@@ -45,7 +46,7 @@ def typical_error(surrogate: Surrogate) -> float:
     """The standard deviation that goes with the model's usual interval, to two digits."""
     x = surrogate.domain.x
     _, low, high = surrogate.interval(x[:: 1 + len(x) // SAMPLED_RUNS])
-    return float(f"{max(np.median(high - low) / (2 * Z_90), 1e-3 * np.ptp(high), 1e-12):.2g}")
+    return rounded(max(np.median(high - low) / (2 * Z_90), 1e-3 * np.ptp(high), 1e-12), 2)
 
 
 def _steering(surrogate: Surrogate) -> Surrogate:
