@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from app.optimiser.optimise.charts import convergence_grid
-from app.optimiser.parts import ResultTable, padded
 from app.plots.chart import Grid
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import button
-from app.widgets.layout import Card, Tabs, column, panel, row
+from app.widgets.layout import Card, Tabs, column, padded, panel, row
+from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from app.wizard.models.model_list import EffortChoice, ModelList, ValidationSettings
 from app.wizard.results.charts import parity_chart, residual_chart
@@ -100,7 +100,7 @@ class ModelPage(ResultsPage):
         self.convergence.setVisible(comparison is not None)
         if comparison:
             self.kernels.show_result(kernels_table(comparison))
-            self.convergence.show_chart(convergence_grid(comparison, columns=2))
+            self.convergence.show_chart(convergence_grid(comparison))
 
     def _compare_kernels(self) -> None:
         trials, target = self.slot.modelling, self.pickers.target

@@ -77,12 +77,8 @@ class ModelledPage(Page):
 
     def save_table(self, title: str, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
         if path := ask_save(self, title, name, TABLES_TO_SAVE):
-            self.run(
-                "screening.save",
-                lambda _: write_table(path, list(columns), zip(*columns.values(), strict=True)),
-                lambda _: self.session.notified.emit(f"Saved {path.name}"),
-                "Saving…",
-            )
+            rows = zip(*columns.values(), strict=True)
+            self.run_saving("screening.save", path, lambda _: write_table(path, list(columns), rows))
 
     def _keep(self, optimising: Optimising, name: ResultName, result: Any) -> None:
         # The page may be out of view, and so may not have noticed that the request has moved on.

@@ -1,7 +1,6 @@
 """The Screening workspace's steps."""
 
-import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from app.optimiser.entry import CONFIRM, DESIGN, EFFECTS, MODEL, OPTIMISE, TRIALS
 from app.shell.session import Session
 from app.widgets.page import Page
-from app.widgets.workspace import Step, Workspace
+from app.widgets.workspace import Step, Workspace, imported
 from app.wizard.reloading import Reloader
 from app.wizard.slot import Slot
 from core.experiments.design.run_sheet import current_sheet
@@ -25,12 +24,12 @@ class ScreeningWorkspace(Workspace):
         slot = Slot(session, "screening")
         steps = [
             Step("Design", self._design_page),
-            Step("Trials", _imported("wizard.load.page:LoadPage", slot)),
-            Step("Clean", _imported("wizard.clean.page:CleanPage", slot)),
-            Step("Effects", _imported("optimiser.effects.page:EffectsPage")),
-            Step("Model", _imported("optimiser.model_page:ModelPage")),
-            Step("Optimise", _imported("optimiser.optimise.page:OptimisePage")),
-            Step("Confirm", _imported("optimiser.confirm.page:ConfirmPage")),
+            Step("Trials", imported("app.wizard.load.page:LoadPage", slot)),
+            Step("Clean", imported("app.wizard.clean.page:CleanPage", slot)),
+            Step("Effects", imported("app.optimiser.effects.page:EffectsPage")),
+            Step("Model", imported("app.optimiser.model_page:ModelPage")),
+            Step("Optimise", imported("app.optimiser.optimise.page:OptimisePage")),
+            Step("Confirm", imported("app.optimiser.confirm.page:ConfirmPage")),
         ]
         super().__init__(session, steps)
         self.reloader = Reloader(slot, self, TRIALS, MODEL)
@@ -92,8 +91,3 @@ class ScreeningWorkspace(Workspace):
         page = DesignPage(session)
         page.results_chosen.connect(self.open_paths)
         return page
-
-
-def _imported(name: str, *arguments: object) -> Callable[[Session], Page]:
-    """Pages are imported when they are first shown."""
-    return lambda session: pkgutil.resolve_name(f"app.{name}")(session, *arguments)

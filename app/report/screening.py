@@ -88,7 +88,7 @@ def _kernels(study: Study, target: str) -> list[Block]:
     return [
         Heading("GWO-SVR and PSO-SVR"),
         tabulated(kernels_table(comparison)),
-        Figure(convergence_grid(comparison, 2), "How the error falls as each swarm tunes the SVR."),
+        Figure(convergence_grid(comparison), "How the error falls as each swarm tunes the SVR."),
     ]
 
 

@@ -88,6 +88,12 @@ def panel(layout: QLayout) -> QWidget:
     return widget
 
 
+def padded(layout: QLayout) -> QWidget:
+    """The content of a tab."""
+    layout.setContentsMargins(0, 8, 0, 0)
+    return panel(layout)
+
+
 def clear(layout: QLayout) -> None:
     """Delete everything in a layout."""
     while item := layout.takeAt(0):

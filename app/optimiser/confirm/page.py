@@ -6,13 +6,13 @@ from typing import Any
 from app.optimiser.confirm.run_form import RunForm
 from app.optimiser.modelled_page import ModelledPage
 from app.optimiser.optimise.charts import confirmation_grid
-from app.optimiser.parts import ResultTable, padded
 from app.plots.view import ChartView
 from app.shell.routing import TABLES_TO_OPEN
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.dialogs import ask_open
-from app.widgets.layout import Tabs, column, flow, panel, row
+from app.widgets.layout import Tabs, column, flow, padded, panel, row
+from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from core.errors import InputError
 from core.experiments.next_runs import MOST_RUNS

@@ -11,7 +11,7 @@ from app.optimiser.design.calculators import CalculatorDialog
 from app.optimiser.design.factor_table import FactorTable
 from app.shell.routing import TABLES_TO_OPEN, TABLES_TO_SAVE
 from app.shell.session import Session
-from app.widgets.controls import Choice, WholeNumber, button
+from app.widgets.controls import Choice, WholeNumber, button, finish_typing
 from app.widgets.dialogs import ask_open, ask_open_many, ask_save
 from app.widgets.layout import Card, form, row
 from app.widgets.messages import Messages
@@ -128,7 +128,8 @@ class DesignPage(Page):
         # Beside the sheet, so that the list does not jump while a factor is half typed.
         self.messages.clear(JOB)
         self._show_sheet(None)
-        self.problems.set("sheet", text, "warning", *[("Reset runs", self._reset_runs)] * bool(self._design.runs))
+        actions = [("Reset runs", self._reset_runs)] if self._design.runs else []
+        self.problems.set("sheet", text, "warning", *actions)
 
     def _show_sheet(self, sheet: RunSheet | None) -> None:
         self.sizes.setVisible(bool(sheet and sheet.sizes))
@@ -170,13 +171,8 @@ class DesignPage(Page):
         names = tuple(name.strip() for name in self.responses.text().split(";") if name.strip())
         self._edit("Change responses", responses=names)
 
-    def _finish_typing(self) -> None:
-        """A click on a button leaves the focus, and so the typed text, where it was."""
-        if isinstance(field := self.focusWidget(), QLineEdit):
-            field.clearFocus()
-
     def _use_template(self) -> None:
-        self._finish_typing()
+        finish_typing()
         self._edit("Use template", factors=VIBRATING_SCREEN.factors, responses=VIBRATING_SCREEN.responses, runs=None)
 
     def _open_list(self) -> None:
@@ -188,15 +184,10 @@ class DesignPage(Page):
         self.messages.set("design.list", note, "info")
 
     def _save(self) -> None:
-        self._finish_typing()
+        finish_typing()
         design, sheet = self._design, self._sheet
         if path := ask_save(self, "Save the run sheet", "run sheet.xlsx", TABLES_TO_SAVE):
-            self.run(
-                "design.save",
-                lambda _: write_run_sheet(sheet or make_run_sheet(design), path),
-                lambda _: self.session.notified.emit(f"Saved {path.name}"),
-                "Saving…",
-            )
+            self.run_saving("design.save", path, lambda _: write_run_sheet(sheet or make_run_sheet(design), path))
 
     def _load_results(self) -> None:
         if paths := ask_open_many(self, "Load the filled-in run sheet", TABLES_TO_OPEN):
@@ -214,9 +205,7 @@ def _columns(sheet: RunSheet) -> list[Column]:
     return [
         Column("Run", np.arange(1, len(sheet.x) + 1)),
         *(
-            Column(factor.header, [factor.categories[int(index)] for index in values])
-            if factor.categories
-            else numbers(factor.header, values)
+            Column(factor.header, factor.cells(values)) if factor.categories else numbers(factor.header, values)
             for factor, values in zip(sheet.factors, sheet.x.T, strict=True)
         ),
     ]

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app.optimiser.effects.charts import contribution_chart, interaction_chart, main_effect_grid
-from app.optimiser.parts import ResultTable, padded
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice
-from app.widgets.layout import Item, Tabs, column, panel, row
+from app.widgets.layout import Item, Tabs, column, padded, panel, row
 from app.widgets.page import Page
 from app.widgets.table import Column
+from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from app.widgets.theme import THEME
 from core.experiments.analysis.effects import Effects, Interaction, analyse_effects, interaction

@@ -117,7 +117,7 @@ def contest_grid(contests: Sequence[Contest]) -> Grid:
     return Grid(tuple(charts), cell_height=150)
 
 
-def convergence_grid(comparison: KernelComparison, columns: int) -> Grid:
+def convergence_grid(comparison: KernelComparison) -> Grid:
     """For each kernel, how each swarm's tuning error falls."""
     lines: dict[str, list[Layer]] = {result.kernel: [] for result in comparison.results}
     for result in comparison.results:
@@ -125,7 +125,7 @@ def convergence_grid(comparison: KernelComparison, columns: int) -> Grid:
         lines[result.kernel].append(Line(steps, result.convergence, result.swarm.capitalize(), colour))
     axes = Axis("Iteration"), Axis("RMSE / spread")
     charts = tuple(Chart(*axes, tuple(layers), kernel.capitalize()) for kernel, layers in lines.items())
-    return Grid(charts, columns, cell_height=160)
+    return Grid(charts, 2, cell_height=160)
 
 
 def confirmation_grid(runs: Sequence[Confirmation], optimum: Optimum | None) -> Grid:

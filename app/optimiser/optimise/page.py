@@ -11,12 +11,12 @@ from app.optimiser.modelled_page import ModelledPage
 from app.optimiser.optimise.bounds import Bounds
 from app.optimiser.optimise.charts import contest_grid, default_axes, optimum_chart, plotted_variables
 from app.optimiser.optimise.goals import Goals
-from app.optimiser.parts import ResultTable, padded
 from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice, button, check_box
-from app.widgets.layout import Tabs, column, panel, row
+from app.widgets.layout import Tabs, column, padded, panel, row
 from app.widgets.overrides import called_by_qt
+from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from app.widgets.theme import THEME
 from app.wizard.use.profiler import Profiler
