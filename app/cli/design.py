@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli.console import Output
+from app.cli.destinations import check_destinations
 from core.errors import InputError
 from core.experiments.design.factor_list import read_factors
 from core.experiments.design.run_sheet import KINDS, find_kind, make_run_sheet, write_run_sheet
@@ -34,8 +35,7 @@ def run(arguments: argparse.Namespace) -> Output:
     if named_runs is not None and arguments.runs not in (None, named_runs):
         raise InputError(f"{arguments.kind} has {named_runs} runs, not {arguments.runs}. Leave out --runs.")
     path = Path(arguments.factors)
-    if path.resolve() == arguments.out.resolve():
-        raise InputError("The run sheet would replace the table of factors. Give --out another name.")
+    check_destinations([arguments.out], [path])
     if _holds_results(arguments.out):
         raise InputError(f"{arguments.out.name} is a run sheet with results in it. Give --out another name.")
     start, note = VIBRATING_SCREEN, ""

@@ -35,7 +35,7 @@ def add_request_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", type=Path, metavar="STUDY", help="a study with fitted models")
     parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write: .csv or .xlsx")
     for option, metavar, text in GOAL_OPTIONS:
-        american = [option.replace("ise", "ize")] * option.endswith("ise")
+        american = [option.replace("ise", "ize")] if option.endswith("ise") else []
         parser.add_argument(option, *american, action="extend", nargs="+", default=[], metavar=metavar, help=text)
     whose = "whose models to use if both have some (default: as in the window)"
     parser.add_argument("--workspace", choices=get_args(WorkspaceName), help=whose)

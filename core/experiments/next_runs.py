@@ -8,11 +8,11 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.models.between_levels import Z_90
 from core.models.forms import in_chunks, squared_distances
 from core.models.surrogate import Surrogate
 from core.optimisation.evidence import Referee
 from core.optimisation.optimum import best_alone, trade_off
-from core.optimisation.problem.caution import Z_90
 from core.optimisation.problem.costs import Problem
 from core.optimisation.problem.infeasible import why_infeasible
 from core.optimisation.problem.space import Space

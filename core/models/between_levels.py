@@ -15,7 +15,8 @@ from core.models.surrogate import Surrogate
 from core.tables.patterns import sample_rows
 
 ROWS_TO_VARY = 32
-NINE_IN_TEN = 1.645
+Z_90 = 1.645
+"""Half of a 90% interval, in standard deviations."""
 MARKEDLY_WIDER = 1.3
 # With two levels, a curve can pass mid-gap this far from the straight line, as a share of the step between them.
 UNSEEN_BEND = 0.6
@@ -54,7 +55,7 @@ def gap_widths(predictor: Predictor, domain: Domain, doubt: Doubt | None) -> tup
         middles, at_levels = (levels[1:] + levels[:-1]) / 2, profiles(index, levels)
         departure = profiles(index, middles) - PchipInterpolator(levels, at_levels, axis=1)(middles)
         bend = UNSEEN_BEND * np.sqrt(np.mean(np.diff(at_levels) ** 2)) / len(middles) ** 2
-        return np.hypot(NINE_IN_TEN * np.sqrt(np.mean(departure**2, axis=0)), bend)
+        return np.hypot(Z_90 * np.sqrt(np.mean(departure**2, axis=0)), bend)
 
     return tuple(widths(index, levels) if len(levels) else levels for index, levels in enumerate(domain.levels))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Floats
+from core.models.between_levels import Z_90
 from core.models.intervals import Intervals
 from core.models.surrogate import Surrogate
 from core.numbers import rounded
@@ -14,7 +15,6 @@ MARGINS = 0.5
 """How much of the interval's margin is taken off a prediction. With more, the proposals cling to the runs."""
 CREDIBLE_SHARE = 1 / 3
 """Near a physical limit, a promise counts up to this share of the way from the best run to the limit."""
-Z_90 = 1.645
 SAMPLED_RUNS = 300
 
 
