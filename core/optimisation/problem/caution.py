@@ -46,7 +46,7 @@ def typical_error(surrogate: Surrogate) -> float:
     """The standard deviation that goes with the model's usual interval, to two digits."""
     x = surrogate.domain.x
     _, low, high = surrogate.interval(x[:: 1 + len(x) // SAMPLED_RUNS])
-    return rounded(max(np.median(high - low) / (2 * Z_90), 1e-3 * np.ptp(high), 1e-12), 2)
+    return rounded(np.max([np.median(high - low) / (2 * Z_90), 1e-3 * np.ptp(high), 1e-12]), 2)
 
 
 def _steering(surrogate: Surrogate) -> Surrogate:
