@@ -11,6 +11,12 @@ _RUNS = {"run", "trial", "case", "test", "exp", "experiment", "sim", "simulation
 _RUNS |= {"versuch", "essai", "ensayo", "ensaio", "опыт", "试验号"}
 _COUNTED = _RUNS | {"row", "obs", "point", "serial"}
 _COUNTED |= {"rep", "replicate", "repeat", "block", "index", "order", "std", "standard", "random", "design", "data"}
+_COUNTED |= {"repetition", "replication", "wiederholung", "wdh", "répétition", "repetición", "réplica", "repetição"}
+_COUNTED |= {"ripetizione", "повтор", "повторность", "重复", "繰り返し"}
+_BOOKKEEPING = {"#", "no", "nr", "№", "centerpt", "pttype"}
+"""The last two mark the kind of point in a design from Minitab."""
+_ENDINGS = {"converged", "success", "successful", "succeeded", "failed", "crashed", "aborted", "completed", "valid"}
+_ENDINGS |= {"ok", "passed", "status", "konvergiert", "erfolgreich", "gültig", "收敛", "成功"}
 _MATERIAL = {"lot", "batch", "sample", "specimen", "chargennummer", "échantillon", "lote", "muestra"}
 _MATERIAL |= {"amostra", "lotto", "campione", "партия", "образец", "批号", "批次", "ロット"}
 _NUMBERING = {"no", "nr", "num", "number", "name", "n"}
@@ -44,9 +50,14 @@ def _nouns(name: str) -> list[str]:
 
 def names_identifier(name: str) -> bool:
     """As 'run order' does, and 'Carr index' does not."""
-    if name.strip(".").casefold() in ("#", "no", "nr", "№") or _LABELS & set(words_of(name)[-1:]):
+    if name.strip(".").casefold() in _BOOKKEEPING or _LABELS & set(words_of(name)[-1:]):
         return True
     return names_material(name) or set() < set(_nouns(name)) <= _COUNTED | _MATERIAL
+
+
+def names_ending(name: str) -> bool:
+    """How a run ended, as 'converged' or 'run status' does, and 'valve status' does not."""
+    return set() < set(words_of(name)) - _RUNS - {"is"} <= _ENDINGS
 
 
 def names_material(name: str) -> bool:

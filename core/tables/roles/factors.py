@@ -84,8 +84,9 @@ def _designed(columns: Mapping[str, Floats], stepped: list[str], categories: Col
             planned = is_balanced(values) and not is_explained(values, by)
         else:
             complete = 2 * (row_labels(np.column_stack(by)).max() + 1) > len(values) and all(map(is_balanced, by))
-            repeated = np.unique(present(values), return_counts=True)[1].min() > 1
-            planned = not complete or is_balanced(values) or (repeated and not is_explained(values, by))
+            # Two values may be a factor's, or a result's such as 'jammed', however evenly they split the runs.
+            flag = len(np.unique(present(values))) == 2
+            planned = not complete or (not is_explained(values, by) if flag else is_balanced(values))
         if planned:
             factors.append(header)
     if not any(header not in categories or is_balanced(columns[header]) for header in factors):

@@ -19,6 +19,7 @@ from core.tables.table import Kind, Table, find_column
 
 OTHER_RESPONSE = Guess("ignored", "It is another response, which is not known before a run.")
 STATISTIC = Guess("ignored", "It is another statistic of a target, such as its scatter.")
+ENDING = Guess("ignored", "It tells how a run ended, which is not known before it.")
 EXTRA = Guess("ignored", "The plan is complete without it, so it was probably measured.", doubtful=True)
 UNPLANNED = Guess("input", "It has no planned levels, so it may be a result.", doubtful=True)
 
@@ -110,6 +111,7 @@ def _guess(
     anchors = [sources[header][-1] if header in sources else header for header in targets]
     results = dict.fromkeys(named, OTHER_RESPONSE)
     results |= dict.fromkeys(_statistics(table, [h for h in columns if h not in plan.factors], anchors), STATISTIC)
+    results |= {header: ENDING for header in columns if header not in sheet.factors and names.names_ending(header)}
     for anchor in (anchor for anchor in anchors if anchor in columns and anchor not in categories):
         leaks = find_leaks(columns, anchor, plan.certain_factors, categories)
         results |= {header: Guess("ignored", reason, not plan.certain_factors) for header, reason in leaks.items()}

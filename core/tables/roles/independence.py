@@ -28,7 +28,7 @@ def varied_in_turn(columns: Mapping[str, Floats], candidates: list[str]) -> list
     moved = dict[str, Bools]()
     for header in candidates[:MOST_COLUMNS]:
         levels, counts = np.unique(present(columns[header]), return_counts=True)
-        if len(levels) > 1 and counts.max() >= max(3, len(columns[header]) / 4):
+        if len(levels) > 2 and counts.max() >= max(3, len(columns[header]) / 4):
             moved[header] = columns[header] != levels[counts.argmax()]
     factors = list[str]()
     for header in sorted(moved, key=lambda header: moved[header].sum()):

@@ -45,7 +45,7 @@ def guess_in_records(
     order = list(numeric) if inputs_first else list(numeric)[::-1]
     at = min(map(order.index, targets))
     before, after = order[:at], [header for header in order[at:] if header not in targets]
-    for header in _misnamed(numeric, before, guesses, numeric[order[at]]):
+    for header in _misnamed(table, numeric, before, guesses, numeric[order[at]]):
         del guesses[header]
     # A target near the start may have inputs on both sides.
     if inputs_first:
@@ -106,16 +106,20 @@ def _causes(after: Mapping[str, Floats], inputs: list[Floats], target: Floats) -
 
 
 def _misnamed(
-    columns: Mapping[str, Floats], before: list[str], guesses: Mapping[str, Guess], target: Floats
+    table: Table, columns: Mapping[str, Floats], before: list[str], guesses: Mapping[str, Guess], target: Floats
 ) -> list[str]:
-    """Named like a result, as a throughput or a hardness may be, but it stands among the inputs and acts as one."""
+    """Named like a result, as a throughput or a hardness is, but it acts as an input and has one's place or unit."""
     inputs = [header for header in before if guesses.get(header, UNKNOWN).role == "input"]
     x = [columns[header] for header in inputs[-MOST_COLUMNS_FOLLOWED:]]
+
+    def among_inputs(at: int) -> bool:
+        return {*before[max(0, at - 1) : at + 3]} <= {before[at], *inputs}
+
     return [
         header
-        for at, header in enumerate(before[:-1])
+        for at, header in enumerate(before)
         if guesses.get(header) == NAMED
-        and {*before[max(0, at - 1) : at + 3]} <= {header, *inputs}
+        and (sounds_like("", table.column(header).unit) or (among_inputs(at) and header != before[-1]))
         and explained(columns[header], x) < 0.5
         and 1 - explained(target, [*x, columns[header]]) < 0.8 * (1 - explained(target, x))
     ]

@@ -1,5 +1,7 @@
 """Factors wherever they stand. The tables are made up, so which columns were set is known."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -73,3 +75,29 @@ def test_a_throughput_that_was_set_is_an_input_and_a_pressure_that_was_measured_
     headers = ["moisture", "throughput [t/h]", "fill", "angle", "fines", "wall pressure [bar]"]
     table = make_table("", dict(zip(headers, [*x, *results_of(random, x)], strict=True)))
     assert guess_choices(table, ["fines"]).inputs == tuple(headers[:4])
+
+
+@pytest.mark.parametrize("header", ["Wiederholung", "重复", "Repetition no.", "PtType"])
+def test_a_repeat_number_is_no_input(header, seed):
+    a, b, repeat = np.array(list(itertools.product((20, 40, 80), (1, 2, 5), (1, 2, 3))), float).T
+    table = make_table("", {"a": a, "b": b, header: repeat, "p": noisy(np.random.default_rng(seed), a * b, 0.1)})
+    assert guess_choices(table).inputs == ("a", "b")
+
+
+def test_how_a_run_ended_is_no_input(seed):
+    random = np.random.default_rng(seed)
+    a, b = hypercube(random, 40, 2)
+    converged = (random.random(40) > 0.2) * 1.0
+    table = make_table("", {"a": a, "b": b, "converged": converged, "p": noisy(random, 9 + a + b, 0.1) * converged})
+    assert guess_choices(table, ["p"]).inputs == ("a", "b")
+
+
+def test_a_flag_or_count_beside_a_complete_design_is_no_input(seed):
+    random = np.random.default_rng(seed)
+    a, b = np.array(list(itertools.product((10, 15, 20, 30, 40), (1, 2, 3, 4, 5))), float).T
+    jammed, broken = (a / b < 6.1) * 1.0, random.poisson(a / 15) * 1.0
+    flow = noisy(random, a - b, 0.05) * (1 - jammed)
+    assert guess_choices(make_table("", {"a": a, "b": b, "jammed": jammed, "broken": broken, "p": flow})).inputs == (
+        "a",
+        "b",
+    )
