@@ -1,6 +1,8 @@
 """The open study, its undo history and its running jobs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +10,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from app.shell.jobs import Jobs
+from core.study.modelling import Modelling
 from core.study.study import Study
 from core.workers.pool import Pool
 
 UNDO_STEPS = 100
+Place = tuple[str, ...]
+"""The names of the fields that lead from a study to a value."""
 
 
 @dataclass(frozen=True)
@@ -85,22 +90,28 @@ class _Edit(QUndoCommand):
     def __init__(self, session: Session, description: str, parts: dict[str, Any]) -> None:
         super().__init__(description)
         self._session = session
-        self._other = {
-            name: {
-                field.name: getattr(part, field.name)
-                for field in fields(part)
-                if getattr(part, field.name) is not getattr(getattr(session.study, name), field.name)
-            }
-            for name, part in parts.items()
-        }
+        self._other = dict(_changes(session.study, replace(session.study, **parts)))
 
     def redo(self) -> None:
-        parts = {}
-        for name, values in self._other.items():
-            part = getattr(self._session.study, name)
-            self._other[name] = {field: getattr(part, field) for field in values}
-            parts[name] = replace(part, **values)
-        self._session.store(**parts)
+        study = self._session.study
+        for place, value in self._other.items():
+            self._other[place] = reduce(getattr, place, study)
+            study = _with(study, place, value)
+        self._session.store(**{part: getattr(study, part) for part, *_ in self._other})
 
     def undo(self) -> None:
         self.redo()
+
+
+def _changes(old: Any, new: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+    """The changed fields of the study's parts, and of any modelling that one of those holds."""
+    for name in (field.name for field in fields(new)):
+        before, after = getattr(old, name), getattr(new, name)
+        if not place or isinstance(after, Modelling):
+            yield from _changes(before, after, (*place, name))
+        elif after is not before:
+            yield (*place, name), after
+
+
+def _with(whole: Any, place: Place, value: Any) -> Any:
+    return replace(whole, **{place[0]: _with(getattr(whole, place[0]), place[1:], value)}) if place else value

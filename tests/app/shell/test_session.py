@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from app.widgets.page import Page
+from app.wizard.slot import Slot
 from core.errors import InputError
 
 
@@ -18,6 +19,17 @@ def test_undo_takes_back_an_edit_and_keeps_what_was_stored_since(session):
     assert (session.study.report.title, session.study.report.author) == ("", "Stored")
     session.history.redo()
     assert (session.study.report.title, session.study.report.author) == ("Edited", "Stored")
+
+
+@pytest.mark.parametrize("workspace", ["surrogate", "screening"])
+def test_undo_keeps_what_either_workspace_has_stored_since(session, workspace):
+    slot = Slot(session, workspace)
+    slot.edit_settings("Seed", seed=7)
+    slot.store(picked={"y": "Ridge"})
+    session.history.undo()
+    assert (slot.modelling.settings.seed, slot.modelling.picked) == (0, {"y": "Ridge"})
+    session.history.redo()
+    assert (slot.modelling.settings.seed, slot.modelling.picked) == (7, {"y": "Ridge"})
 
 
 @pytest.fixture
