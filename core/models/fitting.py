@@ -18,8 +18,8 @@ from core.models.model import Effort, Parameters, Sample, Settings, Trial
 from core.models.predictor import Predictor
 from core.models.preprocessing import Preprocessing, fit_decoder, fit_encoder
 from core.models.search import SEARCHES, Search
+from core.tables.cleaning.repeats import without_copies
 from core.tables.dataset import Dataset
-from core.tables.patterns import first_rows, row_labels
 
 BLEND_STEPS = 20
 
@@ -63,7 +63,7 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
     model = CATALOGUE[recipe.model]
     importlib.import_module(model.library)
     start = time.perf_counter()
-    used = _distinct_rows(dataset, rows)
+    used = without_copies(dataset, rows)
     preprocessing = (
         replace(recipe.preprocessing, scaling="none", pca_variance=None) if model.raw else recipe.preprocessing
     )
@@ -90,13 +90,6 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
         details=trial.details,
         seconds=time.perf_counter() - start,
     )
-
-
-def _distinct_rows(dataset: Dataset, rows: Ints) -> Ints:
-    """Positions in `rows`, without those that repeat an earlier one exactly: a copy is no new evidence."""
-    if len(np.unique(dataset.groups[rows])) == len(rows):
-        return np.arange(len(rows))
-    return first_rows(row_labels(np.column_stack([dataset.x[rows], dataset.y[rows]])))
 
 
 def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:

@@ -22,11 +22,18 @@ class Repeats:
     """The replicates' pooled standard deviation, with `freedom` degrees of freedom."""
 
 
+def without_copies(dataset: Dataset, rows: Ints) -> Ints:
+    """Positions in `rows`, without those that repeat an earlier one exactly: a copy is no new evidence."""
+    if len(np.unique(dataset.groups[rows])) == len(rows):
+        return np.arange(len(rows))
+    others = [] if dataset.other_values is None else [dataset.other_values[dataset.rows[rows]]]
+    return first_rows(row_labels(np.column_stack([row_labels(dataset.x[rows]), dataset.y[rows], *others])))
+
+
 def find_repeats(dataset: Dataset) -> Repeats:
     kept = ~dataset.excluded
     settings, y, rows = row_labels(dataset.x)[kept], dataset.y[kept], dataset.rows[kept]
-    others = [] if dataset.other_values is None else [dataset.other_values[rows]]
-    distinct = first_rows(row_labels(np.column_stack([settings, y, *others])))
+    distinct = without_copies(dataset, np.flatnonzero(kept))
     settings, y = settings[distinct], y[distinct]
     counts = np.bincount(settings)
     freedom = len(y) - int(np.count_nonzero(counts))
