@@ -56,7 +56,7 @@ def run_window(file: Path | None) -> int:
     qt = application(dark=None)
     collect_garbage_in_window_thread(qt)
     qt.styleHints().colorSchemeChanged.connect(lambda: follow_appearance())
-    with Pool() as pool:
+    with Pool(background=True) as pool:
         window = MainWindow(Session(pool))
         FaultHandler(window, window.files.autosave).install()
         window.show_as_last_time()

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from multiprocessing.connection import wait
 from typing import Any, Self
@@ -33,9 +34,12 @@ def core_count() -> int:
 
 
 class Pool:
-    def __init__(self, size: int | None = None, warm_modules: Sequence[str] = FITTING_MODULES) -> None:
+    def __init__(
+        self, size: int | None = None, warm_modules: Sequence[str] = FITTING_MODULES, background: bool = False
+    ) -> None:
+        """In the `background`, the processes give way to the window's thread."""
         self.size = size or core_count()
-        self._warm_modules = warm_modules
+        self._new_worker = partial(Worker, warm_modules, background)
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
@@ -51,7 +55,7 @@ class Pool:
         """Start the processes, which import the fitting libraries while they have nothing else to do."""
         with self._lock:
             while not self._closed and len(self._idle) + len(self._busy) < self.size:
-                self._idle.append(Worker(self._warm_modules))
+                self._idle.append(self._new_worker())
 
     def runner(self, on_progress: Callable[[Progress], None] | None = None) -> "PoolRunner":
         return PoolRunner(self, on_progress)
@@ -72,7 +76,7 @@ class Pool:
             if len(self._busy) >= self.size and not first_of_job:
                 return None
             self._idle = [worker for worker in self._idle if worker.process.is_alive()]
-            worker = self._idle.pop() if self._idle else Worker(self._warm_modules)
+            worker = self._idle.pop() if self._idle else self._new_worker()
             self._busy.add(worker)
             return worker
 

@@ -16,6 +16,7 @@ from core.workers.tasks import Outcome, Task, TaskFailed
 
 # One thread a process: the pool fills the cores, and sums come out the same on any number of them.
 SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+BACKGROUND_NICENESS = 5
 
 
 class Crashed(TaskFailed):
@@ -23,11 +24,11 @@ class Crashed(TaskFailed):
 
 
 class Worker:
-    def __init__(self, warm_modules: Sequence[str]) -> None:
+    def __init__(self, warm_modules: Sequence[str], background: bool) -> None:
         os.environ.update(SINGLE_THREADED)
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, tuple(warm_modules)), daemon=True)
+        self.process = context.Process(target=_serve, args=(theirs, tuple(warm_modules), background), daemon=True)
         self.process.start()
         theirs.close()
         self._common: tuple[Any, ...] | None = None
@@ -53,7 +54,10 @@ class Worker:
         self.connection.close()
 
 
-def _serve(connection: Any, warm_modules: Sequence[str]) -> None:
+def _serve(connection: Any, warm_modules: Sequence[str], background: bool) -> None:
+    # Windows has no `nice`, and favours the window in front by itself.
+    if background and hasattr(os, "nice"):
+        os.nice(BACKGROUND_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     warnings.simplefilter("ignore")

@@ -87,3 +87,10 @@ def test_a_busy_worker_exits_when_its_parent_is_killed():
         parent.kill()
         # The worker holds the pipe too, so it closes only when the worker is gone.
         assert parent.communicate(timeout=60)[0] == b""
+
+
+@pytest.mark.skipif(not hasattr(os, "nice"), reason="needs POSIX priorities")
+def test_only_a_background_pool_gives_way(bare_pool):
+    with Pool(1, warm_modules=(), background=True) as background:
+        assert background.runner().call(os.nice, 0) == min(os.nice(0) + 5, 19)
+    assert bare_pool.runner().call(os.nice, 0) == os.nice(0)
