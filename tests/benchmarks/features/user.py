@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessa
 from app.shell.preloading import PRELOADER
 from app.widgets.messages import Message
 from tests.benchmarks.features.results import Timing
-from tests.benchmarks.features.stopwatch import QUIET_SECONDS, watch
+from tests.benchmarks.features.stopwatch import DRAWING_SECONDS, QUIET_SECONDS, watch
 
 PATIENCE_SECONDS = 900
 DRAG_MOVES = 40
@@ -95,8 +95,10 @@ class User:
         QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
         shares = (math.sin(math.pi * move / (DRAG_MOVES + 1)) for move in range(1, DRAG_MOVES + 1))
         moves = [partial(QTest.mouseMove, widget, start + (end - start) * share) for share in shares]
-        seconds, *pauses, _ = zip(*(watch(move, self.busy, quiet=0) for move in moves), strict=True)
-        self._note(feature, Timing(sum(seconds), *map(max, pauses), frames=len(moves)), "drag")
+        timings = [watch(move, self.busy, quiet=0) for move in moves]
+        # A move that stays on the slider's notch draws nothing, and is no frame.
+        seconds, *pauses, _ = zip(*(each for each in timings if each.processor_pause > DRAWING_SECONDS), strict=True)
+        self._note(feature, Timing(sum(seconds), *map(max, pauses), frames=len(seconds)), "drag")
         self.do(MOVING_ON, partial(QTest.mouseRelease, widget, Qt.MouseButton.LeftButton, pos=start), what="let go")
 
     def slide(self, feature, name):
