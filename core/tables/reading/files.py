@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,14 +36,16 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
     parts, read = [], []
     for source in sources:
         data = source_bytes(source)
-        source = replace(source, sha256=hashlib.sha256(data).hexdigest())
-        if is_workbook(data):
-            grids, sheets = split_workbook(data, source.name, options)
-            source = replace(source, sheets=sheets)
-            parts += [table_of(grid, options) for grid in grids]
-        else:
-            parts.append(_read_text(data, source, options))
-        read.append(source)
+        # The digest takes a third as long as the parsing, and can have another core.
+        with ThreadPoolExecutor(1) as beside:
+            digest = beside.submit(hashlib.sha256, data)
+            if is_workbook(data):
+                grids, sheets = split_workbook(data, source.name, options)
+                source = replace(source, sheets=sheets)
+                parts += [table_of(grid, options) for grid in grids]
+            else:
+                parts.append(_read_text(data, source, options))
+        read.append(replace(source, sha256=digest.result().hexdigest()))
     table = appended(parts)
     sheets = tuple(dict.fromkeys(sheet for part in parts for sheet in part.detected.sheets))
     table = replace(table, sources=tuple(read), detected=replace(table.detected, sheets=sheets))

@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,9 @@ def best_seconds(*functions):
     """Taking turns, so that a busy machine slows all alike."""
     times = np.empty((REPEATS, len(functions)))
     for repeat, index in np.ndindex(times.shape):
-        start = time.process_time()
+        start = time.perf_counter()
         functions[index]()
-        times[repeat, index] = time.process_time() - start
+        times[repeat, index] = time.perf_counter() - start
     return times.min(axis=0)
 
 
@@ -45,6 +46,11 @@ def cases():
     yield "With a text identifier", plain.assign(run=[f"run-{n:x}" for n in range(ROWS)]), {}, {}
 
 
+def with_pandas(path, threads, options):
+    with pd.option_context("mode.max_threads", threads):
+        pd.read_csv(path, **options)
+
+
 def refuse(path):
     try:
         read_table(path)
@@ -54,13 +60,14 @@ def refuse(path):
 
 
 def main():
-    print("| 100,000 rows | Grainfit | pandas | Ratio |\n|---|---|---|---|")
+    print("| 100,000 rows | Grainfit | Over pandas | Over pandas on one thread |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         for name, frame, writing, reading in cases():
             frame.to_csv(path, index=False, **writing)
-            ours, theirs = best_seconds(lambda: read_table(path), lambda reading=reading: pd.read_csv(path, **reading))
-            print(f"| {name} | {1000 * ours:.0f} ms | {1000 * theirs:.0f} ms | {ours / theirs:.2f} |")
+            peers = (partial(with_pandas, path, threads, reading) for threads in (None, 1))
+            ours, usual, single = best_seconds(partial(read_table, path), *peers)
+            print(f"| {name} | {1000 * ours:.0f} ms | {ours / usual:.1f} | {ours / single:.1f} |")
         path.write_text("a,b,c,d,e\n" + "1.25,2.5,3.75,4.125,5.5\n" * 2_000_000)
         print(f"\nRefusing 2,000,000 rows takes {best_seconds(lambda: refuse(path))[0]:.2f} s.")
 
