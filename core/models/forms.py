@@ -141,16 +141,29 @@ class RampedTrees:
     low: Array
     span: Array
 
+    @cached_property
+    def _ramps(self) -> tuple[Array, Array]:
+        """A node for each distinct ramp, and each node's place among those. Many splits share a ramp."""
+        keys = np.column_stack([self.trees.feature, self.low, self.span])
+        _, nodes, places = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        return nodes, places.ravel()
+
+    @cached_property
+    def _layers(self) -> list[tuple[Array, Array, Array]]:
+        """At each depth the nodes' values, where among them the splits are, and those splits' ramps."""
+        values, ramps = self.trees.value, self._ramps[1]
+        return [(values[nodes], np.flatnonzero(split), ramps[nodes[split]]) for nodes, split in self.trees.layers]
+
     def _sum(self, x: Array) -> Array:
-        trees, columns = self.trees, np.ascontiguousarray(x.T)
-        total, shares = np.full(len(x), trees.offset), np.ones((len(trees.roots), len(x)))
-        for nodes, is_split in trees.layers:
-            total += trees.value[nodes] @ shares
-            splits, shares = nodes[is_split], shares[is_split]
-            right = (columns[trees.feature[splits]] - self.low[splits, None]) / self.span[splits, None]
-            np.clip(right, 0, 1, out=right)
-            right *= shares
-            shares = np.concatenate([shares - right, right])
+        nodes = self._ramps[0]
+        passed = ((x.T[self.trees.feature[nodes]] - self.low[nodes, None]) / self.span[nodes, None]).clip(0, 1)
+        total, shares = np.full(len(x), self.trees.offset), np.ones((len(self.trees.roots), len(x)))
+        for values, splits, ramps in self._layers:
+            total += values @ shares
+            shares = shares.take(np.concatenate([splits, splits]), axis=0)
+            left, right = shares[: len(splits)], shares[len(splits) :]
+            right *= passed.take(ramps, axis=0)
+            left -= right
         return total
 
     def __call__(self, x: Array) -> Array:

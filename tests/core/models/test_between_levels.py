@@ -27,10 +27,10 @@ def boosted(x, y):
 
 
 def test_ramped_trees_interpolate_their_own_values_at_the_levels():
-    levels = (0.1, 0.2, 0.7, 1.3), (-5, 0, 40), (0, 1)
+    levels = (0, 0.2, 0.7, 1.3), (-5, 0, 40), (0, 1)
     x, random = factorial(*levels), np.random.default_rng(0)
     trees = boosted(x, random.normal(size=len(x)))
-    asked = np.vstack([x, random.uniform([0, -9, -1], [2, 50, 2], (500, 3))])
+    asked = np.vstack([x, random.uniform([-1, -9, -1], [2, 50, 2], (500, 3))])
     expected = RegularGridInterpolator(levels, trees(x).reshape(4, 3, 2))(asked.clip(x.min(axis=0), x.max(axis=0)))
     assert without_steps(trees, x)(asked) == pytest.approx(expected, abs=1e-12)
 
