@@ -21,7 +21,7 @@ from core.prediction.surface import Surface, held_text, map_inputs, map_model, s
 from core.study.modelling import Modelling
 from core.workers.tasks import Runner
 
-SIDE_WIDTH = 290
+SIDE_WIDTH = 310
 
 
 class MapTab(Tab):

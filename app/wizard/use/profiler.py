@@ -24,7 +24,7 @@ from core.prediction.point import Point, data_range, point_of, pointed_at, stepp
 from core.prediction.profile import Limits, Profile, profile, reach, sweep_limits
 from core.tables.dataset import Variable
 
-SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 290, 108, 155
+SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 310, 108, 155
 KEY_STEPS = 8
 MOST_IN_TABLE_ORDER = 8
 """Of more inputs, the strongest come first."""
