@@ -1,5 +1,7 @@
 """Tables, datasets and fitted models for tests."""
 
+import itertools
+
 import numpy as np
 
 from core.benchmark.cross_validation import cross_validate
@@ -14,6 +16,10 @@ from core.workers.tasks import Runner
 
 def read_pasted(text, options=None):
     return read_sources([pasted_source(text)], options or ReadOptions())
+
+
+def full_factorial(*levels):
+    return np.array(list(itertools.product(*levels)), float)
 
 
 def make_dataset(x, y, **fields):

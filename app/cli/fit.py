@@ -113,7 +113,7 @@ def _data(result: TargetResult, evaluation: Evaluation) -> dict[str, Any]:
         "restored": final.restored and asdict(final.restored),
         "test_coverage": final.test_coverage,
         "noise_floor": benchmark.noise_floor,
-        "parts": [asdict(part) for part in final.parts if part.weight],
+        "parts": [asdict(part) for part in final.used_parts],
         "formula": formula_of(final) or None,
         "grade": verdict.grade,
         "verdict": verdict.headline,

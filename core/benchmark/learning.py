@@ -25,7 +25,7 @@ def learning_curve(
 ) -> LearningCurve:
     """The cross-validation's folds with part of their training rows. The last point is the leaderboard's own."""
     folds = split_rows(dataset, settings).repeats[0][: 5 if len(benchmark.train) < 5000 else 2]
-    parts = tuple(part for part in final.parts if part.weight)
+    parts = final.used_parts
     plan = Plan(dataset, replace(settings, models=(final.surrogate.model,)), len(folds[0].train))
     recipes = fixed_recipes(plan, parts)
     thinned = [row for share in SHARES if all(row := [_thinned(dataset, fold, share) for fold in folds])]

@@ -108,6 +108,11 @@ class FinalModel:
     """What the model reports about its fit, such as a convergence curve."""
     parts: tuple[Part, ...] = ()
 
+    @property
+    def used_parts(self) -> tuple[Part, ...]:
+        """Without a member that is kept only for its doubt."""
+        return tuple(part for part in self.parts if part.weight)
+
 
 @dataclass(frozen=True, eq=False)
 class LearningCurve:

@@ -121,7 +121,7 @@ def error_bound(benchmark: Benchmark, final: FinalModel, train_actual: Floats, a
 
 def plain_name(final: FinalModel) -> str:
     """To a reader who works with powders, "Blend" alone would be a material. A blend of one model is that model."""
-    first, *others = [part.model for part in final.parts if part.weight] or [final.surrogate.model]
+    first, *others = [part.model for part in final.used_parts] or [final.surrogate.model]
     return "A blend of models" if others else first
 
 

@@ -1,6 +1,5 @@
 """What a model does between the levels of a design, where there are no runs."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -72,8 +71,8 @@ def wider_bound(surrogate: Surrogate) -> float | None:
     x, random = domain.x[sample_rows(len(domain.x), ROWS_TO_VARY)], np.random.default_rng(0)
     for at, levels in gaps.items():
         x[:, at] = random.uniform(levels[0], levels[-1], len(x))
-    as_on_levels = replace(intervals, between_margin=intervals.margin, gap_widths=())
-    wider, plain = (np.ptp(each(surrogate.predictor, domain, x), axis=0).mean() for each in (intervals, as_on_levels))
+    both = intervals, intervals.as_on_levels()
+    wider, plain = (np.ptp(each(surrogate.predictor, domain, x), axis=0).mean() for each in both)
     # Two levels show no bend at all, so their score says nothing about the gap.
     blind = any(len(levels) == 2 for levels in gaps.values())
     return float(wider / 2) if blind or wider > MARKEDLY_WIDER * plain else None

@@ -67,6 +67,10 @@ class Intervals:
         width = np.hypot(width, self.doubt.unbent(in_gaps, value) if self.doubt else in_gaps)
         return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)
 
+    def as_on_levels(self) -> "Intervals":
+        """No wider between a design's levels than on them."""
+        return Intervals(self.margin, self.margin, self.doubt)
+
     def _in_gaps(self, domain: Domain, x: Array) -> Array:
         width = np.zeros(len(x))
         for values, levels, widths in zip(x.T, domain.levels, self.gap_widths, strict=False):

@@ -58,5 +58,5 @@ def lone_member(final: FinalModel) -> str:
 
 def _lone_model(final: FinalModel) -> str:
     """Empty unless a blend gave all its weight to one member."""
-    used = [part.model for part in final.parts if part.weight]
+    used = [part.model for part in final.used_parts]
     return used[0] if len(used) == 1 and used != [final.surrogate.model] else ""

@@ -137,7 +137,7 @@ def part_rows(final: FinalModel) -> list[tuple[str, str, str]]:
         )
         return ", ".join(texts) or "settled by the fit itself"
 
-    parts = sorted((part for part in final.parts if part.weight), key=lambda part: -part.weight)
+    parts = sorted(final.used_parts, key=lambda part: -part.weight)
     return [(part.model, f"{part.weight:.0%}", settings(part)) for part in parts]
 
 

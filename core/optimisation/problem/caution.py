@@ -7,7 +7,6 @@ import numpy as np
 
 from core.arrays import Floats
 from core.models.between_levels import Z_90
-from core.models.intervals import Intervals
 from core.models.surrogate import Surrogate
 from core.numbers import rounded
 
@@ -55,5 +54,5 @@ def _steering(surrogate: Surrogate) -> Surrogate:
     That doubt is real, and stays in the intervals shown. But a search that feared it would only ever propose levels.
     """
     decoder = replace(surrogate.predictor.decoder, limits=(-math.inf, math.inf))
-    intervals = Intervals(surrogate.intervals.margin, surrogate.intervals.margin, surrogate.intervals.doubt)
+    intervals = surrogate.intervals.as_on_levels()
     return replace(surrogate, predictor=replace(surrogate.predictor, decoder=decoder), intervals=intervals)

@@ -9,7 +9,7 @@ from core.benchmark.cross_validation import cross_validate
 from core.benchmark.final import finalise
 from core.benchmark.settings import BenchmarkSettings
 from core.workers.pool import Pool
-from tests.support import make_dataset
+from tests.support import full_factorial, make_dataset
 
 NOISES = (0.02, 0.1, 0.3)
 RESPONSES = 12
@@ -25,7 +25,7 @@ LINKS = (lambda z: z, lambda z: np.exp(0.4 * z) / 0.45, lambda z: 2.4 * np.tanh(
 
 
 def factorial(*counts):
-    return np.array(list(itertools.product(*(np.linspace(0, 1, count) for count in counts))))
+    return full_factorial(*(np.linspace(0, 1, count) for count in counts))
 
 
 def orthogonal_array(levels, columns):

@@ -1,10 +1,9 @@
-import itertools
-
 import numpy as np
 
 from core.tables.building import build_dataset
 from core.tables.making import make_table
 from core.tables.roles.guessing import guess_choices
+from tests.support import full_factorial
 
 
 def table_of(**columns):
@@ -22,7 +21,7 @@ def dataset_of(table, target=None):
 
 
 def factorial(*levels):
-    return np.array(list(itertools.product(*levels)), float).T
+    return full_factorial(*levels).T
 
 
 def hypercube(random, rows, count):
