@@ -23,6 +23,12 @@ def shared():
 
 
 @pytest.fixture(scope="session")
+def faults():
+    """Small tables of the kinds that are easy to get wrong."""
+    return Path(__file__).parent / "data" / "tables"
+
+
+@pytest.fixture(scope="session")
 def pool():
     with Pool() as workers:
         yield workers

@@ -40,6 +40,7 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
         "--target": "what to predict",
         "--inputs": "what to predict it from",
         "--group": "rows with the same value stay together when models are tested",
+        "--block-by": "a day, lot or operator that shifts its runs, and is no setting",
         "--ignore": "columns to leave out",
         "--category": "numbers that are only labels",
         "--number": "columns to read as numbers, whatever else they hold",
@@ -79,7 +80,11 @@ def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
         choices = add_derived(table, choices, header, formula)
     full = with_derived(table, choices)
     named_kinds: dict[Kind, list[str]] = {"category": arguments.category, "number": arguments.number}
-    named_roles: dict[Role, list[str]] = {"group": arguments.group, "ignored": arguments.ignore}
+    named_roles: dict[Role, list[str]] = {
+        "group": arguments.group,
+        "block": arguments.block_by,
+        "ignored": arguments.ignore,
+    }
     choices = replace(
         settle(choices, {find_column(full, text).header: role for role in named_roles for text in named_roles[role]}),
         kinds={find_column(full, text).header: kind for kind in named_kinds for text in named_kinds[kind]},

@@ -9,13 +9,12 @@ from core.errors import InputError
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
 from core.tables.derived import translate, with_derived
-from core.tables.groups import find_groups
+from core.tables.groups import group_rows
 from core.tables.limits import MAX_INPUTS
-from core.tables.names import guess_limits, names_clock
-from core.tables.patterns import present, row_labels
+from core.tables.patterns import row_labels
+from core.tables.physical_limits import guess_limits
 from core.tables.reading.parsing import MAX_CATEGORIES
-from core.tables.roles.plan import run_sheet_plan
-from core.tables.roles.unusable import is_clock, is_damaged, is_serial_date, why_unusable
+from core.tables.roles.unusable import is_damaged, why_unusable
 from core.tables.table import Column, Table
 
 
@@ -39,10 +38,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
         values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
         _check_input(variable, values, target)
         x[:, index] = values
-    named = {header: full.column(header).values(choices.kinds[header])[rows] for header in choices.having("group")}
-    clock = _clock(table, choices)
-    blocks = False if choices.blocks is None and run_sheet_plan(table).factors else choices.blocks
-    groups, grouping = find_groups(x, y, named, None if clock is None else clock[rows], blocks)
+    groups, grouping = group_rows(table, choices, rows, x, y)
     variable = _variable(response, choices)
     limits = _limits(variable, y[~excluded], choices)
     if not limits[0] <= y[~excluded].min() <= y[~excluded].max() <= limits[1]:
@@ -140,16 +136,3 @@ def _inputs(table: Table, choices: Choices, target: str) -> tuple[list[str], tup
 
 def _renamed(expression: str, sources: tuple[str, ...], inputs: list[str]) -> str:
     return re.sub(r"\bx(\d+)", lambda match: f"x{inputs.index(sources[int(match[1])])}", expression)
-
-
-def _clock(table: Table, choices: Choices) -> Floats | None:
-    """When each row was recorded. A day and a time of day may have a column each."""
-    dates = [column.numbers for column in table.columns if choices.kinds[column.header] == "date"]
-    days = [values for values in dates if present(values).max(initial=0) > 86_400]
-    times = [values for values in dates if present(values).max(initial=0) <= 86_400]
-    if days:
-        return days[0] + (times[0] if times else 0)
-    logged = times or any(
-        is_serial_date(column) or (names_clock(column.name) and is_clock(column)) for column in table.columns
-    )
-    return np.arange(table.row_count, dtype=float) if logged else None

@@ -8,7 +8,8 @@ import numpy as np
 from core.arrays import Bools
 from core.tables.table import Kind
 
-Role = Literal["input", "target", "group", "ignored"]
+Role = Literal["input", "target", "group", "block", "ignored"]
+"""A block is a day, lot or operator that shifts the results of its runs, and is no setting."""
 
 
 @dataclass(frozen=True)

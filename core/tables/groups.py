@@ -7,7 +7,13 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.levels import has_levels
 from core.numbers import counted
-from core.tables.patterns import first_rows, is_sorted, persistence, renumbered, row_labels, sample_rows
+from core.tables.choices import Choices
+from core.tables.derived import with_derived
+from core.tables.names import names_clock
+from core.tables.patterns import first_rows, is_sorted, persistence, present, renumbered, row_labels, sample_rows
+from core.tables.roles.plan import run_sheet_plan
+from core.tables.roles.unusable import is_clock, is_serial_date
+from core.tables.table import Table
 from core.wording import quoted
 
 BLOCKS = 10
@@ -16,6 +22,28 @@ FEWEST_GROUPS = 6
 MOST_ROWS_COMPARED = 1000
 NEAR = 0.02
 """As a share of each input's range."""
+
+
+def group_rows(table: Table, choices: Choices, rows: Ints, x: Floats, y: Floats) -> tuple[Ints, str]:
+    """The group of each of these rows of the table, whose inputs are `x` and target `y`, and the reason in words."""
+    full = with_derived(table, choices)
+    named = {header: full.column(header).values(choices.kinds[header])[rows] for header in choices.having("group")}
+    clock = _clock(table, choices)
+    blocks = False if choices.blocks is None and run_sheet_plan(table).factors else choices.blocks
+    return find_groups(x, y, named, None if clock is None else clock[rows], blocks)
+
+
+def _clock(table: Table, choices: Choices) -> Floats | None:
+    """When each row was recorded. A day and a time of day may have a column each."""
+    dates = [column.numbers for column in table.columns if choices.kinds[column.header] == "date"]
+    days = [values for values in dates if present(values).max(initial=0) > 86_400]
+    times = [values for values in dates if present(values).max(initial=0) <= 86_400]
+    if days:
+        return days[0] + (times[0] if times else 0)
+    logged = times or any(
+        is_serial_date(column) or (names_clock(column.name) and is_clock(column)) for column in table.columns
+    )
+    return np.arange(table.row_count, dtype=float) if logged else None
 
 
 def find_groups(

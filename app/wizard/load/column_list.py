@@ -21,6 +21,7 @@ ROLES: dict[Role, str] = {
     "input": "Known before a run: a setting or a property of the material.",
     "target": "A result to predict. Each target gets a model of its own.",
     "group": "Rows with the same value, such as a lot, stay together when models are tested.",
+    "block": "A day, lot or operator that shifts its runs. Effects allow for it, and it is never a setting.",
     "ignored": "Not used.",
 }
 NAME, ROLE, KIND, UNIT = range(4)

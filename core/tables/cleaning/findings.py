@@ -31,6 +31,7 @@ QUESTIONS = {
         "Is it right to leave out {}? Make any that is known before a run an input.",
     ),
     "group": ("Should rows with the same {} stay together when models are tested?",) * 2,
+    "block": ("Does {} only say when or where a run was made? If you can choose it, make it an input.",) * 2,
 }
 UNCONFIRMED = "The score is too good if an input is in fact a result of the run. This has not been checked for {}."
 PLACEHOLDERS = (-99.0, -999.0, -9999.0, -99999.0)
