@@ -12,6 +12,8 @@ from core.tables.making import appended, stacked
 from core.tables.reading.assembling import table_of
 from core.tables.reading.delimited import split_text
 from core.tables.reading.encoding import code_page_note, decode
+from core.tables.reading.exports import HEAD_BYTES, log_table, with_plain_names
+from core.tables.reading.thermo import is_solver_log
 from core.tables.reading.workbook import is_workbook, split_workbook
 from core.tables.table import ReadOptions, Source, Table
 
@@ -77,8 +79,12 @@ def _read_text(data: bytes, source: Source, options: ReadOptions) -> Table:
     given = options.encoding if source.path else "utf-8"
     text, encoding = decode(data, source.name, given)
     note = "" if given else code_page_note(text, source.name, encoding)
-    utf8 = data if encoding == "utf-8" else text.encode(errors="replace")
-    del text  # a large file's memory is then used again for its numbers
-    table = table_of(split_text(utf8, source.name, options), options)
+    if is_solver_log(text[:HEAD_BYTES]):
+        table = log_table(text, source.name, options)
+    else:
+        utf8 = data if encoding == "utf-8" else text.encode(errors="replace")
+        del text  # a large file's memory is then used again for its numbers
+        utf8, settled = with_plain_names(utf8, options)
+        table = table_of(split_text(utf8, source.name, settled), options)
     notes = (*table.notes, note) if note else table.notes
     return replace(table, detected=replace(table.detected, encoding=encoding), notes=notes)
