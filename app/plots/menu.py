@@ -18,7 +18,7 @@ from app.widgets import dialogs
 from app.widgets.latest import Latest
 from core.atomic import replacing
 from core.errors import InputError
-from core.tables.writing import delimited_text, write_table
+from core.tables.writing import clipboard_text, write_table
 
 if TYPE_CHECKING:
     from app.plots.view import ChartView
@@ -56,7 +56,7 @@ class ChartMenu(QMenu):
 
     def copy_numbers(self) -> None:
         if self._view.drawing:
-            QGuiApplication.clipboard().setText(delimited_text(*export.table_of(self._view.drawing), "\t"))
+            QGuiApplication.clipboard().setText(clipboard_text(*export.table_of(self._view.drawing)))
 
     def save(self, suffix: str) -> None:
         drawing, sheet = self._view.drawing, self._paper_sheet()

@@ -13,7 +13,7 @@ from app.widgets.table_header import TableHeader
 from app.widgets.table_model import CellStyle, Column, ColumnModel, Index, Styler
 from app.widgets.table_widths import shared_widths, wanted_widths
 from app.widgets.theme import THEME
-from core.tables.writing import delimited_text
+from core.tables.writing import clipboard_text
 
 __all__ = ["CellStyle", "Column", "DataTable"]
 
@@ -237,7 +237,7 @@ class DataTable(QTableView):
         chosen = [self.source.columns[index] for index in columns]
         headers = [] if len(rows) * len(chosen) == 1 else [column.header for column in chosen]
         cells = ([column.values[row] for column in chosen] for row in rows.tolist())
-        QGuiApplication.clipboard().setText(delimited_text(headers, cells, "\t").replace("\r\n", "\n"))
+        QGuiApplication.clipboard().setText(clipboard_text(headers, cells))
 
 
 class _ChoiceDelegate(QStyledItemDelegate):

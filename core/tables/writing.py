@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,35 +11,53 @@ from typing import Any
 from core.atomic import replacing
 from core.errors import InputError
 from core.tables.cells import guarded
+from core.tables.notation import Notation, csv_delimiter, system_notation
 
 Rows = Iterable[Sequence[Any]]
 """Cells are text, numbers or truth values. None and NaN are empty cells."""
 
 LONGEST_SHEET_NAME = 31
 NOT_IN_SHEET_NAMES = str.maketrans("[]:*?/\\'", "()      ")
+_NUMERIC_LEVEL = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?(?:e[+-]\d+)?")
 
 
-def write_table(path: Path, headers: Sequence[str], rows: Rows) -> None:
-    """A workbook if the name ends in .xlsx, tab-separated text for .tsv, and CSV otherwise."""
+def write_table(path: Path, headers: Sequence[str], rows: Rows, notation: Notation | None = None) -> None:
+    """A workbook if the name ends in .xlsx, and otherwise text.
+
+    Give `notation_of(table)` for rows that derive from a table. The default is the system's.
+    """
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
         write_workbook(path, {"Sheet1": (headers, rows)})
     elif suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".pdf", ".grainfit"):
         raise InputError(f"Grainfit cannot write a table as a {suffix} file. End the name in .xlsx or .csv.")
     else:
-        text = delimited_text(headers, rows, "\t" if suffix == ".tsv" else ",")
+        text = _delimited_text(headers, rows, _suited(notation or system_notation(), suffix))
         # Excel takes UTF-8 for the local code page unless there is a byte-order mark.
         with replacing(path) as file:
             file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
-def delimited_text(headers: Sequence[str], rows: Rows, delimiter: str) -> str:
-    """With a tab as the delimiter, this is what Excel takes from the clipboard."""
+def clipboard_text(headers: Sequence[str], rows: Rows) -> str:
+    """What a spreadsheet on this computer takes for cells."""
+    return _delimited_text(headers, rows, Notation("\t", system_notation().decimal)).replace("\r\n", "\n")
+
+
+def _suited(notation: Notation, suffix: str) -> Notation:
+    """Excel splits a .csv file only at commas or semicolons, and spaces cannot hold an empty cell."""
+    if suffix == ".tsv":
+        return Notation("\t", notation.decimal)
+    if notation.delimiter == " " or (suffix == ".csv" and notation.delimiter not in ",;"):
+        return Notation(csv_delimiter(notation.decimal), notation.decimal)
+    return notation
+
+
+def _delimited_text(headers: Sequence[str], rows: Rows, notation: Notation) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, delimiter=delimiter)
+    writer = csv.writer(text, delimiter=notation.delimiter)
     if headers:
         writer.writerow(map(guarded, headers))
-    writer.writerows([_text(cell) for cell in row] for row in rows)
+    writer.writerows([_text(cell, notation.decimal) for cell in row] for row in rows)
     return text.getvalue()
 
 
@@ -81,8 +100,10 @@ def _plain(cell: Any) -> Any:
     return None if cell == "" else cell
 
 
-def _text(cell: Any) -> Any:
+def _text(cell: Any, decimal: str) -> Any:
     cell = _plain(cell)
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return repr(cell).removesuffix(".0").replace(".", decimal)
+    if isinstance(cell, str) and _NUMERIC_LEVEL.fullmatch(cell):
+        return cell.replace(".", decimal)
     return guarded(cell) if isinstance(cell, str) else cell

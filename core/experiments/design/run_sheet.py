@@ -18,6 +18,7 @@ from core.numbers import counted
 from core.tables.cells import fold, number_text
 from core.tables.dataset import Variable
 from core.tables.matching import input_matrix
+from core.tables.notation import Notation
 from core.tables.roles.plan import RUN, STANDARD_ORDER
 from core.tables.table import Table
 from core.tables.writing import write_table
@@ -128,8 +129,8 @@ def sheet_cells(sheet: RunSheet) -> tuple[list[str], list[list[float | str | Non
     return headers, [[*row, *[None] * len(sheet.responses)] for row in rows]
 
 
-def write_run_sheet(sheet: RunSheet, path: Path) -> None:
-    write_table(path, *sheet_cells(sheet))
+def write_run_sheet(sheet: RunSheet, path: Path, notation: Notation | None = None) -> None:
+    write_table(path, *sheet_cells(sheet), notation)
 
 
 def current_sheet(settings: DesignSettings, sheet: RunSheet | None) -> RunSheet | None:
