@@ -11,6 +11,7 @@ from core.tables.dataset import Dataset, Variable
 from core.tables.derived import translate, with_derived
 from core.tables.groups import group_rows
 from core.tables.limits import MAX_INPUTS
+from core.tables.outcomes import failed_rows
 from core.tables.patterns import row_labels
 from core.tables.physical_limits import guess_limits
 from core.tables.reading.parsing import MAX_CATEGORIES
@@ -30,6 +31,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     rows = np.flatnonzero(~np.isnan(response.numbers))
     y = response.numbers[rows]
     excluded, hard = (choices.excluded(table.row_count, only_hard)[rows] for only_hard in (False, True))
+    excluded |= failed_rows(table, choices)[rows]
     _check_target(response, choices, y[~excluded])
     headers, derived = _inputs(table, choices, target)
     inputs = [_variable(full.column(header), choices) for header in headers]

@@ -42,6 +42,7 @@ class Dataset:
     groups: Ints
     """Rows with the same number stay in one fold and on one side of the test split."""
     excluded: Bools
+    """By the user, or as a failed run that has a number all the same."""
     hard: Bools
     """The excluded rows that were excluded for being hard to predict."""
     grouping: str = ""

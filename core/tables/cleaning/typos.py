@@ -1,0 +1,79 @@
+"""Values so far from all others that they are probably mistyped, such as 433 among values of 2 to 6."""
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.tables.choices import Choices
+from core.tables.derived import with_derived
+from core.tables.outcomes import failed_rows
+from core.tables.table import Table
+
+FEWEST_VALUES = 8
+MOST_SHARE, MOST_TYPOS = 0.05, 20
+GROSS = 2.0
+"""A typo lies this many ranges of the other values beyond them."""
+TAIL, SURPRISE = 10, 8.0
+"""Its step up, in logarithms, is this many times what the steps between so many values below it lead one to expect.
+Even a power law's tail gives that in only 3 columns of 1,000."""
+DECADE = 10
+MOST_NAMED = 5
+
+
+def find_typos(values: Floats) -> Bools:
+    """For each value. NaN stands for a missing one."""
+    found = _too_high(values) | _too_high(-values)
+    known = np.sort(values[~np.isnan(values) & ~found])
+    # A lost digit moves a value only a little way, but in a narrow column it stands out among the reciprocals.
+    if len(known) >= FEWEST_VALUES and known[0] > 0 and known[-1] < DECADE * known[_most(len(known))]:
+        found |= _too_high(1 / np.where(found, np.nan, values))
+    return found
+
+
+def typo_warnings(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> tuple[str, ...]:
+    """For the numeric inputs and these targets, by default all, in the rows that are neither excluded nor failed."""
+    full, left_out = with_derived(table, choices), choices.excluded(table.row_count) | failed_rows(table, choices)
+    warnings = []
+    for header in (*choices.inputs, *(choices.targets if targets is None else targets)):
+        if choices.kinds[header] == "number":
+            column = full.column(header)
+            values = np.where(left_out, np.nan, column.numbers)
+            if (typos := find_typos(values)).any():
+                others = f"{np.nanmin(values[~typos]):.4g} to {np.nanmax(values[~typos]):.4g}"
+                warnings += [
+                    f"Row {row + 1} looks mistyped: '{column.name}' is {values[row]:.6g} there, and otherwise "
+                    f"{others}. Correct it, or exclude the row."
+                    for row in np.flatnonzero(typos)[:MOST_NAMED]
+                ]
+    return tuple(warnings)
+
+
+def _most(count: int) -> int:
+    return int(np.clip(round(MOST_SHARE * count), 1, MOST_TYPOS))
+
+
+def _too_high(values: Floats) -> Bools:
+    falling = np.sort(values[~np.isnan(values)])[::-1]
+    if len(falling) >= FEWEST_VALUES:
+        most = _most(len(falling))
+        # Not from the very lowest value, which may be a typo too.
+        floor = falling[-1 - most]
+        for count in range(most, 0, -1):
+            suspects, rest = falling[:count], falling[count:]
+            # A value that was typed twice is meant, and so is the only other value of a column.
+            meant = len(np.unique(suspects)) < count or rest[0] == floor
+            if (
+                not meant
+                and suspects[-1] - rest[0] > GROSS * (rest[0] - floor)
+                and _is_a_leap(suspects[-1], rest, floor)
+            ):
+                return values >= suspects[-1]
+    return np.zeros(len(values), bool)
+
+
+def _is_a_leap(value: float, falling: Floats, floor: float) -> bool:
+    """Unlike the next value of a long tail, or the next of levels such as 1, 10 and 100."""
+    sizes = np.append(value, falling) - min(floor, 0)
+    leap, *steps = -np.diff(np.log(sizes[sizes > 0]))
+    tail = np.array(steps[: min(TAIL, len(falling) // 2)] or [0.0])
+    widest = max(steps[: 3 * len(falling) // 4], default=0)
+    return bool(leap > SURPRISE * np.mean(tail * np.arange(2, len(tail) + 2)) and leap > 1.5 * widest)

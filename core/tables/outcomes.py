@@ -1,0 +1,99 @@
+"""Which runs failed. A result that is not typed in yet is no failure."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.tables.cells import NO_VALUE, fold
+from core.tables.choices import Choices
+from core.tables.table import Column, Table
+
+FAILURE = re.compile(
+    r"(?i)\b(?<!no )(?<!not )(fail|jam|crash|diverg|abort|error|time[d -]*out|lost|blocked|clog|chok|stall|unstable"
+    r"|bl[eo]w|kill|invalid|(not|non|un|no)[ _-]?(converg|ok|success)|nok\b|fehl|abbruch|abgebrochen|échec)"
+)
+NOT_YET = re.compile(
+    r"(?i)tb[adc]|to ?(do|be|run|come)|pend|plan|queue|wait|running|started|submitted|in progress|open|offen|later"
+    r"|next|new|skip|cancel|schedul|none|x$|not (yet|run|done|start|test|measur|avail|record|determ)"
+)
+OVERFLOW = re.compile(r"(?i)[+-]?(nan|inf)|#num!|#div/0!")
+"""What a solver leaves when it blows up, but also what a script writes for a run that is still to come."""
+STATUS = re.compile(
+    r"(?i)((run|sim|simulation|job|exit|is|has)[ _-]?)?(status|state|outcome|(?P<bad>failed|failure|crashed|aborted"
+    r"|jammed|diverged|error)|(?P<good>converged|success|successful|succeeded|ok|valid|konvergiert|erfolgreich))\??"
+)
+YES, NO = {"1", "yes", "y", "true", "x", "ja", "wahr"}, {"0", "no", "n", "false", "nein", "falsch"}
+CODES = (-1.0, 0.0, -9.0, -99.0, -999.0, -9999.0, -99999.0, 999.0, 9999.0, 99999.0, 1e10, 1e20, 1e30, -1e30, 1e99)
+"""Numbers that scripts write in place of a result."""
+
+
+def failed_rows(table: Table, choices: Choices) -> Bools:
+    """For each row of the table: a word in a response, a status column or a code in every response says it failed."""
+    responses = [table.column(header) for header in choices.targets if header in table.headers]
+    failed = np.zeros(table.row_count, bool)
+    if not responses:
+        return failed
+    y = np.column_stack([column.numbers for column in responses])
+    has_result = ~np.isnan(y).all(axis=1)
+    before_the_last_result = np.logical_or.accumulate(has_result[::-1])[::-1]
+    for column in responses:
+        failed |= _cells(column, _is_failure_word) | (_cells(column, OVERFLOW.match) & before_the_last_result)
+    failed |= _coded(y)
+    for column in (table.column(header) for header in choices.having("ignored") if header in table.headers):
+        if status := STATUS.fullmatch(column.name):
+            failed |= _by_status(column, status, has_result)
+        else:
+            failed |= _cells(column, FAILURE.search) & ~has_result
+    return failed
+
+
+def _cells(column: Column, says: Callable[[str], object]) -> Bools:
+    """The cells that hold no number, and whose text says something."""
+    rows = np.flatnonzero((column.codes >= 0) & np.isnan(column.numbers[: len(column.codes)]))
+    said = [code for code in np.unique(column.codes[rows]).tolist() if says(column.spellings[code].strip())]
+    found = np.zeros(len(column.numbers), bool)
+    found[rows[np.isin(column.codes[rows], said)]] = True
+    return found
+
+
+def _is_failure_word(text: str) -> bool:
+    """In place of a result, any word is one unless it says that the result is still to come."""
+    return text[:1].isalpha() and fold(text) not in NO_VALUE and not NOT_YET.match(text) and not OVERFLOW.match(text)
+
+
+def _by_status(column: Column, name: re.Match[str], has_result: Bools) -> Bools:
+    labels, indices = column.categories
+    # Beside 'pass', 'fail' is a verdict on a sound result.
+    is_verdict = any(label.casefold() in ("pass", "passed") for label in labels)
+    with_results = set(indices[has_result].tolist())
+    failures = [
+        index
+        for index, label in enumerate(labels)
+        if label.casefold() in (YES if name["bad"] else NO if name["good"] else ())
+        or (FAILURE.search(label) and not is_verdict)
+        or not (index in with_results or fold(label) in NO_VALUE or NOT_YET.match(label))
+    ]
+    return np.isin(indices, failures)
+
+
+def _coded(y: Floats) -> Bools:
+    """`y` is (rows, responses). A zero in a lone response is a result."""
+    failed = np.zeros(len(y), bool)
+    for code in np.intersect1d(y[:, 0], CODES).tolist():
+        rows = (y == code).all(axis=1)
+        if rows.any() and (code or y.shape[1] > 1):
+            others = (np.unique(values[~rows & ~np.isnan(values)]) for values in y.T)
+            failed |= rows & any(_is_no_result(code, rest, int(rows.sum()), y.shape[1]) for rest in others)
+    return failed
+
+
+def _is_no_result(code: float, rest: Floats, rows: int, responses: int) -> bool:
+    """It stands clear of the response's other values, or is met more often than a measurement would be."""
+    if len(rest) < 3:
+        return False
+    wrong_sign = code < 0 <= rest[0]
+    clearance = np.diff(rest).max() if wrong_sign else np.ptp(rest)
+    repeated = bool(code) and np.mod(rest, 1).any() and (responses > 1 or (rows > 1 and wrong_sign))
+    return bool(max(rest[0] - code, code - rest[-1]) > clearance or repeated)
