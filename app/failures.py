@@ -1,5 +1,8 @@
 """Errors as sentences, for the window and the command line alike."""
 
+from pathlib import Path
+
+from core.atomic import why_unreachable
 from core.errors import InputError
 from core.workers.tasks import TaskFailed
 
@@ -11,5 +14,6 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Close other programs, or use less data."
     if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+        cause = why_unreachable(error, Path(str(error.filename or "")).absolute()) or error.strerror or error
+        return f"{error.filename}: {cause}." if error.filename else f"{str(cause)[:1].upper()}{str(cause)[1:]}."
     return None

@@ -67,7 +67,7 @@ class StudyFiles(QObject):
         if self._session.origin is None:
             return self.save_as()
         path = self._session.origin.path
-        if path.exists() and Origin.of(path) != self._session.origin:
+        if (found := Origin.of(path)).changed and found != self._session.origin:
             headline = f"{path.name} has changed since you opened it."
             text = "Another window or a colleague may have saved it. Replacing it loses their changes."
             answer = ask(self._banner.window(), headline, text, "Save as…", "Replace", "Cancel")

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from core.atomic import replacing
+from core.atomic import replacing, why_unreachable, why_unreadable
 from core.errors import InputError
 from core.study.codec import decode, encode
 from core.study.study import Study
@@ -47,13 +47,15 @@ def open_study(path: Path) -> Study:
     try:
         file = path.open("rb")
     except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
+        raise InputError(f"{path} cannot be opened: {why_unreadable(error, path.absolute())}.") from error
     try:
         with file, zipfile.ZipFile(file) as archive:
             return _with_moved_files(_read(archive, path), path.resolve().parent)
     except InputError:
         raise
     except Exception as error:
+        if isinstance(error, OSError) and (cause := why_unreachable(error, path.absolute())):
+            raise InputError(f"{path} cannot be opened: {cause}.") from error
         raise InputError(
             f"{path.name} is damaged, or is not a Grainfit study. "
             f"Open a backup of it, or ask its sender for another copy."
