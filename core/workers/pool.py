@@ -40,6 +40,7 @@ class Pool:
         """In the `background`, the processes give way to the window's thread."""
         self.size = size or core_count()
         self._new_worker = partial(Worker, warm_modules, background)
+        self._cold_worker = partial(Worker, (), background)
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
@@ -68,15 +69,18 @@ class Pool:
             while self._idle:
                 self._idle.pop().end()
 
-    def acquire(self, first_of_job: bool) -> Worker | None:
-        """A free worker. A job's first is never refused, so that a short job does not wait for a long one."""
+    def acquire(self, first_of_job: bool, cold: bool = False) -> Worker | None:
+        """A free worker. A job's first is never refused, so that a short job does not wait for a long one.
+
+        A `cold` one is new, and imports only what its tasks need: loading some other library may be what crashes.
+        """
         with self._lock:
             if self._closed:
                 raise Cancelled
             if len(self._busy) >= self.size and not first_of_job:
                 return None
             self._idle = [worker for worker in self._idle if worker.process.is_alive()]
-            worker = self._idle.pop() if self._idle else self._new_worker()
+            worker = self._cold_worker() if cold else self._idle.pop() if self._idle else self._new_worker()
             self._busy.add(worker)
             return worker
 
@@ -101,10 +105,14 @@ class PoolRunner(Runner):
         queue = list(islice(waiting, 1))
         retried: list[Task] = []
         outcomes: list[Outcome] = []
+
+        def is_retry(task: Task) -> bool:
+            return any(task is each for each in retried)
+
         try:
             while queue or self._running or outcomes:
                 self.check()
-                while queue and (worker := self._pool.acquire(first_of_job=not self._running)):
+                while queue and (worker := self._pool.acquire(not self._running, cold=is_retry(queue[-1]))):
                     task = queue.pop()
                     self._running[worker] = (task, time.monotonic() + (task.timeout or math.inf))
                     worker.start(task, common)
@@ -112,7 +120,7 @@ class PoolRunner(Runner):
                 yield from outcomes
                 outcomes = []
                 for task, outcome in self._collect():
-                    if isinstance(outcome.error, Crashed) and not any(task is each for each in retried):
+                    if isinstance(outcome.error, Crashed) and not is_retry(task):
                         retried.append(task)
                         queue.append(task)
                     else:

@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import traceback
 import warnings
@@ -17,6 +18,11 @@ from core.workers.tasks import Outcome, Task, TaskFailed
 # One thread a process: the pool fills the cores, and sums come out the same on any number of them.
 SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 BACKGROUND_NICENESS = 5
+LIBRARY_REMEDY = (
+    "Install Microsoft's Visual C++ Redistributable (x64), or install Grainfit again."
+    if sys.platform == "win32"
+    else "Install what it lacks, or install Grainfit again."
+)
 
 
 class Crashed(TaskFailed):
@@ -66,7 +72,9 @@ def _serve(connection: Any, warm_modules: Sequence[str], background: bool) -> No
     with contextlib.suppress(EOFError, OSError):
         while True:
             while pending and not connection.poll():
-                importlib.import_module(pending.pop(0))
+                # A library that does not load is the trouble only of the tasks that need it.
+                with contextlib.suppress(Exception):
+                    importlib.import_module(pending.pop(0))
             function, arguments, new_common = connection.recv()
             common = common if new_common is None else new_common
             try:
@@ -77,10 +85,27 @@ def _serve(connection: Any, warm_modules: Sequence[str], background: bool) -> No
 
 def _portable(error: Exception) -> Exception:
     """The error with its traceback as a note, in a form that the parent can unpickle without this library."""
-    if type(error).__module__.split(".")[0] not in ("builtins", "core") or isinstance(error, pickle.PickleError):
+    if library := _unloaded_library(error):
+        error = TaskFailed(f"The library {library} could not be loaded: {_gist(error)}. {LIBRARY_REMEDY}")
+    elif type(error).__module__.split(".")[0] not in ("builtins", "core") or isinstance(error, pickle.PickleError):
         error = RuntimeError(str(error))
     error.add_note(traceback.format_exc())
     return error
+
+
+def _unloaded_library(error: Exception) -> str | None:
+    """The library that was being imported, if any. A missing DLL raises OSError, or the library's own error."""
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    modules = [frame.f_globals.get("__name__") for frame in frames if frame.f_code.co_name == "<module>"]
+    modules.append(error.name if isinstance(error, ImportError) else None)
+    packages = (module.split(".")[0] for module in modules if module)
+    return next((name for name in packages if name not in ("app", "core") and not isinstance(error, MemoryError)), None)
+
+
+def _gist(error: Exception) -> str:
+    """XGBoost lists likely causes for every system between what happened and the system's own words."""
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()] or [type(error).__name__]
+    return " ".join(dict.fromkeys((lines[0], lines[-1]))).rstrip(".")
 
 
 def _exit_with_parent() -> None:

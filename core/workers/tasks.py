@@ -20,7 +20,7 @@ class Task:
 
 
 class TaskFailed(Exception):
-    """A task's process crashed or ran out of time."""
+    """A task's process crashed, ran out of time, or could not load a library."""
 
 
 @dataclass(frozen=True)
