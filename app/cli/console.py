@@ -1,7 +1,6 @@
 """A command's output and progress."""
 
 import contextlib
-import io
 import json
 import math
 import sys
@@ -37,8 +36,6 @@ class Output:
         from rich.console import Console
         from rich.table import Table
 
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
         console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
         for part in self.text:
             if isinstance(part, str):

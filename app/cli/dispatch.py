@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from pathlib import Path
 
@@ -28,6 +29,7 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def dispatch(words: list[str]) -> int:
+    _write_any_letter()
     if words and words[0] in COMMANDS:
         return _run_command(words[0], words[1:])
     parser = argparse.ArgumentParser(
@@ -45,6 +47,13 @@ def dispatch(words: list[str]) -> int:
     from app.shell.application import run_window
 
     return run_window(file)
+
+
+def _write_any_letter() -> None:
+    """Redirected on Windows, the streams would be in the local code page, which has no Greek."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _run_command(name: str, words: list[str]) -> int:
