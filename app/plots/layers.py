@@ -88,7 +88,10 @@ class Histogram:
 
 @dataclass(frozen=True, eq=False)
 class Box:
-    """A box plot: quartiles, and whiskers to the last values within 1.5 IQR. Add `Points` for single rows."""
+    """A box plot: quartiles, and whiskers to the last values within 1.5 IQR.
+
+    Add `Points` for single rows: at least for all that are `shapes.beyond_whiskers`.
+    """
 
     values: Floats
     position: float = 0

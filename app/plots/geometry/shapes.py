@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from app.plots.layers import HALF_TURN, Box, Histogram, Points, PolarLine, Rose
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 
 L = TypeVar("L")
 T = TypeVar("T")
@@ -60,6 +60,11 @@ def quartiles(layer: Box) -> Quartiles:
     lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
     near = values[(values >= lower - 1.5 * (upper - lower)) & (values <= upper + 1.5 * (upper - lower))]
     return Quartiles(near.min(initial=lower), lower, median, upper, near.max(initial=upper))
+
+
+def beyond_whiskers(layer: Box, values: Floats) -> Bools:
+    summary = quartiles(layer)
+    return (values < summary.low_whisker) | (values > summary.high_whisker)
 
 
 @once_a_layer

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.plots.chart import Axis, Chart, ColourScale, Grid
+from app.plots.geometry.shapes import beyond_whiskers
 from app.plots.layers import Box, HeatMap, Histogram, Layer, Points
 from core.arrays import Bools, Floats
 from core.tables.dataset import Dataset, Variable
@@ -22,9 +23,10 @@ def box_plots(dataset: Dataset, flagged: Bools, shown: Sequence[int]) -> Grid:
     for index in shown:
         variable, values = columns[index]
         if not variable.categories:
-            marked = flagged[:, index] | (len(values) <= MOST_POINTS_ON_A_BOX)
-            points = _points(dataset, values, across, flagged[:, index], marked)
             box = Box(values[~dataset.excluded], horizontal=True)
+            # Flags spare a factor's planned levels, and are judged on all rows, so they do not cover the box's tails.
+            marked = flagged[:, index] | beyond_whiskers(box, values) | (len(values) <= MOST_POINTS_ON_A_BOX)
+            points = _points(dataset, values, across, flagged[:, index], marked)
             charts.append(Chart(Axis(variable.label), Axis(limits=(-0.6, 0.6), ticks=False), (box, *points)))
     return Grid(tuple(charts), cell_height=110)
 
