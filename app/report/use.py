@@ -42,7 +42,7 @@ def summary(study: Study) -> list[Block]:
     return [
         Heading("Filling the vessel"),
         Paragraph(fill_sentence(estimate), "lead"),
-        Paragraph(f"For {significant(estimate.volume, 4)} cm³, at {at}."),
+        Paragraph(f"For {_vessel_text(modelling.use.vessel)}, at {at}."),
         *(Paragraph(text, "warning") for text in warnings),
     ]
 
@@ -160,19 +160,29 @@ def _vessel_section(modelling: Modelling) -> list[Block]:
         Paragraph(f"At the settings above. {fill_sentence(estimate)}"),
         *(Paragraph(text, "warning") for text in estimate.warnings),
         Facts([*_vessel_facts(modelling.use.vessel), *fill_facts(estimate)]),
-        Paragraph(
-            " ".join(("In brackets: the 90% interval of the model's packing fraction.", *estimate.notes)), "note"
-        ),
+        Paragraph(" ".join((*estimate.notes, "In brackets: the 90% interval.")), "note"),
     ]
 
 
+def _vessel_text(vessel: Vessel) -> str:
+    match vessel.shape:
+        case "cylinder":
+            return f"a cylinder {vessel.width:g} mm across, filled to {vessel.level:g} mm"
+        case "drum":
+            return (
+                f"a horizontal drum {vessel.width:g} mm across and {vessel.length:g} mm long, {vessel.per_cent:g}% full"
+            )
+        case "box":
+            return f"a box {vessel.width:g} by {vessel.length:g} mm, filled to {vessel.level:g} mm"
+        case "volume":
+            return f"{vessel.volume:g} cm³"
+
+
 def _vessel_facts(vessel: Vessel) -> list[tuple[str, str]]:
-    facts = []
-    if vessel.shape != "volume":
-        floor = (
-            f"{vessel.width:g} mm across" if vessel.shape == "cylinder" else f"{vessel.width:g} by {vessel.length:g} mm"
-        )
-        facts.append(("Vessel", f"A {vessel.shape} {floor}, filled to {vessel.level:g} mm"))
+    facts = [] if vessel.shape == "volume" else [("Vessel", _vessel_text(vessel).capitalize())]
+    if vessel.runs_walled:
+        runs = Vessel("cylinder", width=vessel.runs_width, level=vessel.runs_level)
+        facts.append(("The runs were measured in", _vessel_text(runs).capitalize()))
     if vessel.density is not None:
         facts.append(("Particle density", f"{vessel.density:g} kg/m³"))
     if vessel.classes:

@@ -1,5 +1,6 @@
 """The two packing calculators."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -26,15 +27,22 @@ from core.prediction.filling import estimate_fill, packing_model
 from core.prediction.point import settings_text
 
 CHOICE_WIDTH, NARROWEST_SIZES = 144, 232
-SHAPES = {"cylinder": "Upright cylinder", "box": "Box", "volume": "Any, by volume"}
-DIMENSIONS = {"cylinder": ("width", "level"), "box": ("width", "length", "level"), "volume": ("volume",)}
+SHAPES = {"cylinder": "Upright cylinder", "drum": "Horizontal drum", "box": "Box", "volume": "Any, by volume"}
+DIMENSIONS = {
+    "cylinder": ("width", "level"),
+    "drum": ("width", "length", "per_cent"),
+    "box": ("width", "length", "level"),
+    "volume": ("volume",),
+}
 FIELDS = {
     "width": "Width [mm]",
     "length": "Length [mm]",
     "level": "Fill level [mm]",
+    "per_cent": "Fill [% of volume]",
     "volume": "Volume to fill [cm³]",
     "density": "Particle density [kg/m³]",
 }
+RUNS_FIELDS = {"runs_width": "Runs' diameter [mm]", "runs_level": "Runs' fill level [mm]"}
 
 
 class Calculator(PastingTab):
@@ -47,10 +55,12 @@ class Calculator(PastingTab):
         self.results.setAccessibleName("Result")
         self.sizes = SizeTable(lambda classes: self.change(classes=classes), partial(self.messages.set, "typed"))
 
-    def arrange(self, title: str, fields: QFormLayout, about_sizes: str, *size_options: Any) -> None:
+    def arrange(
+        self, title: str, fields: QFormLayout, about_sizes: str, *size_options: Any, basis: Sequence[QFormLayout] = ()
+    ) -> None:
         sizes = Card("Size classes", Label(about_sizes, "muted"), *size_options, self.sizes)
         sizes.setMinimumWidth(NARROWEST_SIZES)
-        cards = row(Card(title, fields, None), sizes, Card("Result", self.results))
+        cards = row(Card(title, fields, None), sizes, Card("Result", self.results, *basis))
         for place, share in enumerate((0, 2, 3)):
             cards.setStretch(place, share)
         self.setLayout(column(self.messages, cards))
@@ -114,15 +124,27 @@ class VesselTab(Calculator):
             {"mass": "Shares by mass", "number": "Shares by number"}, lambda by: self.change(shares=by)
         )
         self.shares.setAccessibleName("Kind of shares")
+        self.measured = Choice(
+            {False: "Away from walls", True: "In a cylinder"}, lambda walled: self.change(runs_walled=walled)
+        )
+        self.measured.setToolTip(
+            "A packing fraction that was measured over a whole beaker already includes that beaker's walls. "
+            "Give its size, and they are not counted twice."
+        )
         self.fields = {
-            name: self.number_field(name, label, "for the mass" * (name == "density")) for name, label in FIELDS.items()
+            name: self.number_field(name, label, "for the mass" * (name == "density"))
+            for name, label in (FIELDS | RUNS_FIELDS).items()
         }
-        named = [(FIELDS[name], field) for name, field in self.fields.items()]
-        for choice in (self.target, self.shape):
+        for choice in (self.target, self.shape, self.measured):
             choice.setFixedWidth(CHOICE_WIDTH)
-        self._form = form(("Packing model", self.target), ("Shape", self.shape), *named)
+        self._form = form(("Shape", self.shape), *((label, self.fields[name]) for name, label in FIELDS.items()))
+        self._model_form = form(
+            ("Packing model", self.target),
+            ("Runs measured", self.measured),
+            *((label, self.fields[name]) for name, label in RUNS_FIELDS.items()),
+        )
         about = "Not needed if the size is an input."
-        self.arrange("Vessel", self._form, about, row(self.shares, None))
+        self.arrange("Vessel", self._form, about, row(self.shares, None), basis=[self._model_form])
 
     @property
     def _model(self) -> Surrogate | None:
@@ -158,9 +180,11 @@ class VesselTab(Calculator):
         self.shape.set_value(vessel.shape)
         self.shares.set_value(vessel.shares)
         self.sizes.show_classes(vessel.classes, "Share")
+        self.measured.set_value(vessel.runs_walled)
+        shown = (*DIMENSIONS[vessel.shape], "density", *(RUNS_FIELDS if vessel.runs_walled else ()))
         for name, field in self.fields.items():
             field.set_value(getattr(vessel, name))
-            self._form.setRowVisible(field, name == "density" or name in DIMENSIONS[vessel.shape])
-        width = "Diameter [mm]" if vessel.shape == "cylinder" else FIELDS["width"]
+            (self._model_form if name in RUNS_FIELDS else self._form).setRowVisible(field, name in shown)
+        width = FIELDS["width"] if vessel.shape == "box" else "Diameter [mm]"
         self._form.labelForField(self.fields["width"]).setProperty("text", width)
         self.fields["width"].setAccessibleName(width)

@@ -50,7 +50,7 @@ def test_the_command_writes_the_report_with_no_screen(tmp_path, logo):
     report = PdfReader(tmp_path / "beds.pdf")
     first, whole = text_of(report.pages[0]), " ".join(map(text_of, report.pages))
     assert (report.metadata.title, report.pages[0].mediabox.width) == ("Beds", 612)
-    assert report.pages[0]["/Resources"]["/XObject"] and "or 1.15 kg, fill the vessel" in first
+    assert report.pages[0]["/Resources"]["/XObject"] and "or 1.12 kg, fill the vessel" in first
     for wanted in (
         "d50 [mm] 3 2 to 4",
         "7.25 0.5 wet",

@@ -25,15 +25,16 @@ def test_size_classes_add_up():
         (Vessel("cylinder", width=40, level=100), 125.664),
         (Vessel("box", width=20, length=30, level=10), 6),
         (Vessel("volume", width=1, volume=50), 50),
+        (Vessel("drum", width=40, length=100, level=1, per_cent=30), 0.3 * 125.664),
     ],
 )
 def test_filled_volume(vessel, volume):
     assert filled_volume(vessel) == pytest.approx(volume, rel=1e-5)
 
 
-def test_a_litre_of_glass_beads():
-    filling = fill(Vessel("volume", volume=1000, density=2500, classes=(SizeClass(10, 1),)), 0.6)
-    assert (filling.mass, filling.particles) == pytest.approx((1.5, 1145.9), rel=1e-4)
+def test_a_litre_of_glass_dust_hardly_feels_the_walls():
+    filling = fill(Vessel("volume", volume=1000, density=2500, classes=(SizeClass(0.001, 1),)), 0.6)
+    assert (filling.mass, filling.particles) == pytest.approx((1.5, 1145.9e12), rel=1e-4)
 
 
 @pytest.mark.parametrize(("shares", "ratio"), [("mass", 8), ("number", 1)])
@@ -46,9 +47,9 @@ def test_equal_shares_of_two_sizes(shares, ratio):
 
 @given(size_classes, st.floats(0.05, 0.9), st.sampled_from(["mass", "number"]))
 def test_counting_a_filled_vessel_gives_its_packing_fraction_back(classes, fraction, shares):
-    filling = fill(Vessel("volume", volume=70, classes=tuple(classes), shares=shares), fraction)
+    filling = fill(Vessel("volume", volume=7000, classes=tuple(classes), shares=shares), fraction)
     counted = tuple(SizeClass(size.diameter, count) for size, count in zip(classes, filling.per_class, strict=True))
-    assert packing_fraction(Bed(counted, 70)) == pytest.approx(fraction)
+    assert packing_fraction(Bed(counted, 7000)) == pytest.approx(filling.fraction)
 
 
 @pytest.mark.parametrize(

@@ -94,11 +94,11 @@ def test_a_row_with_a_gap_is_marked_and_earlier_predictions_are_kept(models):
 
 
 def test_a_vessel_is_filled_with_the_size_that_the_model_is_set_to(models):
-    estimate = estimate_fill(packing_model(models[::-1]), CENTRE, LITRE)
-    assert estimate.expected.mass == pytest.approx(2 * packing(3, 0.5), abs=0.002)
-    assert estimate.expected.particles == pytest.approx(1e6 * packing(3, 0.5) / (4.5 * math.pi), rel=0.002)
+    estimate = estimate_fill(packing_model(models[::-1]), CENTRE, replace(LITRE, volume=1e9))
+    assert estimate.expected.mass == pytest.approx(2e6 * packing(3, 0.5), rel=0.002)
+    assert estimate.expected.particles == pytest.approx(1e12 * packing(3, 0.5) / (4.5 * math.pi), rel=0.002)
     # The noise has a standard deviation of 0.001, and a 90% interval spans 3.29 of those.
-    assert estimate.high.mass - estimate.low.mass == pytest.approx(2 * 0.00329, rel=0.25)
+    assert estimate.high.mass - estimate.low.mass == pytest.approx(2e6 * 0.00329, rel=0.25)
     assert not estimate.warnings and estimate_fill(models[0], CENTRE | {SIZE: 9.0}, LITRE).warnings
 
 
@@ -112,7 +112,7 @@ def test_a_vessel_is_filled_with_the_size_that_the_model_is_set_to(models):
     ],
 )
 def test_porosity_void_ratio_and_per_cent_become_a_packing_fraction(models, place, target, fraction):
-    found = estimate_fill(packing_model([replace(models[place], target=target)]), CENTRE, LITRE).fraction
+    found = estimate_fill(packing_model([replace(models[place], target=target)]), CENTRE, LITRE).predicted
     assert found.low < found.value < found.high
     assert found.value == pytest.approx(fraction, abs=0.001)
 

@@ -195,10 +195,10 @@ def test_filling_a_vessel(page, open_tab, enter, enter_cell):
     assert page.detail.text() == "Enter the vessel's diameter."
     for name, text in (("width", "100"), ("level", "200"), ("density", "2500")):
         enter(tab.fields[name], text)
-    assert page.headline.text().startswith("About 63,900 particles, or 2.26 kg, fill the vessel (90% interval")
+    assert page.headline.text().startswith("About 62,100 particles, or 2.20 kg, fill the vessel (90% interval")
     for place, text in enumerate(("2.7", "100")):
         enter_cell(tab.sizes, 0, place, text)
-    assert page.headline.text().startswith("About 87,600 particles, or 2.26 kg")
+    assert page.headline.text().startswith("About 85,500 particles, or 2.20 kg")
 
 
 def test_the_packing_fraction_of_a_counted_bed(page, session, open_tab, enter, enter_cell):
