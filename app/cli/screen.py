@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.experiments import calculations
 from core.experiments.plan import Calculation
 from core.numbers import with_unit
+from core.tables.table import Table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="efficiency, from the per cent of undersize in the feed and in the oversize product",
     )
     jobs.add_argument(
-        "--sieves", type=Path, metavar="TABLE", help="efficiency, from sieve sizes and the masses retained on them"
+        "--sieves", type=Path, metavar="TABLE", help="efficiency, from sieve sizes and what is retained or passing"
     )
     jobs.add_argument("--history", type=Path, metavar="TABLE", help="screening time, from time and mass on the screen")
     jobs.add_argument(
@@ -41,21 +42,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    answer = _calculate(arguments)
-    return Output(asdict(answer), [f"{answer.quantity}: {with_unit(answer.value, answer.unit, 4)}", answer.basis])
+    path = arguments.sieves or arguments.history
+    table = table_from(arguments, path) if path else None
+    answer, notes = _calculate(arguments, table), list(table.notes if table else ())
+    figure = f"{answer.quantity}: {with_unit(answer.value, answer.unit, 4)}"
+    return Output(asdict(answer) | {"notes": notes}, [figure, answer.basis, *notes])
 
 
-def _calculate(arguments: argparse.Namespace) -> Calculation:
+def _calculate(arguments: argparse.Namespace, table: Table | None) -> Calculation:
     if arguments.undersize:
         return calculations.efficiency_from_shares(*arguments.undersize)
-    if arguments.throw:
+    if table is None:
         return calculations.throw_of_setting(*arguments.throw)
     if arguments.sieves:
         if arguments.aperture is None:
             raise InputError("--sieves needs the screen's aperture: --aperture SIZE.")
-        table = table_from(arguments, arguments.sieves)
         return calculations.efficiency_from_sieves(table, arguments.aperture, arguments.columns)
     if arguments.feed is None:
         raise InputError("--history needs the fed mass and the times of feeding: --feed MASS START END.")
     mass, start, end = arguments.feed
-    return calculations.time_from_history(table_from(arguments, arguments.history), mass, start, end, arguments.columns)
+    return calculations.time_from_history(table, mass, start, end, arguments.columns)

@@ -7,12 +7,13 @@ import numpy as np
 
 from core.errors import InputError
 from core.experiments.plan import Calculation
-from core.granular.screening import CLEARED_SHARE, efficiency, screening_time, throw_index, undersize
+from core.experiments.sieve_table import forms_of, in_per_cent, sieve_sizes
+from core.granular.screening import CLEARED_SHARE, efficiency, screening_time, throw_index
+from core.granular.sieving import undersize
 from core.numbers import significant
-from core.tables.cells import fold
 from core.tables.table import Column, Table, find_column
 
-SIEVE_COLUMNS = ("Sieve size", "Retained from the feed", "Retained from the oversize product")
+SIEVE_COLUMNS = ("Sieve size", "Feed", "Oversize product")
 HISTORY_COLUMNS = ("Time", "Mass on the screen")
 
 
@@ -25,12 +26,12 @@ def efficiency_from_shares(feed: float, product: float, source: str = "") -> Cal
 
 
 def efficiency_from_sieves(table: Table, aperture: float, columns: Sequence[str] = ()) -> Calculation:
-    sizes, feed, product = _columns(table, columns, SIEVE_COLUMNS)
-    pans = [row for row in range(table.row_count) if fold(sizes.text(row)) == "pan"]
-    sieves = sizes.numbers.copy()
-    sieves[pans] = 0
-    shares = [undersize(sieves, sample.numbers, aperture) for sample in (feed, product)]
-    source = f", at an aperture of {aperture:g}, from '{feed.header}' and '{product.header}' in {table.name}"
+    sizes, *samples = _columns(table, columns, SIEVE_COLUMNS)
+    sieves = sieve_sizes(sizes)
+    read = list(zip(samples, forms_of(sieves, samples), strict=True))
+    shares = [undersize(sieves, sample.numbers, aperture, form, in_per_cent(sample)) for sample, form in read]
+    names = " and ".join(f"'{sample.header}' (read as {form})" for sample, form in read)
+    source = f", at an aperture of {aperture:g}, from {names} in {table.name}"
     return efficiency_from_shares(shares[0], shares[1], source)
 
 

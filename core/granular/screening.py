@@ -25,24 +25,6 @@ def efficiency(feed_undersize: float, product_undersize: float) -> float:
     return 100 * 100 * (a - b) / (a * (100 - b))
 
 
-def undersize(sieves: Floats, retained: Floats, aperture: float) -> float:
-    """The per cent of a sample that is finer than the aperture, from the mass retained on each sieve.
-
-    The pan has the size 0. Between two sieves, the share is interpolated in the logarithm of the size.
-    """
-    if np.isnan(retained).any() or (retained < 0).any() or not retained.sum() > 0:
-        raise InputError("Each sieve needs a retained mass of 0 or more, and some must be above 0.")
-    if not (sieves >= 0).all() or len(np.unique(sieves)) < len(sieves):
-        raise InputError("Each sieve needs a size of its own.")
-    if sieves.min() > 0 or len(sieves) < 2:
-        raise InputError("The analysis needs its sieves and the pan. Give the pan the size 0, or call it 'pan'.")
-    order = np.argsort(sieves)
-    sizes, passing = sieves[order][1:], np.cumsum(retained[order])[:-1] / retained.sum()
-    if not sizes[0] <= aperture <= sizes[-1]:
-        raise InputError(f"The aperture must lie within the sieves, from {sizes[0]:g} to {sizes[-1]:g}, in their unit.")
-    return min(100.0, 100 * float(np.interp(np.log(aperture), np.log(sizes), passing)))
-
-
 def screening_time(times: Floats, on_screen: Floats, fed_mass: float, feed_start: float, feed_end: float) -> float:
     """From the start of feeding until, feeding over, 5% of the fed mass is left on the screen."""
     known = ~np.isnan(times) & ~np.isnan(on_screen)

@@ -91,6 +91,7 @@ class TableCalculator(Calculator):
             self.setTabOrder(first, second)
 
     def work_out(self, numbers: list[float]) -> Calculation | None:
+        self.messages.set("notes", " ".join(self.table.notes) if self.table else "", "info")
         chosen = [choice.value() for choice in self.columns]
         return self._calculate(self.table, *numbers, chosen) if self.table else None
 
@@ -120,7 +121,7 @@ class CalculatorDialog(QDialog):
                 calculations.efficiency_from_shares,
             ),
             "Efficiency from sieves": TableCalculator(
-                "A table with a row for each sieve and the pan, and the mass or per cent retained on each.",
+                "A table with a row for each sieve: what it retains, singly or cumulatively, or the per cent passing.",
                 {"Aperture, in the sieves' unit": ""},
                 calculations.efficiency_from_sieves,
                 calculations.SIEVE_COLUMNS,

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.granular.screening import efficiency, screening_time, throw_index, undersize
+from core.granular.screening import efficiency, screening_time, throw_index
+from core.granular.sieving import undersize
 
 
 @given(st.floats(1, 99), st.floats(0, 1))
