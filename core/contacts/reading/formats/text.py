@@ -3,12 +3,12 @@
 import codecs
 import contextlib
 import io
+import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import simdjson
 from isal import igzip_lib
 
 from core.arrays import Floats
@@ -21,13 +21,18 @@ HEAD_BYTES = 1 << 13
 PIECE_BYTES = 1 << 17
 MOST_FRAME_BYTES = 1 << 30
 SPACE, COMMA = b" ,"
+HAS_SIMDJSON = sys.version_info < (3, 14)
+"""It has no wheels for later Pythons, which read the same numbers with NumPy."""
 
 
 class _Parsers(threading.local):
     """A parser keeps its memory from one text to the next, and serves one thread."""
 
     def __init__(self) -> None:
-        self.parser = simdjson.Parser()
+        if HAS_SIMDJSON:
+            import simdjson
+
+            self.parser = simdjson.Parser()
 
 
 _PARSERS = _Parsers()
@@ -116,7 +121,7 @@ def parse_rows(text: bytes, rows: int, width: int, where: str) -> Floats:
     columns, start, filled = np.empty((width, rows)), 0, 0
     while start < len(text):
         end = text.find(b"\n", start + PIECE_BYTES) + 1 or len(text)
-        values = _parse_as_json(memoryview(text)[start:end])
+        values = _parse_as_json(memoryview(text)[start:end]) if HAS_SIMDJSON else None
         if values is None or len(values) % width or text.find(b",", start, end) >= 0:
             values = _parse_any(text[start:end], width, where)
         start, stop = end, filled + values.size // width
