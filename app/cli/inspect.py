@@ -61,6 +61,7 @@ def run(arguments: argparse.Namespace) -> Output:
         "warnings": warnings,
         "read_as": asdict(table.detected),
         "cells": [asdict(cell) for cell in cells],
+        "hidden_rows": [row + 1 for row in table.hidden_rows],
         "skipped_lines": [asdict(line) for line in table.skipped],
     }
     return Output(data, text)

@@ -15,6 +15,9 @@ NO_VALUE = frozenset(
         *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#wert!", "#zahl!"),
     ]
 )
+DASHES = frozenset(["-", "--", "---", "–", "—", "−"])
+ABBREVIATIONS = frozenset(["na", "n/a", "n.a.", "n.a", "nd", "n.d.", "n/d"])
+"""Among words they may be a level: no additive, not applicable, or a name such as NA."""
 # In a column of words these are levels: a binder of "none", a status of "failed".
 NO_NUMBER = frozenset(
     ["none", "nil", "failed", "fail", "error", "err", "crashed", "crash", "aborted", "timeout", "tbd", "pending", "x"]
@@ -100,7 +103,7 @@ def fold(text: str) -> str:
 
 def category_key(text: str) -> str:
     """The same for 'PVP', ' pvp' and 'PVP.'."""
-    return fold(text).rstrip(".,;") or text
+    return "-" if text.strip() in ("–", "—", "−") else fold(text).rstrip(".,;") or text
 
 
 def tidy(text: str) -> str:
@@ -119,7 +122,9 @@ def number_text(value: float) -> str:
 
 
 def guarded(text: str) -> str:
-    """With the apostrophe that stops a spreadsheet from taking a CSV cell for a formula."""
+    """With the apostrophe that stops a spreadsheet from taking a CSV cell for a formula. A lone sign is none."""
+    if text in ("+", "-"):
+        return text
     return f"'{text}" if text.lstrip("'").startswith(FORMULA_STARTS) else text
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -73,7 +74,13 @@ def appended(tables: Sequence[Table]) -> Table:
     for table in tables[1:]:
         left = list(table.columns)
         for part in parts:
-            same = [c for c in left if fold(c.header) == fold(part[0].header) and fold(c.unit) == fold(part[0].unit)]
+            same = [c for c in left if fold(c.header) == fold(part[0].header)]
+            if same and fold(same[0].unit) != fold(part[0].unit):
+                units = [f"in {unit}" if unit else "without a unit" for unit in (part[0].unit, same[0].unit)]
+                raise InputError(
+                    f"'{same[0].header}' is {units[0]} in {first.name}, but {units[1]} in {table.name}. "
+                    "Put the same unit in both headers."
+                )
             if not same:
                 raise InputError(
                     f"{table.name} has no column '{part[0].header}', which {first.name} has. "
@@ -84,8 +91,12 @@ def appended(tables: Sequence[Table]) -> Table:
         if left:
             raise InputError(f"{table.name} has {quoted(c.header for c in left)}, which {first.name} does not have.")
     rows = ", ".join(f"{table.row_count:,} from {table.name}" for table in tables)
+    starts = accumulate((table.row_count for table in tables), initial=0)
     return replace(
         first,
+        hidden_rows=tuple(
+            start + row for table, start in zip(tables, starts, strict=False) for row in table.hidden_rows
+        ),
         columns=tuple(map(joined, parts)),
         skipped=tuple(replace(line, source=table.name) for table in tables for line in table.skipped),
         notes=(*(note for table in tables for note in table.notes), f"The rows were appended: {rows}."),
@@ -111,4 +122,5 @@ def stacked(table: Table, replicates: Sequence[str]) -> Table:
         if column not in columns[1:]
     ]
     note = f"{quoted(column.header for column in columns)} were stacked as replicates of '{header}'."
-    return replace(table, columns=with_unique_headers(result), notes=(*table.notes, note))
+    hidden = tuple(np.flatnonzero(np.isin(order % table.row_count, table.hidden_rows)).tolist())
+    return replace(table, columns=with_unique_headers(result), notes=(*table.notes, note), hidden_rows=hidden)

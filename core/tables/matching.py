@@ -1,6 +1,7 @@
 """Finding a model's inputs in another table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -65,7 +66,9 @@ def _values(column: Column, variable: Variable) -> Floats:
             raise InputError(f"'{column.text(row)}' in row {row + 1} of '{column.header}' is not a number. Correct it.")
         return column.numbers
     known = {category_key(label): index for index, label in enumerate(variable.categories)}
-    labels, indices = column.categories
+    # The model, not this table, says whether a dash or NA is a level.
+    levels = tuple(text for text in column.spellings if category_key(text) in known)
+    labels, indices = replace(column, marker_levels=levels).categories
     if unseen := [label for label in labels if category_key(label) not in known]:
         raise InputError(
             f"The model has not seen {quoted(unseen)} in '{column.header}'. It knows {quoted(variable.categories, 12)}."

@@ -69,6 +69,8 @@ class Column:
     spellings: tuple[str, ...] = ()
     codes: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     """Each row's index into `spellings`, and -1 for a plain number or an empty cell. Empty without spellings."""
+    marker_levels: tuple[str, ...] = field(default=(), compare=False)
+    """The spellings, such as '-' or 'NA', that are levels here, though they mark a missing value elsewhere."""
 
     def text(self, row: int) -> str:
         """The cell as it was written."""
@@ -132,12 +134,14 @@ class Column:
         counts = np.bincount(self.codes[spelt[: len(self.codes)]], minlength=len(self.spellings))
         commonest: dict[str, str] = {}
         for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-            if not is_missing(self.spellings[code], among_words=True):
-                commonest.setdefault(category_key(self.spellings[code]), tidy(self.spellings[code]))
-        labels |= dict(sorted(commonest.items()))
+            if (text := self.spellings[code]) in self.marker_levels or not is_missing(text, among_words=True):
+                commonest.setdefault(category_key(text), tidy(text))
+        # A dash is the low level, or none at all, so it comes first.
+        dashes = {key: commonest[key] for key in ("---", "--", "-") if key in commonest}
+        labels = dashes | labels | dict(sorted(commonest.items()))
         position = {key: index for index, key in enumerate(labels)}
         indices = np.full(len(self.numbers), np.nan)
-        indices[plain] = level_of_row
+        indices[plain] = level_of_row + len(dashes)
         if self.spellings:
             indices[spelt] = np.array([position.get(category_key(text), np.nan) for text in self.spellings])[
                 self.codes[spelt]
@@ -164,6 +168,8 @@ class Table:
     """Sentences on what the reader did beyond the obvious."""
     added_rows: int = 0
     """So many rows at the end were entered by hand, and are in no source."""
+    hidden_rows: tuple[int, ...] = field(default=(), compare=False)
+    """Those that were hidden or filtered out in their workbook."""
 
     @property
     def row_count(self) -> int:

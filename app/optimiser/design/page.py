@@ -18,13 +18,14 @@ from app.widgets.messages import Messages
 from app.widgets.page import Page
 from app.widgets.table import Column, DataTable
 from app.widgets.text import Label, tooltip
-from core.experiments.design.factor_list import read_factors
+from core.experiments.design.factor_list import FactorList, read_factor_list
 from core.experiments.design.layouts import MOST_SHEET_RUNS
 from core.experiments.design.run_sheet import KINDS, current_sheet, make_run_sheet, write_run_sheet
 from core.experiments.design.templates import VIBRATING_SCREEN
 from core.experiments.plan import DesignSettings, FactorRow, RunSheet
 from core.numbers import counted
 from core.tables.cells import number_text
+from core.tables.notation import Notation
 
 JOB = "design.sheet"
 
@@ -37,6 +38,7 @@ class DesignPage(Page):
         super().__init__(session)
         self._asked: DesignSettings | None = None
         self._shown: RunSheet | None = None
+        self._notation: Notation | None = None
         self.calculators: CalculatorDialog | None = None
         cards = row(self._factors_card(), self._sheet_card())
         cards.setStretch(0, 4)
@@ -177,17 +179,20 @@ class DesignPage(Page):
 
     def _open_list(self) -> None:
         if path := ask_open(self, "Open a list of factors", TABLES_TO_OPEN):
-            self.run("design.list", lambda _: read_factors(path), lambda read: self._take_list(*read), "Reading…")
+            self.run("design.list", lambda _: read_factor_list(path), self._take_list, "Reading…")
 
-    def _take_list(self, factors: tuple[FactorRow, ...], note: str) -> None:
-        self._set_factors(factors)
-        self.messages.set("design.list", note, "info")
+    def _take_list(self, listed: FactorList) -> None:
+        self._set_factors(listed.factors)
+        self._notation = listed.notation
+        self.messages.set("design.list", listed.note, "info")
 
     def _save(self) -> None:
         finish_typing()
-        design, sheet = self._design, self._sheet
+        design, sheet, notation = self._design, self._sheet, self._notation
         if path := ask_save(self, "Save the run sheet", "run sheet.xlsx", TABLES_TO_SAVE):
-            self.run_saving("design.save", path, lambda _: write_run_sheet(sheet or make_run_sheet(design), path))
+            self.run_saving(
+                "design.save", path, lambda _: write_run_sheet(sheet or make_run_sheet(design), path, notation)
+            )
 
     def _load_results(self) -> None:
         if paths := ask_open_many(self, "Load the filled-in run sheet", TABLES_TO_OPEN):

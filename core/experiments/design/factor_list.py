@@ -3,16 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from core.errors import InputError
 from core.experiments.design.factors import check_count
 from core.experiments.plan import FactorRow
 from core.tables.cells import fold, number_text, read_number, unguarded
+from core.tables.cleaning.ledger import row_list
+from core.tables.notation import Notation, completed, system_notation
+from core.tables.reading.appearance import Appearance, appearance_of
 from core.tables.reading.encoding import code_page_note, decode
 from core.tables.reading.files import file_sources, source_bytes
-from core.tables.reading.workbook import is_workbook, split_workbook
+from core.tables.reading.workbook import as_per_cent, is_workbook, split_workbook
 from core.tables.table import ReadOptions
 
 FIELDS = ("name", "unit", "low", "high", "levels")
@@ -22,21 +26,32 @@ MOST_BYTES = 1_000_000
 Lines = Sequence[Sequence[str]]
 
 
+class FactorList(NamedTuple):
+    factors: tuple[FactorRow, ...]
+    note: str
+    """On an encoding that had to be assumed, or on hidden rows."""
+    notation: Notation
+    """For the run sheet."""
+
+
 def read_factors(path: Path) -> tuple[tuple[FactorRow, ...], str]:
-    """The factors, and a note if the file's encoding had to be assumed."""
+    return read_factor_list(path)[:2]
+
+
+def read_factor_list(path: Path) -> FactorList:
     data = source_bytes(file_sources([path])[0])
     if len(data) > MOST_BYTES:
         raise InputError(f"{path.name} is too large to be a list of factors.")
     if is_workbook(data):
-        readings, note = _sheets(data, path.name), ""
+        readings = [(lines, note, "") for lines, note in _sheets(data, path.name)]
     else:
         text, encoding = decode(data, path.name, None)
         note = code_page_note(text, path.name, encoding)
-        readings = [split_lines(text, delimiter) for delimiter in ",;\t"]
-    for lines in readings:
+        readings = [(split_lines(text, delimiter), note, delimiter) for delimiter in ",;\t"]
+    for lines, note, delimiter in readings:
         if factors := listed_factors(lines):
             check_count(len(factors))
-            return factors, note
+            return FactorList(factors, note, _notation(factors, delimiter))
     raise InputError(f"{path.name} needs the columns 'name', 'low', 'high' and 'levels', with a factor in each row.")
 
 
@@ -65,6 +80,14 @@ def _is_factor(row: FactorRow) -> bool:
     return not holds_units and fold(row.name) not in TOTALS
 
 
+def _notation(factors: Sequence[FactorRow], delimiter: str) -> Notation:
+    if delimiter in ("", ","):
+        return Notation() if delimiter else system_notation()
+    words = (word for row in factors for word in re.split(r"[;|\s]", f"{row.low} {row.high} {row.levels}"))
+    marks = {reading.decimal for word in words if not word.endswith(",") and (reading := read_number(word))}
+    return completed(delimiter, "." if "." in marks else "," if "," in marks else None)
+
+
 def _has_decimal_comma(cell: str) -> bool:
     return bool((reading := read_number(cell)) and reading.decimal == ",")
 
@@ -85,12 +108,25 @@ def _factor(fields: list[str], cells: Sequence[str], decimal_comma: bool) -> Fac
     return FactorRow(**given)
 
 
-def _sheets(data: bytes, name: str) -> list[Lines]:
+def _sheets(data: bytes, name: str) -> Iterator[tuple[Lines, str]]:
+    """Each sheet's cells as they are shown, and a note on its hidden rows."""
     from python_calamine import CalamineWorkbook
 
     _, titles = split_workbook(data, name, ReadOptions())
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    return [
-        [[number_text(cell) if isinstance(cell, float) else str(cell).strip() for cell in row] for row in rows]
-        for rows in (book.get_sheet_by_name(title, load_merged_cells=False).to_python() for title in titles)
-    ]
+    for title in titles:
+        rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
+        shown = appearance_of(data, title) or Appearance()
+        per_cent = {(row, column) for column, formatted in shown.per_cent.items() for row in formatted}
+        lines = [
+            [_shown(cell, (row, column) in per_cent) for column, cell in enumerate(cells)]
+            for row, cells in enumerate(rows)
+        ]
+        hidden = [row for row in shown.hidden_rows if row < len(lines) and any(lines[row])]
+        yield lines, f"Hidden rows of {name} were read too: {row_list(hidden)}." if hidden else ""
+
+
+def _shown(cell: object, per_cent: bool) -> str:
+    if isinstance(cell, float):
+        return number_text(as_per_cent(cell) if per_cent else cell)
+    return str(cell).strip()

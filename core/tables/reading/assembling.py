@@ -15,6 +15,7 @@ from core.tables.reading.grid import Grid
 from core.tables.reading.parsing import Conventions, learn_decimal, parse_column, with_guessed_kind, with_markers
 from core.tables.reading.stray_rows import EMPTY, SECOND_TABLE, find_stray_rows
 from core.tables.table import UNNAMED, Column, ReadOptions, SkippedLine, Source, Table
+from core.wording import quoted
 
 
 def table_of(grid: Grid, options: ReadOptions) -> Table:
@@ -35,6 +36,8 @@ def table_of(grid: Grid, options: ReadOptions) -> Table:
         ]
         for position, markers in grid.markers.items():
             columns[position] = with_markers(columns[position], markers)
+        for position in grid.per_cent:
+            columns[position] = replace(columns[position], unit=columns[position].unit or "%")
         stray = find_stray_rows(columns, headers, layout.first_data + 1)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
@@ -54,7 +57,7 @@ def table_of(grid: Grid, options: ReadOptions) -> Table:
     columns = [from_serial(c) if names_date(c.name) and could_be_serial(c) else c for c in columns]
     check_size(name, rows=len(kept), columns=len(columns))
 
-    notes = []
+    notes = [*grid.notes, *filter(None, map(_level_note, columns))]
     if not layout.headers:
         notes.append(f"{name} has no column names, so the columns are numbered.")
         columns = [replace(c, header=f"{UNNAMED}{n}", name=f"{UNNAMED}{n}") for n, c in enumerate(columns, start=1)]
@@ -71,7 +74,21 @@ def table_of(grid: Grid, options: ReadOptions) -> Table:
         day_first=options.day_first if day_first is None else day_first,
     )
     left_out = sorted([*layout.skipped, *grid.comments, *skipped], key=lambda line: line.line)
-    return Table(with_unique_headers(columns), (Source(name),), options, detected, tuple(left_out), tuple(notes))
+    return Table(
+        columns=with_unique_headers(columns),
+        sources=(Source(name),),
+        options=options,
+        detected=detected,
+        skipped=tuple(left_out),
+        notes=tuple(notes),
+        hidden_rows=tuple(np.flatnonzero(np.isin(kept, grid.hidden_rows)).tolist()),
+    )
+
+
+def _level_note(column: Column) -> str:
+    if not column.marker_levels or "+" in column.spellings:
+        return ""
+    return f"In '{column.header}', {quoted(column.marker_levels)} is a level. Leave a cell empty if it is unknown."
 
 
 def _check_alignment(columns: Sequence[Column], grid: Grid, kept: Ints) -> None:

@@ -36,11 +36,9 @@ _LINE_WITH_CONTENT = re.compile(rb"[^\s,;|][^\n]*")
 
 
 def split_text(data: bytes, name: str, options: ReadOptions) -> Grid:
-    """`data` is UTF-8. It is not copied on its way to pandas, since that would take as long as reading it."""
+    """`data` is UTF-8 with usual line ends. It is not copied for pandas, which would take as long as reading it."""
     if b"\0" in data:
         raise InputError(f"{name} holds zero bytes, so it is not a table of plain text. Check its encoding.")
-    if b"\r" in (top := data[:100_000]) and (b"\r\r\n" in top or b"\n" not in top):
-        data = re.sub(rb"\r+\n|\r", b"\n", data)
     start = len(BOM_UTF8) * data.startswith(BOM_UTF8)
     lines = list(islice(_lines(data, start), HEAD_LINES + max(0, options.header_row or 0)))
     _check_length(data, lines, name)
@@ -66,6 +64,12 @@ def split_text(data: bytes, name: str, options: ReadOptions) -> Grid:
     if delimiter == " " and columns:
         layout = _checked_spacing(columns, layout, lines, name)
     return Grid(name, layout, columns, ReadOptions(delimiter=delimiter, decimal=decimal), comments, markers)  # type: ignore[arg-type]
+
+
+def with_usual_line_ends(data: bytes) -> bytes:
+    if b"\r" in (top := data[:100_000]) and (b"\r\r\n" in top or b"\n" not in top):
+        return re.sub(rb"\r+\n|\r", b"\n", data)
+    return data
 
 
 def _lines(data: bytes, start: int) -> Iterator[str]:

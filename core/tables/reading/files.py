@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError
+from core.numbers import counted
+from core.tables.cleaning.ledger import row_list
 from core.tables.limits import check_size
 from core.tables.making import appended, stacked
 from core.tables.reading.assembling import table_of
-from core.tables.reading.delimited import split_text
+from core.tables.reading.delimited import split_text, with_usual_line_ends
 from core.tables.reading.encoding import code_page_note, decode
-from core.tables.reading.exports import HEAD_BYTES, log_table, with_plain_names
-from core.tables.reading.thermo import is_solver_log
+from core.tables.reading.exports import log_table, with_plain_names
 from core.tables.reading.workbook import is_workbook, split_workbook
 from core.tables.table import ReadOptions, Source, Table
 
@@ -51,7 +52,14 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
     table = appended(parts)
     sheets = tuple(dict.fromkeys(sheet for part in parts for sheet in part.detected.sheets))
     table = replace(table, sources=tuple(read), detected=replace(table.detected, sheets=sheets))
-    return stacked(table, options.stack) if options.stack else table
+    table = stacked(table, options.stack) if options.stack else table
+    if not (hidden := table.hidden_rows):
+        return table
+    note = (
+        f"Hidden in the workbook, but read like the others: {counted(len(hidden), 'row')} ({row_list(hidden)}, "
+        "counting from the first row of data). Exclude or delete any that should not count."
+    )
+    return replace(table, notes=(note, *table.notes))
 
 
 def source_bytes(source: Source) -> bytes:
@@ -79,12 +87,10 @@ def _read_text(data: bytes, source: Source, options: ReadOptions) -> Table:
     given = options.encoding if source.path else "utf-8"
     text, encoding = decode(data, source.name, given)
     note = "" if given else code_page_note(text, source.name, encoding)
-    if is_solver_log(text[:HEAD_BYTES]):
-        table = log_table(text, source.name, options)
-    else:
+    if not (table := log_table(text, source.name, options)):
         utf8 = data if encoding == "utf-8" else text.encode(errors="replace")
         del text  # a large file's memory is then used again for its numbers
-        utf8, settled = with_plain_names(utf8, options)
+        utf8, settled = with_plain_names(with_usual_line_ends(utf8), options)
         table = table_of(split_text(utf8, source.name, settled), options)
     notes = (*table.notes, note) if note else table.notes
     return replace(table, detected=replace(table.detected, encoding=encoding), notes=notes)

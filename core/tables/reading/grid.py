@@ -30,6 +30,11 @@ class Grid:
     comments: list[SkippedLine] = field(default_factory=list)
     markers: dict[int, Markers] = field(default_factory=dict)
     """By position in `columns`, where those cells are NaN."""
+    per_cent: Sequence[int] = ()
+    """The positions of the columns that a workbook shows as per cents, and that were scaled to match."""
+    hidden_rows: Sequence[int] = ()
+    """As indices into the columns."""
+    notes: Sequence[str] = ()
 
 
 def columns_of(rows: Sequence[Sequence[Any]]) -> list[np.ndarray]:

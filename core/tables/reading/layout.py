@@ -64,11 +64,9 @@ def find_layout(records: Sequence[Row], header_row: int | None, spaced: bool = F
 
     headers, used = _header_cells(rows[names], width, spaced), {names}
     first = _next_with_content(rows, names)
-    if (
-        first < len(rows)
-        and first not in data
-        and _is_units(units := _header_cells(rows[first], width, spaced), rows[names])
-    ):
+    units = _header_cells(rows[first], width, spaced) if first < len(rows) and first not in data else []
+    dimensionless = len(numeric) == width and set(units) == {"-"}
+    if units and (dimensionless or _is_units(units, rows[names])):
         used.add(first)
         first = _next_with_content(rows, first)
     else:
@@ -164,7 +162,9 @@ def _find_names(rows: Sequence[Row], data: Sequence[int], numeric: Sequence[int]
 
 
 def _is_rule(row: Row) -> bool:
-    return bool(_RULE.fullmatch(text := "".join(row))) and not all(cell in ("-", "") for cell in row) and bool(text)
+    return (
+        bool(_RULE.fullmatch(text := "".join(row))) and not all(cell in ("-", "+", "") for cell in row) and bool(text)
+    )
 
 
 def _next_with_content(rows: Sequence[Row], index: int) -> int:

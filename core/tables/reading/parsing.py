@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -10,15 +10,17 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
-from core.tables.cells import CODE, LARGEST, Reading, fold, is_missing, read_number, unguarded
+from core.tables.cells import ABBREVIATIONS, CODE, DASHES, LARGEST, Reading, fold, is_missing, read_number, unguarded
 from core.tables.patterns import present
 from core.tables.reading.dates import is_date, read_dates
 from core.tables.reading.grid import Markers, is_filled
-from core.tables.table import Column, Kind
+from core.tables.table import Column
 from core.tables.units import canonical, is_unit, split_header
 
 MAX_CATEGORIES = 50
 SAMPLE = 100
+RAREST_LEVEL = 0.25
+"""Of an even share of the rows. An NA that is rarer than this is a gap in the records."""
 FEWEST_CELLS_IN_BULK = 5000
 
 
@@ -79,7 +81,8 @@ def with_markers(column: Column, markers: Markers) -> Column:
     words, code_of_row = np.unique(markers.words, return_inverse=True)
     codes = column.codes.copy() if column.spellings else np.full(len(column.numbers), -1, np.int32)
     codes[markers.rows] = len(column.spellings) + code_of_row
-    return replace(column, spellings=(*column.spellings, *(word.strip() for word in words.tolist())), codes=codes)
+    spellings = (*column.spellings, *(word.strip() for word in words.tolist()))
+    return with_guessed_kind(replace(column, spellings=spellings, codes=codes))
 
 
 def _plain_numbers(cells: np.ndarray, sample: Sequence[str], decimal: str | None) -> Floats:
@@ -105,6 +108,7 @@ def with_guessed_kind(column: Column) -> Column:
     """Numbers if at least half of the cells are, or try to be. Words are a category if they repeat."""
     if column.kind == "date" or not column.spellings:
         return column
+    column = replace(column, marker_levels=())
     unread = np.bincount(column.codes[(column.codes >= 0) & np.isnan(column.numbers)], minlength=len(column.spellings))
     numbers = np.count_nonzero(~np.isnan(column.numbers))
     used = np.flatnonzero(unread)
@@ -113,12 +117,33 @@ def with_guessed_kind(column: Column) -> Column:
     words = sum(
         unread[code] for code in used if not is_missing(text := column.spellings[code]) and not _is_damaged(text)
     )
-    if words <= numbers:
+    counts = {column.spellings[code]: int(unread[code]) for code in used}
+    if words <= numbers and not _holds_signs(column, counts):
         return replace(column, kind="number")
+    column = replace(column, marker_levels=_marker_levels(column, counts))
     levels, indices = column.categories
     repeats = len(levels) <= min(MAX_CATEGORIES, max(2, 0.6 * np.count_nonzero(~np.isnan(indices))))
-    kind: Kind = "category" if repeats else "text"
-    return replace(column, kind=kind)
+    return replace(column, kind="category") if repeats else replace(column, kind="text", marker_levels=())
+
+
+def _holds_signs(column: Column, counts: Mapping[str, int]) -> bool:
+    """The levels of a coded design, -, 0 and +, or a cross for yes beside a dash for no."""
+    signs = set(map(fold, counts))
+    return bool(signs & DASHES and signs & {"+", "x"}) and not present(column.numbers).any()
+
+
+def _marker_levels(column: Column, counts: Mapping[str, int]) -> tuple[str, ...]:
+    """Among words a dash means 'none'. To fill it with the commonest level would put words in the user's mouth."""
+    alike = Counter[str]()
+    for text, count in counts.items():
+        alike[fold(text)] += count
+    fewest = max(2, RAREST_LEVEL * column.filled / (len(column.categories[0]) + 1))
+    return tuple(
+        text
+        for text in counts
+        if is_missing(text, among_words=True)
+        and (fold(text) in DASHES or (fold(text) in ABBREVIATIONS and alike[fold(text)] >= fewest))
+    )
 
 
 def _is_damaged(text: str) -> bool:

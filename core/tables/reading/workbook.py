@@ -4,6 +4,7 @@ import datetime
 import io
 import zipfile
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ import numpy as np
 from core.errors import InputError
 from core.tables.cells import fold, number_text
 from core.tables.limits import check_size
-from core.tables.reading.grid import Grid, columns_of
+from core.tables.reading.appearance import Appearance, appearance_of
+from core.tables.reading.grid import Grid, columns_of, is_filled
 from core.tables.reading.layout import HEAD_LINES, find_layout, is_number
-from core.tables.table import ReadOptions
+from core.tables.table import UNNAMED, ReadOptions
+from core.tables.units import split_header
 from core.wording import quoted
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -58,8 +61,46 @@ def split_workbook(data: bytes, name: str, options: ReadOptions) -> tuple[list[G
         head = [[_text(cell) for cell in row] for row in rows[: HEAD_LINES + (options.header_row or 0)]]
         layout = find_layout(head, options.header_row)
         columns = [_plain(cells) for cells in columns_of(rows[layout.first_data :])]
-        grids.append(Grid(label, layout, columns, ReadOptions(sheets=(title,), decimal=options.decimal)))
+        grid = Grid(label, layout, columns, ReadOptions(sheets=(title,), decimal=options.decimal))
+        grids.append(_as_shown(grid, appearance_of(data, title)))
     return grids, tuple(sheets)
+
+
+def as_per_cent(fraction: float) -> float:
+    return float(number_text(100 * fraction))
+
+
+def _as_shown(grid: Grid, appearance: Appearance | None) -> Grid:
+    if appearance is None:
+        note = f"In {grid.name}, a cell shown as 85% is read as 0.85, and hidden rows cannot be told. Save it as xlsx."
+        return replace(grid, notes=[note])
+    first, columns, per_cent = grid.layout.first_data, list(grid.columns), []
+    headers = [*grid.layout.headers, *[""] * len(columns)]
+    for position, cells in enumerate(columns):
+        if not (formatted := appearance.per_cent.get(position)):
+            continue
+        numeric = np.array([isinstance(cell, float) for cell in cells.tolist()])
+        shown = numeric & np.isin(np.arange(len(cells)) + first, formatted)
+        if shown.any() and _means_per_cent(headers[position], cells[shown], cells[numeric & ~shown]):
+            columns[position] = cells.copy()
+            columns[position][shown] = [as_per_cent(cell) for cell in cells[shown].tolist()]
+            per_cent.append(position)
+    hidden = [
+        headers[position] or f"{UNNAMED}{position + 1}"
+        for position in sorted(appearance.hidden_columns)
+        if position < len(columns) and is_filled(columns[position]).any()
+    ]
+    notes = [f"Hidden in {grid.name}, and read like the other columns: {quoted(hidden, 12)}."] if hidden else []
+    rows = [row - first for row in appearance.hidden_rows]
+    return replace(grid, columns=columns, per_cent=per_cent, hidden_rows=rows, notes=notes)
+
+
+def _means_per_cent(header: str, formatted: np.ndarray, plain: np.ndarray) -> bool:
+    """Not under another unit, and not beside plain numbers that are fractions too, as 0.85 is beside 86%."""
+    if "%" in header or "percent" in fold(header):
+        return True
+    halfway = 10 * np.abs(formatted).mean()
+    return not split_header(header)[1] and (not len(plain) or bool(np.abs(plain).mean() > halfway))
 
 
 def _find_sheet(titles: Sequence[str], text: str, name: str) -> str:

@@ -6,6 +6,7 @@ from core.tables.reading.files import pasted_source, read_sources, read_table
 from core.tables.reading.thermo import thermo_tables
 from core.tables.table import ReadOptions
 from core.tables.units import split_header
+from tests.core.tables.support import content
 
 MEMORY = "Per MPI rank memory allocation (min/avg/max) = 3 | 3 | 3 Mbytes\n"
 END = "Loop time of 1 on 1 procs for 10 steps with 32 atoms\n"
@@ -110,3 +111,10 @@ def test_numbers_in_brackets_are_no_unit(name):
 @pytest.mark.parametrize("unit", ["1/s", "1000 kg", "10^3 Pa", "1"])
 def test_a_unit_may_begin_with_a_number(unit):
     assert split_header(f"rate [{unit}]") == ("rate", unit)
+
+
+@pytest.mark.parametrize("name", ["log.liggghts", "comsol_table.txt", "comsol_table.csv", "ansys_points.csv"])
+@pytest.mark.parametrize(("title", "end"), [("", "\r"), ("", "\r\n"), ("Drum trials\n\n", "\n")])
+def test_line_ends_and_titles_change_nothing(faults, name, title, end):
+    text = (faults / name).read_text()
+    assert content(read(title + text.replace("\n", end))) == content(read(text))
