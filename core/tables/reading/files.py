@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.numbers import counted
+from core.tables.choices import Choices
 from core.tables.cleaning.ledger import row_list
 from core.tables.limits import check_size
 from core.tables.making import appended, stacked
@@ -53,13 +54,18 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
     sheets = tuple(dict.fromkeys(sheet for part in parts for sheet in part.detected.sheets))
     table = replace(table, sources=tuple(read), detected=replace(table.detected, sheets=sheets))
     table = stacked(table, options.stack) if options.stack else table
-    if not (hidden := table.hidden_rows):
-        return table
-    note = (
+    return replace(table, notes=(*hidden_row_notes(table), *table.notes))
+
+
+def hidden_row_notes(table: Table, choices: Choices | None = None) -> list[str]:
+    """Names the hidden rows that are not excluded, if there are any."""
+    excluded = (choices or Choices()).excluded(table.row_count)
+    if not (hidden := [row for row in table.hidden_rows if not excluded[row]]):
+        return []
+    return [
         f"Hidden in the workbook, but read like the others: {counted(len(hidden), 'row')} ({row_list(hidden)}, "
         "counting from the first row of data). Exclude or delete any that should not count."
-    )
-    return replace(table, notes=(note, *table.notes))
+    ]
 
 
 def source_bytes(source: Source) -> bytes:

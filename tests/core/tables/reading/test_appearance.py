@@ -3,8 +3,10 @@ import pytest
 
 from core.errors import InputError
 from core.experiments.design.factor_list import read_factor_list
+from core.tables.choices import Choices
+from core.tables.cleaning.outliers import exclude
 from core.tables.notation import Notation
-from core.tables.reading.files import read_table
+from core.tables.reading.files import hidden_row_notes, read_table
 from core.tables.table import ReadOptions
 
 
@@ -61,6 +63,8 @@ def test_hidden_rows_are_followed_through_appending_and_stacking(faults):
     path = faults / "hidden.xlsx"
     table = read_table(path)
     assert table.hidden_rows == tuple(range(30, 36))
+    assert hidden_row_notes(table) == list(table.notes)
+    assert not hidden_row_notes(table, exclude(Choices(), table.hidden_rows, "hidden"))
     assert read_table([path, path]).hidden_rows[6] == table.row_count + 30
     stacked = read_table(faults / "formats.xlsx", ReadOptions(stack=("yield", "moisture")))
     assert stacked.hidden_rows == (2, 3, 4, 5, 10, 11)
