@@ -8,7 +8,8 @@ from typing import Any
 from app.cli.console import Output, TextTable
 from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
 from core.errors import InputError
-from core.experiments.analysis.effects import Effects, FactorEffect, analyse_effects
+from core.experiments.analysis.effects import Effects, analyse_effects
+from core.experiments.analysis.means import FactorEffect
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
 from core.experiments.plan import EffectsSettings
 from core.tables.table import find_column
@@ -49,6 +50,7 @@ def run(arguments: argparse.Namespace) -> Output:
 
 
 def _target(effects: Effects) -> dict[str, Any]:
+    anova = effects.anova
     return {
         "name": effects.target.name,
         "unit": effects.target.unit,
@@ -56,9 +58,18 @@ def _target(effects: Effects) -> dict[str, Any]:
         "mean": effects.y.mean(),
         "balanced": effects.balanced,
         "factors": [_factor(factor) for factor in effects.factors],
-        "interactions": [asdict(pair) for pair in effects.anova.pairs.values()],
-        "error": asdict(effects.anova.error),
-        "total": asdict(effects.anova.total),
+        "interactions": [
+            asdict(line) | {"in_model": pair in anova.pairs_in_model} for pair, line in anova.pairs.items()
+        ],
+        "blocks": [asdict(block) for block in anova.blocks],
+        "terms": [asdict(term) for term in effects.model.table()],
+        "curvature_p": anova.curvature_p,
+        "lack_of_fit_p": anova.lack_of_fit_p,
+        "error": asdict(anova.error),
+        "lack_of_fit": anova.lack_of_fit and asdict(anova.lack_of_fit),
+        "pure_error": anova.pure_error and asdict(anova.pure_error),
+        "total": asdict(anova.total),
+        "summary": effects.summary,
         "notes": effects.notes,
     }
 
@@ -68,10 +79,12 @@ def _factor(factor: FactorEffect) -> dict[str, Any]:
         **(asdict(factor.test) if factor.test else {}),
         "name": factor.variable.name,
         "unit": factor.variable.unit,
-        "levels": factor.level_names if factor.variable.categories else factor.term.levels,
+        "levels": factor.level_names if factor.variable.categories else factor.levels,
         "level_runs": factor.level_runs,
         "level_sums": factor.level_sums,
         "level_means": factor.level_means,
+        "level_lows": factor.means.low,
+        "level_highs": factor.means.high,
         "range": factor.range,
         "sum_of_squares": factor.sum_of_squares,
         "highest_at": factor.highest_at,

@@ -5,7 +5,8 @@ from dataclasses import replace
 from app.optimiser.effects.charts import interaction_chart, main_effect_grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
 from core.errors import InputError
-from core.experiments.analysis.effects import SIGNIFICANCE, Effects, analyse_effects, interaction
+from core.experiments.analysis.effects import Effects, analyse_effects, interaction
+from core.experiments.analysis.model import SIGNIFICANCE
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
 from core.experiments.design.run_sheet import current_sheet, describe_levels, runs_made, sheet_cells
 from core.experiments.plan import RunSheet
@@ -70,13 +71,15 @@ def _effects(effects: Effects) -> list[Block]:
     plotted = effects.factors[:MOST_PLOTTED]
     grid = main_effect_grid(replace(effects, factors=plotted), min(len(plotted), 4))
     which = "each factor" if len(plotted) == len(effects.factors) else f"the {len(plotted)} strongest factors"
+    others = len(effects.runs.layout.factors) > 1
+    adjusted = " Each run is drawn less what the model puts down to everything else." if others else ""
     blocks += [
         tabulated(range_table(effects)),
-        Figure(grid, f"Mean {effects.target.name} at each level of {which}."),
+        Figure(grid, f"Mean {effects.target.name} along {which}.{adjusted}"),
         tabulated(anova_table(effects)),
         tabulated(level_table(effects)),
     ]
-    if any(pair.p < SIGNIFICANCE for pair in effects.anova.pairs.values()):
+    if any(effects.anova.pairs[pair].p < SIGNIFICANCE for pair in effects.anova.pairs_in_model):
         blocks.append(tabulated(pair_table(effects, MOST_PRINTED_PAIRS)))
     if len(effects.factors) > 1:
         pair = interaction(effects, *effects.leading_pair)

@@ -3,27 +3,52 @@
 import numpy as np
 
 from app.plots.chart import Axis, Chart, Grid
-from app.plots.layers import Bars, Line, Reference
+from app.plots.layers import Band, Bars, ErrorBars, Layer, Line, Points, Reference
 from core.arrays import Floats
-from core.experiments.analysis.effects import Effects, FactorEffect
+from core.experiments.analysis.effects import Effects
+from core.experiments.analysis.means import FactorEffect
+from core.experiments.analysis.model import Estimates
 from core.numbers import and_unit
 
 MOST_BARS = 12
+LIMITS = "95% limits"
+DODGE = 0.015
+"""Error bars of neighbouring lines stand this share of the axis apart."""
 
 
 def main_effect_grid(effects: Effects, columns: int | None = None) -> Grid:
     y = Axis(effects.target.label)
     mean = Reference(y=float(effects.y.mean()), name="Mean of all runs")
-    name = "Level mean" if effects.balanced else "Adjusted level mean"
-    charts = [
-        Chart(_axis(factor), y, (mean, Line(_positions(factor), factor.level_means, name, markers=True)))
-        for factor in effects.factors
-    ]
+    charts = [Chart(_axis(f), y, (mean, _runs(effects, f), *_means(effects, f))) for f in effects.factors]
     return Grid(tuple(charts), columns, share_y=True, cell_height=160)
 
 
+def _runs(effects: Effects, effect: FactorEffect) -> Points:
+    values = effect.factor.values[effect.drawn_runs] * effect.factor.scale
+    name = "Run, adjusted" if len(effects.runs.layout.factors) > 1 else "Run"
+    if len(values) < len(effects.y):
+        name += f" ({len(values):,} of {len(effects.y):,})"
+    notes = tuple(f"Row {row + 1}" for row in effects.runs.rows[effect.drawn_runs])
+    size = 5 if len(values) <= 100 else 3
+    return Points(_positions(effect, values), effect.adjusted_runs, name, "muted", size=size, notes=notes)
+
+
+def _means(effects: Effects, effect: FactorEffect) -> list[Layer]:
+    layers: list[Layer]
+    if curve := effect.curve:
+        band = [Band(curve.x, curve.means.low, curve.means.high, f"Its {LIMITS}")] if effects.model.freedom else []
+        return [Line(curve.x, curve.means.values, "Fitted curve"), *band]
+    x, means, own = _positions(effect, effect.levels), effect.means, effect.own_levels
+    layers = [Line(x[own], means.values[own], "Level mean" if effects.balanced else "Adjusted mean", markers=True)]
+    if effect.centre is not None:
+        layers.append(Points(x[[effect.centre]], means.values[[effect.centre]], "Centre", 1, symbol="diamond", size=9))
+    if effects.model.freedom:
+        layers.append(ErrorBars(x, means.low, means.high, LIMITS))
+    return layers
+
+
 def contribution_chart(effects: Effects) -> Chart:
-    *explained, error, _ = effects.anova.lines
+    explained, error = effects.anova.explained, effects.anova.error
     sources = [*sorted(explained, key=lambda source: -source.contribution)[:MOST_BARS], error]
     shares = np.array([source.contribution for source in sources])
     labels = tuple(f"{share:.1f}%" for share in shares)
@@ -35,16 +60,24 @@ def contribution_chart(effects: Effects) -> Chart:
     return Chart(Axis("Contribution [%]"), Axis(categories=tuple(source.name for source in sources)), bars)
 
 
-def interaction_chart(effects: Effects, first: int, second: int, means: Floats) -> Chart:
+def interaction_chart(effects: Effects, first: int, second: int, means: Estimates) -> Chart:
     across, lines = effects.factors[first], effects.factors[second]
-    names = [f"{lines.variable.name} = {and_unit(name, lines.variable.unit)}" for name in lines.level_names]
-    layers = [Line(_positions(across), means[:, k], name, k, markers=True) for k, name in enumerate(names)]
+    x = _positions(across, across.levels[across.own_levels])
+    # Steps along a curve are no levels, and its ends and middle show it as well as all would.
+    shown = list(enumerate(lines.own_levels))[:: 2 if lines.level_runs is None else 1]
+    layers: list[Layer] = []
+    for colour, (k, level) in enumerate(shown):
+        name = f"{lines.variable.name} = {and_unit(lines.level_names[level], lines.variable.unit)}"
+        beside = x + DODGE * np.ptp(x) * (colour - (len(shown) - 1) / 2) / max(1, len(shown) / 4)
+        layers.append(Line(x, means.values[:, k], name, colour, markers=across.level_runs is not None))
+        if np.isfinite(means.low).all():
+            layers.append(ErrorBars(beside, means.low[:, k], means.high[:, k], colour=colour))
     return Chart(_axis(across), Axis(effects.target.label), tuple(layers))
 
 
-def _axis(factor: FactorEffect) -> Axis:
-    return Axis(factor.variable.label, factor.level_names if factor.variable.categories else ())
+def _axis(effect: FactorEffect) -> Axis:
+    return Axis(effect.variable.label, effect.level_names if effect.variable.categories else ())
 
 
-def _positions(factor: FactorEffect) -> Floats:
-    return np.arange(len(factor.term.levels), dtype=float) if factor.variable.categories else factor.term.levels
+def _positions(effect: FactorEffect, values: Floats) -> Floats:
+    return np.searchsorted(effect.levels, values).astype(float) if effect.variable.categories else values

@@ -15,7 +15,8 @@ from app.widgets.table import Column
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from app.widgets.theme import THEME
-from core.experiments.analysis.effects import Effects, Interaction, analyse_effects, interaction
+from core.experiments.analysis.effects import Effects, analyse_effects, interaction
+from core.experiments.analysis.means import Interaction
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
 from core.experiments.plan import EffectsSettings
 
@@ -103,14 +104,15 @@ class EffectsPage(Page):
     def _show_effects(self, effects: Effects) -> None:
         self.effects = effects
         self.set_headline(effects.summary, " ".join(effects.notes))
-        saturated = not effects.anova.error.freedom and len(effects.factors) > 1
+        weaker_half = effects.factors[(len(effects.factors) + 1) // 2 :]
+        weaker = {effect.variable.header for effect in weaker_half if not effect.factor.mixture}
+        saturated = not effects.anova.error.freedom and weaker
         advice = "To get a rough test of the stronger factors, count the weaker as error. Repeating the runs is surer."
-        weaker = {factor.variable.header for factor in effects.factors[(len(effects.factors) + 1) // 2 :]}
         pool = ("Pool the weaker half", lambda: self._set_pooled(weaker))
         self.messages.set("spare", advice if saturated else "", "info", pool)
         self.ranges.show_result(range_table(effects))
         self.levels.show_result(level_table(effects))
-        pooled = [factor.test is None for factor in effects.factors]
+        pooled = [None if effect.factor.mixture else effect.test is None for effect in effects.factors]
         anova = anova_table(effects)
         ticks = [*pooled, *[None] * (len(anova.rows) - len(pooled))]
         self.anova.show_result(anova, [Column("Pool", ticks, tip=POOL_TIP, editable=True)])

@@ -1,16 +1,24 @@
-"""Analysis of variance by least squares, for balanced and unbalanced runs alike."""
+"""The analysis of variance of a model. Each sum of squares is what the error would gain without that effect alone."""
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.arrays import Floats
-from core.experiments.analysis.terms import MOST_COLUMNS, Term, column_spans, is_estimable, model_matrix, straightened
+from core.experiments.analysis.layout import CURVE_POINTS, Factor
+from core.experiments.analysis.model import SIGNIFICANCE, Model, f_test
+from core.experiments.analysis.search import Candidates
+from core.experiments.analysis.selection import MOST_CELLS, Selection, extended
+from core.experiments.analysis.terms import Term
+from core.tables.patterns import row_labels
 
-MOST_CELLS = 20_000_000
+MOST_NAMED = 6
+"""So many clear interactions get a line of their own."""
+MOST_PAIRS = 300
 
 
 @dataclass(frozen=True)
@@ -30,100 +38,160 @@ class Source:
         return self.sum_of_squares / self.freedom if self.freedom else math.nan
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    constant: float
-    coefficients: list[Floats]
-    """For each block of columns."""
-    sums_of_squares: list[float]
-    """What the error would gain without each block, all others staying in."""
-    error: float
-    error_freedom: int
-
-
-def least_squares(blocks: Sequence[Floats], y: Floats) -> Fit:
-    matrix = model_matrix(blocks, len(y))
-    inverse = np.linalg.inv(matrix.T @ matrix)
-    centred = y - y.mean()
-    solution = inverse @ (centred @ matrix)
-    # One round of refinement wins back the digits that the normal equations lose.
-    solution += inverse @ ((centred - matrix @ solution) @ matrix)
-    rounding = 1e-22 * float(y @ y)
-    spans = column_spans(blocks, first=1)
-    sums = [solution[span] @ np.linalg.solve(inverse[span, span], solution[span]) for span in spans]
-    *sums, error = (float(s) if s > rounding else 0.0 for s in (*sums, np.sum((centred - matrix @ solution) ** 2)))
-    return Fit(solution[0] + y.mean(), [solution[span] for span in spans], sums, error, len(y) - matrix.shape[1])
-
-
-def products(first: Floats, second: Floats) -> Floats:
-    return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)
-
-
-def crossable(terms: Sequence[Term], pairs: Sequence[tuple[int, int]]) -> list[Term] | None:
-    """The terms whose products give these pairs' interactions: whole if the runs allow, or else straight lines."""
-    runs = len(terms[0].at_runs)
-    for parts in (list(terms), [straightened(term) for term in terms]):
-        columns = sum(parts[a].at_runs.shape[1] * parts[b].at_runs.shape[1] for a, b in pairs)
-        if columns >= min(runs, MOST_COLUMNS) or columns * runs > MOST_CELLS:
-            continue
-        crossed = [products(parts[a].at_runs, parts[b].at_runs) for a, b in pairs]
-        if is_estimable(model_matrix([*(term.at_runs for term in terms), *crossed], runs)):
-            return parts
-    return None
-
-
 @dataclass(frozen=True)
 class Anova:
-    factors: tuple[Source, ...]
-    pairs: dict[tuple[int, int], Source]
-    """Interactions by the factors' positions, largest first. Empty where the runs cannot tell them all apart."""
-    interactions: Source | None
-    """All pairs together, where they are independent of the factors' own effects and so leave the error."""
+    factors: dict[Factor, Source]
+    """Whether a factor's adjusted means differ."""
+    blocks: tuple[Source, ...]
+    centre: Source | None
+    """The curvature that centre runs show, which belongs to no one factor."""
+    interactions: tuple[Source, ...]
+    """Those in the model: the clear ones by name, and then the rest together."""
     error: Source
+    lack_of_fit: Source | None
+    pure_error: Source | None
+    """The scatter between runs at the same settings, in the same block."""
     total: Source
+    pairs: dict[tuple[Factor, Factor], Source]
+    """Largest first. One that is not in the model is tested as if it alone were added."""
+    pairs_in_model: Collection[tuple[Factor, Factor]]
+    curvature_p: float
+    """Of the centre runs, the squares and the blending of parts together. NaN if the runs cannot show any."""
+
+    @property
+    def explained(self) -> tuple[Source, ...]:
+        return (*self.factors.values(), *filter(None, [self.centre]), *self.interactions, *self.blocks)
 
     @property
     def lines(self) -> tuple[Source, ...]:
-        return (*self.factors, *filter(None, [self.interactions]), self.error, self.total)
+        return (*self.explained, self.error, *filter(None, [self.lack_of_fit, self.pure_error]), self.total)
+
+    @property
+    def lack_of_fit_p(self) -> float:
+        return self.lack_of_fit.p if self.lack_of_fit else math.nan
+
+    @property
+    def clear_pairs(self) -> list[tuple[Factor, Factor]]:
+        """Clear even after allowing for the number of pairs."""
+        sure = (pair for pair, source in self.pairs.items() if source.p * len(self.pairs) < SIGNIFICANCE)
+        return [pair for pair in sure if pair in self.pairs_in_model]
 
 
-def analyse_variance(terms: Sequence[Term], y: Floats) -> Anova:
-    from scipy.special import fdtrc
+def own_terms(model: Model, factor: Factor) -> list[Term]:
+    return [term for term in model.terms if term.positions == (factor.position,)]
 
-    total = float(np.sum((y - y.mean()) ** 2))
 
-    def source(name: str, freedom: int, squares: float, against: Fit | None = None) -> Source:
-        if against is None or not against.error_freedom:
-            return Source(name, freedom, squares, 100 * squares / total)
-        noise = against.error / against.error_freedom
-        f = squares / freedom / noise if noise else math.inf if squares else math.nan
-        return Source(name, freedom, squares, 100 * squares / total, f, float(fdtrc(freedom, against.error_freedom, f)))
+def points_for(model: Model, factor: Factor) -> Floats:
+    """Where its means are given: at its levels, unless runs between them show a bend that the levels would hide."""
+    points = model.layout.points_of(factor)
+    if model.layout.balanced is None and any(term.order >= len(points) for term in own_terms(model, factor)):
+        return np.linspace(points[0], points[-1], CURVE_POINTS)
+    return points
 
-    mains = [term.at_runs for term in terms]
-    additive = reference = least_squares(mains, y)
-    indices = list(itertools.combinations(range(len(terms)), 2))
-    pairs: dict[tuple[int, int], Source] = {}
-    interactions = None
-    if indices and (parts := crossable(terms, indices)):
-        crossed = [products(parts[a].at_runs, parts[b].at_runs) for a, b in indices]
-        richer = least_squares([*mains, *crossed], y)
-        pairs = {
-            (a, b): source(f"{terms[a].variable.name} × {terms[b].variable.name}", block.shape[1], squares, richer)
-            for (a, b), block, squares in zip(indices, crossed, richer.sums_of_squares[len(terms) :], strict=True)
-        }
-        independent = np.abs(np.hstack(mains).T @ np.hstack(crossed)).max() < 1e-7
-        if independent and richer.error_freedom >= len(terms):
-            reference = richer
-            freedom = additive.error_freedom - richer.error_freedom
-            interactions = source("Interactions of pairs", freedom, max(additive.error - richer.error, 0), richer)
-    factors = [
-        source(term.variable.label, term.at_runs.shape[1], squares, reference)
-        for term, squares in zip(terms, additive.sums_of_squares, strict=True)
-    ]
+
+def own_squares(model: Model, factor: Factor) -> tuple[int, float]:
+    return model.squares(np.diff(model.rows(model.layout.moving(factor, points_for(model, factor))), axis=0))
+
+
+def analyse_variance(selection: Selection, factors: Sequence[Factor]) -> Anova:
+    """`factors` are the model's, in the order for the table."""
+    model = selection.model
+    total = float(np.sum((model.y - model.y.mean()) ** 2))
+
+    def source(name: str, freedom: int, squares: float, against: tuple[int, float] = (0, 0)) -> Source:
+        return Source(name, freedom, squares, 100 * squares / total, *f_test(freedom, squares, *against))
+
+    def tested(name: str, terms: Collection[Term]) -> Source:
+        return source(name, *model.squares(model.rows_of(terms)), error)
+
+    def joint_name(positions: Sequence[int]) -> str:
+        return " × ".join(model.layout.factors[position].name for position in positions)
+
+    error = model.freedom, model.error
+    # Scatter within the blocks is no yardstick for a factor that changes only between them.
+    own = {
+        f: source(f.variable.label, *own_squares(model, f), (0, 0) if f in selection.tied_to_blocks else error)
+        for f in factors
+    }
+    crossed = defaultdict(list)
+    for term in model.terms:
+        if term.kind in ("interaction", "blending"):
+            crossed[term.positions].append(term)
+    contrasts = {positions: _interaction_rows(model, positions, terms) for positions, terms in crossed.items()}
+    joint = {p: source(joint_name(p), *model.squares(rows), error) for p, rows in contrasts.items()}
+    # The blending of parts is in each part's own line already.
+    acting = sorted((p for p in joint if crossed[p][0].kind == "interaction"), key=lambda p: -joint[p].sum_of_squares)
+    named = [p for p in acting if joint[p].p < SIGNIFICANCE][:MOST_NAMED]
+    if len(acting) == len(named) + 1:
+        named = acting
+    interactions = [joint[positions] for positions in named]
+    if rest := [contrasts[positions] for positions in acting if positions not in named]:
+        name = "Other interactions" if named else "Interactions"
+        interactions.append(source(name, *model.squares(np.vstack(rest)), error))
+
+    in_model = {positions: line for positions, line in joint.items() if len(positions) == 2}
+    pairs = in_model | {
+        term.positions: source(joint_name(term.positions), term.width, gain, (error[0] - term.width, error[1] - gain))
+        for term, gain in _pairs_left_out(selection, in_model)
+    }
+    by_factors = {
+        (model.layout.factors[a], model.layout.factors[b]): line
+        for (a, b), line in sorted(pairs.items(), key=lambda pair: -pair[1].sum_of_squares)
+    }
+    pure = _pure_error(model)
+    apart = 0 < pure[0] < model.freedom
+    misfit = model.beyond_rounding(model.error - pure[1])
     return Anova(
-        tuple(factors),
-        dict(sorted(pairs.items(), key=lambda pair: -pair[1].sum_of_squares)),
-        interactions,
-        source("Error", reference.error_freedom, reference.error),
-        source("Total", len(y) - 1, total),
+        factors=own,
+        blocks=tuple(tested(f"{t.pieces[0].factor.name} (blocks)", [t]) for t in model.terms if t.kind == "block"),
+        centre=next((tested("Curvature", [term]) for term in model.terms if term.kind == "curvature"), None),
+        interactions=tuple(interactions),
+        error=source("Error", *error),
+        lack_of_fit=source("Lack of fit", model.freedom - pure[0], misfit, pure) if apart else None,
+        pure_error=source("Pure error", *pure) if apart else None,
+        total=source("Total", len(model.y) - 1, total),
+        pairs=by_factors,
+        pairs_in_model={(a, b) for a, b in by_factors if (a.position, b.position) in in_model},
+        curvature_p=_curvature_p(selection),
     )
+
+
+def _interaction_rows(model: Model, positions: tuple[int, ...], terms: Sequence[Term]) -> Floats:
+    """The contrasts that are 0 if the factors do not interact.
+
+    A Scheffé product holds some of the other factor's own effect, so there they are differences of differences.
+    """
+    factors = [model.layout.factors[position] for position in positions]
+    if len(factors) > 2 or sum(bool(factor.mixture) for factor in factors) != 1:
+        return model.rows_of(terms)
+    first, second = (model.layout.points_of(factor) for factor in factors)
+    rows = model.rows(model.layout.crossing(factors[0], first, factors[1], second)).reshape(len(first), len(second), -1)
+    return np.diff(np.diff(rows, axis=0), axis=1).reshape(-1, rows.shape[2])
+
+
+def _pairs_left_out(selection: Selection, in_model: Collection[tuple[int, ...]]) -> list[tuple[Term, float]]:
+    model = selection.model
+    pairs = itertools.islice(selection.vocabulary.pairs(), MOST_PAIRS)
+    terms = [term for term in pairs if term.positions not in in_model and term.width < model.freedom]
+    room = min(2 * MOST_PAIRS, MOST_CELLS // len(model.y))
+    terms = list(itertools.compress(terms, np.cumsum([term.width for term in terms]) <= room))
+    gains = Candidates(model, terms).gains().tolist() if terms else []
+    return [(t, model.beyond_rounding(gain)) for t, gain in zip(terms, gains, strict=True) if not math.isnan(gain)]
+
+
+def _pure_error(model: Model) -> tuple[int, float]:
+    setting = row_labels(np.column_stack([factor.values for factor in model.layout.factors]))
+    centred = model.y - model.y.mean()
+    means = np.bincount(setting, centred) / np.bincount(setting)
+    return len(setting) - len(means), model.beyond_rounding(np.sum((centred - means[setting]) ** 2))
+
+
+def _curvature_p(selection: Selection) -> float:
+    """All bends are tested together, chosen or not, so that choosing them does not flatter the test."""
+    words, model = selection.vocabulary, selection.model
+    parts = [factor for factor in words.factors if factor.mixture]
+    blends = (words.pair(a, b, whole=False)[0] for a, b in itertools.combinations(parts, 2) if a.mixture == b.mixture)
+    richer = extended(model, [*words.curvature(), *words.shapes(2), *blends])
+    model = richer if richer and richer.freedom else model
+    bends = [term for term in model.terms if term.kind in ("curvature", "shape", "blending")]
+    return model.p(model.rows_of(bends)) if bends else math.nan

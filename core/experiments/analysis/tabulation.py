@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from core.experiments.analysis.anova import Source
-from core.experiments.analysis.effects import SIGNIFICANCE, Effects
+from core.experiments.analysis.effects import Effects
+from core.experiments.analysis.model import SIGNIFICANCE
 from core.tabulation import Tabulation
 
 SMALLEST_P = 0.0001
@@ -13,9 +15,10 @@ MOST_LEVELS_ACROSS = 6
 
 
 def range_table(effects: Effects) -> Tabulation:
+    but = ", without the centre" if effects.runs.layout.centre else ""
     return Tabulation(
         "Range analysis",
-        "R is the range of a factor's level means. The best level is where the result is highest, or lowest.",
+        f"R is the range of a factor's level means{but}. The best level is where the result is highest, or lowest.",
         ("Order", "Factor", "Range R", "Highest at", "Lowest at"),
         [
             (order, factor.variable.label, factor.range, factor.highest_at, factor.lowest_at)
@@ -31,6 +34,8 @@ def level_table(effects: Effects) -> Tabulation:
         symbols, legend = "Kk", "K is the sum of the results at each level in turn, and k is their mean."
     else:
         symbols, legend = "k", "k is the mean at each level in turn, adjusted for the other factors."
+    if any(factor.curve for factor in effects.factors):
+        legend = "k is the fitted result at each value in turn, adjusted for the other factors."
     rows: list[list[str | int | float]] = []
     for factor in effects.factors:
         runs = [] if factor.level_runs is None else factor.level_runs.tolist()
@@ -59,6 +64,8 @@ def anova_table(effects: Effects) -> Tabulation:
         "Contribution is the share of the variation. With p below 0.05, chance alone seldom gives such an effect. "
         "DF is the degrees of freedom."
     )
+    if effects.anova.pure_error:
+        legend += " The error is made of lack of fit and pure error, which is the scatter of repeated runs."
     factors = [
         factor.test or Source(f"{factor.variable.label} (in the error)", 0, math.nan, math.nan)
         for factor in effects.factors
@@ -70,7 +77,13 @@ def pair_table(effects: Effects, most: int | None = None) -> Tabulation:
     legend = (
         "With p below 0.05, one factor's effect probably depends on the other. Of twenty pairs, one passes by chance."
     )
-    return _sources("Interactions", legend, list(effects.anova.pairs.values())[:most])
+    pairs = list(effects.anova.pairs.items())[:most]
+    outside = {line for line, (pair, _) in enumerate(pairs) if pair not in effects.anova.pairs_in_model}
+    if outside:
+        legend = "A pair in bold is clear: one factor's effect depends on the other. One in the error may be chance."
+    sources = [replace(s, name=f"{s.name} (in the error)") if n in outside else s for n, (_, s) in enumerate(pairs)]
+    table = _sources("Interactions", legend, sources)
+    return replace(table, bold_rows=[line for line in table.bold_rows if line not in outside])
 
 
 def _sources(title: str, legend: str, sources: Sequence[Source]) -> Tabulation:

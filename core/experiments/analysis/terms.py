@@ -1,129 +1,208 @@
-"""How each factor enters the analysis: by its levels where the runs allow, and otherwise as a curve."""
+"""The named terms that a model can hold. Numbers are coded from -1 to 1, and categories sum to zero."""
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.errors import InputError
-from core.levels import MOST_LEVELS, few_levels
-from core.numbers import counted
-from core.tables.dataset import Variable
-from core.wording import quoted
+from core.arrays import Floats
+from core.experiments.analysis.layout import Factor, Layout, Points
 
-CURVE_POINTS = 5
-MOST_COLUMNS = 600
-MOST_INFLATION = 20
+Kind = Literal["constant", "main", "shape", "curvature", "blending", "interaction", "block"]
+"""`main` is a straight line or a category's levels, and `shape` the rest of one factor's own effect."""
+Key = tuple[tuple[int, ...], tuple[str, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Columns that depend on one factor."""
+
+    factor: Factor
+    names: tuple[str, ...]
+    at: Callable[[Floats], Floats]
+    """From (points,) to (points, columns)."""
+    degree: int = 1
+
+    @cached_property
+    def at_runs(self) -> Floats:
+        return self.at(self.factor.values)
+
+    @cached_property
+    def average(self) -> Floats:
+        """(1, columns): evenly over the levels, or else over the runs."""
+        levels = self.factor.levels
+        return (self.at(levels) if len(levels) else self.at_runs).mean(axis=0, keepdims=True)
+
+    def rows(self, points: Points) -> Floats:
+        values = points.get(self.factor.position)
+        return self.average if values is None else self.at_runs if values is self.factor.values else self.at(values)
+
+    def combined(self, weights: Floats, names: Sequence[str]) -> "Piece":
+        """Other columns, made of these by (columns, new columns) weights."""
+        return replace(self, names=tuple(names), at=lambda values: self.at(values) @ weights)
+
+    def split(self) -> list["Piece"]:
+        each = np.eye(len(self.names))
+        return [self.combined(each[:, [column]], [name]) for column, name in enumerate(self.names)]
 
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """A factor's columns in a linear model."""
+    """The products of its pieces' columns. Curvature is their mean instead."""
 
-    variable: Variable
-    levels: Floats
-    level_of_run: Ints | None
-    """None where the factor has no levels, and `levels` only samples its range."""
-    at_runs: Floats
-    """(runs, degrees of freedom)"""
-    at_levels: Floats
+    kind: Kind
+    pieces: tuple[Piece, ...] = ()
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """One for each column."""
+        if self.kind in ("constant", "curvature"):
+            return (self.kind.capitalize(),)
+        return tuple(map(" × ".join, itertools.product(*(piece.names for piece in self.pieces))))
+
+    @cached_property
+    def positions(self) -> tuple[int, ...]:
+        return tuple(piece.factor.position for piece in self.pieces)
 
     @property
-    def is_curve(self) -> bool:
-        return self.level_of_run is None or self.at_runs.shape[1] < len(self.levels) - 1
+    def key(self) -> Key:
+        """The same for terms that are the same."""
+        return self.positions, self.names
+
+    @property
+    def width(self) -> int:
+        return 1 if self.kind == "curvature" else math.prod(len(piece.names) for piece in self.pieces)
+
+    @property
+    def order(self) -> int:
+        return 2 if self.kind == "curvature" else sum(piece.degree for piece in self.pieces)
+
+    def rows(self, points: Points) -> Floats:
+        """(points, columns), or one row if it depends on none of the points' factors."""
+        if self.kind == "curvature":
+            return sum((piece.rows(points) for piece in self.pieces), np.zeros((1, 1))) / len(self.pieces)
+        columns = np.ones((1, 1))
+        for piece in self.pieces:
+            product = columns[:, :, None] * piece.rows(points)[:, None, :]
+            columns = product.reshape(len(product), -1)
+        return columns
 
 
-def is_set_at_levels(variable: Variable, values: Floats) -> bool:
-    return bool(variable.categories) or bool(np.isin(values, few_levels(values)).all())
+def model_matrix(terms: Sequence[Term], points: Points) -> Floats:
+    """(points, the terms' columns)"""
+    matrix = np.empty((len(next(iter(points.values()))), sum(term.width for term in terms)), order="F")
+    for term, span in zip(terms, column_spans(terms), strict=True):
+        matrix[:, span] = term.rows(points)
+    return matrix
 
 
-def is_orthogonal(variables: Sequence[Variable], x: Floats) -> bool:
-    """Whether each level of a factor meets every other factor's levels in the same proportions."""
-    if not all(map(is_set_at_levels, variables, x.T)):
-        return False
-    codes = [np.unique(column, return_inverse=True)[1] for column in x.T]
-    for first, second in itertools.combinations(codes, 2):
-        expected = np.outer(np.bincount(first), np.bincount(second))
-        met = np.bincount(first * expected.shape[1] + second, minlength=expected.size)
-        if not np.array_equal(met * len(x), expected.ravel()):
-            return False
-    return True
-
-
-def make_term(variable: Variable, values: Floats, degree: int) -> Term:
-    """Centred, so that with its columns at 0 the factor is averaged over its levels."""
-    if is_set_at_levels(variable, values):
-        levels, level_of_run = np.unique(values, return_inverse=True)
-        whole = variable.categories or degree >= len(levels) - 1
-        raw = np.eye(len(levels))[:, 1:] if whole else _polynomials(levels, levels, degree)
-        at_levels = np.linalg.qr(raw - raw.mean(axis=0))[0]
-        return Term(variable, levels, level_of_run, at_levels[level_of_run], at_levels)
-    levels = np.linspace(values.min(), values.max(), CURVE_POINTS)
-    at_runs, at_levels = (_polynomials(points, levels, degree) for points in (values, levels))
-    return Term(variable, levels, None, at_runs - at_runs.mean(axis=0), at_levels - at_runs.mean(axis=0))
-
-
-def _polynomials(points: Floats, levels: Floats, degree: int) -> Floats:
-    return np.polynomial.legendre.legvander(2 * (points - levels[0]) / np.ptp(levels) - 1, degree)[:, 1:]
-
-
-def model_matrix(blocks: Sequence[Floats], runs: int) -> Floats:
-    return np.column_stack([np.ones(runs), *blocks])
-
-
-def is_estimable(matrix: Floats) -> bool:
-    return len(matrix) >= matrix.shape[1] == np.linalg.matrix_rank(matrix.T @ matrix, hermitian=True, rtol=1e-11)
-
-
-def straightened(term: Term) -> Term:
-    """The straight-line part of a numeric factor."""
-    if term.level_of_run is None:
-        return Term(term.variable, term.levels, None, term.at_runs[:, :1], term.at_levels[:, :1])
-    return make_term(term.variable, term.levels[term.level_of_run], 1)
-
-
-def entangled(terms: Sequence[Term]) -> list[bool]:
-    """For each term, whether the others make some part of its effect far less certain than it would be alone."""
-    columns = np.hstack([term.at_runs - term.at_runs.mean(axis=0) for term in terms])
-    gram = columns.T @ columns
-    inverse = np.linalg.inv(gram)
-    spans = column_spans([term.at_runs for term in terms], first=0)
-    return [np.linalg.eigvals(gram[span, span] @ inverse[span, span]).real.max() > MOST_INFLATION for span in spans]
-
-
-def column_spans(blocks: Sequence[Floats], first: int) -> list[slice]:
-    edges = np.cumsum([first, *(block.shape[1] for block in blocks)])
+def column_spans(terms: Sequence[Term]) -> list[slice]:
+    edges = itertools.accumulate((term.width for term in terms), initial=0)
     return [slice(start, stop) for start, stop in itertools.pairwise(edges)]
 
 
-def choose_terms(variables: Sequence[Variable], x: Floats) -> list[Term]:
-    """The richest terms that the runs can tell apart."""
-    columns = sum(
-        min(len(np.unique(c)), MOST_COLUMNS if v.categories else 3) for v, c in zip(variables, x.T, strict=True)
-    )
-    if columns > MOST_COLUMNS:
-        raise InputError(f"The factors have more than {MOST_COLUMNS} levels between them. Choose fewer as inputs.")
-    # A straight line would miss a peak altogether, so curves bend as soon as some runs are left for the error.
-    curve_degree = 3 if len(x) >= 12 * len(variables) else 2 if len(x) >= 3 * len(variables) + 4 else 1
-    for degree in (MOST_LEVELS, 3, 2, 1):
-        terms = [
-            make_term(variable, values, degree if is_set_at_levels(variable, values) else min(degree, curve_degree))
-            for variable, values in zip(variables, x.T, strict=True)
+class Vocabulary:
+    """All terms that some factors give rise to. Pairs and triples come in the factors' order."""
+
+    def __init__(self, layout: Layout, factors: Sequence[Factor]) -> None:
+        self.layout, self.factors = layout, factors
+        self.lines = {factor: line(factor) for factor in factors}
+        self._bends = {f: _bends(f) if f.role == "setting" and not layout.is_centred(f) else [] for f in factors}
+        self._crossed = {factor: [self.lines[factor], *_for_crossing(self._bends[factor])] for factor in factors}
+
+    def mains(self) -> list[Term]:
+        """A mixture's parts stand in for the constant (Scheffé), so any further mixture goes without its last."""
+        factors = sorted(self.factors, key=lambda factor: factor.position)
+        mixtures = list(dict.fromkeys(factor.mixture for factor in factors if factor.mixture))
+        spare = [mixture[-1] for mixture in mixtures[1:]]
+        mains = [Term("main", (self.lines[factor],)) for factor in factors if factor.position not in spare]
+        return mains if mixtures else [Term("constant"), *mains]
+
+    def curvature(self) -> list[Term]:
+        """0 at the corners and 1 at the centre."""
+        pieces = tuple(_dome(factor) for factor in self.factors if self.layout.is_centred(factor))
+        return [Term("curvature", pieces)] if pieces else []
+
+    def shapes(self, highest: float = math.inf, planned: bool = False) -> list[Term]:
+        """Up to that degree. `planned` takes only those that give each supported level a mean of its own."""
+        return [
+            Term("shape", (piece,))
+            for factor, pieces in self._bends.items()
+            for piece in pieces
+            if piece.degree <= highest and not (planned and piece.degree >= len(factor.supported))
         ]
-        if is_estimable(matrix := model_matrix([term.at_runs for term in terms], len(x))):
-            # Where factors nearly follow each other, a mean for every level mostly shows noise.
-            return [straightened(t) if close else t for t, close in zip(terms, entangled(terms), strict=True)]
-    if len(x) < matrix.shape[1]:
-        raise InputError(
-            f"There are results for {counted(len(x), 'run')}, and these factors need at least {matrix.shape[1]}. "
-            "Fill in more runs, or leave a factor out."
-        )
-    owners = [term.variable.header for term in terms for _ in term.at_runs.T]
-    dependence = np.abs(np.linalg.svd(matrix, full_matrices=False)[2][-1, 1:])
-    tied = dict.fromkeys(owner for owner, share in zip(owners, dependence, strict=True) if share > 1e-4)
-    raise InputError(
-        f"{quoted(tied)} change together in these runs, so their effects cannot be told apart. "
-        "Leave one of them out, or add runs."
-    )
+
+    def pairs(self, whole: bool = False) -> Iterator[Term]:
+        """Of straight lines and categories or, if `whole`, of the factors' shapes too."""
+        for first, second in _leading_first(self.factors, 2):
+            yield from self.pair(first, second, whole)
+
+    def pair(self, first: Factor, second: Factor, whole: bool) -> list[Term]:
+        products = itertools.product(self._crossed[first], self._crossed[second])
+        return [_product(pieces) for pieces in itertools.islice(products, None if whole else 1)]
+
+    def triples(self) -> Iterator[Term]:
+        for factors in _leading_first(self.factors, 3):
+            yield _product([self.lines[factor] for factor in factors])
+
+
+def _leading_first(factors: Sequence[Factor], size: int) -> Iterator[tuple[Factor, ...]]:
+    for count, last in enumerate(factors):
+        for others in itertools.combinations(factors[:count], size - 1):
+            yield *others, last
+
+
+def _product(pieces: Sequence[Piece]) -> Term:
+    mixture = pieces[0].factor.mixture
+    blends = mixture and all(piece.factor.mixture == mixture for piece in pieces)
+    return Term("blending" if blends else "interaction", tuple(sorted(pieces, key=lambda p: p.factor.position)))
+
+
+def line(factor: Factor) -> Piece:
+    """A category's last level is minus the sum of the others."""
+    if factor.is_category:
+        contrasts = np.vstack([np.eye(len(factor.levels) - 1), -np.ones(len(factor.levels) - 1)])
+        names = tuple(f"{factor.name} = {name}" for name in factor.variable.cells(factor.levels[:-1]))
+        return Piece(factor, names, lambda values: contrasts[np.searchsorted(factor.levels, values)])
+    if factor.mixture:
+        return Piece(factor, (factor.name,), lambda values: values[:, None])
+    return _power(factor, 1, factor.name)
+
+
+def _coded(values: Floats, low: float, high: float) -> Floats:
+    return (2 * (values - low) / (high - low) - 1)[:, None]
+
+
+def _power(factor: Factor, degree: int, name: str) -> Piece:
+    low, high = factor.values.min(), factor.values.max()
+    return Piece(factor, (name,), lambda values: _coded(values, low, high) ** degree, degree)
+
+
+def _dome(factor: Factor) -> Piece:
+    return Piece(factor, (factor.name,), lambda values: 1 - _coded(values, *factor.levels) ** 2, 2)
+
+
+def _bends(factor: Factor) -> list[Piece]:
+    distinct = 0 if factor.is_category else len(np.unique(factor.values))
+    powers = [_power(factor, degree, factor.name + mark) for degree, mark in ((2, "²"), (3, "³")) if degree < distinct]
+    levels = factor.supported
+    if len(levels) <= 3 or not powers:
+        return powers
+    # High powers would swing wildly between the levels. These contrasts of the levels are joined by straight lines.
+    basis = np.linalg.qr(_coded(levels, levels[0], levels[-1]) ** np.arange(len(levels)))[0][:, 3:]
+    basis = basis * np.where(basis[-1] < 0, -1, 1) / np.abs(basis).max(axis=0)
+    names = tuple(f"{factor.name} (order {order})" for order in range(3, len(levels)))
+    return [powers[0], Piece(factor, names, lambda v: np.array([np.interp(v, levels, c) for c in basis.T]).T, 3)]
+
+
+def _for_crossing(bends: Sequence[Piece]) -> list[Piece]:
+    """A square less its average, so that crossing it leaves the other factor's coefficient an average effect."""
+    if not bends:
+        return []
+    square, mean = bends[0], bends[0].average.item()
+    centred = replace(square, names=(f"({square.names[0]} − {mean:.4g})",), at=lambda values: square.at(values) - mean)
+    return [centred, *(bends[1:] if len(square.factor.supported) > 3 else [])]

@@ -1,14 +1,16 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
 from app.optimiser.effects.page import JOB, EffectsPage
-from app.report.blocks import Table
+from app.report.blocks import Figure, Table
 from app.report.trials import effects_section
 from core.study.modelling import Modelling
 from core.tables.making import make_table
 from core.tables.roles.guessing import guess_choices
+from tests.benchmarks.trials.selection import cube
 from tests.core.experiments.analysis.test_effects import GRID, L9, L9_RESULTS, additive
 
 
@@ -58,13 +60,24 @@ def test_each_response_has_its_own_order_and_interaction(page, load, qtbot, sett
     settle()
     open_tab(qtbot, page, 3)
     assert {page.first.currentText(), page.second.currentText()} == {"A", "C"}
-    before = [layer.name for layer in page.pair_chart.drawing.layers]
+    before = [layer.name for layer in page.pair_chart.drawing.layers if layer.name]
     qtbot.keyClick(page.second, Qt.Key.Key_Down)
     settle()
-    assert [layer.name for layer in page.pair_chart.drawing.layers] == ["B = 0", "B = 1"] != before
+    assert [layer.name for layer in page.pair_chart.drawing.layers if layer.name] == ["B = 0", "B = 1"] != before
 
 
 def test_a_table_that_cannot_be_analysed_replaces_the_old_results(page, load):
     load(L9, y=L9_RESULTS)
     load(L9[:, [0, 1, 1]], y=L9_RESULTS)
     assert "'B' and 'C' change together" in page.messages.text(JOB) and not page.tabs.isVisible()
+
+
+def test_the_charts_show_the_runs_the_centre_and_the_limits_here_and_in_the_report(page, load, session):
+    x = cube(3, 4)
+    load(x, y=x @ [3, 2, 1] + 20 * (x[:, 0] == 0) + np.random.default_rng(0).normal(0, 0.1, 12))
+    printed = next(block for block in effects_section(session.study) if isinstance(block, Figure))
+    assert "curvature" in page.headline.text()
+    for grid in (page.main_effects.drawing, printed.drawing):
+        layers = {layer.name: layer for layer in grid.charts[0].layers}
+        assert len(layers["Run, adjusted"].y) == 12 and layers["Centre"].y == pytest.approx([20], abs=0.2)
+        assert ((layers["95% limits"].low < [-3, 20, 3]) & (layers["95% limits"].high > [-3, 20, 3])).all()

@@ -1,0 +1,142 @@
+"""The factors as the analysis sees them: their levels, and what moving one of them means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.experiments.analysis.balance import (
+    Centre,
+    balanced_runs,
+    distinct_settings,
+    find_centre,
+    is_evenly_spaced,
+    is_set_at_levels,
+    shared_values,
+)
+from core.levels import MOST_LEVELS
+from core.tables.dataset import Variable
+
+CURVE_POINTS = 5
+LEAST_RUNS_A_LEVEL = 3
+"""With fewer, more than three repeated values are likelier to be rounded measurements than planned levels."""
+
+Points = dict[int, Floats]
+"""Values by the factors' positions, all of one length. A factor that is absent is averaged over."""
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    position: int
+    variable: Variable
+    role: Literal["setting", "part", "block"]
+    values: Floats
+    """For each run. A category's are indices, and a part's are shares of 1."""
+    levels: Floats
+    """The values that it was set at, but for the centre. Empty if it was not set at levels."""
+    supported: Floats
+    """The levels that have runs enough for a mean of their own."""
+    mixture: tuple[int, ...] = ()
+    """For a part, the positions of all parts of its mixture."""
+    scale: float = 1.0
+    """Turns a value into the user's units: a part's is its mixture's total."""
+
+    @property
+    def name(self) -> str:
+        return self.variable.name
+
+    @property
+    def is_category(self) -> bool:
+        return bool(self.variable.categories)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    factors: tuple[Factor, ...]
+    """Blocks come last."""
+    centre: Centre | None
+    balanced: Bools | None
+    """The runs that make up a balanced design. None if there is none."""
+
+    @property
+    def settings(self) -> list[Factor]:
+        return [factor for factor in self.factors if factor.role != "block"]
+
+    @property
+    def blocks(self) -> list[Factor]:
+        return [factor for factor in self.factors if factor.role == "block"]
+
+    @property
+    def at_runs(self) -> Points:
+        return {factor.position: factor.values for factor in self.factors}
+
+    def is_centred(self, factor: Factor) -> bool:
+        return self.centre is not None and factor.position in self.centre.columns
+
+    @property
+    def at_centre(self) -> Points:
+        assert self.centre
+        runs = self.centre.runs
+        return {index: np.median(self.factors[index].values[runs], keepdims=True) for index in self.centre.columns}
+
+    def moving(self, factor: Factor, values: Floats) -> Points:
+        """A part moves along Cox's direction: the other parts keep their proportions in the runs' mean blend."""
+        rest = (1 - values) / (1 - factor.values.mean()) if factor.mixture else values
+        return {other: rest * self.factors[other].values.mean() for other in factor.mixture} | {factor.position: values}
+
+    def crossing(self, first: Factor, down: Floats, second: Factor, across: Floats) -> Points:
+        """Every combination of two factors' values, the second's changing fastest."""
+        return self.moving(first, np.repeat(down, len(across))) | self.moving(second, np.tile(across, len(down)))
+
+    def span(self, factor: Factor) -> tuple[float, float]:
+        """How far it can move while every factor stays within its range in the runs."""
+        low, high = float(factor.values.min()), float(factor.values.max())
+        for other in (self.factors[index].values for index in factor.mixture if index != factor.position):
+            rest = (1 - factor.values.mean()) / other.mean()
+            low, high = max(low, float(1 - other.max() * rest)), min(high, float(1 - other.min() * rest))
+        return low, high
+
+    def points_of(self, factor: Factor) -> Floats:
+        """Its levels, or else even steps over its span."""
+        return factor.levels if len(factor.levels) else np.linspace(*self.span(factor), CURVE_POINTS)
+
+
+def lay_out(variables: Sequence[Variable], x: Floats, blocks: int, mixtures: Sequence[Sequence[int]]) -> Layout:
+    """`x` is (runs, variables), whose last `blocks` are blocks. A mixture is the columns that add up to a constant."""
+    mixture_of = {part: tuple(parts) for parts in mixtures for part in parts}
+    numeric = [i for i, variable in enumerate(variables) if not variable.categories and i not in mixture_of]
+    centre = find_centre(x, numeric)
+    balanced = None if mixtures else balanced_runs(x, numeric, centre)
+    settings = distinct_settings(x)
+    factors = []
+    for position, (variable, values) in enumerate(zip(variables, x.T.copy(), strict=True)):
+        if parts := mixture_of.get(position):
+            totals = x[:, parts].sum(axis=1)
+            none = values[:0]
+            factors.append(Factor(position, variable, "part", values / totals, none, none, parts, np.median(totals)))
+            continue
+        if centre and position in centre.columns:
+            others = x[~centre.runs]
+            levels = supported = shared_values(others[:, position], distinct_settings(others)[:, position])
+        elif variable.categories:
+            levels = supported = np.unique(values)
+        elif balanced is not None:
+            levels = supported = np.unique(values[balanced])
+        else:
+            levels, supported = _levels(values, settings[:, position])
+        role: Literal["setting", "block"] = "setting" if position < len(variables) - blocks else "block"
+        factors.append(Factor(position, variable, role, values, levels, supported))
+    return Layout(tuple(factors), centre, balanced)
+
+
+def _levels(values: Floats, settings: Floats) -> tuple[Floats, Floats]:
+    """In an unbalanced table: the levels to show, and those that support a mean."""
+    found, shared = np.unique(values), shared_values(values, settings)
+    if not 2 <= len(shared) <= max(3, min(MOST_LEVELS, len(values) / LEAST_RUNS_A_LEVEL)):
+        shared = shared[:0]
+    if len(found) <= 3 or (is_set_at_levels(values) and is_evenly_spaced(found)):
+        return found, shared
+    # The ends may be planned for one run each, as the star of a composite design is.
+    return (np.union1d(shared, found[[0, -1]]) if len(shared) else shared), shared

@@ -1,0 +1,70 @@
+"""The runs of a table that can be analysed, with their blocks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.errors import InputError
+from core.experiments.analysis.layout import Layout, lay_out
+from core.numbers import counted
+from core.tables.building import build_dataset
+from core.tables.choices import Choices
+from core.tables.dataset import Variable
+from core.tables.derived import with_derived
+from core.tables.mixtures import find_mixtures
+from core.tables.outcomes import failed_rows
+from core.tables.table import Column, Table
+from core.wording import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    target: Variable
+    y: Floats
+    rows: Ints
+    """Each run's index in the table."""
+    layout: Layout
+    notes: tuple[str, ...]
+    """What was left out."""
+
+
+def usable_runs(table: Table, choices: Choices, target: str) -> Runs:
+    dataset = build_dataset(table, choices, target)
+    complete = ~dataset.excluded & ~np.isnan(dataset.x).any(axis=1)
+    x, y, rows = dataset.x[complete], dataset.y[complete], dataset.rows[complete]
+    if len(y) < 2 or not np.ptp(y):
+        raise InputError(f"'{target}' needs at least two different results, in runs that have every factor's value.")
+    varies = np.ptp(x, axis=0) > 0
+    if not varies.any():
+        raise InputError("No factor changes between the runs that have a result. Choose other inputs, or add runs.")
+    variables = [variable for variable, changes in zip(dataset.inputs, varies, strict=True) if changes]
+    x = x[:, varies]
+    mixtures = find_mixtures(np.where([bool(variable.categories) for variable in variables], np.nan, x))
+    full = with_derived(table, choices)
+    blocks = dict(_block(full.column(header), rows) for header in choices.having("block"))
+    blocks = {variable: values for variable, values in blocks.items() if np.ptp(values)}
+    layout = lay_out(
+        [*variables, *blocks], np.column_stack([x, *blocks.values()]), len(blocks), [m.places for m in mixtures]
+    )
+
+    failed = failed_rows(table, choices)
+    excluded = dataset.excluded & ~failed[dataset.rows]
+    left_out = {
+        "that failed": int(failed.sum()),
+        "without a result": int((~np.delete(failed, dataset.rows)).sum()),
+        "that you excluded": int(excluded.sum()),
+        "with a factor's value missing": int((~dataset.excluded & ~complete).sum()),
+    }
+    notes = [f"Left out: {counted(count, 'run')} {reason}." for reason, count in left_out.items() if count]
+    if not varies.all():
+        fixed = [variable.name for variable in dataset.inputs if variable not in variables]
+        notes.append(f"Left out for never changing: {quoted(fixed)}.")
+    return Runs(dataset.target, y, rows, layout, tuple(notes))
+
+
+def _block(column: Column, rows: Ints) -> tuple[Variable, Floats]:
+    """Numbers and dates are only labels here. Runs with an empty cell make a block of their own."""
+    labels, indices = column.categories
+    variable = Variable(column.header, column.name, categories=(*labels, "(empty)"))
+    return variable, np.nan_to_num(indices[rows], nan=len(labels))
