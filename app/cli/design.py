@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli.console import Output
-from app.cli.destinations import check_destinations
+from app.cli.destinations import check_destinations, check_table_name, writing
 from core.errors import InputError
 from core.experiments.design.factor_list import read_factors
+from core.experiments.design.factors import parse_factors
 from core.experiments.design.run_sheet import KINDS, find_kind, make_run_sheet, write_run_sheet
 from core.experiments.design.templates import VIBRATING_SCREEN
 from core.experiments.plan import DesignSettings
+from core.export.own_tables import Makings
 from core.numbers import counted
-from core.tables.reading.files import read_table
-from core.tables.roles.plan import run_sheet_plan
 
 TEMPLATE = "vibrating-screen"
 
@@ -35,9 +35,7 @@ def run(arguments: argparse.Namespace) -> Output:
     if named_runs is not None and arguments.runs not in (None, named_runs):
         raise InputError(f"{arguments.kind} has {named_runs} runs, not {arguments.runs}. Leave out --runs.")
     path = Path(arguments.factors)
-    check_destinations([arguments.out], [path])
-    if _holds_results(arguments.out):
-        raise InputError(f"{arguments.out.name} is a run sheet with results in it. Give --out another name.")
+    check_table_name(arguments.out)
     start, note = VIBRATING_SCREEN, ""
     if arguments.factors != TEMPLATE:
         factors, note = read_factors(path)
@@ -50,8 +48,11 @@ def run(arguments: argparse.Namespace) -> Output:
         responses=tuple(arguments.responses or start.responses),
         seed=arguments.seed,
     )
+    makings = Makings(factors=[factor.variable.header for factor in parse_factors(settings.factors)])
+    check_destinations([arguments.out], [path], makings)
     sheet = make_run_sheet(settings)
-    write_run_sheet(sheet, arguments.out)
+    with writing(arguments.out, makings):
+        write_run_sheet(sheet, arguments.out)
     notes = [*sheet.notes, *filter(None, [note])]
     data = {
         "kind": kind,
@@ -62,12 +63,3 @@ def run(arguments: argparse.Namespace) -> Output:
         "out": str(arguments.out),
     }
     return Output(data, [f"{sheet.title}: {counted(len(sheet.x), 'run')}, written to {arguments.out}.", *notes])
-
-
-def _holds_results(path: Path) -> bool:
-    """Then repeating the command would wipe out the trials."""
-    try:
-        table = read_table(path)
-    except InputError:
-        return False
-    return any(table.column(header).filled for header in run_sheet_plan(table).responses)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from app.cli.console import Output, workers
+from app.cli.destinations import check_destinations, writing
 from app.cli.study_options import add_study_arguments, modelling_from
 from core.export.excel.stand_ins import stand_ins, with_formulae
 from core.export.formats import FORMATS, export_models
@@ -20,10 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Output:
     modelling = modelling_from(arguments)
+    check_destinations([arguments.out], (arguments.study, *modelling.files))
     if arguments.formulae and stand_ins(modelling):
         with workers() as runner:
             modelling = with_formulae(modelling, runner)
-    notes = export_models(modelling, arguments.out)
+    with writing(arguments.out):
+        notes = export_models(modelling, arguments.out)
     data = {
         "out": str(arguments.out),
         "inputs": [variable.header for variable in modelling.surrogates[0].inputs],

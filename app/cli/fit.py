@@ -14,7 +14,8 @@ from app.wizard.results.scores import footnotes, formula_of, key_figures, part_r
 from core.benchmark.results import Benchmark, Entry
 from core.errors import InputError
 from core.study import modelling_steps
-from core.study.file import SUFFIX, open_study, save_study
+from core.study.additions import Maker, add_to_study, check_room, save_refitted
+from core.study.file import SUFFIX, open_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
 from core.tables.updating import reload_table
@@ -38,16 +39,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Output:
     check_suffix("--out", arguments.out, SUFFIX)
     check_suffix("--report", arguments.report, ".pdf")
-    check_destinations((arguments.out, arguments.report), ())
+    check_destinations([arguments.report], (), studies=[arguments.out])
+    is_refit = arguments.table.suffix.lower() == SUFFIX
+    opened = _last_change(arguments.table) if is_refit and arguments.out else None
     steps: list[modelling_steps.Step] = [modelling_steps.compare, _check_picks, modelling_steps.evaluate]
     if arguments.out or arguments.report:
         steps.append(modelling_steps.explain)
     with workers() as runner:
-        study = _reopened(arguments) if arguments.table.suffix.lower() == SUFFIX else _new(arguments)
+        study = _reopened(arguments) if is_refit else _new(arguments)
+        in_place = is_refit and arguments.out and arguments.out.resolve() == arguments.table.resolve()
+        maker: Maker = "refit" if is_refit else "fit"
+        if arguments.out and not in_place:
+            check_room(study, arguments.out, maker)
         modelling = modelling_steps.run_steps(study.surrogate, runner, steps)
     study = replace(study, surrogate=modelling)
-    if arguments.out:
-        save_study(study, arguments.out)
+    if in_place and _last_change(arguments.out) != opened:
+        raise InputError(f"{arguments.out.name} was saved by someone else during the fit. Run the command again.")
+    if in_place:
+        save_refitted(study, arguments.out)
+    elif arguments.out:
+        add_to_study(study, arguments.out, maker)
     if arguments.report:
         from app.report.document import write_report
 
@@ -62,6 +73,10 @@ def run(arguments: argparse.Namespace) -> Output:
         text += _text(result, evaluation)
     text += [f"Wrote {path}." for path in (arguments.out, arguments.report) if path]
     return Output({"targets": targets, "seed": modelling.settings.seed, "warnings": warnings}, text)
+
+
+def _last_change(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.is_file() else None
 
 
 def _check_picks(modelling: Modelling, _: Runner) -> Modelling:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.console import Output, TextTable, workers
-from app.cli.destinations import check_destinations
+from app.cli.destinations import check_destinations, writing
 from app.cli.dump_options import add_dump_arguments, files_of, surveys_from
 from app.roses.estimation.wording import finding, newtons_sentence, scores_table, variants_table
 from core.contacts.estimation.estimating import estimate_run, train_and_test
@@ -18,9 +18,10 @@ from core.contacts.estimation.scores import Spread, train_test_gaps
 from core.contacts.reading.loading import read_each
 from core.contacts.run import Run
 from core.errors import InputError
+from core.study.additions import add_to_study, check_room, of_runs
 from core.study.contacts import Contacts
 from core.study.estimator_file import open_estimator, save_estimator
-from core.study.file import SUFFIX, save_study
+from core.study.file import SUFFIX
 from core.study.forces import Forces
 from core.study.study import Study
 
@@ -58,8 +59,12 @@ def run(arguments: argparse.Namespace) -> Output:
         if len(surveys) > 1:
             raise InputError(f"--test takes one run, and this is {len(surveys)}. Name one run's folder or files.")
         surveys += surveys_from(arguments, arguments.train or ())
-        destinations = arguments.out, arguments.save_estimator, arguments.study
-        check_destinations(destinations, (*files_of(surveys), arguments.estimator))
+        studies = arguments.save_estimator, arguments.study
+        check_destinations([arguments.out], (*files_of(surveys), arguments.estimator), studies=studies)
+        if arguments.save_estimator:
+            check_room(of_runs([]), arguments.save_estimator, "estimator")
+        if arguments.study:
+            check_room(of_runs(survey.name for survey in surveys), arguments.study, "forces")
         test, *training = read_each(surveys, runner)
         if stress:
             metres_in_unit(test, loading)
@@ -71,11 +76,13 @@ def run(arguments: argparse.Namespace) -> Output:
         features = study_features(training, test, runner) if arguments.feature_study else None
     output = _output(trial, test, loading, features)
     if arguments.out:
-        write_estimate(arguments.out, trial.estimate, test, loading)
+        with writing(arguments.out):
+            write_estimate(arguments.out, trial.estimate, test, loading)
     if arguments.save_estimator:
         save_estimator(trial.estimator, arguments.save_estimator)
     if contacts:
-        save_study(Study(contacts=Forces(contacts).recording(trial, bool(saved), loading, features)), arguments.study)
+        recorded = Forces(contacts).recording(trial, bool(saved), loading, features)
+        add_to_study(Study(contacts=recorded), arguments.study, "forces")
     return output
 
 

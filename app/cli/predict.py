@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 
 from app.cli.console import Output
-from app.cli.destinations import check_destinations
+from app.cli.destinations import check_destinations, check_table_name, writing
 from app.cli.study_options import add_study_arguments, modelling_from
 from app.cli.table_options import add_table_arguments, table_from
+from core.export.own_tables import Makings
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE, predict_table
 
@@ -22,10 +23,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Output:
     modelling = modelling_from(arguments)
-    check_destinations([arguments.out], (arguments.study, arguments.table, *arguments.append, *modelling.files))
-    surrogates = modelling.require_surrogates()
-    predicted = predict_table(surrogates, table_from(arguments, arguments.table))
-    predicted.write(arguments.out)
+    surrogates, table = modelling.require_surrogates(), table_from(arguments, arguments.table)
+    makings = Makings(surrogates=surrogates, table=table)
+    check_table_name(arguments.out)
+    check_destinations(
+        [arguments.out], (arguments.study, arguments.table, *arguments.append, *modelling.files), makings
+    )
+    predicted = predict_table(surrogates, table)
+    with writing(arguments.out, makings):
+        predicted.write(arguments.out)
     warnings = [*modelling.doubts_about(surrogates), *predicted.remarks()]
     data = {
         "out": str(arguments.out),

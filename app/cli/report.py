@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli.console import Output, workers
-from app.cli.destinations import check_suffix
+from app.cli.destinations import check_destinations, check_suffix
 from app.report.document import write_report
 from app.report.logo import read_logo
 from core.study.file import open_study
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Output:
     check_suffix("--out", arguments.out, ".pdf")
+    check_destinations([arguments.out], (arguments.study, arguments.logo))
     study = open_study(arguments.study)
     given = {name: value for name in ("title", "author", "paper") if (value := getattr(arguments, name)) is not None}
     if arguments.logo:

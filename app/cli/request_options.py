@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from app.cli.destinations import check_destinations
+from app.cli.destinations import check_destinations, check_table_name, writing
 from core.errors import InputError
+from core.export.own_tables import Makings
 from core.optimisation.request import Goal, Request, as_spelt
 from core.optimisation.results import Proposals
 from core.study.file import open_study
@@ -46,13 +47,14 @@ def add_request_arguments(parser: argparse.ArgumentParser) -> None:
 def optimising_from(arguments: argparse.Namespace, **changes: Any) -> Optimising:
     """The study with the options as its request. Without a goal among them, they add to the study's own request."""
     study = open_study(arguments.study)
-    check_destinations([arguments.out], (arguments.study, *study.files))
     if arguments.workspace:
         study = replace(study, screening=replace(study.screening, prefer_surrogate=arguments.workspace == "surrogate"))
     optimising = Optimising(study)
     if arguments.workspace and optimising.on_surrogate != (arguments.workspace == "surrogate"):
         raise InputError(f"The study's {arguments.workspace} workspace has no table. Leave out --workspace.")
     surrogates = optimising.modelling.require_surrogates()
+    check_table_name(arguments.out)
+    check_destinations([arguments.out], (arguments.study, *study.files), Makings(surrogates=surrogates))
     # A goal that was guessed from a name counts only if the user has seen it in the window.
     saved = optimising.request if study.screening.optimum else study.screening.request
     request = Request() if arguments.maximise or arguments.minimise or arguments.match else saved
@@ -70,7 +72,8 @@ def write_proposals(path: Path, optimising: Optimising, proposals: Proposals) ->
     """In the columns of `predict`. Returns the rows, by header."""
     columns = optimising.with_predictions(proposals)
     rows = list(zip(*columns.values(), strict=True))
-    write_table(path, list(columns), rows)
+    with writing(path, Makings(surrogates=optimising.surrogates)):
+        write_table(path, list(columns), rows)
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from app.cli.console import Output, TextTable, progress_printer
-from app.cli.destinations import check_destinations
+from app.cli.destinations import check_destinations, check_table_name, writing
 from app.cli.dump_options import add_dump_arguments, files_of, surveys_from
 from core.contacts.frames import Frame
 from core.contacts.measures import measure
@@ -62,7 +62,13 @@ def run(arguments: argparse.Namespace) -> Output:
     settings = RoseSettings(arguments.quantity, statistic, arguments.bins, arguments.network, arguments.plane)  # type: ignore[arg-type]
     region, runner = _region(arguments.region), Runner(progress_printer())
     surveys = surveys_from(arguments, arguments.runs)
-    check_destinations((arguments.out, arguments.roses, arguments.study, arguments.report), files_of(surveys))
+    check_table_name(arguments.out)
+    check_table_name(arguments.roses)
+    check_destinations((arguments.out, arguments.roses, arguments.report), files_of(surveys), studies=[arguments.study])
+    if arguments.study:
+        from core.study.additions import check_room, of_runs
+
+        check_room(of_runs(survey.name for survey in surveys), arguments.study, "rose")
     rows: list[dict[str, Any]] = []
     roses: list[list[Any]] | None = [] if arguments.roses else None
     runs, text = [], []
@@ -72,10 +78,12 @@ def run(arguments: argparse.Namespace) -> Output:
         runs.append(facts)
         text += _describe(facts, own_rows)
     if arguments.out:
-        write_table(arguments.out, *merged(rows))
+        with writing(arguments.out):
+            write_table(arguments.out, *merged(rows))
     if roses is not None:
         middles = [f"{180 * (number + 0.5) / settings.bins:g} deg" for number in range(settings.bins)]
-        write_table(arguments.roses, ["run", "step", "anisotropy", "direction", *middles], roses)
+        with writing(arguments.roses):
+            write_table(arguments.roses, ["run", "step", "anisotropy", "direction", *middles], roses)
     if arguments.study or arguments.report:
         _write_study(arguments, surveys, runner, settings, region)
     return Output({"runs": runs, "frames": rows}, text)
@@ -135,8 +143,8 @@ def _region(text: str | None) -> Region | None:
 def _write_study(
     arguments: argparse.Namespace, surveys: list[Survey], runner: Runner, settings: RoseSettings, region: Region | None
 ) -> None:
+    from core.study.additions import add_to_study
     from core.study.contacts import Contacts, Remeasured
-    from core.study.file import save_study
     from core.study.study import Study
 
     contacts = Contacts(rose=settings)
@@ -147,7 +155,7 @@ def _write_study(
         contacts = replace(contacts, remeasured=remeasured)
     study = Study(contacts=contacts)
     if arguments.study:
-        save_study(study, arguments.study)
+        add_to_study(study, arguments.study, "rose")
     if arguments.report:
         from app.report.document import write_report
 

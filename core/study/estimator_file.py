@@ -1,17 +1,20 @@
-"""A force estimator on its own, saved as a study with nothing else in it."""
+"""A force estimator on its own, saved as a study with no runs."""
 
 from pathlib import Path
 
 from core.contacts.estimation.results import METHOD_NAMES, EstimationChoices, Estimator, Method
 from core.errors import InputError
+from core.study.additions import add_to_study
 from core.study.contacts import Contacts
-from core.study.file import open_study, save_study
+from core.study.file import open_study
 from core.study.forces import Forces
 from core.study.study import Study
 
 
 def save_estimator(estimator: Estimator, path: Path) -> None:
-    save_study(Study(contacts=Contacts(estimation_choices=EstimationChoices(estimator.method, saved=estimator))), path)
+    """A study that is there keeps its other work."""
+    choices = EstimationChoices(estimator.method, saved=estimator)
+    add_to_study(Study(contacts=Contacts(estimation_choices=choices)), path, "estimator")
 
 
 def open_estimator(path: Path, method: Method | None = None) -> Estimator:

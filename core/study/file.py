@@ -24,13 +24,18 @@ MOST_JSON_BYTES = 100_000_000
 # Deflate gains little on measured numbers, and is slow on many of them.
 MOST_FLOAT_BYTES_TO_COMPRESS = 4_000
 NPY_HEADER_BYTES = 256
+# Only for these two methods does zipfile stop unpacking at the size that a member declares.
+COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
-def save_study(study: Study, path: Path) -> None:
+def save_study(study: Study, path: Path, marks: list[str] | None = None) -> None:
+    """`marks` are those of `core.study.additions`. By default the file keeps the ones that it has."""
     text, arrays = encode(study)
     # Never replace a good file with one that would not open.
     decode(text, arrays, Study)
-    header = json.dumps({"format": FORMAT, "grainfit": VERSION})
+    header = json.dumps(
+        {"format": FORMAT, "grainfit": VERSION, "marks": (marks_of(path) or []) if marks is None else marks}
+    )
     array_bytes = sum(array.nbytes + NPY_HEADER_BYTES for array in arrays.values())
     _check_size(path, len(header) + len(text), array_bytes, "Remove a table or some dump frames, and save again.")
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -62,10 +67,22 @@ def open_study(path: Path) -> Study:
         ) from error
 
 
+def marks_of(path: Path) -> list[str] | None:
+    """None for a study from before there were marks."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            member = archive.getinfo(HEADER)
+            if member.compress_type not in COMPRESSIONS or member.file_size > MOST_JSON_BYTES:
+                return []
+            marks = json.loads(_unpacked(archive, member)).get("marks")
+        return None if marks is None else [mark for mark in marks if isinstance(mark, str)]
+    except Exception:
+        return []
+
+
 def _read(archive: zipfile.ZipFile, path: Path) -> Study:
     members = [member for member in archive.infolist() if member.filename.startswith(ARRAYS) and not member.is_dir()]
-    # Only for these two methods does zipfile stop unpacking at the size that a member declares.
-    if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in archive.infolist()):
+    if any(each.compress_type not in COMPRESSIONS for each in archive.infolist()):
         raise zipfile.BadZipFile("unexpected compression")
     json_bytes = sum(member.file_size for member in archive.infolist() if member.filename in (HEADER, CONTENT))
     _check_size(path, json_bytes, sum(member.file_size for member in members), "Ask its sender for a smaller study.")
