@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli.console import Output
-from app.cli.destinations import check_destinations, check_table_name, writing
+from app.cli.destinations import check_destinations, writing
 from core.errors import InputError
 from core.experiments.design.factor_list import read_factors
 from core.experiments.design.factors import parse_factors
@@ -35,7 +35,6 @@ def run(arguments: argparse.Namespace) -> Output:
     if named_runs is not None and arguments.runs not in (None, named_runs):
         raise InputError(f"{arguments.kind} has {named_runs} runs, not {arguments.runs}. Leave out --runs.")
     path = Path(arguments.factors)
-    check_table_name(arguments.out)
     start, note = VIBRATING_SCREEN, ""
     if arguments.factors != TEMPLATE:
         factors, note = read_factors(path)
@@ -49,7 +48,7 @@ def run(arguments: argparse.Namespace) -> Output:
         seed=arguments.seed,
     )
     makings = Makings(factors=[factor.variable.header for factor in parse_factors(settings.factors)])
-    check_destinations([arguments.out], [path], makings)
+    check_destinations((), [path], tables=[arguments.out], makings=makings)
     sheet = make_run_sheet(settings)
     with writing(arguments.out, makings):
         write_run_sheet(sheet, arguments.out)

@@ -3,7 +3,7 @@
 import contextlib
 import errno
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from app.shell.receipts import holds_work, keep_receipt
@@ -17,11 +17,13 @@ NOT_TABLES = (".xls", ".xlsm", ".xlsb", ".ods", ".pdf", ".grainfit")
 def check_destinations(
     destinations: Iterable[Path | None],
     sources: Iterable[Path | None],
-    makings: Makings | None = None,
+    *,
+    tables: Sequence[Path | None] = (),
     studies: Iterable[Path | None] = (),
+    makings: Makings | None = None,
 ) -> None:
     """None stands for an option that was not given. What `studies` hold is for `core.study.additions` to judge."""
-    files = list(filter(None, destinations))
+    files = list(filter(None, (*destinations, *tables)))
     taken = {path.resolve() for path in sources if path}
     for path in (*files, *filter(None, studies)):
         _check_place(path)
@@ -32,6 +34,8 @@ def check_destinations(
             )
         taken.add(path.resolve())
     for path in files:
+        if path in tables and (suffix := path.suffix.lower()) in NOT_TABLES:
+            raise InputError(f"Grainfit cannot write a table as a {suffix} file. End the name in .xlsx or .csv.")
         _check_content(path, makings)
 
 
@@ -46,11 +50,6 @@ def writing(path: Path, makings: Makings | None = None) -> Iterator[None]:
 def check_suffix(option: str, path: Path | None, suffix: str) -> None:
     if path and path.suffix.lower() != suffix:
         raise InputError(f"{option} writes a {suffix} file, so {path.name} will not do. End the name in {suffix}.")
-
-
-def check_table_name(path: Path | None) -> None:
-    if path and (suffix := path.suffix.lower()) in NOT_TABLES:
-        raise InputError(f"Grainfit cannot write a table as a {suffix} file. End the name in .xlsx or .csv.")
 
 
 def _check_place(path: Path) -> None:

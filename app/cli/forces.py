@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> Output:
             raise InputError(f"--test takes one run, and this is {len(surveys)}. Name one run's folder or files.")
         surveys += surveys_from(arguments, arguments.train or ())
         studies = arguments.save_estimator, arguments.study
-        check_destinations([arguments.out], (*files_of(surveys), arguments.estimator), studies=studies)
+        check_destinations((), (*files_of(surveys), arguments.estimator), tables=[arguments.out], studies=studies)
         if arguments.save_estimator:
             check_room(of_runs([]), arguments.save_estimator, "estimator")
         if arguments.study:

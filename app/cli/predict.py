@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from app.cli.console import Output
-from app.cli.destinations import check_destinations, check_table_name, writing
+from app.cli.destinations import check_destinations, writing
 from app.cli.study_options import add_study_arguments, modelling_from
 from app.cli.table_options import add_table_arguments, table_from
 from core.export.own_tables import Makings
@@ -25,10 +25,8 @@ def run(arguments: argparse.Namespace) -> Output:
     modelling = modelling_from(arguments)
     surrogates, table = modelling.require_surrogates(), table_from(arguments, arguments.table)
     makings = Makings(surrogates=surrogates, table=table)
-    check_table_name(arguments.out)
-    check_destinations(
-        [arguments.out], (arguments.study, arguments.table, *arguments.append, *modelling.files), makings
-    )
+    sources = arguments.study, arguments.table, *arguments.append, *modelling.files
+    check_destinations((), sources, tables=[arguments.out], makings=makings)
     predicted = predict_table(surrogates, table)
     with writing(arguments.out, makings):
         predicted.write(arguments.out)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from app.cli.destinations import check_destinations, check_table_name, writing
+from app.cli.destinations import check_destinations, writing
 from core.errors import InputError
 from core.export.own_tables import Makings
 from core.optimisation.request import Goal, Request, as_spelt
@@ -53,8 +53,8 @@ def optimising_from(arguments: argparse.Namespace, **changes: Any) -> Optimising
     if arguments.workspace and optimising.on_surrogate != (arguments.workspace == "surrogate"):
         raise InputError(f"The study's {arguments.workspace} workspace has no table. Leave out --workspace.")
     surrogates = optimising.modelling.require_surrogates()
-    check_table_name(arguments.out)
-    check_destinations([arguments.out], (arguments.study, *study.files), Makings(surrogates=surrogates))
+    makings = Makings(surrogates=surrogates)
+    check_destinations((), (arguments.study, *study.files), tables=[arguments.out], makings=makings)
     # A goal that was guessed from a name counts only if the user has seen it in the window.
     saved = optimising.request if study.screening.optimum else study.screening.request
     request = Request() if arguments.maximise or arguments.minimise or arguments.match else saved

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from app.cli.console import Output, TextTable, progress_printer
-from app.cli.destinations import check_destinations, check_table_name, writing
+from app.cli.destinations import check_destinations, writing
 from app.cli.dump_options import add_dump_arguments, files_of, surveys_from
 from core.contacts.frames import Frame
 from core.contacts.measures import measure
@@ -62,9 +62,8 @@ def run(arguments: argparse.Namespace) -> Output:
     settings = RoseSettings(arguments.quantity, statistic, arguments.bins, arguments.network, arguments.plane)  # type: ignore[arg-type]
     region, runner = _region(arguments.region), Runner(progress_printer())
     surveys = surveys_from(arguments, arguments.runs)
-    check_table_name(arguments.out)
-    check_table_name(arguments.roses)
-    check_destinations((arguments.out, arguments.roses, arguments.report), files_of(surveys), studies=[arguments.study])
+    tables = arguments.out, arguments.roses
+    check_destinations([arguments.report], files_of(surveys), tables=tables, studies=[arguments.study])
     if arguments.study:
         from core.study.additions import check_room, of_runs
 
