@@ -57,8 +57,10 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
     return replace(table, notes=(*hidden_row_notes(table), *table.notes))
 
 
-def hidden_row_notes(table: Table, choices: Choices | None = None) -> list[str]:
+def hidden_row_notes(table: Table | None, choices: Choices | None = None) -> list[str]:
     """Names the hidden rows that are not excluded, if there are any."""
+    if table is None:
+        return []
     excluded = (choices or Choices()).excluded(table.row_count)
     if not (hidden := [row for row in table.hidden_rows if not excluded[row]]):
         return []
