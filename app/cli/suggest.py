@@ -7,6 +7,7 @@ from app.cli.console import Output, TextTable
 from app.cli.request_options import add_request_arguments, optimising_from, write_proposals
 from core.errors import InputError
 from core.numbers import counted
+from core.optimisation.optimum import kept_to
 from core.optimisation.tabulation import next_runs_table
 from core.study.file import save_study
 from core.study.optimising import Optimising
@@ -34,4 +35,5 @@ def run(arguments: argparse.Namespace) -> Output:
     table = next_runs_table(runs)
     done = f"Wrote {counted(len(rows), 'run')} to {arguments.out}, chosen to improve the {optimising.purpose}."
     shown = [TextTable(table.headers, table.texts)] if len(table.headers) <= MOST_PRINTED_COLUMNS else []
-    return Output({"improves": optimising.purpose, "runs": rows}, [*shown, done])
+    warnings = [*kept_to(optimising.surrogates), *optimising.modelling.typos]
+    return Output({"improves": optimising.purpose, "runs": rows, "warnings": warnings}, [*shown, *warnings, done])

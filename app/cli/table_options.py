@@ -9,6 +9,7 @@ from pathlib import Path
 from core.errors import InputError
 from core.tables.choices import Choices, Exclusion, Role
 from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
+from core.tables.cleaning.typos import typo_warnings
 from core.tables.derived import add_derived, with_derived
 from core.tables.reading.delimited import DELIMITERS
 from core.tables.reading.files import read_table
@@ -96,7 +97,7 @@ def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
 
 def warnings_about(table: Table, choices: Choices) -> list[str]:
     """What the Load page would point out or ask, with the options that answer."""
-    warnings = [*table.notes, *rejection_warnings(table, choices)]
+    warnings = [*table.notes, *rejection_warnings(table, choices), *typo_warnings(table, choices)]
     if replicates := side_by_side_replicates(table, choices):
         warnings.append(f"{quoted(replicates)} look like replicates of one result. If they are, use --stack.")
     if questions := role_questions(choices):

@@ -10,6 +10,7 @@ from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.cleaning.findings import cleaning_findings, rejection_warnings, role_questions
 from core.tables.cleaning.ledger import changed_cells, count_changed_cells, describe_reading, row_ledger, row_list
+from core.tables.cleaning.typos import typo_warnings
 from core.tables.summary import summarise_columns
 from core.tables.table import Table
 from core.wording import quoted
@@ -35,7 +36,7 @@ def _data(table: Table, choices: Choices) -> list[Block]:
         ignored.setdefault(column.reason or "It was left out by choice.", []).append(column.name)
     notes = [f"{derived.header} = {derived.formula}" for derived in choices.derived]
     notes += [f"Not used: {quoted(names, MOST_NAMES)}. {reason}" for reason, names in ignored.items()]
-    notes += [*table.notes, *rejection_warnings(table, choices)]
+    notes += [*table.notes, *rejection_warnings(table, choices), *typo_warnings(table, choices)]
     if notes:
         blocks.append(Bullets(notes))
     if choices.targets and len(choices.inputs) < MOST_HISTOGRAMS:

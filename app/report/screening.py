@@ -34,8 +34,8 @@ MOST_ACROSS, MOST_SIDE_BY_SIDE = 5, 3
 
 def summary(study: Study) -> list[Block]:
     optimising = Optimising(study)
-    optimum, runs, chosen = optimising.optimum, optimising.confirmations, study.screening.chosen
-    confirmed = [Paragraph(optimising.finding(run)) for run in runs[-1:]]
+    optimum, chosen = optimising.optimum, study.screening.chosen
+    confirmed = [Paragraph(optimising.verdict.headline)] if optimising.verdict else []
     if optimum is None:
         findings = [Paragraph(verdict.accuracy) for verdict in study.screening.trials.verdicts.values()]
         found = [*_paragraphs(effects_section(study), "lead")[:3], *findings[:3], *confirmed]
@@ -158,7 +158,8 @@ def _upright(table: Table) -> Table:
 
 
 def _confirmation(optimising: Optimising) -> list[Block]:
-    if not (runs := optimising.confirmations):
+    runs, verdict = optimising.confirmations, optimising.verdict
+    if verdict is None:
         return []
     factors = list(dict.fromkeys(header for run in runs for header in run.expected.settings()))
     points = [
@@ -168,7 +169,7 @@ def _confirmation(optimising: Optimising) -> list[Block]:
     settings = [[str(number), *(point.get(header, "") for header in factors)] for number, point in enumerate(points, 1)]
     return [
         Heading("Confirmation"),
-        Paragraph(optimising.finding(runs[-1]), "lead"),
+        Paragraph(verdict.headline, "lead"),
         tabulated(confirmations_table(runs, optimising.added)),
         _upright(Table(("Run", *factors), settings, "The settings of the confirmation runs.")),
         Figure(confirmation_grid(runs, optimising.optimum), "Each measurement against its predicted interval."),

@@ -18,9 +18,7 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
     chosen, proposals = optimising.screening.chosen, optimum.proposals
     predictions = [proposals.prediction(chosen, index) for index in range(len(proposals.responses))]
     results = [[each.target.name, each.value_text, each.interval_text, BLANK] for each in predictions]
-    status = (
-        "A run has confirmed these settings." if optimising.is_confirmed else "No run has confirmed these settings yet."
-    )
+    status = "These settings are confirmed." if optimising.is_confirmed else "No run has confirmed these settings yet."
     blocks: list[Block] = [
         Heading("Settings sheet", 1),
         Paragraph(f"Proposal: {optimum.name(chosen)}. {status}", "lead"),

@@ -49,8 +49,10 @@ def suggest_runs(
     problem = Problem(judges, runs, replace(request, goals=goals, cautious=False, method="automatic"))
     random = np.random.default_rng(request.seed)
     candidates, worth = (_for_optimum if purpose == "optimum" else _for_model)(problem, random)
+    worth = worth * surrogates[0].chance(candidates.x)
     places = _places(problem.space, candidates.x)
-    made = _places(problem.space, np.where(np.isnan(runs.x), surrogates[0].domain.typical, runs.x))
+    tried = np.vstack([runs.x, failures.x]) if (failures := surrogates[0].failures) else runs.x
+    made = _places(problem.space, np.where(np.isnan(tried), surrogates[0].domain.typical, tried))
     nearest = in_chunks(lambda part: squared_distances(part, made).min(axis=1), places, len(made))
     chosen: list[int] = []
     while len(chosen) < count:
@@ -87,7 +89,7 @@ def _for_optimum(problem: Problem, random: np.random.Generator) -> tuple[Proposa
     def cost(values: Floats) -> Floats:
         objectives = problem.objectives(values)
         costs = compromise(objectives) if compromise else objectives[..., 0]
-        return np.where(problem.response_breach(values, values, values) > 0, np.inf, costs)
+        return np.where(problem.response_breach(values) > 0, np.inf, costs)
 
     normal = random.normal(size=(DRAWS // 2, 1, len(problem.goals))) / Z_90
     normal = np.concatenate([normal, -normal])
@@ -107,7 +109,7 @@ def _for_optimum(problem: Problem, random: np.random.Generator) -> tuple[Proposa
 
 def _allowed(problem: Problem, unit: Floats) -> Proposals:
     x = problem.space.settings(unit)
-    breach = problem.space.breaches(x).sum(axis=1)
+    breach = problem.setting_breach(x)
     if breach.min() > 0:
         raise InputError(why_infeasible(problem, unit[breach.argmin()]))
     return forecast(problem.surrogates, np.unique(x[breach == 0], axis=0))

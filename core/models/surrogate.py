@@ -1,12 +1,19 @@
 """A finished model: predictions, their intervals, and whether the data supports them."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from core.arrays import Bools, Floats
 from core.models.domain import Domain
 from core.models.intervals import Intervals
 from core.models.predictor import Predictor
+from core.models.success import Failures
 from core.tables.dataset import Variable
+from core.tables.mixtures import Relation, find_relations
+
+_RELATIONS: WeakKeyDictionary[Domain, tuple[Relation, ...]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +26,7 @@ class Surrogate:
     predictor: Predictor
     intervals: Intervals
     domain: Domain
+    failures: Failures | None = None
 
     def predict(self, x: Floats) -> Floats:
         return self.predictor(x)
@@ -27,5 +35,28 @@ class Surrogate:
         """The prediction, and the low and high ends of its 90% interval."""
         return self.intervals(self.predictor, self.domain, x)
 
+    def chance(self, x: Floats) -> Floats:
+        """That a run succeeds."""
+        if self.failures and self.failures.region:
+            return self.failures.region.chance(x)
+        return np.full(len(x), 1 - self.failures.share if self.failures else 1.0)
+
+    def failure_depth(self, x: Floats) -> Floats:
+        """Above 0 in the region where runs fail. Scattered failures make no region."""
+        return self.failures.region.depth(x) if self.failures and self.failures.region else np.full(len(x), -1.0)
+
+    def fails(self, x: Floats) -> Bools:
+        return self.failure_depth(x) > 0
+
     def outside(self, x: Floats) -> Bools:
-        return self.domain.remoteness(x) > 1
+        """There is no result to go by: no run was near, or those that were failed."""
+        return (self.domain.remoteness(x) > 1) | self.fails(x)
+
+    @property
+    def relations(self) -> tuple[Relation, ...]:
+        """Those that the inputs obey in every run, such as parts that add up to 100."""
+        if self.domain not in _RELATIONS:
+            _RELATIONS[self.domain] = tuple(
+                find_relations(np.where(self.domain.category_counts, np.nan, self.domain.x))
+            )
+        return _RELATIONS[self.domain]

@@ -28,7 +28,7 @@ SMALL_ERROR = 0.25
 _FITTED: WeakKeyDictionary[Benchmark, Surrogate] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Searched(Surrogate):
     """A model with intervals that hold at the settings which a search picks.
 
@@ -103,6 +103,7 @@ class Evidence:
         margin = float(np.quantile(np.abs(self._errors([surrogate.model])), COVERAGE))
         best_run = float(self.y.min() if self.sign > 0 else self.y.max())
         parts = {field.name: getattr(surrogate, field.name) for field in fields(Surrogate)}
+        parts["failures"] = self.surrogate.failures
         return Searched(**parts, sign=self.sign, least_margin=margin, best_run=best_run)
 
     def _errors(self, models: Sequence[str]) -> list[Floats]:

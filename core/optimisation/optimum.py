@@ -15,11 +15,12 @@ from core.optimisation.problem.space import data_ranges
 from core.optimisation.request import Request
 from core.optimisation.results import Optimum, forecast
 from core.optimisation.runs import Runs
-from core.optimisation.search.automatic import apart, first_look, minimise
+from core.optimisation.search.automatic import NEGLIGIBLE, apart, first_look, minimise
 from core.optimisation.search.matching import matching_points
 from core.optimisation.search.pareto import beaten_by, pareto_front, without_poor_bargains
 from core.optimisation.search.swarms import SWARMS, Cost, Found, scattered
-from core.wording import quoted
+from core.prediction.failing import failed_neighbour, where_runs_fail
+from core.wording import joined, quoted
 
 SWARM_SIZE, SWARM_ITERATIONS = 30, 500
 ALTERNATIVES = 3
@@ -79,9 +80,13 @@ def best_alone(problem: Problem, random: np.random.Generator) -> Floats:
     known = problem.known
     for objective in range(max(len(problem.traded), 1)):
         found = _search(problem, objective_cost(problem, objective), known, random)
-        if found.cost >= INFEASIBLE and problem.keep_margin and problem.limited.any():
-            problem.keep_margin = False
-            return best_alone(problem, random)
+        if found.cost >= INFEASIBLE and problem.request.cautious and problem.limited.any() and not problem.shortfall:
+            # Dropping the margin would let a stricter limit promise more. So the safest setting is the answer.
+            safest = minimise(problem.margin_breach, np.vstack([known, found.point]), random)
+            problem.shortfall = safest.cost + NEGLIGIBLE
+            problem.known = np.vstack([problem.known, safest.point])
+            if not problem.breach(safest.point[None])[0]:
+                return best_alone(problem, random)
         if found.cost >= INFEASIBLE:
             raise InputError(why_infeasible(problem, found.point))
         known = np.vstack([known, found.point])
@@ -143,7 +148,7 @@ def _best_run(problem: Problem, predicted: Floats) -> tuple[int | None, bool]:
     objectives = problem.objectives(y)
     compromise = len(problem.traded) > 1
     costs = _compromise(problem, problem.objectives(predicted))(objectives) if compromise else objectives[:, 0]
-    allowed = problem.space.holds(problem.runs.x) & (problem.response_breach(y, y, y) == 0)
+    allowed = problem.space.holds(problem.runs.x) & (problem.response_breach(y) == 0)
     for among in (allowed & ~np.isnan(costs), ~np.isnan(costs)):
         if among.any():
             line = int(np.where(among, costs, np.inf).argmin())
@@ -151,12 +156,26 @@ def _best_run(problem: Problem, predicted: Floats) -> tuple[int | None, bool]:
     return None, False
 
 
+def kept_to(surrogates: Sequence[Surrogate]) -> list[str]:
+    """What all proposals keep to, though nobody asked."""
+    failing = where_runs_fail(surrogates)
+    names = [each.name for each in surrogates[0].inputs]
+    relations = joined(relation.text(names) for relation in surrogates[0].relations)
+    return [
+        *([f"{failing}, so the proposals keep away from there."] if failing else []),
+        *([f"As in every run, {relations}."] if relations else []),
+    ]
+
+
 def _notes(problem: Problem, recommended: Floats) -> tuple[str, ...]:
-    notes = [referee.reason for referee in problem.referees if referee.reason]
-    if problem.request.cautious and not problem.keep_margin:
+    notes = [*kept_to(problem.surrogates), *(referee.reason for referee in problem.referees if referee.reason)]
+    if (row := failed_neighbour(problem.surrogates[0], recommended)) is not None:
+        notes.append(f"The run nearest to these settings, row {row + 1}, failed.")
+    if problem.shortfall > NEGLIGIBLE:
         names = quoted(model.target.name for model, on in zip(problem.surrogates, problem.limited, strict=True) if on)
         notes.append(
-            f"No setting keeps the limits on {names} with a margin for the model's error: a run may break them."
+            f"No setting keeps the limits on {names} with a margin for the model's error. These are the "
+            "safest, but a run may break them."
         )
     if problem.request.cautious and problem.traded and (held := _held_back(problem, recommended)):
         notes.append(

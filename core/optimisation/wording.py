@@ -1,12 +1,10 @@
 """The optimiser's findings in plain words, for the window, the command line and the report alike."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from core.numbers import and_unit, counted, significant, with_unit
-from core.optimisation.confirmation import Confirmation
+from core.numbers import counted, significant, with_unit
 from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Optimum
@@ -108,41 +106,6 @@ def _how_far_pinned(optimum: Optimum) -> str:
         sentences.append(f"{'It' if pinned else 'The match'} does not pin down {names}.")
         sentences.append("Set any value that you know under Factor limits, or match a second measurement too.")
     return " ".join(sentences)
-
-
-def confirmation_headline(run: Confirmation, at_chosen: bool = True, goals: Sequence[Goal] = ()) -> str:
-    results = []
-    for index in np.flatnonzero(~np.isnan(run.measured))[:4]:
-        prediction, error = run.expected.prediction(0, index), run.relative_error[index]
-        measured = and_unit(f"{run.measured[index]:g}", prediction.target.unit)
-        off = "against" if np.isnan(error) else f"{error:.1%} off"
-        results.append(f"{prediction.target.name} {measured} ({off} {prediction.texts()[0]})")
-    missed = [response.name for response, off in zip(run.expected.responses, run.missed, strict=True) if off]
-    verdict = f"is outside the interval for {joined(missed)}" if missed else _against_goals(run, goals)
-    return f"{'The run' if at_chosen else 'A run at other settings'} {verdict}: {joined(results)}."
-
-
-def _against_goals(run: Confirmation, goals: Sequence[Goal]) -> str:
-    unmet, measured = run.unmet(goals), run.as_row()
-    if broken := [f"{goal.response} {goal.demand}" for goal in unmet if goal.response in measured]:
-        return f"is as predicted, but does not give {joined(broken)}"
-    if unmet:
-        return f"is as predicted, but has no result for {joined([goal.response for goal in unmet])}"
-    return "confirms its prediction"
-
-
-def confirmation_advice(run: Confirmation, added: bool, at_chosen: bool = True) -> str:
-    if added and not at_chosen:
-        return "It is in the data. The models now propose the settings below, which need a run of their own."
-    if added:
-        return "It is in the data, and the models and their proposals take it into account."
-    if run.is_far_off:
-        return "That is too far off for chance. Check the run and your typing, then add it to the data."
-    if run.missed.any():
-        return "One run in ten misses by chance. Repeat it, or add it to the data so that the model learns from it."
-    if at_chosen:
-        return "It is within the 90% interval, and the report says so. Adding it to the data may lead to new settings."
-    return "It is within the 90% interval. Add it to the data to sharpen the model there."
 
 
 def contest_finding(contest: Contest) -> str:

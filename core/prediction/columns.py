@@ -12,6 +12,7 @@ from core.arrays import Bools, Floats
 from core.models.forms import in_chunks
 from core.models.surrogate import Surrogate
 from core.numbers import counted
+from core.prediction.failing import where_runs_fail
 from core.tables.cleaning.ledger import row_list
 from core.tables.dataset import Variable
 from core.tables.matching import input_matrix
@@ -74,6 +75,8 @@ class PredictedTable:
     table: Table
     columns: dict[str, Any]
     incomplete: Bools
+    failing: Bools
+    where_runs_fail: str
 
     @property
     def own_headers(self) -> list[str]:
@@ -99,9 +102,10 @@ class PredictedTable:
 
     def remarks(self) -> list[str]:
         """What the user should know before trusting the rows."""
-        far, gaps = self.columns[OUTSIDE] & ~self.incomplete, self.incomplete
+        far, gaps = self.columns[OUTSIDE] & ~self.incomplete & ~self.failing, self.incomplete
         texts = (
             (far, "Outside the data, where a prediction is a guess"),
+            (self.failing, f"{self.where_runs_fail}. Marked as outside the data, since they may fail too"),
             (gaps, "Marked as outside the data, since an empty input was filled with a usual value"),
         )
         marked = [
@@ -118,4 +122,10 @@ def predict_table(surrogates: Sequence[Surrogate], table: Table) -> PredictedTab
     inputs = inputs_of(surrogates)
     x = input_matrix(table, inputs)
     values = {each.header: column for each, column in zip(inputs, x.T, strict=True)}
-    return PredictedTable(table, predicted_columns(surrogates, values), np.isnan(x).sum(axis=1) > 0)
+    return PredictedTable(
+        table,
+        predicted_columns(surrogates, values),
+        incomplete=np.isnan(x).any(axis=1),
+        failing=surrogates[0].fails(matrix_for(surrogates[0], values)),
+        where_runs_fail=where_runs_fail(surrogates),
+    )

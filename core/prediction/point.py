@@ -1,6 +1,7 @@
 """One setting of every input: as the user's study keeps it, and as the models take it."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +9,10 @@ import numpy as np
 
 from core.models.surrogate import Surrogate
 from core.numbers import and_unit, rounded, significant
-from core.prediction.columns import inputs_of, matrix_for, predicted_columns
+from core.prediction.columns import Values, inputs_of, matrix_for, predicted_columns
+from core.prediction.failing import where_runs_fail
 from core.tables.dataset import Variable
+from core.tables.mixtures import balanced
 
 FINE_STEPS, LONGEST_LIST = 100, 200
 Point = dict[str, float]
@@ -67,7 +70,27 @@ def point_of(surrogates: Sequence[Surrogate], settings: Mapping[str, float | str
             point[each.header] = float(each.categories.index(setting))
         elif not each.categories and isinstance(setting, int | float):
             point[each.header] = float(setting)
-    return point
+    return point if point.keys() <= settings.keys() else rebalanced(surrogates, point, settings)
+
+
+def rebalanced(surrogates: Sequence[Surrogate], point: Point, held: Collection[str]) -> Point:
+    """With the inputs that are not `held` moved so that the runs' relations hold, such as a recipe's total."""
+    values = keeping_relations(surrogates, {header: np.array([value]) for header, value in point.items()}, held)
+    return {
+        header: old if math.isclose(new := values[header][0], old) else rounded(new, 12)
+        for header, old in point.items()
+    }
+
+
+def keeping_relations(surrogates: Sequence[Surrogate], values: Values, held: Collection[str]) -> Values:
+    """The same for many points."""
+    model = surrogates[0]
+    if not model.relations:
+        return values
+    headers = [each.header for each in model.inputs]
+    places = [place for place, header in enumerate(headers) if header in held]
+    x = balanced(matrix_for(model, values), model.relations, places, model.domain.high - model.domain.low)
+    return {**values, **dict(zip(headers, x.T, strict=True))}
 
 
 def _shortened(value: float, low: float, high: float) -> float:
@@ -135,6 +158,8 @@ def predict_settings(surrogates: Sequence[Surrogate], rows: Sequence[Settings]) 
 
 def why_outside(surrogates: Sequence[Surrogate], point: Point) -> str:
     """For a point that is outside the data."""
+    if surrogates[0].fails(np.array([[point[each.header] for each in surrogates[0].inputs]]))[0]:
+        return f"{where_runs_fail(surrogates)}, and a run at these settings may fail too."
     for each in inputs_of(surrogates):
         low, high = data_range(surrogates, each)
         if not low <= point[each.header] <= high:

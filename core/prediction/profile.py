@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.models.surrogate import Surrogate
 from core.prediction.columns import inputs_of, matrix_for
-from core.prediction.point import Point, Prediction, data_range
+from core.prediction.point import Point, Prediction, data_range, keeping_relations
 from core.tables.dataset import Variable
 
 # Many inputs get coarser curves, so that a drag stays fluent.
@@ -25,6 +25,8 @@ class Curve:
     low: Floats
     high: Floats
     outside: Bools
+    fails: Bools
+    """Outside the data because runs fail there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ def sweep_limits(surrogates: Sequence[Surrogate], point: Point) -> dict[str, Lim
 
 
 def profile(surrogates: Sequence[Surrogate], point: Point, limits: Mapping[str, Limits] | None = None) -> Profile:
-    """A model that does not have an input is level along it."""
+    """A model that does not have an input is level along it. The other parts of a mixture make room."""
     inputs, limits = inputs_of(surrogates), limits or sweep_limits(surrogates, point)
     count = int(np.clip(POINTS_IN_ALL / len(inputs), FEWEST_POINTS, MOST_POINTS))
     sweeps = [
@@ -77,15 +79,20 @@ def profile(surrogates: Sequence[Surrogate], point: Point, limits: Mapping[str, 
     starts = np.cumsum([1, *map(len, sweeps)])
     parts = [slice(start, start + len(sweep)) for start, sweep in zip(starts, sweeps, strict=False)]
     values = {each.header: np.full(starts[-1], float(point[each.header])) for each in inputs}
+    related = {surrogates[0].inputs[place].header for each in surrogates[0].relations for place in each.places}
     for each, part, sweep in zip(inputs, parts, sweeps, strict=True):
         values[each.header][part] = sweep
+        if each.header in related:
+            moved = keeping_relations(surrogates, {header: values[header][part] for header in values}, [each.header])
+            for header in related:
+                values[header][part] = moved[header]
 
     targets = []
     for surrogate in surrogates:
         x = matrix_for(surrogate, values)
-        (predicted, low, high), outside = surrogate.interval(x), surrogate.outside(x)
+        (predicted, low, high), outside, fails = surrogate.interval(x), surrogate.outside(x), surrogate.fails(x)
         curves = tuple(
-            Curve(each, sweep, predicted[part], low[part], high[part], outside[part])
+            Curve(each, sweep, predicted[part], low[part], high[part], outside=outside[part], fails=fails[part])
             for each, part, sweep in zip(inputs, parts, sweeps, strict=True)
         )
         here = Prediction(surrogate.target, float(predicted[0]), float(low[0]), float(high[0]), bool(outside[0]))

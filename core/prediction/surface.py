@@ -1,5 +1,6 @@
 """A target over two inputs, with the others held at a point."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,9 +9,10 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.models.surrogate import Surrogate
 from core.prediction.columns import matrix_for
-from core.prediction.point import Point, Settings, pointed_at, settings_of, settings_text
+from core.prediction.point import Point, Settings, keeping_relations, pointed_at, settings_of, settings_text
 from core.prediction.profile import Limits, profile, sweep_limits
 from core.tables.dataset import Variable
+from core.wording import joined
 
 POINTS_A_SIDE = 71
 CELL_EDGE = 0.499
@@ -25,12 +27,13 @@ class Surface:
     x: Floats
     y: Floats
     predicted: Floats
-    """(y, x)"""
+    """(y, x), NaN where the parts of a mixture cannot add up."""
     remoteness: Floats
+    failure_depth: Floats
 
     @property
     def outside(self) -> Bools:
-        return self.remoteness > 1
+        return (self.remoteness > 1) | (self.failure_depth > 0) | np.isnan(self.predicted)
 
     def settings_at(self, x: float, y: float) -> Settings:
         """Of the two inputs, rounded as a click deserves."""
@@ -48,8 +51,10 @@ def map_inputs(surrogate: Surrogate, point: Point, wanted: Sequence[str] = ()) -
     by_header = {each.header: each for each in surrogate.inputs}
     chosen = [by_header[header] for header in dict.fromkeys(wanted) if header in by_header]
     if len(chosen) < 2:
-        curves = profile([surrogate], point).strongest(2).targets[0].curves
+        curves = profile([surrogate], point).strongest(len(by_header)).targets[0].curves
         chosen += [curve.input for curve in curves if curve.input not in chosen]
+        # Two inputs that follow from each other would make a line of the map.
+        chosen[1:] = sorted(chosen[1:], key=_following(surrogate, chosen[:1], most_members=2).__contains__)
     return tuple(chosen[:2])
 
 
@@ -59,14 +64,38 @@ def surface(surrogate: Surrogate, point: Point, across: Variable, up: Variable) 
     values = {header: np.full(len(x) * len(y), value) for header, value in point.items()}
     for each, grid in zip((across, up), np.meshgrid(x, y), strict=True):
         values[each.header] = grid.ravel().round() if each.categories else grid.ravel()
-    rows, shape = matrix_for(surrogate, values), (len(y), len(x))
-    predicted, remoteness = surrogate.predict(rows).reshape(shape), surrogate.domain.remoteness(rows).reshape(shape)
-    return Surface(surrogate.target, across, up, point, x, y, predicted, remoteness)
+    rows = matrix_for(surrogate, keeping_relations([surrogate], values, (across.header, up.header)))
+    parts = [place for relation in surrogate.relations if relation.is_mixture for place in relation.places]
+    possible = (rows[:, parts] > -1e-9).all(axis=1)
+    fields = surrogate.predict(rows), surrogate.domain.remoteness(rows), surrogate.failure_depth(rows)
+    predicted, remoteness, depth = np.where(possible, fields, np.nan).reshape(3, len(y), len(x))
+    return Surface(
+        target=surrogate.target,
+        across=across,
+        up=up,
+        point=point,
+        x=x,
+        y=y,
+        predicted=predicted,
+        remoteness=remoteness,
+        failure_depth=depth,
+    )
 
 
 def held_text(surrogate: Surrogate, mapped: Surface, settings_name: str) -> str:
-    held = [each for each in surrogate.inputs if each not in (mapped.across, mapped.up)]
-    return f"Other inputs are held at {settings_text(held, mapped.point, settings_name)}." if held else ""
+    others = [each for each in surrogate.inputs if each not in (mapped.across, mapped.up)]
+    following = _following(surrogate, (mapped.across, mapped.up))
+    held, names = [each for each in others if each not in following], [each.name for each in surrogate.inputs]
+    sentences = [f"Other inputs are held at {settings_text(held, mapped.point, settings_name)}."] if held else []
+    if moving := joined(each.name for each in others if each in following):
+        sentences.append(f"{joined(each.text(names) for each in surrogate.relations)} is kept by moving {moving}.")
+    return " ".join(sentences)
+
+
+def _following(surrogate: Surrogate, moved: Sequence[Variable], most_members: float = math.inf) -> set[Variable]:
+    """The members of the relations that these inputs are in."""
+    groups = [{surrogate.inputs[place] for place in relation.places} for relation in surrogate.relations]
+    return {each for group in groups if group.intersection(moved) and len(group) <= most_members for each in group}
 
 
 def _places(variable: Variable, limits: Limits) -> Floats:

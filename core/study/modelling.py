@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from core.arrays import Floats, Ints
 from core.benchmark.results import Benchmark, FinalModel, LearningCurve
 from core.benchmark.settings import BenchmarkSettings
@@ -12,14 +14,21 @@ from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
 from core.benchmark.verdict import Verdict, judge
 from core.errors import InputError
+from core.models.success import Failures
+from core.models.success_fitting import fit_failures
 from core.models.surrogate import Surrogate
 from core.prediction.use import Use
 from core.study.codec import fingerprint
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
+from core.tables.derived import with_derived
+from core.tables.outcomes import failed_rows
 from core.tables.table import Source, Table
 from core.wording import quoted
+from core.workers.tasks import Runner
+
+AFTER_TYPOS = "Settle the values that look mistyped first, and fit again: a single one can spoil a model."
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +69,15 @@ class TargetResult:
     """By model."""
     earlier_tests: int = 0
     """How many models were scored on these test rows under earlier choices."""
+    typos: tuple[str, ...] = ()
+    """A sentence for each value that looks mistyped."""
 
     @property
     def tests_taken(self) -> int:
         return self.earlier_tests + len(self.evaluations) if len(self.test_rows) else 0
 
     def verdict(self, evaluation: Evaluation) -> Verdict:
-        return judge(
+        verdict = judge(
             self.benchmark,
             evaluation.final,
             self.train_values,
@@ -75,6 +86,9 @@ class TargetResult:
             evaluation.shapley,
             evaluation.learning,
         )
+        if not self.typos:
+            return verdict
+        return replace(verdict, cautions=(*self.typos, *verdict.cautions), advice=(AFTER_TYPOS,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +129,18 @@ class Modelling:
         if self.table is None:
             raise InputError("There is no table yet. Open, drop or paste one.")
         return build_dataset(self.table, self.choices, target)
+
+    def failures(self, runner: Runner) -> Failures | None:
+        """Where runs fail. A failed run that the user excluded, as for a power cut, does not count."""
+        assert self.table is not None
+        table, choices = with_derived(self.table, self.choices), self.choices
+        failed, kept = failed_rows(self.table, choices), ~choices.excluded(table.row_count)
+        if not (failed & kept).any():
+            return None
+        has_result = np.any([~np.isnan(table.column(target).numbers) for target in self.targets], axis=0)
+        rows, inputs = np.flatnonzero((failed | has_result) & kept), self.dataset(self.targets[0]).inputs
+        x = np.column_stack([table.column(each.header).values(choices.kinds[each.header])[rows] for each in inputs])
+        return runner.call(fit_failures, x, failed[rows], rows, np.array([len(each.categories) for each in inputs]))
 
     def result(self, target: str) -> TargetResult | None:
         """None if there is none, or if it is out of date."""
@@ -165,9 +191,13 @@ class Modelling:
         return {result.target.header: result.verdict(evaluation) for result, evaluation in self.tested}
 
     def doubts_about(self, surrogates: Iterable[Surrogate]) -> list[str]:
-        """A warning for each of these current models that is poor."""
+        """A warning for each of these current models that is poor, and for each typo in their data."""
         verdicts, targets = self.verdicts, [each.target.header for each in surrogates]
-        return [verdicts[target].accuracy for target in targets if verdicts[target].doubtful]
+        return [*self.typos, *(verdicts[target].accuracy for target in targets if verdicts[target].doubtful)]
+
+    @property
+    def typos(self) -> list[str]:
+        return list(dict.fromkeys(text for result, _ in self.tested for text in result.typos))
 
     def require_surrogates(self) -> tuple[Surrogate, ...]:
         """A model for every target, or the reason why not."""

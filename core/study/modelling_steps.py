@@ -23,6 +23,7 @@ from core.errors import InputError
 from core.software import software
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
+from core.tables.cleaning.typos import typo_warnings
 from core.tables.dataset import Dataset
 from core.workers.tasks import Progress, Runner, Task
 
@@ -63,7 +64,9 @@ def compare(modelling: Modelling, runner: Runner) -> Modelling:
     datasets = checked_datasets(modelling)
     waiting = [t for t in modelling.targets if not ((result := modelling.result(t)) and result.benchmark.complete)]
     for index, target in enumerate(waiting):
-        record = partial(_with_benchmark, modelling, datasets[target])
+        assert modelling.table is not None
+        typos = typo_warnings(modelling.table, modelling.choices, (target,))
+        record = partial(_with_benchmark, modelling, datasets[target], typos)
         with _part(runner, index / len(waiting), (index + 1) / len(waiting), _label(modelling, target), record):
             modelling = record(cross_validate(datasets[target], modelling.settings, runner))
             runner.report(1.0, "Compared", modelling.results[target].benchmark)
@@ -73,6 +76,7 @@ def compare(modelling: Modelling, runner: Runner) -> Modelling:
 def evaluate(modelling: Modelling, runner: Runner) -> Modelling:
     """Tune each chosen model, score it on the test set and refit it on all rows."""
     waiting = [t for t in modelling.targets if modelling.result(t) and not modelling.evaluation(t)]
+    failures = modelling.failures(runner) if waiting else None
     for index, target in enumerate(waiting):
         result, dataset, model = modelling.results[target], modelling.dataset(target), modelling.chosen(target)
         if model is None and result.benchmark.complete:
@@ -81,6 +85,7 @@ def evaluate(modelling: Modelling, runner: Runner) -> Modelling:
         if model is not None:
             with _part(runner, index / len(waiting), (index + 1) / len(waiting), _label(modelling, target)):
                 final = finalise(dataset, modelling.settings, result.benchmark, model, runner)
+            final = replace(final, surrogate=replace(final.surrogate, failures=failures))
             evaluation = Evaluation(final, dataset.rows[final.checked], dataset.y[final.checked], software())
             modelling = _with_evaluation(modelling, target, evaluation)
             runner.report((index + 1) / len(waiting), "Tested", modelling)
@@ -137,14 +142,21 @@ def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (com
     return modelling
 
 
-def _with_benchmark(modelling: Modelling, dataset: Dataset, benchmark: Benchmark) -> Modelling:
+def _with_benchmark(modelling: Modelling, dataset: Dataset, typos: tuple[str, ...], benchmark: Benchmark) -> Modelling:
     """What a stopped run had scored stays until a new run has scored more."""
     stopped = modelling.result(dataset.target.header)
     if stopped and not benchmark.complete and len(benchmark.entries) <= len(stopped.benchmark.entries):
         return modelling
     train, test = benchmark.train, benchmark.test
     result = TargetResult(
-        dataset.target, modelling.basis, software(), benchmark, dataset.y[train], dataset.rows[test], dataset.y[test]
+        target=dataset.target,
+        made_from=modelling.basis,
+        software=software(),
+        benchmark=benchmark,
+        train_values=dataset.y[train],
+        test_rows=dataset.rows[test],
+        test_values=dataset.y[test],
+        typos=typos,
     )
     if old := modelling.results.get(dataset.target.header):
         # The test set is fixed before cleaning, so excluding rows changes it only a little.

@@ -8,13 +8,13 @@ from core.errors import InputError
 from core.experiments.next_runs import Purpose, suggest_runs
 from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation, in_table
+from core.optimisation.confirmation_verdict import ConfirmationVerdict, judge_runs
 from core.optimisation.contest import Contest, hold_contests
 from core.optimisation.evidence import Evidence, Referee
 from core.optimisation.optimum import find_optimum
-from core.optimisation.request import Goal, Request, guess_goal
+from core.optimisation.request import Request, guess_goal
 from core.optimisation.results import Optimum, Proposals
 from core.optimisation.runs import measured_runs
-from core.optimisation.wording import confirmation_headline
 from core.prediction.columns import predicted_columns
 from core.study.codec import fingerprint
 from core.study.modelling import Modelling
@@ -86,7 +86,7 @@ class Optimising:
     def doubts(self) -> list[str]:
         """What is wrong with the models that the request relies on."""
         poor = [self.modelling.verdicts[target].accuracy for target, text in self.reassurances.items() if not text]
-        return [*poor, *filter(None, [unconfirmed_inputs(self.modelling.choices)])]
+        return [*self.modelling.typos, *poor, *filter(None, [unconfirmed_inputs(self.modelling.choices)])]
 
     @cached_property
     def reassurances(self) -> dict[str, str]:
@@ -149,23 +149,28 @@ class Optimising:
         """Whether each of the confirmations is in the table."""
         return in_table(self.confirmations, self.modelling.table) if self.modelling.table else []
 
+    @cached_property
+    def verdict(self) -> ConfirmationVerdict | None:
+        """On all the runs at the chosen settings, or else on those at the latest run's."""
+        runs = self.confirmations
+        chosen = [run for run in runs if self.is_at_chosen(run)]
+        if not runs:
+            return None
+        latest = (chosen or runs)[-1].expected
+        same = [
+            (run, added)
+            for run, added in zip(runs, self.added, strict=True)
+            if (run.expected.point(0), run.expected.responses) == (latest.point(0), latest.responses)
+        ]
+        return judge_runs([run for run, _ in same], self.optimum, all(added for _, added in same), bool(chosen))
+
     @property
     def is_confirmed(self) -> bool:
-        """Whether the latest run at the chosen settings fell within its intervals, and met every goal."""
-        latest = list(filter(self.is_at_chosen, self.confirmations))[-1:]
-        return any(not run.missed.any() and not run.unmet(self._goals) for run in latest)
-
-    def finding(self, run: Confirmation) -> str:
-        at_chosen = self.is_at_chosen(run)
-        return confirmation_headline(run, at_chosen, self._goals if at_chosen else ())
+        return bool(self.verdict and self.verdict.confirmed)
 
     def is_at_chosen(self, run: Confirmation) -> bool:
         """True too while there is no proposal to mistake the run for."""
         return self.optimum is None or run.expected.point(0) == self.optimum.proposals.point(self.screening.chosen)
-
-    @property
-    def _goals(self) -> tuple[Goal, ...]:
-        return self.optimum.goals if self.optimum else ()
 
     def _referees(self, runner: Runner) -> list[Referee]:
         modelling = self.modelling

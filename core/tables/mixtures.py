@@ -135,9 +135,9 @@ def _as_mixture(x: Floats, places: np.ndarray) -> Relation | None:
 def _as_exact(x: Floats, places: np.ndarray) -> Relation | None:
     first, others = x[:, places[0]], x[:, places[1:]]
     slopes = np.linalg.lstsq(others - others.mean(axis=0), first - first.mean())[0]
-    weights = np.array([1.0, *(rounded(-slope, 8) for slope in slopes)])
+    weights = np.array([1.0, *(rounded(-slope, 12) for slope in slopes)])
     sums, size = x[:, places] @ weights, np.abs(weights) @ np.ptp(x[:, places], axis=0)
     if np.ptp(sums) > EXACT * size:
         return None
-    total = float(sums.mean()) if abs(sums.mean()) > 1e-7 * size else 0.0
+    total = rounded(sums.mean(), 12) if abs(sums.mean()) > 1e-7 * size else 0.0
     return Relation(tuple(places.tolist()), tuple(weights.tolist()), total)

@@ -17,8 +17,8 @@ from app.widgets.text import Label
 from core.errors import InputError
 from core.experiments.next_runs import MOST_RUNS
 from core.optimisation.confirmation import Confirmation, confirmations_in
+from core.optimisation.optimum import kept_to
 from core.optimisation.tabulation import confirmations_table, next_runs_table
-from core.optimisation.wording import confirmation_advice
 from core.study.optimising import Optimising
 from core.tables.reading.files import read_table
 
@@ -63,9 +63,8 @@ class ConfirmPage(ModelledPage):
         if not (searching and self._offered):
             self._offer_chosen(optimising)
         runs, added = optimising.confirmations, optimising.added
-        if runs:
-            advice = confirmation_advice(runs[-1], added[-1], optimising.is_at_chosen(runs[-1]))
-            self.set_headline(optimising.finding(runs[-1]), advice)
+        if verdict := optimising.verdict:
+            self.set_headline(verdict.headline, verdict.advice)
         else:
             self.set_headline(
                 "Make a run at these settings, and enter what you measured.",
@@ -104,7 +103,8 @@ class ConfirmPage(ModelledPage):
             self.next_runs.show_result(next_runs_table(runs))
         else:
             self.next_runs.table.set_columns([])
-        self.next_runs.legend.show_text("Click a run to enter its results, or fill in the run sheet and load it.")
+        hint = "Click a run to enter its results, or fill in the run sheet and load it."
+        self.next_runs.legend.show_text(" ".join([*kept_to(optimising.surrogates), hint]))
 
     def _offer_next_run(self, lines: list[int]) -> None:
         optimising = Optimising(self.session.study)

@@ -12,6 +12,9 @@ from core.prediction.surface import Surface
 from core.tables.dataset import Dataset, Variable
 
 OUTSIDE, INTERVAL, SETTING = "Outside the data", "Prediction and 90% interval", "Current setting"
+FAILING = "Runs fail"
+WARNING: Colour = "warning"
+INK: Colour = "ink"
 HEADROOM, MOST_LARGE_RUNS = 0.05, 150
 
 
@@ -61,8 +64,11 @@ def profile_grid(profile: Profile, most_columns: int = 4, reaches: Sequence[Limi
 
 def _curve_layers(curve: Curve, setting: float, here: Prediction) -> tuple[Layer, ...]:
     edges = np.concatenate([[-np.inf], (curve.x[1:] + curve.x[:-1]) / 2, [np.inf]])
-    stretches = np.ma.clump_masked(np.ma.masked_array(curve.x, curve.outside))
-    spans = [Span(edges[part.start], edges[part.stop], OUTSIDE, "warning") for part in stretches]
+    spans = [
+        Span(edges[part.start], edges[part.stop], name, shade)
+        for name, shade, where in ((OUTSIDE, WARNING, curve.outside & ~curve.fails), (FAILING, INK, curve.fails))
+        for part in np.ma.clump_masked(np.ma.masked_array(curve.x, where))
+    ]
     colour: Colour = "warning" if here.outside else "ink"
     if curve.input.categories:
         shown: list[Layer] = [ErrorBars(curve.x, curve.low, curve.high, colour=0), Points(curve.x, curve.predicted)]

@@ -16,7 +16,8 @@ from app.wizard.use.charts import surface_chart
 from app.wizard.use.tab import PROFILER_SETTINGS, Tab
 from core.arrays import Ints
 from core.models.surrogate import Surrogate
-from core.prediction.point import Point, predict_point, range_text, why_outside
+from core.prediction.columns import inputs_of
+from core.prediction.point import Point, point_of, predict_point, range_text, rebalanced, settings_of, why_outside
 from core.prediction.surface import Surface, held_text, map_inputs, map_model, surface
 from core.study.modelling import Modelling
 from core.workers.tasks import Runner
@@ -124,10 +125,14 @@ class MapTab(Tab):
 
     def _move(self, _: int, x: float, y: float) -> None:
         if (shown := self._shown) and not len(self.view.highlighted):
+            moved, surrogates = shown.settings_at(x, y), self.surrogates
+            point = rebalanced(
+                surrogates, point_of(surrogates, settings_of(inputs_of(surrogates), self.point) | moved), moved
+            )
             self.edit(
                 "Change the settings",
                 map_inputs=(shown.across.header, shown.up.header),
-                point=self.use.point | shown.settings_at(x, y),
+                point=settings_of(inputs_of(surrogates), point),
             )
 
     def _find_rows(self, rows: Ints) -> None:

@@ -20,7 +20,7 @@ from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.numbers import rounded
 from core.prediction.columns import inputs_of
-from core.prediction.point import Point, data_range, point_of, pointed_at, stepped, why_outside
+from core.prediction.point import Point, data_range, point_of, pointed_at, rebalanced, stepped, why_outside
 from core.prediction.profile import Limits, Profile, profile, reach, sweep_limits
 from core.tables.dataset import Variable
 
@@ -108,7 +108,7 @@ class Profiler(QWidget):
         return field
 
     def _set(self, header: str, value: float) -> None:
-        self.set_point(self.point | {header: value})
+        self.set_point(rebalanced(self.surrogates, self.point | {header: value}, [header]))
         self.moved.emit(dict(self.point))
 
     def _type(self, variable: Variable, text: str) -> None:
@@ -133,7 +133,8 @@ class Profiler(QWidget):
         assert self.profile
         _, place = profile_order(self.profile, profile_columns(self.profile, self._most_columns))[chart]
         variable = self.profile.targets[0].curves[place].input
-        self.point = self.point | {variable.header: pointed_at(variable, x, self._limits[variable.header])}
+        moved = {variable.header: pointed_at(variable, x, self._limits[variable.header])}
+        self.point = rebalanced(self.surrogates, self.point | moved, moved)
         self._predict()
         if ended:
             self.moved.emit(dict(self.point))

@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.tables.dataset import Variable
 from core.tables.derived import translate
 from core.tables.formula import evaluate
+from core.tables.mixtures import Relation
 from core.tables.table import Column, Table
 
 
@@ -39,6 +40,16 @@ def read_constraints(text: str, factors: Sequence[Variable]) -> list[Constraint]
         smaller, larger = (right, left) if relation[0][0] in ">≥" else (left, right)
         weights, constant = _linear_form(f"({smaller}) - ({larger})", factors, text)
         constraints.append(Constraint(text, weights, -constant, relation[0][0] == "="))
+    return constraints
+
+
+def relations_as_constraints(relations: Sequence[Relation], factors: Sequence[Variable]) -> list[Constraint]:
+    constraints = []
+    for relation in relations:
+        weights = np.zeros(len(factors))
+        weights[list(relation.places)] = relation.weights
+        text = f"{relation.text([factor.name for factor in factors])}, as in every run"
+        constraints.append(Constraint(text, weights, relation.total, equality=True))
     return constraints
 
 

@@ -47,8 +47,8 @@ class Problem:
         self._floors = np.array([-math.inf if goal.low is None else goal.low for goal in self.goals])
         self._ceilings = np.array([math.inf if goal.high is None else goal.high for goal in self.goals])
         self.limited = np.isfinite(self._floors) | np.isfinite(self._ceilings)
-        self.keep_margin = request.cautious
-        """Whether a response's whole interval, and not only its prediction, must keep its limits."""
+        self.shortfall = 0.0
+        """By how much the intervals of a cautious search may break the limits: the least that any setting does."""
         self._involved = [index for index, goal in enumerate(self.goals) if goal.matters]
         self.referees = tuple(referees)
         by_response = {referee.surrogate.target.header: referee.surrogate for referee in referees}
@@ -85,19 +85,34 @@ class Problem:
             return ((values - self.centres) * self.signs / self.spreads)[..., self.traded]
         return (self._misses(values) ** 2 * self.weights[self.matched]).mean(axis=-1, keepdims=True)
 
-    def response_breach(self, values: Floats, low: Floats, high: Floats) -> Floats:
-        """How far (..., responses) are beyond their tolerances, and their two ends beyond their limits."""
-        beyond = np.maximum(self._floors - low, 0) + np.maximum(high - self._ceilings, 0)
-        missed = np.maximum(np.abs(self._misses(values)) - 1, 0)
-        return (beyond / self.spreads)[..., self.limited].sum(axis=-1) + missed.sum(axis=-1)
+    def response_breach(self, values: Floats) -> Floats:
+        """How far (..., responses) are beyond their limits and tolerances."""
+        return self._beyond_limits(values, values) + self._beyond_tolerances(values)
 
     def remoteness(self, x: Floats) -> Floats:
         return np.max([domain.remoteness(x) for domain in self._domains], axis=0)
 
+    def margin_breach(self, unit: Floats) -> Floats:
+        """How far the intervals break the limits, as a cost. All else that is asked must hold."""
+        x = self.space.settings(unit)
+        predicted, low, high, _ = self._responses(x)
+        breach = self.setting_breach(x) + self._beyond_tolerances(predicted)
+        return np.where(breach > 0, INFEASIBLE + breach, self._beyond_limits(low, high))
+
+    def setting_breach(self, x: Floats) -> Floats:
+        """Of the factors' constraints, and by lying where runs fail. No gain in a response may buy either."""
+        return 1e3 * (self.space.breaches(x).sum(axis=1) + np.maximum(self.surrogates[0].failure_depth(x), 0))
+
     def _breach(self, x: Floats, predicted: Floats, low: Floats, high: Floats) -> Floats:
-        ends = (low, high) if self.keep_margin else (predicted, predicted)
-        # No gain in a response may buy a breach of the factors' constraints.
-        return 1e3 * self.space.breaches(x).sum(axis=1) + self.response_breach(predicted, *ends)
+        margins = np.maximum(self._beyond_limits(low, high) - self.shortfall, 0)
+        return self.setting_breach(x) + self.response_breach(predicted) + margins
+
+    def _beyond_limits(self, low: Floats, high: Floats) -> Floats:
+        beyond = np.maximum(self._floors - low, 0) + np.maximum(high - self._ceilings, 0)
+        return (beyond / self.spreads)[..., self.limited].sum(axis=-1)
+
+    def _beyond_tolerances(self, values: Floats) -> Floats:
+        return np.maximum(np.abs(self._misses(values)) - 1, 0).sum(axis=-1)
 
     def _responses(self, x: Floats) -> Floats:
         """The prediction, the two ends that must keep the limits, and the value to count on: (4, points, responses)."""

@@ -10,6 +10,7 @@ from core.optimisation.problem.costs import Problem
 from core.optimisation.problem.space import Space
 from core.optimisation.request import Aim, Goal
 from core.optimisation.search.automatic import minimise
+from core.prediction.failing import where_runs_fail
 from core.wording import quoted
 
 
@@ -18,6 +19,12 @@ def why_infeasible(problem: Problem, nearest: Floats) -> str:
     x = problem.space.settings(nearest[None])
     if problem.space.breaches(x).any():
         return _why_no_setting(problem.space, x)
+    if problem.surrogates[0].fails(x)[0]:
+        failing = where_runs_fail(problem.surrogates)
+        return (
+            f"{failing}, and the bounds leave no other settings. "
+            "Widen them, or exclude those rows if they failed for another reason."
+        )
     demands = [
         (index, goal) for index, goal in enumerate(problem.goals) if problem.limited[index] or goal.aim == "match"
     ]
@@ -34,6 +41,11 @@ def why_infeasible(problem: Problem, nearest: Floats) -> str:
     wanted = " and ".join(f"'{problem.surrogates[index].target.name}' {goal.demand}" for index, goal in demands)
     models = [problem.surrogates[index] for index, _ in demands]
     reached = " and ".join(with_unit(model.predict(x)[0], model.target.unit, 4) for model in models)
+    if not problem.response_breach(np.array([model.predict(x)[0] for model in problem.surrogates])):
+        return (
+            f"The models give {wanted} only where they are too unsure for a promise. Relax that, make more runs, or "
+            "follow the plain prediction (--bold, or the Search method tab)."
+        )
     if len(demands) == 1:
         return f"No setting gives {wanted}. The nearest is {reached}. Allow more room, or use finer steps."
     return (

@@ -9,7 +9,7 @@ from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.levels import is_counted
 from core.models.surrogate import Surrogate
-from core.optimisation.problem.constraints import read_constraints
+from core.optimisation.problem.constraints import read_constraints, relations_as_constraints
 from core.optimisation.request import Bound, Request
 from core.tables.dataset import Variable
 from core.wording import quoted
@@ -53,6 +53,8 @@ class Space:
         self.span = self.high - self.low
         self.free = np.flatnonzero(self.span > 0)
         self.constraints = [one for text in request.constraints for one in read_constraints(text, self.factors)]
+        self._typed = len(self.constraints)
+        self.constraints += relations_as_constraints(surrogates[0].relations, self.factors)
         weights = np.array([one.weights for one in self.constraints]).reshape(-1, len(self.factors))
         size = np.linalg.norm(weights * self.span, axis=1)
         size[size == 0] = 1
@@ -83,7 +85,12 @@ class Space:
         if not self.constraints:
             return x
         # Rounding has moved the points off their constraints again, and a repair leaves 2.9999999999997 for 3.
-        repaired = self._repaired(x, self._smooth)
+        # One factor makes up for the rest where it can, so that a recipe stays in round numbers.
+        room = (
+            np.minimum(x - self.low, self.high - x) * self._smooth * np.abs(self._weights[self._equalities]).sum(axis=0)
+        )
+        alone = self._repaired(x, (np.arange(x.shape[1]) == room.argmax(axis=1)[:, None]) & (room > 0), rounds=1)
+        repaired = self._repaired(np.where(self.breaches(alone).any(axis=1)[:, None], x, alone), self._smooth)
         return self._rounded(repaired, repaired != x, self._grain * 1e8)
 
     def unit(self, x: Floats) -> Floats:
@@ -100,21 +107,21 @@ class Space:
         return np.where(gaps > SLACK, gaps, 0)
 
     def holds(self, x: Floats) -> Bools:
-        """Whether settings keep the bounds, the categories and the constraints. Steps do not count."""
+        """Whether settings keep the bounds, the categories and the user's constraints. Steps do not count."""
         inside = (x >= self.low) & (x <= self.high)
         for index, levels in self.levels.items():
             if self.factors[index].categories:
                 inside[:, index] = np.isin(x[:, index], levels)
-        return inside.all(axis=1) & ~self.breaches(x).any(axis=1)
+        return inside.all(axis=1) & ~self.breaches(x)[:, : self._typed].any(axis=1)
 
     def _rounded(self, x: Floats, where: Bools, grain: Floats) -> Floats:
         return np.clip(np.where(where, np.round(x * grain) / grain, x), self.low, self.high)
 
-    def _repaired(self, x: Floats, movable: Bools) -> Floats:
+    def _repaired(self, x: Floats, movable: Bools, rounds: int = REPAIR_ROUNDS) -> Floats:
         """Moves points the shortest way onto the constraints that they break. A factor that meets its bound stays."""
-        x, moving = x.copy(), np.tile(movable, (len(x), 1))
+        x, moving = x.copy(), np.broadcast_to(movable, x.shape).copy()
         active = np.tile(self._equalities, (len(x), 1))
-        for _ in range(REPAIR_ROUNDS):
+        for _ in range(rounds):
             broken = self.breaches(x) > 0
             active |= broken
             if not len(at := np.flatnonzero(broken.any(axis=1) & moving.any(axis=1))):

@@ -11,6 +11,7 @@ from core.numbers import counted
 from core.tables.cells import number_text
 from core.tables.choices import Choices
 from core.tables.derived import with_derived
+from core.tables.outcomes import failed_rows
 from core.tables.reading.delimited import DELIMITERS
 from core.tables.table import Column, Table
 from core.wording import quoted
@@ -88,8 +89,10 @@ def describe_reading(table: Table) -> str:
 
 def row_ledger(table: Table, choices: Choices, target: str) -> list[Entry]:
     """Every row of the table is in exactly one entry. The last holds the rows that are used."""
-    left = ~np.isnan(with_derived(table, choices).column(target).numbers)
-    entries = [Entry("No result (failed, or not yet run)", np.flatnonzero(~left))] if not left.all() else []
+    failed = failed_rows(table, choices)
+    left = ~np.isnan(with_derived(table, choices).column(target).numbers) & ~failed
+    fates = {"Failed": failed, "No result": ~left & ~failed}
+    entries = [Entry(fate, np.flatnonzero(rows)) for fate, rows in fates.items() if rows.any()]
     for exclusion in choices.exclusions:
         rows = np.array(exclusion.rows, int)
         entries.append(Entry(f"Excluded: {exclusion.reason}", rows[left[rows]]))

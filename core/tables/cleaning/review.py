@@ -12,6 +12,7 @@ from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.cleaning.findings import Finding, cleaning_findings, left_out_columns, unconfirmed_inputs
 from core.tables.cleaning.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations, robust_z
+from core.tables.cleaning.typos import typos_in
 from core.tables.dataset import Dataset
 from core.tables.derived import with_derived
 from core.tables.table import Table
@@ -65,7 +66,8 @@ class Review:
 
 def review(table: Table, choices: Choices, target: str) -> Review:
     dataset = build_dataset(table, choices, target)
-    findings = [*cleaning_findings(table, choices, dataset), *left_out_columns(choices)]
+    findings = [Finding(text, np.array([row]), "mistyped", True) for row, text in typos_in(table, choices)]
+    findings += [*cleaning_findings(table, choices, dataset), *left_out_columns(choices)]
     if caution := unconfirmed_inputs(choices):
         findings.append(Finding(f"{caution} The Load step asks about it.", warning=True))
     full, kept = with_derived(table, choices), ~choices.excluded(table.row_count)

@@ -1,5 +1,7 @@
 """Values so far from all others that they are probably mistyped, such as 433 among values of 2 to 6."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from core.arrays import Bools, Floats
@@ -30,21 +32,20 @@ def find_typos(values: Floats) -> Bools:
 
 
 def typo_warnings(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> tuple[str, ...]:
-    """For the numeric inputs and these targets, by default all, in the rows that are neither excluded nor failed."""
+    return tuple(text for _, text in typos_in(table, choices, targets))
+
+
+def typos_in(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> Iterator[tuple[int, str]]:
+    """Rows with a sentence each, for the inputs and these targets, by default all. Rows left out do not count."""
     full, left_out = with_derived(table, choices), choices.excluded(table.row_count) | failed_rows(table, choices)
-    warnings = []
     for header in (*choices.inputs, *(choices.targets if targets is None else targets)):
-        if choices.kinds[header] == "number":
-            column = full.column(header)
-            values = np.where(left_out, np.nan, column.numbers)
-            if (typos := find_typos(values)).any():
-                others = f"{np.nanmin(values[~typos]):.4g} to {np.nanmax(values[~typos]):.4g}"
-                warnings += [
-                    f"Row {row + 1} looks mistyped: '{column.name}' is {values[row]:.6g} there, and otherwise "
-                    f"{others}. Correct it, or exclude the row."
-                    for row in np.flatnonzero(typos)[:MOST_NAMED]
-                ]
-    return tuple(warnings)
+        column = full.column(header)
+        values = np.where(left_out, np.nan, column.numbers)
+        if choices.kinds[header] == "number" and (typos := find_typos(values)).any():
+            others = f"{np.nanmin(values[~typos]):.4g} to {np.nanmax(values[~typos]):.4g}"
+            for row in np.flatnonzero(typos)[:MOST_NAMED].tolist():
+                found = f"'{column.name}' is {values[row]:.6g} there, and otherwise {others}"
+                yield row, f"Row {row + 1} looks mistyped: {found}. Correct it, or exclude the row."
 
 
 def _most(count: int) -> int:
@@ -76,4 +77,6 @@ def _is_a_leap(value: float, falling: Floats, floor: float) -> bool:
     leap, *steps = -np.diff(np.log(sizes[sizes > 0]))
     tail = np.array(steps[: min(TAIL, len(falling) // 2)] or [0.0])
     widest = max(steps[: 3 * len(falling) // 4], default=0)
-    return bool(leap > SURPRISE * np.mean(tail * np.arange(2, len(tail) + 2)) and leap > 1.5 * widest)
+    # Where the highest of the others is a repeated level, there is no tail.
+    expected = np.mean(tail * np.arange(2, len(tail) + 2)) if falling[0] > falling[2] else 0
+    return bool(leap > SURPRISE * expected and leap > 1.5 * widest)

@@ -5,8 +5,10 @@ import pytest
 
 from core.errors import InputError
 from core.optimisation.confirmation import confirm, confirmations_in, in_table
+from core.optimisation.confirmation_verdict import judge_runs
 from core.optimisation.request import Goal, as_spelt
-from core.optimisation.wording import confirmation_advice, confirmation_headline
+from core.optimisation.results import Optimum, forecast
+from core.optimisation.runs import Runs
 from core.tables.dataset import Variable
 from core.tables.making import make_table
 from tests.core.optimisation.exact import surrogate
@@ -17,11 +19,43 @@ MODELS = [
 ]
 
 
+def verdict_on(*measured, goals=(), best=(np.nan, np.nan)):
+    """`best` is what the best earlier run gave."""
+    goals = tuple(next((g for g in goals if g.response == name), Goal(name)) for name in ("efficiency", "time"))
+    earlier = Runs(np.array([6]), np.zeros((1, 3)), np.array([best], float))
+    optimum = Optimum(goals, forecast(MODELS, np.ones((1, 3))), ("Recommended",), earlier, 0, True, np.zeros((3, 2)))
+    runs = [confirm(MODELS, np.ones(3), np.array(values, float)) for values in measured]
+    return judge_runs(runs, optimum, added=False, chosen=True)
+
+
+@pytest.mark.parametrize(
+    ("efficiencies", "confirmed", "finding"),
+    [
+        ([86.5], False, "The run is within the interval, but short of the best earlier run's 87 (row 7)"),
+        ([87.5], True, "The run confirms its prediction"),
+        ([83, 83.5, 88], False, "The 3 runs are outside the interval for efficiency: on average efficiency 84.8333"),
+        ([88, 89, 86], True, "The 3 runs confirm their prediction"),
+        ([86.5, 86.5, 87.5], False, "The 3 runs are within the interval, but short"),
+        ([80, 97, 88], False, "The 3 runs are outside"),
+    ],
+)
+def test_runs_are_judged_together_and_confirm_only_a_gain_that_they_show(efficiencies, confirmed, finding):
+    for order in (efficiencies, efficiencies[::-1]):
+        verdict = verdict_on(*([each, np.nan] for each in order), goals=[Goal("efficiency", "maximise")], best=(87, 12))
+        assert verdict.confirmed == confirmed and verdict.headline.startswith(finding)
+
+
+def test_a_compromise_may_give_up_what_it_never_promised():
+    goals = [Goal("efficiency", "maximise"), Goal("time", "minimise")]
+    assert verdict_on([88, 11.9], goals=goals, best=(95, 13)).confirmed
+    assert not verdict_on([88, 12.1], goals=goals, best=(80, 12)).confirmed
+
+
 def test_the_papers_confirmation_run_has_its_errors():
     run = confirm(MODELS, np.ones(3), np.array([83.24, 12.24]))
     assert (100 * run.relative_error).round(2).tolist() == [5.81, 3.47]
     assert run.within.tolist() == [False, True]
-    assert confirmation_headline(run).startswith("The run is outside the interval for efficiency: ")
+    assert verdict_on(run.measured).headline.startswith("The run is outside the interval for efficiency: ")
 
 
 def test_a_response_may_be_left_out_but_not_be_impossible():
@@ -43,13 +77,12 @@ def test_a_response_may_be_left_out_but_not_be_impossible():
     ],
 )
 def test_a_run_within_its_interval_confirms_only_the_goals_that_it_meets(goal, verdict):
-    run = confirm(MODELS, np.ones(3), np.array([np.nan, 11.8]))
-    assert confirmation_headline(run, goals=[goal]).startswith(f"The run {verdict}: time 11.8")
+    assert verdict_on([np.nan, 11.8], goals=[goal]).headline.startswith(f"The run {verdict}: time 11.8")
 
 
 @pytest.mark.parametrize(("time", "advice"), [(12, "within the 90%"), (12.5, "by chance"), (10, "too far off")])
 def test_only_a_near_miss_is_put_down_to_chance(time, advice):
-    assert advice in confirmation_advice(confirm(MODELS, np.ones(3), np.array([np.nan, time])), added=False)
+    assert advice in verdict_on([np.nan, time]).advice
 
 
 def test_a_sheet_can_be_loaded_again_as_it_fills():

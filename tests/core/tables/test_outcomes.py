@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from core.tables.choices import Choices
+from core.tables.making import make_table
+from core.tables.outcomes import failed_rows
+
+GOOD = [41.2, 55.9, 47.3, 62.8, 50.1, 58.4]
+
+
+def failed(targets, **others):
+    table = make_table("t", {"x": list(range(len(next(iter(targets.values()))))), **targets, **others})
+    roles = {"x": "input"} | dict.fromkeys(targets, "target") | dict.fromkeys(others, "ignored")
+    return np.flatnonzero(failed_rows(table, Choices(roles))).tolist()
+
+
+@pytest.mark.parametrize("mark", ["failed", "JAMMED", "lost atoms", "verstopft", "NaN", "inf", -1, -999, 1e30])
+def test_a_word_or_code_in_place_of_a_result_is_a_failure(mark):
+    assert failed({"y": [mark, *GOOD[:3], mark, *GOOD[3:]]}) == [0, 4]
+
+
+@pytest.mark.parametrize("mark", [None, "-", "n/a", "TBD", "pending", "not run yet", "?", "<0.1", "4..5", 0, 39])
+def test_a_result_that_is_still_to_come_or_merely_odd_is_none(mark):
+    assert failed({"y": [mark, *GOOD[:3], mark, *GOOD[3:]]}) == []
+
+
+def test_nan_below_the_last_result_is_a_run_still_to_come():
+    assert failed({"y": [*GOOD, "NaN", "NaN"]}) == []
+
+
+def test_a_code_must_stand_in_every_response_and_be_no_ordinary_value():
+    assert failed({"y": [0, -1, *GOOD], "z": [0, 52.0, *GOOD]}) == [0]
+    assert failed({"y": [-1, 0, 1, 2, -1, 3, 0, 2]}) == failed({"y": [-1, -2.5, 0.3, -1, 1.7, 2.2]}) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad", "waiting"),
+    [
+        ("status", "ok", "diverged", "queued"),
+        ("Run status", "done", "not converged", None),
+        ("converged", 1, 0, None),
+        ("failed?", "no", "yes", None),
+        ("success", "True", "False", None),
+    ],
+)
+def test_a_status_column_overrules_a_number(name, good, bad, waiting):
+    assert failed({"y": [*GOOD, None, None]}, **{name: [good, bad, *[good] * 4, bad, waiting]}) == [1, 6]
+
+
+def test_a_remark_or_an_unknown_status_explains_a_missing_result():
+    y = {"y": [None, None, *GOOD]}
+    assert failed(y, notes=["hopper jammed", "on Monday", "scale error, repeated", *[None] * 5]) == [0]
+    assert failed(y, status=["Brücke", None, *["gut"] * 6]) == [0]
+
+
+def test_a_failed_specification_is_a_result():
+    assert failed({"y": GOOD}, status=["fail", "pass", "fail", "pass", "pass", "pass"]) == []
