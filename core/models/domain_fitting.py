@@ -8,16 +8,11 @@ from core.arrays import Floats, Ints
 from core.levels import few_levels
 from core.models.domain import Domain
 from core.models.forms import in_chunks, squared_distances
-from core.tables.cleaning.typos import find_typos
 
 MOST_DOMAIN_ROWS = 5000
 
 
 def fit_domain(x: Floats, category_counts: Ints) -> Domain:
-    """A row with a gross typo does not stretch the data's edge."""
-    typos = np.any([find_typos(values) for values in x.T[category_counts == 0]], axis=0)
-    if np.mean(typos) < 0.5:
-        x = x[~np.broadcast_to(typos, len(x))]
     levels = tuple(few_levels(v[:0] if count else v) for v, count in zip(x.T, category_counts, strict=True))
     known = [values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1) for values in x.T]
     typical = np.array([

@@ -21,6 +21,7 @@ from core.prediction.use import Use
 from core.study.codec import fingerprint
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
+from core.tables.cleaning.typos import without_mistyped_inputs
 from core.tables.dataset import Dataset, Variable
 from core.tables.derived import with_derived
 from core.tables.outcomes import failed_rows
@@ -128,7 +129,7 @@ class Modelling:
     def dataset(self, target: str) -> Dataset:
         if self.table is None:
             raise InputError("There is no table yet. Open, drop or paste one.")
-        return build_dataset(self.table, self.choices, target)
+        return without_mistyped_inputs(build_dataset(self.table, self.choices, target))
 
     def failures(self, runner: Runner) -> Failures | None:
         """Where runs fail. A failed run that the user excluded, as for a power cut, does not count."""

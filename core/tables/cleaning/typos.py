@@ -1,11 +1,13 @@
 """Values so far from all others that they are probably mistyped, such as 433 among values of 2 to 6."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from core.arrays import Bools, Floats
 from core.tables.choices import Choices
+from core.tables.dataset import Dataset
 from core.tables.derived import with_derived
 from core.tables.outcomes import failed_rows
 from core.tables.table import Table
@@ -45,7 +47,18 @@ def typos_in(table: Table, choices: Choices, targets: tuple[str, ...] | None = N
             others = f"{np.nanmin(values[~typos]):.4g} to {np.nanmax(values[~typos]):.4g}"
             for row in np.flatnonzero(typos)[:MOST_NAMED].tolist():
                 found = f"'{column.name}' is {values[row]:.6g} there, and otherwise {others}"
-                yield row, f"Row {row + 1} looks mistyped: {found}. Correct it, or exclude the row."
+                meanwhile = " Until then, the models take that cell as empty." * (header in choices.inputs)
+                yield row, f"Row {row + 1} looks mistyped: {found}. Correct it, or exclude the row.{meanwhile}"
+
+
+def without_mistyped_inputs(dataset: Dataset) -> Dataset:
+    """Those cells count as empty, so that they bend neither the model nor the data's edge. Their rows stay."""
+    x = dataset.x
+    for place, variable in enumerate(dataset.inputs):
+        if not variable.categories and (typos := find_typos(np.where(dataset.excluded, np.nan, x[:, place]))).any():
+            x = x.copy()
+            x[typos, place] = np.nan
+    return replace(dataset, x=x)
 
 
 def _most(count: int) -> int:
