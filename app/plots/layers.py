@@ -121,6 +121,17 @@ class Contours:
     name: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class Zone:
+    """Shades a map where `depth[j, i]`, at `x[i]`, `y[j]`, is above 0."""
+
+    x: Floats
+    y: Floats
+    depth: Floats
+    name: str = ""
+    colour: Colour = "warning"
+
+
 @dataclass(frozen=True)
 class Reference:
     """A line across the chart: upright at `x`, level at `y`, or, with neither, the diagonal y = x."""
@@ -210,6 +221,7 @@ Layer = (
     | Box
     | HeatMap
     | Contours
+    | Zone
     | Reference
     | Span
     | Rose

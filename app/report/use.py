@@ -23,7 +23,7 @@ from core.prediction.point import (
     settings_text,
     why_outside,
 )
-from core.prediction.profile import Profile, profile
+from core.prediction.profile import Profile, how_inputs_move, profile
 from core.prediction.surface import held_text, map_inputs, map_model, surface
 from core.study.modelling import Modelling
 from core.study.study import Study
@@ -102,13 +102,13 @@ def _profile_section(surrogates: Sequence[Surrogate], point: Point, name: str) -
         ),
         *([Paragraph(why_outside(surrogates, point), "warning")] if result.outside else []),
         Table(("Input", "Setting", "In the data"), rows),
-        *_curves(result),
+        *_curves(result, how_inputs_move(surrogates)),
     ]
 
 
-def _curves(result: Profile) -> list[Block]:
+def _curves(result: Profile, caption: str) -> list[Block]:
     """Of many inputs, each target gets those that move it most."""
-    count, caption = len(result.point), "Each curve moves one input and holds the others at these settings."
+    count = len(result.point)
     if count <= MOST_INPUTS:
         caption = f"{caption} The strongest come first." if count > 1 else ""
         return [Figure(profile_grid(result.strongest(count)), caption)]

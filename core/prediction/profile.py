@@ -10,6 +10,7 @@ from core.models.surrogate import Surrogate
 from core.prediction.columns import inputs_of, matrix_for
 from core.prediction.point import Point, Prediction, data_range, keeping_relations
 from core.tables.dataset import Variable
+from core.wording import joined
 
 # Many inputs get coarser curves, so that a drag stays fluent.
 POINTS_IN_ALL, FEWEST_POINTS, MOST_POINTS = 220, 11, 41
@@ -98,6 +99,13 @@ def profile(surrogates: Sequence[Surrogate], point: Point, limits: Mapping[str, 
         here = Prediction(surrogate.target, float(predicted[0]), float(low[0]), float(high[0]), bool(outside[0]))
         targets.append(TargetProfile(here, curves))
     return Profile(dict(point), tuple(targets))
+
+
+def how_inputs_move(surrogates: Sequence[Surrogate]) -> str:
+    names = [each.name for each in surrogates[0].inputs]
+    if kept := joined(relation.text(names) for relation in surrogates[0].relations):
+        return f"Each curve moves one input, and the others only so as to keep {kept}."
+    return "Each curve moves one input and holds the others."
 
 
 def reach(surrogate: Surrogate) -> Limits:

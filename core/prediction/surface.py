@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats
+from core.models.success import Failures
 from core.models.surrogate import Surrogate
 from core.prediction.columns import matrix_for
 from core.prediction.point import Point, Settings, keeping_relations, pointed_at, settings_of, settings_text
@@ -30,6 +31,7 @@ class Surface:
     """(y, x), NaN where the parts of a mixture cannot add up."""
     remoteness: Floats
     failure_depth: Floats
+    failures: Failures | None
 
     @property
     def outside(self) -> Bools:
@@ -79,6 +81,7 @@ def surface(surrogate: Surrogate, point: Point, across: Variable, up: Variable) 
         predicted=predicted,
         remoteness=remoteness,
         failure_depth=depth,
+        failures=surrogate.failures,
     )
 
 

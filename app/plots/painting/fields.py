@@ -18,6 +18,7 @@ from core.arrays import Floats
 
 CONTOUR_BANDS = 8
 HATCH_SPACING = 7
+ZONE_OPACITY = 0.6
 
 
 def heat_map(layer: layers.HeatMap, canvas: Canvas, painter: QPainter) -> None:
@@ -57,6 +58,11 @@ def contours(layer: layers.Contours, canvas: Canvas, painter: QPainter) -> None:
         shape(painter, above, colour, QPen(QColor(255, 255, 255, 90), 0.6))
     if layer.remoteness is not None and (layer.remoteness > 1).any():
         veil(painter, _region_above(x, y, layer.remoteness, 1))
+
+
+def zone(layer: layers.Zone, canvas: Canvas, painter: QPainter) -> None:
+    region = _region_above(canvas.x(layer.x), canvas.y(layer.y), layer.depth, 0)
+    shape(painter, region, canvas.theme.colour(layer.colour, ZONE_OPACITY), canvas.theme.pen(layer.colour, 1.2))
 
 
 def veil(painter: QPainter, region: QPainterPath) -> None:

@@ -20,6 +20,7 @@ FILL_OPACITY = {
     layers.Band: marks.BAND_OPACITY,
     layers.Box: marks.BAND_OPACITY,
     layers.Span: marks.SPAN_OPACITY,
+    layers.Zone: fields.ZONE_OPACITY,
     layers.Rose: polar.ROSE_OPACITY,
     layers.Discs: network.DISC_OPACITY,
 }
@@ -72,6 +73,7 @@ class Legend:
                 | layers.Band()
                 | layers.Box()
                 | layers.Span()
+                | layers.Zone()
                 | layers.Discs()
                 | layers.Rose()
             ):

@@ -25,6 +25,7 @@ PAINTERS: dict[type, Callable[[Any, Canvas, QPainter], None]] = {
     layers.Rectangle: marks.rectangle,
     layers.HeatMap: fields.heat_map,
     layers.Contours: fields.contours,
+    layers.Zone: fields.zone,
     layers.Rose: polar.rose,
     layers.PolarLine: polar.polar_line,
     layers.Discs: network.discs,

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.plots.chart import Axis, Chart, ColourScale, Grid
-from app.plots.layers import Band, Colour, Contours, ErrorBars, Layer, Line, Points, Reference, Span
+from app.plots.layers import Band, Colour, Contours, ErrorBars, Layer, Line, Points, Reference, Span, Zone
+from core.arrays import Bools
 from core.prediction.point import Prediction
 from core.prediction.profile import Curve, Limits, Profile, TargetProfile
 from core.prediction.surface import Surface
 from core.tables.dataset import Dataset, Variable
 
 OUTSIDE, INTERVAL, SETTING = "Outside the data", "Prediction and 90% interval", "Current setting"
-FAILING = "Runs fail"
-WARNING: Colour = "warning"
-INK: Colour = "ink"
+FAILING = "Where runs fail"
 HEADROOM, MOST_LARGE_RUNS = 0.05, 150
 
 
@@ -64,9 +63,13 @@ def profile_grid(profile: Profile, most_columns: int = 4, reaches: Sequence[Limi
 
 def _curve_layers(curve: Curve, setting: float, here: Prediction) -> tuple[Layer, ...]:
     edges = np.concatenate([[-np.inf], (curve.x[1:] + curve.x[:-1]) / 2, [np.inf]])
+    zones: tuple[tuple[str, Colour, Bools], ...] = (
+        (OUTSIDE, "warning", curve.outside & ~curve.fails),
+        (FAILING, "ink", curve.fails),
+    )
     spans = [
         Span(edges[part.start], edges[part.stop], name, shade)
-        for name, shade, where in ((OUTSIDE, WARNING, curve.outside & ~curve.fails), (FAILING, INK, curve.fails))
+        for name, shade, where in zones
         for part in np.ma.clump_masked(np.ma.masked_array(curve.x, where))
     ]
     colour: Colour = "warning" if here.outside else "ink"
@@ -83,11 +86,15 @@ def surface_chart(surface: Surface, runs: Dataset) -> Chart:
     x, y = (runs.x[kept, headers.index(each.header)] for each in (surface.across, surface.up))
     few = len(np.unique(x + 1j * y)) <= MOST_LARGE_RUNS
     across, up = (np.array([surface.point[each.header]]) for each in (surface.across, surface.up))
-    drawn = (
-        Contours(surface.x, surface.y, surface.predicted, surface.remoteness, OUTSIDE if surface.outside.any() else ""),
-        Points(x, y, "Runs", "ink", rows=runs.rows[kept], size=7 if few else None, outlined=True),
-        Points(across, up, SETTING, 1, symbol="diamond", size=11),
-    )
+    veiled = OUTSIDE if (surface.remoteness > 1).any() else ""
+    drawn: list[Layer] = [Contours(surface.x, surface.y, surface.predicted, surface.remoteness, veiled)]
+    if (surface.failure_depth > 0).any():
+        drawn.append(Zone(surface.x, surface.y, surface.failure_depth, FAILING, "muted"))
+    drawn.append(Points(x, y, "Runs", "ink", rows=runs.rows[kept], size=7 if few else None, outlined=True))
+    if failures := surface.failures:
+        x, y = (failures.x[:, headers.index(each.header)] for each in (surface.across, surface.up))
+        drawn.append(Points(x, y, "Failed runs", "ink", rows=failures.rows, symbol="cross", size=9))
+    drawn.append(Points(across, up, SETTING, 1, symbol="diamond", size=11))
     x_axis = axis_of(surface.across, (surface.x[0], surface.x[-1]))
     y_axis = axis_of(surface.up, (surface.y[0], surface.y[-1]))
-    return Chart(x_axis, y_axis, drawn, scale=ColourScale(surface.target.label))
+    return Chart(x_axis, y_axis, tuple(drawn), scale=ColourScale(surface.target.label))

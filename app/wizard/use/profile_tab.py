@@ -7,6 +7,7 @@ from app.wizard.use.profiler import Profiler
 from app.wizard.use.tab import Tab
 from core.prediction.columns import inputs_of
 from core.prediction.point import Point, settings_of
+from core.prediction.profile import how_inputs_move
 
 
 class ProfileTab(Tab):
@@ -21,7 +22,7 @@ class ProfileTab(Tab):
         self.profiler.set_point(self.point)
         self.page.set_headline(
             "What if? Drag across any chart to change that input, and see everything else follow.",
-            "Each curve moves one input and holds the others. Nine new runs in ten should fall inside the band.",
+            f"{how_inputs_move(self.surrogates)} Nine new runs in ten should fall inside the band.",
         )
 
     def _keep(self, point: Point) -> None:

@@ -8,7 +8,7 @@ from core.tables.cells import number_text
 
 def fill_sentence(estimate: FillEstimate) -> str:
     expected, low, high = estimate.expected, estimate.low, estimate.high
-    particles = f"About {_count(expected.particles)} particles"
+    particles = f"About {_count(expected.particles)} particle{'s' * (round(expected.particles) != 1)}"
     if expected.mass is None:
         return f"{particles} fill the vessel (90% interval {_count(low.particles)} to {_count(high.particles)})."
     interval = f"{_mass(low.mass)} to {_mass(high.mass)}"

@@ -45,7 +45,7 @@ class Review:
             findings.append(Finding(text, rows, "far from what the other rows predict", warning=True))
         for flags, subject in (
             (self.outliers.by_z, f"very far from the median (robust z-score above {Z_LIMIT})"),
-            (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR)"),
+            (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR), planned levels apart"),
         ):
             if len(rows := dataset.rows[flags.any(axis=1) & kept]):
                 flagged = np.any(flags & kept[:, None], axis=0)
