@@ -75,8 +75,8 @@ class PredictedTable:
     table: Table
     columns: dict[str, Any]
     incomplete: Bools
-    failing: Bools
-    where_runs_fail: str
+    failing: Bools | np.bool_ = np.False_
+    where_runs_fail: str = ""
 
     @property
     def own_headers(self) -> list[str]:
@@ -125,7 +125,7 @@ def predict_table(surrogates: Sequence[Surrogate], table: Table) -> PredictedTab
     return PredictedTable(
         table,
         predicted_columns(surrogates, values),
-        incomplete=np.isnan(x).any(axis=1),
+        incomplete=np.isnan(x).sum(axis=1) > 0,
         failing=surrogates[0].fails(matrix_for(surrogates[0], values)),
         where_runs_fail=where_runs_fail(surrogates),
     )

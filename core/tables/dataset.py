@@ -53,6 +53,8 @@ class Dataset:
     """Formulae in `x0`, `x1`, ... for further features, which follow the inputs wherever those are moved."""
     other_values: Ints | None = None
     """For each row of the table, a label of its other measurements. They tell a replicate from a copy."""
+    times: Floats | None = None
+    """When each row was run, on any scale. None where the table does not say, and its own order has to do."""
 
     @property
     def columns(self) -> list[tuple[Variable, Floats]]:

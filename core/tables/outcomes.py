@@ -36,7 +36,7 @@ def failed_rows(table: Table, choices: Choices) -> Bools:
     if not responses:
         return failed
     y = np.column_stack([column.numbers for column in responses])
-    has_result = ~np.isnan(y).all(axis=1)
+    has_result = np.count_nonzero(~np.isnan(y), axis=1) > 0
     before_the_last_result = np.logical_or.accumulate(has_result[::-1])[::-1]
     for column in responses:
         failed |= _cells(column, _is_failure_word) | (_cells(column, OVERFLOW.match) & before_the_last_result)

@@ -108,7 +108,8 @@ class Problem:
         return self.setting_breach(x) + self.response_breach(predicted) + margins
 
     def _beyond_limits(self, low: Floats, high: Floats) -> Floats:
-        beyond = np.maximum(self._floors - low, 0) + np.maximum(high - self._ceilings, 0)
+        # As a length, so that an interval too wide for its two limits is best placed midway.
+        beyond = np.hypot(np.maximum(self._floors - low, 0), np.maximum(high - self._ceilings, 0))
         return (beyond / self.spreads)[..., self.limited].sum(axis=-1)
 
     def _beyond_tolerances(self, values: Floats) -> Floats:

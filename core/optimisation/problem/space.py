@@ -90,7 +90,7 @@ class Space:
             np.minimum(x - self.low, self.high - x) * self._smooth * np.abs(self._weights[self._equalities]).sum(axis=0)
         )
         alone = self._repaired(x, (np.arange(x.shape[1]) == room.argmax(axis=1)[:, None]) & (room > 0), rounds=1)
-        repaired = self._repaired(np.where(self.breaches(alone).any(axis=1)[:, None], x, alone), self._smooth)
+        repaired = self._repaired(np.where(self.breaches(alone).sum(axis=1, keepdims=True) > 0, x, alone), self._smooth)
         return self._rounded(repaired, repaired != x, self._grain * 1e8)
 
     def unit(self, x: Floats) -> Floats:

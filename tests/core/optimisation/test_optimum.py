@@ -58,7 +58,7 @@ def test_a_limit_on_another_response_is_kept_with_its_interval_unless_that_is_im
     bold = optimum([MOST, Goal("t", high=2)], options={"cautious": False}, y=HILL, t="x0")
     assert bold.proposals.x[0, 0] == 2 and bold.runs.x[bold.best_run, 0] == 0
     narrow = optimum([MOST, Goal("t", low=1.95, high=2)], y=HILL, t="x0")
-    assert narrow.proposals.x[0, 0] == pytest.approx(2) and "a run may break them" in narrow.notes[0]
+    assert narrow.proposals.x[0, 0] == pytest.approx(1.975, abs=0.01) and "a run may break them" in narrow.notes[0]
 
 
 def test_the_pareto_front_is_the_line_between_two_optima_and_weights_move_the_compromise():
