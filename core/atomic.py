@@ -97,6 +97,15 @@ def why_unreachable(error: OSError, path: PurePath) -> str | None:
     return None
 
 
+def check_reachable(path: Path) -> None:
+    """To come before `exists`, which is False too on a lost drive and for too long a path."""
+    try:
+        path.stat()
+    except OSError as error:
+        if cause := why_unreachable(error, path.absolute()):
+            raise InputError(f"{path} cannot be read: {cause}.") from error
+
+
 def _draft_for(target: Path, stem: str) -> Path:
     draft = target.with_name(f"{stem}{secrets.token_hex(4)}.saving")
     if len(str(target)) <= LONGEST_WINDOWS_PATH < len(str(draft)):

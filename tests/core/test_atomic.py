@@ -6,7 +6,7 @@ import pytest
 
 from app.failures import explain
 from core import atomic
-from core.atomic import replacing, why_unreadable, why_unwritable
+from core.atomic import check_reachable, replacing, why_unreadable, why_unwritable
 from core.errors import InputError
 from core.study.file import open_study
 
@@ -88,7 +88,7 @@ def test_what_windows_calls_a_missing_file_gets_its_true_cause(monkeypatch, why,
 def test_a_missing_folder_and_a_long_name_are_told_apart(tmp_path):
     with pytest.raises(InputError, match="folder does not exist"):
         save(tmp_path / "gone" / "a.csv")
-    for act in (save, open_study):
+    for act in (save, open_study, check_reachable):
         with pytest.raises(InputError, match="too long"):
             act(tmp_path / ("a" * 300))
 
