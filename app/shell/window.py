@@ -1,5 +1,6 @@
 """The main window: its parts, and the ways in which files reach a workspace."""
 
+import contextlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,8 @@ from app.widgets.overrides import called_by_qt
 from app.widgets.tab_order import focus_next
 from app.widgets.theme import THEME
 from app.widgets.workspace import Workspace
+from core.atomic import check_reachable
+from core.errors import InputError
 from core.study.file import SUFFIX
 
 USUAL_SIZE, SMALLEST_SIZE = QSize(1440, 880), QSize(880, 440)
@@ -104,11 +107,20 @@ class MainWindow(QMainWindow):
             self.open_paths([folder])
 
     def open_recent(self, path: Path) -> None:
-        set_recent(path, listed=path.exists())
+        # A study on a drive that is away for now stays in the list.
+        with contextlib.suppress(InputError):
+            check_reachable(path)
+            set_recent(path, listed=path.exists())
         self.open_paths([path])
         self.start_page.list_recent()
 
     def open_paths(self, paths: Sequence[Path]) -> None:
+        try:
+            for path in paths:
+                check_reachable(path)
+        except InputError as error:
+            tell(self, "The file was not opened.", str(error))
+            return
         if missing := [path for path in paths if not path.exists()]:
             tell(
                 self,

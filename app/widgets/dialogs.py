@@ -30,9 +30,18 @@ def ask_save(parent: QWidget, title: str, name: str, filters: str) -> Path | Non
     """The path ends in one of the filters' suffixes."""
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(_folder() / name), filters)
     path = _remembered(name)
-    if path is None or path.suffix.lower() in _suffixes(filters):
+    if path is None:
+        return None
+    as_typed = path.suffix.lower() in _suffixes(filters)
+    path = path if as_typed else path.with_name(path.name + _suffixes(chosen or filters)[0])
+    if _may_hold_results(path):
+        text = "It is not a file just as Grainfit wrote it. Whatever was typed into it would be lost."
+        answer = ask(parent, f"{path.name} may have results in it.", text, "Choose another name…", "Replace", "Cancel")
+        if answer == "Choose another name…":
+            return ask_save(parent, title, path.name, filters)
+        return path if answer == "Replace" else None
+    if as_typed:
         return path
-    path = path.with_name(path.name + _suffixes(chosen or filters)[0])
     # The file dialog asked about the name as it was typed.
     if path.exists() and ask(parent, f"{path.name} already exists.", "Replace it?", "Replace", "Cancel") != "Replace":
         return None
@@ -60,6 +69,15 @@ def tell(parent: QWidget | None, headline: str, text: str) -> None:
 
 def resize_within_screen(window: QWidget, width: int, height: int) -> None:
     window.resize(QSize(width, height).boundedTo(window.screen().availableSize() * SCREEN_SHARE))
+
+
+def _may_hold_results(path: Path) -> bool:
+    from app.shell.receipts import holds_work
+
+    try:
+        return path.suffix.lower() in (".csv", ".tsv", ".xlsx") and holds_work(path)
+    except OSError:
+        return True
 
 
 def _suffixes(filters: str) -> list[str]:

@@ -15,7 +15,7 @@ from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
 from app.widgets.progress import ProgressStrip
 from app.widgets.text import Label
-from core.workers.tasks import Progress
+from core.workers.tasks import Progress, Runner
 
 
 class Page(QFrame):
@@ -90,7 +90,13 @@ class Page(QFrame):
         jobs.start(name, work, Job(done, show_failure, show_progress, cancelled, remove_strip))
 
     def run_saving(self, name: str, path: Path, write: Work) -> None:
-        self.run(name, write, lambda _: self.session.notified.emit(f"Saved {path.name}"), "Saving…")
+        def save(runner: Runner) -> None:
+            from app.shell.receipts import keep_receipt
+
+            write(runner)
+            keep_receipt(path)
+
+        self.run(name, save, lambda _: self.session.notified.emit(f"Saved {path.name}"), "Saving…")
 
     @called_by_qt
     def showEvent(self, event: QShowEvent) -> None:

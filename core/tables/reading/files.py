@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from core.atomic import why_unreachable
 from core.errors import InputError
 from core.numbers import counted
 from core.tables.choices import Choices
@@ -81,9 +82,11 @@ def source_bytes(source: Source) -> bytes:
             raise InputError(f"{path} is a folder. Choose a table inside it.")
         check_size(source.name, size=path.stat().st_size)
         return path.read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"There is no file {path}. It may have been moved or renamed.") from None
     except OSError as error:
+        if cause := why_unreachable(error, path.absolute()):
+            raise InputError(f"{path} cannot be read: {cause}.") from None
+        if isinstance(error, FileNotFoundError):
+            raise InputError(f"There is no file {path}. It may have been moved or renamed.") from None
         raise InputError(
             f"{path} cannot be read: {error.strerror}. If another program has it open, close it."
         ) from None

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from core.atomic import check_reachable
 from core.contacts.reading.files.pairing import paired
 from core.contacts.reading.files.series import Series, files_in, find_series, with_other_pieces
 from core.contacts.reading.files.strains import strain_column
@@ -43,6 +44,7 @@ class RunFiles:
 def discover(paths: Sequence[Path]) -> list[RunFiles]:
     """Each folder gives the runs in it and below it. Loose files are taken together."""
     for path in paths:
+        check_reachable(path)
         if not path.exists():
             raise InputError(f"There is no file or folder {path}. Check the spelling.")
     runs = [run for path in paths if path.is_dir() for run in _in_folder(path.resolve())]
