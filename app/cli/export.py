@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> Output:
         with workers() as runner:
             modelling = with_formulae(modelling, runner)
     with writing(arguments.out):
-        notes = export_models(modelling, arguments.out)
+        notes = [*modelling.typos, *export_models(modelling, arguments.out)]
     data = {
         "out": str(arguments.out),
         "inputs": [variable.header for variable in modelling.surrogates[0].inputs],

@@ -32,4 +32,5 @@ def run(arguments: argparse.Namespace) -> Output:
         with workers() as runner:
             study = finished(study, runner)
     write_report(replace(study, report=replace(study.report, **given)), arguments.out)
-    return Output({"report": str(arguments.out)}, [f"Wrote {arguments.out}."])
+    warnings = [text for modelling in study.modellings for text in modelling.typos]
+    return Output({"report": str(arguments.out), "warnings": warnings}, [f"Wrote {arguments.out}.", *warnings])

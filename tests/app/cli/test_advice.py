@@ -123,7 +123,6 @@ def test_every_proposal_of_a_recipe_adds_up(study, command, name, goal):
     assert mapped.outside.mean() < 0.8
 
 
-@pytest.mark.xfail
 def test_a_typo_is_named_everywhere_and_widens_nothing(study, command, faults, tmp_path, capsys):
     (model,) = study("typo_input.csv").surrogates
     assert model.outside(np.array([[900, 88, 20.0]]))[0]
