@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> Output:
     warnings = warnings_about(table, choices)
     text: list[str | TextTable] = list(warnings)
     for effects in results:
-        text += [effects.summary, *effects.notes]
+        text += [effects.summary, *(note for note in effects.notes if note not in warnings)]
         for part in (
             range_table(effects),
             level_table(effects),

@@ -71,8 +71,9 @@ def _effects(effects: Effects) -> list[Block]:
     plotted = effects.factors[:MOST_PLOTTED]
     grid = main_effect_grid(replace(effects, factors=plotted), min(len(plotted), 4))
     which = "each factor" if len(plotted) == len(effects.factors) else f"the {len(plotted)} strongest factors"
-    others = len(effects.runs.layout.factors) > 1
-    adjusted = " Each run is drawn less what the model puts down to everything else." if others else ""
+    adjusted = (
+        " Each run is drawn less what the model puts down to everything else." if effects.runs_are_adjusted else ""
+    )
     blocks += [
         tabulated(range_table(effects)),
         Figure(grid, f"Mean {effects.target.name} along {which}.{adjusted}"),

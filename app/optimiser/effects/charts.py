@@ -12,8 +12,8 @@ from core.numbers import and_unit
 
 MOST_BARS = 12
 LIMITS = "95% limits"
-DODGE = 0.015
-"""Error bars of neighbouring lines stand this share of the axis apart."""
+FEW_RUNS = 100
+"""So many are drawn as rings, which show around the error bars. More are dots."""
 
 
 def main_effect_grid(effects: Effects, columns: int | None = None) -> Grid:
@@ -25,12 +25,12 @@ def main_effect_grid(effects: Effects, columns: int | None = None) -> Grid:
 
 def _runs(effects: Effects, effect: FactorEffect) -> Points:
     values = effect.factor.values[effect.drawn_runs] * effect.factor.scale
-    name = "Run, adjusted" if len(effects.runs.layout.factors) > 1 else "Run"
+    name = "Run, adjusted" if effects.runs_are_adjusted else "Run"
     if len(values) < len(effects.y):
         name += f" ({len(values):,} of {len(effects.y):,})"
     notes = tuple(f"Row {row + 1}" for row in effects.runs.rows[effect.drawn_runs])
-    size = 5 if len(values) <= 100 else 3
-    return Points(_positions(effect, values), effect.adjusted_runs, name, "muted", size=size, notes=notes)
+    x, few = _positions(effect, values), len(values) <= FEW_RUNS
+    return Points(x, effect.adjusted_runs, name, "muted", size=8 if few else 3, hollow=few, notes=notes)
 
 
 def _means(effects: Effects, effect: FactorEffect) -> list[Layer]:
@@ -68,10 +68,9 @@ def interaction_chart(effects: Effects, first: int, second: int, means: Estimate
     layers: list[Layer] = []
     for colour, (k, level) in enumerate(shown):
         name = f"{lines.variable.name} = {and_unit(lines.level_names[level], lines.variable.unit)}"
-        beside = x + DODGE * np.ptp(x) * (colour - (len(shown) - 1) / 2) / max(1, len(shown) / 4)
         layers.append(Line(x, means.values[:, k], name, colour, markers=across.level_runs is not None))
         if np.isfinite(means.low).all():
-            layers.append(ErrorBars(beside, means.low[:, k], means.high[:, k], colour=colour))
+            layers.append(ErrorBars(x, means.low[:, k], means.high[:, k], colour=colour))
     return Chart(_axis(across), Axis(effects.target.label), tuple(layers))
 
 

@@ -42,6 +42,10 @@ class Effects:
         return self.runs.layout.balanced is not None
 
     @property
+    def runs_are_adjusted(self) -> bool:
+        return bool(self.unpooled.model.freedom) and len(self.runs.layout.factors) > 1
+
+    @property
     def tested_pairs(self) -> list[tuple[int, int]]:
         """The pairs of `anova.pairs`, as positions in `factors`."""
         position = {effect.factor: index for index, effect in enumerate(self.factors)}
@@ -72,7 +76,7 @@ def analyse_effects(table: Table, choices: Choices, target: str, settings: Effec
         model=selection.model,
         anova=anova,
         unpooled=unpooled,
-        summary=summarise(runs.target, factors, anova),
+        summary=summarise(runs, factors, anova),
         notes=(*runs.notes, *how_analysed(selection, factors, anova)),
     )
 

@@ -5,13 +5,22 @@ from collections.abc import Sequence
 from core.experiments.analysis.anova import Anova
 from core.experiments.analysis.means import FactorEffect
 from core.experiments.analysis.model import SIGNIFICANCE
+from core.experiments.analysis.runs import Runs
 from core.experiments.analysis.selection import Selection
 from core.numbers import and_unit, significant, with_unit
+from core.tables.cleaning.typos import find_typos
 from core.tables.dataset import Variable
 from core.wording import joined, quoted
 
 
-def summarise(target: Variable, factors: Sequence[FactorEffect], anova: Anova) -> str:
+def summarise(runs: Runs, factors: Sequence[FactorEffect], anova: Anova) -> str:
+    finding = _finding(runs.target, factors, anova)
+    if len(mistyped := runs.rows[find_typos(runs.y)]):
+        return f"Check row {mistyped[0] + 1} first: its result looks mistyped, and sways all that follows. {finding}"
+    return finding
+
+
+def _finding(target: Variable, factors: Sequence[FactorEffect], anova: Anova) -> str:
     first = factors[0]
     span = with_unit(first.range, "points" if target.unit == "%" else target.unit)
     lowest, highest = (_where(first, level) for level in (first.lowest_at, first.highest_at))
@@ -82,6 +91,8 @@ def how_analysed(selection: Selection, factors: Sequence[FactorEffect], anova: A
             f"The range analysis is of the {layout.balanced.sum():,} runs that are balanced. "
             f"The tests use all {len(layout.balanced):,}."
         )
+    if skewed := [effect.variable.name for effect in factors if effect.is_skewed]:
+        notes.append(f"The level means of {quoted(skewed, 3)} hold part of an interaction. The tests allow for it.")
     if anova.blocks:
         notes.append(f"Shifts between the blocks of {quoted(block.name for block in layout.blocks)} are taken out.")
     if tied := [factor.name for factor in selection.tied_to_blocks]:

@@ -33,6 +33,8 @@ class FactorEffect:
     """The values that it was set at, or else even steps over its range."""
     means: Estimates
     """k, at each level. In an unbalanced table, what the means would be if it were balanced."""
+    is_skewed: bool
+    """Whether a plain mean lies outside the limits of the model's own."""
     centre: int | None
     """Which level is that of the centre runs. Its mean is the same for every factor, so it is no part of the range."""
     level_sums: Floats | None
@@ -44,7 +46,7 @@ class FactorEffect:
     drawn_runs: Ints
     """All runs, or an even sample of very many."""
     adjusted_runs: Floats
-    """Those runs' results, less what the model puts down to the other factors and the blocks."""
+    """Those runs' results, less what the model puts down to all else. As measured, if it must fit every run."""
     sum_of_squares: float
     test: Source | None
     """None if the factor is pooled into the error."""
@@ -107,12 +109,15 @@ def factor_effect(model: Model, tested: Model, factor: Factor) -> FactorEffect:
         rows = np.insert(rows, centre, at_centre, axis=0)
         members = np.insert(members, centre, layout.centre.runs, axis=0)
         fitted[layout.centre.runs[drawn]] = at_centre @ model.coefficients
-    means, leverage, sums, curve = rows @ model.coefficients, model.leverage(rows), None, None
+    means = adjusted = tested.around(rows @ model.coefficients, model.leverage(rows))
+    sums = curve = None
     bends = sum(term.width for term in own_terms(model, factor) if term.kind == "shape")
     if layout.balanced is not None:
         members &= layout.balanced
         sums = np.array([y[level].sum() for level in members])
-        means, leverage = sums / members.sum(axis=1), 1 / members.sum(axis=1)
+        plain = tested.around(sums / members.sum(axis=1), 1 / members.sum(axis=1))
+        # In a small array a plain mean holds part of other factors' interactions, which its limits must allow for.
+        means = Estimates(plain.values, np.minimum(plain.low, adjusted.low), np.maximum(plain.high, adjusted.high))
     elif centre is None and not factor.is_category and (not at_levels or bends < len(levels) - 2):
         x = np.linspace(levels[0], levels[-1], LINE_POINTS)
         line = tested.around(along(x) @ model.coefficients, model.leverage(along(x)))
@@ -120,13 +125,14 @@ def factor_effect(model: Model, tested: Model, factor: Factor) -> FactorEffect:
     return FactorEffect(
         factor=factor,
         levels=levels * factor.scale,
-        means=tested.around(means, leverage),
+        means=means,
+        is_skewed=bool(model.error and ((means.values < adjusted.low) | (means.values > adjusted.high)).any()),
         centre=centre,
         level_sums=sums,
         level_runs=members.sum(axis=1) if at_levels else None,
         curve=curve,
         drawn_runs=drawn,
-        adjusted_runs=fitted + model.residuals[drawn],
+        adjusted_runs=fitted + model.residuals[drawn] if model.freedom else y[drawn],
         sum_of_squares=own_squares(model, factor)[1],
         test=None,
     )
@@ -160,6 +166,8 @@ def pair_means(selection: Selection, first: FactorEffect, second: FactorEffect) 
         return Interaction(None, "These runs cannot tell this pair's interaction from the other effects.")
     if selection.twins.get(straight[0].key):
         note += " In these runs, it may be another pair's doing."
+    if model.freedom:
+        note += " The bars are 95% limits."
     down, across = (effect.levels[effect.own_levels] / effect.factor.scale for effect in (first, second))
     rows = model.rows(model.layout.crossing(a, down, b, across))
     shape = len(down), len(across)

@@ -10,6 +10,7 @@ from core.experiments.analysis.layout import Layout, lay_out
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
+from core.tables.cleaning.typos import find_typos, typo_warnings
 from core.tables.dataset import Variable
 from core.tables.derived import with_derived
 from core.tables.mixtures import find_mixtures
@@ -26,13 +27,19 @@ class Runs:
     """Each run's index in the table."""
     layout: Layout
     notes: tuple[str, ...]
-    """What was left out."""
+    """What looks mistyped, and what was left out."""
 
 
 def usable_runs(table: Table, choices: Choices, target: str) -> Runs:
     dataset = build_dataset(table, choices, target)
     complete = ~dataset.excluded & ~np.isnan(dataset.x).any(axis=1)
-    x, y, rows = dataset.x[complete], dataset.y[complete], dataset.rows[complete]
+    # A setting far from all others would stretch its factor's whole curve, and nobody knows where that run belongs.
+    mistyped = np.zeros(len(complete), bool)
+    for variable, values in zip(dataset.inputs, dataset.x.T, strict=True):
+        if not variable.categories:
+            mistyped |= find_typos(np.where(dataset.excluded, np.nan, values)) & complete
+    used = complete & ~mistyped
+    x, y, rows = dataset.x[used], dataset.y[used], dataset.rows[used]
     if len(y) < 2 or not np.ptp(y):
         raise InputError(f"'{target}' needs at least two different results, in runs that have every factor's value.")
     varies = np.ptp(x, axis=0) > 0
@@ -55,12 +62,13 @@ def usable_runs(table: Table, choices: Choices, target: str) -> Runs:
         "without a result": int((~np.delete(failed, dataset.rows)).sum()),
         "that you excluded": int(excluded.sum()),
         "with a factor's value missing": int((~dataset.excluded & ~complete).sum()),
+        "with a setting that looks mistyped": int(mistyped.sum()),
     }
     notes = [f"Left out: {counted(count, 'run')} {reason}." for reason, count in left_out.items() if count]
     if not varies.all():
         fixed = [variable.name for variable in dataset.inputs if variable not in variables]
         notes.append(f"Left out for never changing: {quoted(fixed)}.")
-    return Runs(dataset.target, y, rows, layout, tuple(notes))
+    return Runs(dataset.target, y, rows, layout, (*typo_warnings(table, choices, (target,)), *notes))
 
 
 def _block(column: Column, rows: Ints) -> tuple[Variable, Floats]:

@@ -73,11 +73,11 @@ class Term:
         """The same for terms that are the same."""
         return self.positions, self.names
 
-    @property
+    @cached_property
     def width(self) -> int:
         return 1 if self.kind == "curvature" else math.prod(len(piece.names) for piece in self.pieces)
 
-    @property
+    @cached_property
     def order(self) -> int:
         return 2 if self.kind == "curvature" else sum(piece.degree for piece in self.pieces)
 
@@ -85,8 +85,8 @@ class Term:
         """(points, columns), or one row if it depends on none of the points' factors."""
         if self.kind == "curvature":
             return sum((piece.rows(points) for piece in self.pieces), np.zeros((1, 1))) / len(self.pieces)
-        columns = np.ones((1, 1))
-        for piece in self.pieces:
+        columns = self.pieces[0].rows(points) if self.pieces else np.ones((1, 1))
+        for piece in self.pieces[1:]:
             product = columns[:, :, None] * piece.rows(points)[:, None, :]
             columns = product.reshape(len(product), -1)
         return columns

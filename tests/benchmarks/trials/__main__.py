@@ -61,12 +61,15 @@ def main():
         analyse = partial(analyse_effects, table, choices, "y", EffectsSettings())
         line = f"effects, {runs:,} runs, interactions included: {milliseconds(analyse):.1f} ms"
         if importlib.util.find_spec("statsmodels"):
-            peer = statsmodels_anova(columns)["sum_sq"]
-            gap = max(abs(f.sum_of_squares / peer[f"C({f.variable.name})"] - 1) for f in analyse().factors)
+            from statsmodels.regression.linear_model import OLS
+
+            model = analyse().model
+            peer = np.sort(OLS(model.y, model.matrix).fit().bse)
+            gap = np.abs(np.sort([term.standard_error for term in model.table()]) / peer - 1).max()
             # Below 365 runs the whole interactions cannot be fitted, so there the peer has the smaller job.
             taken = milliseconds(partial(statsmodels_anova, columns, runs > 365), 1 if runs > 365 else 3)
             line += f"; statsmodels: {taken:.1f} ms"
-            line += f"; sums of squares differ by {gap:.0e}"
+            line += f"; standard errors differ by {gap:.0e}"
         print(line)
     for runs, model in ((300, "Gaussian process"), (3000, "Gaussian process"), (3000, "Extra trees")):
         _, table, choices = trials(runs)

@@ -80,11 +80,12 @@ def test_coefficients_errors_and_p_match_statsmodels(faults, name, target, block
 
 def test_an_unbalanced_table_gets_type_three_tests():
     formulae, anova = (pytest.importorskip(f"statsmodels.{name}") for name in ("formula.api", "stats.anova"))
+    frame = pytest.importorskip("pandas").DataFrame
     random = np.random.default_rng(0)
     a, b = random.integers(3, size=(2, 50))
     y = a + 2 * (a == 1) * b + random.normal(size=50)
     effects = effects_of(np.array([np.array(list("pqr"))[a], np.array(list("uvw"))[b]]).T, y)
-    peer = anova.anova_lm(formulae.ols("y ~ C(a, Sum) * C(b, Sum)", {"a": a, "b": b, "y": y}).fit(), typ=3)
+    peer = anova.anova_lm(formulae.ols("y ~ C(a, Sum) * C(b, Sum)", frame({"a": a, "b": b, "y": y})).fit(), typ=3)
     ours = [by_name(effects)["A"].test, by_name(effects)["B"].test, *effects.anova.interactions]
     np.testing.assert_allclose([(s.sum_of_squares, s.freedom, s.f, s.p) for s in ours], peer.values[1:4], rtol=1e-8)
 
@@ -203,6 +204,24 @@ def test_a_setting_that_acts_alike_on_every_blend_has_no_interaction():
 
 def test_failed_runs_are_left_out_and_counted(faults):
     assert from_file(faults / "failed_corner.csv").notes[0] == "Left out: 7 runs that failed."
+
+
+def test_a_mistyped_setting_is_named_and_stretches_no_curve(faults):
+    effects = from_file(faults / "typo_input.csv")
+    assert "'amplitude' is 433" in effects.notes[0] and "1 run with a setting that looks mistyped" in effects.notes[1]
+    assert by_name(effects)["amplitude"].levels[-1] <= 6
+    effects = from_file(faults / "typo_target.csv")
+    assert effects.summary.startswith(f"Check row {effects.y.argmax() + 1} ") and "Left out" not in " ".join(
+        effects.notes
+    )
+
+
+def test_a_plain_mean_that_holds_an_interaction_is_said_to():
+    x = planned("orthogonal", 5, 12, "2")
+    effects = effects_of(x, 3 * x[:, 0] + 3 * x[:, 1] + 3 * x[:, 0] * x[:, 1] + noise(12, 0.1))
+    idle = by_name(effects)["C"]
+    assert idle.range == pytest.approx(2, abs=0.2) and idle.test.p > 0.05
+    assert (idle.means.low < 0).all() and (idle.means.high > 0).all() and "part of an interaction" in effects.notes[0]
 
 
 def test_limits_hold_the_true_mean_nineteen_times_in_twenty():
