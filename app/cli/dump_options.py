@@ -37,16 +37,29 @@ def add_dump_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def surveys_from(arguments: argparse.Namespace, paths: Sequence[Path]) -> list[Survey]:
+    return groups_from(arguments, paths)[0]
+
+
+def groups_from(arguments: argparse.Namespace, *groups: Sequence[Path]) -> list[list[Survey]]:
+    """Where some of the runs cannot be read unaided, the column options are for those, and for runs like them."""
     geometry = Geometry(arguments.gap, parse_period(arguments.period))
-    return [_answered(replace(survey, geometry=geometry), arguments) for survey in survey_runs(paths)]
+    found = [[replace(survey, geometry=geometry) for survey in survey_runs(paths)] for paths in groups]
+    surveys = [survey for group in found for survey in group]
+    choosing = len(surveys) > 1 and (arguments.particles_columns or arguments.contacts_columns)
+    asking = [_columns_of(one) for one in surveys if one.doubts or problem(one)] if choosing else []
+    return [[_answered(one, arguments, not asking or _columns_of(one) in asking) for one in group] for group in found]
+
+
+def _columns_of(survey: Survey) -> list[tuple[str, ...]]:
+    return [part.reading.names for part in survey.parts.values()]
 
 
 def files_of(surveys: Sequence[Survey]) -> list[Path]:
     return [path for survey in surveys for path in survey.paths]
 
 
-def _answered(survey: Survey, arguments: argparse.Namespace) -> Survey:
-    given = {kind: text for kind in OPTIONS if (text := getattr(arguments, f"{kind}_columns"))}
+def _answered(survey: Survey, arguments: argparse.Namespace, takes_columns: bool) -> Survey:
+    given = {kind: text for kind in OPTIONS if takes_columns and (text := getattr(arguments, f"{kind}_columns"))}
     if given and survey.can_swap and not given.keys() & survey.parts.keys():
         survey = survey.swapped()
     for kind, text in given.items():

@@ -98,7 +98,7 @@ def _run_section(contacts: Contacts, run: Run) -> list[Block]:
     if any(view not in contacts.compared for view in own):
         blocks += _side_by_side(own, contacts, chains=False)
     region = contacts.region(run)
-    where = "The cell where the sample fills it, and otherwise a box inside the bed."
+    where = "From wall to wall, or the cell where the sample fills it, and otherwise a box inside the bed."
     if region:
         spans = zip(run.axes, region.low, region.high, strict=True)
         where = f"{', '.join(f'{axis} from {low:.0%} to {high:.0%}' for axis, low, high in spans)} of the cell."

@@ -10,7 +10,8 @@ import numpy as np
 from core.arrays import Floats
 from core.contacts.fabric import anisotropies, planes
 from core.contacts.frames import Cell, ContactList, Frame, dot
-from core.contacts.region import Region, bounds, find_region
+from core.contacts.region import Region, bounds, region_within
+from core.contacts.walls import find_walls
 
 FLAT_FABRIC = 0.05
 
@@ -96,8 +97,11 @@ def _measure_frame(frame: Frame, region: Region | None) -> dict[str, Any]:
     unknown = np.full((dimensions, dimensions), np.nan)
     stress, packing_fraction = None, math.nan
     if (cell := bounds(frame)) is not None:
-        region = region or find_region(frame, cell)
+        walls = find_walls(frame)
+        region = region or region_within(frame, cell, walls)
         stress, packing_fraction = _stress(frame, cell, region), _packing_fraction(frame, cell, region)
+        if stress is not None and walls is not None:
+            stress = stress + _stress(walls.unlisted, cell, region)  # type: ignore[operator]
     return {
         "step": frame.step,
         "strain": frame.strain,

@@ -29,6 +29,19 @@ def find_contacts(centres: Floats, radii: Floats, cell: Cell | None = None, gap:
     return ContactList(normals, first[touching], second[touching], lengths[touching])
 
 
+def nearest_centres(centres: Floats, points: Floats, cell: Cell | None = None) -> tuple[Ints, Floats]:
+    """For each point, the row of the nearest centre, and the vector from that to the point. NaN gives NaN."""
+    from scipy.spatial import KDTree
+
+    owners: Ints = np.arange(len(centres))
+    images, probes = centres, points
+    if cell is not None and cell.periodic.any():
+        images, owners = _with_images(centres, cell, cell.widths.min() / 4)
+        probes = cell.fractions(points) @ cell.edges
+    rows = KDTree(images, balanced_tree=False).query(np.where(np.isfinite(probes), probes, 0))[1]
+    return owners[rows], probes - images[rows]
+
+
 def _with_images(centres: Floats, cell: Cell | None, reach: float) -> tuple[Floats, Ints]:
     """The particles, then their periodic images within reach of the cell, and the particle that each of them is."""
     owners = np.arange(len(centres))

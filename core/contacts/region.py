@@ -1,5 +1,6 @@
 """The part of the sample over which stress and packing fraction are measured."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +10,15 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.contacts.fabric import Plane
 from core.contacts.frames import Cell, Frame
+from core.contacts.walls import Walls, find_walls
 
 LEAST_IN_SLAB = 25
 SLAB_DIAMETERS = 1.5
 EMPTY_SHARE = 0.15
 FULL_SHARE = 0.5
+# Corners that would hold this many particles are not empty by chance. Chance leaves room for about four.
+EMPTY_CORNERS = 12
+OUTLINE_STEPS = {2: 4, 3: 2}
 
 
 @dataclass(frozen=True)
@@ -82,22 +87,73 @@ def bounds(frame: Frame) -> Cell | None:
     points = _sample_points(frame)
     if points is None or not np.ptp(points, axis=0).all():
         return None
-    margin = _diameter(frame) / 2
-    low, high = points.min(axis=0).astype(float) - margin, points.max(axis=0).astype(float) + margin
+    radii = None if frame.particles is None else frame.particles.radii
+    margins = _diameter(frame) / 2 if radii is None else radii[:, None]
+    low, high = (points - margins).min(axis=0).astype(float), (points + margins).max(axis=0).astype(float)
     return Cell(low, np.diag(high - low), np.zeros(frame.dimensions, bool))
 
 
 def find_region(frame: Frame, cell: Cell) -> Region:
-    """The whole cell where the sample fills it. Otherwise the bed, less a particle's width at its free faces."""
+    return region_within(frame, cell, find_walls(frame))
+
+
+def region_within(frame: Frame, cell: Cell, walls: Walls | None) -> Region:
+    """From wall to wall, or the cell where the sample fills it. Otherwise a box in the bed, clear of its faces."""
     points = _sample_points(frame)
     if points is None:
         return Region.whole(frame.dimensions)
     fractions, diameter = cell.fractions(points), _diameter(frame)
-    spans = [
-        _bed_span(fractions[:, axis], diameter / width, walled=frame.cell is not None)
-        for axis, width in enumerate(cell.widths.tolist())
-    ]
-    return Region(*zip(*spans, strict=True))
+    sizes = diameter / cell.widths
+    spans = np.array(
+        [_bed_span(fractions[:, axis], size, walled=frame.cell is not None) for axis, size in enumerate(sizes.tolist())]
+    )
+    free = ~cell.periodic | (spans != (0, 1)).any(axis=1)
+    if walls is not None:
+        between = np.isfinite(walls.places).all(axis=0)
+        spans[between] = ((walls.places - cell.origin) / cell.edges.diagonal()).T[between].round(9)
+    if diameter and free.sum() > 1:
+        spans = _clear_of_corners(fractions, spans, sizes, free)
+    return Region(*map(tuple, spans.T.tolist()))
+
+
+def _clear_of_corners(fractions: Floats, spans: Floats, sizes: Floats, free: Bools) -> Floats:
+    """A cylinder, a drum, a hopper or a heap leaves corners of its box empty. `sizes` is a diameter along each axis."""
+    halves = np.diff(spans)[:, 0] / 2
+    places, sizes = (fractions - spans.mean(axis=1)) / halves, sizes / halves
+    places = places[(np.abs(places) < 1 + sizes / 2).all(axis=1)]
+    rounded: set[int] = set()
+    for a, b in itertools.combinations(np.flatnonzero(free).tolist() if len(places) else (), 2):
+        diagonals = places[:, a] + places[:, b], places[:, a] - places[:, b]
+        reaches = np.array([[diagonal.max(), -diagonal.min()] for diagonal in diagonals])
+        legs = (2 - reaches - (sizes[a] + sizes[b]) / 2).clip(0)
+        if len(places) * (legs**2).sum() / 8 > EMPTY_CORNERS:
+            rounded |= {a, b}
+    if not rounded:
+        return spans
+    axes, spans = sorted(rounded), spans.copy()
+    box = _largest_box(places[:, axes], sizes[axes] / 2)
+    spans[axes] = spans[axes].mean(axis=1, keepdims=True) + halves[axes, None] * box
+    return spans
+
+
+def _largest_box(points: Floats, margins: Floats) -> Floats:
+    """(axes, 2): its ends, within the convex outline of points that span about -1 to 1."""
+    from scipy.optimize import minimize
+
+    count = points.shape[1]
+    steps = range(-OUTLINE_STEPS[count], OUTLINE_STEPS[count] + 1)
+    ways = np.array([way for way in itertools.product(steps, repeat=count) if math.gcd(*way) == 1], float)
+    reaches = np.array([(points @ way).max() for way in ways]) - np.linalg.norm(ways * margins, axis=1)
+    corners = np.hstack([ways, np.abs(ways)])
+    best = minimize(
+        lambda box: (-np.log(box[count:]).sum(), np.concatenate([np.zeros(count), -1 / box[count:]])),
+        np.concatenate([points.mean(axis=0), np.full(count, 0.2)]),
+        jac=True,
+        method="SLSQP",
+        bounds=[(-1, 1)] * count + [(0.05, 1)] * count,
+        constraints={"type": "ineq", "fun": lambda box: reaches - corners @ box, "jac": lambda _: -corners},
+    ).x
+    return np.column_stack([best[:count] - best[count:], best[:count] + best[count:]]).clip(-1, 1)
 
 
 def _bed_span(positions: Floats, diameter: float, walled: bool) -> tuple[float, float]:

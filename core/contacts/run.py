@@ -61,6 +61,11 @@ class Run:
         return any(frame.contacts.normal_forces is not None for frame in self.frames)
 
     @property
+    def lists_contacts(self) -> bool:
+        """They came from a file, and not from centres and radii."""
+        return any(origin.reading.kind == "contacts" for origin in self.origins)
+
+    @property
     def has_strain(self) -> bool:
         return any(not math.isnan(frame.strain) for frame in self.frames)
 

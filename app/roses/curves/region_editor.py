@@ -79,7 +79,11 @@ class RegionEditor(QWidget):
         stress = with_si("Mean stress", stress_unit(run), run)
         found = {"Packing fraction": inside.packing_fraction[0], stress: inside.mean_stress[0]}
         figures = "".join(f"\n{name}: {text}" for name, value in found.items() if (text := significant(value)))
-        how = "You chose this region." if chosen else "Grainfit takes the cell if the sample fills it, else the bed."
+        how = (
+            "You chose this region."
+            if chosen
+            else "Grainfit takes the cell or box that the sample fills, else a part of the bed."
+        )
         self.status.setText(f"{how}\n{figures}")
         self.chart.show_chart(self._with_region(network_chart(run, frame, settings=self._settings)))
 

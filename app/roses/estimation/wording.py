@@ -61,6 +61,8 @@ def outlook(estimator: Estimator, estimate: Estimate) -> str:
         )
     if estimator.test_median_r is None:
         return "Its accuracy is unknown. To learn it, test the estimator on a second run with forces."
+    if estimate.forces is not None and estimator.test_frames:
+        return "Its accuracy is unknown: the scan is too unlike the test run for that run's score to hold."
     return (
         f"Its accuracy is unknown, and lower than on the exact simulation of its test (R {estimator.test_median_r:.2f} "
         "in a typical direction) if the scan has measuring errors or cut edges."

@@ -66,7 +66,7 @@ class Confirmation(QWidget):
         self.gap.setKeyboardTracking(False)
         self.gap.setToolTip(tooltip("In a scan, particles that touch can seem slightly apart."))
         self.gap.valueChanged.connect(self._choose_gap)
-        self.period = QLineEdit(placeholderText="not periodic")
+        self.period = QLineEdit(placeholderText="not given")
         self.period.setToolTip(
             tooltip("The cell's length along each axis, such as 0.08, 0.16, with 0 for an open one.")
         )
@@ -91,7 +91,7 @@ class Confirmation(QWidget):
         contacts = survey.parts.get("contacts")
         self._options[self.side].setVisible(bool(contacts and any(map(contacts.reading.axes_of, FORCE_VECTORS))))
         self._options[self.gap].setVisible(contacts is None)
-        self._options[self.period].setVisible(all(part.sample.cell is None for part in survey.parts.values()))
+        self._options[self.period].setVisible(survey.takes_period)
         self.side.set_value(bool(contacts and contacts.reading.on_second))
         self.gap.setValue(100 * survey.gap)
         self.period.setText(", ".join(f"{length:.10g}" for length in survey.geometry.period))
@@ -108,7 +108,7 @@ class Confirmation(QWidget):
 
     def _choose_gap(self, per_cent: float) -> None:
         if abs(per_cent / 100 - self._survey.gap) > 1e-9:
-            self._change(lambda survey: replace(survey, geometry=replace(survey.geometry, gap=per_cent / 100)))
+            self._change(lambda survey: replace(survey, geometry=replace(survey.fitted, gap=per_cent / 100)))
 
     def _choose_period(self) -> None:
         if self.period.isModified():

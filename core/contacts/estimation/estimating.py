@@ -19,6 +19,8 @@ from core.workers.tasks import Runner
 # The factors of a frame's matrix grow faster than the frame, and each worker holds its own.
 MOST_PARTICLES = 100_000
 TRAINING_SHARE = 0.6
+# Of the contacts. In a sample that stands, nearly all bear a load.
+LEAST_LOADED = 0.5
 
 
 def train_and_test(training: Sequence[Run], test: Run, method: Method, runner: Runner) -> Trial:
@@ -42,9 +44,17 @@ def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far
     if isinstance(estimator.model, BalanceModel):
         stage = Stage(runner, f"Estimating the forces of {run.name}…", progress_so_far)
         notes = force_balance.surface_notes(run, stage.part(0, 0))
-        notes += force_balance.coordination_notes(estimator.model, run, stage.part(0, 0))
+        unlike, is_sparse = force_balance.coordination_notes(estimator.model, run, stage.part(0, 0))
+        notes += unlike
         roses, forces = force_balance.estimate(estimator.model, run.frames, stage.part(0, 0.9))
-        if not run.has_forces:
+        if not forces.relative.any():
+            remedy = "its list of contacts" if run.lists_contacts else "its radii, or widen the contact gap (--gap)"
+            raise InputError(
+                f"Too few particles touch in {run.name} to bear a load, so there is nothing to estimate. "
+                f"Check {remedy}."
+            )
+        # The test frames have all their contacts, so their score says nothing of a network that is full of holes.
+        if not (run.has_forces or is_sparse or np.mean(forces.relative > 0) < LEAST_LOADED):
             rehearsal = rehearse(estimator.model, estimator.test_frames, run.frames, stage.part(0.9, 1))
         if slack := int(np.count_nonzero(forces.mean_over_stress == 0)):
             notes += (

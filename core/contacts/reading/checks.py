@@ -4,12 +4,12 @@ from collections import Counter
 
 import numpy as np
 
+from core.contacts.reading.assembly.tidying import APART, REPEATED
 from core.contacts.reading.formats.blocks import Log
 from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Reading
-from core.contacts.reading.survey import Survey
+from core.contacts.reading.survey import Survey, no_common_frame
 from core.errors import InputError
 
-# A list of neighbours, with each pair twice, has many more rows than contacts.
 LEAST_USABLE_SHARE = 0.01
 MAY_BE_EMPTY = (IGNORED, "r1", "r2")
 NEAR_MISSES = (
@@ -29,6 +29,11 @@ def problem(survey: Survey) -> str:
             if meaning not in MAY_BE_EMPTY and len(values) and np.isnan(values).all():
                 return f"'{name}' in {part.series.label} holds no numbers. Fill it in, or mark it as not used."
     contacts, particles = survey.parts.get("contacts"), survey.parts.get("particles")
+    if contacts and particles and not contacts.is_paired:
+        plain = [part for part in (contacts, particles) if not part.reading.has("frame")]
+        if len(plain) == 1 and plain[0].series.format.kind is None:
+            return f"One of the tables holds several frames. Say which column of {plain[0].series.label} is the frame."
+        return no_common_frame([contacts.series, particles.series])
     if particles and len(axes) < 2:
         return f"{particles.series.label} has no columns for the particles' centres, which a rose needs."
     if contacts is None:
@@ -49,11 +54,15 @@ def problem(survey: Survey) -> str:
             ).strip()
         if not contacts.reading.has("id1", "id2"):
             return f"{contacts.series.label} needs the two particles' ids, their centres, or the contact normal."
+    log = Log()
     try:
-        frame = survey.frame({kind: part.sample for kind, part in survey.parts.items()}, axes or "xyz", Log())
+        frame = survey.frame({kind: part.sample for kind, part in survey.parts.items()}, axes or "xyz", log)
     except InputError as error:
         return str(error)
-    if contacts and len(frame.contacts) < contacts.sample.rows * LEAST_USABLE_SHARE:
+    if (
+        contacts
+        and len(frame.contacts) < (contacts.sample.rows - log.events[APART] - log.events[REPEATED]) * LEAST_USABLE_SHARE
+    ):
         return (
             f"Hardly any row of {contacts.series.label} gives a contact. Check what the columns mean, and that the "
             "particle file holds the same particles."
@@ -67,6 +76,18 @@ def has_own_directions(reading: Reading, axes: str) -> bool:
 
 
 def limitations(survey: Survey) -> list[str]:
+    notes = _lacks(survey)
+    if (scale := survey.fitted.radius_scale) != 1:
+        notes.append(
+            f"The radii are taken as {abs(scale - 1):.1%} {'larger' if scale > 1 else 'smaller'} than written, since "
+            "that is the size at which neighbours touch."
+        )
+    if any(survey.geometry.period) and not survey.takes_period:
+        notes.append(f"The dumps of {survey.name} state their own cell, so the period that was given is not used.")
+    return notes
+
+
+def _lacks(survey: Survey) -> list[str]:
     axes, contacts = survey.axes, survey.parts.get("contacts")
     if contacts is None:
         gap = f", or come within {survey.gap:.1%} of a mean diameter" if survey.gap else ""

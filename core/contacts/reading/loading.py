@@ -103,7 +103,8 @@ def read_run(survey: Survey, runner: Runner, most_bytes: int = MOST_RUN_BYTES) -
     parts = reader.survey.parts.values()
     origins = tuple(Origin(part.series.label, _digest(part.series.paths), part.reading) for part in parts)
     made_from = [(one.sha256, one.reading) for one in origins], survey.gap, survey.geometry.period, len(frames)
-    key = hashlib.sha256(repr(made_from).encode()).hexdigest()
+    scale = () if survey.fitted.radius_scale == 1 else (survey.fitted.radius_scale,)
+    key = hashlib.sha256(repr(made_from + scale).encode()).hexdigest()
     run = Run(survey.name, frames, key, reader.axes, measures, survey.in_si_units, origins, notes, selection.stride)
     return run.with_strains(measures.strain)
 

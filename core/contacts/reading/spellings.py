@@ -8,7 +8,8 @@ from core.contacts.reading.meanings import AXES, IGNORED, Kind
 ONE, TWO = "(1|i|a)", "(2|j|b)"
 BODY = "(id|p|particle|ball|body|atom|patom|grain|end|label|node)(id)?"
 FRAME = "frame|step|timestep|cycle|iter|iteration|scan|time|t"
-TANGENTIAL = "(tangential|tangent|shear)"
+TANGENTIAL = "(tangential|tangent|tang|tan|shear)"
+SIZE = "(mag|magnitude|norm|size|abs)?"
 # `@` stands for the axis. Names are matched in lower case, with everything but letters and digits removed.
 SPELLINGS: dict[Kind, dict[str, str]] = {
     "particles": {
@@ -27,8 +28,8 @@ SPELLINGS: dict[Kind, dict[str, str]] = {
         "id2": f"{BODY}{TWO}(id)?|j",
         "{}1": f"@{ONE}|(pos|position|cent(re|er)|end|p)({ONE}@|@{ONE})",
         "{}2": f"@{TWO}|(pos|position|cent(re|er)|end|p)({TWO}@|@{TWO})",
-        "fn": "fn|fnormal|normalforce|forcen|forcenormal",
-        "ft": f"f[ts]|f{TANGENTIAL}|{TANGENTIAL}force|force([ts]|{TANGENTIAL})",
+        "fn": f"(fn|fnormal|normalforce|forcen|forcenormal){SIZE}",
+        "ft": f"(abs|mag)?(f[ts]|f{TANGENTIAL}|{TANGENTIAL}force|force([ts]|{TANGENTIAL})){SIZE}",
         "fn{}": "(fn|normalforce|forcen|forcenormal)@",
         "ft{}": f"(f[ts]|{TANGENTIAL}force|force([ts]|{TANGENTIAL}))@",
         "f{}": "(f|force|totalforce|forceglobal|globalforce)@|@force",

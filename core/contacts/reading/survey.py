@@ -1,6 +1,7 @@
 """A first look at a run's files: how their columns will be read, and what has to be asked before they are."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,13 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from core.contacts.frames import Frame
-from core.contacts.measuring_error import contact_peak
+from core.contacts.measuring_error import ContactPeak, contact_peak, measured_peak
 from core.contacts.reading.assembly.columns import Columns, sample_axes
 from core.contacts.reading.assembly.frame import Geometry, assemble, place
 from core.contacts.reading.files.pairing import paired
 from core.contacts.reading.files.runs import RunFiles, discover
 from core.contacts.reading.files.series import Series
 from core.contacts.reading.formats.blocks import Block, Log
+from core.contacts.reading.formats.detection import TABLE
 from core.contacts.reading.inference.deck import decks_near
 from core.contacts.reading.inference.signs import with_signs_settled
 from core.contacts.reading.inference.verdict import interpret
@@ -32,6 +34,8 @@ class Part:
     series: Series
     reading: Reading
     sample: Block
+    is_paired: bool = True
+    """The samples of the run's two files are of one frame."""
 
     def columns(self, axes: str, block: Block | None = None) -> Columns:
         return Columns(block or self.sample, self.reading, axes, self.series.label)
@@ -51,19 +55,42 @@ class Survey:
         return sample_axes({kind: (part.reading, part.sample) for kind, part in self.parts.items()})
 
     @cached_property
+    def fitted(self) -> Geometry:
+        """With the user's contact gap, or the gap and the scale of the radii that suit the sample."""
+        if self.geometry.gap is not None or "contacts" in self.parts:
+            return self.geometry
+        return replace(self.geometry, gap=self._peak.gap, radius_scale=self._peak.radius_scale)
+
+    @property
     def gap(self) -> float:
-        """The user's contact gap, or the one that suits the sample."""
-        if self.geometry.gap is None and "contacts" not in self.parts and len(self.axes) > 1:
+        return self.fitted.gap or 0.0
+
+    @property
+    def takes_period(self) -> bool:
+        return not any(part.sample.states_periodic for part in self.parts.values())
+
+    @cached_property
+    def _peak(self) -> ContactPeak:
+        if (part := self.parts.get("particles")) and len(self.axes) > 1:
             # What is wrong with the files is reported when they are checked, and not twice.
             with contextlib.suppress(InputError):
-                rows, cell = place(None, self.parts["particles"].columns(self.axes), self.geometry)
+                rows, cell = place(None, part.columns(self.axes), self.geometry)
                 if rows is not None and rows.radii is not None:
-                    return contact_peak(rows.centres, rows.radii, cell).gap
-        return self.geometry.gap or 0.0
+                    fit = contact_peak if part.series.format.is_simulated else measured_peak
+                    return fit(rows.centres, rows.radii, cell)
+        return ContactPeak()
+
+    @cached_property
+    def _is_exact(self) -> bool:
+        """Asked only of a list without forces, as nothing else then shows which of its pairs touch."""
+        contacts = self.parts.get("contacts")
+        if contacts is None or contacts.reading.has_forces(self.axes):
+            return False
+        return contacts.series.format.is_simulated or self._peak.is_sharp
 
     def frame(self, blocks: dict[Kind, Block], axes: str, log: Log) -> Frame:
         columns = {kind: self.parts[kind].columns(axes, block) for kind, block in blocks.items()}
-        return assemble(columns.get("contacts"), columns.get("particles"), self.geometry, self.gap, log)
+        return assemble(columns.get("contacts"), columns.get("particles"), self.fitted, self._is_exact, log)
 
     @property
     def paths(self) -> list[Path]:
@@ -79,7 +106,7 @@ class Survey:
         part = self.parts[kind]
         reading = Reading(kind, part.reading.names, tuple(meanings), YOUR_CHOICE)
         parts = self.parts | {kind: replace(part, reading=reading)}
-        if reading.has("frame") != part.reading.has("frame"):
+        if [one == "frame" for one in reading.meanings] != [one == "frame" for one in part.reading.meanings]:
             parts = _sampled({kind: (part.series, part.reading) for kind, part in parts.items()})
         return replace(self, parts=parts).settled()
 
@@ -159,12 +186,13 @@ def frame_blocks(parts: dict[Kind, tuple[Series, Reading]], log: Log) -> Iterato
     if len(streams) == 1:
         ((kind, stream),) = streams.items()
         return ({kind: block} for block in stream)
-    if all(
-        not series.format.states_steps and len(series.paths) == 1 and not reading.has("frame")
-        for series, reading in parts.values()
-    ):
-        # Two tables of one frame belong together, whatever numbers are in their names.
-        return iter([{kind: next(stream) for kind, stream in streams.items()}])
+    if not any(series.format.states_steps or len(series.paths) > 1 for series, _ in parts.values()):
+        starts = {kind: list(itertools.islice(stream, 2)) for kind, stream in streams.items()}
+        numbered = all(reading.has("frame") for _, reading in parts.values())
+        if not numbered and all(len(blocks) == 1 for blocks in starts.values()):
+            # Two tables of one frame belong together, whatever numbers are in their names.
+            return iter([{kind: blocks[0] for kind, blocks in starts.items()}])
+        streams = {kind: itertools.chain(starts[kind], stream) for kind, stream in streams.items()}
     pairs = paired(streams["contacts"], streams["particles"])
     return ({"contacts": contacts} | ({"particles": particles} if particles else {}) for contacts, particles in pairs)  # type: ignore[misc]
 
@@ -183,10 +211,20 @@ def _sampled(parts: dict[Kind, tuple[Series, Reading]]) -> dict[Kind, Part]:
         enough = best and best[main].rows >= SAMPLE_ROWS and number >= SAMPLE_FRAMES
         if enough or (best and best[main].rows and log.bytes_read > SAMPLE_BYTES):
             break
-    if not best:
-        labels = " and ".join(series.label for series, _ in parts.values())
-        raise InputError(f"{labels} have no frame in common. Check their steps, or open one of them alone.")
-    return {kind: Part(series, reading, best[kind]) for kind, (series, reading) in parts.items()}
+    if best:
+        return {kind: Part(series, reading, best[kind]) for kind, (series, reading) in parts.items()}
+    if all(series.format is not TABLE for series, _ in parts.values()):
+        raise InputError(no_common_frame([series for series, _ in parts.values()]))
+    # The user names the tables' frame columns one at a time, so the survey must outlast the step between.
+    return {
+        kind: Part(series, reading, next(series.blocks(reading, log)), is_paired=False)
+        for kind, (series, reading) in parts.items()
+    }
+
+
+def no_common_frame(series: Sequence[Series]) -> str:
+    labels = " and ".join(one.label for one in series)
+    return f"{labels} have no frame in common. Check their steps, or open one of them alone."
 
 
 def blank_columns(part: Part) -> list[int]:

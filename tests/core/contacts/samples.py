@@ -3,14 +3,19 @@
 import functools
 import gzip
 import io
+from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 
-from core.contacts.reading.loading import read_runs
+from core.contacts.reading.loading import read_run, read_runs
+from core.contacts.reading.survey import survey_runs
+from core.workers.tasks import Runner
 from resources import RESOURCES
 
 EXAMPLE = RESOURCES / "examples" / "biaxial"
+DUMPS = Path(__file__).parents[2] / "data" / "dumps"
 FRAME = 20
 
 
@@ -92,3 +97,18 @@ def assert_is_biaxial(run, frame=0):
     np.testing.assert_allclose(measures.mean_normal_force[frame], sample.normal.mean(), rtol=1e-4)
     np.testing.assert_allclose(measures.stress[frame, 0], sample.stress[0], atol=1e-3 * sample.stress.trace() / 2)
     np.testing.assert_allclose(measures.stress[frame, 1, 1], sample.stress[1, 1], rtol=1e-3)
+
+
+def unpacked(name, folder, decks=True):
+    """A copy of one folder of `DUMPS`, as plain text."""
+    for path in (DUMPS / name).iterdir():
+        if path.suffix == ".gz":
+            (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
+        elif decks:
+            (folder / path.name).write_bytes(path.read_bytes())
+    return folder
+
+
+def run_with(geometry, *paths):
+    (survey,) = survey_runs(paths)
+    return read_run(replace(survey, geometry=geometry).settled(), Runner())

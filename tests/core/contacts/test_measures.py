@@ -37,7 +37,7 @@ def test_empty_space_and_strays_do_not_dilute_a_bed(has_cell):
     frame = replace(frame, particles=particles, cell=frame.cell if has_cell else None)
     assert measure([frame]).packing_fraction[0] == pytest.approx(np.pi / 6, rel=0.01)
     assert measure([frame]).stress[0, 0, 0] == pytest.approx(2, rel=0.11)
-    assert not has_cell or find_region(frame, frame.cell).high[2] < 0.2
+    assert not has_cell or find_region(frame, frame.cell).high[2] <= 0.2
 
 
 def test_rattlers_are_left_out_of_the_mechanical_coordination():

@@ -84,24 +84,33 @@ def train(runs: Sequence[Run], stage: Stage) -> tuple[BalanceModel, Floats]:
     return model, r_per_bin(true_roses(frames), roses)
 
 
-def coordination_notes(model: BalanceModel, run: Run, stage: Stage) -> tuple[str, ...]:
-    """Says if the run's contacts are unlike the training runs'. Refuses a scan that has plainly lost many."""
+def coordination_notes(model: BalanceModel, run: Run, stage: Stage) -> tuple[tuple[str, ...], bool]:
+    """Says if the run's contacts are unlike the training runs', and whether it has plainly lost many.
+
+    A scan that has is refused where its contacts came from the positions, as a wider gap then finds them.
+    """
     terms = _terms_of(run.frames[:: max(1, len(run.frames) // PROBED_FRAMES)], stage)
     low, high = model.coordination_range
     found = float(np.median([each[-1] for each in terms.values()])) if terms else low
     if low - COORDINATION_MARGIN <= found <= high + COORDINATION_MARGIN:
-        return ()
+        return (), False
     facts = (
         f"A loaded particle of {run.name} has {found:.1f} contacts, against {low:.1f} to {high:.1f} in the training "
         "runs."
     )
-    if found < min(0.9 * low, BARELY_RIGID) and not run.has_forces:
+    is_sparse = found < min(0.9 * low, BARELY_RIGID)
+    if run.lists_contacts:
+        missing = " The list may lack the weak contacts." if is_sparse else ""
+        return (f"{facts}{missing} Expect a poorer estimate, or train on runs that are more like it.",), is_sparse
+    if is_sparse and not run.has_forces:
         raise InputError(
             f"{facts} With so many missing, the forces would be wrong. If the centres and radii are measured, load the "
             "run again with a wider contact gap (--gap): about three times their error. Otherwise train on a looser "
             "sample."
         )
-    return (f"{facts} Expect a poorer estimate. Check the contact gap, or train on runs that are more like it.",)
+    return (
+        f"{facts} Expect a poorer estimate. Check the contact gap, or train on runs that are more like it.",
+    ), is_sparse
 
 
 def surface_notes(run: Run, stage: Stage) -> tuple[str, ...]:

@@ -4,14 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.contacts.frames import WALL, Cell, ContactList, dot, gather, norm
+from core.arrays import Bools, Floats, Ints
+from core.contacts.frames import WALL, Cell, ContactList, dot, norm
 from core.contacts.reading.assembly.columns import Columns
 from core.contacts.reading.assembly.particle_rows import ParticleRows
+from core.contacts.reading.assembly.partners import body_labels, find_partners
 from core.errors import InputError
 
 PROBE_ROWS = 64
 TOUCHING = 1.5
+# In radii: how far from the sample's outermost surface a particle can be, and still lie against the wall there.
+AT_SIDE = 0.5
 
 
 class ContactRows:
@@ -19,10 +22,13 @@ class ContactRows:
 
     def __init__(self, columns: Columns, particles: ParticleRows | None, cell: Cell | None) -> None:
         self._columns, self._cell = columns, cell
-        self._first, self._second = _partners(columns, particles)
+        self._first, self._second = find_partners(columns, particles, cell)
         linked = particles is not None and len(particles.centres) > 0 and self._first is not None
         self._particles = particles if linked else None
-        self._at_wall = np.zeros(columns.block.rows, bool) if self._second is None else self._second == WALL
+        self._wall_first = self._at_wall = np.zeros(columns.block.rows, bool)
+        if self._first is not None and self._second is not None:
+            self._wall_first = self._first == WALL
+            self._at_wall = self._wall_first | (self._second == WALL)
 
     def contacts(self) -> ContactList:
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -32,31 +38,67 @@ class ContactRows:
             lengths = self._lengths(spans)
             forces = self._forces(normals)
         points, xy_forces = self._points(normals, lengths), self._xy_forces() if forces[0] is None else None
-        return ContactList(normals, self._first, self._second, lengths, points, *forces, xy_forces)
+        contacts = ContactList(normals, self._first, self._second, lengths, points, *forces, xy_forces)
+        return _turned(contacts, self._wall_first) if self._wall_first.any() else contacts
 
     def _branches(self) -> Floats | None:
+        branches = self._pair_branches()
+        if branches is not None and self._at_wall.any():
+            if self._particles is not None:
+                branches[self._at_wall] = self._wall_branches(self._particles, branches[self._at_wall])
+            elif self._columns.reading.has_vector("{}1", self._columns.axes):
+                pushes = self._force_vector("fn{}")
+                half = np.nanmedian(norm(branches)) / 2
+                if pushes is not None:
+                    branches[self._at_wall] = (pushes * (half / norm(pushes))[:, None])[self._at_wall]
+        return branches
+
+    def _pair_branches(self) -> Floats | None:
         columns = self._columns
         starts, ends = columns.vector("{}1"), columns.vector("{}2")
         if starts is not None and ends is not None:
             return starts - ends if self._cell is None else self._cell.nearest_image(starts - ends)
-        if self._particles is not None:
-            return self._branches_by_id(self._particles)
-        if (branches := columns.vector("d{}")) is not None:
-            if columns.reading.branch_reversed_at and self._first is not None and self._second is not None:
-                branches[np.sign(self._first - self._second) == columns.reading.branch_reversed_at] *= -1
+        if self._particles is not None and self._first is not None and self._second is not None:
+            branches = self._particles.branches(self._first, self._second, self._cell)
+            branches[self._at_wall] = np.nan
             return branches
+        if (given := columns.vector("d{}")) is not None:
+            if columns.reading.branch_reversed_at and self._first is not None and self._second is not None:
+                given[np.sign(self._first - self._second) == columns.reading.branch_reversed_at] *= -1
+            return given
         arms, other_arms = columns.vector("a{}"), columns.vector("b{}")
         return None if arms is None or other_arms is None else other_arms - arms
 
-    def _branches_by_id(self, particles: ParticleRows) -> Floats:
+    def _wall_branches(self, particles: ParticleRows, listed: Floats) -> Floats:
+        """From the best evidence that each row has. What is `listed` may end at the middle of a large wall."""
         assert self._first is not None and self._second is not None
-        branches = particles.branches(self._first, self._second, self._cell)
-        if self._at_wall.any():
-            points = self._columns.vector("p{}")
-            centres = gather(particles.centres, self._first[self._at_wall])
-            branches[self._at_wall] = np.nan if points is None else centres - points[self._at_wall]
-        branches[self._first == WALL] = np.nan
-        return branches
+        rows, wall_first = self._at_wall, self._wall_first[self._at_wall]
+        grains, signs = np.maximum(self._first, self._second)[rows], np.where(wall_first, -1.0, 1.0)[:, None]
+        if (points := self._columns.vector("p{}")) is not None:
+            arms = particles.centres[grains] - points[rows]
+            return signs * (arms if self._cell is None else self._cell.nearest_image(arms))
+        if particles.radii is None and np.isfinite(listed).all() and self._columns.reading.has("id1"):
+            return listed
+        radii = self._typical_radii(particles) if particles.radii is None else particles.radii
+        labels = body_labels(self._columns)
+        assert labels is not None
+        walls = np.where(wall_first, labels[0, rows], labels[1, rows])
+        pushes, totals = (self._force_vector(pattern) for pattern in ("fn{}", "f{}"))
+        ways = np.full(listed.shape, np.nan)
+        for evidence in (
+            None if pushes is None else pushes[rows],
+            signs * _from_flat_walls(particles.centres, radii, grains, walls),
+            np.where((norm(listed) < TOUCHING * (radii[grains] + radii.max()))[:, None], listed, np.nan),
+            None if totals is None else totals[rows],
+        ):
+            if evidence is not None:
+                ways = np.where(np.isnan(ways), evidence / norm(evidence)[:, None], ways)
+        return ways * radii[grains, None]
+
+    def _typical_radii(self, particles: ParticleRows) -> Floats:
+        assert self._first is not None and self._second is not None
+        spans = norm(particles.branches(self._first[~self._at_wall], self._second[~self._at_wall], self._cell))
+        return np.full(len(particles.centres), np.median(spans) / 2 if len(spans) else np.nan)
 
     def _normals(self, branches: Floats | None, spans: Floats | None) -> Floats:
         if (given := self._columns.vector("n{}")) is not None:
@@ -72,16 +114,16 @@ class ContactRows:
     def _lengths(self, spans: Floats | None) -> Floats | None:
         overlaps, distances = self._columns.scalar("overlap"), self._columns.scalar("distance")
         has_normals = self._columns.reading.has_vector("n{}", self._columns.axes)
-        if has_normals and overlaps is not None and (reaches := self._reaches()) is not None:
+        if has_normals and overlaps is not None and (reaches := self.reaches()) is not None:
             return reaches - np.where(self._at_wall, overlaps / 2, overlaps)
         if spans is None:
-            return self._reaches() if distances is None else distances
+            return self.reaches() if distances is None else distances
         self._check_spans(spans, distances)
-        if self._at_wall.any() and (reaches := self._reaches()) is not None:
+        if self._at_wall.any() and (reaches := self.reaches()) is not None:
             return np.where(np.isnan(spans), reaches, spans)
         return spans
 
-    def _reaches(self, rows: slice = slice(None)) -> Floats | None:
+    def reaches(self, rows: slice = slice(None)) -> Floats | None:
         """How far apart the centres are when they just touch."""
         radii = None if self._particles is None else self._particles.radii
         if radii is not None and self._first is not None and self._second is not None:
@@ -91,13 +133,15 @@ class ContactRows:
             if listed is None or others is None or np.isnan(listed).any():
                 return None
             own, other = listed[rows], others[rows]
-        return own + other * ~self._at_wall[rows]
+        return np.where(self._at_wall[rows], np.where(self._wall_first[rows], other, own), own + other)
 
     def _check_spans(self, spans: Floats, distances: Floats | None) -> None:
         probes = slice(None, None, len(spans) // PROBE_ROWS + 1)
-        expected = self._reaches(probes) if distances is None else distances[probes]
+        expected = self.reaches(probes) if distances is None else distances[probes]
         far = 0 if expected is None else np.count_nonzero(spans[probes] > TOUCHING * expected)
-        if far > 0.9 * np.count_nonzero(spans[probes] > 0):
+        if far > 0.9 * np.count_nonzero(spans[probes] > 0) and (
+            distances is not None or not self._are_neighbours(spans)
+        ):
             raise InputError(
                 f"{self._columns.where}: the particles that these contacts join are far apart. Check that the files "
                 "belong to one run, that they use one unit of length, and which columns hold the ids."
@@ -107,22 +151,27 @@ class ContactRows:
         centres = self._columns.vector("{}1") if self._particles is None else self._particles.centres
         if centres is not None and np.isfinite(spans).any():
             longest = max(np.nanmax(np.ptp(centres, axis=0)) / 4, 5 * np.nanmedian(spans))
-            reaches = self._reaches()
+            reaches = self.reaches()
             if np.any((spans > longest) & (True if reaches is None else spans > TOUCHING * reaches)):
                 raise InputError(
                     f"{self._columns.where}: some contacts join opposite sides of the sample, so it is periodic. "
                     "Give the cell's length along each axis as the period (--period)."
                 )
 
+    def _are_neighbours(self, spans: Floats) -> bool:
+        """A solver's list reaches as far as its skin. Unlike pairs taken at random, they are close within the cell."""
+        if self._cell is None or not self._columns.block.states_periodic:
+            return False
+        return bool(np.nanquantile(spans, 0.95) < self._cell.widths.max() / 3)
+
     def _points(self, normals: Floats, lengths: Floats | None) -> Floats | None:
         if self._particles is not None:
             return None
-        starts = self._columns.vector("{}1")
-        return (
-            self._columns.vector("p{}")
-            if starts is None or lengths is None
-            else starts - normals * lengths[:, None] / 2
-        )
+        starts, ends = self._columns.vector("{}1"), self._columns.vector("{}2")
+        if starts is None or lengths is None:
+            return self._columns.vector("p{}")
+        arms = normals * lengths[:, None] / 2
+        return starts - arms if ends is None else np.where(self._wall_first[:, None], ends + arms, starts - arms)
 
     def _force_vector(self, pattern: str) -> Floats | None:
         vectors = self._columns.vector(pattern)
@@ -137,8 +186,11 @@ class ContactRows:
         if (total := self._force_vector("f{}")) is not None:
             along = dot(total, normals)
             # What LAMMPS calls `fx fy fz` lacks the tangential force, so that column has the last word.
-            across = self._force_vector("ft{}")
-            return along, total - normals * along[:, None] if across is None else across, None
+            if (across := self._force_vector("ft{}")) is None:
+                across, sizes = total - normals * along[:, None], columns.scalar("ft")
+                if sizes is not None and np.nansum(norm(across)) < np.nansum(np.abs(sizes)) / 2:
+                    return along, None, np.abs(sizes)
+            return along, across, None
         normal = columns.scalar("fn")
         if normal is None and (tension := columns.scalar("tension")) is not None:
             normal = -tension
@@ -155,12 +207,27 @@ class ContactRows:
         return normal, tangential, np.abs(sizes) if tangential is None and sizes is not None else None
 
 
-def _partners(columns: Columns, particles: ParticleRows | None) -> tuple[Ints | None, Ints | None]:
-    first, second = columns.scalar("id1"), columns.scalar("id2")
-    if first is None or second is None:
-        return None, None
-    if particles is not None:
-        return particles.find(first), particles.find(second)
-    ids = np.concatenate([first, second])
-    labels = np.where(ids >= 0, np.unique(ids, return_inverse=True)[1], WALL)
-    return labels[: len(first)], labels[len(first) :]
+def _turned(contacts: ContactList, rows: Bools) -> ContactList:
+    """With the two partners of these rows changed over."""
+    assert contacts.first is not None and contacts.second is not None
+    signs = np.where(rows, -1.0, 1.0)[:, None]
+    vectors = {name: getattr(contacts, name) for name in ("normals", "tangential_forces", "xy_forces")}
+    return replace(
+        contacts,
+        first=np.where(rows, contacts.second, contacts.first),
+        second=np.where(rows, contacts.first, contacts.second),
+        **{name: signs * vector for name, vector in vectors.items() if vector is not None},
+    )
+
+
+def _from_flat_walls(centres: Floats, radii: Floats, grains: Ints, walls: Ints) -> Floats:
+    """The inward normal of the sample's side at which each grain lies, or NaN. In a corner its wall's others decide."""
+    inwards = np.vstack([np.eye(centres.shape[1]), -np.eye(centres.shape[1])])
+    surfaces = centres @ inwards.T - radii[:, None]
+    depths = (surfaces[grains] - surfaces[grains].min(axis=0)) / radii[grains, None]
+    shared = np.column_stack([np.bincount(walls, side)[walls] for side in depths.T])
+    beside = (depths < AT_SIDE) & (
+        surfaces[grains] < np.quantile(surfaces, 0.01, axis=0) + AT_SIDE * radii[grains, None]
+    )
+    sides = np.where(beside, shared, np.inf).argmin(axis=1)
+    return np.where(beside.any(axis=1, keepdims=True), inwards[sides], np.nan)

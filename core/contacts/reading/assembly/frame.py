@@ -5,19 +5,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from core.contacts.frames import Cell, ContactList, Frame, Particles, norm
+from core.contacts.frames import Cell, ContactList, Frame, Particles
 from core.contacts.neighbours import find_contacts
 from core.contacts.reading.assembly.columns import Columns
 from core.contacts.reading.assembly.contact_rows import ContactRows
 from core.contacts.reading.assembly.particle_rows import ParticleRows
-from core.contacts.reading.assembly.tidying import tidy
+from core.contacts.reading.assembly.periodicity import check_period, period_of_images, with_evident_axes, with_period
+from core.contacts.reading.assembly.tidying import apart, tidy
 from core.contacts.reading.formats.blocks import Block, Log
 from core.contacts.reading.meanings import AXES
 from core.errors import InputError
 
 WIDEST_GAP = 0.5
-# Of the distance at touching. Measuring errors and soft particles stay below this.
-MISFIT = 0.25
 PLANE_SLICES = {"xy": slice(0, 2), "xz": slice(0, 3, 2), "yz": slice(1, 3)}
 Part = TypeVar("Part", ContactList, Particles)
 
@@ -32,7 +31,9 @@ class Geometry:
     None leaves it to the sample.
     """
     period: tuple[float, ...] = ()
-    """For files with no cell, its length along each of the sample's axes: 0 where it is not periodic."""
+    """For files that state no periodic cell, its length along each of the sample's axes: 0 where there is none."""
+    radius_scale: float = 1.0
+    """What measured radii are multiplied by. Where the gap is left to the sample, so is this."""
 
     def __post_init__(self) -> None:
         if not 0 <= (self.gap or 0) <= WIDEST_GAP:
@@ -49,18 +50,23 @@ def parse_period(text: str) -> tuple[float, ...]:
     return period
 
 
-def assemble(contacts: Columns | None, particles: Columns | None, geometry: Geometry, gap: float, log: Log) -> Frame:
+def assemble(
+    contacts: Columns | None, particles: Columns | None, geometry: Geometry, is_exact: bool, log: Log
+) -> Frame:
+    """`is_exact` says that centres and radii are a simulation's, and so show which pairs touch."""
     source = contacts or particles
     assert source is not None
     rows, cell = place(contacts, particles, geometry)
     if contacts is not None:
-        listed = tidy(ContactRows(contacts, rows, cell).contacts(), rows, log)
+        table = ContactRows(contacts, rows, cell)
+        listed = table.contacts()
+        listed = tidy(listed, apart(listed, table.reaches, rows, is_exact), log)
     else:
         assert rows is not None and rows.radii is not None
         diameter = 2 * rows.radii.mean() if len(rows.radii) else 0.0
-        listed = find_contacts(rows.centres, rows.radii, cell, gap * diameter)
-    if cell and rows and any(geometry.period) and source.block.cell is None:
-        _check_period(listed, rows, source.where)
+        listed = find_contacts(rows.centres, rows.radii, cell, (geometry.gap or 0) * diameter)
+    if cell and rows and any(geometry.period) and not source.block.states_periodic:
+        check_period(listed, rows, source.where)
     return Frame(source.block.step, _compact(listed), _compact(rows.particles()) if rows else None, cell)
 
 
@@ -70,15 +76,19 @@ def place(
     """The particles, and the cell that the files or the user give."""
     given = [columns for columns in (contacts, particles) if columns]
     cell = cell_of([columns.block for columns in given], given[0].axes)
-    rows = ParticleRows(particles, cell) if particles else None
-    points = rows.centres if rows else given[0].vector("{}1")
-    if cell is not None or not any(geometry.period) or points is None or not len(points):
+    rows = ParticleRows(particles, cell, geometry.radius_scale) if particles else None
+    if any(columns.block.states_periodic for columns in given):
         return rows, cell
-    if len(geometry.period) != points.shape[1]:
-        raise InputError(f"The sample has {points.shape[1]} axes. Give a period for each, with 0 where there is none.")
-    periodic = np.array(geometry.period) > 0
-    lengths = np.where(periodic, geometry.period, np.ptp(points, axis=0))
-    return rows, Cell(points.min(axis=0), np.diag(lengths), periodic)
+    if geometry.period:
+        return rows, with_period(geometry.period, cell, rows.centres if rows else given[0].vector("{}1"))
+    if rows is None or not len(rows.centres):
+        return rows, cell
+    if cell is not None:
+        return rows, cell if contacts or rows.radii is None else with_evident_axes(cell, rows.centres, rows.radii)
+    starts, ends = (contacts.vector(pattern) if contacts else None for pattern in ("{}1", "{}2"))
+    if starts is None or ends is None:
+        return rows, None
+    return rows, with_period(period_of_images(rows.centres, np.vstack([starts, ends])), None, rows.centres)
 
 
 def cell_of(blocks: list[Block], axes: str) -> Cell | None:
@@ -89,19 +99,6 @@ def cell_of(blocks: list[Block], axes: str) -> Cell | None:
         kept = PLANE_SLICES[axes]
         cell = Cell(cell.origin[kept], cell.edges[kept, kept], cell.periodic[kept])
     return cell if cell.volume > 0 else None
-
-
-def _check_period(contacts: ContactList, rows: ParticleRows, where: str) -> None:
-    """The user gives one period for all frames. In a cell that is squeezed, it soon tears or crushes the edge."""
-    if rows.radii is None or contacts.first is None or contacts.second is None or contacts.lengths is None:
-        return
-    reaches = rows.radii[contacts.first] + rows.radii[contacts.second]
-    crossing = (norm(rows.branches(contacts.first, contacts.second, None)) > 2 * reaches) & ~contacts.at_wall
-    if crossing.any() and np.quantile(np.abs(contacts.lengths / reaches - 1)[crossing], 0.75) > MISFIT:
-        raise InputError(
-            f"{where}: the particles on opposite sides do not meet at this period. Check its lengths. If the cell "
-            "changes from frame to frame, use the solver's own dumps, which state it."
-        )
 
 
 def _compact(part: Part) -> Part:

@@ -15,7 +15,7 @@ DENSE_IDS = 20
 
 
 class ParticleRows:
-    def __init__(self, columns: Columns, cell: Cell | None) -> None:
+    def __init__(self, columns: Columns, cell: Cell | None, radius_scale: float = 1.0) -> None:
         self.columns = columns
         centres, scaled = columns.vector("{}"), columns.vector("{}s")
         if centres is None and scaled is not None and cell is not None:
@@ -25,6 +25,8 @@ class ParticleRows:
         self.centres = centres
         radii, diameters = columns.scalar("radius"), columns.scalar("diameter")
         self.radii = diameters / 2 if radii is None and diameters is not None else radii
+        if self.radii is not None and radius_scale != 1:
+            self.radii = self.radii * radius_scale
         self._ids = columns.scalar("id")
         self._check()
 

@@ -1,31 +1,38 @@
 """Leaves each real contact in a list once, and says what it took out."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from core.arrays import Bools
+from core.arrays import Bools, Floats
 from core.contacts.frames import WALL, ContactList, finite_rows
 from core.contacts.reading.assembly.particle_rows import ParticleRows
+from core.contacts.reading.assembly.periodicity import ROUNDING
 from core.contacts.reading.formats.blocks import Log
 
-# A gap this wide, as a share of the distance at touching, is no rounding error.
-CLEAR_GAP = 0.01
+# Of the distance at touching. A list with no wider gap, or none beyond rounding, is one of contacts.
+CLEAR_GAP = 0.002
+INCOMPLETE = "Rows left out since a value is missing, or a particle is not in the particle file: {count}."
+AT_WALLS = "Contacts with walls, or with other bodies that are no particles, counted apart: {count}."
+REPEATED = "Contacts listed twice, and counted once: {count}."
+APART = "Pairs left out since they neither touch nor carry force: {count}."
 
 
-def tidy(contacts: ContactList, particles: ParticleRows | None, log: Log) -> ContactList:
-    for find, note in (
-        (_incomplete, "Rows left out since a value is missing, or a particle is not in the particle file: {count}."),
-        (_repeated, "Contacts listed twice, and counted once: {count}."),
-        (_apart, "Pairs left out since they neither touch nor carry force: {count}."),
-    ):
-        if len(contacts) and (unwanted := find(contacts, particles)) is not None and unwanted.any():
+def tidy(contacts: ContactList, is_apart: Bools | None, log: Log) -> ContactList:
+    rows = np.arange(len(contacts))
+    for find, note in ((_incomplete, INCOMPLETE), (_repeated, REPEATED)):
+        if len(contacts) and (unwanted := find(contacts)) is not None and unwanted.any():
             log.note(note, int(unwanted.sum()))
-            contacts = contacts.select(~unwanted)
+            contacts, rows = contacts.select(~unwanted), rows[~unwanted]
+    if is_apart is not None:
+        log.note(APART, int(is_apart[rows].sum()))
+        contacts = contacts.select(~is_apart[rows])
+    log.note(AT_WALLS, int(contacts.at_wall.sum()))
     return contacts
 
 
-def _incomplete(contacts: ContactList, _: ParticleRows | None) -> Bools:
+def _incomplete(contacts: ContactList) -> Bools:
     sound = np.ones(len(contacts), bool) if contacts.first is None else contacts.first != WALL
     for column in vars(contacts).values():
         if column is not None and column.dtype.kind == "f" and not math.isfinite(column.sum()):
@@ -33,7 +40,7 @@ def _incomplete(contacts: ContactList, _: ParticleRows | None) -> Bools:
     return ~sound
 
 
-def _repeated(contacts: ContactList, _: ParticleRows | None) -> Bools | None:
+def _repeated(contacts: ContactList) -> Bools | None:
     first, second = contacts.first, contacts.second
     if first is not None and second is not None:
         low, high = np.minimum(first, second), np.maximum(first, second)
@@ -55,17 +62,19 @@ def _repeated(contacts: ContactList, _: ParticleRows | None) -> Bools | None:
     return repeated
 
 
-def _apart(contacts: ContactList, particles: ParticleRows | None) -> Bools | None:
-    """Without `cutoff radius`, LAMMPS lists neighbours too."""
-    forces, lengths, radii = contacts.normal_forces, contacts.lengths, particles.radii if particles else None
-    if forces is None or radii is None or lengths is None or contacts.first is None or contacts.second is None:
+def apart(
+    contacts: ContactList, reaches: Callable[[], Floats | None], particles: ParticleRows | None, is_exact: bool
+) -> Bools | None:
+    """Without `cutoff radius`, LAMMPS lists neighbours too. Measured positions cannot overrule a list of contacts.
+
+    `reaches` gives each row's distance at touching, where radii are known.
+    """
+    forces = contacts.normal_forces if contacts.xy_forces is None else contacts.xy_forces.any(axis=1)
+    if forces.all() if forces is not None else not is_exact:
         return None
-    if forces.all():
-        return None
-    idle = np.flatnonzero((forces == 0) & ~contacts.at_wall)
-    gaps = lengths[idle] / (radii[contacts.first[idle]] + radii[contacts.second[idle]]) - 1
-    if not np.any(gaps > CLEAR_GAP):
-        return None
-    apart = np.zeros(len(contacts), bool)
-    apart[idle[gaps > 0]] = True
-    return apart
+    idle = ~contacts.at_wall if forces is None else (forces == 0) & ~contacts.at_wall
+    if contacts.lengths is None or (touching := reaches()) is None:
+        return None if forces is None else idle
+    gaps = contacts.lengths - touching
+    rounding = ROUNDING * np.abs(particles.centres).max(initial=0) if particles else 0.0
+    return idle & (gaps > 0) if np.any(idle & (gaps > CLEAR_GAP * touching + rounding)) else None

@@ -12,7 +12,8 @@ from core.contacts.reading.files.pairing import paired
 from core.contacts.reading.files.series import Series, files_in, find_series, with_other_pieces
 from core.contacts.reading.files.strains import strain_column
 from core.contacts.reading.formats.blocks import Log
-from core.contacts.reading.formats.detection import FSTAT, LAMMPS, TABLE, refusal, solver_formats
+from core.contacts.reading.formats.detection import FSTAT, LAMMPS, TABLE, VTK, XML_VTK, refusal, solver_formats
+from core.contacts.reading.spellings import meanings_by_name
 from core.errors import InputError
 
 DEEPEST = 2
@@ -60,7 +61,7 @@ def _in_folder(folder: Path) -> list[RunFiles]:
     series = [one for one in find_series(files, strict=False) if not _is_own_output(one)]
     unnamed = [one for one in series if one.kind is None and not _is_history(one)]
     if not any(one.kind for one in series):
-        if (reason := _first_refusal(files)) or not 0 < len(unnamed) <= 2:
+        if (reason := _first_refusal(files) or _unread_vtk(files)) or not 0 < len(unnamed) <= 2:
             raise InputError(reason or f"{folder.name} holds no dump that Grainfit can read. {WANTED}")
         series = _with_kinds(series)
     return [_explained(run, files) for run in _runs(series)]
@@ -70,12 +71,21 @@ def _first_refusal(files: Iterable[Path]) -> str:
     return next(filter(None, map(refusal, files)), "")
 
 
+def _unread_vtk(files: Iterable[Path]) -> str:
+    try:
+        find_series([path for path in files if solver_formats(path) in ([VTK], [XML_VTK])], strict=True)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
 def _explained(run: RunFiles, files: list[Path]) -> RunFiles:
     """The file that a run lacks may be there, in a form that is not read."""
     if run.contacts and run.particles:
         return run
     own = set(run.main.paths)
-    reason = _first_refusal(path for path in files if path.parent == run.main.folder and path not in own)
+    others = [path for path in files if path.parent == run.main.folder and path not in own]
+    reason = _first_refusal(others) or _unread_vtk(others)
     return replace(run, notes=(*run.notes, reason)) if reason else run
 
 
@@ -172,10 +182,12 @@ def _home(series: Series) -> Path:
 
 
 def _partner(contacts: Series, candidates: list[Series]) -> Series | None:
-    def merit(other: Series) -> tuple[bool, bool, float]:
+    def merit(other: Series) -> tuple[bool, bool, bool, float]:
         return (
             other.format.solver == contacts.format.solver,
             other.folder == contacts.folder,
+            other.format.states_steps
+            or not {"radius", "diameter"}.isdisjoint(meanings_by_name("particles", other.names)),
             _likeness(other.paths[0], contacts.paths[0]),
         )
 

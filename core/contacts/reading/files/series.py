@@ -5,14 +5,17 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from core.contacts.reading.files.headless import all_pieces, first_piece, stitched
 from core.contacts.reading.files.numbering import NUMBER, name_with, natural_order, numbers_in, step_place
 from core.contacts.reading.files.processors import are_pieces, joined, missing_piece
 from core.contacts.reading.formats import table
 from core.contacts.reading.formats.blocks import Block, Log, number_in_name
-from core.contacts.reading.formats.detection import LAMMPS, TABLE, Format, is_dump, solver_formats
+from core.contacts.reading.formats.detection import LAMMPS, TABLE, XML_VTK, Format, is_dump, solver_formats
 from core.contacts.reading.meanings import Kind, Reading
 from core.contacts.reading.spellings import kind_by_name, meanings_by_name
 from core.errors import InputError
@@ -56,7 +59,8 @@ class Series:
                 raise InputError(
                     f"The columns change at step {block.step:.10g} of {self.label}. Split the files there."
                 )
-            block.names = self.names
+            if block.names != self.names:
+                block = replace(block, names=self.names, parse=partial(np.empty, (len(self.names), 0)))
             if self.format is TABLE and reading.has("frame"):
                 yield from table.split(block, reading.meanings.index("frame"))
             else:
@@ -68,7 +72,11 @@ def find_series(paths: Sequence[Path], strict: bool) -> list[Series]:
     formats = {path: solver_formats(path) for path in sorted(set(map(first_piece, paths)), key=natural_order)}
     # Exports to VTK and tables are opened only for the first of their kind, as that means reading all of one.
     alike: dict[tuple[Format, Path, str], list[Path]] = defaultdict(list)
+    # The pieces of a parallel VTK file would pass for frames.
+    indexed = {path.parent for path in paths if path.suffix.lower() in (".pvtp", ".pvtu")}
     for path, found in formats.items():
+        if found == [XML_VTK] and indexed.intersection(path.parents[:2]):
+            continue
         for format_ in found or ([TABLE] if strict or _may_be_table(path) else []):
             alike[format_, path.parent, NUMBER.sub("#", path.name)].append(path)
     series: list[Series] = []
@@ -191,7 +199,11 @@ def _numbered(format_: Format, paths: list[Path]) -> Iterable[Series]:
     """The last number in a name counts the frames, unless the table has its own column for that."""
     for _, group in itertools.groupby(paths, lambda path: name_with(path, -1, "#")):
         files = tuple(group)
-        block = _first_block(format_, files[-1])
+        try:
+            block = _first_block(format_, files[-1])
+        except InputError:
+            # A last file that a crash cut off must not hide the series. It is named when it is read.
+            block = _first_block(format_, files[max(len(files) - 2, 0)])
         assert block is not None
         series = Series(format_, files, block.names, format_.kind or kind_by_name(block.names))
         meanings = meanings_by_name("contacts", block.names)

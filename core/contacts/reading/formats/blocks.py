@@ -23,6 +23,8 @@ class Block:
     cell: Cell | None = None
     """Always with three axes."""
     in_si_units: bool = False
+    states_periodic: bool = False
+    """The file says which of the cell's axes are periodic."""
 
     @cached_property
     def columns(self) -> Floats:

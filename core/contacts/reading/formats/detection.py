@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from core.contacts.reading.formats import edem, lammps, mercury, table, vtk, yade
+from core.contacts.reading.formats import edem, lammps, mercury, table, vtk, vtk_xml, yade
 from core.contacts.reading.formats.blocks import Block, Log
 from core.contacts.reading.formats.text import head
 from core.contacts.reading.meanings import Kind
@@ -15,7 +15,6 @@ from core.errors import InputError
 
 SIGNS_OF_CONTACTS = ({"id1", "id2"}, {"nx", "ny"}, {"fn", "px", "py"})
 BINARY_DUMP = re.compile(rb".\xff{7}DUMP(ATOM|CUSTOM)", re.DOTALL)
-XML_VTK = re.compile(rb"\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*<VTKFile", re.DOTALL)
 BINARY_VTK = re.compile(rb"# vtk DataFile.*\n.*\n\s*BINARY", re.IGNORECASE)
 ZSTANDARD = b"\x28\xb5\x2f\xfd"
 
@@ -28,12 +27,18 @@ class Format:
     """None where only the columns can tell."""
     states_steps: bool = True
 
+    @property
+    def is_simulated(self) -> bool:
+        """Tables and VTK files may hold measurements."""
+        return self.kind is not None
+
 
 LAMMPS = {kind: Format("LAMMPS or LIGGGHTS", lammps.blocks, kind) for kind in ("contacts", "particles")}
 FSTAT = Format("MercuryDPM", mercury.fstat_blocks, "contacts")
 MERCURY_DATA = Format("MercuryDPM", mercury.data_blocks, "particles")
 EDEM = [Format("EDEM", partial(edem.blocks, kind), kind) for kind in ("contacts", "particles")]
 VTK = Format("VTK", vtk.blocks, states_steps=False)
+XML_VTK = Format("VTK", vtk_xml.blocks, states_steps=False)
 YADE = Format("YADE", yade.blocks, "particles", states_steps=False)
 TABLE = Format("Table", table.blocks, states_steps=False)
 
@@ -47,8 +52,10 @@ def solver_formats(path: Path) -> list[Format]:
         return [FSTAT]
     if mercury.is_data(path, start):
         return [MERCURY_DATA]
-    if BINARY_VTK.match(start):
+    if BINARY_VTK.match(start) or vtk_xml.INDEX_OF_PIECES.search(start):
         return []
+    if vtk_xml.START.match(start):
+        return [XML_VTK]
     marks = {edem.FIRST_LINE: EDEM, vtk.FIRST_LINE: [VTK], yade.FIRST_LINE: [YADE]}
     return next((formats for mark, formats in marks.items() if start.startswith(mark)), [])
 
@@ -62,10 +69,11 @@ def refusal(path: Path) -> str:
             f"{path.name} is a binary dump, and Grainfit reads text dumps. Convert it with binary2txt from the tools "
             "of LAMMPS, or write the dump again under a name that does not end in .bin."
         )
-    if XML_VTK.match(start) or BINARY_VTK.match(start):
+    if BINARY_VTK.match(start) or vtk_xml.INDEX_OF_PIECES.search(start):
+        form = "a binary VTK file of the legacy kind" if BINARY_VTK.match(start) else "a VTK file in several pieces"
         return (
-            f"{path.name} is {'a binary' if BINARY_VTK.match(start) else 'an XML'} VTK file, which Grainfit does not "
-            "read. Open it in ParaView and save its data as CSV, or have the solver write a text dump."
+            f"{path.name} is {form}, which Grainfit does not read. Open it in ParaView and save its data as one "
+            ".vtp or .vtu file, or have the solver write a text dump."
         )
     if start.startswith(ZSTANDARD):
         return f"{path.name} is packed with Zstandard. Unpack it, or write the dump as plain text or gzip."

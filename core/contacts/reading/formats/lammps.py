@@ -14,22 +14,25 @@ from core.contacts.reading.meanings import Kind
 from core.errors import InputError
 
 FIRST_LINE = re.compile(rb"\s*ITEM: (TIMESTEP|UNITS|TIME)\b")
-ITEMS = ("TIMESTEP", "UNITS", "NUMBER OF", "BOX BOUNDS", "ATOMS", "ENTRIES")
+ITEMS = ("TIMESTEP", "UNITS", "NUMBER OF", "BOX BOUNDS")
+ROWS = "rows"
+# `dump_modify label` can call a local dump's rows anything, even ATOMS. Its columns all come from computes or fixes.
+ATOM_COLUMNS = re.compile(rb"ITEM: ATOMS(?!\S)(?!( +(index|[cf]_\S+))+[ \r]*\n)")
 
 
 def kind_of(head: bytes) -> Kind | None:
     if not FIRST_LINE.match(head):
         return None
     # Old versions call the count of a local dump "NUMBER OF ATOMS" too, so it is the rows' heading that tells.
-    return "particles" if b"ITEM: ATOMS" in head else "contacts"
+    return "particles" if ATOM_COLUMNS.search(head) else "contacts"
 
 
 def blocks(path: Path, log: Log) -> Iterator[Block]:
     header: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
     in_si_units = False
     for heading, body in _sections(Scanner(path, log)):
-        item, words = _title(heading)
-        if item not in ("ATOMS", "ENTRIES") or not heading.endswith(b"\n"):
+        item, words = _title(heading, header["NUMBER OF"][0] if "NUMBER OF" in header else ())
+        if item != ROWS or not heading.endswith(b"\n"):
             header[item] = words, tuple(body.decode(errors="replace").split())
             in_si_units |= item == "UNITS" and header[item][1] == ("si",)
             continue
@@ -37,10 +40,11 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
             step, rows = float(header["TIMESTEP"][1][0]), int(header["NUMBER OF"][1][0])
             cell = _cell(*header["BOX BOUNDS"]) if "BOX BOUNDS" in header else None
         except (KeyError, IndexError, ValueError):
-            title = " ".join((item, *words))
+            title = heading.decode(errors="replace").removeprefix("ITEM:").strip()
             raise InputError(
                 f"{path.name} has a damaged frame header before '{title[:40]}'. Mend or remove that frame."
             ) from None
+        states_periodic = cell is not None and bool(header["BOX BOUNDS"][0])
         header = {}
         check_size(path, rows)
         names = words or _numbered(body)
@@ -49,7 +53,7 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
             log.cut_off(path)
             continue
         parse = partial(parse_rows, body, rows, len(names), f"Step {step:.0f} of {path.name}")
-        yield Block(step, names, rows, parse, cell, in_si_units)
+        yield Block(step, names, rows, parse, cell, in_si_units, states_periodic)
     if header:
         log.cut_off(path)
 
@@ -67,9 +71,13 @@ def _sections(scanner: Scanner) -> Iterator[tuple[bytes, bytes]]:
 
 
 @lru_cache(maxsize=32)
-def _title(heading: bytes) -> tuple[str, tuple[str, ...]]:
+def _title(heading: bytes, label: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
     """The item that a heading names, if it is a known one, and the words after it. Every frame has the same few."""
     title = " ".join(heading.decode(errors="replace").removeprefix("ITEM:").split())
+    words = tuple(title.split())
+    for name in filter(None, (label, ("ATOMS",), ("ENTRIES",))):
+        if words[: len(name)] == name and not title.startswith("BOX BOUNDS"):
+            return ROWS, words[len(name) :]
     item = next((item for item in ITEMS if title.startswith(item)), "")
     return item, tuple(title.removeprefix(item).split())
 

@@ -81,7 +81,7 @@ def _header(path: Path, line: bytes, least: int) -> list[float]:
 
 
 def _cell(low: list[float], high: list[float]) -> Cell:
-    """The files do not say which axes are periodic. That does no harm, as each contact comes with its normal."""
+    """The files do not say which axes are periodic."""
     low, high = [*low, 0.0][:3], [*high, 1.0][:3]
     return Cell(np.array(low), np.diag(np.subtract(high, low)), np.zeros(3, bool))
 

@@ -13,7 +13,7 @@ MOST_DECKS = 20
 COLUMN = re.compile(r"c_(\w+)(?:\[(\d+)\])?")
 LOCAL_VALUES = {"patom1": "id1", "patom2": "id2", "natom1": "id1", "natom2": "id2", "dist": "distance", "force": "fn"}
 LOCAL_VALUES |= {f"f{axis}": f"fn{axis}" for axis in "xyz"} | {f"d{axis}": f"d{axis}" for axis in "xyz"}
-GRANULAR_VALUES = dict(zip(("p1", "p2", "p3"), components("ft{}"), strict=True))
+GRANULAR_VALUES = dict(zip(("p1", "p2", "p3", "p4"), [*components("ft{}"), "ft"], strict=True))
 EXTRA_VALUES = {
     "granular": dict(zip(("p10", "p11", "p12"), components("d{}"), strict=True)),
     "gran/shm/history": {
@@ -42,6 +42,11 @@ class Deck:
     in_si_units: bool
     computes: dict[str, list[str]]
     """The meaning of each column of each local compute."""
+    with_neighbours: frozenset[str] = frozenset()
+    """The computes that may list pairs that do not touch."""
+
+    def lists_neighbours(self, names: Sequence[str]) -> bool:
+        return any(match and match[1] in self.with_neighbours for match in map(COLUMN.fullmatch, names))
 
     def meanings(self, names: Sequence[str]) -> tuple[str, ...] | None:
         """None unless the deck defines every compute that the columns name."""
@@ -73,12 +78,14 @@ def read_deck(path: Path) -> Deck | None:
     for style in pair_styles:
         if style.startswith("gran"):
             values |= GRANULAR_VALUES | EXTRA_VALUES.get(style, {})
-    computes = {}
+    computes, with_neighbours = {}, set()
     for _, name, _, style, *words in (words for words in commands if len(words) > 3 and words[0] == "compute"):
         if style in ("property/local", "pair/local"):
             computes[name] = [values.get(word, IGNORED) for word in words]
+            if "radius" not in words or "natom1" in words:
+                with_neighbours.add(name)
         elif groups := {"pair/gran/local": PAIR_GROUPS, "wall/gran/local": WALL_GROUPS}.get(style):
             wanted = words or DEFAULT_GROUPS
             computes[name] = [meaning for group in groups if group in wanted for meaning in groups[group]]
     in_si_units = ["units", "si"] in commands
-    return Deck(path.name, in_si_units, computes) if computes or in_si_units else None
+    return Deck(path.name, in_si_units, computes, frozenset(with_neighbours)) if computes or in_si_units else None

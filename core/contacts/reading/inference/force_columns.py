@@ -17,8 +17,10 @@ from core.contacts.reading.meanings import AXES, IGNORED, Reading, components
 SKEW = 0.02
 BALANCED = 0.1
 CLEAR_GAIN = 0.8
+# Friction that turns no particle adds up to a little more than vectors at random would.
+AMPLE = 1.4
 MOSTLY = 0.9
-MOST_FRICTION = 2.0
+LEAST_FRICTION, MOST_FRICTION = 0.01, 2.0
 
 
 @dataclass
@@ -108,7 +110,7 @@ class Judge:
         doubts = self._add_tangential(best.vectors, names)
         score = self._best_imbalance(best)
         tied = [one for one in rivals if self._best_imbalance(one) < 1.5 * score and not _alike(one, best)]
-        confirmed = self._sheet.has("ftx") and not doubts
+        confirmed = (self._sheet.has("ftx") or self._sheet.has("ft")) and not doubts
         # Nothing but a force points along the line of centres, and outwards, at nearly every contact.
         if confirmed or (not tied and (pushes or score < BALANCED)):
             return doubts
@@ -179,7 +181,7 @@ class Judge:
         }
         possible = sorted((one for one in gains if gains[one] < 1 / CLEAR_GAIN), key=gains.__getitem__)
         if not possible:
-            return ()
+            return self._add_tangential_size(normal, candidates, names)
         if gains[possible[0]] < CLEAR_GAIN:
             self._take(possible[0])
             return ()
@@ -190,6 +192,30 @@ class Judge:
         return (
             f"{_span(names, (sliding or possible)[0])} may be the tangential force, but the numbers do not prove it.",
         )
+
+    def _add_tangential_size(self, normal: Floats, vectors: list[Candidate], names: tuple[str, ...]) -> tuple[str, ...]:
+        """It obeys Coulomb's limit, or is as large as what the normal forces leave unbalanced."""
+        loads = norm(normal)
+        taken, possible = {column for vector in vectors for column in vector.columns}, []
+        for one in self._scalars():
+            sizes = self._values[one.start]
+            if one.start not in taken and sizes.min() >= 0 and loads.any():
+                ratios = sizes[loads > 0] / loads[loads > 0]
+                varies = np.ptp(np.quantile(ratios, [0.02, 0.98])) > SKEW * np.median(ratios)
+                if varies and LEAST_FRICTION < np.quantile(ratios, MOSTLY) < MOST_FRICTION:
+                    possible.append(one.start)
+        fitting = [
+            column
+            for column in possible
+            if self._balance and CLEAR_GAIN < self._balance.over_sizes(normal, self._values[column]) < AMPLE
+        ]
+        likely = fitting or [column for column in possible if _slides(self._values[column], loads)]
+        if likely:
+            self._sheet.assign(likely[0], ["ft"])
+        if len(likely) == 1 or not possible:
+            return ()
+        name = names[(likely or possible)[0]]
+        return (f"{name} may be the size of the tangential force, but the numbers do not prove it.",)
 
     def _partial_force(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """A dump command that lists too few columns cuts the force short."""
@@ -214,7 +240,7 @@ def _slides(tangential: Floats, normal: Floats) -> bool:
     """Coulomb's law: every sliding contact has the same ratio of the two forces, and no contact a larger one."""
     ratios = tangential[normal > 0] / normal[normal > 0]
     largest = np.quantile(ratios, 0.995)
-    return bool(largest > 0.01 and np.sum(np.abs(ratios / largest - 1) < 1e-3) >= max(5, 0.015 * len(ratios)))
+    return bool(largest > LEAST_FRICTION and np.sum(np.abs(ratios / largest - 1) < 1e-3) >= max(5, 0.015 * len(ratios)))
 
 
 def _alike(one: Candidate, other: Candidate) -> bool:

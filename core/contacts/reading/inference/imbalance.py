@@ -30,6 +30,14 @@ class Imbalance:
         net = np.column_stack([self._add(part, sign=-1) for part in forces.T])[self._held]
         return float(np.median(norm(net)[loads > 0] / loads[loads > 0]))
 
+    def over_sizes(self, forces: Floats, sizes: Floats) -> float:
+        """The typical net force over what vectors of these sizes would add up to: about 1 if they are what it lacks."""
+        expected = np.sqrt(self._add(sizes**2, sign=1)[self._held])
+        if not self.is_telling or not expected.any():
+            return np.inf
+        net = np.column_stack([self._add(part, sign=-1) for part in forces.T])[self._held]
+        return float(np.median(norm(net)[expected > 0] / expected[expected > 0]))
+
     def _add(self, values: Floats, sign: int) -> Floats:
         first, second = (np.bincount(rows, values, self._size).astype(float) for rows in (self._first, self._second))
         return first + sign * second

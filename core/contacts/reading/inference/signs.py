@@ -16,6 +16,8 @@ from core.contacts.reading.meanings import FORCE_VECTORS, YOUR_CHOICE, Kind, Rea
 from core.errors import InputError
 
 CLEAR_MAJORITY = 0.8
+# So many of the last particles may touch nothing, and be missing from the contacts.
+LAST_RATTLERS = 8
 ASK_SIDE = "Say whether the forces act on particle 1 or on particle 2 (--force-on)."
 
 
@@ -51,14 +53,16 @@ def with_signs_settled(
 
 
 def _numbered_from(contacts: Columns, particles: Columns) -> Reading:
-    """Rows count from 0 or from 1, whichever puts the listed pairs closer."""
-    spans = []
-    for first_id in (0, 1):
+    """Rows count from 0 or from 1, or follow the walls' ids as in YADE: whichever puts the listed pairs closer."""
+    highest = np.nanmax([contacts.scalar("id1"), contacts.scalar("id2")], initial=0)
+    after_walls = int(highest) + 1 - particles.block.rows
+    spans, starts = [], sorted({0, 1, *range(max(after_walls, 0), after_walls + LAST_RATTLERS)})
+    for first_id in starts:
         rows = ParticleRows(replace(particles, reading=replace(particles.reading, first_id=first_id)), None)
         first, second = (rows.find(contacts.scalar(one)) for one in ("id1", "id2"))  # type: ignore[arg-type]
         known = (first != WALL) & (second != WALL)
         spans.append(np.median(norm(rows.branches(first[known], second[known], None))) if known.any() else np.inf)
-    return replace(particles.reading, first_id=int(spans[1] < spans[0]))
+    return replace(particles.reading, first_id=starts[spans.index(min(spans))])
 
 
 def _pushing(contacts: ContactList) -> float:

@@ -11,6 +11,11 @@ from core.contacts.reading.meanings import IGNORED, MEANINGS, Reading
 from core.contacts.reading.spellings import plain
 from core.errors import InputError
 
+MAY_NOT_TOUCH = (
+    "It may list neighbours that do not touch, and neither radii nor forces are there to show which. Dump the radii "
+    "too, or confirm that every listed pair touches."
+)
+
 
 def interpret(
     named: Reading, sample: Block, format_: Format, particles: Columns | None, decks: list[list[Deck]]
@@ -19,6 +24,18 @@ def interpret(
         return replace(named, basis="MercuryDPM's fixed layout")
     if format_ is not LAMMPS["contacts"]:
         return _table_reading(named, sample, particles)
+    reading = _dump_reading(named, sample, particles, decks)
+    sized = reading.has("r1") or (particles and (particles.reading.has("radius") or particles.reading.has("diameter")))
+    # LIGGGHTS, which writes the centres, lists only contacts.
+    if sized or reading.has_forces("xy") or reading.has("x1") or not (particles or reading.has("dx")):
+        return reading
+    deck = next((deck for nearby in decks for deck in nearby if deck.name == reading.basis), None)
+    if deck and not deck.lists_neighbours(named.names):
+        return reading
+    return replace(reading, doubts=(*reading.doubts, MAY_NOT_TOUCH))
+
+
+def _dump_reading(named: Reading, sample: Block, particles: Columns | None, decks: list[list[Deck]]) -> Reading:
     if named.has_forces("xy") and (named.has("id1", "id2") or named.has("x1", "x2")):
         return named
     inferred = _inferred(named, sample, particles)
@@ -68,6 +85,6 @@ def _conflicts(stated: tuple[str, ...], inferred: Reading) -> list[int]:
     return [
         column
         for column, found in enumerate(inferred.meanings)
-        if found.startswith(firm) and family(found) != family(stated[column])
+        if found.startswith(firm) and found != "ft" and family(found) != family(stated[column])
         if not (stated[column] == IGNORED and found in stated)
     ]

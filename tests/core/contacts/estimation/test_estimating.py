@@ -119,7 +119,7 @@ def test_listed_walls_and_empty_frames_change_nothing_else(short):
 
 def test_a_blurred_scan_needs_a_contact_gap(short):
     with pytest.raises(InputError, match="contact gap"):
-        estimated(variants.without_forces(variants.blurred(short, 0.01, gap=0)))
+        estimated(replace(variants.without_forces(variants.blurred(short, 0.01, gap=0)), origins=()))
     assert estimated(variants.blurred(short, 0.01, gap=0.03)).check.contact_r > 0.65
 
 
@@ -196,3 +196,23 @@ def test_a_bed_with_a_free_surface_is_refused():
     assert not has_free_surface(lattice.centres, lattice.radii, None)
     sheared = example("run3").frames[-1].particles
     assert not has_free_surface(sheared.centres, sheared.radii, None)
+
+
+def thinly_listed(run, share):
+    def thin(frame):
+        return replace(
+            frame, contacts=frame.contacts.select(np.random.default_rng(0).random(len(frame.contacts)) < share)
+        )
+
+    return variants.without_forces(variants.changed(run, "thin", thin))
+
+
+def test_no_accuracy_is_quoted_for_a_sparse_list(short):
+    estimate = estimated(thinly_listed(short, 0.65))
+    assert estimate.forces.relative.any() and estimate.rehearsal is None
+    assert "may lack the weak contacts" in estimate.notes[0] and "gap" not in estimate.notes[0]
+
+
+def test_a_scan_that_bears_nothing_is_refused(short):
+    with pytest.raises(InputError, match="nothing to estimate"):
+        estimated(thinly_listed(replace(short, frames=short.frames[:1]), 0.003))

@@ -111,7 +111,8 @@ def test_files_without_ids_are_not_guessed_at(tmp_path):
     [
         ("a.dat", (-10).to_bytes(8, "little", signed=True) + b"DUMPCUSTOM\1\0\0\0", "binary dump.*binary2txt"),
         ("a.bin", bytes(8) + (1900).to_bytes(8, "little"), "binary dump.*binary2txt"),
-        ("a.vtp", b'<?xml version="1.0"?>\n<VTKFile type="PolyData">', "XML VTK file.*ParaView"),
+        ("a.vtp", b'<?xml version="1.0"?>\n<VTKFile type="PolyData">', "cut off"),
+        ("a.pvtu", b'<VTKFile type="PUnstructuredGrid">', "several pieces.*ParaView"),
         ("a.vtk", b"# vtk DataFile Version 4.2\nvtk output\nBINARY\n", "binary VTK file.*ParaView"),
         ("a.zst", b"\x28\xb5\x2f\xfd\0", "Zstandard. Unpack it"),
     ],
