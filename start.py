@@ -27,8 +27,8 @@ def set_up(extra: str) -> None:
 
 
 def main(words: list) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Grainfit needs Python 3.11 or later.")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit("Grainfit needs Python 3.11 to 3.14.")
     if words[:1] in (["test"], ["set-up"]):
         set_up("[dev]")
         return subprocess.call([PYTHON, "-m", "pytest", *words[1:]], cwd=ROOT) if words[0] == "test" else 0

@@ -7,7 +7,7 @@ from pathlib import Path
 from app.cli.console import Output
 from app.cli.destinations import check_destinations, writing
 from core.errors import InputError
-from core.experiments.design.factor_list import read_factors
+from core.experiments.design.factor_list import read_factor_list
 from core.experiments.design.factors import parse_factors
 from core.experiments.design.run_sheet import KINDS, find_kind, make_run_sheet, write_run_sheet
 from core.experiments.design.templates import VIBRATING_SCREEN
@@ -35,9 +35,9 @@ def run(arguments: argparse.Namespace) -> Output:
     if named_runs is not None and arguments.runs not in (None, named_runs):
         raise InputError(f"{arguments.kind} has {named_runs} runs, not {arguments.runs}. Leave out --runs.")
     path = Path(arguments.factors)
-    start, note = VIBRATING_SCREEN, ""
+    start, note, notation = VIBRATING_SCREEN, "", None
     if arguments.factors != TEMPLATE:
-        factors, note = read_factors(path)
+        factors, note, notation = read_factor_list(path)
         start = DesignSettings(factors)
     settings = replace(
         start,
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> Output:
     check_destinations((), [path], tables=[arguments.out], makings=makings)
     sheet = make_run_sheet(settings)
     with writing(arguments.out, makings):
-        write_run_sheet(sheet, arguments.out)
+        write_run_sheet(sheet, arguments.out, notation)
     notes = [*sheet.notes, *filter(None, [note])]
     data = {
         "kind": kind,

@@ -16,6 +16,7 @@ from core.optimisation.results import Optimum
 from core.optimisation.tabulation import contests_table, results_table, settings_table
 from core.optimisation.wording import contest_finding, detail, headline
 from core.study.file import save_study
+from core.tables.reading.files import hidden_row_notes
 from core.wording import quoted
 from core.workers.tasks import Runner
 
@@ -44,7 +45,8 @@ def run(arguments: argparse.Namespace) -> Output:
     screening = optimising.keeping("optimum", optimum, optimising.screening)
     rows = write_proposals(arguments.out, optimising, optimum.proposals)
     tables = [settings_table(optimum, 0), results_table(optimum, 0)]
-    warnings = [*optimum.warnings(0), *optimising.doubts]
+    modelling = optimising.modelling
+    warnings = [*optimum.warnings(0), *optimising.doubts, *hidden_row_notes(modelling.table, modelling.choices)]
     text: list[str | TextTable] = [headline(optimum), detail(optimum), *warnings]
     if arguments.compare:
         screening = optimising.keeping("contests", optimising.work_out("contests", Runner()), screening)

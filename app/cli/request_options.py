@@ -16,6 +16,7 @@ from core.study.file import open_study
 from core.study.optimising import Optimising
 from core.study.study import WorkspaceName
 from core.tables.dataset import Variable
+from core.tables.notation import notation_of
 from core.tables.table import find_column
 from core.tables.writing import write_table
 from core.wording import quoted
@@ -73,7 +74,7 @@ def write_proposals(path: Path, optimising: Optimising, proposals: Proposals) ->
     columns = optimising.with_predictions(proposals)
     rows = list(zip(*columns.values(), strict=True))
     with writing(path, Makings(surrogates=optimising.surrogates)):
-        write_table(path, list(columns), rows)
+        write_table(path, list(columns), rows, notation_of(optimising.modelling.table))
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 

@@ -11,6 +11,7 @@ from core.optimisation.optimum import kept_to
 from core.optimisation.tabulation import next_runs_table
 from core.study.file import save_study
 from core.study.optimising import Optimising
+from core.tables.reading.files import hidden_row_notes
 from core.workers.tasks import Runner
 
 MOST_PRINTED_COLUMNS = 16
@@ -36,4 +37,5 @@ def run(arguments: argparse.Namespace) -> Output:
     done = f"Wrote {counted(len(rows), 'run')} to {arguments.out}, chosen to improve the {optimising.purpose}."
     shown = [TextTable(table.headers, table.texts)] if len(table.headers) <= MOST_PRINTED_COLUMNS else []
     warnings = [*kept_to(optimising.surrogates), *optimising.modelling.typos]
+    warnings += hidden_row_notes(optimising.modelling.table, optimising.modelling.choices)
     return Output({"improves": optimising.purpose, "runs": rows, "warnings": warnings}, [*shown, *warnings, done])

@@ -13,6 +13,7 @@ from app.widgets.page import Page
 from app.wizard.results.fitter import Fitter
 from app.wizard.slot import Slot
 from core.study.optimising import Optimising, ResultName
+from core.tables.notation import notation_of
 from core.tables.writing import write_table
 
 WORKING: dict[ResultName, str] = {
@@ -78,7 +79,8 @@ class ModelledPage(Page):
     def save_table(self, title: str, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
         if path := ask_save(self, title, name, TABLES_TO_SAVE):
             rows = zip(*columns.values(), strict=True)
-            self.run_saving("screening.save", path, lambda _: write_table(path, list(columns), rows))
+            notation = notation_of(self.slot.modelling.table)
+            self.run_saving("screening.save", path, lambda _: write_table(path, list(columns), rows, notation))
 
     def _keep(self, optimising: Optimising, name: ResultName, result: Any) -> None:
         # The page may be out of view, and so may not have noticed that the request has moved on.

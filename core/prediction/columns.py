@@ -16,6 +16,7 @@ from core.prediction.failing import where_runs_fail
 from core.tables.cleaning.ledger import row_list
 from core.tables.dataset import Variable
 from core.tables.matching import input_matrix
+from core.tables.notation import notation_of
 from core.tables.table import Table
 from core.tables.writing import write_table
 
@@ -98,7 +99,7 @@ class PredictedTable:
         return list(zip(*own, *(values.tolist() for values in self.columns.values()), strict=True))
 
     def write(self, path: Path) -> None:
-        write_table(path, self.headers, self.rows())
+        write_table(path, self.headers, self.rows(), notation_of(self.table))
 
     def remarks(self) -> list[str]:
         """What the user should know before trusting the rows."""

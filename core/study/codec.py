@@ -78,7 +78,7 @@ def _remembered_digest(value: Any) -> str:
     key = id(value)
     if key not in _digests:
         if not isinstance(value, np.ndarray):
-            aside = {f.name for f in dataclasses.fields(value) if not f.compare}
+            aside = {f.name for f in dataclasses.fields(value) if not f.compare and not _counts_once_set(value, f)}
             digest = fingerprint({name: item for name, item in _fields(value).items() if name not in aside})
         elif value.dtype.hasobject:
             raise TypeError("An array of Python objects cannot be stored.")
@@ -87,6 +87,11 @@ def _remembered_digest(value: Any) -> str:
         weakref.finalize(value, _digests.pop, key, None).atexit = False
         _digests[key] = digest
     return _digests[key]
+
+
+def _counts_once_set(value: Any, field: dataclasses.Field[Any]) -> bool:
+    """For a field that changes results, but that older studies lack."""
+    return field.metadata.get("counts_once_set", False) and getattr(value, field.name) != field.default
 
 
 def _digest(*parts: bytes | memoryview) -> str:

@@ -24,7 +24,8 @@ from core.prediction.use import Use
 from core.tables.choices import Choices
 from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
 from core.tables.cleaning.ledger import describe_reading
-from core.tables.reading.files import file_sources, pasted_source
+from core.tables.cleaning.outliers import exclude
+from core.tables.reading.files import file_sources, hidden_row_notes, pasted_source
 from core.tables.roles.guessing import settle, with_only_target
 from core.tables.table import ReadOptions, Source, Table
 from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
@@ -136,7 +137,10 @@ class LoadPage(Page):
         self.set_headline(aim, f"{size} {describe_reading(table)}")
 
     def _show_messages(self, table: Table, choices: Choices) -> None:
-        self.messages.set("notes", " ".join(table.notes), "info", ("Reading options", self.options.show))
+        notes = [note for note in table.notes if note not in hidden_row_notes(table)]
+        self.messages.set("notes", " ".join(notes), "info", ("Reading options", self.options.show))
+        hidden = " ".join(hidden_row_notes(table, choices))
+        self.messages.set("hidden", hidden, "warning", ("Exclude them", partial(self._exclude_hidden, table)))
         rejected = _first_of(rejection_warnings(table, choices))
         self.messages.set("rejected", rejected, "warning", ("Show", partial(self.preview.setCurrentIndex, CELLS)))
         self.messages.set("leaks", _first_of(leak_warnings(table, choices)), "warning")
@@ -156,6 +160,10 @@ class LoadPage(Page):
         self.slot.edit(
             "Accept roles", choices=settle(choices, {header: choices.roles[header] for header in choices.doubts})
         )
+
+    def _exclude_hidden(self, table: Table) -> None:
+        choices = exclude(self.slot.modelling.choices, table.hidden_rows, "hidden in the workbook")
+        self.slot.edit("Exclude hidden rows", choices=choices)
 
     def _toggle_options(self) -> None:
         self.options.setVisible(not self.options.isVisible())

@@ -34,10 +34,6 @@ class FactorList(NamedTuple):
     """For the run sheet."""
 
 
-def read_factors(path: Path) -> tuple[tuple[FactorRow, ...], str]:
-    return read_factor_list(path)[:2]
-
-
 def read_factor_list(path: Path) -> FactorList:
     data = source_bytes(file_sources([path])[0])
     if len(data) > MOST_BYTES:
