@@ -22,6 +22,10 @@ ABBREVIATIONS = frozenset(["na", "n/a", "n.a.", "n.a", "nd", "n.d.", "n/d"])
 NO_NUMBER = frozenset(
     ["none", "nil", "failed", "fail", "error", "err", "crashed", "crash", "aborted", "timeout", "tbd", "pending", "x"]
 )
+FAILURE = re.compile(
+    r"(?i)\b(?<!no )(?<!not )(fail|jam|crash|diverg|abort|error|time[d -]*out|lost|blocked|clog|chok|stall|unstable"
+    r"|bl[eo]w|kill|invalid|(not|non|un|no)[ _-]?(converg|ok|success)|nok\b|fehl|abbruch|abgebrochen|échec)"
+)
 LARGEST = 1e100
 """Beyond this a number comes from a solver that blew up, and its square would overflow."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -115,6 +119,11 @@ def is_missing(text: str, among_words: bool = False) -> bool:
     if among_words:
         return folded in NO_VALUE and text.strip() not in ("Na", "Nd")  # sodium and neodymium
     return folded in NO_VALUE or folded in NO_NUMBER
+
+
+def explains_a_gap(text: str) -> bool:
+    """Among numbers: the cell is marked as missing, or says how its run failed."""
+    return is_missing(text) or (text.lstrip()[:1].isalpha() and bool(FAILURE.search(text)))
 
 
 def number_text(value: float) -> str:

@@ -6,14 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.tables.cells import NO_VALUE, fold
+from core.tables.cells import FAILURE, NO_VALUE, fold
 from core.tables.choices import Choices
 from core.tables.table import Column, Table
 
-FAILURE = re.compile(
-    r"(?i)\b(?<!no )(?<!not )(fail|jam|crash|diverg|abort|error|time[d -]*out|lost|blocked|clog|chok|stall|unstable"
-    r"|bl[eo]w|kill|invalid|(not|non|un|no)[ _-]?(converg|ok|success)|nok\b|fehl|abbruch|abgebrochen|échec)"
-)
 NOT_YET = re.compile(
     r"(?i)tb[adc]|to ?(do|be|run|come)|pend|plan|queue|wait|running|started|submitted|in progress|open|offen|later"
     r"|next|new|skip|cancel|schedul|none|x$|not (yet|run|done|start|test|measur|avail|record|determ)"

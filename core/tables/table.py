@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
-from core.tables.cells import CODE, category_key, fold, is_missing, number_text, tidy
+from core.tables.cells import CODE, category_key, explains_a_gap, fold, is_missing, number_text, tidy
 from core.wording import quoted
 
 Kind = Literal["number", "category", "text", "date"]
@@ -112,7 +112,7 @@ class Column:
     def marked_missing(self) -> Ints:
         """The rows that say that there is no number, such as 'failed'."""
         unread = self._unread
-        markers = [code for code in np.unique(self.codes[unread]).tolist() if is_missing(self.spellings[code])]
+        markers = [code for code in np.unique(self.codes[unread]).tolist() if explains_a_gap(self.spellings[code])]
         return unread[np.isin(self.codes[unread], markers)]
 
     @cached_property

@@ -10,7 +10,18 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
-from core.tables.cells import ABBREVIATIONS, CODE, DASHES, LARGEST, Reading, fold, is_missing, read_number, unguarded
+from core.tables.cells import (
+    ABBREVIATIONS,
+    CODE,
+    DASHES,
+    LARGEST,
+    Reading,
+    explains_a_gap,
+    fold,
+    is_missing,
+    read_number,
+    unguarded,
+)
 from core.tables.patterns import present
 from core.tables.reading.dates import is_date, read_dates
 from core.tables.reading.grid import Markers, is_filled
@@ -49,7 +60,7 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
         if not max(np.fmax.reduce(cells, initial=0), -np.fmin.reduce(cells, initial=0)) > LARGEST:
             return Column(header, name, unit, "number", cells)
         cells = cells.astype(object)
-    sample = [text for text in map(str, cells[:: max(1, len(cells) // SAMPLE)]) if not is_missing(text)]
+    sample = [text for text in map(str, cells[:: max(1, len(cells) // SAMPLE)]) if not explains_a_gap(text)]
     dated = 2 * sum(map(is_date, sample)) > len(sample)
     wordy = dated or (len(set(sample)) > SAMPLE // 2 and not any(map(read_number, sample)))
     if wordy:
@@ -115,7 +126,7 @@ def with_guessed_kind(column: Column) -> Column:
     if not numbers and len(used) > 4 * MAX_CATEGORIES and not _is_damaged(column.spellings[used[0]]):
         return replace(column, kind="text")
     words = sum(
-        unread[code] for code in used if not is_missing(text := column.spellings[code]) and not _is_damaged(text)
+        unread[code] for code in used if not explains_a_gap(text := column.spellings[code]) and not _is_damaged(text)
     )
     counts = {column.spellings[code]: int(unread[code]) for code in used}
     if words <= numbers and not _holds_signs(column, counts):

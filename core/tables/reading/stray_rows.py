@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.errors import InputError
-from core.tables.cells import fold, is_missing
+from core.tables.cells import explains_a_gap, fold, is_missing
 from core.tables.reading.layout import is_comment
 from core.tables.table import Column
 from core.tables.units import is_unit, unbracketed
@@ -80,7 +80,7 @@ def _reason(
     among_numbers = [
         cell for cell, column in zip(cells, columns, strict=True) if column.kind == "number" and column.filled
     ]
-    words = [cell for cell in among_numbers if not is_missing(cell)]
+    words = [cell for cell in among_numbers if not explains_a_gap(cell)]
     if len(words) > 1 and len(set(words)) == len(among_numbers):
         if sorted(filter(None, folded)) == sorted(filter(None, names)):
             raise InputError(

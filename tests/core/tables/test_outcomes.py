@@ -4,6 +4,8 @@ import pytest
 from core.tables.choices import Choices
 from core.tables.making import make_table
 from core.tables.outcomes import failed_rows
+from core.tables.roles.guessing import guess_choices
+from tests.support import read_pasted
 
 GOOD = [41.2, 55.9, 47.3, 62.8, 50.1, 58.4]
 
@@ -55,3 +57,13 @@ def test_a_remark_or_an_unknown_status_explains_a_missing_result():
 
 def test_a_failed_specification_is_a_result():
     assert failed({"y": GOOD}, status=["fail", "pass", "fail", "pass", "pass", "pass"]) == []
+
+
+@pytest.mark.parametrize("word", ["jammed", "lost atoms", "Diverged", "blocked at 3 s"])
+def test_many_failures_leave_a_response_readable_even_in_the_first_and_last_row(word):
+    speeds, angles = np.random.default_rng(0).uniform([600, 10], [1200, 30], (30, 2)).round(1).T
+    jams = np.isin(np.arange(30) % 5, (0, 4))
+    results = np.where(jams, word, (speeds / 20 + angles).round(2))
+    table = read_pasted("speed,angle,capacity\n" + "\n".join(map("{},{},{}".format, speeds, angles, results)))
+    choices = guess_choices(table)
+    assert choices.targets == ("capacity",) and failed_rows(table, choices).tolist() == jams.tolist()
