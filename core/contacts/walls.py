@@ -15,6 +15,7 @@ LEAST_LOAD = 0.6
 # Of the mean force. Less is a stray's own weight or inertia.
 PRESSED = 0.1
 RADIUS_ROUNDS = 30
+SQUARE = 0.99
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,6 @@ def _unlisted(
     frame: Frame, centres: Floats, lacking: Floats, places: Floats, touching: dict[tuple[int, int], Ints]
 ) -> Frame:
     contacts = frame.contacts
-    assert contacts.first is not None
     rows = np.concatenate(list(touching.values()))
     sides, axes = np.repeat(list(touching), [len(flush) for flush in touching.values()], axis=0).T
     normals = np.eye(frame.dimensions)[axes] * (1 - 2 * sides[:, None])
@@ -118,4 +118,6 @@ def _unlisted(
         normal_forces=dot(lacking[rows], normals),
         tangential_forces=None if contacts.tangential_forces is None else friction,
     )
-    return Frame(frame.step, implied.select(~np.isin(rows, contacts.first[contacts.at_wall])))
+    listed = contacts.normals[contacts.at_wall]
+    is_listed = np.array([(listed > SQUARE).any(axis=0), (listed < -SQUARE).any(axis=0)])
+    return Frame(frame.step, implied.select(~is_listed[sides, axes]))

@@ -16,6 +16,7 @@ NEAR_MISSES = (
     "That gap allows for the scan's measuring error. It takes in near misses too, so the contacts seem more numerous, "
     "and less lined up, than they are."
 )
+SOME_WRONG = "That gap allows for the scan's measuring error, under which some contacts and near misses look alike."
 
 
 def problem(survey: Survey) -> str:
@@ -92,7 +93,7 @@ def _lacks(survey: Survey) -> list[str]:
     if contacts is None:
         gap = f", or come within {survey.gap:.1%} of a mean diameter" if survey.gap else ""
         chosen = survey.gap and survey.geometry.gap is None
-        why = f" {NEAR_MISSES}" if chosen else ""
+        why = f" {NEAR_MISSES if survey.fitted.radius_scale == 1 else SOME_WRONG}" if chosen else ""
         return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why} There are no forces."]
     reading, label, notes = contacts.reading, contacts.series.label, []
     if not contacts.sample.rows:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from core.contacts.frames import Frame
 from core.contacts.measures import Measures, measure
+from core.contacts.reading.assembly.frame import FOUND_PERIODIC
+from core.contacts.reading.assembly.tidying import APART, AT_WALLS
 from core.contacts.reading.checks import has_own_directions, limitations, problem
 from core.contacts.reading.files.strains import UNMATCHED, read_history
 from core.contacts.reading.formats.blocks import Block, Log
@@ -35,6 +37,12 @@ class RunReader:
     @property
     def notes(self) -> tuple[str, ...]:
         return (*self.survey.notes, *limitations(self.survey), *self._log.notes)
+
+    @property
+    def judgements(self) -> tuple[float, ...]:
+        """What was decided about who touches whom, beyond the files' word. Estimates hold only while it stays."""
+        counts = [self._log.events[note] for note in (APART, AT_WALLS, FOUND_PERIODIC)]
+        return tuple(filter(None, (*counts, self.survey.fitted.radius_scale - 1)))
 
     def frames(self) -> Iterator[Frame]:
         parts = {kind: (part.series, part.reading) for kind, part in self.survey.parts.items()}
@@ -103,8 +111,7 @@ def read_run(survey: Survey, runner: Runner, most_bytes: int = MOST_RUN_BYTES) -
     parts = reader.survey.parts.values()
     origins = tuple(Origin(part.series.label, _digest(part.series.paths), part.reading) for part in parts)
     made_from = [(one.sha256, one.reading) for one in origins], survey.gap, survey.geometry.period, len(frames)
-    scale = () if survey.fitted.radius_scale == 1 else (survey.fitted.radius_scale,)
-    key = hashlib.sha256(repr(made_from + scale).encode()).hexdigest()
+    key = hashlib.sha256(repr(made_from + reader.judgements).encode()).hexdigest()
     run = Run(survey.name, frames, key, reader.axes, measures, survey.in_si_units, origins, notes, selection.stride)
     return run.with_strains(measures.strain)
 

@@ -17,6 +17,7 @@ from core.contacts.reading.meanings import AXES
 from core.errors import InputError
 
 WIDEST_GAP = 0.5
+FOUND_PERIODIC = "Frames taken as periodic, since particles meet across opposite sides: {count}."
 PLANE_SLICES = {"xy": slice(0, 2), "xz": slice(0, 3, 2), "yz": slice(1, 3)}
 Part = TypeVar("Part", ContactList, Particles)
 
@@ -65,8 +66,11 @@ def assemble(
         assert rows is not None and rows.radii is not None
         diameter = 2 * rows.radii.mean() if len(rows.radii) else 0.0
         listed = find_contacts(rows.centres, rows.radii, cell, (geometry.gap or 0) * diameter)
-    if cell and rows and any(geometry.period) and not source.block.states_periodic:
-        check_period(listed, rows, source.where)
+    if cell and rows and cell.periodic.any() and not source.block.states_periodic:
+        if geometry.period:
+            check_period(listed, rows, source.where)
+        else:
+            log.note(FOUND_PERIODIC)
     return Frame(source.block.step, _compact(listed), _compact(rows.particles()) if rows else None, cell)
 
 
