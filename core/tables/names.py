@@ -9,10 +9,16 @@ _COUNTED = _RUNS | {"row", "obs", "point", "serial"}
 _COUNTED |= {"rep", "replicate", "repeat", "block", "index", "order", "std", "standard", "random", "design", "data"}
 _COUNTED |= {"repetition", "replication", "wiederholung", "wdh", "répétition", "repetición", "réplica", "repetição"}
 _COUNTED |= {"ripetizione", "повтор", "повторность", "重复", "繰り返し"}
-_BOOKKEEPING = {"#", "no", "nr", "№", "centerpt", "pttype"}
-"""The last two mark the kind of point in a design from Minitab."""
+_BOOKKEEPING = {"#", "no", "nr", "№", "number", "nummer"}
+_SETS = {"split", "fold", "subset", "traintest", "dataset"}
+_POINT_KINDS = {"centerpt", "centrept", "pttype", "pointtype", "spacetype", "buildtype", "runtype"}
+"""As Minitab and Design-Expert call them."""
+_BLOCKS = {"block", "blocks", "blk", "bloc", "bloque", "bloco", "blocco", "блок", "区组", "whole plot", "whole plots"}
+_BLOCKS |= {"wholeplot", "day", "week", "tag", "woche", "jour", "día", "dia", "giorno", "день"}
+_NUISANCES = {"operator", "shift", "technician", "analyst", "bediener", "schicht", "opérateur", "operador", "оператор"}
 _ENDINGS = {"converged", "success", "successful", "succeeded", "failed", "crashed", "aborted", "completed", "valid"}
 _ENDINGS |= {"ok", "passed", "status", "konvergiert", "erfolgreich", "gültig", "收敛", "成功"}
+_ENDINGS |= {"jammed", "blocked", "clogged", "diverged", "timeout", "fail", "failure"}
 _MATERIAL = {"lot", "batch", "sample", "specimen", "chargennummer", "échantillon", "lote", "muestra"}
 _MATERIAL |= {"amostra", "lotto", "campione", "партия", "образец", "批号", "批次", "ロット"}
 _NUMBERING = {"no", "nr", "num", "number", "name", "n"}
@@ -41,6 +47,20 @@ def names_identifier(name: str) -> bool:
     if name.strip(".").casefold() in _BOOKKEEPING or _LABELS & set(words_of(name)[-1:]):
         return True
     return names_material(name) or set() < set(_nouns(name)) <= _COUNTED | _MATERIAL
+
+
+def names_bookkeeping(name: str) -> bool:
+    """The kind of point in a design, or the set that a row was put in, whatever the cells hold."""
+    return "".join(words_of(name)) in _POINT_KINDS | _SETS
+
+
+def names_block(name: str) -> bool:
+    return " ".join(word for word in _nouns(name) if word not in _RUNS) in _BLOCKS
+
+
+def names_nuisance(name: str) -> bool:
+    """A lot or an operator, which is usually a block, but may be what a trial compares."""
+    return names_material(name) or bool(_NUISANCES & set(_nouns(name)[-1:]))
 
 
 def names_ending(name: str) -> bool:
@@ -74,8 +94,13 @@ def quantity_of(name: str) -> frozenset[str]:
 
 def names_response(name: str, coordinates: bool) -> bool:
     """`coordinates` says that the table has x and y as positions."""
-    word = " ".join(words_of(re.sub(r"\d+$", "", name)))
+    word = " ".join(words_of(re.sub(r"(_fn_)?\d+$", "", name)))
     return word in _RESPONSES or (word == "y" and not coordinates)
+
+
+def names_input(name: str) -> bool:
+    """As x1 is, in a table that has a y."""
+    return bool(re.fullmatch(r"[xX]_?\d+", name))
 
 
 def names_date(name: str) -> bool:
@@ -83,4 +108,4 @@ def names_date(name: str) -> bool:
 
 
 def names_clock(name: str) -> bool:
-    return bool(words_of(name)) and set(words_of(name)) <= _CLOCKS | {"time", "t", "stamp"}
+    return bool(words_of(name)) and set(words_of(name)) <= _CLOCKS | {"time", "t", "stamp", "start", "end", "uhrzeit"}

@@ -13,9 +13,9 @@ from core.tables.cleaning.repeats import find_repeats
 from core.tables.dataset import Dataset
 from core.tables.names import words_of
 from core.tables.patterns import sample_rows
-from core.tables.roles.guess import sampled_columns
-from core.tables.roles.leaks import LEAK, find_leaks
-from core.tables.roles.plan import find_plan
+from core.tables.roles.marks import sample_columns
+from core.tables.roles.plan import run_sheet_plan
+from core.tables.roles.sides import LEAK, tell_sides
 from core.tables.roles.unusable import CONSTANT, EMPTY
 from core.tables.table import Table
 from core.wording import quoted
@@ -117,15 +117,12 @@ def _chosen_leaks(table: Table, choices: Choices, target: str) -> list[str]:
     chosen = [header for header in choices.inputs if header in choices.settled]
     if not chosen or target not in table.headers or choices.kinds[target] != "number":
         return []
-    columns = sampled_columns(table, choices.kinds, [h for h in table.headers if h == target or h in choices.inputs])
-    categories = [header for header in columns if choices.kinds[header] != "number"]
-    plan = find_plan(columns, categories, [target])
-    leaks = find_leaks(columns, target, plan.certain_factors, categories)
-    leaks = dict.fromkeys(plan.responses, "It looks like another response, which is not known before a run.") | leaks
+    used = [header for header in table.headers if header == target or header in choices.inputs]
+    sides = tell_sides(sample_columns(table, choices.kinds, used), run_sheet_plan(table), [target])
     return [
-        f"The input '{header}' may flatter the model of '{target}'. {leaks[header]}"
-        for header in chosen
-        if header in leaks
+        f"The input '{header}' may flatter the model of '{target}'. {side.reason}"
+        for header, side in sides.items()
+        if header in chosen and side.role == "ignored" and not side.doubtful
     ]
 
 

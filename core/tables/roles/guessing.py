@@ -3,25 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from core.arrays import Floats
 from core.errors import InputError
 from core.tables import names
 from core.tables.choices import Choices, Role
 from core.tables.derived import sources_of, with_derived
-from core.tables.patterns import is_explained
-from core.tables.roles.guess import Guess, sampled_columns
-from core.tables.roles.labels import set_aside, why_no_group
-from core.tables.roles.leaks import find_leaks
-from core.tables.roles.plan import Plan, find_plan, run_sheet_plan
-from core.tables.roles.records import FOLLOWS, guess_by_name, guess_in_records
-from core.tables.roles.targets import guess_targets
+from core.tables.roles.dependence import is_function
+from core.tables.roles.evidence import Sign
+from core.tables.roles.labels import guess_labels, is_label
+from core.tables.roles.marks import Sample, sample_columns
+from core.tables.roles.plan import run_sheet_plan
+from core.tables.roles.sides import COUNTER, LEAK, NAMED_RESPONSE, Guess, tell_sides
+from core.tables.roles.unusable import is_duration, why_unusable
 from core.tables.table import Kind, Table, find_column
 
-OTHER_RESPONSE = Guess("ignored", "It is another response, which is not known before a run.")
-STATISTIC = Guess("ignored", "It is another statistic of a target, such as its scatter.")
-ENDING = Guess("ignored", "It tells how a run ended, which is not known before it.")
-EXTRA = Guess("ignored", "The plan is complete without it, so it was probably measured.", doubtful=True)
-UNPLANNED = Guess("input", "It has no planned levels, so it may be a result.", doubtful=True)
+MOST_GUESSED_TARGETS = 6
+DURATION = "It seems to hold durations. They count in seconds, with 1:18 as an hour and 18 minutes."
 
 
 def guess_choices(table: Table, targets: Sequence[str] = (), inputs: Sequence[str] = ()) -> Choices:
@@ -79,6 +75,7 @@ def guess_again(table: Table, choices: Choices) -> Choices:
     full = with_derived(table, choices)
     kinds = {column.header: choices.kinds.get(column.header, column.kind) for column in full.columns}
     kinds |= {header: "category" for header in run_sheet_plan(table).factors if kinds[header] == "text"}
+    kinds |= {c.header: "number" for c in table.columns if is_duration(c) and c.header not in choices.kinds}
     settled = {header: choices.roles[header] for header in choices.settled if header in kinds}
     sources = {derived.header: sources_of(table, derived.formula) for derived in choices.derived}
     guesses = _guess(table, kinds, settled, sources)
@@ -95,64 +92,55 @@ def guess_again(table: Table, choices: Choices) -> Choices:
 def _guess(
     table: Table, kinds: dict[str, Kind], settled: dict[str, Role], sources: Mapping[str, Sequence[str]]
 ) -> dict[str, Guess]:
-    """For each of `kinds`. `sources` are the columns behind each derived one. A later step overrules an earlier."""
+    """For each of `kinds`. `sources` are the columns behind each derived one."""
     sheet = run_sheet_plan(table)
-    guesses = {h: guess for h, guess in set_aside(table, kinds, settled).items() if h not in sheet.factors}
-    columns = sampled_columns(table, kinds, [header for header in table.headers if header not in guesses])
-    categories = [header for header in columns if kinds[header] != "number"]
-    given = [header for header, role in settled.items() if role == "target"]
-    named = _named_responses(table, [h for h in columns if h not in categories and h not in sheet.factors])
-    measured = [header for header in (*given, *named) if settled.get(header) != "input"]
-    plan = sheet if sheet.factors else find_plan(columns, categories, measured)
+    open_columns = [column for column in table.columns if settled.get(column.header) not in ("input", "target")]
+    labels = [c.header for c in open_columns if is_label(c, kinds[c.header], c.header in sheet.factors)]
+    reasons = {c.header: why_unusable(c, kinds[c.header], table) for c in open_columns if c.header not in sheet.factors}
+    guesses = {header: Guess("ignored", reason) for header, reason in reasons.items() if reason}
+    aside = {*guesses, *labels, *(header for header, role in settled.items() if role in ("group", "block"))}
+    columns = sample_columns(table, kinds, [header for header in table.headers if header not in aside])
 
-    free = {header: values for header, values in columns.items() if header not in settled and header not in categories}
-    targets = dict.fromkeys(given, Guess("target")) or guess_targets(table, free, named, plan, settled)
+    targets = {header: Guess("target") for header, role in settled.items() if role == "target"}
     # A derived target stands where the measurement behind it does.
     anchors = [sources[header][-1] if header in sources else header for header in targets]
-    results = dict.fromkeys(named, OTHER_RESPONSE)
-    results |= dict.fromkeys(_statistics(table, [h for h in columns if h not in plan.factors], anchors), STATISTIC)
-    results |= {header: ENDING for header in columns if header not in sheet.factors and names.names_ending(header)}
-    for anchor in (anchor for anchor in anchors if anchor in columns and anchor not in categories):
-        leaks = find_leaks(columns, anchor, plan.certain_factors, categories)
-        results |= {header: Guess("ignored", reason, not plan.certain_factors) for header, reason in leaks.items()}
-    rest = {header: values for header, values in columns.items() if header in anchors or header not in results}
-    if plan.certain_factors:
-        results |= _beside_plan(table, kinds, rest, plan)
-    else:
-        by = [columns[header] for header in plan.factors]
-        followers = [h for h in rest if h in plan.responses and h not in anchors and is_explained(columns[h], by)]
-        rest = {header: values for header, values in rest.items() if header not in followers}
-        results |= guess_in_records(table, kinds, rest, anchors) | dict.fromkeys(followers, FOLLOWS)
-    results |= {a: Guess("ignored", "A target is computed from it.") for a in anchors if a not in plan.factors}
-    guesses |= results | targets | {header: Guess(role) for header, role in settled.items()}
+    sides = tell_sides(columns, sheet, anchors, [header for header, role in settled.items() if role == "input"])
+    free = [column for column in columns if column.header not in settled and not column.category]
+    waiting = [column.header for column in table.columns if not column.filled and column.header not in settled]
+    targets = targets or _guess_targets(free, sides, waiting)
+    guesses |= sides | targets | {header: Guess(role) for header, role in settled.items()}
+    for header in (h for h in sides if h not in settled and kinds[h] == "number" and is_duration(table.column(h))):
+        guesses[header] = replace(guesses[header], reason=DURATION, doubtful=True)
+    inputs = {header: guesses[header] for header in sides if guesses[header].role == "input"}
+    guesses |= guess_labels(table, kinds, [h for h in labels if h not in settled], inputs, "group" in settled.values())
 
-    withheld = [header for header, guess in results.items() if guess.role == "ignored"]
+    measured = [header for header, side in sides.items() if "input" not in (side.role, guesses[header].role)]
     for header, used in sources.items():
-        unknown = [h for h in used if h in anchors or (h in withheld and guesses[h].role != "input")]
+        unknown = [source for source in used if source in measured or source in anchors]
         leak = Guess("ignored", f"Its formula uses the response '{unknown[0]}'.") if unknown else Guess("input")
         guesses.setdefault(header, leak)
-    guesses = {header: guesses.get(header, Guess("input")) for header in kinds}
-    inputs = [header for header in columns if guesses[header].role == "input"]
-    for header in (header for header, guess in guesses.items() if guess.role == "group" and guess.doubtful):
-        if reason := why_no_group(table, kinds, header, inputs):
-            guesses[header] = Guess("ignored", reason)
-    return guesses
+    return {header: guesses[header] for header in kinds}
 
 
-def _named_responses(table: Table, headers: Sequence[str]) -> list[str]:
-    coordinates = {"x", "y"} <= {column.name.casefold() for column in table.columns}
-    return [header for header in headers if names.names_response(table.column(header).name, coordinates)]
-
-
-def _beside_plan(table: Table, kinds: dict[str, Kind], columns: Mapping[str, Floats], plan: Plan) -> dict[str, Guess]:
-    unplanned = [header for header in columns if header not in plan.factors and kinds[header] == "number"]
-    guesses = {header: EXTRA if header in plan.extras else UNPLANNED for header in unplanned}
-    guesses |= guess_by_name([table.column(header) for header in unplanned])
-    return guesses | {header: OTHER_RESPONSE for header in columns if header in plan.responses}
-
-
-def _statistics(table: Table, headers: Sequence[str], targets: Sequence[str]) -> list[str]:
-    """Such as 'hardness min', where the target is 'hardness' or 'mean hardness'."""
-    quantities = {names.quantity_of(table.column(header).name) for header in targets} - {frozenset()}
-    statistics = [table.column(header) for header in headers if names.names_statistic(table.column(header).name)]
-    return [column.header for column in statistics if names.quantity_of(column.name) in quantities]
+def _guess_targets(columns: Sequence[Sample], sides: Mapping[str, Guess], waiting: Sequence[str]) -> dict[str, Guess]:
+    """The responses to a design, or the columns that follow the inputs, or else the last."""
+    why = {column: sides[column.header].reason for column in columns}
+    results = [c for c in columns if sides[c.header].role == "ignored" and why[c] != COUNTER]
+    if not results and waiting and columns:
+        return dict.fromkeys(waiting, Guess("target", "It waits for the results of the planned runs."))
+    results = [c for c in results if not names.names_scatter(c.column.name) and not why[c].endswith(LEAK)] or results
+    results = [c for c in results if c.levels > 2 or why[c] == NAMED_RESPONSE or c.count < 10] or results
+    responses = [column for column in results if why[column] == NAMED_RESPONSE]
+    distinct = list[Sample]()
+    for column in responses or [c for c in results if why[c] in (Sign.FOLLOWS.reason, Sign.UNPLANNED.reason)]:
+        if len(distinct) <= MOST_GUESSED_TARGETS and (responses or not any(is_function(column, c) for c in distinct)):
+            distinct.append(column)
+    if len(distinct) > MOST_GUESSED_TARGETS and Sign.PLANNED.reason in why.values():
+        return {distinct[0].header: Guess("target", "It is the first of many responses.", doubtful=True)}
+    if distinct and (responses or len(results) <= MOST_GUESSED_TARGETS):
+        chosen = [c for c in results if c in distinct or not (responses or any(is_function(c, d) for d in distinct))]
+        unsure = not responses and any(side.doubtful and side.reason != COUNTER for side in sides.values())
+        return {column.header: Guess("target", why[column], unsure) for column in chosen}
+    named = [column for column in results[-3:] if column.sound == "result" and results[-1].stepped]
+    last = Guess("target", "It comes last, as results usually do.", doubtful=len(sides) > 2)
+    return {column.header: last for column in (named or results or columns)[-1:]}

@@ -1,63 +1,64 @@
-"""Columns that are neither input nor result, and which of them, if any, groups the rows."""
+"""Columns that label several rows each: the blocks of a designed trial, and the lots of records."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import Floats
 from core.levels import MOST_LEVELS
 from core.tables import names
-from core.tables.choices import Role
 from core.tables.groups import FEWEST_GROUPS, joined_groups
-from core.tables.patterns import is_regular, is_varied, present, row_labels
-from core.tables.roles.guess import Guess
-from core.tables.roles.unusable import NAMED_IDENTIFIER, why_unusable
+from core.tables.patterns import present, row_labels
+from core.tables.roles.evidence import Sign
+from core.tables.roles.sides import Guess
+from core.tables.roles.unusable import is_whole
 from core.tables.table import Column, Kind, Table
 
-
-def set_aside(table: Table, kinds: dict[str, Kind], settled: dict[str, Role]) -> dict[str, Guess]:
-    guesses = {header: Guess(role) for header, role in settled.items() if role == "group"}
-    lots = {}
-    for column in (column for column in table.columns if settled.get(column.header, "ignored") == "ignored"):
-        kind = kinds[column.header]
-        if count := _count_lots(column, kind):
-            lots[column.header] = count
-            guesses[column.header] = Guess("ignored", "It names a lot, sample or run. It could be the group.")
-            continue
-        if reason := why_unusable(column, kind, table):
-            unsure = reason == NAMED_IDENTIFIER and names.names_material(column.name) and not is_varied(column.numbers)
-            guesses[column.header] = Guess("ignored", reason, unsure)
-    lots = {header: count for header, count in lots.items() if header not in settled}
-    if lots and "group" not in settled.values():
-        reason = "Rows of one lot, sample or run are alike, so they are kept together when models are tested."
-        guesses[max(lots, key=lambda header: lots[header])] = Guess("group", reason, doubtful=True)
-    return guesses
+BLOCK = "It says when or where a run was made. Effects allow for it, and it is no setting."
+GROUP = "Rows of one lot, sample or run are alike, so they are kept together when models are tested."
 
 
-def _count_lots(column: Column, kind: Kind) -> int:
-    """0 unless it labels lots, samples or runs that have several rows each."""
-    if column.unit or kind == "date":
-        return 0
-    named = names.names_material(column.name) or names.names_run(column.name)
-    if not named and (kind != "number" or not _counts_up(present(column.numbers))):
-        return 0
-    values = present(column.values(kind))
-    count = len(np.unique(values))
-    return count if FEWEST_GROUPS <= count <= 0.75 * len(values) and (values == values.round()).all() else 0
-
-
-def _counts_up(values: Floats) -> bool:
-    """One by one, as lot numbers do. A factor might too, but from a low number and with equal runs at each."""
-    if not len(values) or values[-1] - values[0] < MOST_LEVELS or not np.isin(np.diff(values), (0, 1)).all():
+def is_label(column: Column, kind: Kind, in_run_sheet: bool) -> bool:
+    """A `Day` of 1, 2, 3 is one, and a `Day` of 7, 14, 28 is an age."""
+    named = names.names_nuisance(column.name) or names.names_run(column.name)
+    values = (
+        present(column.values(kind)) if kind == "number" or named or names.names_block(column.name) else np.empty(0)
+    )
+    levels = np.unique(values) if not column.unit and is_whole(values) else values[:0]
+    if not 1 < len(levels) <= 0.75 * len(values):
         return False
-    return bool(values[0] > 10 * np.ptp(values) or (values[0] == 1 and not is_regular(values)))
+    if names.names_block(column.name):
+        return kind != "number" or bool(np.median(np.diff(levels)) == 1)
+    serial = len(levels) > MOST_LEVELS and np.isin(np.diff(values), (0, 1)).all()
+    # A factor may count up too, but from a low number and with equal runs at each.
+    return not in_run_sheet and (named or bool(serial and (levels[0] > 10 * len(levels) or len(values) % len(levels))))
 
 
-def why_no_group(table: Table, kinds: dict[str, Kind], header: str, inputs: Sequence[str]) -> str:
-    if not inputs:
-        return ""
-    settings = row_labels(np.column_stack([table.column(h).values(kinds[h]) for h in inputs]))
-    count = joined_groups(settings, [table.column(header).values(kinds[header])]).max() + 1
-    if count < FEWEST_GROUPS:
-        return "It labels repeats of the same settings, so it cannot set rows apart for testing."
-    return NAMED_IDENTIFIER if count > settings.max() and names.names_run(table.column(header).name) else ""
+def guess_labels(
+    table: Table, kinds: dict[str, Kind], headers: Sequence[str], inputs: Mapping[str, Guess], has_group: bool
+) -> dict[str, Guess]:
+    if not headers:
+        return {}
+    trial = 2 * sum(not guess.doubtful and guess.reason != Sign.COPIED.reason for guess in inputs.values()) > len(
+        inputs
+    )
+    designed = 2 * sum(guess.reason == Sign.PLANNED.reason for guess in inputs.values()) > len(inputs)
+    x = [table.column(header).values(kinds[header]) for header in inputs]
+    settings = row_labels(np.column_stack(x or [np.arange(table.row_count, dtype=float)]))
+    guesses, lots = {}, {}
+    for header in headers:
+        name, values = table.column(header).name, table.column(header).values(kinds[header])
+        apart = joined_groups(settings, [values]).max() + 1
+        count = len(np.unique(present(values)))
+        # A label that only numbers the settings would take up every effect.
+        of_settings = row_labels(np.column_stack([settings.astype(float), values])).max() < count
+        nuisance = names.names_nuisance(name) and (designed or (trial and count < FEWEST_GROUPS))
+        if not of_settings and (nuisance or (trial and names.names_block(name))):
+            guesses[header] = Guess("block", BLOCK, doubtful=not names.names_block(name))
+        elif kinds[header] == "category" and count < FEWEST_GROUPS and not names.names_run(name):
+            guesses[header] = Guess("input", "It may only say when or where a run was made.", doubtful=True)
+        else:
+            unsure = count < FEWEST_GROUPS and not names.names_run(name)
+            guesses[header] = Guess("ignored", "It labels rows, as a lot, a day or a run does.", unsure)
+            if apart >= FEWEST_GROUPS and not of_settings and not has_group:
+                lots[header] = count
+    return guesses | ({max(lots, key=lambda header: lots[header]): Guess("group", GROUP, True)} if lots else {})

@@ -2,19 +2,26 @@
 
 import numpy as np
 
+from core.arrays import Floats
 from core.levels import MOST_LEVELS
 from core.tables import names
+from core.tables.outcomes import FAILURE
 from core.tables.patterns import is_sorted, present, sample_rows
 from core.tables.reading.dates import could_be_serial, is_month
 from core.tables.table import UNNAMED, Column, Kind, Table
 
 DAMAGED_SHARE = 0.2
 EMPTY, CONSTANT = "It is empty.", "It has the same value in every row."
-NAMED_IDENTIFIER = "Its name marks it as an identifier."
 
 
 def is_damaged(column: Column) -> bool:
-    return len(column.rejected) > DAMAGED_SHARE * column.filled
+    """The words of failed runs are no damage."""
+    counts = np.bincount(column.codes[column.rejected], minlength=len(column.spellings))
+    most = DAMAGED_SHARE * column.filled
+    return (
+        counts.sum() > most
+        and sum(n for n, text in zip(counts, column.spellings, strict=True) if n and not FAILURE.search(text)) > most
+    )
 
 
 def why_unusable(column: Column, kind: Kind, table: Table) -> str:
@@ -38,16 +45,20 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
         return "It has no name and is mostly empty."
     if kind == "category" and 2 * sum(map(is_month, column.categories[0])) > len(column.categories[0]):
         return "It holds months."
+    if names.names_ending(column.name) or (kind == "category" and any(map(names.names_ending, column.categories[0]))):
+        return "It tells how a run ended, which is not known before it."
+    if not column.unit and names.names_bookkeeping(column.name) and (kind == "category" or is_whole(known)):
+        return "It is bookkeeping: it says what kind of row this is."
     if kind == "category":
         return "It is mostly empty." if 2 * column.filled < len(values) else ""
-    whole = not column.unit and bool((known == known.round()).all())
+    whole = not column.unit and is_whole(known)
     if whole and names.names_identifier(column.name):
-        return NAMED_IDENTIFIER
+        return "Its name marks it as an identifier."
     if len(table.columns) <= 2:
         return ""
     if is_serial_date(column):
         return "It looks like dates, as Excel's count of days."
-    if whole and _counts_rows(present(values)):
+    if whole and counts_rows(values) and (len(column.name) == 1 or column.header.startswith(UNNAMED)):
         return "It numbers the rows."
     if whole and column is table.columns[0] and is_clock(column) and known[0] > 10 * np.ptp(known):
         return "It is a serial number, which rises from row to row."
@@ -56,14 +67,19 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
     return ""
 
 
-def _counts_rows(values: np.ndarray) -> bool:
+def is_whole(values: Floats) -> bool:
+    return bool((present(values) % 1 == 0).all())
+
+
+def counts_rows(values: Floats) -> bool:
     """1, 2, 3, ... in any order, with a few rows deleted or the whole list repeated."""
-    if values.min() not in (0, 1) or values.max() > 1.1 * len(values):
+    values = present(values)
+    if not len(values) or values.min() not in (0, 1) or values.max() > 1.1 * len(values) or not is_whole(values):
         return False
     counts = np.bincount(values.astype(int))[int(values.min()) :]
     if counts.max() == 1:
         return len(counts) >= 5 and (len(counts) == len(values) or is_sorted(values))
-    return len(counts) > 30 and counts.min() == counts.max() <= 3
+    return len(counts) > MOST_LEVELS and counts.min() == counts.max() <= 3
 
 
 def is_serial_date(column: Column) -> bool:
@@ -72,6 +88,12 @@ def is_serial_date(column: Column) -> bool:
         return False
     steps = np.diff(present(column.numbers))
     return bool((steps >= 0).all() and np.count_nonzero(steps) >= MOST_LEVELS and steps.sum() < 3 * 365)
+
+
+def is_duration(column: Column) -> bool:
+    """Written as times of day, but neither named like a clock nor running like one."""
+    times = column.kind == "date" and column.statistics[3] < 24 * 3600
+    return times and not names.names_clock(column.name) and not is_sorted(column.numbers)
 
 
 def is_clock(column: Column) -> bool:

@@ -26,7 +26,7 @@ _RESULTS = """
     yield efficien* eff recover* purity impurit* hardness strength tensile friab* dissol* disintegr* uniformity
     repose aor flowability ffc hausner carr throughput conversion selectivity residu* defect* reject* scrap loss
     losses wear slump fineness blaine p80 oversize undersize segregation roughness shrinkage elongation consumption
-    drop quality
+    drop quality score rating rank
     *ausbeute* *wirkungsgrad* *ausbringen* *reinheit* *verunreinig* *harte *haerte *festigkeit* *bruchkraft* *abrieb*
     *zerfall* *freisetzung* *schuttwinkel* *boschungswinkel* *durchsatz* *ausschuss* *verlust* *verschleiss* *feinheit*
     *ruckstand* *verbrauch*
@@ -39,7 +39,7 @@ _RESULTS = """
     *溶出* *崩解* *崩壊* *休止角* *安息角* *产量* *合格率* *损失* *損失* *磨损* *细度* *能耗*
 """
 _COMES_OUT = """
-    product outlet final finished measured tablet* granule* pellet*
+    product outlet exit discharge final finished measured tablet* granule* pellet*
     *produkt* *austritt*
     produit sortie
     producto produto salida saida
@@ -49,6 +49,7 @@ _COMES_OUT = """
 """
 _SETTINGS = """
     speed rpm frequency amplitude dose dosage setting gap age fric* rollfric* restitution humidity inclination
+    passes cycles additive*
     *drehzahl* *geschwindigkeit* *frequenz* *presskraft* *dosier* *reibung*
     vitesse frequence frottement
     velocidad* frecuencia frequencia dosis

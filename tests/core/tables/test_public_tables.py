@@ -84,7 +84,7 @@ def test_metal_powder_flow(shared, target):
     choices = guess_choices(read_table(shared / "public/tables/metal_powder_hall_flow.xlsx"), [target])
     assert choices.inputs == ("Material", "SizeRange", "DensityApparent", "DensityTap")
     assert choices.having("group") == ("LotName",)
-    assert target != "Flow" or "classes" in choices.reasons["FlowClass"]
+    assert target != "Flow" or "function of 'Flow'" in choices.reasons["FlowClass"]
 
 
 def test_slump_has_no_header_and_three_results(shared):

@@ -116,8 +116,10 @@ def test_a_verdict_in_words_is_a_response_too():
     random = np.random.default_rng(0)
     a, b, c = settings(random, "factorial")
     regime = np.where(noisy(random, a) > 3, "arching", "free")
-    table = table_of(a=a, b=b, c=c, out=noisy(random, a + b + c), regime=regime, shift=np.resize(["day", "night"], 27))
-    assert roles_of(table) == (("out",), ("a", "b", "c", "shift"))
+    table = table_of(
+        a=a, b=b, c=c, out=noisy(random, a + b + c), regime=regime, liner=np.resize(["steel", "rubber"], 27)
+    )
+    assert roles_of(table) == (("out",), ("a", "b", "c", "liner"))
 
 
 def test_columns_that_are_not_inputs():
@@ -194,7 +196,8 @@ def test_results_show_by_following_several_inputs(kind, results_first, seed):
     random = np.random.default_rng(seed)
     a, b, c = {
         "independent": random.lognormal(0, 0.4, (3, 150)),
-        "measured set points": factorial(*[[1, 2, 3, 4]] * 3) + random.normal(0, 0.02, (3, 64)),
+        "measured set points": random.permutation(factorial(*[[1, 2, 3, 4]] * 3), axis=1)
+        + random.normal(0, 0.02, (3, 64)),
         "blend": random.dirichlet([2, 2, 2], 60).T.round(3),
         "recipe": random.dirichlet([3, 3, 3], 150).T * [[3100], [1000], [2650]],
     }[kind]

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from core.tables.making import make_table
-from core.tables.patterns import explained
 from core.tables.roles.guessing import guess_choices
 from tests.core.tables.support import hypercube, noisy
 
@@ -51,7 +50,7 @@ def test_one_factor_at_a_time_needs_no_answers(seed):
 
 def test_a_short_hypercube_keeps_inputs_that_follow_each_other_by_chance(seed):
     random = np.random.default_rng(seed)
-    x = next(x for _ in range(999) if 0.45 < explained((x := hypercube(random, 14, 4))[3], list(x[:3])) < 0.6)
+    x = next(x for _ in range(999) if abs(np.corrcoef(x := hypercube(random, 14, 4))[3, 0]) > 0.7)
     assert guess_choices(table_of(x, results_of(random, x), "abcdp")).inputs == tuple("abcd")
 
 

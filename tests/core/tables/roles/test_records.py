@@ -57,13 +57,14 @@ def test_results_scatter_between_batches_of_the_same_lots(layout, seed):
 
 
 @SEEDS
-def test_in_any_order_no_result_gets_in_and_no_input_goes_unasked(seed):
+def test_in_any_order_no_wrong_role_goes_unasked(seed):
     random = np.random.default_rng(seed)
     inputs, results = named(*batches(random))
     table = make_table("", {h: (inputs | results)[h] for h in random.permutation([*inputs, *results]).tolist()})
     for target in results:
         choices = guess_choices(table, [target])
-        assert set(list(inputs)[:6]) <= set(choices.inputs) <= set(inputs) <= {*choices.inputs, *choices.doubts}
+        assert set(list(inputs)[:6]) <= set(choices.inputs)
+        assert set(choices.inputs) ^ set(inputs) <= set(choices.doubts)
 
 
 @SEEDS
@@ -139,13 +140,15 @@ def test_more_results_than_inputs():
     random = np.random.default_rng(0)
     x = correlated(random, 4, 400)
     inputs, results = named(x, results_of(random, x, 6, 0.2))
-    assert guess_choices(make_table("", inputs | results), [next(iter(results))]).inputs == tuple(inputs)
+    choices = guess_choices(make_table("", inputs | results), [next(iter(results))])
+    assert set(list(inputs)[:3]) <= set(choices.inputs) <= set(inputs) <= {*choices.inputs, *choices.doubts}
 
 
-def test_a_column_between_results_is_one():
-    x = np.random.default_rng(0).lognormal(size=(7, 30))
+def test_a_column_between_results_is_asked_about():
+    x = np.random.default_rng(0).lognormal(size=(7, 200))
     table = make_table("", dict(zip(("a", "b", "c", "yield", "f", "hardness", "g"), x, strict=True)))
-    assert guess_choices(table, ["g"]).inputs == ("a", "b", "c")
+    choices = guess_choices(table, ["g"])
+    assert "f" in choices.doubts and choices.roles["yield"] == choices.roles["hardness"] == "ignored"
 
 
 def test_every_input_without_a_mark_is_asked_about_until_the_user_answers():

@@ -1,0 +1,50 @@
+"""Whether one column follows others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.tables.roles.marks import MOST_COMPARED, Sample
+
+CLOSER, CLOSELY = 0.7, 0.75
+"""An explanation is clearly better if it leaves only CLOSER of the rest. One that explains CLOSELY is nearly all."""
+
+
+def chance(column: Sample) -> float:
+    """What other columns may seem to explain of it."""
+    return max(0.15, 6 / max(7, column.count))
+
+
+def acts_on(result: Sample, column: Sample, inputs: Sequence[Sample]) -> bool:
+    return 1 - explained(result, [*inputs, column]) < CLOSER * (1 - explained(result, inputs))
+
+
+def explained(column: Sample, by: Sequence[Sample]) -> float:
+    """The share of the variance of its ranks that a quadratic in other columns predicts, leaving one row out."""
+    known, by = ~np.isnan(column.values), [other for other in by if other is not column][-MOST_COMPARED:]
+    if not by or column.count < 6:
+        return 0.0
+    y, x = column.ranks[known], np.column_stack([other.ranks[known] for other in by])
+    first, second = np.triu_indices(len(by) * (len(by) <= 8))
+    bases, best = [x, np.hstack([x, x**2]), np.hstack([x, x[:, first] * x[:, second]])], 0.0
+    # The columns of a log seem to follow each other just because they drift. Their steps do not.
+    if column.drifts and any(other.drifts for other in by):
+        y, bases = np.diff(y), [np.diff(basis, axis=0) for basis in bases]
+    for basis in bases:
+        centred = basis - basis.mean(axis=0)
+        solved = centred @ np.linalg.inv(centred.T @ centred + 0.05 * np.eye(basis.shape[1]))
+        leverage = (solved * centred).sum(axis=1) + 1 / len(y)
+        residuals = (y - solved @ (centred.T @ y)) / np.maximum(1 - leverage, 1e-6)
+        best = max(best, 1 - float(residuals @ residuals) / max(float(y @ y), 1e-12))
+    return best
+
+
+def is_function(column: Sample, of: Sample) -> bool:
+    """The other on another scale, or sorted into classes. No measurement keeps many rows in such perfect order."""
+    values, y = column.values[both := ~np.isnan(column.values + of.values)], of.values[both]
+    counts = np.unique(values, return_counts=True)[1]
+    if len(y) - counts.max(initial=0) < 3 or len(np.unique(y)) < (5 if np.array_equal(values, y) else 12):
+        return False
+    classes = column.stepped and 3 * len(counts) <= len(np.unique(y))
+    steps = [np.diff(signed[np.lexsort((signed, y))]) for signed in (values, -values)]
+    return any(np.count_nonzero(s) == len(counts) - 1 if classes else (s >= 0).all() for s in steps)
