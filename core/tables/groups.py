@@ -1,66 +1,51 @@
 """Which rows must stay together when models are tested, so that no model is tested on what it has in effect seen."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.levels import has_levels
 from core.numbers import counted
+from core.tables.centre_runs import centre_runs
 from core.tables.choices import Choices
 from core.tables.derived import with_derived
-from core.tables.names import names_clock
-from core.tables.patterns import first_rows, is_sorted, persistence, present, renumbered, row_labels, sample_rows
+from core.tables.near_copies import FEWEST_SETTINGS, near_copies
+from core.tables.patterns import first_rows, is_sorted, renumbered, row_labels, sample_rows
 from core.tables.roles.plan import run_sheet_plan
-from core.tables.roles.unusable import is_clock, is_serial_date
+from core.tables.run_order import FEWEST_ROWS_OF_A_LOG, clock_times, is_log, run_times, standardised, swept_inputs
 from core.tables.table import Table
 from core.wording import quoted
 
 BLOCKS = 10
-FEWEST_ROWS_OF_A_LOG = 30
-FEWEST_GROUPS = 6
-MOST_ROWS_COMPARED = 1000
-NEAR = 0.02
-"""As a share of each input's range."""
+FEWEST_GROUPS = FEWEST_SETTINGS
+IN_BLOCKS = (
+    f"The rows are a log in time order, where neighbours are alike, so models are tested on {BLOCKS} whole blocks of "
+    "time. The scores are for a stretch of time that the model has not seen."
+)
+CENTRE_RUNS = (
+    "Runs with identical inputs stay together, except the centre runs: they alone show the curvature, so each is "
+    "predicted with the help of the others."
+)
 
 
 def group_rows(table: Table, choices: Choices, rows: Ints, x: Floats, y: Floats) -> tuple[Ints, str]:
     """The group of each of these rows of the table, whose inputs are `x` and target `y`, and the reason in words."""
     full = with_derived(table, choices)
-    named = {header: full.column(header).values(choices.kinds[header])[rows] for header in choices.having("group")}
-    clock = _clock(table, choices)
-    blocks = False if choices.blocks is None and run_sheet_plan(table).factors else choices.blocks
-    return find_groups(x, y, named, None if clock is None else clock[rows], blocks)
 
+    def values_of(headers: list[str]) -> list[Floats]:
+        return [full.column(header).values(choices.kinds[header])[rows] for header in headers]
 
-def _clock(table: Table, choices: Choices) -> Floats | None:
-    """When each row was recorded. A day and a time of day may have a column each."""
-    dates = [column.numbers for column in table.columns if choices.kinds[column.header] == "date"]
-    days = [values for values in dates if present(values).max(initial=0) > 86_400]
-    times = [values for values in dates if present(values).max(initial=0) <= 86_400]
-    if days:
-        return days[0] + (times[0] if times else 0)
-    logged = times or any(
-        is_serial_date(column) or (names_clock(column.name) and is_clock(column)) for column in table.columns
-    )
-    return np.arange(table.row_count, dtype=float) if logged else None
-
-
-def find_groups(
-    x: Floats, y: Floats, named: Mapping[str, Floats], clock: Floats | None, blocks: bool | None
-) -> tuple[Ints, str]:
-    """Each row's group, and the reason in words. `named` are the user's group columns, and `clock` any time column."""
-    settings = row_labels(x)
+    named = list(choices.having("group"))
+    settings, reason = _settings(x, y)
     reasons = [f"Rows with the same {quoted(named)} stay together."] if named else []
-    if (near := _near_copies(x[first_rows(settings)])) is not None:
-        settings = near[settings]
-        distinct = counted(int(settings.max()) + 1, "setting")
-        reasons.append(f"Rows with nearly the same inputs stay together: the {len(y):,} rows hold {distinct}.")
-    groups = joined_groups(settings, list(named.values())) if named else settings
-    if blocks is not False:
+    reasons += [reason] if reason else []
+    groups = joined_groups(settings, values_of(named)) if named else settings
+    if choices.blocks or (choices.blocks is None and not run_sheet_plan(table).factors):
         firsts = first_rows(settings)
-        order = firsts if clock is None else firsts[np.argsort(clock[firsts], kind="stable")]
-        block, reason = _blocks(x, y, order, dated=clock is not None, forced=bool(blocks))
+        order = firsts[np.argsort(run_times(table, choices)[rows][firsts], kind="stable")]
+        dated = clock_times(table, choices) is not None
+        labels = [*x.T, *values_of([header for header, kind in choices.kinds.items() if kind == "category"])]
+        log = choices.blocks or is_log(x[order], y[order], [values[order] for values in labels], dated)
+        block, reason = _blocks(x[order], y[order], log, dated)
         if reason:
             # A setting or lot that comes back later joins its first block, or it would chain all blocks into one.
             groups = block[first_rows(groups[order])][groups]
@@ -71,78 +56,55 @@ def find_groups(
     return renumbered(groups), " ".join(reasons)
 
 
-def _near_copies(x: Floats) -> Ints | None:
-    """Each row's setting, if the rows are replicates whose inputs were measured: tight clumps that stand far apart."""
-    if not 12 <= len(x) <= MOST_ROWS_COMPARED or x.shape[1] < 2:
-        return None
-    stepped = np.array([has_levels(values) for values in x.T])
-    if stepped.all():
-        return None
-    span = np.fmax.reduce(x) - np.fmin.reduce(x)
-    z = np.nan_to_num((x - np.fmin.reduce(x)) / np.where(span > 0, span, 1))[:, ~stepped]
-    squares, levels = (z**2).sum(axis=1), row_labels(x[:, stepped])
-    distances = np.where(levels[:, None] == levels, squares[:, None] + squares - 2 * z @ z.T, np.inf)
-    near = distances < NEAR**2 * z.shape[1]
-    pairs, wider = (np.count_nonzero(mask) - len(x) for mask in (near, distances < (3 * NEAR) ** 2 * z.shape[1]))
-    if np.mean(near.sum(axis=1) > 1) < 0.75 or pairs < 0.8 * wider:
-        return None
-    first = near.argmax(axis=1)
-    clumps = renumbered(first[first[first]])
-    return clumps if clumps.max() + 1 >= FEWEST_GROUPS else None
+def _settings(x: Floats, y: Floats) -> tuple[Ints, str]:
+    """Each row's setting, and a reason unless the settings are simply the distinct rows."""
+    settings = row_labels(x)
+    firsts = first_rows(settings)
+    # A measurement that rows share tells them apart more surely than their distance does.
+    if (near := near_copies(x[firsts])) is not None and _shared_results(x[firsts], y[firsts], in_time=False) is None:
+        distinct = counted(int(near.max()) + 1, "setting")
+        return near[settings], f"Rows with nearly the same inputs stay together: the {len(y):,} rows hold {distinct}."
+    apart = row_labels(np.column_stack([settings, np.where(centre_runs(x)[0], y, 0)]))
+    return apart, CENTRE_RUNS if apart.max() > settings.max() else ""
 
 
-def _blocks(x: Floats, y: Floats, order: Ints, dated: bool, forced: bool) -> tuple[Ints, str]:
-    """The block of each row in `order`, and a reason if the table is a log."""
-    y, count = y[order], len(order)
-    if count < FEWEST_ROWS_OF_A_LOG and not forced:
-        return order, ""
-    rows = order[sample_rows(count)]
-    measured = [index for index in range(x.shape[1]) if not has_levels(x[rows, index])]
-    # A design in standard order also has slow columns and runs of one rounded response.
-    if not forced and not measured:
-        return order, ""
-    stretch = order[max(0, count // 2 - 2500) :][:5000]
-    drifts = [persistence(x[stretch, index]) for index in measured if not is_sorted(x[stretch, index])]
-    drift = float(np.median(drifts)) if len(drifts) > (0 if dated else 1) else 0.0
-    in_order_of_y = is_sorted(y) and not dated and drift < 0.9
-    runs = np.append(0, np.cumsum(y[1:] != y[:-1]))
-    shares = np.unique(y, return_counts=True)[1] / count
-    by_chance = float(shares @ shares)
-    repeated = 1 - runs[-1] / max(1, count - 1)
-    one_sweep = any(is_sorted(x[order, index]) for index in measured) and not dated and drift < 0.5
-    held = repeated > 0.45 + by_chance / 2 and not in_order_of_y and not one_sweep
-    follows = persistence(y[max(0, count // 2 - 2500) :][:5000])
-    drifting = not in_order_of_y and (
-        min(drift, follows) > 0.7 or (follows > max(0.25, 3 / count**0.5) and (drift > 0.9 or (dated and drift > 0.25)))
+def _blocks(x: Floats, y: Floats, log: bool, dated: bool) -> tuple[Ints, str]:
+    """Each row's block, and the reason. That is empty where the rows, which are in order, stand alone."""
+    count = len(y)
+    results = _shared_results(x, y, dated or log)
+    if log and (results is None or results.max() >= 2 * BLOCKS):
+        starts = np.arange(count) if results is None else first_rows(results)[results]
+        return starts * BLOCKS // count, IN_BLOCKS
+    if results is None:
+        return np.arange(count), ""
+    return results, (
+        f"Rows that are alike share one measurement of the target, so the {count:,} rows hold only "
+        f"{counted(int(results.max()) + 1, 'independent result')}. Each stays together when models are tested."
     )
-    if held and (runs[-1] < 2 * BLOCKS or not (drifting or forced)):
-        return runs, (
-            f"Neighbouring rows share one measurement of the target, so the {count:,} rows hold only "
-            f"{counted(int(runs[-1]) + 1, 'independent result')}. Each stays together when models are tested."
-        )
-    if drifting or forced:
-        starts = first_rows(runs)[runs] if held else np.arange(count)
-        return starts * BLOCKS // count, (
-            f"The rows are a log in time order, where neighbours are alike, so models are tested on {BLOCKS} whole "
-            "blocks of time."
-        )
-    if len(measured) > 1 and _shares_results(x[rows][:, measured], y[sample_rows(count)], by_chance):
-        results = renumbered(y)
-        return results, (
-            f"Rows that are alike share one measurement of the target, so the {count:,} rows hold only "
-            f"{counted(int(results.max()) + 1, 'independent result')}. Each stays together when models are tested."
-        )
-    return order, ""
 
 
-def _shares_results(x: Floats, y: Floats, by_chance: float) -> bool:
-    """A shuffled log: a few scattered values of the target, each the same for a tight cloud of rows."""
+def _shared_results(x: Floats, y: Floats, in_time: bool) -> Ints | None:
+    """Each row's result, where a plant's rows carry one laboratory value until the next, in that order or shuffled."""
+    rows = sample_rows(len(y))
+    measured = x[:, [not has_levels(values) for values in x[rows].T]]
+    # A design in standard order also has runs of one rounded response.
+    if len(y) < FEWEST_ROWS_OF_A_LOG or not measured.size or len(swept_inputs(x)[0]):
+        return None
+    shares = np.unique(y, return_counts=True)[1] / len(y)
+    by_chance = float(shares @ shares)
+    sorted_by_hand = not in_time and any(map(is_sorted, (y, *measured.T)))
+    if np.mean(y[1:] == y[:-1]) > 0.45 + by_chance / 2 and not sorted_by_hand:
+        return np.append(0, np.cumsum(y[1:] != y[:-1]))
+    return renumbered(y) if measured.shape[1] > 1 and _in_clouds(measured[rows], y[rows], by_chance) else None
+
+
+def _in_clouds(x: Floats, y: Floats, by_chance: float) -> bool:
+    """A few scattered values of the target, each the same for a tight cloud of rows."""
     values = np.unique(y)
     gaps = np.diff(values)
     if not 5 <= len(values) <= len(y) / 5 or by_chance > 0.3 or np.median(gaps) < 1.5 * gaps.min():
         return False
-    z = np.nan_to_num((x - np.nanmean(x, axis=0)) / np.nanstd(x, axis=0))
-    asked = sample_rows(len(y), 200)
+    z, asked = standardised(x), sample_rows(len(y), 200)
     distances = (z**2).sum(axis=1) - 2 * z[asked] @ z.T
     distances[np.arange(len(asked)), asked] = np.inf
     return bool(np.mean(y[distances.argmin(axis=1)] == y[asked]) > 0.97)

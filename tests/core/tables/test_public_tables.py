@@ -18,13 +18,13 @@ TABLES = [
     ("tables/twin_screw_granulation.txt", "", 24, 4, [4], [1, 2, 3], 23),
     ("tables/knife_mill_breakage.csv", "", 12, 8, [4, 5, 6, 7, 8], [1, 2, 3], 12),
     ("engineering/concrete_strength.xls", "", 1030, 9, [9], range(1, 9), None),
-    ("engineering/concrete_strength_resaved.csv", "", 1030, 9, [9], range(1, 9), 992),
+    ("engineering/concrete_strength_resaved.csv", "", 1030, 9, [9], range(1, 9), None),
     ("engineering/yacht_hydrodynamics.data", "", 308, 7, [7], range(1, 7), 308),
     ("engineering/energy_efficiency.xlsx", "", 768, 10, [9, 10], range(1, 9), 768),
     ("engineering/power_plant.ods", "", 47_840, 5, [5], range(1, 5), 9527),
     ("engineering/nist_longley.dat", "", 16, 7, [1], range(2, 8), 16),
     ("doe/nist_ceramic_2x5.dat", "", 32, 7, [6], range(1, 6), 32),
-    (DESIGNS, "Khajeh1", 18, 5, [5], range(1, 5), 17),
+    (DESIGNS, "Khajeh1", 18, 5, [5], range(1, 5), 18),
     (DESIGNS, "Khajeh2", 27, 6, [5, 6], range(1, 5), 25),
     (DESIGNS, "Vicentini", 11, 3, [3], [1, 2], 9),
     (DESIGNS, "Conceicao", 22, 6, [4, 5, 6], [1, 2, 3], 18),
@@ -41,7 +41,8 @@ def test_shape_and_roles(shared, name, sheet, rows, columns, targets, inputs, gr
     assert [table.headers.index(header) + 1 for header in choices.inputs] == list(inputs)
     assert all(guess_choices(table, [target]).inputs == choices.inputs for target in choices.targets)
     found = len(set(build_dataset(table, choices, choices.targets[0]).groups))
-    assert found == groups if groups else 990 < found <= rows - 25
+    # The concrete table lists over a hundred mixes twice, once rounded.
+    assert found == groups if groups else 800 < found < 900
 
 
 def test_damaged_tablet_cells_are_rejected_and_the_others_agree(shared):
