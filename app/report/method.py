@@ -7,8 +7,9 @@ from core.study.modelling import Modelling
 METHOD = (
     "The models were ranked by cross-validation: the runs were split into folds, and each fold was predicted by a "
     "model fitted to the others. Scaling, filling of missing values and tuning were done afresh inside each fold, so "
-    "no model saw a run before predicting it. Runs with the same settings stayed together. Two models count as tied "
-    "unless a paired t-test on the folds tells them apart (5% level, with the Nadeau–Bengio and Holm corrections). "
+    "no model saw a run before predicting it. Runs with the same settings stayed together, except the centre runs of a "
+    "two-level design. Two models count as tied unless a paired t-test on the folds tells them apart "
+    "(5% level, with the Nadeau–Bengio and Holm corrections). "
     "The chosen model was then tuned, scored once on the test runs if the table could spare any, and refitted to all "
     "runs."
 )

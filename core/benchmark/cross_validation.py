@@ -48,7 +48,7 @@ class _Race:
         self.benchmark = Benchmark(
             split.train,
             split.test,
-            settings.folds,
+            len(split.repeats[0]),
             len(split.repeats),
             absent=self.plan.left_out,
             noise_floor=noise_floor(dataset),
@@ -122,7 +122,7 @@ class _Race:
             if name in CATALOGUE[blend].members:
                 self._blend(blend)
                 self._enter(blend)
-        entries = ranked([self.entries[name] for name in self.plan.shown if name in self.entries], self.settings.folds)
+        entries = ranked([self.entries[name] for name in self.plan.shown if name in self.entries], self.benchmark.folds)
         recommended, reason = recommend(entries, self.dataset, self.split)
         corrected = None
         if entries and not len(self.split.test):

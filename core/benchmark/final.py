@@ -5,7 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.benchmark.drift import earlier_and_latest, latest_runs
+from core.benchmark.extremes import nine_in_ten
 from core.benchmark.folds import run_fold
+from core.benchmark.margins import calibrate, widened
 from core.benchmark.plan import Plan
 from core.benchmark.ranking import with_between
 from core.benchmark.results import Benchmark, Entry, FinalModel, Part, Score
@@ -13,11 +16,10 @@ from core.benchmark.scores import score
 from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.splits import split_rows
 from core.errors import InputError
-from core.models.between_levels import gap_widths
+from core.models.between_levels import gap_widths, shared_curvature
 from core.models.catalogue import CATALOGUE
 from core.models.domain_fitting import fit_domain
 from core.models.fitting import Fit, Recipe, blend_weights, blended, fit
-from core.models.intervals import Intervals
 from core.models.readable import readable_parameters
 from core.models.surrogate import Surrogate
 from core.tables.dataset import Dataset
@@ -46,7 +48,6 @@ def finalise(
         whole = _combined(model, parts, _fit_all(dataset, kept, fixed_recipes(plan, parts), plan, runner))
 
     entry = _checked_between_levels(dataset, settings, benchmark.entry(model), plan, runner)
-    surrogate = runner.call(_surrogate, dataset, kept, whole, entry)
     test, coverage = None, None
     if len(checked := benchmark.test):
         predicted, low, high = runner.call(_test, dataset, benchmark, trained, entry)
@@ -55,6 +56,15 @@ def finalise(
     else:
         checked, predicted = benchmark.train, entry.predicted[0]
         expected = max(entry.score, benchmark.corrected or entry.score, key=lambda each: each.rmse)
+    restored, latest = _restored(dataset, trained, expected), None
+    if split := runner.call(earlier_and_latest, dataset, benchmark, entry):
+        runner.report(0.8, f"Checking {model} on the latest runs")
+        earlier = _combined(model, parts, _fit_all(dataset, split[0], fixed_recipes(plan, parts), plan, runner))
+        latest = latest_runs(dataset, split[1], earlier.predictor, max(expected.rmse, entry.score.rmse))
+    surrogate = runner.call(_surrogate, dataset, benchmark, kept, whole, entry)
+    if latest:
+        expected, usual = latest.score, nine_in_ten(entry.predicted - dataset.y[benchmark.train])
+        surrogate = replace(surrogate, intervals=widened(surrogate.intervals, latest.bound / (usual or np.inf)))
     return FinalModel(
         surrogate=surrogate,
         expected=expected,
@@ -62,11 +72,12 @@ def finalise(
         checked=checked,
         predicted=predicted,
         test_coverage=coverage,
-        restored=_restored(dataset, trained, expected),
+        restored=restored,
         parameters=whole.parameters | readable_parameters(surrogate),
         tuning_trials=sum(recipes[name].trials for name in tuned if CATALOGUE[name].space),
         details=whole.details,
         parts=parts,
+        latest=latest,
     )
 
 
@@ -106,7 +117,7 @@ def _checked_between_levels(
     return with_between(entry, dataset, split, [results[index] for index in range(len(tasks))])
 
 
-def _surrogate(dataset: Dataset, rows: Ints, fitted: Fit, entry: Entry) -> Surrogate:
+def _surrogate(dataset: Dataset, benchmark: Benchmark, rows: Ints, fitted: Fit, entry: Entry) -> Surrogate:
     predictor, doubt = fitted.predictor, fitted.doubt
     domain = fit_domain(dataset.x[rows], np.array([len(variable.categories) for variable in dataset.inputs]))
     if doubt:
@@ -114,18 +125,14 @@ def _surrogate(dataset: Dataset, rows: Ints, fitted: Fit, entry: Entry) -> Surro
         some = rows[sample_rows(len(rows))]
         values = predictor.form(predictor.encoder(dataset.x[some])), predictor.decoder.inverse(dataset.y[some])
         doubt = doubt.with_scatter(float(np.std(np.subtract(*map(doubt.warps.bent_target, values)))))
-    intervals = Intervals(entry.margin, _between_margin(entry), doubt, gap_widths(predictor, domain, doubt))
+    margins = calibrate(dataset, benchmark, entry, replace(fitted, doubt=doubt))
+    curvature = shared_curvature(predictor, dataset.x[rows], dataset.y[rows])
+    intervals = replace(margins, doubt=doubt, gap_widths=gap_widths(predictor, domain, doubt), curvature=curvature)
     return Surrogate(entry.model, dataset.inputs, dataset.target, predictor, intervals, domain)
 
 
-def _between_margin(entry: Entry) -> float:
-    """Leaving a level out doubles its gap, which makes an interpolation's error four times as large, or far more."""
-    excess = (entry.between_margin or 0) - entry.margin
-    return entry.margin + float(np.clip(excess / 4, 0, entry.margin))
-
-
 def _test(dataset: Dataset, benchmark: Benchmark, trained: Fit, entry: Entry) -> tuple[Floats, Floats, Floats]:
-    return _surrogate(dataset, benchmark.train, trained, entry).interval(dataset.x[benchmark.test])
+    return _surrogate(dataset, benchmark, benchmark.train, trained, entry).interval(dataset.x[benchmark.test])
 
 
 def _restored(dataset: Dataset, trained: Fit, expected: Score) -> Score | None:

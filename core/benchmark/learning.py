@@ -24,7 +24,9 @@ def learning_curve(
     dataset: Dataset, settings: BenchmarkSettings, benchmark: Benchmark, final: FinalModel, runner: Runner
 ) -> LearningCurve:
     """The cross-validation's folds with part of their training rows. The last point is the leaderboard's own."""
-    folds = split_rows(dataset, settings).repeats[0][: 5 if len(benchmark.train) < 5000 else 2]
+    # Folds of one run each tell little unless all are used.
+    count = benchmark.folds if benchmark.folds > settings.folds else 5 if len(benchmark.train) < 5000 else 2
+    folds = split_rows(dataset, settings).repeats[0][: min(count, benchmark.folds)]
     parts = final.used_parts
     plan = Plan(dataset, replace(settings, models=(final.surrogate.model,)), len(folds[0].train))
     recipes = fixed_recipes(plan, parts)

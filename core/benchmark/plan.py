@@ -120,5 +120,5 @@ def estimate_seconds(dataset: Dataset, settings: BenchmarkSettings, cores: int) 
     """Roughly how long cross-validation will take on a recent processor."""
     split = split_rows(dataset, settings)
     plan = fold_plan(dataset, settings, split)
-    first = settings.folds * sum(plan.seconds(plan.light(name)) for name in plan.fitted)
+    first = len(split.repeats[0]) * sum(plan.seconds(plan.light(name)) for name in plan.fitted)
     return 1 + (first + later_seconds(plan, split)) / min(cores, 2 * settings.folds)

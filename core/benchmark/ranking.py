@@ -15,8 +15,8 @@ from core.models.catalogue import CATALOGUE
 from core.numbers import with_unit
 from core.tables.dataset import Dataset
 
-# The blend hedges between its members, so a rival must lead it by more than this many standard errors.
-LUCKY_LEAD = 2.0
+# The best of many models is partly lucky, so it must lead the blend by this many standard errors, or by this factor.
+LUCKY_LEAD, CLEAR_LEAD = 2.0, 1.2
 # A few small folds can prove little. That is no reason to call a model level whose error is this many times the best.
 WIDEST_TIE = 1.3
 # A staircase is right only at a design's levels, so its error must be under this share of every smooth model's.
@@ -25,12 +25,15 @@ STAIRCASE_HANDICAP = 0.8
 
 def make_entry(dataset: Dataset, split: Split, model: str, repeats: Sequence[Sequence[FoldResult]]) -> Entry:
     pairs = [list(zip(folds, results, strict=True)) for folds, results in zip(split.repeats, repeats, strict=False)]
-    predicted = np.empty((len(pairs), len(dataset.y)))
+    predicted, surprises = np.empty((2, len(pairs), len(dataset.y)))
     for repeat, folds in enumerate(pairs):
         for fold, result in folds:
             predicted[repeat, fold.held] = result.predicted
+            surprises[repeat, fold.held] = result.surprises(dataset.y[fold.held])
     flat = [pair for folds in pairs for pair in folds]
-    scores = [score(dataset.y[fold.held], result.predicted) for fold, result in flat]
+    # A fold of a few like runs has next to no variance of its own.
+    variance = float(dataset.y[split.train].var())
+    scores = [score(dataset.y[fold.held], result.predicted, variance) for fold, result in flat]
     return Entry(
         model,
         score(dataset.y[split.train], predicted[:, split.train]),
@@ -40,6 +43,7 @@ def make_entry(dataset: Dataset, split: Split, model: str, repeats: Sequence[Seq
         predicted[:, split.train],
         fold_rmse=np.array([each.rmse for each in scores]),
         margin=_margin(dataset, flat),
+        surprises=surprises[:, split.train],
     )
 
 
@@ -94,7 +98,8 @@ def recommend(entries: Sequence[Entry], dataset: Dataset, split: Split) -> tuple
     chosen = leader = min(candidates, key=merit)
     for blend in (entry for entry in candidates if CATALOGUE[entry.model].members):
         luck = _luck(blend, leader, dataset.y[split.train], dataset.groups[split.train])
-        if merit(blend) <= merit(leader) * math.exp(min(LUCKY_LEAD * luck, 0.3)):
+        level = merit(blend) <= merit(leader) * min(math.exp(LUCKY_LEAD * luck), CLEAR_LEAD)
+        if level and (blend.tied or leader is not entries[0]):
             chosen = blend
     return chosen.model, _reason(chosen, entries[0], dataset.target.unit, split.designed)
 
@@ -120,7 +125,12 @@ def _reason(chosen: Entry, best: Entry, unit: str, designed: bool) -> str:
             f"{best.model} is ahead at the levels that were run (RMSE {least} against {own}), but predicts in steps "
             f"between them, where you will ask. {chosen.model} does not."
         )
+    if not (blend and chosen.tied) or chosen.score.rmse > CLEAR_LEAD * best.score.rmse:
+        return (
+            f"{best.model} is ahead at the levels that were run (RMSE {least} against {own}), but {chosen.model} is "
+            "the safer choice between them, where you will ask."
+        )
     return (
-        f"{chosen.model} is level with the best within chance (RMSE {own} against {least} for {best.model}), "
-        "and is the safer choice because it does not rest on one model."
+        f"{chosen.model} is level with the best within chance (RMSE {own} against {least} for {best.model}). "
+        "The best of many models often owes so small a lead to luck."
     )

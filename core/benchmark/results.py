@@ -41,6 +41,8 @@ class Entry:
     lightly_tuned: bool = False
     """Too far behind to win, so it was spared the full search."""
     note: str = ""
+    surprises: Floats | None = field(default=None, compare=False)
+    """Like `predicted`: each error's size, in the units of `margin`."""
 
 
 @dataclass(frozen=True)
@@ -86,12 +88,26 @@ class Part:
     parameters: Parameters
 
 
+@dataclass(frozen=True)
+class LatestRuns:
+    """How the model did on the latest runs, when it was fitted to the earlier ones."""
+
+    count: int
+    score: Score
+    """R² is against the variation of all runs."""
+    bound: float
+    """What nine of these errors in ten stay within."""
+    shift: float
+    """How far the runs lie above their predictions, on average."""
+
+
 @dataclass(frozen=True, eq=False)
 class FinalModel:
     surrogate: Surrogate
     """Refitted on all rows."""
     expected: Score
-    """The score to quote for unseen runs: the test score, or else the corrected cross-validation score."""
+    """The score to quote for unseen runs: the test score, or else the corrected cross-validation score, unless
+    the latest runs give a worse one."""
     test: Score | None
     checked: Ints
     """The rows of the parity plot: the test rows, or else all rows."""
@@ -107,6 +123,8 @@ class FinalModel:
     details: dict[str, Floats] = field(default_factory=dict)
     """What the model reports about its fit, such as a convergence curve."""
     parts: tuple[Part, ...] = ()
+    latest: LatestRuns | None = field(default=None, compare=False)
+    """Only where the result drifts, so that the latest runs are harder to predict than the others."""
 
     @property
     def used_parts(self) -> tuple[Part, ...]:

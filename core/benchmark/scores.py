@@ -17,11 +17,12 @@ BOOTSTRAPS = 500
 MOST_RESAMPLED_GROUPS = 500
 
 
-def score(y: Floats, predicted: Floats) -> Score:
-    """`predicted` may have a row for each repeat; the errors are pooled."""
+def score(y: Floats, predicted: Floats, variance: float | None = None) -> Score:
+    """`predicted` may have a row for each repeat; the errors are pooled. R² is against `variance`, or that of `y`."""
+    variance = variance or (float(y.var()) if np.ptp(y) else math.nan)
     errors = np.atleast_2d(predicted) - y
     squared, absolute = (float(part.mean(axis=0).mean()) for part in (errors**2, abs(errors)))
-    return Score(float(1 - squared / y.var()) if np.ptp(y) else math.nan, absolute, math.sqrt(squared))
+    return Score(1 - squared / variance, absolute, math.sqrt(squared))
 
 
 def spread(scores: Sequence[Score]) -> Score:

@@ -4,19 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.benchmark.settings import BenchmarkSettings
 from core.errors import InputError
 from core.levels import few_levels
 from core.models.preprocessing import check_logarithms
 from core.numbers import counted
+from core.tables.centre_runs import centre_runs
 from core.tables.dataset import Dataset
+from core.tables.run_order import swept_inputs
+from core.wording import quoted
 
 LEAST_GROUPS = 8
 LEAST_GROUPS_FOR_A_TEST = 60
+MOST_LEFT_OUT_SINGLY = 22
+"""Enough for sixteen corners and their centre runs."""
 MOST_LEVEL_FOLDS = 3
 LEAST_HELD_BY_LEVEL = 3
 MOST_HELD_BY_LEVELS = 0.45
+SHORTEST_SWEEP = 6
+"""A longer sweep traces a curve, on which a row has close neighbours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,23 +51,41 @@ def split_rows(dataset: Dataset, settings: BenchmarkSettings) -> Split:
     _check(dataset, settings)
     random = np.random.default_rng(settings.seed)
     # Drawn over all rows, so that excluding one moves no other across the test split.
-    place = _shuffled_groups(dataset.groups, random)
-    groups, kept = int(place.max()) + 1, ~dataset.excluded
-    tested = place < (round(settings.test_share * groups) if groups >= LEAST_GROUPS_FOR_A_TEST else 0)
+    tested, kept = _test_rows(_shuffled_groups(dataset.groups, random), settings.test_share), ~dataset.excluded
     if _count(dataset, kept & ~tested) < max(settings.folds, LEAST_GROUPS) or _count(dataset, kept & tested) < 3:
         tested[:] = False
     train, test = np.flatnonzero(kept & ~tested), np.flatnonzero(kept & tested)
 
     independent = _count(dataset, kept & ~tested)
-    repeat_count = settings.repeats or (3 if independent < 60 else 2 if independent < 150 else 1)
+    fold_count, repeat_count = settings.folds, 3 if independent < 60 else 2 if independent < 150 else 1
+    centre = centre_runs(dataset.x[train])[0]
+    # Two corners left out together can hide an interaction altogether.
+    if centre.any() and independent <= MOST_LEFT_OUT_SINGLY and not settings.repeats:
+        fold_count, repeat_count = independent, 1
+    repeat_count = settings.repeats or repeat_count
     repeats = []
     for _ in range(repeat_count):
-        fold = _shuffled_groups(dataset.groups[train], random) % settings.folds
-        repeats.append(tuple(_fold(dataset, train, fold == k, random) for k in range(settings.folds)))
-    between = tuple(_fold(dataset, train, held, random) for held in _held_levels(dataset, train))
+        fold = _shuffled_groups(dataset.groups[train], random) % fold_count
+        repeats.append(tuple(_fold(dataset, train, fold == k, random) for k in range(fold_count)))
+    # Without its centre runs, every model misses them by the curvature, and the luckiest miss would win.
+    held_levels = [] if centre.any() else _held_levels(dataset, train)
+    between = tuple(_fold(dataset, train, held, random) for held in held_levels)
     levelled = [len(few_levels(values)) > 0 for values in _numeric_inputs(dataset, train)]
-    notes = _notes(dataset, settings, len(test), repeat_count, bool(between))
+    notes = _notes(dataset, settings, len(test), fold_count, repeat_count, bool(between))
     return Split(train, test, tuple(repeats), between, designed=2 * sum(levelled) > len(levelled), notes=notes)
+
+
+def _test_rows(place: Ints, share: float) -> Bools:
+    """Whole groups, in the order of their places, up to this share of the rows."""
+    sizes = np.bincount(place)
+    taken, wanted = np.zeros(len(sizes), bool), share * len(place)
+    if len(sizes) >= LEAST_GROUPS_FOR_A_TEST:
+        # A test that is mostly one group would score one setting.
+        largest = max(wanted / 2, np.median(sizes))
+        for group, size in enumerate(sizes.tolist()):
+            if size <= largest and size < 2 * wanted:
+                taken[group], wanted = True, wanted - size
+    return taken[place]
 
 
 def _check(dataset: Dataset, settings: BenchmarkSettings) -> None:
@@ -134,8 +159,15 @@ def _other_groups(dataset: Dataset, rows: Ints, held: np.ndarray) -> Ints:
     return rows[~np.isin(dataset.groups[rows], dataset.groups[rows[held]])]
 
 
-def _notes(dataset: Dataset, settings: BenchmarkSettings, tested: int, repeats: int, between: bool) -> tuple[str, ...]:
-    checking = f"{settings.folds}-fold cross-validation" + (f", repeated {repeats} times" if repeats > 1 else "")
+def _divides_sweeps(dataset: Dataset, swept: Ints) -> bool:
+    on_one_sweep = ~np.diff(np.delete(dataset.x, swept, axis=1), axis=0).any(axis=1)
+    return bool(np.diff(dataset.groups)[on_one_sweep].any())
+
+
+def _notes(
+    dataset: Dataset, settings: BenchmarkSettings, tested: int, folds: int, repeats: int, between: bool
+) -> tuple[str, ...]:
+    checking = f"{folds}-fold cross-validation" + (f", repeated {repeats} times" if repeats > 1 else "")
     if tested:
         notes = [
             f"{counted(tested, 'row')} were set aside to test the final model. The rest rank the models by {checking}."
@@ -150,6 +182,12 @@ def _notes(dataset: Dataset, settings: BenchmarkSettings, tested: int, repeats: 
         ]
     if dataset.grouping:
         notes.append(dataset.grouping)
+    swept, length = swept_inputs(dataset.x)
+    if SHORTEST_SWEEP <= length <= len(dataset.y) / LEAST_GROUPS and _divides_sweeps(dataset, swept):
+        notes.append(
+            f"The rows are sweeps of {quoted([dataset.inputs[index].name for index in swept])}. The scores are for new "
+            "points on those sweeps. To score whole new sweeps, number them in a column, and make it the group."
+        )
     if between:
         notes.append(
             "Inputs were set at a few levels, so the leading models were also checked on levels left out whole."

@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.benchmark.extremes import Check, UsualRange, nine_in_ten, usual_range
 from core.benchmark.probing import entangled
-from core.benchmark.results import Benchmark, FinalModel, LearningCurve
+from core.benchmark.results import Benchmark, Entry, FinalModel, LatestRuns, LearningCurve
 from core.benchmark.shapley import Shapley
 from core.models.between_levels import wider_bound
 from core.models.surrogate import Surrogate
@@ -72,7 +72,7 @@ def judge(
     r2 = min((score.r2 for score in scores if score and np.isfinite(score.r2)), default=0.0)
     checks = (train_actual, entry.predicted), (actual, final.predicted)
     # Without a test set there are too few runs to speak of a part of them, and excluded rows are in neither check.
-    usual = _saving_range(r2, *checks) if final.test and not final.restored else None
+    usual = _saving_range(r2, *checks) if final.test and not (final.restored or final.latest) else None
     grade = "fair" if usual else _grade(r2)
     advice: tuple[str, ...]
     if usual:
@@ -88,7 +88,7 @@ def judge(
         bound=bound,
         accuracy=accuracy,
         drivers=_drivers(final.surrogate, shapley) if shapley and _grade(r2) != "poor" else "",
-        evidence=_evidence(benchmark, final, r2),
+        evidence=_evidence(benchmark, final, r2) + _uneven_errors(final.surrogate),
         cautions=_cautions(benchmark, final, bound, tests_taken),
         advice=advice,
         doubtful=_grade(r2) == "poor",
@@ -113,6 +113,8 @@ def error_bound(benchmark: Benchmark, final: FinalModel, train_actual: Floats, a
     """What the error stays within in nine unseen runs of ten."""
     entry = benchmark.entry(final.surrogate.model)
     cross_validated = nine_in_ten(entry.predicted - train_actual)
+    if final.latest:
+        return max(cross_validated, final.latest.bound)
     if final.test:
         return max(cross_validated, nine_in_ten(final.predicted - actual))
     # These errors helped to pick the model, and the expected score is corrected for that.
@@ -122,7 +124,9 @@ def error_bound(benchmark: Benchmark, final: FinalModel, train_actual: Floats, a
 def plain_name(final: FinalModel) -> str:
     """To a reader who works with powders, "Blend" alone would be a material. A blend of one model is that model."""
     first, *others = [part.model for part in final.used_parts] or [final.surrogate.model]
-    return "A blend of models" if others else first
+    if others:
+        return "A blend of models"
+    return first if first == final.surrogate.model else f"{first} (all that the blend kept)"
 
 
 def rounded_error(error: float, target: Variable) -> str:
@@ -217,6 +221,11 @@ def _drivers(surrogate: Surrogate, shapley: Shapley) -> str:
 
 
 def _evidence(benchmark: Benchmark, final: FinalModel, r2: float) -> str:
+    if final.latest:
+        return (
+            f"Scored on the latest {counted(final.latest.count, 'run')}, predicted from the earlier ones: "
+            "that is what to expect of the next runs."
+        )
     if final.test:
         tested = f"Scored on {counted(len(final.checked), 'test run')} that played no part in choosing or tuning"
         cross_validated = benchmark.entry(final.surrogate.model).score.r2
@@ -227,9 +236,22 @@ def _evidence(benchmark: Benchmark, final: FinalModel, r2: float) -> str:
     return f"No runs were set aside as a test set, so the score comes from cross-validation{correction}."
 
 
+def _uneven_errors(surrogate: Surrogate) -> str:
+    """One bound for all runs would flatter the noisy ones."""
+    if not (scatter := surrogate.intervals.scatter):
+        return ""
+    column, logs = max(zip(scatter.columns, scatter.logs, strict=True), key=lambda curve: np.ptp(curve[1]))
+    if np.ptp(logs) < np.log(MARKEDLY_WORSE**2):
+        return ""
+    name = (*surrogate.inputs, surrogate.target)[column].name
+    return f" The size of the errors varies with {name}, so go by each prediction's own interval."
+
+
 def _cautions(benchmark: Benchmark, final: FinalModel, bound: float, tests_taken: int) -> tuple[str, ...]:
     entry, unit = benchmark.entry(final.surrogate.model), final.surrogate.target.unit
     cautions = []
+    if final.latest:
+        cautions.append(_drift(final.latest, entry, final.surrogate.target))
     if tests_taken > 1:
         cautions.append(
             f"The same test runs have now scored {tests_taken} models or sets of choices. If you keep the one with the "
@@ -246,9 +268,13 @@ def _cautions(benchmark: Benchmark, final: FinalModel, bound: float, tests_taken
             f"{with_unit(entry.score.rmse, unit)}. Plan with the larger."
         )
     if between := _between_levels(final, bound):
+        error = rounded_error(between, final.surrogate.target)
         cautions.append(
-            "Between the levels that were run, allow for larger errors: up to about "
-            f"{rounded_error(between, final.surrogate.target)}. A few runs there would narrow that."
+            "Centre runs cannot show which input causes a curve. Away from the runs, allow for errors of about "
+            f"{error}. Runs with one input at an end and the others at the centre would narrow that."
+            if final.surrogate.intervals.curvature
+            else f"Between the levels that were run, allow for larger errors: up to about {error}. "
+            "A few runs there would narrow that."
         )
     if entry.model != benchmark.recommended and not entry.tied:
         cautions.append(f"{entry.model} did clearly worse in cross-validation than {benchmark.entries[0].model}.")
@@ -257,8 +283,22 @@ def _cautions(benchmark: Benchmark, final: FinalModel, bound: float, tests_taken
     return tuple(cautions)
 
 
+def _drift(latest: LatestRuns, entry: Entry, target: Variable) -> str:
+    side = "above" if latest.shift > 0 else "below"
+    if abs(latest.shift) > latest.score.rmse / 2:
+        finding = f"lie about {rounded_error(abs(latest.shift), target)} {side} their predictions"
+    else:
+        finding = "are harder to predict than the others"
+    return (
+        f"The latest runs {finding}: {target.name} seems to drift along the run order. "
+        f"The leaderboard's RMSE of {with_unit(entry.score.rmse, target.unit)} holds only amid the runs already made."
+    )
+
+
 def _advice(benchmark: Benchmark, final: FinalModel, grade: Grade, learning: LearningCurve | None) -> tuple[str, ...]:
     floor, target = benchmark.noise_floor, final.surrogate.target
+    if final.latest:
+        return ("Look for what changes with time, such as wear, moisture or temperature, and record it as an input.",)
     atypical = floor and floor_is_beaten(floor, final)
     if floor and not atypical and final.expected.rmse <= AT_NOISE_FLOOR * floor:
         remedy = "" if grade == "good" else " Reduce that scatter, or vary the inputs more widely."

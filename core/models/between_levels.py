@@ -8,9 +8,10 @@ from core.arrays import Floats
 from core.levels import few_levels
 from core.models.domain import Domain
 from core.models.forms import Form, RampedTrees, Trees
-from core.models.intervals import Doubt
+from core.models.intervals import Curvature, Doubt
 from core.models.predictor import Predictor
 from core.models.surrogate import Surrogate
+from core.tables.centre_runs import centre_runs
 from core.tables.patterns import sample_rows
 
 ROWS_TO_VARY = 32
@@ -57,6 +58,15 @@ def gap_widths(predictor: Predictor, domain: Domain, doubt: Doubt | None) -> tup
         return np.hypot(Z_90 * np.sqrt(np.mean(departure**2, axis=0)), bend)
 
     return tuple(widths(index, levels) if len(levels) else levels for index, levels in enumerate(domain.levels))
+
+
+def shared_curvature(predictor: Predictor, x: Floats, y: Floats) -> Curvature | None:
+    """For the runs `x` (rows, inputs) and `y`, if they are a factorial with centre runs."""
+    centre, inputs = centre_runs(x)
+    if not len(inputs):
+        return None
+    values = predictor.decoder.inverse(y)
+    return Curvature(inputs, float(abs(values[centre].mean() - values[~centre].mean())))
 
 
 # The window asks with every verdict that it shows.

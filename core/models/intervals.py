@@ -31,6 +31,11 @@ class Doubt:
         unexplained = np.maximum(1 - ((similar @ self._whitening) ** 2).sum(axis=1), 0)
         return self.signal * np.sqrt(unexplained + self.noise)
 
+    def left_out(self) -> Array:
+        """At each distinct point, as if that point had not been run. In the bent target's units."""
+        distinct = replace(self, points=np.unique(self.points, axis=0))
+        return self.signal / np.linalg.norm(distinct._whitening, axis=1)
+
     def with_scatter(self, deviation: float) -> "Doubt":
         """With noise of at least this standard deviation, in the bent target's units."""
         return replace(self, noise=max(self.noise, (deviation / self.signal) ** 2))
@@ -46,6 +51,35 @@ class Doubt:
 
 
 @dataclass(frozen=True, eq=False)
+class Scatter:
+    """How the errors' size varies: the product of a curve in each of some inputs. The prediction is one more column."""
+
+    columns: tuple[int, ...]
+    knots: tuple[Array, ...]
+    logs: tuple[Array, ...]
+    """The logarithm of each curve at its knots. It is level beyond them."""
+
+    def __call__(self, x: Array, predicted: Array) -> Array:
+        total = np.zeros(len(x))
+        for column, knots, logs in zip(self.columns, self.knots, self.logs, strict=True):
+            total += np.nan_to_num(np.interp(x[:, column] if column < x.shape[1] else predicted, knots, logs))
+        return np.exp(total)
+
+
+@dataclass(frozen=True, eq=False)
+class Curvature:
+    """What centre runs show. It may belong to any of these inputs, so it is in doubt wherever only some are central."""
+
+    inputs: Array
+    size: float
+
+    def __call__(self, domain: Domain, x: Array) -> Array:
+        low, high = domain.low[self.inputs], domain.high[self.inputs]
+        coded = np.nan_to_num((2 * x[:, self.inputs] - low - high) / (high - low))
+        return self.size * np.ptp(coded**2, axis=1)
+
+
+@dataclass(frozen=True, eq=False)
 class Intervals:
     """Conformal margins: multiples of the model's own doubt, or of 1 where it has none, in the form's units."""
 
@@ -55,21 +89,30 @@ class Intervals:
     doubt: Doubt | None = None
     gap_widths: tuple[Array, ...] = field(default=(), compare=False)
     """For each input, a further half-width midway between each two of its levels. Of the doubt's bent target."""
+    scatter: Scatter | None = field(default=None, compare=False)
+    """None where the errors are of one size throughout."""
+    curvature: Curvature | None = field(default=None, compare=False)
 
     def __call__(self, predictor: Predictor, domain: Domain, x: Array) -> tuple[Array, Array, Array]:
         x = np.asarray(x, dtype=float)
         features = predictor.encoder(x)
         value = predictor.form(features)
         width = self.margin + (self.between_margin - self.margin) * domain.between_levels(x)
+        remoteness = domain.remoteness(x) if self.scatter or not self.doubt else np.zeros(len(x))
         # A model with no doubt of its own would be as sure outside the data as inside it.
-        width *= self.doubt(features, value) if self.doubt else np.maximum(domain.remoteness(x), 1) ** 2
+        width *= self.doubt(features, value) if self.doubt else np.maximum(remoteness, 1) ** 2
+        if self.scatter:
+            # Quiet runs at the edge of the data say little of what lies beyond it.
+            width *= np.maximum(self.scatter(x, predictor.decoder(value)), np.minimum(remoteness - 1, 1))
         in_gaps = self._in_gaps(domain, x)
         width = np.hypot(width, self.doubt.unbent(in_gaps, value) if self.doubt else in_gaps)
+        if self.curvature:
+            width = np.hypot(width, self.curvature(domain, x))
         return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)
 
     def as_on_levels(self) -> "Intervals":
         """No wider between a design's levels than on them."""
-        return Intervals(self.margin, self.margin, self.doubt)
+        return replace(self, between_margin=self.margin, gap_widths=(), curvature=None)
 
     def _in_gaps(self, domain: Domain, x: Array) -> Array:
         width = np.zeros(len(x))

@@ -106,7 +106,7 @@ def remark(entry: Entry) -> str:
 
 def key_figures(benchmark: Benchmark, final: FinalModel) -> list[KeyFigure]:
     score, unit = final.expected, final.surrogate.target.unit
-    source = "test runs" if final.test else "cross-validated"
+    source = "latest runs" if final.latest else "test runs" if final.test else "cross-validated"
 
     def error(label: str, value: float, tip: str) -> KeyFigure:
         if len(unit) > LONGEST_UNIT_IN_A_FIGURE:

@@ -9,8 +9,10 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.models.factorial import fit_factorial
 from core.models.forms import Linear
 from core.models.model import Model, Range, Sample, Settings, Trial, best_on_path, validated
+from core.tables.centre_runs import centre_runs
 
 RIDGE_PENALTIES = np.logspace(1, -9, 31)
 LASSO_PENALTIES = np.logspace(0, -5, 21)
@@ -107,6 +109,8 @@ def _bases(features: int, rows: int) -> Iterator[tuple[int, list[tuple[int, ...]
 
 
 def _polynomial(sample: Sample, _: Settings) -> Trial:
+    if len(centred := centre_runs(sample.x)[1]):
+        return Trial(np.full(len(sample.y), np.nan), lambda: fit_factorial(sample.x, sample.y, centred), {"degree": 2})
     features = sample.x.shape[1]
     middle, half_span = sample.x.mean(axis=0), np.ptp(sample.x, axis=0) / 2
     half_span[half_span == 0] = 1

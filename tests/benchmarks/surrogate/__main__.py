@@ -6,9 +6,11 @@ import sys
 from statistics import geometric_mean
 
 from tests.benchmarks.surrogate import peers, product, tables
+from tests.benchmarks.surrogate.coverage import coverage
 from tests.benchmarks.surrogate.designs import designs
 from tests.benchmarks.surrogate.evaluator import evaluator
 from tests.benchmarks.surrogate.first_rows import first_rows
+from tests.benchmarks.surrogate.leaks import leaks
 
 LEAST_FLAML_SECONDS = 25
 PEERS = ("script", "flaml", "smt")
@@ -76,7 +78,9 @@ def scaling(_):
         )
 
 
-PARTS = {part.__name__: part for part in (accuracy, speed, between, designs, scaling, first_rows, evaluator)}
+PARTS = {
+    part.__name__: part for part in (accuracy, speed, between, designs, coverage, leaks, scaling, first_rows, evaluator)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

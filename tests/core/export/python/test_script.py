@@ -17,6 +17,7 @@ from core.export.python.script import script_text
 from core.prediction.columns import predicted_columns
 from core.tables.cells import category_key
 from tests.core.export.models import INPUTS, NEW_ROWS, as_typed, every_model, fitted
+from tests.support import full_factorial, make_dataset, quick_surrogate
 
 HEADERS = [variable.header for variable in INPUTS]
 ONLY = """
@@ -42,6 +43,18 @@ def loaded_pipeline(folder, *surrogates):
     with (folder / "model.joblib").open("wb") as file:
         write_pipeline(surrogates, file)
     return joblib.load(folder / "model.joblib")
+
+
+def test_the_script_follows_varying_noise_and_an_unknown_curvature(tmp_path):
+    random = np.random.default_rng(0)
+    scattered, design = random.random((150, 3)), np.vstack([full_factorial(*[[0, 1]] * 3), np.full((4, 3), 0.5)])
+    asked = random.uniform(-0.5, 1.5, (30, 3))
+    for x, part in ((scattered, "scatter"), (design, "curvature")):
+        y = x[:, 1] + x[:, 2] ** 2 + x[:, 0] ** 2 * random.normal(size=len(x))
+        surrogate = quick_surrogate(make_dataset(x, y), "Polynomial")
+        assert getattr(surrogate.intervals, part)
+        *ends, _ = loaded_script(tmp_path, surrogate).predict_table(asked).values()
+        np.testing.assert_allclose(ends, surrogate.interval(asked), atol=1e-12)
 
 
 @pytest.mark.parametrize(("model", "preparation"), every_model())

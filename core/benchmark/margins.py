@@ -1,0 +1,59 @@
+"""How wide the intervals must be, from the errors in cross-validation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.benchmark.results import Benchmark, Entry
+from core.benchmark.scores import conformal_margin
+from core.models.fitting import Fit
+from core.models.intervals import Intervals
+from core.models.scatter_fitting import fit_scatter
+from core.tables.dataset import Dataset
+from core.tables.patterns import renumbered, sample_rows
+
+MOST_ROWS = 5000
+"""Enough to set a coverage to within half a per cent."""
+MOST_OVERCONFIDENCE = 1.5
+
+
+def calibrate(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: Fit) -> Intervals:
+    """The margins and the scatter. The fitted model adds its own doubt, and the widths of its gaps."""
+    # Leaving a level out doubles its gap, which makes an interpolation's error four times as large, or far more.
+    excess = (entry.between_margin or 0) - entry.margin
+    margins = Intervals(entry.margin, entry.margin + float(np.clip(excess / 4, 0, entry.margin)))
+    if entry.surprises is not None and entry.margin:
+        some = sample_rows(len(benchmark.train), MOST_ROWS)
+        rows, surprises = benchmark.train[some], entry.surprises[:, some]
+        columns = np.column_stack([dataset.x[rows], entry.predicted[:, some].mean(axis=0)])
+        categories, groups = [len(variable.categories) for variable in dataset.inputs], renumbered(dataset.groups[rows])
+        scatter, factors = fit_scatter(columns, categories, surprises.mean(axis=0), groups)
+        if scatter:
+            ratio = conformal_margin((surprises / factors).ravel(), int(groups.max()) + 1) / entry.margin
+            margins = Intervals(ratio * margins.margin, ratio * margins.between_margin, scatter=scatter)
+    # These errors helped to pick the model.
+    picked = benchmark.corrected and entry.score.rmse and benchmark.corrected.rmse / entry.score.rmse
+    return widened(margins, max(picked or 1, _overconfidence(dataset, benchmark, entry, fitted)))
+
+
+def _overconfidence(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: Fit) -> float:
+    """How much surer of itself a process is than it was in the folds, where its margin was found.
+
+    A few more runs can tip it into taking noise for signal, and then its doubt shrinks while its errors do not.
+    """
+    if not fitted.doubt or entry.surprises is None or not entry.surprises.any():
+        return 1
+    left_out, decoder = fitted.doubt.left_out(), fitted.predictor.decoder
+    # Leaving out one run is no match for the folds if they left out whole groups of them.
+    if len(left_out) > len(np.unique(dataset.groups[~dataset.excluded])):
+        return 1
+    actual, missed = decoder.inverse(dataset.y[benchmark.train]), entry.surprises > 0
+    in_folds = np.median(abs(decoder.inverse(entry.predicted) - actual)[missed] / entry.surprises[missed])
+    own = np.median(fitted.doubt.unbent(np.median(left_out, keepdims=True), actual))
+    return float(np.clip(np.nan_to_num(in_folds / own), 1, MOST_OVERCONFIDENCE))
+
+
+def widened(margins: Intervals, factor: float) -> Intervals:
+    """Never narrower."""
+    factor = max(factor, 1)
+    return replace(margins, margin=factor * margins.margin, between_margin=factor * margins.between_margin)
