@@ -8,7 +8,7 @@ from typing import Any
 
 from app.cli.console import Output, TextTable, workers
 from app.cli.destinations import check_destinations, writing
-from app.cli.dump_options import add_dump_arguments, files_of, surveys_from
+from app.cli.dump_options import add_dump_arguments, files_of, groups_from
 from app.roses.estimation.wording import finding, newtons_sentence, scores_table, variants_table
 from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.newtons import mean_forces, metres_in_unit, write_estimate
@@ -55,10 +55,10 @@ def run(arguments: argparse.Namespace) -> Output:
     loading = Loading(stress and stress * 1e3, arguments.thickness / 1e3, unit and unit.replace("u", "µ"))
     saved = arguments.estimator and open_estimator(arguments.estimator, arguments.method)
     with workers(("scipy.sparse.linalg",)) as runner:
-        surveys = surveys_from(arguments, arguments.test)
+        surveys, to_train = groups_from(arguments, arguments.test, arguments.train or ())
         if len(surveys) > 1:
             raise InputError(f"--test takes one run, and this is {len(surveys)}. Name one run's folder or files.")
-        surveys += surveys_from(arguments, arguments.train or ())
+        surveys += to_train
         studies = arguments.save_estimator, arguments.study
         check_destinations((), (*files_of(surveys), arguments.estimator), tables=[arguments.out], studies=studies)
         if arguments.save_estimator:

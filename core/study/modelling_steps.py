@@ -38,6 +38,7 @@ class Outlook:
     ranking_rows: int
     test_rows: int
     repeats: int
+    folds: int
 
 
 def checked_datasets(modelling: Modelling) -> dict[str, Dataset]:
@@ -56,7 +57,13 @@ def outlook(modelling: Modelling, cores: int) -> Outlook:
     datasets = list(checked_datasets(modelling).values())
     seconds = sum(estimate_seconds(dataset, modelling.settings, cores) for dataset in datasets)
     split = split_rows(datasets[0], modelling.settings)
-    return Outlook(seconds, len(split.train), len(split.test), len(split.repeats))
+    return Outlook(
+        seconds=seconds,
+        ranking_rows=len(split.train),
+        test_rows=len(split.test),
+        repeats=len(split.repeats),
+        folds=len(split.repeats[0]),
+    )
 
 
 def compare(modelling: Modelling, runner: Runner) -> Modelling:

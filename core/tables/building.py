@@ -16,6 +16,7 @@ from core.tables.patterns import row_labels
 from core.tables.physical_limits import guess_limits
 from core.tables.reading.parsing import MAX_CATEGORIES
 from core.tables.roles.unusable import is_damaged, why_unusable
+from core.tables.run_order import run_times
 from core.tables.table import Column, Table
 
 
@@ -60,6 +61,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
         grouping=grouping,
         limits=limits,
         derived=derived,
+        times=run_times(table, choices)[rows],
         other_values=_other_values(table, choices, target),
     )
 

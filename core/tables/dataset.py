@@ -54,7 +54,7 @@ class Dataset:
     other_values: Ints | None = None
     """For each row of the table, a label of its other measurements. They tell a replicate from a copy."""
     times: Floats | None = None
-    """When each row was run, on any scale. None where the table does not say, and its own order has to do."""
+    """When each row was run, on any scale. NaN if the rows have no such order, and None for their own order."""
 
     @property
     def columns(self) -> list[tuple[Variable, Floats]]:

@@ -56,7 +56,7 @@ class ModelsPage(Page):
         targets, settings = len(self.slot.modelling.targets), self.slot.modelling.settings
         each = f" for each of {targets} targets" if targets > 1 else ""
         repeated = f", repeated {found.repeats} times" if found.repeats > 1 else ""
-        ranking = f"{found.ranking_rows:,} runs will rank them by {settings.folds}-fold cross-validation{repeated}."
+        ranking = f"{found.ranking_rows:,} runs will rank them by {found.folds}-fold cross-validation{repeated}."
         if found.test_rows:
             test = f"{found.test_rows:,} more are kept aside to test the one you choose."
         else:

@@ -24,6 +24,7 @@ SOURCE_FILES = (
     "core/models/forms.py",
     "core/models/predictor.py",
     "core/models/domain.py",
+    "core/models/success.py",
     "core/models/intervals.py",
     "core/export/python/script_runtime.py",
 )
@@ -55,6 +56,7 @@ def script_text(surrogates: Sequence[Surrogate]) -> str:
             surrogate.predictor,
             surrogate.intervals,
             surrogate.domain,
+            surrogate.failures and surrogate.failures.region,
         )
         for surrogate in surrogates
     ]

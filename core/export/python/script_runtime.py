@@ -14,6 +14,7 @@ from core.models.domain import Domain
 from core.models.forms import Array
 from core.models.intervals import Intervals
 from core.models.predictor import Predictor
+from core.models.success import FailureRegion
 
 
 def spelling(cell: Any) -> str:
@@ -63,6 +64,7 @@ class Target:
     predictor: Predictor
     intervals: Intervals
     domain: Domain
+    failing: FailureRegion | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +87,7 @@ class Models:
             ends = target.intervals(target.predictor, target.domain, x) if len(x) else np.empty((3, 0))
             columns.update(zip(target.columns, ends, strict=True))
             outside |= len(x) > 0 and target.domain.remoteness(x) > 1
+            outside |= len(x) > 0 and target.failing is not None and target.failing.depth(x) > 0
         return {**columns, "outside data": outside}
 
     def _cells(self, rows: Any) -> list[Any]:

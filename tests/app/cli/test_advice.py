@@ -2,6 +2,7 @@
 
 import csv
 import json
+import runpy
 import subprocess
 
 import numpy as np
@@ -67,7 +68,7 @@ def test_proposals_keep_out_of_the_corner_where_runs_failed(study, command, name
     assert "Runs failed at" in command("optimise", "--maximise", "capacity", *inside, status=2)
 
 
-def test_profiles_maps_and_predictions_show_where_runs_fail(study, command, faults):
+def test_profiles_maps_and_predictions_show_where_runs_fail(study, command, faults, tmp_path):
     (model,) = study("failed_corner.csv").surrogates
     point = point_of([model], {"angle [deg]": 27.0, "speed [rpm]": 1150.0})
     along_speed = profile([model], point).targets[0].curves[0]
@@ -78,6 +79,9 @@ def test_profiles_maps_and_predictions_show_where_runs_fail(study, command, faul
     said, rows = command("predict", str(faults / "failed_corner.csv"))
     assert "may fail too" in said
     assert {row["outside data"] for row in rows if row["capacity [t/h]"] == "failed"} == {"True"}
+    assert dispatch(["export", str(tmp_path / "s.grainfit"), "--out", str(tmp_path / "m.py")]) == 0
+    exported = runpy.run_path(str(tmp_path / "m.py"))["predict_table"]([[1100, 4, 26], [800, 4, 20]])
+    assert list(exported["outside data"]) == [True, False]
 
 
 def test_matches_and_next_runs_never_repeat_a_jam(study, command):
