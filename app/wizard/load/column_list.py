@@ -1,5 +1,6 @@
 """The list of a table's columns, where their roles, kinds and units are changed."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -12,10 +13,10 @@ from app.widgets.table import CellStyle, Column, DataTable
 from app.widgets.text import Label
 from app.wizard.slot import Slot
 from core.tables.cells import tidy
-from core.tables.choices import Role
+from core.tables.choices import Choices, Role
 from core.tables.roles.guessing import with_kind, with_role
 from core.tables.summary import ColumnSummary, summarise_columns
-from core.tables.table import Kind
+from core.tables.table import Kind, Table
 
 ROLES: dict[Role, str] = {
     "input": "Known before a run: a setting or a property of the material.",
@@ -25,12 +26,13 @@ ROLES: dict[Role, str] = {
     "ignored": "Not used.",
 }
 NAME, ROLE, KIND, UNIT = range(4)
+Change = Callable[[Table, Choices], Choices]
 
 
 class ColumnList(QWidget):
-    def __init__(self, slot: Slot) -> None:
+    def __init__(self, slot: Slot, guess: Callable[[str, Change], None]) -> None:
         super().__init__()
-        self._slot = slot
+        self._slot, self._guess = slot, guess
         self._columns: list[ColumnSummary] = []
         self.table = DataTable()
         self.table.setAccessibleName("Columns")
@@ -109,11 +111,10 @@ class ColumnList(QWidget):
         self._set([self._columns[index].header], field, value)
 
     def _set(self, headers: list[str], field: int, value: Any) -> None:
-        table, choices = self._slot.modelling.table, self._slot.modelling.choices
-        assert table
+        choices = self._slot.modelling.choices
         if field == ROLE:
-            self._slot.edit("Change roles", choices=with_role(table, choices, headers, value))
+            self._guess("Change roles", partial(with_role, headers=headers, role=value))
         elif field == KIND:
-            self._slot.edit("Change kinds", choices=with_kind(table, choices, headers, value))
+            self._guess("Change kinds", partial(with_kind, headers=headers, kind=value))
         else:
             self._slot.edit("Change unit", choices=replace(choices, units=choices.units | {headers[0]: tidy(value)}))

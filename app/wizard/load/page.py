@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
@@ -14,7 +15,7 @@ from app.widgets.controls import Choice, button
 from app.widgets.dialogs import ask_open_many
 from app.widgets.layout import Card, column, flow, panel, row
 from app.widgets.page import Page
-from app.wizard.load.column_list import ColumnList
+from app.wizard.load.column_list import Change, ColumnList
 from app.wizard.load.preview import CELLS, Preview
 from app.wizard.load.reading_options import ReadingOptions
 from app.wizard.slot import Slot
@@ -32,6 +33,7 @@ from core.tables.updating import can_reload, load, read_again, reload_table, run
 from core.wording import quoted
 
 Loaded = tuple[Table, Choices]
+MOST_COLUMNS_AT_ONCE = 16
 
 
 class LoadPage(Page):
@@ -41,6 +43,7 @@ class LoadPage(Page):
         self._unread: tuple[Sequence[Source], ReadOptions] | None = None
         """What was last opened in vain. The reading options apply to it until a table is read."""
         self._drawn: tuple[object, object] = (None, None)
+        self._changes = count()
         self.open_button = button("Open…", self.choose_files)
         self.paste_button = button("Paste", lambda: self.paste(QGuiApplication.clipboard().text()))
         self.append_button = button("Append…", self._append, tip="Add the rows of files with the same columns.")
@@ -54,7 +57,7 @@ class LoadPage(Page):
         self.aim = panel(row("Predict", self.target))
         self.options = ReadingOptions(self._read_with)
         self.options.hide()
-        self.columns, self.preview = ColumnList(slot), Preview()
+        self.columns, self.preview = ColumnList(slot, self._guess), Preview()
         self.columns.table.rows_selected.connect(self._offer_stacking)
         self.split = QSplitter()
         self.split.setChildrenCollapsible(False)
@@ -151,9 +154,25 @@ class LoadPage(Page):
         self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
 
     def _choose_target(self, header: str) -> None:
-        modelling = self.slot.modelling
-        if header and modelling.table:
-            self.slot.edit("Change target", choices=with_only_target(modelling.table, modelling.choices, header))
+        if header:
+            self._guess("Change target", partial(with_only_target, header=header))
+
+    def _guess(self, description: str, change: Change) -> None:
+        """Make a change from which the other roles follow. In a wide table that takes too long to wait for."""
+        table, choices = self.slot.modelling.table, self.slot.modelling.choices
+        assert table
+
+        def done(changed: Choices) -> None:
+            if self.slot.modelling.table is table and self.slot.modelling.choices is choices:
+                self.slot.edit(description, choices=changed)
+            elif self.slot.modelling.table is table:
+                self._guess(description, change)
+
+        if len(table.columns) <= MOST_COLUMNS_AT_ONCE:
+            done(change(table, choices))
+        else:
+            # A job of its own, so that a second click does not drop the first.
+            self.run(f"{self.job}.{next(self._changes)}", lambda _: change(table, choices), done, "Guessing the roles…")
 
     def _accept_roles(self) -> None:
         choices = self.slot.modelling.choices

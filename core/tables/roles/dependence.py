@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.arrays import Floats
+from core.tables.patterns import persistence
 from core.tables.roles.marks import MOST_COMPARED, Sample
 
+MOST_ROWS, MOST_INTERACTING = 500, 8
 CLOSER, CLOSELY = 0.7, 0.75
 """An explanation is clearly better if it leaves only CLOSER of the rest. One that explains CLOSELY is nearly all."""
 
@@ -21,22 +24,28 @@ def acts_on(result: Sample, column: Sample, inputs: Sequence[Sample]) -> bool:
 
 def explained(column: Sample, by: Sequence[Sample]) -> float:
     """The share of the variance of its ranks that a quadratic in other columns predicts, leaving one row out."""
-    known, by = ~np.isnan(column.values), [other for other in by if other is not column][-MOST_COMPARED:]
+    known = np.flatnonzero(~np.isnan(column.values))[:: 1 + column.count // MOST_ROWS]
+    by = [other for other in by if other is not column][-MOST_COMPARED:]
     if not by or column.count < 6:
         return 0.0
     y, x = column.ranks[known], np.column_stack([other.ranks[known] for other in by])
-    first, second = np.triu_indices(len(by) * (len(by) <= 8))
-    bases, best = [x, np.hstack([x, x**2]), np.hstack([x, x[:, first] * x[:, second]])], 0.0
-    # The columns of a log seem to follow each other just because they drift. Their steps do not.
-    if column.drifts and any(other.drifts for other in by):
-        y, bases = np.diff(y), [np.diff(basis, axis=0) for basis in bases]
-    for basis in bases:
-        centred = basis - basis.mean(axis=0)
-        solved = centred @ np.linalg.inv(centred.T @ centred + 0.05 * np.eye(basis.shape[1]))
-        leverage = (solved * centred).sum(axis=1) + 1 / len(y)
-        residuals = (y - solved @ (centred.T @ y)) / np.maximum(1 - leverage, 1e-6)
-        best = max(best, 1 - float(residuals @ residuals) / max(float(y @ y), 1e-12))
-    return best
+    bases = [x, np.hstack([x, x**2])]
+    if 1 < len(by) <= MOST_INTERACTING:
+        first, second = np.triu_indices(len(by))
+        bases.append(np.hstack([x, x[:, first] * x[:, second]]))
+    fits = [_fit(y, basis) for basis in bases]
+    # The columns of a log seem to follow each other just because they drift. Then what is left over drifts too.
+    if column.drifts and any(other.drifts for other in by) and persistence(fits[:2][-1][1]) > 0.4 - 30 / len(y):
+        fits = [_fit(np.diff(y), np.diff(basis, axis=0)) for basis in bases]
+    return max(0.0, *(share for share, _ in fits))
+
+
+def _fit(y: Floats, basis: Floats) -> tuple[float, Floats]:
+    centred = basis - basis.mean(axis=0)
+    solved = centred @ np.linalg.inv(centred.T @ centred + 0.05 * np.eye(basis.shape[1]))
+    leverage = np.einsum("ij,ij->i", solved, centred) + 1 / len(y)
+    residuals = (y - solved @ (centred.T @ y)) / np.maximum(1 - leverage, 1e-6)
+    return 1 - float(residuals @ residuals) / max(float(y @ y), 1e-12), residuals
 
 
 def is_function(column: Sample, of: Sample) -> bool:

@@ -8,13 +8,10 @@ from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
 from itertools import takewhile
 
-import numpy as np
-
 from core.levels import MOST_LEVELS
 from core.tables import names
 from core.tables.roles.dependence import CLOSELY, CLOSER, acts_on, chance, explained, is_function
 from core.tables.roles.marks import FLAT, LATIN, Sample, change_together, find_recipe
-from core.tables.roles.unusable import is_whole
 
 SPARE_ROWS = 16
 """With so many rows beyond two for each input, a result would show that it follows them."""
@@ -50,6 +47,7 @@ def weigh(
     copied = [] if factors[1:] or result in lots else lots
     recipe = [] if factors[1:] or copied else find_recipe(order[:-1])
     quantities = Counter(names.quantity_of(column.column.name) for column in order)
+    scattered = {names.quantity_of(c.column.name) for c in order if names.names_scatter(c.column.name)}
     signs = (
         {c: [Sign.RECIPE] for c in recipe} | {c: [Sign.COPIED] for c in copied} | {c: [Sign.PLANNED] for c in factors}
     )
@@ -66,7 +64,9 @@ def weigh(
             found.append(Sign.STATISTIC)
         if any(c not in inputs and is_function(column, c) for c in order[: order.index(column)][-3:]):
             found.append(Sign.ECHOES)
-        if column is not result and not {Sign.FOLLOWS, Sign.ECHOES, Sign.STATISTIC} & {*found}:
+        # Among lots, a coarse column that follows them is a rounded result.
+        rounded = copied and column.stepped and share > chance(column)
+        if column is not result and not rounded and not {Sign.FOLLOWS, Sign.ECHOES, Sign.STATISTIC} & {*found}:
             found += [Sign.STEPPED] * (
                 (column.stepped or (flat and column.count > SPARE_ROWS)) and column.sound != "result"
             )
@@ -74,21 +74,20 @@ def weigh(
                 column.category and not column.sound
             )
         # Results wait for their runs together, so an emptier column is rather an additive that most runs lack.
-        rating = column.stepped and not column.category and is_whole(column.values) and np.nanmin(column.values) < 2
         excused = (
-            (column.stepped and not rating and column.levels <= MOST_LEVELS)
+            (column.stepped and not column.counts and column.levels <= MOST_LEVELS)
             or (flat and column is not result)
             or 2 * column.count < result.count
         )
         if (
             factors[1:]
             and not excused
-            and (rating or Sign.FOLLOWS in found or not {Sign.FREE, Sign.SETTING} & {*found})
+            and (column.counts or Sign.FOLLOWS in found or not {Sign.FREE, Sign.SETTING} & {*found})
         ):
             found.append(Sign.UNPLANNED)
-        found += [Sign.RESULT] * (column.sound == "result") + [Sign.REMEASURED] * bool(
-            (copied or recipe) and Sign.FREE not in found
-        )
+        found += [Sign.RESULT] * (column.sound == "result" or names.quantity_of(name) in scattered) + [
+            Sign.REMEASURED
+        ] * bool((copied or recipe) and Sign.FREE not in found)
         if sum(sign.weight for sign in found) > Sign.RELATED.weight - 0.1:
             inputs.append(column)
         tangle = max(tangle, share * (column in inputs))
@@ -125,13 +124,15 @@ def _dependence(
 ) -> Iterator[Sign]:
     """The inputs explain `share` of the column, and at most `tangle` of each other."""
     spare = column.count >= SPARE_ROWS + 2 * len(inputs) and column is not result
-    alone, jointly = (explained(result, by) if spare else 0 for by in ([column], [*inputs, column]))
+    alone = explained(result, [column]) if spare else 0
+    jointly = explained(result, [*inputs, column]) if spare and (alone > CLOSELY or share <= chance(column)) else 0
     helps, numeric = 1 - jointly < CLOSER * (1 - alone), [other for other in inputs if not other.category]
     if numeric[1:] and alone > CLOSELY and not helps and share > chance(column) / 3:
         yield Sign.ECHOES
     elif share > chance(column):
         levelled = len(numeric) > 1 and not column.stepped and all(c.stepped and not c.drifts for c in inputs)
-        closer = 1 - share < CLOSER**2 * (1 - tangle) or (len(inputs) > 2 and tangle < chance(column))
+        apart = len(inputs) > 2 and tangle < chance(column)
+        closer = apart or 1 - share < CLOSER**2 * (1 - tangle)
         if levelled or (
             factors and (factors[1:] or not factors[0].category) and explained(column, factors) > chance(column)
         ):
@@ -139,7 +140,7 @@ def _dependence(
         elif numeric[1:] and 1 - share < CLOSER**0.5 * (1 - tangle) and not result.stepped:
             # Inputs often go with one other input. A result follows several.
             left = (1 - share) / (1 - max(explained(column, [other]) for other in inputs[-10:]) + 1e-9)
-            yield from [Sign.FOLLOWS] if closer and left < CLOSER else [Sign.RELATED] * (left < CLOSER**0.5)
+            yield from [Sign.FOLLOWS] if closer and left < CLOSER else [Sign.RELATED] * (left < CLOSER**0.5 or apart)
     elif spare and not column.drifts:
         yield from [Sign.FREE] * (
             share < chance(column) / 2 and column.sound != "result" and (helps or alone < CLOSELY)

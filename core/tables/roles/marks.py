@@ -10,6 +10,7 @@ from core.arrays import Bools, Floats
 from core.levels import MOST_LEVELS, has_levels, is_balanced, on_level
 from core.tables.cleaning.typos import find_typos
 from core.tables.patterns import first_rows, persistence, present, ranks, row_labels, sample_rows
+from core.tables.roles.unusable import is_whole
 from core.tables.roles.vocabulary import sounds_like
 from core.tables.table import Column, Kind, Table
 
@@ -32,12 +33,14 @@ class Sample:
     values: Floats
 
     def __post_init__(self) -> None:
-        values = self.values = (
-            self.values if self.category or _is_regular(self.values) else _without_strays(self.values)
-        )
+        values = self.values
+        self.regular = _is_regular(values, self.category)
+        if not self.category and not self.regular and (kept := _without_strays(values)) is not values:
+            values, self.values, self.regular = kept, kept, _is_regular(kept, False)
         self.ranks, self.count, self.levels = ranks(values), len(present(values)), len(np.unique(present(values)))
-        self.stepped = self.category or (has_levels(values) and self.levels < self.count)
-        self.regular = self.stepped and _is_regular(values, self.category)
+        self.stepped = self.category or (self.levels < 0.9 * self.count and has_levels(values))
+        self.counts = self.stepped and not self.category and is_whole(values) and np.nanmin(values) in (0, 1)
+        """It could be a flag, a count or a rating."""
         self.unevenness = np.inf if self.category else _unevenness(values)
         self.drifts = self.count > 30 and not self.regular and persistence(values) > 0.5
         self.header, self.sound = self.column.header, sounds_like(self.column.name, self.column.unit)
@@ -76,14 +79,16 @@ def change_together(columns: Sequence[Sample], repeats: float = 5) -> bool:
 def _without_strays(values: Floats) -> Floats:
     """Without a gross typo, and without the -1 or 0 of failed runs."""
     levels, counts = np.unique(present(values), return_counts=True)
-    values = np.where(find_typos(values), np.nan, values)
+    values = np.where(typos, np.nan, values) if (typos := find_typos(values)).any() else values
     failed = len(levels) > 5 and levels[0] <= 0 < levels[1] and counts[0] > 1 and levels[0] % 1 == 0
     failed = failed and (levels[0] < 0 or 4 * levels[1] > levels[-1])
     return np.where(values == levels[0], np.nan, values) if failed and not has_levels(values) else values
 
 
-def _is_regular(values: Floats, words: bool = False) -> bool:
+def _is_regular(values: Floats, words: bool) -> bool:
     """Its levels occur equally often or symmetrically, whatever runs were added between them."""
+    if len(np.unique(values)) > 0.6 * len(values) + 1:
+        return False
     counts = np.unique(values := values[on_level(values)], return_counts=True)[1]
     # Words have no order, so any of three may be the middle.
     mirrored = len(counts) > 2 and ((counts == counts[::-1]).all() or (words and len(set(counts)) < len(counts) == 3))

@@ -58,6 +58,17 @@ def test_doubts_are_shown_one_reason_at_a_time(page, open_file, click):
     assert "known before a run? Ignore" not in page.messages.text("doubts")
 
 
+def test_quick_changes_to_a_wide_table_are_all_kept(page, open_file, click, qtbot, settle):
+    rows = [[f"c{n}x" for n in range(20)], *([str((n + 3) * row**2 % 97) for n in range(20)] for row in range(1, 30))]
+    open_file("\n".join(map(",".join, rows)))
+    for row, role in ((1, "block"), (2, "group")):
+        click_cell(qtbot, page.columns.table, row, 0)
+        click(page.columns.role_buttons[role])
+    settle()
+    choices = page.slot.modelling.choices
+    assert (choices.having("block"), choices.having("group")) == (("c1x",), ("c2x",))
+
+
 def test_roles_kinds_and_units_are_edited(page, open_file, click, qtbot):
     open_file(RUNS)
     table = page.columns.table
