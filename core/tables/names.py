@@ -1,6 +1,8 @@
 """What a column's name hints at. The words are those of lab tables in general."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 _LABELS = {"id", "idx", "hash", "uuid", "seed", "code", "job", "序号", "编号", "番号"}
 _RUNS = {"run", "trial", "case", "test", "exp", "experiment", "sim", "simulation"}
@@ -90,6 +92,15 @@ def names_statistic(name: str) -> bool:
 def quantity_of(name: str) -> frozenset[str]:
     """What 'hardness min' and 'mean hardness' have in common."""
     return frozenset(words_of(name)) - _STATISTICS
+
+
+def find_statistics(names: Sequence[str]) -> tuple[set[str], set[str]]:
+    """The names of scatters and of a minimum beside a maximum, and the names of the quantities that have a scatter."""
+    occurrences = Counter(map(quantity_of, names))
+    scatters = set(filter(names_scatter, names))
+    paired = {name for name in names if names_statistic(name) and occurrences[quantity_of(name)] > 1}
+    scattered = set(map(quantity_of, scatters))
+    return scatters | paired, {name for name in names if quantity_of(name) in scattered}
 
 
 def names_response(name: str, coordinates: bool) -> bool:

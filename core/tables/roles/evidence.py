@@ -3,8 +3,7 @@
 A weight is a log odds: above 0 for an input, and below 0 for a result.
 """
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
 from itertools import takewhile
 
@@ -46,51 +45,37 @@ def weigh(
     result = next((column for column in order if column in results), order[-1])
     copied = [] if factors[1:] or result in lots else lots
     recipe = [] if factors[1:] or copied else find_recipe(order[:-1])
-    quantities = Counter(names.quantity_of(column.column.name) for column in order)
-    scattered = {names.quantity_of(c.column.name) for c in order if names.names_scatter(c.column.name)}
-    signs = (
-        {c: [Sign.RECIPE] for c in recipe} | {c: [Sign.COPIED] for c in copied} | {c: [Sign.PLANNED] for c in factors}
-    )
+    marked = {Sign.RECIPE: recipe, Sign.COPIED: copied, Sign.PLANNED: factors}
+    signs = {column: [sign] for sign, columns in marked.items() for column in columns}
     inputs, tangle = list(signs), 0.0
     for neighbours in (order[order.index(result) :: -1], order[order.index(result) :]):
         signs |= {column: [Sign.SAMPLED] for column in takewhile(lots.__contains__, neighbours) if column not in inputs}
     # Runs that were deleted or drawn at random leave some factors less even than others.
-    latin = all(factor.stepped or factor.unevenness < LATIN / factor.count**0.5 for factor in factors)
+    whole = bool(factors) and all(c.stepped or c.unevenness < LATIN / c.count**0.5 for c in factors)
+    statistics, scattered = names.find_statistics([column.column.name for column in order])
     for column in [column for column in order if column not in signs and column not in results]:
-        name, share = column.column.name, explained(column, inputs)
-        found = signs[column] = [*_dependence(column, inputs, factors, result, share, tangle)]
-        flat = column.unevenness < FLAT and share < chance(column) and not (factors and latin) and not column.drifts
-        if names.names_scatter(name) or (names.names_statistic(name) and quantities[names.quantity_of(name)] > 1):
-            found.append(Sign.STATISTIC)
-        if any(c not in inputs and is_function(column, c) for c in order[: order.index(column)][-3:]):
-            found.append(Sign.ECHOES)
+        share, before = explained(column, inputs), order[: order.index(column)]
+        found = _dependence(column, inputs, factors, result, share, tangle)
+        found[Sign.ECHOES] |= any(other not in inputs and is_function(column, other) for other in before[-3:])
+        found[Sign.ACTS] &= found[Sign.FREE] or {*before} <= {*inputs}
+        found[Sign.STATISTIC] = column.column.name in statistics
+        found[Sign.RESULT] = column.sound == "result" or column.column.name in scattered
+        measured = column is result or found[Sign.FOLLOWS] or found[Sign.ECHOES] or found[Sign.STATISTIC]
+        flat = column.unevenness < FLAT and share < chance(column) and not (whole or column.drifts or column is result)
         # Among lots, a coarse column that follows them is a rounded result.
-        rounded = copied and column.stepped and share > chance(column)
-        if column is not result and not rounded and not {Sign.FOLLOWS, Sign.ECHOES, Sign.STATISTIC} & {*found}:
-            found += [Sign.STEPPED] * (
-                (column.stepped or (flat and column.count > SPARE_ROWS)) and column.sound != "result"
-            )
-            found += [Sign.SETTING] * (column.sound == "setting") + [Sign.WORDS] * (
-                column.category and not column.sound
-            )
+        levels = column.stepped and not (copied and share > chance(column))
+        found[Sign.STEPPED] = (levels or (flat and column.count > SPARE_ROWS)) and not (measured or found[Sign.RESULT])
+        found[Sign.SETTING] = column.sound == "setting" and not measured
+        found[Sign.WORDS] = column.category and not (column.sound or measured)
+        found[Sign.REMEASURED] = bool(copied or recipe) and (column.stepped or not found[Sign.FREE])
+        excused = flat or (levels and column.levels <= MOST_LEVELS)
+        excused |= (found[Sign.FREE] or found[Sign.SETTING]) and not found[Sign.FOLLOWS]
         # Results wait for their runs together, so an emptier column is rather an additive that most runs lack.
-        excused = (
-            (column.stepped and not column.counts and column.levels <= MOST_LEVELS)
-            or (flat and column is not result)
-            or 2 * column.count < result.count
-        )
-        if (
-            factors[1:]
-            and not excused
-            and (column.counts or Sign.FOLLOWS in found or not {Sign.FREE, Sign.SETTING} & {*found})
-        ):
-            found.append(Sign.UNPLANNED)
-        found += [Sign.RESULT] * (column.sound == "result" or names.quantity_of(name) in scattered) + [
-            Sign.REMEASURED
-        ] * bool((copied or recipe) and Sign.FREE not in found)
-        if sum(sign.weight for sign in found) > Sign.RELATED.weight - 0.1:
-            inputs.append(column)
-        tangle = max(tangle, share * (column in inputs))
+        full = 2 * column.count >= result.count
+        found[Sign.UNPLANNED] = len(factors) > 1 and full and (column.counts or not excused)
+        signs[column] = [sign for sign, shown in found.items() if shown]
+        if sum(sign.weight for sign in signs[column]) >= Sign.RELATED.weight:
+            inputs, tangle = [*inputs, column], max(tangle, share)
     return signs
 
 
@@ -121,31 +106,28 @@ def find_factors(order: Sequence[Sample], planned: Sequence[Sample], mixtures: l
 
 def _dependence(
     column: Sample, inputs: Sequence[Sample], factors: Sequence[Sample], result: Sample, share: float, tangle: float
-) -> Iterator[Sign]:
+) -> dict[Sign, bool]:
     """The inputs explain `share` of the column, and at most `tangle` of each other."""
+    found, numeric = dict.fromkeys(Sign, False), sum(not other.category for other in inputs)
     spare = column.count >= SPARE_ROWS + 2 * len(inputs) and column is not result
-    alone = explained(result, [column]) if spare else 0
-    jointly = explained(result, [*inputs, column]) if spare and (alone > CLOSELY or share <= chance(column)) else 0
-    helps, numeric = 1 - jointly < CLOSER * (1 - alone), [other for other in inputs if not other.category]
-    if numeric[1:] and alone > CLOSELY and not helps and share > chance(column) / 3:
-        yield Sign.ECHOES
+    alone = explained(result, [column])
+    jointly = explained(result, [*inputs, column]) if alone > CLOSELY or share <= chance(column) else 0
+    helps = 1 - jointly < CLOSER * (1 - alone)
+    if spare and numeric > 1 and alone > CLOSELY and not helps and share > chance(column) / 3:
+        found[Sign.ECHOES] = True
     elif share > chance(column):
-        levelled = len(numeric) > 1 and not column.stepped and all(c.stepped and not c.drifts for c in inputs)
-        apart = len(inputs) > 2 and tangle < chance(column)
-        closer = apart or 1 - share < CLOSER**2 * (1 - tangle)
-        if levelled or (
-            factors and (factors[1:] or not factors[0].category) and explained(column, factors) > chance(column)
-        ):
-            yield Sign.FOLLOWS
-        elif numeric[1:] and 1 - share < CLOSER**0.5 * (1 - tangle) and not result.stepped:
+        levelled = numeric > 1 and not column.stepped and all(c.stepped and not c.drifts for c in inputs)
+        designed = len(factors) > 1 or any(not factor.category for factor in factors)
+        found[Sign.FOLLOWS] = levelled or (designed and explained(column, factors) > chance(column))
+        if not found[Sign.FOLLOWS] and numeric > 1 and 1 - share < CLOSER**0.5 * (1 - tangle) and not result.stepped:
             # Inputs often go with one other input. A result follows several.
             left = (1 - share) / (1 - max(explained(column, [other]) for other in inputs[-10:]) + 1e-9)
-            yield from [Sign.FOLLOWS] if closer and left < CLOSER else [Sign.RELATED] * (left < CLOSER**0.5 or apart)
+            apart = len(inputs) > 2 and tangle < chance(column)
+            found[Sign.FOLLOWS] = left < CLOSER and (apart or 1 - share < CLOSER**2 * (1 - tangle))
+            found[Sign.RELATED] = not found[Sign.FOLLOWS] and (apart or left < CLOSER**0.5)
     elif spare and not column.drifts:
-        yield from [Sign.FREE] * (
-            share < chance(column) / 2 and column.sound != "result" and (helps or alone < CLOSELY)
-        )
-        yield from [Sign.ACTS] * (helps and acts_on(result, column, inputs))
+        found[Sign.FREE] = share < chance(column) / 2 and column.sound != "result" and (helps or alone < CLOSELY)
+        found[Sign.ACTS] = helps and acts_on(result, column, inputs)
     elif column is not result and column.count > 2 * len(inputs) + 6 and share < chance(column) / 2:
-        unexplained = 1 - max(explained(result, inputs), explained(result, [column]))
-        yield from [Sign.ACTS] * (1 - explained(result, [*inputs, column]) < CLOSER**2 * unexplained)
+        found[Sign.ACTS] = 1 - jointly < CLOSER**2 * (1 - max(explained(result, inputs), alone))
+    return found

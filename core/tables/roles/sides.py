@@ -49,25 +49,19 @@ def tell_sides(
     sums = find_sums(columns)
     planned = [column for column in find_planned(columns, bool(sums)) if column not in counters]
     lots = find_copied(columns)
+    # In a log, what repeats is the laboratory's results.
     of_inputs = [] if {*lots} & {*results} or sum(c.drifts for c in {*columns} - {*lots}) > 2 * len(lots) else lots
-    order = _inputs_first(
-        [column for column in columns if column not in counters],
-        [*(planned if planned[1:] else of_inputs), *given],
-        results,
-    )
+    marked = [*(planned if planned[1:] else of_inputs), *given]
+    order = _inputs_first([column for column in columns if column not in counters], marked, results)
     mixtures = [[c for c in order if c in parts] for parts in sums if not {*parts} & {*results, *counters, order[-1]}]
     factors = [column for column in given if column.header in sheet.factors]
     factors = factors or find_factors(order, [column for column in planned if column not in results], mixtures)
-    leaks = {
-        c: f"It is a function of '{y.header}', or adds up to a constant with it{LEAK}"
-        for y, c in product(results, order if columns[2:] else ())
-        if (c not in (*results, *given) and any({c, y} <= {*parts} for parts in sums))
-        or (
-            c not in (*results, *given, *factors)
-            and (not c.stepped or order.index(c) > order.index(y))
-            and is_function(c, y)
-        )
-    }
+    leaks = {}
+    for y, column in product(results if columns[2:] else (), (c for c in order if c not in results and c not in given)):
+        # A setting with a strong effect sorts the result into classes too, but stands before it.
+        suspect = column not in factors and (not column.stepped or order.index(column) > order.index(y))
+        if any({column, y} <= {*parts} for parts in sums) or (suspect and is_function(column, y)):
+            leaks[column] = f"It is a function of '{y.header}', or adds up to a constant with it{LEAK}"
     signs = weigh([c for c in order if c not in leaks], [c for c in factors if c not in leaks], results, lots)
     own = {c: sum(sign.weight for sign in signs.get(c, ())) for c in order}
     own |= dict.fromkeys([*results, *leaks], -CERTAIN) | dict.fromkeys(given, CERTAIN)

@@ -91,3 +91,32 @@ def test_clean_designs_are_right_and_not_asked_about():
     for case in (case for case in cases if case.clean):
         choices, wrong = case.mark(named=False)
         assert not wrong and not choices.doubts, case.kind
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_small_table_gets_a_role_for_every_column():
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        rows = random.choice([1, 2, 3, 6, 14, 40])
+        pool = [np.arange(rows) + 1, np.zeros(rows), np.full(rows, np.nan), random.normal(size=rows)]
+        pool += [random.integers(0, 3, rows), random.choice(["p", "q"], rows), np.where(pool[3] > 1, pool[3], np.nan)]
+        headers = random.choice(["a", "b", "c", "Run", "Day", "lot", "y", "x1", "a_sd"], random.integers(1, 7), False)
+        table = table_of(**{str(header): pool[random.integers(len(pool))] for header in headers})
+        first, last = table.headers[:1], table.headers[1:][-1:]
+        for targets, inputs in (((), ()), (first, ()), ((), first), (last, first)):
+            choices = guess_choices(table, targets, inputs)
+            assert tuple(choices.roles) == table.headers
+            assert set(targets) <= set(choices.targets) and set(inputs) <= set(choices.inputs)
+
+
+@pytest.mark.parametrize("done", [0, 2, 18])
+def test_a_run_sheet_with_blocks_needs_no_answers(done):
+    random = np.random.default_rng(0)
+    a, b, _ = factorial([1, 2, 4], [10, 20, 30], [0.1, 0.9])
+    runs = np.arange(18)
+    p, q = np.where(runs < done, random.normal(size=(2, 18)), np.nan)
+    sheet = {"Run": runs + 1, "Block": runs % 2 + 1, "Whole_plot": runs // 3 + 1, "a": a, "b": b}
+    sheet["operator"] = np.where(runs % 4 < 2, "Ann", "Bo")
+    choices = guess_choices(table_of(**sheet, Std_order=random.permutation(18) + 1, p=p, q=q))
+    assert choices.having("block") == ("Block", "Whole plot") and not choices.doubts
+    assert (choices.inputs, choices.targets) == (("a", "b", "operator"), ("p", "q"))
