@@ -68,7 +68,7 @@ def weigh(
         found[Sign.SETTING] = column.sound == "setting" and not measured
         found[Sign.WORDS] = column.category and not (column.sound or measured)
         found[Sign.REMEASURED] = bool(copied or recipe) and (column.stepped or not found[Sign.FREE])
-        excused = flat or (levels and column.levels <= MOST_LEVELS)
+        excused = flat or (levels and column.levels <= MOST_LEVELS and not found[Sign.FOLLOWS])
         excused |= (found[Sign.FREE] or found[Sign.SETTING]) and not found[Sign.FOLLOWS]
         # Results wait for their runs together, so an emptier column is rather an additive that most runs lack.
         full = 2 * column.count >= result.count
@@ -77,6 +77,14 @@ def weigh(
         if sum(sign.weight for sign in signs[column]) >= Sign.RELATED.weight:
             inputs, tangle = [*inputs, column], max(tangle, share)
     return signs
+
+
+def without_exact_responses(planned: Sequence[Sample]) -> list[Sample]:
+    """A simulation has no noise, so its results repeat as regularly as its factors do, but on more levels."""
+    stepped = [column for column in planned if column.stepped]
+    # A pure interaction has as few levels as a column of an orthogonal array, so only its name can tell.
+    coarser = {c: [other for other in stepped if other.levels < c.levels + (c.sound == "result")] for c in stepped}
+    return [c for c in planned if c.category or len(coarser.get(c, ())) < 2 or explained(c, coarser[c]) < CLOSELY]
 
 
 def find_factors(order: Sequence[Sample], planned: Sequence[Sample], mixtures: list[list[Sample]]) -> list[Sample]:
@@ -90,7 +98,8 @@ def find_factors(order: Sequence[Sample], planned: Sequence[Sample], mixtures: l
             sure = all(abs(column.ranks @ other.ranks) < 1e-6 for other in factors)
             sure = sure or column.category or (not apart and any(other.stepped for other in factors))
         else:
-            sure = not apart and any(column.unevenness * CLOSER < c.unevenness for c in factors if not c.stepped)
+            usual = [max(c.unevenness / CLOSER, CLOSER * LATIN / c.count**0.5) for c in factors if not c.stepped]
+            sure = not apart and column.unevenness < max(usual, default=0)
             sure = sure and explained(column, factors[-1:]) < CLOSELY
         lone = apart and not column.stepped and column is order[-1]
         if sure or (not lone and explained(column, factors) <= chance(column)):

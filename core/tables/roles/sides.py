@@ -10,7 +10,7 @@ from core.arrays import Floats
 from core.tables import names
 from core.tables.choices import Role
 from core.tables.roles.dependence import acts_on, chance, explained, is_function
-from core.tables.roles.evidence import Sign, find_factors, weigh
+from core.tables.roles.evidence import Sign, find_factors, weigh, without_exact_responses
 from core.tables.roles.marks import Sample, find_copied, find_planned, find_sums
 from core.tables.roles.plan import Plan
 from core.tables.roles.unusable import counts_rows
@@ -47,7 +47,7 @@ def tell_sides(
     counters = [c for c in columns[:-1] if not c.column.unit and counts_rows(c.column.numbers) and columns[2:]]
     counters = [c for c in counters if c not in (*given, *results)]
     sums = find_sums(columns)
-    planned = [column for column in find_planned(columns, bool(sums)) if column not in counters]
+    planned = without_exact_responses([c for c in find_planned(columns, bool(sums)) if c not in counters])
     lots = find_copied(columns)
     # In a log, what repeats is the laboratory's results.
     of_inputs = [] if {*lots} & {*results} or sum(c.drifts for c in {*columns} - {*lots}) > 2 * len(lots) else lots

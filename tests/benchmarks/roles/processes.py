@@ -1,4 +1,4 @@
-"""Tables from rough laws of real processes, on other plans and in other words. Unseen during development."""
+"""Tables from rough laws of real processes, on other plans and in other words."""
 
 import itertools
 

@@ -120,3 +120,11 @@ def test_a_run_sheet_with_blocks_needs_no_answers(done):
     choices = guess_choices(table_of(**sheet, Std_order=random.permutation(18) + 1, p=p, q=q))
     assert choices.having("block") == ("Block", "Whole plot") and not choices.doubts
     assert (choices.inputs, choices.targets) == (("a", "b", "operator"), ("p", "q"))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_results_without_noise_are_no_factors(step):
+    a, b, c, d = factorial(*[[1, 2]] * 4)
+    columns = {"a": a, "b": b, "c": c, "d": d, "p": a * b**2, "q": a + 2.5 * c + 7 * d}
+    choices = guess_choices(table_of(**dict(list(columns.items())[::step])))
+    assert (set(choices.inputs), set(choices.targets), choices.doubts) == (set("abcd"), set("pq"), ())
