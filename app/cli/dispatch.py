@@ -44,7 +44,7 @@ def dispatch(words: list[str]) -> int:
         parser.error(f"'{words[0]}' is not a command. The commands are {', '.join(COMMANDS)}.")
     file = parser.parse_args(words).file
 
-    from app.shell.application import run_window
+    from app.window.running import run_window
 
     return run_window(file)
 

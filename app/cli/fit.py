@@ -9,8 +9,8 @@ from app.cli.console import Output, TextTable, workers
 from app.cli.destinations import check_destinations, check_suffix
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
 from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
-from app.wizard.results.captions import making
-from app.wizard.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
+from app.surrogate.results.captions import making
+from app.surrogate.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
 from core.errors import InputError
 from core.study import modelling_steps

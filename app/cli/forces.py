@@ -9,7 +9,7 @@ from typing import Any
 from app.cli.console import Output, TextTable, workers
 from app.cli.destinations import check_destinations, writing
 from app.cli.dump_options import add_dump_arguments, files_of, groups_from
-from app.roses.estimation.wording import finding, newtons_sentence, scores_table, variants_table
+from app.force_chains.estimation.wording import finding, newtons_sentence, scores_table, variants_table
 from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.newtons import mean_forces, metres_in_unit, write_estimate
 from core.contacts.estimation.per_bin.feature_study import study_features

@@ -4,7 +4,7 @@ from itertools import islice
 
 from app.report.blocks import Block, Bullets, Figure, Heading, Paragraph
 from app.report.blocks import Table as Listing
-from app.wizard.clean.charts import histograms
+from app.surrogate.clean.charts import histograms
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices

@@ -1,11 +1,11 @@
 """The report's chapter on force chains."""
 
+from app.force_chains.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
+from app.force_chains.viewing.comparison import comparison_charts, comparison_finding, shared_settings
+from app.force_chains.wording import ANISOTROPY, brief, course, frame_label, load_sharing, overview, rose_name
 from app.plots.chart import Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
 from app.report.forces import forces_section, forces_summary
-from app.roses.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
-from app.roses.viewing.comparison import comparison_charts, comparison_finding, shared_settings
-from app.roses.wording import ANISOTROPY, brief, course, frame_label, load_sharing, overview, rose_name
 from core.contacts.distribution import force_distribution
 from core.contacts.run import Run
 from core.numbers import counted, significant

@@ -1,9 +1,9 @@
 """The report's sections on estimated forces."""
 
+from app.force_chains.estimation import charts
+from app.force_chains.estimation.wording import finding, newtons_sentence, scores_table, variants_table
+from app.force_chains.wording import brief
 from app.report.blocks import Block, Figure, Heading, Paragraph, tabulated
-from app.roses.estimation import charts
-from app.roses.estimation.wording import finding, newtons_sentence, scores_table, variants_table
-from app.roses.wording import brief
 from core.contacts.estimation.results import METHOD_NAMES, Estimate, FeatureStudy, Trial
 from core.contacts.estimation.scores import middling_bin
 from core.contacts.run import Run

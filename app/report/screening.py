@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from app.optimiser.optimise.charts import confirmation_grid, contest_grid, convergence_grid, optimum_chart
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table, tabulated
 from app.report.data import data_section
 from app.report.method import method_section
 from app.report.settings_sheet import settings_sheet
 from app.report.surrogate import target_sections
 from app.report.trials import design_section, effects_section
-from app.wizard.use.charts import profile_grid
+from app.screening.optimise.charts import confirmation_grid, contest_grid, convergence_grid, optimum_chart
+from app.surrogate.use.charts import profile_grid
 from core.benchmark.verdict import plain_name
 from core.numbers import counted, significant
 from core.optimisation.results import Optimum

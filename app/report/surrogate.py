@@ -6,8 +6,16 @@ from app.plots.chart import Chart, Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
 from app.report.data import data_section
 from app.report.method import method_section
-from app.wizard.results import captions, charts
-from app.wizard.results.scores import PART_HEADERS, footnotes, formula_of, key_figures, part_rows, score_rows, standing
+from app.surrogate.results import captions, charts
+from app.surrogate.results.scores import (
+    PART_HEADERS,
+    footnotes,
+    formula_of,
+    key_figures,
+    part_rows,
+    score_rows,
+    standing,
+)
 from core.benchmark.results import Benchmark
 from core.benchmark.verdict import STOPPED_EARLY, Verdict, rounded_error, share_explained
 from core.numbers import counted

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from app.optimiser.effects.charts import interaction_chart, main_effect_grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
+from app.screening.effects.charts import interaction_chart, main_effect_grid
 from core.errors import InputError
 from core.experiments.analysis.effects import Effects, analyse_effects, interaction
 from core.experiments.analysis.model import SIGNIFICANCE

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.report.blocks import Block, Facts, Figure, Heading, KeyFigures, Paragraph, Table
-from app.wizard.use.charts import profile_grid, surface_chart
-from app.wizard.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
+from app.surrogate.use.charts import profile_grid, surface_chart
+from app.surrogate.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
 from core.errors import InputError
 from core.granular.packing import Bed, Vessel
 from core.models.surrogate import Surrogate

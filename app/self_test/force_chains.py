@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.roses.load.page import EXAMPLE
+from app.force_chains.load.page import EXAMPLE
 from core.contacts.reading.loading import read_runs
 from core.tables.reading.files import read_table
 from core.workers.tasks import Runner

@@ -10,8 +10,8 @@ from app.report.document import report_of
 from app.self_test._sample import sample_study
 from app.shell.application import application, collect_garbage_in_window_thread
 from app.shell.session import Session
-from app.shell.window import MainWindow
 from app.shell.workspaces import WORKSPACES
+from app.window.main_window import MainWindow
 from core.study.file import SUFFIX, open_study, save_study
 from core.workers.pool import Pool
 from core.workers.tasks import Runner

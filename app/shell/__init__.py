@@ -1,1 +1,1 @@
-"""The main window, and the open study behind it."""
+"""The open study, its jobs and files, and the frame around the workspaces."""

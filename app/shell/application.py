@@ -1,23 +1,17 @@
-"""Starts Qt and runs the window."""
+"""Starts Qt."""
 
 import ctypes
 import gc
 import os
-import signal
 import sys
-from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication
 
-from app.shell.appearance import follow_appearance, wants_dark
+from app.shell.appearance import wants_dark
 from app.widgets.theme import THEME
-from core.workers.pool import Pool
 from resources import RESOURCES
-
-# How long a working thread may keep the window's thread waiting, each time that Qt calls into Python.
-SWITCH_SECONDS = 0.0005
 
 
 def lacks_screen() -> bool:
@@ -39,39 +33,6 @@ def application(dark: bool | None = False) -> QApplication:
         qt.setWindowIcon(QIcon(str(RESOURCES / "icons" / "grainfit.svg")))
         THEME.apply(wants_dark() if dark is None else dark)
     return qt
-
-
-def run_window(file: Path | None) -> int:
-    from app.shell.faults import FaultHandler, start_log
-    from app.shell.preloading import PRELOADER
-    from app.shell.session import Session
-    from app.shell.window import MainWindow
-
-    if lacks_screen():
-        print("grainfit: there is no screen for the window. 'grainfit --help' lists the commands.", file=sys.stderr)
-        return 2
-    start_log()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.setswitchinterval(SWITCH_SECONDS)
-    qt = application(dark=None)
-    collect_garbage_in_window_thread(qt)
-    qt.styleHints().colorSchemeChanged.connect(lambda: follow_appearance())
-    with Pool(background=True) as pool:
-        window = MainWindow(Session(pool))
-        FaultHandler(window, window.files.autosave).install()
-        window.show_as_last_time()
-
-        def after_first_frame() -> None:
-            PRELOADER.start(then=pool.warm_up)
-            window.files.offer_recovery()
-            if file:
-                window.open_paths([file])
-
-        QTimer.singleShot(50, window, after_first_frame)
-        code = qt.exec()
-        PRELOADER.wait()
-    window.session.jobs.wait(1)
-    return code
 
 
 def collect_garbage_in_window_thread(qt: QApplication) -> None:

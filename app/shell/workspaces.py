@@ -21,21 +21,21 @@ class Place:
 WORKSPACES = {
     "surrogate": Place(
         "Surrogate",
-        "app.wizard.workspace:SurrogateWorkspace",
+        "app.surrogate.workspace:SurrogateWorkspace",
         "surrogate",
         "Predict packing fraction",
         "Turn a table of simulated runs into a tested model, and see which inputs matter.",
     ),
     "screening": Place(
         "Screening",
-        "app.optimiser.workspace:ScreeningWorkspace",
+        "app.screening.workspace:ScreeningWorkspace",
         "screening",
         "Tune a vibrating screen",
         "Plan trials, see each setting's effect, and find the best machine settings.",
     ),
     "force-chains": Place(
         "Force chains",
-        "app.roses.workspace:ForceChainWorkspace",
+        "app.force_chains.workspace:ForceChainWorkspace",
         "contacts",
         "Follow a biaxial test",
         "See force chains and contact roses in DEM dumps, and estimate forces from geometry.",

@@ -12,7 +12,7 @@ from core.optimisation.problem.costs import INFEASIBLE, Problem
 from core.optimisation.request import Request
 from core.optimisation.runs import Runs
 from core.optimisation.search.automatic import minimise
-from core.optimisation.search.swarms import SWARMS, scattered
+from core.swarms import SWARMS, scattered
 from core.workers.tasks import Runner, Task
 
 SEEDS = 5

@@ -18,8 +18,8 @@ from core.optimisation.runs import Runs
 from core.optimisation.search.automatic import NEGLIGIBLE, apart, first_look, minimise
 from core.optimisation.search.matching import matching_points
 from core.optimisation.search.pareto import beaten_by, pareto_front, without_poor_bargains
-from core.optimisation.search.swarms import SWARMS, Cost, Found, scattered
 from core.prediction.failing import failed_neighbour, where_runs_fail
+from core.swarms import SWARMS, Cost, Found, scattered
 from core.wording import joined, quoted
 
 SWARM_SIZE, SWARM_ITERATIONS = 30, 500

@@ -11,8 +11,8 @@ from core.benchmark.scores import score
 from core.benchmark.splits import split_rows
 from core.models.catalogue.swarm_svr import SPANS, model_name
 from core.models.fitting import Fit, fit
-from core.optimisation.search.swarms import SWARMS
 from core.study.modelling import Modelling
+from core.swarms import SWARMS
 from core.tables.dataset import Variable
 from core.tabulation import Tabulation
 from core.workers.tasks import Runner, Task

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from app.shell.application import application
 from app.shell.session import Session
-from app.shell.window import MainWindow
 from app.widgets.theme import THEME
+from app.window.main_window import MainWindow
 from core.study.codec import decode, encode, fingerprint
 from core.study.study import Study
 

@@ -1,5 +1,5 @@
-from app.roses.load.page import EXAMPLE
-from app.roses.workspace import COMPARE, CURVES
+from app.force_chains.load.page import EXAMPLE
+from app.force_chains.workspace import COMPARE, CURVES
 
 
 def scene(stage):

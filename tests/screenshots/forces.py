@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from app.roses.workspace import APPLY, ESTIMATE
+from app.force_chains.workspace import APPLY, ESTIMATE
 
 
 def scene(stage):

@@ -1,6 +1,6 @@
 """From the example's trials to a confirmed optimum."""
 
-from app.optimiser.entry import CONFIRM, MODEL, OPTIMISE
+from app.screening.entry import CONFIRM, MODEL, OPTIMISE
 
 # The first of the simulated runs at the paper's best settings, from the example's replicates.csv.
 RUN = (3, 17.1, 45, 12, 0.35, 1.4, 660, 93.31, 4.4)

@@ -1,7 +1,7 @@
 from PySide6.QtTest import QTest
 
 from app.shell.session import Session
-from app.shell.window import MainWindow
+from app.window.main_window import MainWindow
 
 LAPTOP = (1366, 700)
 

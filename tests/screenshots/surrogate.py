@@ -1,4 +1,4 @@
-from app.wizard.workspace import CROSS_VALIDATE, EVALUATE, MODELS
+from app.surrogate.workspace import CROSS_VALIDATE, EVALUATE, MODELS
 
 
 def scene(stage):

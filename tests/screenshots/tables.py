@@ -1,4 +1,4 @@
-from app.wizard.workspace import CLEAN
+from app.surrogate.workspace import CLEAN
 
 
 def scene(stage):

@@ -1,6 +1,6 @@
 """Planning screening trials, and their effects."""
 
-from app.optimiser.entry import EFFECTS
+from app.screening.entry import EFFECTS
 
 
 def scene(stage):

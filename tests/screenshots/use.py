@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from app.report.dialog import save_report
-from app.wizard.workspace import EXAMPLE
+from app.surrogate.workspace import EXAMPLE
 from core.benchmark.settings import BenchmarkSettings
 from core.granular.packing import SizeClass, Vessel
 from core.study.modelling import Modelling

@@ -10,8 +10,8 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.models.forms import KernelSum
 from core.models.model import Effort, Model, Parameters, Sample, Trial
-from core.optimisation.search.preselection import Preselection
-from core.optimisation.search.swarms import SWARMS, scattered
+from core.models.preselection import Preselection
+from core.swarms import SWARMS, scattered
 
 Kernel = Literal["gaussian", "linear", "polynomial", "sigmoid"]
 

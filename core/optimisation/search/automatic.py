@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.models.forms import squared_distances
-from core.optimisation.search.swarms import Cost, Found, scattered
+from core.swarms import Cost, Found, scattered
 
 FIRST_LOOK = 768
 POPULATION = 64

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats
 from core.optimisation.search.automatic import first_look
-from core.optimisation.search.swarms import Cost
+from core.swarms import Cost
 
 Misses = Callable[[Floats], Floats]
 """Maps (points, dimensions) to (points, measurements): the prediction less the measurement, in tolerances."""

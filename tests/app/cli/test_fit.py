@@ -11,14 +11,14 @@ from pypdf import PdfReader
 
 from app.cli import fit
 from app.cli.dispatch import dispatch
-from app.wizard.workspace import EVALUATE
+from app.surrogate.workspace import EVALUATE
 from core.study import modelling_steps
 from core.study.file import open_study
 from core.study.study import Study
 from core.tables.roles.guessing import settle as settle_roles
 from core.workers.pool import Pool
 from core.workers.tasks import Runner
-from tests.app.wizard.runs import ANGLE, FEW, modelling_of, write_runs
+from tests.app.surrogate.runs import ANGLE, FEW, modelling_of, write_runs
 
 ROOT = Path(__file__).parents[3]
 ROLES = ("--target", "angle", "--inputs", "1", "2", "3")

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 from app.cli.dispatch import dispatch
 from app.report.dialog import save_report
 from app.report.document import report_of, write_report
-from app.wizard.workspace import CROSS_VALIDATE
+from app.surrogate.workspace import CROSS_VALIDATE
 from core.granular.packing import Bed, SizeClass, Vessel
 from core.prediction.use import Use
 from core.study import modelling_steps
@@ -21,7 +21,7 @@ from core.study.study import Study
 from core.version import VERSION
 from core.workers.tasks import Runner
 from tests.app.report.test_pdf import text_of
-from tests.app.wizard.runs import modelling_of, write_runs
+from tests.app.surrogate.runs import modelling_of, write_runs
 from tests.core.prediction.beds import BINDER, FRICTION, SIZE, beds
 from tests.core.study.first_format import STUDY
 

@@ -5,14 +5,14 @@ import pytest
 
 from app.report import surrogate, use
 from app.report.blocks import Bullets, Figure, KeyFigures, Paragraph, Table
-from app.wizard.results.captions import lone_member, making
+from app.surrogate.results.captions import lone_member, making
 from core.benchmark.results import Absence, Part
 from core.granular.packing import Vessel
 from core.study import modelling_steps
 from core.study.study import Study
 from core.tables.cleaning.findings import unconfirmed_inputs
 from core.workers.tasks import Runner
-from tests.app.wizard.runs import ANGLE, FEW, MASS, modelling_of, write_runs
+from tests.app.surrogate.runs import ANGLE, FEW, MASS, modelling_of, write_runs
 from tests.core.benchmark.test_verdict import scored
 from tests.core.prediction.beds import fitted
 

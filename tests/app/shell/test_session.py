@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from app.surrogate.slot import Slot
 from app.widgets.page import Page
-from app.wizard.slot import Slot
 from core.errors import InputError
 
 

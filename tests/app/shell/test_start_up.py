@@ -23,7 +23,7 @@ sys.exit(main.main())
 def test_the_window_appears_before_any_heavy_library_is_imported_and_quits_cleanly():
     result = subprocess.run([sys.executable, "-c", SCRIPT], cwd=RESOURCES.parent, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert "app.shell.window" in result.stdout
+    assert "app.window.main_window" in result.stdout
     assert HEAVY.isdisjoint(result.stdout.split())
 
 

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from app.roses.workspace import ROSES
+from app.force_chains.workspace import ROSES
 from app.shell.application import application
 from core.workers.pool import Pool
 from tests.benchmarks.contacts.dumps import EXAMPLE, write_tiled

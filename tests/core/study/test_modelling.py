@@ -7,7 +7,7 @@ from core.study import modelling_steps
 from core.study.modelling import Modelling
 from core.tables.choices import Exclusion
 from core.workers.tasks import Runner
-from tests.app.wizard.runs import ANGLE, MASS, modelling_of, write_runs
+from tests.app.surrogate.runs import ANGLE, MASS, modelling_of, write_runs
 
 TO_THE_TEST = (modelling_steps.compare, modelling_steps.evaluate)
 

@@ -4,7 +4,7 @@ import pytest
 from core.optimisation.search.automatic import minimise
 from core.optimisation.search.matching import matching_points
 from core.optimisation.search.pareto import beaten_by, pareto_front
-from core.optimisation.search.swarms import SWARMS, grey_wolf, scattered
+from core.swarms import SWARMS, grey_wolf, scattered
 
 HARTMANN_DEPTHS = np.array([1, 1.2, 3, 3.2])
 HARTMANN_WIDTHS = np.array([[3, 10, 30], [0.1, 10, 35], [3, 10, 30], [0.1, 10, 35]])

@@ -1,0 +1,129 @@
+"""What the pages, the report and the command say about estimated forces."""
+
+import math
+from collections.abc import Sequence
+
+from app.force_chains.wording import brief, few_names
+from core.arrays import Floats
+from core.contacts.estimation.newtons import mean_forces
+from core.contacts.estimation.per_bin.estimator import ALL_INPUTS, listed
+from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Flaws, Loading, Trial
+from core.contacts.estimation.scores import FEWEST_SCORED_FRAMES, Spread, train_test_gaps
+from core.contacts.run import Run
+from core.numbers import counted, significant
+from core.tabulation import Tabulation
+
+BASELINE = "Contact count alone"
+R_MEANS = "R is the correlation of estimated with true force: 1 is perfect."
+ONLY_2D = "Forces can be estimated for 2D samples only.", "These runs are 3D. The report has all their other results."
+BLURRED_ROSE = " The errors shuffle the rose's single wedges, so read only its shape."
+GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
+WORTHWHILE_GAIN = 0.03
+
+
+def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, str]:
+    """A headline and its detail."""
+    method, check = METHOD_NAMES[estimator.method], estimate.check
+    if check is None:
+        what = "the rose" if estimate.forces is None else counted(len(estimate.forces.relative), "contact force")
+        headline = f"Estimated {what} in {counted(len(run.frames), 'frame')} of {brief(run.name)}."
+        return headline, f"{'' if run.has_forces else outlook(estimator, estimate)} {provenance(estimator)}".strip()
+    spread, baseline = Spread.of(check.bin_r), Spread.of(check.baseline_r).median
+    single = "" if check.contact_r is None else f"On single contacts R is {check.contact_r:.2f}. "
+    if not check.is_scored_by_bin:
+        reason = f"Scoring each direction needs forces that change over at least {FEWEST_SCORED_FRAMES} frames."
+        return single.strip() or f"{brief(run.name)} is too short to score.", f"{reason} {R_MEANS}"
+    grade = _grade(spread.median if check.contact_r is None else min(spread.median, check.contact_r))
+    verb = "matches" if estimator.method == "equilibrium" else "match"
+    headline = (
+        f"{method} {verb} the forces of {brief(run.name)} {grade}: "
+        f"R is {spread.median:.2f} in a typical direction and {spread.worst:.2f} in the worst."
+    )
+    if spread.median >= baseline + WORTHWHILE_GAIN or math.isnan(baseline):
+        versus = f"Counting contacts alone gives {significant(baseline, 2) or 'no R'} in a typical direction."
+    else:
+        remedy = "Try force balance." if estimator.method == "per-bin" else "Train on runs that are more like this one."
+        versus = f"That is no real gain on counting contacts, which gives {baseline:.2f}. {remedy}"
+    return headline, f"{single}{versus} {R_MEANS}"
+
+
+def provenance(estimator: Estimator) -> str:
+    return f"Estimator: {METHOD_NAMES[estimator.method].lower()}, learnt from {few_names(estimator.run_names)}."
+
+
+def outlook(estimator: Estimator, estimate: Estimate) -> str:
+    """How far to trust an estimate that has no forces to be checked against."""
+    if (rehearsal := estimate.rehearsal) and math.isfinite(rehearsal.contact_r):
+        return (
+            f"Expect the estimate to match the true forces {_grade(rehearsal.contact_r)}. On the test run"
+            f"{_spoilt(rehearsal.flaws)} it scored R = {rehearsal.contact_r:.2f} on single contacts, where 1 is "
+            f"perfect. Another material would score less.{BLURRED_ROSE if rehearsal.flaws.error else ''}"
+        )
+    if estimator.test_median_r is None:
+        return "Its accuracy is unknown. To learn it, test the estimator on a second run with forces."
+    if estimate.forces is not None and estimator.test_frames:
+        return "Its accuracy is unknown: the scan is too unlike the test run for that run's score to hold."
+    return (
+        f"Its accuracy is unknown, and lower than on the exact simulation of its test (R {estimator.test_median_r:.2f} "
+        "in a typical direction) if the scan has measuring errors or cut edges."
+    )
+
+
+def _grade(r: float) -> str:
+    return next(word for least, word in GRADES if r >= least)
+
+
+def _spoilt(flaws: Flaws) -> str:
+    given = {
+        f"errors of {flaws.error:.1%} of a diameter": flaws.error,
+        f"a contact gap of {flaws.gap:.1%}": flaws.gap and not flaws.error,
+        "cut edges": flaws.has_edges,
+        "frames taken singly": not flaws.followed,
+    }
+    named = ", ".join(name for name, present in given.items() if present)
+    return f", made like this scan ({named})," if named else ""
+
+
+def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
+    means = mean_forces(estimate, run, loading)
+    if means is None or loading.confining_stress is None or not means.any():
+        return ""
+    low, high = significant(means[means > 0].min()), significant(means.max())
+    return (
+        f"Under {loading.confining_stress / 1e3:g} kPa, with discs {loading.thickness * 1e3:g} mm thick, the mean "
+        f"contact force is {low if low == high else f'{low} to {high}'} N."
+    )
+
+
+def scores_table(trial: Trial) -> Tabulation:
+    check, training_r = trial.estimate.check, trial.estimator.training_r
+    series = {"Training runs": training_r}
+    if check:
+        gaps = train_test_gaps(training_r, check.bin_r)
+        series |= {"Test run": check.bin_r, "Gap between them": gaps, BASELINE: check.baseline_r}
+    rows = [(name, *_spread(bin_r)) for name, bin_r in series.items()]
+    return _table("R over the frames, in each of 180 one-degree bins", ("R per bin", "Median"), rows)
+
+
+def variants_table(study: FeatureStudy) -> Tabulation:
+    rows = [
+        (
+            variant.name,
+            "All five" if variant.inputs == ALL_INPUTS else listed(variant.inputs).capitalize(),
+            "All" if variant.share == 1 else f"1/{1 / variant.share:.0f}",
+            *_spread(variant.bin_r),
+        )
+        for variant in study.variants
+    ]
+    rows.append(("Baseline", f"{BASELINE}, no network", "None", *_spread(study.baseline_r)))
+    return _table("R per bin on the test run", ("Test", "Inputs", "Frames", "Median R"), rows)
+
+
+def _spread(bin_r: Floats) -> tuple[float, float, float, float]:
+    spread = Spread.of(bin_r)
+    return spread.median, spread.worst, spread.best, spread.deviation
+
+
+def _table(title: str, first_headers: tuple[str, ...], rows: Sequence[Sequence[str | float]]) -> Tabulation:
+    headers = (*first_headers, "Lowest", "Highest", "Std dev.")
+    return Tabulation(title, "", headers, rows, formats=dict.fromkeys(headers, "{:.3f}".format))

@@ -1,0 +1,94 @@
+"""Where each factor may be set, and the relations between factors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from app.screening.optimise.goals import Change
+from app.widgets.layout import column, row
+from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.text import Label
+from app.widgets.typed import number_or_none
+from core.arrays import Floats
+from core.errors import InputError
+from core.models.surrogate import Surrogate
+from core.optimisation.problem.space import data_ranges
+from core.optimisation.request import Request, as_spelt
+from core.tables.cells import number_text
+from core.tables.dataset import Variable
+
+LOW, HIGH, STEP, ONLY = 1, 2, 3, 4
+ONLY_TIP = "One value fixes the factor. Several, with semicolons between them, are the only ones that may be chosen."
+HINT = "Click a cell and type. Grey values are the data's own range. Empty a cell to take your change back."
+
+
+class Bounds(QWidget):
+    def __init__(self, change: Change) -> None:
+        super().__init__()
+        self._change = change
+        self._factors: Sequence[Variable] = ()
+        self.table = DataTable(select_cells=True)
+        self.table.setAccessibleName("Factor limits")
+        self.table.edited.connect(self._edit)
+        self.constraints = QLineEdit()
+        self.constraints.setAccessibleName("Constraints")
+        self.constraints.editingFinished.connect(self._type_constraints)
+        self.setLayout(column(self.table, Label(HINT, "muted"), row("Constraints", self.constraints)))
+
+    def show_bounds(self, surrogates: Sequence[Surrogate], request: Request) -> None:
+        self._factors = factors = surrogates[0].inputs
+        bounds, ranges = [request.bound(factor.header) for factor in factors], data_ranges(surrogates)
+
+        def ends(given: list[float | None], own: Floats) -> list[str]:
+            return [
+                "" if factor.categories else f"{its:.7g}" if end is None else number_text(end)
+                for factor, end, its in zip(factors, given, own, strict=True)
+            ]
+
+        only = [
+            "; ".join(bound.categories or factor.categories or map(number_text, bound.values))
+            for factor, bound in zip(factors, bounds, strict=True)
+        ]
+
+        def style(line: int, place: int) -> CellStyle | None:
+            bound = bounds[line]
+            given = (None, bound.low, bound.high, bound.step, bound.values or bound.categories or None)[place]
+            return CellStyle(colour="muted") if place and given is None else CellStyle(bold=bool(place))
+
+        columns = [
+            Column("Factor", [factor.label for factor in factors]),
+            Column("Lowest", ends([bound.low for bound in bounds], ranges[:, 0]), editable=True),
+            Column("Highest", ends([bound.high for bound in bounds], ranges[:, 1]), editable=True),
+            Column("In steps of", ["" if b.step is None else number_text(b.step) for b in bounds], editable=True),
+            Column("Fixed at, or only", only, tip=ONLY_TIP, editable=True),
+        ]
+        self.table.set_columns(columns, style)
+        numeric = [factor.name for factor in factors if not factor.categories] or ["a"]
+        self.constraints.setPlaceholderText(
+            f"such as  2 * {numeric[0]} + {numeric[-1]} <= 25  (several: put ; between)"
+        )
+        if not self.constraints.isModified():
+            self.constraints.setText("; ".join(request.constraints))
+
+    def _edit(self, line: int, place: int, text: str) -> None:
+        factor = self._factors[line]
+        self._change(lambda request: request.with_bound(factor.header, **_read_cell(factor, place, text)))
+
+    def _type_constraints(self) -> None:
+        if self.constraints.isModified():
+            self.constraints.setModified(False)
+            texts = tuple(filter(None, map(str.strip, self.constraints.text().split(";"))))
+            self._change(lambda request: replace(request, constraints=texts))
+
+
+def _read_cell(factor: Variable, place: int, text: str) -> dict[str, Any]:
+    words = [word.strip() for word in text.split(";") if word.strip()]
+    if factor.categories and place != ONLY:
+        raise InputError(f"'{factor.name}' holds categories. List those that may be chosen in the last column.")
+    if factor.categories:
+        return {"categories": as_spelt(factor, words)}
+    if place == ONLY:
+        return {"values": tuple(number_or_none(word, f"'{factor.name}'") for word in words)}
+    return {{LOW: "low", HIGH: "high", STEP: "step"}[place]: number_or_none(text, f"'{factor.name}'")}

@@ -1,0 +1,191 @@
+"""Say what is wanted, and get the settings for it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+
+from app.plots.view import ChartView
+from app.screening.modelled_page import ModelledPage
+from app.screening.optimise.bounds import Bounds
+from app.screening.optimise.charts import contest_grid, default_axes, optimum_chart, plotted_variables
+from app.screening.optimise.goals import Goals
+from app.shell.session import Session
+from app.surrogate.use.profiler import Profiler
+from app.widgets.controls import Choice, button, check_box
+from app.widgets.layout import Tabs, column, padded, panel, row
+from app.widgets.overrides import called_by_qt
+from app.widgets.tabulated import ResultTable
+from app.widgets.text import Label
+from app.widgets.theme import THEME
+from core.errors import InputError
+from core.optimisation.request import Request
+from core.optimisation.results import Optimum
+from core.optimisation.tabulation import contests_table, optimum_table, results_table, settings_table
+from core.optimisation.wording import contest_finding, detail, headline
+from core.study.optimising import Optimising
+
+METHODS = {"automatic": "Automatic (recommended)", "grey wolf": "Grey wolf", "particle swarm": "Particle swarm"}
+CAUTION_TIP = (
+    "A search finds a model's errors as readily as its peaks. With this ticked, settings lose by being uncertain, "
+    "and are kept inside the data."
+)
+WIDEST_AXIS_CHOICE = 160
+SETTINGS, LIMITS, PROFILER, PROPOSALS, SEARCH = range(5)
+
+
+class OptimisePage(ModelledPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shown: Optimum | None = None
+        self._profiled: tuple[Optimum, int] | None = None
+        self.goals, self.bounds = Goals(self._change), Bounds(self._change)
+        self.chart, self.contest_chart, self.profiler = ChartView(), ChartView(), Profiler()
+        self.chart.selected.connect(self._click_chart)
+        self.across, self.up = (Choice((), lambda _: self.refresh()) for _ in range(2))
+        for choice in (self.across, self.up):
+            choice.setMaximumWidth(WIDEST_AXIS_CHOICE)
+        self._axes = panel(row("Across", self.across, "Up", self.up, None))
+        self.settings, self.results, self.proposals = (ResultTable() for _ in range(3))
+        self.proposals.table.rows_selected.connect(lambda lines: self._choose(min(lines, default=0)))
+        self.method = Choice(METHODS, lambda method: self._change(lambda request: replace(request, method=method)))
+        self.cautious = check_box(
+            "Prefer settings that the data supports",
+            lambda cautious: self._change(lambda request: replace(request, cautious=cautious)),
+            CAUTION_TIP,
+        )
+        for name, choice in (("Across", self.across), ("Up", self.up), ("Search method", self.method)):
+            choice.setAccessibleName(name)
+        self.contest_finding = Label()
+        self.back = button("Back to the recommended settings", lambda: self._choose(0), "link")
+        self.save = button("Save proposals…", self._save)
+        self.tabs = Tabs()
+        settings = column(self.settings, self.results)
+        settings.setStretch(0, 1)
+        search = column(row("Search by", self.method, self.cautious, None), self.contest_finding, self.contest_chart)
+        search.setStretch(2, 1)
+        for title, content in (
+            ("Settings", settings),
+            ("Factor limits", column(self.bounds)),
+            ("Profiler", column(self.profiler)),
+            ("All proposals", column(self.proposals, row(None, self.save))),
+            ("Search method", search),
+        ):
+            self.tabs.addTab(padded(content), title)
+        self.tabs.currentChanged.connect(lambda _: self.refresh())
+        self._charts = panel(column(self.chart, self._axes, self.back))
+        halves = row(self._charts, self.tabs)
+        halves.setStretch(0, 4)
+        halves.setStretch(1, 7)
+        self.content.addWidget(self.goals)
+        self.content.addLayout(halves, 1)
+        THEME.changed.connect(self._follow_study)
+
+    def show_models(self, optimising: Optimising) -> None:
+        request = optimising.request
+        self.goals.show_goals([surrogate.target for surrogate in optimising.surrogates], request)
+        self.bounds.show_bounds(optimising.surrogates, request)
+        self.method.set_value(request.method)
+        self.cautious.setChecked(request.cautious)
+        self.messages.set("doubts", " ".join(optimising.doubts), "warning")
+        waiting = self.keep_current(optimising, "optimum", wanted=request.is_complete)
+        optimum = optimising.optimum
+        for widget in (self._charts, self.settings, self.results, self.proposals, self.save, self.profiler):
+            widget.setEnabled(optimum is not None)
+        chosen = optimising.screening.chosen
+        self.messages.set("notes", " ".join(optimum.warnings(chosen)) if optimum else "", "warning")
+        if optimum:
+            self._show_optimum(optimising, optimum, chosen)
+        elif waiting:
+            self.set_headline("Searching for the best settings…", self.detail.text())
+        else:
+            self._show_nothing(request)
+        self._charts.setVisible(self._shown is not None and not self._needs_the_width(self.tabs.currentIndex()))
+        self._show_contests(optimising)
+
+    @called_by_qt
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.goals.lines and not event.spontaneous() and not Optimising(self.session.study).request.has_aim:
+            QTimer.singleShot(0, self, lambda: self.goals.lines[0].fields["value"].setFocus())
+
+    def _needs_the_width(self, tab: int) -> bool:
+        return tab == SEARCH or (THEME.compact and tab in (PROFILER, PROPOSALS))
+
+    def _show_nothing(self, request: Request) -> None:
+        self._shown = None
+        for widget in (self.settings, self.results, self.proposals):
+            widget.hide()
+        if request.is_complete:
+            self.set_headline("There are no settings to propose.")
+        else:
+            self.set_headline(
+                "What do you want of each response?",
+                "Choose Maximise or Minimise or, to calibrate, type the value that you measured and press Enter.",
+            )
+
+    def _show_optimum(self, optimising: Optimising, optimum: Optimum, chosen: int) -> None:
+        self.set_headline(headline(optimum, chosen), detail(optimum, chosen))
+        if optimum is not self._shown:
+            self._offer_axes(optimum)
+            self.proposals.show_result(optimum_table(optimum, range(len(optimum.proposals))))
+        self._shown = optimum
+        self.chart.show_chart(optimum_chart(optimum, chosen, (self.across.value(), self.up.value())))
+        self.chart.highlight(np.arange(0))
+        self.back.setVisible(chosen > 0)
+        self.settings.show_result(settings_table(optimum, chosen))
+        self.results.show_result(results_table(optimum, chosen))
+        self.results.table.fit_height(3)
+        self.proposals.table.select_rows([chosen])
+        for table in (self.settings, self.results, self.proposals):
+            table.show()
+        if self.tabs.currentIndex() == PROFILER and self._profiled != (optimum, chosen):
+            self._profiled = optimum, chosen
+            self.profiler.set_models(optimising.searched)
+            self.profiler.set_point(optimum.proposals.point(chosen))
+
+    def _offer_axes(self, optimum: Optimum) -> None:
+        names = dict(enumerate(variable.name for variable in plotted_variables(optimum)))
+        same_kind = self._shown is not None and self._shown.traded == optimum.traded
+        for choice, default in zip((self.across, self.up), default_axes(optimum), strict=True):
+            choice.set_options(names)
+            choice.set_value(choice.value() if same_kind else default)
+        self._axes.setVisible(len(optimum.traded) != 1)
+
+    def _show_contests(self, optimising: Optimising) -> None:
+        self.keep_current(
+            optimising, "contests", wanted=self.tabs.currentIndex() == SEARCH and bool(optimising.optimum)
+        )
+        contests = optimising.contests
+        self.contest_chart.show_chart(contest_grid(contests) if contests else None)
+        legend = [contests_table(contests).legend] if contests else []
+        self.contest_finding.setText(" ".join([*map(contest_finding, contests), *legend]))
+
+    def _change(self, change: Callable[[Request], Request]) -> None:
+        optimising = Optimising(self.session.study)
+        self.messages.clear("typed")
+        try:
+            request = change(optimising.request)
+        except InputError as error:
+            self.messages.set("typed", str(error))
+        else:
+            if request != optimising.request:
+                self.session.edit("Change the goals", screening=replace(optimising.screening, request=request))
+
+    def _click_chart(self, lines: np.ndarray) -> None:
+        if len(lines) and self._shown:
+            self._choose(int(lines.min()))
+            stays = self.tabs.currentIndex() == PROPOSALS or self._needs_the_width(PROFILER)
+            if len(self._shown.traded) > 1 and not stays:
+                self.tabs.setCurrentIndex(PROFILER)
+
+    def _choose(self, line: int) -> None:
+        # Not undoable: after an undo, the line could belong to another optimum.
+        self.session.store(screening=replace(self.session.study.screening, chosen=line))
+
+    def _save(self) -> None:
+        optimising = Optimising(self.session.study)
+        if optimum := optimising.optimum:
+            self.save_table("Save the proposals", "proposals.xlsx", optimising.with_predictions(optimum.proposals))

@@ -1,0 +1,262 @@
+"""Step 2: look at the data, and decide which rows to keep."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from app.shell.jobs import Job
+from app.shell.session import Session
+from app.surrogate.clean.checks import FindingList, Ledger, Rule
+from app.surrogate.clean.data_views import DataViews
+from app.surrogate.clean.formulae import Formulae
+from app.surrogate.clean.preparation import Preparation
+from app.surrogate.row_table import RowTable, cell_style, shown_column
+from app.surrogate.slot import Slot
+from app.widgets.controls import Choice, button
+from app.widgets.layout import Scrolled, Tabs, column, panel, row
+from app.widgets.overrides import called_by_qt
+from app.widgets.page import Page
+from app.widgets.table import CellStyle, Column
+from app.widgets.text import ElidedLabel, Label
+from app.widgets.turns import in_next_turn
+from core.arrays import Bools, Ints
+from core.benchmark.residuals import out_of_fold_residuals
+from core.numbers import counted
+from core.tables.choices import Choices
+from core.tables.cleaning.ledger import row_ledger
+from core.tables.cleaning.outliers import exclude, find_mispredicted, restore
+from core.tables.cleaning.review import Review, review
+from core.tables.table import Table
+
+SIDE_WIDTHS = 300, 440
+BY_HAND = "picked by hand"
+MOST_CELLS_UNASKED = 200_000
+"""On a larger table the search for large residuals takes a while, and waits for a click."""
+
+
+class Subject(NamedTuple):
+    """What a review, or a search for large residuals, is about."""
+
+    table: Table | None = None
+    choices: Choices = Choices()
+    target: str = ""
+
+    def with_all_rows(self) -> "Subject":
+        return self._replace(choices=replace(self.choices, exclusions=()))
+
+
+class CleanPage(Page):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        super().__init__(session)
+        self.slot = slot
+        self.review: Review | None = None
+        self.mispredicted: Bools | None = None
+        self._reviewed = Subject()
+        self._residuals_of = Subject()
+        self._reason = BY_HAND
+        self.target_label, self.target = Label("Target", wrap=False), Choice(on_change=lambda _: self.refresh())
+        self.target.setAccessibleName("Target")
+        self.views, self.table = DataViews(), RowTable()
+        self.table.setAccessibleName("Rows")
+        self.views.selected.connect(self.select)
+        self.table.rows_selected.connect(self._follow_table)
+        self.selection = ElidedLabel(role="muted")
+        self.exclude_button = button("Exclude", self._exclude, tip="Leave the selected rows out (Delete).")
+        self.restore_button = button("Restore", self._restore, tip="Take the selected rows back in.")
+        QShortcut(
+            QKeySequence.StandardKey.Delete, self, self._exclude, context=Qt.ShortcutContext.WidgetWithChildrenShortcut
+        )
+        self.findings, self.rule, self.ledger = FindingList(self.select), Rule(self.select), Ledger(self.select)
+        self.search_button = button("Look for rows that a model would not expect", self._find_residuals, "link")
+        self.formulae, self.preparation = Formulae(slot), Preparation(slot)
+        self.side = Tabs()
+        self.side.setMinimumWidth(SIDE_WIDTHS[0])
+        self.side.setMaximumWidth(SIDE_WIDTHS[1])
+        self._add_tab("Checks", self.findings, self.search_button, self.rule)
+        self._add_tab("Ledger", Label("What becomes of every row of the table.", "muted"), self.ledger)
+        self._add_tab("Formulae", self.formulae)
+        self._add_tab("Expert", self.preparation)
+        bar = row(self.exclude_button, self.restore_button, self.selection, self.target_label, self.target)
+        bar.setStretch(2, 1)
+        rows = column(bar, self.table)
+        rows.setSpacing(4)
+        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        split.addWidget(self.views)
+        split.addWidget(panel(rows))
+        split.setSizes([300, 190])
+        both = row(split, self.side)
+        both.setStretch(0, 2)
+        both.setStretch(1, 1)
+        self.content = panel(both)
+        self.content.hide()
+        self.body.addWidget(self.content)
+
+    def refresh(self) -> None:
+        modelling = self.slot.modelling
+        table, choices = modelling.table, modelling.choices
+        self.target.set_options(choices.targets)
+        for widget in (self.target_label, self.target):
+            widget.setVisible(len(choices.targets) > 1)
+        self.formulae.refresh()
+        target = self.target.value()
+        if table is None or target is None:
+            self._show_problem("Go back to Load, and choose a table and its target.")
+        elif self._reviewed != (table, choices, target):
+            if self._reviewed.table is not table:
+                self.content.hide()
+                self.set_headline("Checking the data…")
+            self._reviewed = Subject(table, choices, target)
+            job = Job(self._show_review, self._show_problem)
+            self.session.jobs.start(f"{self.slot.name}.review", lambda _: review(table, choices, target), job)
+        elif self.review:
+            self.preparation.show_dataset(self.review.dataset)
+            self._follow_residuals()
+
+    def select(self, rows: Ints, reason: str = "") -> None:
+        self.table.select_rows(rows)
+        self._reason = reason or BY_HAND
+        self._show_selection()
+
+    @called_by_qt
+    def hideEvent(self, event: QHideEvent) -> None:
+        # The next steps need the processor more.
+        if not event.spontaneous() and self.session.jobs.drop(f"{self.slot.name}.residuals"):
+            self._residuals_of = Subject()
+
+    def _add_tab(self, name: str, *widgets: QWidget) -> None:
+        layout = column(*widgets, None)
+        layout.setContentsMargins(8, 8, 8, 8)
+        self.side.addTab(Scrolled(layout), name)
+
+    def _show_problem(self, problem: str) -> None:
+        self.review, self._reviewed = None, Subject()
+        self.session.jobs.drop(f"{self.slot.name}.review")
+        self.content.hide()
+        self.set_headline("The data cannot be used yet.")
+        choices = self.slot.modelling.choices
+        everything = partial(self.slot.edit, "Restore rows", choices=replace(choices, exclusions=(), limits={}))
+        actions = [("Restore all rows and limits", everything)] if choices.exclusions or choices.limits else []
+        self.messages.set("problem", problem, "error", *actions)
+
+    def _show_review(self, found: Review) -> None:
+        table, choices, target = self._reviewed
+        assert table
+        self.review = found
+        self.messages.clear("problem")
+        first = self.content.isHidden()
+        self.content.show()
+        self.rule.show_table(found.table, choices)
+        self.ledger.show_entries(row_ledger(table, choices, target))
+        self.preparation.show_dataset(found.dataset)
+        self._follow_residuals()
+        self._draw(charts_later=first)
+
+    def _follow_residuals(self) -> None:
+        """They are found on all rows, so excluding some neither starts the search again nor flags others."""
+        basis = self._reviewed.with_all_rows()
+        if self.review and basis != self._residuals_of and not self.session.jobs.running(f"{self.slot.name}.review"):
+            self._residuals_of, self.mispredicted = basis, None
+            self.session.jobs.drop(f"{self.slot.name}.residuals")
+            self.search_button.show()
+            if self.isVisible() and self.review.dataset.x.size <= MOST_CELLS_UNASKED:
+                self._find_residuals()
+
+    def _find_residuals(self) -> None:
+        assert self.review
+        dataset, basis = self.review.dataset, self._residuals_of
+
+        def done(mispredicted: Bools) -> None:
+            if basis == self._reviewed.with_all_rows():
+                self.mispredicted = mispredicted
+                self._draw()
+
+        self.search_button.hide()
+        name = f"{self.slot.name}.residuals"
+        self.run(
+            name,
+            lambda runner: find_mispredicted(dataset, partial(out_of_fold_residuals, runner=runner)),
+            done,
+            "Looking for rows that a model would not expect…",
+            cancelled=lambda _: self.search_button.show(),
+            # With too few rows to fit anything, the Models step says so.
+            failed=lambda _: self.messages.clear(name),
+        )
+
+    def _draw(self, charts_later: bool = False) -> None:
+        if not self.review or self.session.jobs.running(f"{self.slot.name}.review"):
+            return
+        found, dataset = self.review, self.review.dataset
+        flags = found.flags(self.mispredicted)
+        used, flagged = int((~dataset.excluded).sum()), int((flags.any(axis=1) & ~dataset.excluded).sum())
+        total = found.table.row_count
+        rows = f"All {total:,} rows" if used == total else f"{used:,} of {total:,} rows"
+        unusual = f"{flagged:,} look{'s' * (flagged == 1)} unusual." if flagged else "None looks unusual."
+        advice = "Unusual is not wrong: exclude a row only if you know of a fault in it. " if flagged else ""
+        purpose = f" for '{dataset.target.name}'" if len(self._reviewed.choices.targets) > 1 else ""
+        self.set_headline(f"{rows} will be used{purpose}. {unusual}", f"{advice}Click or drag on a chart to find rows.")
+        findings = [*found.findings, *found.outlier_findings(self.mispredicted)]
+        self.findings.show_findings(sorted(findings, key=lambda finding: not finding.warning))
+        self._fill_table(found, flags)
+        if charts_later:
+            # Filling the page and building its first charts in one go would be a visible pause.
+            in_next_turn(self, self._draw_charts)
+        else:
+            self._draw_charts()
+
+    def _draw_charts(self) -> None:
+        if self.review:
+            self.views.show_review(self.review, self.review.flags(self.mispredicted))
+            self._show_selection()
+
+    def _fill_table(self, found: Review, flags: Bools) -> None:
+        choices, dataset, count = self._reviewed.choices, found.dataset, found.table.row_count
+        leading = dict.fromkeys((dataset.target.header, *choices.targets, *choices.inputs))
+        order = {header: index for index, header in enumerate(leading)}
+        columns = sorted(found.table.columns, key=lambda each: order.get(each.header, len(order)))
+        flag_column = {variable.header: index for index, (variable, _) in enumerate(dataset.columns)}
+        position = np.full(count, -1)
+        position[dataset.rows] = np.arange(len(dataset.rows))
+        excluded = choices.excluded(count)
+        status = np.full(count, "no result", object)
+        status[dataset.rows] = "used"
+        status[dataset.rows[flags.any(axis=1)]] = "flagged"
+        status[excluded] = "excluded"
+
+        def style(at: int, index: int) -> CellStyle | None:
+            if excluded[at] or position[at] < 0:
+                return CellStyle("muted", struck=bool(index and excluded[at]))
+            if index == 0:
+                return None
+            source = columns[index - 1]
+            if source.header in flag_column and flags[position[at], flag_column[source.header]]:
+                return CellStyle(background="warning_tint", tip="This value is unusual.")
+            return cell_style(source, choices, at)
+
+        first = Column("Status", status)
+        self.table.set_columns([first, *(shown_column(each, choices) for each in columns)], style, range(1, count + 1))
+
+    def _follow_table(self) -> None:
+        self._reason = BY_HAND
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        rows = self.table.selected_rows()
+        self.views.view.highlight(rows)
+        gone = int(self._reviewed.choices.excluded(len(self.table.source.order))[rows].sum())
+        self.exclude_button.setEnabled(gone < len(rows))
+        self.restore_button.setEnabled(gone > 0)
+        self.selection.setText(f"{counted(len(rows), 'row')} selected" if rows else "No row selected")
+
+    def _exclude(self) -> None:
+        if self.review and self.exclude_button.isEnabled():
+            hard = self.review.hard_rows(self.mispredicted)
+            choices = exclude(self.slot.modelling.choices, self.table.selected_rows(), self._reason, hard)
+            self.slot.edit("Exclude rows", choices=choices)
+
+    def _restore(self) -> None:
+        self.slot.edit("Restore rows", choices=restore(self.slot.modelling.choices, self.table.selected_rows()))

@@ -1,0 +1,270 @@
+"""Step 1: open a table, and say what each column is for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QSplitter
+
+from app.shell.routing import TABLES_TO_OPEN
+from app.shell.session import Session
+from app.surrogate.load.column_list import Change, ColumnList
+from app.surrogate.load.preview import CELLS, Preview
+from app.surrogate.load.reading_options import ReadingOptions
+from app.surrogate.slot import Slot
+from app.widgets.controls import Choice, button
+from app.widgets.dialogs import ask_open_many
+from app.widgets.layout import Card, column, flow, panel, row
+from app.widgets.page import Page
+from core.models.preprocessing import Preprocessing
+from core.numbers import counted
+from core.prediction.use import Use
+from core.tables.choices import Choices
+from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
+from core.tables.cleaning.ledger import describe_reading
+from core.tables.cleaning.outliers import exclude
+from core.tables.reading.files import file_sources, hidden_row_notes, pasted_source
+from core.tables.roles.guessing import settle, with_only_target
+from core.tables.table import ReadOptions, Source, Table
+from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
+from core.wording import quoted
+
+Loaded = tuple[Table, Choices]
+MOST_COLUMNS_AT_ONCE = 16
+
+
+class LoadPage(Page):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        super().__init__(session)
+        self.slot, self.job = slot, f"{slot.name}.load"
+        self._unread: tuple[Sequence[Source], ReadOptions] | None = None
+        """What was last opened in vain. The reading options apply to it until a table is read."""
+        self._drawn: tuple[object, object] = (None, None)
+        self._changes = count()
+        self.open_button = button("Open…", self.choose_files)
+        self.paste_button = button("Paste", lambda: self.paste(QGuiApplication.clipboard().text()))
+        self.append_button = button("Append…", self._append, tip="Add the rows of files with the same columns.")
+        self.reload_button = button("Reload", self.reload, tip="Read the file again, and keep every choice.")
+        self.stack_button = button("", self._stack_selected, tip="For replicates of one result typed side by side.")
+        self.options_button = button("Reading options", self._toggle_options, "link")
+        self.sheet = Choice(on_change=self._choose_sheets)
+        self.sheet_panel = panel(row("Sheet", self.sheet))
+        self.target = Choice(on_change=self._choose_target)
+        self.target.setAccessibleName("Target")
+        self.aim = panel(row("Predict", self.target))
+        self.options = ReadingOptions(self._read_with)
+        self.options.hide()
+        self.columns, self.preview = ColumnList(slot, self._guess), Preview()
+        self.columns.table.rows_selected.connect(self._offer_stacking)
+        self.split = QSplitter()
+        self.split.setChildrenCollapsible(False)
+        for part in (self.columns, self.preview):
+            self.split.addWidget(part)
+        self.split.setSizes([800, 420])
+        advice = (
+            "One row for each run, and one column for each setting and each result. CSV, text, Excel and OpenDocument "
+            "files are read as they are: titles, units, decimal commas and totals need no tidying."
+        )
+        self.invitation = panel(column(Card("What the table should look like", advice), None))
+        files = (self.open_button, self.paste_button, self.append_button, self.reload_button)
+        self.body.addLayout(flow(*files, self.sheet_panel, self.aim, self.stack_button, None, self.options_button))
+        self.body.addWidget(self.options)
+        self.body.addWidget(self.invitation, 1)
+        self.body.addWidget(self.split, 1)
+
+    def choose_files(self) -> None:
+        if paths := ask_open_many(self, "Open a table", TABLES_TO_OPEN):
+            self.open_paths(paths)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Several files are appended."""
+        self._open(file_sources(paths), ReadOptions())
+
+    def paste(self, text: str) -> None:
+        self._open([pasted_source(text)], ReadOptions())
+
+    def reload(self, then: Callable[[], object] | None = None) -> None:
+        table = self.slot.modelling.table
+        if table:
+            self._update("Reload", table.sources, reload_table, (), then)
+
+    def refresh(self) -> None:
+        table, choices = self.slot.modelling.table, self.slot.modelling.choices
+        if table is not self._drawn[0]:
+            self._unread = None
+        self._show_controls(table)
+        if table is None:
+            self.set_headline("Open a table of runs.", "You can also drop a file here, or paste cells from Excel.")
+            self.messages.clear("notes", "rejected", "replicates", "doubts", "leaks")
+        elif table is not self._drawn[0] or choices is not self._drawn[1]:
+            self._show_headline(table, choices)
+            self._show_messages(table, choices)
+            self.columns.refresh()
+            self.preview.show_table(table, choices)
+        self._drawn = table, choices
+        self._offer_stacking()
+
+    def _show_controls(self, table: Table | None) -> None:
+        self.invitation.setVisible(table is None)
+        for widget in (self.split, self.append_button, self.aim):
+            widget.setVisible(table is not None)
+        self.reload_button.setVisible(bool(table and can_reload(table)))
+        self.options_button.setVisible(bool(self._unread or (table and table.detected != ReadOptions())))
+        self.options.setVisible(self.options.isVisible() and self.options_button.isVisible())
+        sheets = table.sources[0].sheets if table and table.sources and not self._unread else ()
+        self.sheet_panel.setVisible(len(sheets) > 1)
+        if self._unread:
+            self.options.show_options(self._unread[1], ReadOptions())
+        elif table:
+            self.options.show_options(table.options, table.detected)
+            chosen = table.detected.sheets
+            offered = {(sheet,): sheet for sheet in sheets} | {chosen: " + ".join(chosen)}
+            offered |= {(*chosen, sheet): f"Append {sheet}" for sheet in sheets if sheet not in chosen}
+            self.sheet.set_options(offered | ({sheets: "All sheets, appended"} if len(sheets) > 2 else {}))
+            self.sheet.set_value(chosen)
+
+    def _show_headline(self, table: Table, choices: Choices) -> None:
+        names = [table.column(header).name if header in table.headers else header for header in choices.targets]
+        size = f"{table.name}: {counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}."
+        if names:
+            aim = f"Predict {quoted(names, 3)} from {counted(len(choices.inputs), 'input')}."
+        else:
+            aim = "Make the column that you want to predict the target."
+        numeric = {header: header for header, kind in choices.kinds.items() if kind == "number"}
+        single = choices.targets[0] if len(names) == 1 and choices.targets[0] in numeric else ""
+        self.target.set_options(numeric if single else {"": counted(len(names), "target")} | numeric)
+        self.target.set_value(single)
+        self.set_headline(aim, f"{size} {describe_reading(table)}")
+
+    def _show_messages(self, table: Table, choices: Choices) -> None:
+        notes = [note for note in table.notes if note not in hidden_row_notes(table)]
+        self.messages.set("notes", " ".join(notes), "info", ("Reading options", self.options.show))
+        hidden = " ".join(hidden_row_notes(table, choices))
+        self.messages.set("hidden", hidden, "warning", ("Exclude them", partial(self._exclude_hidden, table)))
+        rejected = _first_of(rejection_warnings(table, choices))
+        self.messages.set("rejected", rejected, "warning", ("Show", partial(self.preview.setCurrentIndex, CELLS)))
+        self.messages.set("leaks", _first_of(leak_warnings(table, choices)), "warning")
+        answers = ("Show next", self.columns.select_next_doubt), ("All correct", self._accept_roles)
+        self.messages.set("doubts", " ".join(role_questions(choices)), "warning", *answers)
+        replicates = side_by_side_replicates(table, choices)
+        text = f"{quoted(replicates)} look like replicates of one result." if replicates else ""
+        self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
+
+    def _choose_target(self, header: str) -> None:
+        if header:
+            self._guess("Change target", partial(with_only_target, header=header))
+
+    def _guess(self, description: str, change: Change) -> None:
+        """Make a change from which the other roles follow. In a wide table that takes too long to wait for."""
+        table, choices = self.slot.modelling.table, self.slot.modelling.choices
+        assert table
+
+        def done(changed: Choices) -> None:
+            if self.slot.modelling.table is table and self.slot.modelling.choices is choices:
+                self.slot.edit(description, choices=changed)
+            elif self.slot.modelling.table is table:
+                self._guess(description, change)
+
+        if len(table.columns) <= MOST_COLUMNS_AT_ONCE:
+            done(change(table, choices))
+        else:
+            # A job of its own, so that a second click does not drop the first.
+            self.run(f"{self.job}.{next(self._changes)}", lambda _: change(table, choices), done, "Guessing the roles…")
+
+    def _accept_roles(self) -> None:
+        choices = self.slot.modelling.choices
+        self.slot.edit(
+            "Accept roles", choices=settle(choices, {header: choices.roles[header] for header in choices.doubts})
+        )
+
+    def _exclude_hidden(self, table: Table) -> None:
+        choices = exclude(self.slot.modelling.choices, table.hidden_rows, "hidden in the workbook")
+        self.slot.edit("Exclude hidden rows", choices=choices)
+
+    def _toggle_options(self) -> None:
+        self.options.setVisible(not self.options.isVisible())
+
+    def _offer_stacking(self) -> None:
+        table = self.slot.modelling.table
+        stacked = bool(table and table.options.stack)
+        self.stack_button.setText("Unstack" if stacked else "Stack as replicates")
+        self.stack_button.setVisible(stacked or (table is not None and len(self.columns.selected) > 1))
+
+    def _stack_selected(self) -> None:
+        table = self.slot.modelling.table
+        self._stack(() if table and table.options.stack else self.columns.selected)
+
+    def _stack(self, headers: Sequence[str]) -> None:
+        if table := self.slot.modelling.table:
+            options = replace(table.options, stack=tuple(headers))
+            self._update("Stack replicates", table.sources, read_again, (table.sources, options))
+
+    def _append(self) -> None:
+        table = self.slot.modelling.table
+        if table and (paths := ask_open_many(self, "Append tables with the same columns", TABLES_TO_OPEN)):
+            sources = [*table.sources, *file_sources(paths)]
+            self._update("Append rows", sources, read_again, (sources, table.options))
+
+    def _choose_sheets(self, sheets: tuple[str, ...]) -> None:
+        if table := self.slot.modelling.table:
+            if sheets[0] == table.detected.sheets[0]:
+                self._update(
+                    "Choose sheets", table.sources, read_again, (table.sources, replace(table.options, sheets=sheets))
+                )
+            else:
+                self._open(table.sources, ReadOptions(sheets=sheets))
+
+    def _read_with(self, options: ReadOptions) -> None:
+        if self._unread:
+            self._open(self._unread[0], options)
+        elif table := self.slot.modelling.table:
+            self._update("Change reading options", table.sources, read_again, (table.sources, options))
+
+    def _open(self, sources: Sequence[Source], options: ReadOptions) -> None:
+        def done(loaded: Loaded) -> None:
+            self._unread = None
+            table, choices = loaded
+            settings = replace(self.slot.modelling.settings, preprocessing=Preprocessing())
+            fresh = {"results": {}, "picked": {}, "use": Use(), "settings": settings}
+            self.slot.edit(f"Open {table.name}", table=table, choices=choices, **fresh)
+
+        def failed(_: str) -> None:
+            self._unread = sources, options
+            self._show_controls(self.slot.modelling.table)
+            self.options.show()
+
+        work = partial(run_reading, load, (sources, options), sources)
+        self.run(self.job, work, done, f"Reading {sources[0].name}…", failed=failed)
+
+    def _update(
+        self,
+        description: str,
+        sources: Sequence[Source],
+        function: Callable[..., Loaded],
+        arguments: tuple[object, ...],
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        """Put `function(table, choices, *arguments)` in place of the table and the choices."""
+        before = self.slot.modelling
+
+        def done(loaded: Loaded) -> None:
+            if self.slot.modelling.table is not before.table:
+                return
+            if self.slot.modelling.choices is not before.choices:
+                self._update(description, sources, function, arguments, then)
+                return
+            self.slot.edit(description, table=loaded[0], choices=loaded[1])
+            if then:
+                then()
+
+        work = partial(run_reading, function, (before.table, before.choices, *arguments), sources)
+        self.run(self.job, work, done, "Reading…", failed=lambda _: self._show_controls(self.slot.modelling.table))
+
+
+def _first_of(warnings: Sequence[str]) -> str:
+    """Each is about one column."""
+    others = f" The same goes for {counted(len(warnings) - 1, 'other column')}." if warnings[1:] else ""
+    return "".join(warnings[:1]) + others

@@ -1,0 +1,111 @@
+"""Keeps a `Modelling`'s results up to date for the pages that show them."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from app.surrogate.slot import Slot
+from app.widgets.page import Page
+from core.benchmark.verdict import STOPPED_EARLY
+from core.study import modelling_steps
+from core.study.modelling import Modelling
+from core.study.modelling_steps import Step
+
+
+class Fitter(QObject):
+    """One job at a time, whose progress shows on the page that asked. Work that a change makes pointless is dropped."""
+
+    @classmethod
+    def of(cls, slot: Slot) -> "Fitter":
+        """The one that every page shares."""
+        return slot.session.findChild(cls, slot.name) or cls(slot)
+
+    def __init__(self, slot: Slot) -> None:
+        super().__init__(slot.session, objectName=slot.name)
+        self.slot = slot
+        self.job = f"{slot.name}.fit"
+        self._latest: Step = modelling_steps.compare
+        self._to_the_end = False
+        self._started_from = Modelling()
+        self._halted = False
+        self._problem = ""
+        slot.session.changed.connect(self._drop_if_superseded)
+        slot.session.replaced.connect(self.release)
+
+    @property
+    def running(self) -> bool:
+        return self.slot.session.jobs.running(self.job)
+
+    @property
+    def comparing(self) -> bool:
+        return self.running and self._latest is modelling_steps.compare
+
+    def ensure(self, page: Page, to_the_end: bool) -> None:
+        """For a page's `refresh`: start what is missing, unless the user stopped it, and say why nothing runs.
+
+        That is the cross-validation and, with `to_the_end`, the chosen models' tests and explanations.
+        """
+        self._drop_if_superseded()
+        self._to_the_end = to_the_end or (self.running and self._to_the_end)
+        if not self._halted:
+            self._proceed(page)
+        idle, modelling = not self.running, self.slot.modelling
+        if idle and self._problem:
+            page.messages.set(self.job, self._problem, "error", ("Try again", partial(self.resume, page)))
+        elif idle and self._halted and to_the_end and not modelling.explained:
+            text = "Stopped. What had finished is kept."
+            page.messages.set(self.job, text, "info", ("Continue", partial(self.resume, page)))
+        elif idle and modelling.targets and not modelling.compared:
+            page.messages.set(
+                self.job, STOPPED_EARLY, "warning", ("Run it again", partial(self.resume, page, compare=True))
+            )
+        else:
+            page.messages.clear(self.job)
+
+    def resume(self, page: Page, compare: bool = False) -> None:
+        """Take up whatever was stopped or failed, from the cross-validation on if `compare`."""
+        self.release()
+        self._proceed(page, compare)
+        page.refresh()
+
+    def release(self) -> None:
+        """Forget that the user pressed Cancel, as when they move on to another page."""
+        self._halted, self._problem = False, ""
+
+    def _proceed(self, page: Page, compare: bool = False) -> None:
+        modelling = self.slot.modelling
+        if self.running or not modelling.targets:
+            return
+        if compare or not (modelling.compared or any(map(modelling.chosen, modelling.targets))):
+            self._start(page, modelling_steps.compare, "Starting the comparison…")
+        elif self._to_the_end and not modelling.explained:
+            work = partial(modelling_steps.run_steps, steps=(modelling_steps.evaluate, modelling_steps.explain))
+            self._start(page, work, "Tuning the chosen model…")
+
+    def _start(self, page: Page, work: Step, message: str) -> None:
+        def done(result: Modelling) -> None:
+            self._keep(result)
+            self._proceed(page)
+
+        self._started_from, self._latest = self.slot.modelling, work
+        page.run(self.job, partial(work, self._started_from), done, message, self._keep, self._stop, self._fail)
+
+    def _keep(self, so_far: Modelling) -> None:
+        if so_far.results is not self.slot.modelling.results or not self.running:
+            self.slot.store(results=so_far.results)
+
+    def _stop(self, so_far: Modelling | None) -> None:
+        self._halted = True
+        self._keep(so_far or self.slot.modelling)
+
+    def _fail(self, problem: str) -> None:
+        self._problem = problem
+        self._stop(None)
+
+    def _drop_if_superseded(self) -> None:
+        if not (self.running or self._halted):
+            return
+        now, before = self.slot.modelling, self._started_from
+        if now.basis != before.basis or (now.picked != before.picked and not self.comparing):
+            self.slot.session.jobs.drop(self.job)
+            self.release()

@@ -1,0 +1,91 @@
+"""After the five steps: putting the models to use."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu
+
+from app.screening.entry import optimise_surrogate
+from app.shell.session import Session
+from app.surrogate.slot import Slot
+from app.surrogate.use.map_tab import MapTab
+from app.surrogate.use.packing_tabs import BedTab, VesselTab
+from app.surrogate.use.predict_tab import PredictTab
+from app.surrogate.use.profile_tab import ProfileTab
+from app.surrogate.use.tab import Tab
+from app.widgets import dialogs
+from app.widgets.controls import button
+from app.widgets.layout import Tabs, panel, row
+from app.widgets.page import Page
+from core.export.excel.stand_ins import stand_ins, with_formulae
+from core.export.formats import FORMATS, export_models
+from core.workers.tasks import Runner
+
+EXPORT = "use.export"
+
+
+class UsePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.slot = slot = Slot(session)
+        self.profile, self.map, self.predict = ProfileTab(self, slot), MapTab(self, slot), PredictTab(self, slot)
+        self.vessel, self.bed = VesselTab(self, slot), BedTab(self, slot)
+        self.tabs = Tabs()
+        self.tabs.addTab(self.profile, "Profiler")
+        self.tabs.addTab(self.map, "Contour map")
+        self.tabs.addTab(self.predict, "Predict rows")
+        self.tabs.addTab(self.vessel, "Fill a vessel")
+        self.tabs.addTab(self.bed, "Packing fraction")
+        self.tabs.currentChanged.connect(self._change_tab)
+        self.optimise_button = button("Find best settings…", partial(optimise_surrogate, self))
+        self.export_button = button("Export", lambda: None)
+        self.export_menu = QMenu(self)
+        for suffix, name in FORMATS.items():
+            self.export_menu.addAction(f"{name} ({suffix})…", partial(self._export, suffix))
+        self.formulae_action = self.export_menu.addAction("", partial(self._export, ".xlsx", formulae=True))
+        self.export_menu.insertAction(self.export_menu.actions()[1], self.formulae_action)
+        self.export_menu.aboutToShow.connect(self._offer_formulae)
+        self.export_button.setMenu(self.export_menu)
+        self.tabs.setCornerWidget(panel(row(self.optimise_button, self.export_button)))
+        self.body.addWidget(self.tabs, 1)
+        self.body.addStretch()
+
+    def refresh(self) -> None:
+        modelling, tab = self.slot.modelling, self.tabs.currentWidget()
+        self.tabs.setVisible(bool(modelling.surrogates))
+        assert isinstance(tab, Tab)
+        relied_on = tab.relies_on if modelling.surrogates else ()
+        self.messages.set("poor", " ".join(modelling.doubts_about(relied_on)), "warning")
+        if not modelling.surrogates:
+            state = "The models are out of date." if modelling.out_of_date else "There is no model yet."
+            self.set_headline(state, "Go to Evaluate, which fits what is missing.")
+        else:
+            tab.refresh()
+
+    def _change_tab(self) -> None:
+        self.messages.clear()
+        self.refresh()
+
+    def _offer_formulae(self) -> None:
+        models = stand_ins(self.slot.modelling).values()
+        self.formulae_action.setVisible(bool(models) and all(models))
+        names = " and ".join(dict.fromkeys(filter(None, models)))
+        self.formulae_action.setText(f"Excel workbook with live formulae, using {names} (.xlsx)…")
+
+    def _export(self, suffix: str, formulae: bool = False) -> None:
+        if path := dialogs.ask_save(self, "Export", self.session.name + suffix, f"{FORMATS[suffix]} (*{suffix})"):
+            self._export_to(path, formulae)
+
+    def _export_to(self, path: Path, formulae: bool) -> None:
+        modelling = self.slot.modelling
+
+        def export(runner: Runner) -> tuple[str, ...]:
+            return runner.call(export_models, with_formulae(modelling, runner) if formulae else modelling, path)
+
+        def done(notes: tuple[str, ...]) -> None:
+            self.session.notified.emit(f"Saved {path.name}")
+            offered = notes and not formulae and all(stand_ins(modelling).values())
+            again = [("Export with live formulae", partial(self._export_to, path, True))] if offered else []
+            self.messages.set(EXPORT, " ".join(notes), "info", *again)
+
+        self.run(EXPORT, export, done, "Exporting…")

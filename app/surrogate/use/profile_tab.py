@@ -1,0 +1,30 @@
+"""The profiler, with its settings kept in the study."""
+
+from app.surrogate.slot import Slot
+from app.surrogate.use.profiler import Profiler
+from app.surrogate.use.tab import Tab
+from app.widgets.layout import column
+from app.widgets.page import Page
+from core.prediction.columns import inputs_of
+from core.prediction.point import Point, settings_of
+from core.prediction.profile import how_inputs_move
+
+
+class ProfileTab(Tab):
+    def __init__(self, page: Page, slot: Slot) -> None:
+        super().__init__(page, slot)
+        self.profiler = Profiler()
+        self.profiler.moved.connect(self._keep)
+        self.setLayout(column(self.profiler))
+
+    def refresh(self) -> None:
+        self.profiler.set_models(self.surrogates)
+        self.profiler.set_point(self.point)
+        self.page.set_headline(
+            "What if? Drag across any chart to change that input, and see everything else follow.",
+            f"{how_inputs_move(self.surrogates)} Nine new runs in ten should fall inside the band.",
+        )
+
+    def _keep(self, point: Point) -> None:
+        if point != self.point:
+            self.edit("Change the settings", point=settings_of(inputs_of(self.surrogates), point))

@@ -1,0 +1,195 @@
+"""The profiler: a curve for each input and target. Drag one input, and all move."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from app.plots.view import ChartView
+from app.surrogate.use.charts import curves_reach, profile_columns, profile_grid, profile_order
+from app.widgets.controls import Choice, button
+from app.widgets.latest import Latest
+from app.widgets.layout import Scrolled, clear, column, row
+from app.widgets.messages import Messages
+from app.widgets.overrides import called_by_qt
+from app.widgets.text import ElidedLabel, Label
+from app.widgets.typed import NumberField, number_or_none
+from core.errors import InputError
+from core.models.surrogate import Surrogate
+from core.numbers import rounded
+from core.prediction.columns import inputs_of
+from core.prediction.point import Point, data_range, point_of, pointed_at, rebalanced, stepped, why_outside
+from core.prediction.profile import Limits, Profile, profile, reach, sweep_limits
+from core.tables.dataset import Variable
+
+SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 310, 108, 155
+KEY_STEPS = 8
+MOST_IN_TABLE_ORDER = 8
+"""Of more inputs, the strongest come first."""
+
+
+class Profiler(QWidget):
+    moved = Signal(object)
+    """The point, when the user has finished changing it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.surrogates: tuple[Surrogate, ...] = ()
+        self.point: Point = {}
+        self.profile: Profile | None = None
+        self.view = ChartView(drags_x=True)
+        self.view.dragged.connect(self._drag)
+        self.fields: dict[str, NumberField | Choice] = {}
+        self.readouts: list[tuple[Label, Label]] = []
+        self.messages = Messages()
+        self.reset_button = button("Typical settings", self._reset, "link")
+        self._limits: dict[str, Limits] = {}
+        self._reaches: list[Limits] = []
+        self._names: list[Label] = []
+        self._order: list[int] = []
+        self.work = Latest(self._show, self)
+        self._results, self._settings = column(), QGridLayout()
+        self._results.setSpacing(1)
+        self._settings.setVerticalSpacing(4)
+        self._settings.setColumnStretch(0, 1)
+        side = Scrolled(column(self._results, self.messages, self._settings, row(self.reset_button, None), None))
+        side.setFixedWidth(SIDE_WIDTH)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(row(side, self.view))
+
+    def set_models(self, surrogates: Sequence[Surrogate]) -> None:
+        """The point goes back to typical settings, unless the models are those that it has already."""
+        if tuple(surrogates) == self.surrogates:
+            return
+        self.surrogates, self.point, self.profile = tuple(surrogates), {}, None
+        self.work.drop()
+        self.view.show_chart(None)
+        clear(self._results)
+        clear(self._settings)
+        self.readouts = [(Label(role="figure"), Label(role="muted")) for _ in surrogates]
+        for surrogate, (value, interval) in zip(surrogates, self.readouts, strict=True):
+            for label in (ElidedLabel(surrogate.target.name, "heading"), value, interval):
+                self._results.addWidget(label)
+            interval.setContentsMargins(0, 0, 0, 6)
+        self.fields = {each.header: self._field(each) for each in inputs_of(surrogates)}
+        self._names = [ElidedLabel(each.label) for each in inputs_of(surrogates)]
+        self._arrange(list(range(len(self.fields))))
+        self.set_point({})
+
+    def set_point(self, point: Mapping[str, float]) -> None:
+        """Without `moved`. Inputs that are not named get their typical values."""
+        typical = point_of(self.surrogates, {})
+        wanted = {header: float(point.get(header, value)) for header, value in typical.items()}
+        if wanted != self.point:
+            self.point, self._limits, self._reaches = wanted, sweep_limits(self.surrogates, wanted), []
+            self._predict()
+
+    @called_by_qt
+    def resizeEvent(self, _: QEvent) -> None:
+        self._draw()
+
+    def _arrange(self, order: list[int]) -> None:
+        self._order, fields = order, list(self.fields.values())
+        for line, place in enumerate(order):
+            for side, widget in enumerate((self._names[place], fields[place])):
+                self._settings.removeWidget(widget)
+                self._settings.addWidget(widget, line, side)
+
+    def _field(self, variable: Variable) -> NumberField | Choice:
+        field: NumberField | Choice
+        if variable.categories:
+            field = Choice(dict(enumerate(variable.categories)), partial(self._set, variable.header))
+        else:
+            field = _SteppedField(variable.label, partial(self._type, variable), partial(self._step, variable))
+        field.setFixedWidth(FIELD_WIDTH)
+        field.setAccessibleName(variable.label)
+        return field
+
+    def _set(self, header: str, value: float) -> None:
+        self.set_point(rebalanced(self.surrogates, self.point | {header: value}, [header]))
+        self.moved.emit(dict(self.point))
+
+    def _type(self, variable: Variable, text: str) -> None:
+        try:
+            value = number_or_none(text, variable.name)
+        except InputError as error:
+            self.messages.set("typed", str(error))
+            value = None
+        if value is not None:
+            self._set(variable.header, value)
+        self.fields[variable.header].set_value(self.point[variable.header])
+
+    def _step(self, variable: Variable, direction: int) -> None:
+        limits = data_range(self.surrogates, variable)
+        self._set(variable.header, stepped(self.point[variable.header], limits, KEY_STEPS, direction))
+
+    def _reset(self) -> None:
+        self.set_point({})
+        self.moved.emit(dict(self.point))
+
+    def _drag(self, chart: int, x: float, ended: bool) -> None:
+        assert self.profile
+        _, place = profile_order(self.profile, profile_columns(self.profile, self._most_columns))[chart]
+        variable = self.profile.targets[0].curves[place].input
+        moved = {variable.header: pointed_at(variable, x, self._limits[variable.header])}
+        self.point = rebalanced(self.surrogates, self.point | moved, moved)
+        self._predict()
+        if ended:
+            self.moved.emit(dict(self.point))
+
+    def _predict(self) -> None:
+        self.messages.clear("typed")
+        for header, field in self.fields.items():
+            field.set_value(self.point[header])
+        self.work.request(partial(_profile, self.surrogates, self.point, self._limits, self._reaches))
+
+    def _show(self, result: tuple[Profile, list[Limits]]) -> None:
+        found, reaches = result
+        if self.profile is None and len(self.fields) > MOST_IN_TABLE_ORDER:
+            self._arrange(found.by_strength)
+        self.profile = found.only(self._order)
+        # The scales only grow, so that it is the curves that are seen to move.
+        self._reaches = [
+            (min(low, now[0]), max(high, now[1]))
+            for (low, high), now in zip(reaches, map(curves_reach, self.profile.targets), strict=True)
+        ]
+        for target, (value, interval) in zip(self.profile.targets, self.readouts, strict=True):
+            value.setText(target.prediction.value_text)
+            interval.setText(f"90% interval: {target.prediction.interval_text}")
+        warning = why_outside(self.surrogates, self.profile.point) if self.profile.outside else ""
+        if warning != self.messages.text("outside"):
+            self.messages.set("outside", warning, "warning")
+        self._draw()
+
+    @property
+    def _most_columns(self) -> int:
+        return (self.width() - SIDE_WIDTH - 80) // NARROWEST_CHART
+
+    def _draw(self) -> None:
+        if self.profile:
+            self.view.show_chart(profile_grid(self.profile, self._most_columns, self._reaches))
+
+
+def _profile(
+    surrogates: Sequence[Surrogate], point: Point, limits: dict[str, Limits], reaches: list[Limits]
+) -> tuple[Profile, list[Limits]]:
+    return profile(surrogates, point, limits), reaches or [reach(surrogate) for surrogate in surrogates]
+
+
+class _SteppedField(NumberField):
+    def __init__(self, name: str, on_edit: Callable[[str], None], on_step: Callable[[int], None]) -> None:
+        super().__init__(name, "", on_edit, "Type a value, or step it with the up and down keys")
+        self._on_step = on_step
+
+    def set_value(self, value: float | None) -> None:
+        super().set_value(None if value is None else rounded(value, 7))
+
+    @called_by_qt
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.editingFinished.emit()
+            self._on_step(1 if event.key() == Qt.Key.Key_Up else -1)
+        else:
+            super().keyPressEvent(event)

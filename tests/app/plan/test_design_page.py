@@ -1,0 +1,147 @@
+import numpy as np
+import openpyxl
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QApplication
+
+from app.plan.page import DesignPage
+from app.report.blocks import Facts, Paragraph, Table
+from app.report.trials import design_section
+from core.experiments.design.run_sheet import make_run_sheet
+from core.experiments.plan import DesignSettings, FactorRow
+from core.study.modelling import Modelling
+from core.study.screening import Screening
+from core.study.study import Study
+from core.tables.making import make_table
+
+
+@pytest.fixture
+def page(show, session):
+    return show(DesignPage(session))
+
+
+def click_cell(qtbot, table, row, column):
+    middle = table.visualRect(table.source.index(row, column)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+
+
+def type_keys(qtbot, text):
+    for key in text:
+        qtbot.keyClick(QApplication.focusWidget(), {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return}.get(key, key))
+        QApplication.processEvents()
+
+
+def test_factors_are_typed_as_in_a_spreadsheet(page, qtbot, session, settle):
+    click_cell(qtbot, page.factors, 0, 0)
+    type_keys(qtbot, "speed\trpm\t100\n")
+    settle()
+    assert "'speed' needs a low and a high" in page.problems.text("sheet") and not page.save_button.isEnabled()
+    click_cell(qtbot, page.factors, 0, 3)
+    type_keys(qtbot, "300\t3\t<b>\t\t\t\tsteel; rubber\n")
+    settle()
+    factors = (FactorRow("speed", "rpm", "100", "300", "3"), FactorRow("<b>", levels="steel; rubber"))
+    assert session.study.screening.design.factors == factors
+    assert "6 runs for 2 factors" in page.headline.text() and not page.problems.shown
+
+
+def test_typing_starts_in_the_first_cell_without_a_click(page, qtbot, session):
+    page.factors.setFocus(Qt.FocusReason.TabFocusReason)
+    QApplication.processEvents()
+    type_keys(qtbot, "speed\trpm\n")
+    assert session.study.screening.design.factors == (FactorRow("speed", "rpm"),)
+
+
+def test_a_block_pasted_from_excel_can_be_removed_and_undone(page, qtbot, session, settle, click):
+    QGuiApplication.clipboard().setText("name\tlow\thigh\tlevels\r\na\t0\t1\t2\r\nb\t0,5\t1,5\t3\r\nc\t1\t2\t2\r\n")
+    click_cell(qtbot, page.factors, 0, 0)
+    qtbot.keySequence(page.factors, QKeySequence(QKeySequence.StandardKey.Paste))
+    settle()
+    assert sorted(set(session.study.screening.sheet.x[:, 1])) == [0.5, 1, 1.5]
+    click_cell(qtbot, page.factors, 1, 0)
+    click(page.remove_button)
+    settle()
+    assert page.sheet.source.rowCount() == 4
+    session.history.undo()
+    assert not page.save_button.isEnabled() and design_section(session.study) == []
+    settle()
+    assert page.sheet.source.rowCount() == 12
+
+
+def test_the_template_is_resized_saved_and_reported(page, qtbot, session, settle, click, answers, tmp_path):
+    click(page.template_button)
+    settle()
+    assert "L50" in page.headline.text()
+    qtbot.keyClick(page.sizes, Qt.Key.Key_Down)
+    settle()
+    answers.files.append(tmp_path / "runs.xlsx")
+    click(page.save_button)
+    settle()
+    header, *rows = openpyxl.load_workbook(tmp_path / "runs.xlsx").active.values
+    assert header[-2:] == ("efficiency [%]", "time [s]")
+    assert [list(row[1:-3]) for row in rows] == session.study.screening.sheet.x.tolist() and len(rows) == 125
+    levels, runs = (block for block in design_section(session.study) if isinstance(block, Table))
+    assert levels.rows[0] == ("amplitude [mm]", "2; 3; 4; 5; 6") and len(runs.rows) == 125
+    qtbot.keyClicks(page.kind, "Latin")
+    settle()
+    assert page.runs.isVisible() and page.runs.value() == 70
+
+
+def test_a_sheet_saved_in_mid_typing_comes_back_with_its_effects(window, qtbot, settle, click, answers, tmp_path):
+    workspace = window.show_workspace("screening")
+    page, path = workspace.current_page, tmp_path / "runs.xlsx"
+    click(page.template_button)
+    settle()
+    click(page.responses)
+    page.responses.selectAll()
+    qtbot.keyClicks(page.responses, "dust [g]")
+    answers.files.extend([path, path])
+    click(page.save_button)
+    settle()
+    book = openpyxl.load_workbook(path)
+    for cells in list(book.active.rows)[1:46]:
+        cells[-1].value = 2 * cells[2].value + cells[1].value
+    book.save(path)
+    click(page.load_button)
+    settle()
+    click(workspace.next_button)
+    settle()
+    click(workspace.next_button)
+    settle()
+    assert workspace.current_page.headline.text().startswith("What moves dust most is frequency: by 16.0 g")
+    assert "5 runs without a result" in workspace.current_page.detail.text()
+
+
+def test_calculators_answer_and_reach_the_report(page, qtbot, session, settle, click, answers, tmp_path):
+    click(page.calculators_button)
+    dialog = page.calculators
+    shares, sieves, *_ = dialog.calculators.values()
+    for field, text in zip(shares.fields.values(), ("80", "90"), strict=True):
+        qtbot.keyClicks(field, text)
+    assert "swapped" in shares.messages.text("problem") and shares.answer is None
+    path = tmp_path / "sieves.csv"
+    path.write_text("sieve [mm],feed [g],oversize [g]\n40,10,10\n20,30,30\n10,100,8\npan,60,2\n")
+    qtbot.mouseClick(dialog.tabs.tabBar(), Qt.MouseButton.LeftButton, pos=dialog.tabs.tabBar().tabRect(1).center())
+    answers.files.append(path)
+    click(sieves.open_button)
+    settle()
+    qtbot.keyClicks(next(iter(sieves.fields.values())), "20")
+    assert sieves.figure.text() == "Screening efficiency: 93.75 %"
+    click(dialog.keep_button)
+    (facts,) = (block.facts for block in design_section(session.study) if isinstance(block, Facts))
+    assert facts[0][1].startswith("93.75 %")
+
+
+def test_the_report_describes_the_plan_only_if_the_results_follow_it():
+    design = DesignSettings(tuple(FactorRow(name, "", "1", "3") for name in "ABC"))
+    sheet = make_run_sheet(design)
+
+    def reported(x, names="ABC"):
+        trials = Modelling(make_table("trials", dict(zip(names, x.T, strict=True))))
+        blocks = design_section(Study(screening=Screening(design, sheet, trials=trials)))
+        return " ".join(block.text for block in blocks if isinstance(block, Paragraph))
+
+    assert reported(sheet.x[::-1]) == "Orthogonal array L9: 9 runs in random order."
+    assert reported(np.vstack([sheet.x[:6], [2.5, 1, 1]])).endswith("holds 6 of the planned runs, and 1 other run.")
+    for other in (reported(sheet.x, "ABD"), reported(2 * sheet.x), reported(sheet.x[:, [0, 0, 1]])):
+        assert "do not follow" in other and "random order" not in other
