@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.cli.console import Output, workers
 from app.cli.destinations import check_destinations, writing
-from app.cli.study_options import add_study_arguments, modelling_from
+from app.cli.study_options import add_study_arguments, study_from
 from core.export.excel.stand_ins import stand_ins, with_formulae
 from core.export.formats import FORMATS, export_models
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    modelling = modelling_from(arguments)
+    modelling = study_from(arguments).modelling
     check_destinations([arguments.out], (arguments.study, *modelling.files))
     if arguments.formulae and stand_ins(modelling):
         with workers() as runner:

@@ -8,6 +8,7 @@ from typing import Any
 from app.cli.console import Output, TextTable, workers
 from app.cli.destinations import check_destinations, check_suffix
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
+from app.cli.study_options import add_workspace_argument
 from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
 from app.surrogate.results.captions import making
 from app.surrogate.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
@@ -18,7 +19,7 @@ from core.study.additions import Maker, add_to_study, check_room, save_refitted
 from core.study.file import SUFFIX, open_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
-from core.tables.updating import reload_table
+from core.tables.updating import can_reload, reload_table
 from core.workers.tasks import Runner
 
 
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, metavar="STUDY", help=f"save the data, models and plots as a {SUFFIX} file")
     parser.add_argument("--report", type=Path, metavar="PDF", help="write the report")
+    add_workspace_argument(parser)
     add_role_arguments(parser)
     add_model_arguments(parser)
     add_table_arguments(parser)
@@ -51,8 +53,8 @@ def run(arguments: argparse.Namespace) -> Output:
         maker: Maker = "refit" if is_refit else "fit"
         if arguments.out and not in_place:
             check_room(study, arguments.out, maker)
-        modelling = modelling_steps.run_steps(study.surrogate, runner, steps)
-    study = replace(study, surrogate=modelling)
+        modelling = modelling_steps.run_steps(study.modelling, runner, steps)
+    study = study.with_parts(modelling=modelling)
     if in_place and _last_change(arguments.out) != opened:
         raise InputError(f"{arguments.out.name} was saved by someone else during the fit. Run the command again.")
     if in_place:
@@ -91,22 +93,32 @@ def _check_picks(modelling: Modelling, _: Runner) -> Modelling:
 def _new(arguments: argparse.Namespace) -> Study:
     table = table_from(arguments, arguments.table)
     choices = choices_from(arguments, table)
-    return Study(Modelling(table, choices, settings_from(arguments, table, choices), picked_from(arguments, choices)))
+    modelling = Modelling(table, choices, settings_from(arguments, table, choices), picked_from(arguments, choices))
+    study = Study.of(modelling=modelling)
+    return study.with_table_renamed(arguments.workspace) if arguments.workspace else study
 
 
 def _reopened(arguments: argparse.Namespace) -> Study:
     parser = argparse.ArgumentParser()
     add_arguments(parser)
     usual = vars(parser.parse_args(["table"]))
-    given = [name for name in usual.keys() - {"table", "out", "report"} if getattr(arguments, name) != usual[name]]
+    given = [
+        name
+        for name in usual.keys() - {"table", "out", "report", "workspace"}
+        if getattr(arguments, name) != usual[name]
+    ]
     if given:
         option = f"--{min(given).replace('_', '-')}"
         raise InputError(f"A study is rerun with its own choices. Leave out {option}, or give its table instead.")
     study = open_study(arguments.table)
-    if study.surrogate.table is None:
-        raise InputError(f"{arguments.table.name} has no table in its Surrogate workspace.")
-    table, choices = reload_table(study.surrogate.table, study.surrogate.choices)
-    return replace(study, surrogate=replace(study.surrogate, table=table, choices=choices))
+    study = study.viewing(arguments.workspace or study.in_view)
+    if (table := study.modelling.table) is None:
+        raise InputError(f"{arguments.table.name} has no table of runs yet.")
+    # A table that was pasted or typed has no file to read again.
+    table, choices = (
+        reload_table(table, study.modelling.choices) if can_reload(table) else (table, study.modelling.choices)
+    )
+    return study.with_parts(modelling=replace(study.modelling, table=table, choices=choices))
 
 
 def _data(result: TargetResult, evaluation: Evaluation) -> dict[str, Any]:

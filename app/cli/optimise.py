@@ -1,7 +1,7 @@
 """`grainfit optimise`: the best settings, with a study's models."""
 
 import argparse
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Output:
     check_suffix("--report", arguments.report, ".pdf")
     check_destinations([arguments.report], ())
-    optimising = optimising_from(
+    study, optimising = optimising_from(
         arguments, method=METHODS.get(arguments.method), cautious=False if arguments.bold else None
     )
     if not optimising.request.has_aim:
@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> Output:
         text += map(contest_finding, screening.contests)
     text += [TextTable(table.headers, table.texts) for table in tables]
     text.append(f"Wrote {counted(len(rows), 'proposal')} to {arguments.out}, the recommended one first.")
-    study = replace(optimising.study, screening=screening)
+    study = study.with_parts(screening=screening)
     if arguments.save:
         save_study(study, arguments.study)
     if arguments.report:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from app.cli.console import Output
 from app.cli.destinations import check_destinations, writing
-from app.cli.study_options import add_study_arguments, modelling_from
+from app.cli.study_options import add_study_arguments, study_from
 from app.cli.table_options import add_table_arguments, table_from
 from core.export.own_tables import Makings
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE, predict_table
+from core.tables.matching import has_columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    modelling = modelling_from(arguments)
-    surrogates, table = modelling.require_surrogates(), table_from(arguments, arguments.table)
+    table = table_from(arguments, arguments.table)
+    study = study_from(arguments, lambda each: has_columns(table, each.modelling.choices.inputs))
+    modelling = study.modelling
+    surrogates = modelling.require_surrogates()
     makings = Makings(surrogates=surrogates, table=table)
-    sources = arguments.study, arguments.table, *arguments.append, *modelling.files
+    sources = arguments.study, arguments.table, *arguments.append, *study.files
     check_destinations((), sources, tables=[arguments.out], makings=makings)
     predicted = predict_table(surrogates, table)
     with writing(arguments.out, makings):

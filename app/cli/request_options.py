@@ -4,20 +4,24 @@ import argparse
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from app.cli.destinations import check_destinations, writing
+from app.cli.study_options import add_study_arguments, study_from
 from core.errors import InputError
 from core.export.own_tables import Makings
 from core.optimisation.request import Goal, Request, as_spelt
 from core.optimisation.results import Proposals
-from core.study.file import open_study
+from core.study.experiment import Experiment
 from core.study.optimising import Optimising
-from core.study.study import WorkspaceName
+from core.study.study import Study
+from core.tables.cells import fold
 from core.tables.dataset import Variable
 from core.tables.notation import notation_of
 from core.tables.table import find_column
+from core.tables.units import split_header
 from core.tables.writing import write_table
 from core.wording import quoted
 
@@ -34,25 +38,19 @@ GOAL_OPTIONS = (
 
 
 def add_request_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("study", type=Path, metavar="STUDY", help="a study with fitted models")
+    add_study_arguments(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write: .csv or .xlsx")
     for option, metavar, text in GOAL_OPTIONS:
         american = [option.replace("ise", "ize")] if option.endswith("ise") else []
         parser.add_argument(option, *american, action="extend", nargs="+", default=[], metavar=metavar, help=text)
-    whose = "whose models to use if both have some (default: as in the window)"
-    parser.add_argument("--workspace", choices=get_args(WorkspaceName), help=whose)
     parser.add_argument("--seed", type=int, metavar="N")
     parser.add_argument("--save", action="store_true", help="keep the request and its result in the study")
 
 
-def optimising_from(arguments: argparse.Namespace, **changes: Any) -> Optimising:
-    """The study with the options as its request. Without a goal among them, they add to the study's own request."""
-    study = open_study(arguments.study)
-    if arguments.workspace:
-        study = replace(study, screening=replace(study.screening, prefer_surrogate=arguments.workspace == "surrogate"))
-    optimising = Optimising(study)
-    if arguments.workspace and optimising.on_surrogate != (arguments.workspace == "surrogate"):
-        raise InputError(f"The study's {arguments.workspace} workspace has no table. Leave out --workspace.")
+def optimising_from(arguments: argparse.Namespace, **changes: Any) -> tuple[Study, Optimising]:
+    """The table with the options as its request. Without a goal among them, they add to its own request."""
+    study = study_from(arguments, partial(_is_asked_about, arguments))
+    optimising = Optimising(study.experiment)
     surrogates = optimising.modelling.require_surrogates()
     makings = Makings(surrogates=surrogates)
     check_destinations((), (arguments.study, *study.files), tables=[arguments.out], makings=makings)
@@ -66,7 +64,13 @@ def optimising_from(arguments: argparse.Namespace, **changes: Any) -> Optimising
         raise InputError("The seed cannot be negative.")
     given = {name: value for name, value in (changes | {"seed": arguments.seed}).items() if value is not None}
     request = replace(request, constraints=(*request.constraints, *arguments.constraint), **given)
-    return Optimising(replace(study, screening=replace(study.screening, request=request)))
+    return study, optimising.asking(request=request)
+
+
+def _is_asked_about(arguments: argparse.Namespace, experiment: Experiment) -> bool:
+    asked = [*arguments.maximise, *arguments.minimise, *(text.rpartition("=")[0] for text in arguments.match)]
+    known = {fold(name) for header in experiment.modelling.targets for name in (header, split_header(header)[0])}
+    return set(map(fold, asked)) <= known if asked else experiment.screening.optimum is not None
 
 
 def write_proposals(path: Path, optimising: Optimising, proposals: Proposals) -> list[dict[str, Any]]:

@@ -1,22 +1,27 @@
-"""The arguments that name a study and its models."""
+"""The arguments that name a study and one of its tables."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
-from typing import get_args
 
+from core.study.experiment import Experiment
 from core.study.file import open_study
-from core.study.modelling import Modelling
-from core.study.study import WorkspaceName
+from core.study.study import Study
 
 
 def add_study_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", type=Path, metavar="STUDY", help="a .grainfit file that has models")
-    parser.add_argument(
-        "--workspace",
-        choices=get_args(WorkspaceName),
-        help="whose models to use if both have some (default: surrogate)",
-    )
+    add_workspace_argument(parser)
 
 
-def modelling_from(arguments: argparse.Namespace) -> Modelling:
-    return open_study(arguments.study).modelling(arguments.workspace)
+def add_workspace_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workspace", metavar="NAME", help="which of the study's tables (default: the one in view)")
+
+
+def study_from(arguments: argparse.Namespace, suits: Callable[[Experiment], object] = lambda _: True) -> Study:
+    """With the named table in view. Without a name, another stands in if only that one is fitted and `suits`."""
+    study = open_study(arguments.study)
+    if arguments.workspace:
+        return study.viewing(arguments.workspace)
+    suited = [name for name, each in study.experiments.items() if each.modelling.results and suits(each)]
+    return study.viewing(suited[0]) if len(suited) == 1 else study

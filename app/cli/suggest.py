@@ -1,7 +1,6 @@
 """`grainfit suggest`: the next runs to make."""
 
 import argparse
-from dataclasses import replace
 
 from app.cli.console import Output, TextTable
 from app.cli.request_options import add_request_arguments, optimising_from, write_proposals
@@ -10,7 +9,6 @@ from core.numbers import counted
 from core.optimisation.optimum import kept_to
 from core.optimisation.tabulation import next_runs_table
 from core.study.file import save_study
-from core.study.optimising import Optimising
 from core.tables.reading.files import hidden_row_notes
 from core.workers.tasks import Runner
 
@@ -24,15 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    asked = optimising_from(arguments)
+    study, asked = optimising_from(arguments)
     if arguments.improve == "optimum" and not asked.request.has_aim:
         raise InputError("To improve the optimum, say what is wanted with --maximise, --minimise or --match.")
-    screening = replace(asked.screening, runs_wanted=arguments.runs, purpose=arguments.improve or "optimum")
-    optimising = Optimising(replace(asked.study, screening=screening))
+    optimising = asked.asking(runs_wanted=arguments.runs, purpose=arguments.improve or "optimum")
     runs = optimising.work_out("next_runs", Runner())
     rows = write_proposals(arguments.out, optimising, runs)
     if arguments.save:
-        save_study(replace(asked.study, screening=optimising.keeping("next_runs", runs, screening)), arguments.study)
+        save_study(
+            study.with_parts(screening=optimising.keeping("next_runs", runs, optimising.screening)), arguments.study
+        )
     table = next_runs_table(runs)
     done = f"Wrote {counted(len(rows), 'run')} to {arguments.out}, chosen to improve the {optimising.purpose}."
     shown = [TextTable(table.headers, table.texts)] if len(table.headers) <= MOST_PRINTED_COLUMNS else []

@@ -1,1 +1,1 @@
-"""Step 1: planning the trials."""
+"""The Plan workspace: factors, a design, and its runs."""

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
@@ -158,7 +157,7 @@ class CalculatorDialog(QDialog):
 
     def _keep(self) -> None:
         calculator = list(self.calculators.values())[self.tabs.currentIndex()]
-        kept = self._session.study.screening.calculations
+        kept = self._session.planning.calculations
         if calculator.answer is None:
             if not calculator.messages.shown:
                 calculator.messages.set("problem", "There is no answer yet. Fill in everything above.", "info")
@@ -167,14 +166,14 @@ class CalculatorDialog(QDialog):
 
     def _remove(self) -> None:
         if rows := self.kept.selected_rows():
-            kept = self._session.study.screening.calculations
+            kept = self._session.planning.calculations
             self._store("Remove calculation", tuple(each for row, each in enumerate(kept) if row not in rows))
 
     def _store(self, description: str, kept: tuple[Calculation, ...]) -> None:
-        self._session.edit(description, screening=replace(self._session.study.screening, calculations=kept))
+        self._session.edit_planning(description, calculations=kept)
 
     def _show_kept(self) -> None:
-        kept = self._session.study.screening.calculations
+        kept = self._session.planning.calculations
         self.kept.set_columns(
             [
                 Column("Kept", [each.quantity for each in kept]),

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
 from app.report.logo import read_logo
 from app.shell.jobs import Job
 from app.shell.session import Session
-from app.shell.workspaces import WORKSPACES, has_work
 from app.widgets import dialogs
 from app.widgets.controls import Choice, button
 from app.widgets.layout import column, form, row
@@ -76,7 +75,7 @@ class ReportDialog(QDialog):
         self.save_button.setDefault(True)
         self._show_logo()
         self._show_busy(False)
-        if not session.jobs.busy and not any(has_work(session.study, name) for name in WORKSPACES):
+        if not session.jobs.busy and session.study.is_empty:
             self.messages.set(JOB, "There is nothing to report yet. Open a table, dumps or an example first.", "info")
             self.save_button.setEnabled(False)
         # Queued, since a job hands over its result, and may start another, after it has ended.
@@ -139,7 +138,7 @@ class ReportDialog(QDialog):
             self._session.jobs.start(JOB, partial(finished, study), job)
 
     def _keep_and_write(self, study: Study) -> None:
-        self._session.store(surrogate=study.surrogate, screening=study.screening)
+        self._session.store(experiments=study.experiments)
         self._write(study)
 
     def _write(self, study: Study) -> None:

@@ -3,11 +3,12 @@
 import datetime
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QImage
 
-from app.report import force_chains, screening, surrogate, use
+from app.report import force_chains, screening, surrogate, trials, use
 from app.report.blocks import Block, Facts, Heading, Paragraph
 from app.report.typesetting.pdf import Document, render
 from app.shell.application import application
@@ -16,7 +17,6 @@ from core.errors import InputError
 from core.software import software
 from core.study.study import Study
 
-PARTS = (surrogate, use, screening, force_chains)
 DEFAULT_TITLE = "Grainfit report"
 
 
@@ -32,13 +32,13 @@ def report_of(study: Study) -> bytes:
     if sys.platform != "win32":
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
-    chapters = [block for part in PARTS for block in part.chapter(study)]
+    views = [study.viewing(name) for name in dict.fromkeys((study.in_view, *study.experiments))]
+    chapters = [block for view in views for block in _chapters(view)] + force_chains.chapter(study)
     if not chapters:
         raise InputError(
             "There is nothing to report yet: the study has no results, or they are out of date. "
             "Go through the steps of a workspace first."
         )
-    answer_first = (screening, use, surrogate, force_chains) if study.screening.optimum else PARTS
     options, today = study.report, datetime.date.today()
     return render(
         Document(
@@ -47,11 +47,29 @@ def report_of(study: Study) -> bytes:
             date=f"{today.day} {today:%B %Y}",
             paper=options.paper,
             logo=None if options.logo is None else QImage.fromData(options.logo.tobytes()),
-            summary=[block for part in answer_first for block in part.summary(study)],
+            summary=[*(block for view in views for block in _summary(view)), *force_chains.summary(study)],
             chapters=[*chapters, *_software(study)],
             if_room=use.overview(study),
         )
     )
+
+
+def _summary(study: Study) -> list[Block]:
+    """Of the table in view, with its answer first."""
+    parts = (screening, use, surrogate) if study.screening.optimum else (surrogate, use, screening)
+    return [block for part in parts for block in part.summary(study)]
+
+
+def _chapters(study: Study) -> list[Block]:
+    blocks = [*trials.chapter(study), *surrogate.chapter(study), *use.chapter(study), *screening.chapter(study)]
+    if len(study.experiments) == 1:
+        return blocks
+    return [
+        replace(block, text=f"{study.in_view}: {block.text}")
+        if isinstance(block, Heading) and block.level == 1
+        else block
+        for block in blocks
+    ]
 
 
 def _software(study: Study) -> list[Block]:

@@ -1,14 +1,12 @@
-"""The Screening workspace in the report: trials, models, the optimum, its confirmation and the operator's sheet."""
+"""The report on a table's optimum, its confirmation and the operator's sheet."""
 
 from dataclasses import replace
 
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table, tabulated
-from app.report.data import data_section
-from app.report.method import method_section
 from app.report.settings_sheet import settings_sheet
-from app.report.surrogate import target_sections
 from app.report.trials import design_section, effects_section
-from app.screening.optimise.charts import confirmation_grid, contest_grid, convergence_grid, optimum_chart
+from app.screening.optimise.charts import confirmation_grid, contest_grid, optimum_chart
+from app.surrogate.results.kernels import convergence_grid
 from app.surrogate.use.charts import profile_grid
 from core.benchmark.verdict import plain_name
 from core.numbers import counted, significant
@@ -33,12 +31,11 @@ MOST_ACROSS, MOST_SIDE_BY_SIDE = 5, 3
 
 
 def summary(study: Study) -> list[Block]:
-    optimising = Optimising(study)
+    optimising = Optimising(study.experiment)
     optimum, chosen = optimising.optimum, study.screening.chosen
     confirmed = [Paragraph(optimising.verdict.headline)] if optimising.verdict else []
     if optimum is None:
-        findings = [Paragraph(verdict.accuracy) for verdict in study.screening.trials.verdicts.values()]
-        found = [*_paragraphs(effects_section(study), "lead")[:3], *findings[:3], *confirmed]
+        found = [*_paragraphs(effects_section(study), "lead")[:3], *confirmed]
         found = found or _paragraphs(design_section(study), "body")
         return [Heading("Screening"), *found] if found else []
     tiles = [_tile(optimum, chosen, index) for index in range(len(optimum.proposals.factors))]
@@ -54,17 +51,9 @@ def summary(study: Study) -> list[Block]:
 
 
 def chapter(study: Study) -> list[Block]:
-    optimising, trials = Optimising(study), study.screening.trials
-    blocks = design_section(study)
-    if trials.table is not None:
-        blocks += [*data_section(trials.table, trials.choices), *effects_section(study)]
-        blocks += method_section(trials) if any(map(trials.result, trials.targets)) else []
-    blocks = [Heading("Screening trials", 1), *blocks] if blocks else []
-    for target in trials.targets:
-        result = trials.result(target)
-        model = target_sections(trials, result) if result and result.benchmark.entries else []
-        if sections := model + _kernels(study, target):
-            blocks += [Heading(f"The trials' model of {target}", 1), *sections]
+    optimising, blocks = Optimising(study.experiment), []
+    if kernels := [block for target in study.modelling.targets for block in _kernels(study, target)]:
+        blocks += [Heading("GWO-SVR and PSO-SVR", 1), *kernels]
     if later := [*_optimum(optimising), *_confirmation(optimising), *_next_runs(optimising)]:
         blocks += [Heading("Optimisation", 1), *later]
     return blocks + settings_sheet(optimising)
@@ -83,10 +72,10 @@ def _paragraphs(blocks: list[Block], style: str) -> list[Paragraph]:
 
 
 def _kernels(study: Study, target: str) -> list[Block]:
-    if not (comparison := current_kernels(study.screening.kernels, study.screening.trials, target)):
+    if not (comparison := current_kernels(study.screening.kernels, study.modelling, target)):
         return []
     return [
-        Heading("GWO-SVR and PSO-SVR"),
+        Heading(f"Kernels for {comparison.response.name}"),
         tabulated(kernels_table(comparison)),
         Figure(convergence_grid(comparison), "How the error falls as each swarm tunes the SVR."),
     ]

@@ -4,7 +4,6 @@ import numpy as np
 
 from app.plots.chart import Chart, Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
-from app.report.data import data_section
 from app.report.method import method_section
 from app.surrogate.results import captions, charts
 from app.surrogate.results.scores import (
@@ -37,7 +36,7 @@ INPUT_HEIGHT, CHART_MARGIN = 22, 110
 
 
 def summary(study: Study) -> list[Block]:
-    modelling = study.surrogate
+    modelling = study.modelling
     results = _results(modelling)
     if not results or modelling.table is None:
         return []
@@ -56,11 +55,10 @@ def summary(study: Study) -> list[Block]:
 
 
 def chapter(study: Study) -> list[Block]:
-    modelling = study.surrogate
+    modelling = study.modelling
     if not _results(modelling) or modelling.table is None:
         return []
-    blocks = [Heading("Data and method", 1), *data_section(modelling.table, modelling.choices)]
-    blocks += method_section(modelling)
+    blocks = [Heading("Method", 1), *method_section(modelling)]
     for result in _results(modelling):
         blocks += [Heading(f"The model of {result.target.name}", 1), *target_sections(modelling, result)]
     return blocks

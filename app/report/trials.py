@@ -1,8 +1,9 @@
-"""The screening chapter's sections on the design of the trials and on the factors' effects."""
+"""The chapter on a table's runs: their plan, the data, and the factors' effects."""
 
 from dataclasses import replace
 
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
+from app.report.data import data_section
 from app.screening.effects.charts import interaction_chart, main_effect_grid
 from core.errors import InputError
 from core.experiments.analysis.effects import Effects, analyse_effects, interaction
@@ -18,12 +19,20 @@ from core.tables.cells import number_text
 MOST_PRINTED_RUNS, MOST_PRINTED_PAIRS, MOST_PLOTTED = 250, 5, 12
 
 
+def chapter(study: Study) -> list[Block]:
+    modelling, blocks = study.modelling, design_section(study)
+    has_results = study.screening.effects_seen or any(map(modelling.result, modelling.targets))
+    if modelling.table is not None and has_results:
+        blocks += [*data_section(modelling.table, modelling.choices), *effects_section(study)]
+    return [Heading("The runs", 1), *blocks] if blocks else []
+
+
 def design_section(study: Study) -> list[Block]:
-    screening = study.screening
-    sheet = current_sheet(screening.design, screening.sheet)
-    blocks = _plan(sheet, screening.trials) if sheet else []
-    if screening.calculations:
-        facts = [(c.quantity, f"{with_unit(c.value, c.unit, 4)}. {c.basis}") for c in screening.calculations]
+    planning = study.planning
+    sheet = current_sheet(planning.design, planning.sheet)
+    blocks = _plan(sheet, study.modelling) if sheet else []
+    if planning.calculations:
+        facts = [(c.quantity, f"{with_unit(c.value, c.unit, 4)}. {c.basis}") for c in planning.calculations]
         blocks += [Heading("Screening calculations"), Facts(facts)]
     return blocks
 
@@ -51,8 +60,8 @@ def _plan(sheet: RunSheet, trials: Modelling) -> list[Block]:
 
 
 def effects_section(study: Study) -> list[Block]:
-    trials = study.screening.trials
-    if trials.table is None:
+    trials = study.modelling
+    if trials.table is None or not study.screening.effects_seen:
         return []
     blocks: list[Block] = []
     for target in trials.targets:

@@ -1,4 +1,4 @@
-"""The chapter on using the Surrogate workspace's models."""
+"""The chapter on using a table's models."""
 
 import contextlib
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ INPUTS_IN_OVERVIEW, MOST_INPUTS = 3, 8
 
 
 def summary(study: Study) -> list[Block]:
-    modelling = study.surrogate
+    modelling = study.modelling
     if not (estimate := _estimate(modelling)):
         return []
     warnings = [*modelling.doubts_about([estimate.model]), *estimate.warnings]
@@ -49,7 +49,7 @@ def summary(study: Study) -> list[Block]:
 
 def overview(study: Study) -> list[Block]:
     """For the first page: the curves of the inputs that matter most."""
-    modelling = study.surrogate
+    modelling = study.modelling
     if not (sound := [each for each in modelling.surrogates if not modelling.doubts_about([each])]):
         return []
     point = point_of(modelling.surrogates, modelling.use.point)
@@ -61,7 +61,7 @@ def overview(study: Study) -> list[Block]:
 
 
 def chapter(study: Study) -> list[Block]:
-    modelling = study.surrogate
+    modelling = study.modelling
     if not (surrogates := modelling.surrogates):
         return []
     point = point_of(surrogates, modelling.use.point)

@@ -1,1 +1,1 @@
-"""The Screening workspace: design, effects, model, optimum and confirmation."""
+"""The Screening workspace: effects, the optimum and its confirmation."""

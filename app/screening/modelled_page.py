@@ -1,17 +1,15 @@
 """What the Optimise and Confirm pages share: they fit what is missing, and keep their results up to date."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from app.shell.routing import TABLES_TO_SAVE
 from app.shell.session import Session
 from app.surrogate.results.fitter import Fitter
-from app.surrogate.slot import Slot
+from app.surrogate.table_page import LOAD_JOB, TablePage
 from app.widgets.dialogs import ask_save
 from app.widgets.layout import column, panel
-from app.widgets.page import Page
 from core.study.optimising import Optimising, ResultName
 from core.tables.notation import notation_of
 from core.tables.writing import write_table
@@ -23,7 +21,7 @@ WORKING: dict[ResultName, str] = {
 }
 
 
-class ModelledPage(Page):
+class ModelledPage(TablePage):
     """Subclasses fill `content`, which is in view only while there are current models, and draw in `show_models`."""
 
     def __init__(self, session: Session) -> None:
@@ -34,27 +32,24 @@ class ModelledPage(Page):
         self._started: dict[ResultName, str] = {}
         self._stopped: dict[ResultName, str] = {}
 
-    @property
-    def slot(self) -> Slot:
-        return Slot(self.session, "surrogate" if Optimising(self.session.study).on_surrogate else "screening")
-
     def show_models(self, optimising: Optimising) -> None:
         raise NotImplementedError
 
     def refresh(self) -> None:
-        optimising = Optimising(self.session.study)
-        fitter = Fitter.of(self.slot)
+        optimising = self.session.optimising
+        fitter = Fitter.of(self.session)
         self._content.setVisible(bool(optimising.surrogates))
+        if not optimising.surrogates:
+            self.messages.clear(*self.messages.shown.keys() - {LOAD_JOB}, "table")
+            for name in WORKING:
+                self.keep_current(optimising, name, wanted=False)
+        if not self.has_table():
+            return
         if optimising.surrogates:
             self.messages.clear(fitter.job)
             self.show_models(optimising)
         else:
-            self.messages.clear()
-            for name in WORKING:
-                self.keep_current(optimising, name, wanted=False)
-            fitter.ensure(self, to_the_end=True)
-            self.set_headline("Fitting the models…" if fitter.running else "There is no model to optimise yet.")
-        self._offer_other_models(optimising)
+            fitter.ensure_models(self)
 
     def keep_current(self, optimising: Optimising, name: ResultName, wanted: bool) -> bool:
         """Work this result out if it is wanted and missing, unless that failed or was stopped. True while it runs."""
@@ -79,13 +74,13 @@ class ModelledPage(Page):
     def save_table(self, title: str, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
         if path := ask_save(self, title, name, TABLES_TO_SAVE):
             rows = zip(*columns.values(), strict=True)
-            notation = notation_of(self.slot.modelling.table)
+            notation = notation_of(self.session.modelling.table)
             self.run_saving("screening.save", path, lambda _: write_table(path, list(columns), rows, notation))
 
     def _keep(self, optimising: Optimising, name: ResultName, result: Any) -> None:
         # The page may be out of view, and so may not have noticed that the request has moved on.
-        if Optimising(self.session.study).basis(name) == optimising.basis(name):
-            self.session.store(screening=optimising.keeping(name, result, self.session.study.screening))
+        if self.session.optimising.basis(name) == optimising.basis(name):
+            self.session.store(screening=optimising.keeping(name, result, self.session.screening))
 
     def _stop(self, name: ResultName) -> None:
         self._stopped[name] = self._started[name]
@@ -98,16 +93,3 @@ class ModelledPage(Page):
     def _start_again(self, name: ResultName) -> None:
         del self._stopped[name]
         self.refresh()
-
-    def _offer_other_models(self, optimising: Optimising) -> None:
-        screening, used = optimising.screening, optimising.modelling.table
-        if used is None or screening.trials.table is None or optimising.study.surrogate.table is None:
-            self.messages.clear("source")
-            return
-        other = "Use the trials instead" if optimising.on_surrogate else "Use the Surrogate workspace's models instead"
-
-        def switch() -> None:
-            changed = replace(self.session.study.screening, prefer_surrogate=not optimising.on_surrogate)
-            self.session.edit("Choose the models to optimise", screening=changed)
-
-        self.messages.set("source", f"These models were fitted to {used.name}.", "info", (other, switch))

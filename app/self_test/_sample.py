@@ -11,11 +11,11 @@ from core.contacts.estimation.results import Loading
 from core.contacts.reading.loading import read_runs
 from core.optimisation.request import Goal, Request
 from core.study.contacts import Contacts
+from core.study.experiment import Screening
 from core.study.forces import Forces
 from core.study.modelling import Modelling
 from core.study.modelling_steps import run_steps
 from core.study.optimising import Optimising
-from core.study.screening import Screening
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices
@@ -40,10 +40,10 @@ def sample_modelling(folder: Path) -> Modelling:
 def sample_study(runner: Runner, folder: Path) -> Study:
     modelling = run_steps(sample_modelling(folder), runner)
     request = Request(goals=(Goal("packing", "maximise"),))
-    study = Study(modelling, Screening(trials=modelling, request=request), _contacts(runner))
+    study = Study.of(modelling=modelling, screening=Screening(request=request), contacts=_contacts(runner))
     for name in ("optimum", "next_runs"):
-        optimising = Optimising(study)
-        study = replace(study, screening=optimising.keeping(name, optimising.work_out(name, runner), study.screening))
+        optimising = Optimising(study.experiment)
+        study = study.with_parts(screening=optimising.keeping(name, optimising.work_out(name, runner), study.screening))
     return study
 
 

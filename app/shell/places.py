@@ -19,7 +19,7 @@ TURN_MILLISECONDS = 5
 
 
 class Places(QStackedWidget):
-    """A workspace is built when it is first shown, and afresh for each study."""
+    """A workspace is built when it is first shown, and afresh for each study and table."""
 
     def __init__(self, session: Session, start_page: QWidget) -> None:
         super().__init__()
@@ -32,7 +32,8 @@ class Places(QStackedWidget):
         self._turns.timeout.connect(self._take_turn)
         self.addWidget(start_page)
         self.addWidget(self._blank)
-        session.replaced.connect(self._start_afresh)
+        session.replaced.connect(lambda: self._start_afresh(opening_workspace(session.study)))
+        session.table_switched.connect(lambda: self._start_afresh(None if self.name == START else self.name))
 
     @property
     def workspace(self) -> Workspace | None:
@@ -68,9 +69,8 @@ class Places(QStackedWidget):
         self.setCurrentWidget(widget)
         widget.setFocus()
 
-    def _start_afresh(self) -> None:
+    def _start_afresh(self, name: str | None) -> None:
         """Deleting each old workspace, building the new page and showing it would together be a visible pause."""
-        name = opening_workspace(self._session.study)
         self._show(name or START, self._blank if name else self._start_page)
         while self._workspaces:
             _, workspace = self._workspaces.popitem()

@@ -1,22 +1,22 @@
 """The open study, its undo history and its running jobs."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
-from functools import reduce
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
+from app.shell.history import Edit
 from app.shell.jobs import Jobs
+from app.widgets.controls import finish_typing
+from core.study.experiment import Planning, Screening
 from core.study.modelling import Modelling
+from core.study.optimising import Optimising
 from core.study.study import Study
 from core.workers.pool import Pool
 
 UNDO_STEPS = 100
-Place = tuple[str, ...]
-"""The names of the fields that lead from a study to a value."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,12 @@ class Session(QObject):
     """The study is a new value."""
     replaced = Signal()
     """Another study was opened. `changed` follows."""
+    table_switched = Signal()
+    """Another of the study's tables came into view. `changed` follows."""
+    place_requested = Signal(str, str)
+    """A workspace's key, and the title of a step or nothing."""
+    reading_failed = Signal(object)
+    """Sources for the Load step to take over."""
     report_requested = Signal()
     notified = Signal(str)
     """A passing remark for the user, such as "Saved runs.csv"."""
@@ -51,11 +57,12 @@ class Session(QObject):
         self.study = Study()
         self.saved: Study | None = self.study
         self.origin: Origin | None = None
+        self._optimising = Optimising(self.study.experiment)
 
     @property
     def name(self) -> str:
         """That of the study's file, or else of its data, without a suffix."""
-        table = self.study.surrogate.table or self.study.screening.trials.table
+        table = self.modelling.table
         source = table.sources[0].path if table and table.sources else ""
         return self.origin.path.stem if self.origin else Path(source or "Untitled").stem
 
@@ -67,14 +74,58 @@ class Session(QObject):
     def modified(self) -> bool:
         return self.study is not self.saved
 
+    @property
+    def planning(self) -> Planning:
+        """Of the table in view, as are the next three."""
+        return self.study.planning
+
+    @property
+    def modelling(self) -> Modelling:
+        return self.study.modelling
+
+    @property
+    def screening(self) -> Screening:
+        return self.study.screening
+
+    @property
+    def optimising(self) -> Optimising:
+        if self._optimising.experiment is not self.study.experiment:
+            self._optimising = Optimising(self.study.experiment)
+        return self._optimising
+
+    def edit_study(self, description: str, study: Study) -> None:
+        """A change by the user, which can be undone."""
+        self.history.push(Edit(description, study, lambda: self.study, self._take))
+
     def edit(self, description: str, **parts: Any) -> None:
-        """A change by the user, which can be undone: `edit("Exclude rows", surrogate=...)`."""
-        self.history.push(_Edit(self, description, parts))
+        """The same for some parts: `edit("Change the title", report=...)`."""
+        self.edit_study(description, self.study.with_parts(**parts))
+
+    def edit_planning(self, description: str, **fields: Any) -> None:
+        self.edit(description, planning=replace(self.planning, **fields))
+
+    def edit_modelling(self, description: str, **fields: Any) -> None:
+        self.edit(description, modelling=replace(self.modelling, **fields))
+
+    def edit_settings(self, description: str, **fields: Any) -> None:
+        self.edit_modelling(description, settings=replace(self.modelling.settings, **fields))
+
+    def edit_screening(self, description: str, **fields: Any) -> None:
+        self.edit(description, screening=replace(self.screening, **fields))
 
     def store(self, **parts: Any) -> None:
         """Keep a result. Undo leaves it in place, where its fingerprint tells whether it is current."""
-        self.study = replace(self.study, **parts)
-        self.changed.emit()
+        self._take(self.study.with_parts(**parts))
+
+    def store_modelling(self, **fields: Any) -> None:
+        self.store(modelling=replace(self.modelling, **fields))
+
+    def store_screening(self, **fields: Any) -> None:
+        self.store(screening=replace(self.screening, **fields))
+
+    def view_table(self, name: str) -> None:
+        finish_typing()
+        self.store(in_view=name)
 
     def load(self, study: Study, origin: Origin | None = None, saved: bool = True) -> None:
         self.jobs.drop_all()
@@ -83,35 +134,11 @@ class Session(QObject):
         self.replaced.emit()
         self.changed.emit()
 
-
-class _Edit(QUndoCommand):
-    """Swaps only the fields that the edit changed, so that results which arrived since are not lost."""
-
-    def __init__(self, session: Session, description: str, parts: dict[str, Any]) -> None:
-        super().__init__(description)
-        self._session = session
-        self._other = dict(_changes(session.study, replace(session.study, **parts)))
-
-    def redo(self) -> None:
-        study = self._session.study
-        for place, value in self._other.items():
-            self._other[place] = reduce(getattr, place, study)
-            study = _with(study, place, value)
-        self._session.store(**{part: getattr(study, part) for part, *_ in self._other})
-
-    def undo(self) -> None:
-        self.redo()
-
-
-def _changes(old: Any, new: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
-    """The changed fields of the study's parts, and of any modelling that one of those holds."""
-    for name in (field.name for field in fields(new)):
-        before, after = getattr(old, name), getattr(new, name)
-        if not place or isinstance(after, Modelling):
-            yield from _changes(before, after, (*place, name))
-        elif after is not before:
-            yield (*place, name), after
-
-
-def _with(whole: Any, place: Place, value: Any) -> Any:
-    return replace(whole, **{place[0]: _with(getattr(whole, place[0]), place[1:], value)}) if place else value
+    def _take(self, study: Study) -> None:
+        # A job's result belongs to the table that it was started on.
+        if switched := study.in_view != self.study.in_view:
+            self.jobs.drop_all()
+        self.study = study
+        if switched:
+            self.table_switched.emit()
+        self.changed.emit()

@@ -1,14 +1,15 @@
-"""The first page: open, drop or paste; the examples; recent studies."""
+"""The first page: open, drop or paste; the goals, each with an example; recent studies."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from app.shell.preferences import recent_studies
-from app.shell.workspaces import WORKSPACES
+from app.shell.workspaces import GOALS, WORKSPACES
 from app.widgets.controls import button
 from app.widgets.layout import Card, Scrolled, clear, column, panel, row
 from app.widgets.messages import Symbol
@@ -20,12 +21,14 @@ NO_STUDIES = "A study keeps your data, choices and results in one file. Those th
 
 
 class Tile(QFrame):
-    """A card that is one large button."""
+    """A card that is one large button, with a link at its foot."""
 
-    def __init__(self, symbol: str, title: str, text: str, on_click: Callable[[], object]) -> None:
+    def __init__(self, symbol: str, title: str, text: str, on_click: Callable[[], object], link: QWidget) -> None:
         super().__init__()
         self._on_click = on_click
-        layout = column(row(Symbol(symbol, size=28), Label(title, "heading")), Label(text, "muted"), None)
+        layout = column(
+            row(Symbol(symbol, size=28), Label(title, "heading")), Label(text, "muted"), None, row(link, None)
+        )
         layout.setSpacing(6)
         self.setLayout(layout)
         self.setAccessibleName(title)
@@ -58,6 +61,7 @@ class DropZone(QFrame):
 
 
 class StartPage(QWidget):
+    goal_chosen = Signal(str)
     example_chosen = Signal(str)
     study_chosen = Signal(Path)
 
@@ -67,21 +71,33 @@ class StartPage(QWidget):
         self.folder_button = button("Open a folder of dumps…", open_folder)
         self.paste_button = button("Paste from Excel", paste, tip="Copy the cells with their headers first.")
         self.examples = {
-            name: Tile(name, place.example, place.summary, lambda name=name: self.example_chosen.emit(name))  # type: ignore[misc]
+            name: button(f"Example: {place.example}", partial(self.example_chosen.emit, name), "link")
             for name, place in WORKSPACES.items()
+            if place.example
+        }
+        self.goals = {
+            goal.starts_in: Tile(
+                goal.starts_in,
+                goal.title,
+                goal.summary,
+                partial(self.goal_chosen.emit, goal.starts_in),
+                self.examples[goal.example_in],
+            )
+            for goal in GOALS
         }
         self._recent = column()
         self._recent.setSpacing(0)
         recent = Card("Recent studies", Scrolled(column(self._recent, None)))
         recent.setFixedWidth(RECENT_WIDTH)
-        tiles = row()
-        for tile in self.examples.values():
-            tiles.addWidget(tile, 1)
+        tiles = QGridLayout()
+        for place, tile in enumerate(self.goals.values()):
+            tiles.addWidget(tile, *divmod(place, 2))
+            tiles.setColumnStretch(place % 2, 1)
         zone = DropZone(self.open_button, self.folder_button, self.paste_button)
         main = column(zone)
         main.setStretch(0, 1)
         main.addSpacing(6)
-        main.addLayout(column(Label("Or try an example", "heading"), tiles))
+        main.addLayout(column(Label("Or choose what you want to do", "heading"), tiles))
         both = row(main, recent)
         both.setSpacing(16)
         tagline = (
@@ -92,7 +108,7 @@ class StartPage(QWidget):
         content.addSpacing(12)
         content.addLayout(both, 1)
         middle = panel(content)
-        middle.setMaximumSize(1100, 500)
+        middle.setMaximumSize(1100, 620)
         centred = row(None, middle, None)
         centred.setStretch(1, 100)
         page = column(None, centred, None)

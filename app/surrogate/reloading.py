@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
 
 from app.shell.jobs import Job
-from app.surrogate.slot import Slot
+from app.shell.session import Session
 from app.widgets.workspace import Workspace
 from core.numbers import counted
 from core.study.modelling import Modelling
@@ -20,9 +20,9 @@ NOTICE = "source changed"
 class Reloader(QAction):
     """Also offers itself on the step of the results, when the user comes back from changing the file."""
 
-    def __init__(self, slot: Slot, workspace: Workspace, load_step: int, results_step: int) -> None:
+    def __init__(self, session: Session, workspace: Workspace, load_step: int, results_step: int) -> None:
         super().__init__(TITLE, workspace)
-        self._slot, self._workspace = slot, workspace
+        self._session, self._workspace = session, workspace
         self._load_step, self._results_step = load_step, results_step
         self.setShortcut("F5")
         self.triggered.connect(self.reload)
@@ -33,21 +33,21 @@ class Reloader(QAction):
 
     @property
     def possible(self) -> bool:
-        table = self._slot.modelling.table
+        table = self._session.modelling.table
         return table is not None and can_reload(table)
 
     def reload(self) -> None:
         if self.possible:
             self._workspace.go_to(self._load_step)
             page: Any = self._workspace.current_page
-            page.reload(then=partial(self._rerun, self._slot.modelling))
+            page.reload(then=partial(self._rerun, self._session.modelling))
 
     def _rerun(self, before: Modelling) -> None:
-        now = self._slot.modelling
+        now = self._session.modelling
         if before.table and now.table:
             change = f"{counted(now.table.row_count, 'row')} ({now.table.row_count - before.table.row_count:+,})"
             news = "the data has not changed" if now.basis == before.basis else change
-            self._slot.session.notified.emit(f"Reloaded {now.table.name}: {news}.")
+            self._session.notified.emit(f"Reloaded {now.table.name}: {news}.")
         if not self._workspace.blocker(self._results_step):
             self._workspace.go_to(self._results_step)
 
@@ -56,7 +56,7 @@ class Reloader(QAction):
             self._look_at_source(self._workspace.index)
 
     def _look_at_source(self, step: int) -> None:
-        table = self._slot.modelling.table
+        table = self._session.modelling.table
         if step != self._results_step or table is None:
             return
         messages = self._workspace.page(step).messages
@@ -66,4 +66,4 @@ class Reloader(QAction):
             messages.set(NOTICE, text, "info", (TITLE, self.reload))
 
         job = Job(tell, lambda _: tell(False))
-        self._slot.session.jobs.start(f"{self._slot.name}.source", lambda _: source_changed(table), job)
+        self._session.jobs.start("table.source", lambda _: source_changed(table), job)

@@ -25,7 +25,8 @@ from app.widgets.theme import THEME
 class Step:
     title: str
     build: Callable[[Session], Page]
-    next_text: str = "Next"
+    next_text: str = ""
+    """For the Next button, where it leads to something else than the next step or the report."""
     numbered: bool = True
 
 
@@ -118,11 +119,15 @@ class Workspace(QWidget):
         self.step_changed.emit(index)
 
     def advance(self) -> None:
-        """What the Next button does. After the last step comes the report."""
+        """What the Next button does."""
         if self.index + 1 < len(self.steps):
             self.go_to(self.index + 1)
         else:
-            self.session.report_requested.emit()
+            self.finish()
+
+    def finish(self) -> None:
+        """What comes after the last step."""
+        self.session.report_requested.emit()
 
     def cancel(self) -> None:
         """Stop the job whose progress is in view."""
@@ -139,7 +144,7 @@ class Workspace(QWidget):
         working = [page for page in (self.current_page, *self._pages.values()) if page.strips]
         for page in self._pages.values():
             page.progress_panel.setVisible(page in working[:1])
-        blocker = "" if last else blockers[self.index + 1]
+        blocker = self.blocker(self.index + 1) if not last or self.steps[-1].next_text else ""
         self.hint.show_text("" if working else blocker)
         crowded = THEME.compact and bool(working or blocker)
         for index, step_button in enumerate(self.step_buttons):
@@ -150,7 +155,7 @@ class Workspace(QWidget):
             step_button.show_title(index == self.index or not crowded)
         self.back_button.setEnabled(self.index > 0)
         self.next_button.setEnabled(not blocker)
-        self.next_button.setText("PDF report…" if last else self.steps[self.index].next_text)
+        self.next_button.setText(self.steps[self.index].next_text or ("PDF report…" if last else "Next"))
 
     @called_by_qt
     def focusNextPrevChild(self, forwards: bool) -> bool:

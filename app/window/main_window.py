@@ -28,7 +28,7 @@ from app.shell.side_bar import SideBar
 from app.shell.start_page import StartPage
 from app.shell.study_files import StudyFiles
 from app.shell.toast import Toast
-from app.shell.workspaces import WORKSPACES, has_work
+from app.shell.workspaces import has_work
 from app.widgets.dialogs import ask, ask_folder, ask_open_many, resize_within_screen, tell
 from app.widgets.layout import column, panel, row
 from app.widgets.messages import Messages
@@ -37,9 +37,11 @@ from app.widgets.tab_order import focus_next
 from app.widgets.theme import THEME
 from app.widgets.workspace import Workspace
 from app.window.menus import add_menus
+from app.window.table_picker import TablePicker
 from core.atomic import check_reachable
 from core.errors import InputError
 from core.study.file import SUFFIX
+from core.tables.table import Source
 
 USUAL_SIZE, SMALLEST_SIZE = QSize(1440, 880), QSize(880, 440)
 SMALLEST_ROOMY_SIZE = QSize(1150, 600)
@@ -67,7 +69,10 @@ class MainWindow(QMainWindow):
             box.setSpacing(0)
         self.setCentralWidget(panel(layout))
         self.toast = Toast(self)
+        self.tables = TablePicker(session)
         add_menus(self)
+        self.menuBar().setCornerWidget(panel(row(self.tables)))
+        session.changed.connect(self.menuBar().adjustSize)
         self.setAcceptDrops(True)
         self.setMinimumSize(SMALLEST_SIZE)
         self.start_page.example_chosen.connect(self.open_example)
@@ -76,6 +81,9 @@ class MainWindow(QMainWindow):
         self.files.saved.connect(self.start_page.list_recent)
         session.changed.connect(self._show_title)
         session.notified.connect(self.toast.remark)
+        session.place_requested.connect(self._show_step)
+        session.reading_failed.connect(self._open_on_load_step)
+        self.start_page.goal_chosen.connect(self.show_workspace)
         session.report_requested.connect(self.save_report)
         self._show_title()
         self.places.show_start_page()
@@ -131,7 +139,7 @@ class MainWindow(QMainWindow):
             tell(self, "A study opens on its own.", "Choose one study, or else tables or dumps.")
         elif paths and paths[0].suffix.lower() == SUFFIX:
             self.files.open(paths[0])
-        elif paths and self._make_room(name := workspace_for(paths, self.place)):
+        elif paths and self._make_room(name := workspace_for(paths, self.place), paths[0].stem):
             self.show_workspace(name).open_paths([path.absolute() for path in paths])
 
     def open_example(self, name: str) -> None:
@@ -145,7 +153,7 @@ class MainWindow(QMainWindow):
             self.open_paths(paths)
         elif not QGuiApplication.clipboard().text().strip():
             self.toast.remark("There is no table to paste. Copy the cells in Excel first, with their headers.")
-        elif name != "surrogate" or self._make_room(name):
+        elif self._make_room(name, "pasted"):
             self.show_workspace(name).paste()
 
     def save_report(self) -> None:
@@ -162,7 +170,7 @@ class MainWindow(QMainWindow):
         return Manual(self)
 
     def show_manual(self) -> None:
-        self.manual.open_page(next(iter(WORKSPACES)) if self.place == START else self.place)
+        self.manual.open_page("surrogate" if self.place == START else self.place)
 
     @called_by_qt
     def resizeEvent(self, _: QResizeEvent) -> None:
@@ -203,14 +211,24 @@ class MainWindow(QMainWindow):
             self.session.jobs.drop_all()
             self.files.close()
 
-    def _make_room(self, name: str) -> bool:
+    def _show_step(self, name: str, title: str) -> None:
+        workspace = self.show_workspace(name)
+        if title:
+            workspace.go_to([step.title for step in workspace.steps].index(title))
+
+    def _open_on_load_step(self, sources: Sequence[Source]) -> None:
+        workspace: Any = self.show_workspace("surrogate")
+        workspace.open_sources(sources)
+
+    def _make_room(self, place: str, name: str) -> bool:
         """Whether a new table may be loaded. It must not slip into a study that is about another one."""
-        study = self.session.study
-        table = {"surrogate": study.surrogate.table, "screening": study.screening.trials.table}.get(name)
-        if table is None:
+        if (table := self.session.modelling.table) is None or place == "force-chains":
             return True
-        text = "Start a new study with the new table, or put it in the place of this one?"
-        answer = ask(self, f"This study already holds {table.name}.", text, "New study", "Replace the table", "Cancel")
+        text = "Start a new study with the new table, add it to this study, or put it in the place of this one?"
+        answers = "New study", "Add it", "Replace the table", "Cancel"
+        answer = ask(self, f"This study already holds {table.name}.", text, *answers)
+        if answer == "Add it":
+            self.session.edit_study("Add a table", self.session.study.with_new_table(name))
         return self.files.new() if answer == "New study" else answer != "Cancel"
 
     def _show_title(self) -> None:

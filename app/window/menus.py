@@ -44,7 +44,8 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     recent = menu.addMenu("&Recent studies")
     examples = menu.addMenu("&Examples")
     for name, place in WORKSPACES.items():
-        _add(examples, place.example, partial(window.open_example, name))
+        if place.example:
+            _add(examples, place.example, partial(window.open_example, name))
     menu.addSeparator()
     _add(menu, "&Save", window.files.save, "Ctrl+S")
     _add(menu, "Save &as…", window.files.save_as, "Ctrl+Shift+S")
@@ -67,6 +68,10 @@ def _edit(menu: QMenu, window: "MainWindow") -> None:
     undo.setShortcut("Ctrl+Z")
     redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
     menu.addActions([undo, redo])
+    menu.addSeparator()
+    _add(menu, "&Add a table", window.tables.add_table)
+    _add(menu, "Re&name the table…", window.tables.rename_table)
+    _add(menu, "Re&move the table", window.tables.remove_table)
     menu.addSeparator()
     # These keys are only shown here. They go to the widget in focus, and on to the window if it has no use for them.
     _add(menu, "&Copy\tCtrl+C", lambda: getattr(QApplication.focusWidget(), "copy", lambda: None)())

@@ -15,18 +15,22 @@ from core.contacts.run import Run
 from core.errors import InputError
 from core.study.codec import fingerprint
 from core.study.contacts import Contacts
+from core.study.experiment import Experiment
 from core.study.file import marks_of, open_study, save_study
 from core.study.modelling import Modelling
-from core.study.optimising import Optimising
-from core.study.study import Study
+from core.study.study import FIRST_NAME, TABLE_PARTS, Study
 from core.tables.table import Source, Table
 
 Maker = Literal["fit", "refit", "rose", "forces", "estimator"]
 """`refit` is `fit` given a study, all of which it copies."""
 
-PARTS = {
-    "surrogate": "work in its Surrogate workspace",
-    "screening": "work in its Screening workspace",
+Part = tuple[str, str]
+"""A table's name, or "" for the study itself, and a field of it."""
+
+WORK = {
+    "planning": "a plan of runs",
+    "modelling": "a table or models",
+    "screening": "goals, an optimum or confirmation runs",
     "contacts": "work in its Force chains workspace",
     "report": "report options",
 }
@@ -47,14 +51,14 @@ def check_room(new: Study, path: Path, maker: Maker) -> None:
 def add_to_study(new: Study, path: Path, maker: Maker) -> None:
     """The maker's part of `new` takes the place of an empty one, or of its own untouched one. All else is kept."""
     study, marks = _merged(new, path, maker)
-    save_study(study, path, marks + [_mark(maker, getattr(new, part)) for part in _parts_made(new, maker)])
+    save_study(study, path, marks + [_mark(maker, _parts(new)[part]) for part in _parts_made(new, maker)])
 
 
 def save_refitted(new: Study, path: Path) -> None:
     """Over the study that it came from. Models that were `fit`'s own and untouched still are."""
     old = open_study(path)
-    marks = _kept(marks_of(path), old)
-    save_study(new, path, marks + [_mark("fit", new.surrogate)] * (_mark("fit", old.surrogate) in marks))
+    marks, pairs = _kept(marks_of(path), old), zip(new.modellings, old.modellings, strict=True)
+    save_study(new, path, marks + [_mark("fit", each) for each, before in pairs if _mark("fit", before) in marks])
 
 
 def _merged(new: Study, path: Path, maker: Maker) -> tuple[Study, list[str]]:
@@ -64,38 +68,54 @@ def _merged(new: Study, path: Path, maker: Maker) -> tuple[Study, list[str]]:
         old, marks = open_study(path), marks_of(path)
     except InputError as error:
         raise InputError(f"{path.name} is in the way, so choose another name. {error}") from error
-    held, coming, parts = _content(old), _content(new), _parts_made(new, maker)
-    at_stake = [part for part in parts if part in held and fingerprint(held[part]) != fingerprint(coming.get(part))]
-    for part in at_stake:
-        if not _is_own(old, new, part, maker, marks):
-            raise _refusal(path, f"{PARTS[part]} that this command did not make, or that was changed since", maker)
-    if "surrogate" in at_stake:
-        if not _is_same_table(old.surrogate.table, new.surrogate.table):
-            raise _refusal(path, "the data and models of another table", maker)
-        is_built_on = Optimising(old).on_surrogate and BUILT_ON_MODELS & _content(old.screening).keys()
-        if is_built_on and "screening" not in parts:
-            raise _refusal(path, "goals, an optimum, next runs or confirmation runs that rest on its models", maker)
-    return replace(old, **{part: getattr(new, part) for part in parts}), _kept(marks, old)
+    held, coming, made = _parts(old), _parts(new), _parts_made(new, maker)
+    study = old
+    for part in made:
+        name, field = part
+        if part in held and _content(held[part]) and _mark("", held[part]) != _mark("", coming[part]):
+            if not _is_own(held[part], coming[part], maker, marks):
+                raise _refusal(path, f"{WORK[field]} that this command did not make, or that was changed since", maker)
+            if field == "modelling" and not _is_same_table(held[part].table, coming[part].table):
+                raise _refusal(path, "the data and models of another table", maker)
+            is_built_on = field == "modelling" and BUILT_ON_MODELS & _content(held[name, "screening"]).keys()
+            if is_built_on and (name, "screening") not in made:
+                raise _refusal(path, "goals, an optimum, next runs or confirmation runs that rest on its models", maker)
+        if name:
+            experiment = replace(study.experiments.get(name, Experiment()), **{field: coming[part]})
+            study = replace(study.with_experiment(name, experiment), in_view=new.in_view)
+        else:
+            study = replace(study, **{field: coming[part]})
+    return study, _kept(marks, old)
 
 
-def _parts_made(new: Study, maker: Maker) -> list[str]:
-    return list(_content(new)) if maker == "refit" else ["surrogate" if maker == "fit" else "contacts"]
+def _parts(study: Study) -> dict[Part, Any]:
+    tables = {(name, field): getattr(each, field) for name, each in study.experiments.items() for field in TABLE_PARTS}
+    return {**tables, ("", "contacts"): study.contacts, ("", "report"): study.report}
+
+
+def _parts_made(new: Study, maker: Maker) -> list[Part]:
+    if maker == "refit":
+        return [part for part, value in _parts(new).items() if _content(value)]
+    return [(new.in_view, "modelling") if maker == "fit" else ("", "contacts")]
 
 
 def _refusal(path: Path, what: str, maker: Maker) -> InputError:
-    refit = f" To fit its own table again and keep the rest, run: fit {path.name} --out {path.name}"
+    refit = (
+        " To add this table beside its own, give --workspace NAME."
+        f" To fit its own table again and keep the rest, run: fit {path.name} --out {path.name}"
+    )
     remedy = f"Choose another name, or delete the file if it is not needed.{refit if maker == 'fit' else ''}"
     return InputError(f"{path.name} holds {what}, which would be lost. {remedy}")
 
 
-def _is_own(old: Study, new: Study, part: str, maker: Maker, marks: list[str] | None) -> bool:
+def _is_own(old: Any, new: Any, maker: Maker, marks: list[str] | None) -> bool:
     makers: tuple[Maker, ...] = ("refit", "fit") if maker == "refit" else (maker,)
     if marks is not None:
-        return any(_mark(each, getattr(old, part)) in marks for each in makers)
+        return any(_mark(each, old) in marks for each in makers)
     # Release 0.1.0 left no marks, so the part must hold nothing that the command would not make again.
-    if part == "surrogate":
-        return _is_bare_fit(old.surrogate, new.surrogate)
-    return part == "contacts" and _is_bare_contacts(old.contacts, new.contacts, maker)
+    if isinstance(old, Modelling):
+        return _is_bare_fit(old, new)
+    return isinstance(old, Contacts) and _is_bare_contacts(old, new, maker)
 
 
 def _is_bare_fit(old: Modelling, new: Modelling) -> bool:
@@ -138,8 +158,9 @@ def _mark(maker: str, part: Any) -> str:
 def _kept(marks: list[str] | None, study: Study) -> list[str]:
     """Those that hold of the study as it is."""
     if marks is None:
-        return [_mark("fit", study.surrogate)] * _is_bare_fit(study.surrogate, Modelling())
-    digests = {fingerprint(content) for content in _content(study).values()}
+        first = study.experiments.get(FIRST_NAME, Experiment()).modelling
+        return [_mark("fit", first)] * _is_bare_fit(first, Modelling())
+    digests = {fingerprint(_content(part)) for part in _parts(study).values()}
     return [mark for mark in marks or () if mark.rpartition(" ")[2] in digests]
 
 

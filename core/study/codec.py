@@ -2,7 +2,7 @@
 
 A stored value is built from None, bool, int, float, str, tuple, dict with text keys, NumPy arrays and frozen
 dataclasses. It is never changed in place. Decoding follows the type annotations, so a file cannot choose what is built.
-A field with `compare=False` is stored but not fingerprinted, so adding one leaves saved results up to date.
+A field with `compare=False` is stored but not fingerprinted: results do not depend on it.
 """
 
 import dataclasses
@@ -17,6 +17,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from core.study.tags import TAGS
+
 T = TypeVar("T")
 TYPE_KEY, ARRAY_KEY = "$type", "$array"
 SCALARS = (bool, int, float, str, types.NoneType)
@@ -25,7 +27,7 @@ _digests: dict[int, str] = {}
 
 
 def fingerprint(*values: Any) -> str:
-    """A digest of the values' content: the same in every process, after saving, and under any library versions."""
+    """A digest of the values' content: the same in every process, and after saving."""
     return _digest(json.dumps(_canonical(values), sort_keys=True).encode())
 
 
@@ -56,7 +58,8 @@ def decode(text: str | bytes, arrays: Mapping[str, np.ndarray], kind: type[T]) -
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    return {TYPE_KEY: type(value).__name__} | {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
+    tag = {TYPE_KEY: TAGS[type(value)]} if type(value) in TAGS else {}
+    return tag | {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
 
 
 def _canonical(value: Any) -> Any:
@@ -78,7 +81,7 @@ def _remembered_digest(value: Any) -> str:
     key = id(value)
     if key not in _digests:
         if not isinstance(value, np.ndarray):
-            aside = {f.name for f in dataclasses.fields(value) if not f.compare and not _counts_once_set(value, f)}
+            aside = {f.name for f in dataclasses.fields(value) if not f.compare}
             digest = fingerprint({name: item for name, item in _fields(value).items() if name not in aside})
         elif value.dtype.hasobject:
             raise TypeError("An array of Python objects cannot be stored.")
@@ -87,11 +90,6 @@ def _remembered_digest(value: Any) -> str:
         weakref.finalize(value, _digests.pop, key, None).atexit = False
         _digests[key] = digest
     return _digests[key]
-
-
-def _counts_once_set(value: Any, field: dataclasses.Field[Any]) -> bool:
-    """For a field that changes results, but that older studies lack."""
-    return field.metadata.get("counts_once_set", False) and getattr(value, field.name) != field.default
 
 
 def _digest(*parts: bytes | memoryview) -> str:
@@ -113,7 +111,7 @@ def _fits(value: Any, kind: Any) -> bool:
     if origin is typing.Literal:
         return value in typing.get_args(kind) if isinstance(value, SCALARS) else False
     if dataclasses.is_dataclass(origin):
-        return isinstance(value, dict) and value.get(TYPE_KEY) == typing.cast(type, origin).__name__
+        return isinstance(value, dict) and value.get(TYPE_KEY) == TAGS.get(typing.cast(type, origin))
     return isinstance(value, {tuple: list, float: int | float}.get(origin, origin))
 
 

@@ -49,6 +49,10 @@ class Contacts:
     estimation: Estimation = field(default_factory=Estimation)
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.runs or self.estimation_choices.saved)
+
+    @property
     def compared(self) -> list[tuple[Run, int]]:
         """The chosen frames. By default: the ends of the runs that have forces, or four stages of a single run."""
         runs = {run.key: run for run in self.runs}

@@ -12,12 +12,14 @@ import numpy as np
 from core.atomic import replacing, why_unreachable, why_unreadable
 from core.errors import InputError
 from core.study.codec import decode, encode
+from core.study.migrations import FORMAT, migrated
+from core.study.modelling import Modelling
+from core.study.stamps import as_opened, as_stored
 from core.study.study import Study
 from core.tables.table import Source
 from core.version import VERSION
 
 SUFFIX = ".grainfit"
-FORMAT = 1
 HEADER, CONTENT, ARRAYS = "format.json", "study.json", "arrays/"
 MOST_BYTES = 2_000_000_000
 MOST_JSON_BYTES = 100_000_000
@@ -30,7 +32,7 @@ COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 def save_study(study: Study, path: Path, marks: list[str] | None = None) -> None:
     """`marks` are those of `core.study.additions`. By default the file keeps the ones that it has."""
-    text, arrays = encode(study)
+    text, arrays = encode(as_stored(study))
     # Never replace a good file with one that would not open.
     decode(text, arrays, Study)
     header = json.dumps(
@@ -96,7 +98,10 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Study:
         Path(member.filename).stem: np.lib.format.read_array(io.BytesIO(_unpacked(archive, member)), allow_pickle=False)
         for member in members
     }
-    return decode(_unpacked(archive, archive.getinfo(CONTENT)), arrays, Study)
+    content = _unpacked(archive, archive.getinfo(CONTENT))
+    if header["format"] < FORMAT:
+        content = json.dumps(migrated(json.loads(content), header["format"])).encode()
+    return as_opened(decode(content, arrays, Study))
 
 
 def _with_moved_files(study: Study, folder: Path) -> Study:
@@ -109,11 +114,10 @@ def _with_moved_files(study: Study, folder: Path) -> Study:
         moved = source.path and os.path.isfile(beside) and not os.path.exists(source.path)  # noqa: PTH110, PTH113
         return replace(source, path=str(beside)) if moved else source
 
-    surrogate, trials = (
-        replace(each, table=replace(each.table, sources=tuple(map(found, each.sources)))) if each.table else each
-        for each in study.modellings
-    )
-    return replace(study, surrogate=surrogate, screening=replace(study.screening, trials=trials))
+    def with_found(each: Modelling) -> Modelling:
+        return replace(each, table=replace(each.table, sources=tuple(map(found, each.sources)))) if each.table else each
+
+    return study.with_each_modelling(with_found)
 
 
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

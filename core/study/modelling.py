@@ -19,7 +19,7 @@ from core.models.success_fitting import fit_failures
 from core.models.surrogate import Surrogate
 from core.prediction.use import Use
 from core.study.codec import fingerprint
-from core.tables.building import build_dataset
+from core.tables.building import build_dataset, variable_of
 from core.tables.choices import Choices
 from core.tables.cleaning.typos import without_mistyped_inputs
 from core.tables.dataset import Dataset, Variable
@@ -117,6 +117,12 @@ class Modelling:
     def targets(self) -> tuple[str, ...]:
         return self.choices.targets
 
+    @cached_property
+    def responses(self) -> tuple[Variable, ...]:
+        """The targets, before any is fitted."""
+        full = self.table and with_derived(self.table, self.choices)
+        return tuple(variable_of(full.column(target), self.choices) for target in self.targets) if full else ()
+
     @property
     def sources(self) -> tuple[Source, ...]:
         return self.table.sources if self.table else ()
@@ -205,7 +211,7 @@ class Modelling:
         if self.out_of_date:
             raise InputError(
                 "The study's models are out of date: its table or a choice changed after they were fitted. "
-                "Open it and go on to Evaluate, then save it."
+                "Run 'fit' on it, or open it, go on to Evaluate and save it."
             )
         if not self.surrogates:
             raise InputError("The study has no model yet. Open it and go on to Evaluate, or make one with 'fit'.")

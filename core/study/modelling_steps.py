@@ -134,8 +134,7 @@ def finished(study: Study, runner: Runner) -> Study:
             modelling = run_steps(modelling, runner, (evaluate,))
         return run_steps(modelling, runner, (explain,))
 
-    surrogate, trials = map(finish, study.modellings)
-    return replace(study, surrogate=surrogate, screening=replace(study.screening, trials=trials))
+    return study.with_each_modelling(finish)
 
 
 def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (compare, evaluate, explain)) -> Modelling:

@@ -1,4 +1,4 @@
-"""The optimiser's view of a study: whose models it uses, which results are current, and what a run changes."""
+"""The optimiser's view of a table: which results are current, and what a run changes."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,9 +17,8 @@ from core.optimisation.results import Optimum, Proposals
 from core.optimisation.runs import measured_runs
 from core.prediction.columns import predicted_columns
 from core.study.codec import fingerprint
+from core.study.experiment import Experiment, Screening
 from core.study.modelling import Modelling
-from core.study.screening import Screening
-from core.study.study import Study
 from core.tables.cleaning.findings import unconfirmed_inputs
 from core.tables.updating import append_rows
 from core.wording import quoted
@@ -30,21 +29,19 @@ ResultName = Literal["optimum", "contests", "next_runs"]
 
 @dataclass(frozen=True, eq=False)
 class Optimising:
-    study: Study
+    experiment: Experiment
 
     @property
     def screening(self) -> Screening:
-        return self.study.screening
-
-    @property
-    def on_surrogate(self) -> bool:
-        """Whether the models are the Surrogate workspace's."""
-        no_trials = self.screening.trials.table is None
-        return self.study.surrogate.table is not None and (no_trials or self.screening.prefer_surrogate)
+        return self.experiment.screening
 
     @property
     def modelling(self) -> Modelling:
-        return self.study.surrogate if self.on_surrogate else self.screening.trials
+        return self.experiment.modelling
+
+    def asking(self, **changes: Any) -> "Optimising":
+        """With these fields of the `Screening` changed."""
+        return Optimising(replace(self.experiment, screening=replace(self.screening, **changes)))
 
     @cached_property
     def surrogates(self) -> tuple[Surrogate, ...]:
@@ -57,7 +54,7 @@ class Optimising:
         """A goal for each response, guessed where the user gave none, and nothing about columns that have gone."""
         saved = self.screening.request
         given = {goal.response: goal for goal in saved.goals}
-        goals = tuple(given.get(model.target.header) or guess_goal(model.target) for model in self.surrogates)
+        goals = tuple(given.get(each.header) or guess_goal(each) for each in self.modelling.responses)
         bounds = tuple(bound for bound in saved.bounds if bound.factor in self.modelling.choices.inputs)
         return replace(saved, goals=tuple(sorted(goals, key=lambda goal: goal.response)), bounds=bounds)
 
@@ -117,7 +114,7 @@ class Optimising:
         return runner.call(find_optimum, self.searched, runs, self.request, self._referees(runner))
 
     def keeping(self, name: ResultName, result: Any, screening: Screening) -> Screening:
-        """`screening`, which may have moved on since, with a result that was worked out from this study."""
+        """`screening`, which may have moved on since, with a result that was worked out from this table."""
         changes = {name: result, "made_from": screening.made_from | {name: self.basis(name)}}
         return replace(screening, **changes, chosen=0 if name == "optimum" else screening.chosen)
 

@@ -20,7 +20,7 @@ from core.tables.run_order import run_times
 from core.tables.table import Column, Table
 
 
-def _variable(column: Column, choices: Choices) -> Variable:
+def variable_of(column: Column, choices: Choices) -> Variable:
     categories = () if choices.kinds[column.header] in ("number", "date") else column.categories[0]
     formula = next((derived.formula for derived in choices.derived if derived.header == column.header), "")
     return Variable(column.header, column.name, choices.units.get(column.header, column.unit), categories, formula)
@@ -35,14 +35,14 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     excluded |= failed_rows(table, choices)[rows]
     _check_target(response, choices, y[~excluded])
     headers, derived = _inputs(table, choices, target)
-    inputs = [_variable(full.column(header), choices) for header in headers]
+    inputs = [variable_of(full.column(header), choices) for header in headers]
     x = np.empty((len(rows), len(inputs)), order="F")
     for index, variable in enumerate(inputs):
         values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
         _check_input(variable, values, target)
         x[:, index] = values
     groups, grouping = group_rows(table, choices, rows, x, y)
-    variable = _variable(response, choices)
+    variable = variable_of(response, choices)
     limits = _limits(variable, y[~excluded], choices)
     if not limits[0] <= y[~excluded].min() <= y[~excluded].max() <= limits[1]:
         raise InputError(

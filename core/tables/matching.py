@@ -1,6 +1,6 @@
 """Finding a model's inputs in another table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +23,11 @@ def input_matrix(table: Table, variables: Sequence[Variable]) -> Floats:
     except InputError as problem:
         # How the file was read, such as in the wrong code page, may be the cause.
         raise InputError(" ".join([str(problem), *table.notes])) from None
+
+
+def has_columns(table: Table, headers: Iterable[str]) -> bool:
+    """Whatever their units."""
+    return {fold(split_header(header)[0]) for header in headers} <= {fold(column.name) for column in table.columns}
 
 
 def _matrix(table: Table, variables: Sequence[Variable]) -> Floats:

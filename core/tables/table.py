@@ -69,7 +69,7 @@ class Column:
     spellings: tuple[str, ...] = ()
     codes: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     """Each row's index into `spellings`, and -1 for a plain number or an empty cell. Empty without spellings."""
-    marker_levels: tuple[str, ...] = field(default=(), compare=False, metadata={"counts_once_set": True})
+    marker_levels: tuple[str, ...] = ()
     """The spellings, such as '-' or 'NA', that are levels here, though they mark a missing value elsewhere."""
 
     def text(self, row: int) -> str:

@@ -1,6 +1,7 @@
 """The packing example's two frictions, calibrated to a packing fraction."""
 
 from app.screening.entry import optimise_surrogate
+
 from app.screening.optimise.bounds import ONLY
 
 FIXED = {0: "2", 1: "0.5", 4: "0"}

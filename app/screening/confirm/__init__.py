@@ -1,1 +1,1 @@
-"""Step 7: real runs against their predictions."""
+"""Real runs against their predictions."""

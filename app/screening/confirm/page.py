@@ -1,6 +1,5 @@
 """Check a real run against its prediction, learn from it, and choose the next runs."""
 
-from dataclasses import replace
 from typing import Any
 
 from app.plots.view import ChartView
@@ -38,8 +37,12 @@ class ConfirmPage(ModelledPage):
         self.checked, self.next_runs, self.chart = ResultTable(), ResultTable(), ChartView()
         self.add = button("Add to the data and refit", self._add)
         self.remove = button("Remove the last run", self._remove, tip="For a run that was mistyped")
-        self.count = WholeNumber(1, MOST_RUNS, lambda count: self._edit("Change the next runs", runs_wanted=count))
-        self.purpose = Choice(PURPOSES, lambda purpose: self._edit("Change the next runs", purpose=purpose))
+        self.count = WholeNumber(
+            1, MOST_RUNS, lambda count: self.session.edit_screening("Change the next runs", runs_wanted=count)
+        )
+        self.purpose = Choice(
+            PURPOSES, lambda purpose: self.session.edit_screening("Change the next runs", purpose=purpose)
+        )
         self.count.setAccessibleName("Number of runs")
         self.purpose.setAccessibleName("What to improve")
         self.save = button("Save run sheet…", self._save)
@@ -107,27 +110,26 @@ class ConfirmPage(ModelledPage):
         self.next_runs.legend.show_text(" ".join([*kept_to(optimising.surrogates), hint]))
 
     def _offer_next_run(self, lines: list[int]) -> None:
-        optimising = Optimising(self.session.study)
+        optimising = self.session.optimising
         if lines and (runs := optimising.next_runs):
             self.form.offer(optimising.searched, runs.x[lines[:1]], f"next run {lines[0] + 1}")
         else:
             self._offered = ()
             self.refresh()
 
-    def _edit(self, description: str, **fields: Any) -> None:
-        self.session.edit(description, screening=replace(self.session.study.screening, **fields))
-
     def _record(self, *runs: Confirmation) -> None:
-        self._edit("Enter a confirmation run", confirmations=(*self.session.study.screening.confirmations, *runs))
+        self.session.edit_screening(
+            "Enter a confirmation run", confirmations=(*self.session.screening.confirmations, *runs)
+        )
         self.tabs.setCurrentIndex(CHECKED)
 
     def _remove(self) -> None:
-        last = Optimising(self.session.study).confirmations[-1]
-        others = tuple(run for run in self.session.study.screening.confirmations if run is not last)
-        self._edit("Remove a confirmation run", confirmations=others)
+        last = self.session.optimising.confirmations[-1]
+        others = tuple(run for run in self.session.screening.confirmations if run is not last)
+        self.session.edit_screening("Remove a confirmation run", confirmations=others)
 
     def _load(self) -> None:
-        optimising = Optimising(self.session.study)
+        optimising = self.session.optimising
         if path := ask_open(self, "Load the results of runs", TABLES_TO_OPEN):
             self.run(
                 "screening.load",
@@ -138,13 +140,13 @@ class ConfirmPage(ModelledPage):
 
     def _add(self) -> None:
         try:
-            self.slot.edit(
-                "Add runs to the data", table=Optimising(self.session.study).with_confirmations_added().table
+            self.session.edit_modelling(
+                "Add runs to the data", table=self.session.optimising.with_confirmations_added().table
             )
         except InputError as error:
             self.form.messages.set("typed", str(error))
 
     def _save(self) -> None:
-        if runs := Optimising(self.session.study).next_runs:
+        if runs := self.session.optimising.next_runs:
             empty = {response.header: [None] * len(runs) for response in runs.responses}
             self.save_table("Save the run sheet", "next runs.xlsx", runs.settings() | empty)

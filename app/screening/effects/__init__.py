@@ -1,1 +1,1 @@
-"""Step 4: which factors matter."""
+"""The effect of each factor."""

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 from app.plots.view import ChartView
 from app.screening.effects.charts import contribution_chart, interaction_chart, main_effect_grid
 from app.shell.session import Session
+from app.surrogate.table_page import TablePage
 from app.widgets.controls import Choice
 from app.widgets.layout import Item, Tabs, column, padded, panel, row
-from app.widgets.page import Page
 from app.widgets.table import Column
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
@@ -25,7 +25,7 @@ RANGES_WIDTH = 420
 POOL_TIP = "Count this factor as error. With no run to spare, pooling the weakest lets the others be tested."
 
 
-class EffectsPage(Page):
+class EffectsPage(TablePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.effects: Effects | None = None
@@ -60,15 +60,14 @@ class EffectsPage(Page):
         THEME.changed.connect(self._make_room)
 
     def refresh(self) -> None:
-        screening = self.session.study.screening
-        trials, settings = screening.trials, screening.effects
+        trials, settings = self.session.modelling, self.session.screening.effects
         self.target.set_options(trials.targets)
         self._target_row.setVisible(len(trials.targets) > 1)
         table, target = trials.table, self.target.value()
-        if table is None or target is None:
+        if not self.has_table() or table is None:
             self._asked = None
             self.session.jobs.drop(JOB)
-            self._show_nothing("Load the results of your trials, and mark a column as the target.")
+            self._show_nothing(self.headline.text())
         elif (request := (trials.basis, target, settings)) != self._asked:
             # Pooling changes no means, and disabling the table would take the keyboard's focus from it.
             self.tabs.setEnabled(self._asked is not None and self._asked[:2] == request[:2])
@@ -103,6 +102,8 @@ class EffectsPage(Page):
 
     def _show_effects(self, effects: Effects) -> None:
         self.effects = effects
+        if not self.session.screening.effects_seen:
+            self.session.store_screening(effects_seen=True)
         self.set_headline(effects.summary, " ".join(effects.notes))
         weaker_half = effects.factors[(len(effects.factors) + 1) // 2 :]
         weaker = {effect.variable.header for effect in weaker_half if not effect.factor.mixture}
@@ -131,13 +132,10 @@ class EffectsPage(Page):
 
     def _pool(self, line: int, _: int, pooled: object) -> None:
         if self.effects and line < len(self.effects.factors) and isinstance(pooled, bool):
-            self._set_pooled(
-                set(self.session.study.screening.effects.pooled) ^ {self.effects.factors[line].variable.header}
-            )
+            self._set_pooled(set(self.session.screening.effects.pooled) ^ {self.effects.factors[line].variable.header})
 
     def _set_pooled(self, headers: set[str]) -> None:
-        screening = self.session.study.screening
-        self.session.edit("Pool factors", screening=replace(screening, effects=EffectsSettings(tuple(sorted(headers)))))
+        self.session.edit_screening("Pool factors", effects=EffectsSettings(tuple(sorted(headers))))
 
     def _choose_pair(self, lines: list[int]) -> None:
         if self.effects and lines:

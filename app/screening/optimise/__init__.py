@@ -1,1 +1,1 @@
-"""Step 6: the best settings."""
+"""The best settings."""

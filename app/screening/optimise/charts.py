@@ -10,7 +10,6 @@ from core.arrays import Ints
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.results import Optimum
-from core.study.kernel_comparison import KernelComparison
 from core.tables.dataset import Variable
 
 FEW_RUNS = 150
@@ -115,17 +114,6 @@ def contest_grid(contests: Sequence[Contest]) -> Grid:
                 layers.append(Reference(y=median[0], name="Automatic search", colour="ink"))
         charts.append(Chart(Axis("Iteration", log=True), Axis(contest.label), tuple(layers)))
     return Grid(tuple(charts), cell_height=150)
-
-
-def convergence_grid(comparison: KernelComparison) -> Grid:
-    """For each kernel, how each swarm's tuning error falls."""
-    lines: dict[str, list[Layer]] = {result.kernel: [] for result in comparison.results}
-    for result in comparison.results:
-        steps, colour = np.arange(len(result.convergence)), len(lines[result.kernel])
-        lines[result.kernel].append(Line(steps, result.convergence, result.swarm.capitalize(), colour))
-    axes = Axis("Iteration"), Axis("RMSE / spread")
-    charts = tuple(Chart(*axes, tuple(layers), kernel.capitalize()) for kernel, layers in lines.items())
-    return Grid(charts, 2, cell_height=160)
 
 
 def confirmation_grid(runs: Sequence[Confirmation], optimum: Optimum | None) -> Grid:

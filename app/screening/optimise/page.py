@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -36,12 +37,14 @@ WIDEST_AXIS_CHOICE = 160
 SETTINGS, LIMITS, PROFILER, PROPOSALS, SEARCH = range(5)
 
 
-class OptimisePage(ModelledPage):
+class ProposalsPage(ModelledPage):
+    """The settings that meet the request."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._shown: Optimum | None = None
         self._profiled: tuple[Optimum, int] | None = None
-        self.goals, self.bounds = Goals(self._change), Bounds(self._change)
+        self.bounds = Bounds(self._change)
         self.chart, self.contest_chart, self.profiler = ChartView(), ChartView(), Profiler()
         self.chart.selected.connect(self._click_chart)
         self.across, self.up = (Choice((), lambda _: self.refresh()) for _ in range(2))
@@ -74,18 +77,20 @@ class OptimisePage(ModelledPage):
             ("Search method", search),
         ):
             self.tabs.addTab(padded(content), title)
+        show_models = partial(session.place_requested.emit, "surrogate", "Evaluate")
+        self.tabs.setCornerWidget(
+            button("See the models", show_models, "link", "How they were fitted, and how good they are")
+        )
         self.tabs.currentChanged.connect(lambda _: self.refresh())
         self._charts = panel(column(self.chart, self._axes, self.back))
         halves = row(self._charts, self.tabs)
         halves.setStretch(0, 4)
         halves.setStretch(1, 7)
-        self.content.addWidget(self.goals)
         self.content.addLayout(halves, 1)
         THEME.changed.connect(self._follow_study)
 
     def show_models(self, optimising: Optimising) -> None:
         request = optimising.request
-        self.goals.show_goals([surrogate.target for surrogate in optimising.surrogates], request)
         self.bounds.show_bounds(optimising.surrogates, request)
         self.method.set_value(request.method)
         self.cautious.setChecked(request.cautious)
@@ -105,14 +110,8 @@ class OptimisePage(ModelledPage):
         self._charts.setVisible(self._shown is not None and not self._needs_the_width(self.tabs.currentIndex()))
         self._show_contests(optimising)
 
-    @called_by_qt
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        if self.goals.lines and not event.spontaneous() and not Optimising(self.session.study).request.has_aim:
-            QTimer.singleShot(0, self, lambda: self.goals.lines[0].fields["value"].setFocus())
-
     def _needs_the_width(self, tab: int) -> bool:
-        return tab == SEARCH or (THEME.compact and tab in (PROFILER, PROPOSALS))
+        return tab in (SEARCH, PROFILER) or (THEME.compact and tab == PROPOSALS)
 
     def _show_nothing(self, request: Request) -> None:
         self._shown = None
@@ -123,7 +122,7 @@ class OptimisePage(ModelledPage):
         else:
             self.set_headline(
                 "What do you want of each response?",
-                "Choose Maximise or Minimise or, to calibrate, type the value that you measured and press Enter.",
+                "Choose Maximise or Minimise, or type a value to match and press Enter.",
             )
 
     def _show_optimum(self, optimising: Optimising, optimum: Optimum, chosen: int) -> None:
@@ -164,7 +163,7 @@ class OptimisePage(ModelledPage):
         self.contest_finding.setText(" ".join([*map(contest_finding, contests), *legend]))
 
     def _change(self, change: Callable[[Request], Request]) -> None:
-        optimising = Optimising(self.session.study)
+        optimising = self.session.optimising
         self.messages.clear("typed")
         try:
             request = change(optimising.request)
@@ -172,20 +171,37 @@ class OptimisePage(ModelledPage):
             self.messages.set("typed", str(error))
         else:
             if request != optimising.request:
-                self.session.edit("Change the goals", screening=replace(optimising.screening, request=request))
+                self.session.edit_screening("Change the goals", request=request)
 
     def _click_chart(self, lines: np.ndarray) -> None:
         if len(lines) and self._shown:
             self._choose(int(lines.min()))
-            stays = self.tabs.currentIndex() == PROPOSALS or self._needs_the_width(PROFILER)
-            if len(self._shown.traded) > 1 and not stays:
-                self.tabs.setCurrentIndex(PROFILER)
 
     def _choose(self, line: int) -> None:
         # Not undoable: after an undo, the line could belong to another optimum.
-        self.session.store(screening=replace(self.session.study.screening, chosen=line))
+        self.session.store_screening(chosen=line)
 
     def _save(self) -> None:
-        optimising = Optimising(self.session.study)
+        optimising = self.session.optimising
         if optimum := optimising.optimum:
             self.save_table("Save the proposals", "proposals.xlsx", optimising.with_predictions(optimum.proposals))
+
+
+class OptimisePage(ProposalsPage):
+    """With the goals above them."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.goals = Goals(self._change)
+        self.content.insertWidget(0, self.goals)
+
+    def show_models(self, optimising: Optimising) -> None:
+        self.goals.show_goals(optimising.modelling.responses, optimising.request)
+        self.goals.setVisible(self.tabs.currentIndex() != PROFILER)
+        super().show_models(optimising)
+
+    @called_by_qt
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.goals.lines and not event.spontaneous() and not self.session.optimising.request.has_aim:
+            QTimer.singleShot(0, self, lambda: self.goals.lines[0].aim.setFocus())

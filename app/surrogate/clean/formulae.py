@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from app.surrogate.slot import Slot
+from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.layout import column, form, row
 from app.widgets.messages import Messages
@@ -17,9 +17,9 @@ HELP = "Use the names of columns with + − * / ^ and sqrt, exp, log, log10, abs
 
 
 class Formulae(QWidget):
-    def __init__(self, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._slot = slot
+        self._session = session
         self.name, self.formula = QLineEdit(placeholderText="name [unit]"), QLineEdit(placeholderText="mass / volume")
         self.formula.returnPressed.connect(self._add)
         self.names = Choice(on_change=self._insert)
@@ -33,7 +33,7 @@ class Formulae(QWidget):
         )
 
     def refresh(self) -> None:
-        table, choices = self._slot.modelling.table, self._slot.modelling.choices
+        table, choices = self._session.modelling.table, self._session.modelling.choices
         numeric = [each for each in table.columns if each.kind == "number"] if table else []
         names = [each.name for each in numeric]
         spellings = [each.name if names.count(each.name) == 1 else each.header for each in numeric]
@@ -52,7 +52,7 @@ class Formulae(QWidget):
             self.formula.setFocus()
 
     def _add(self) -> None:
-        table, choices = self._slot.modelling.table, self._slot.modelling.choices
+        table, choices = self._session.modelling.table, self._session.modelling.choices
         assert table
         try:
             choices = guess_again(table, add_derived(table, choices, self.name.text(), self.formula.text()))
@@ -61,9 +61,11 @@ class Formulae(QWidget):
             return
         for cleared in (self.problem, self.name, self.formula):
             cleared.clear()
-        self._slot.edit("Add derived column", choices=choices)
+        self._session.edit_modelling("Add derived column", choices=choices)
 
     def _remove(self, header: str) -> None:
-        table, choices = self._slot.modelling.table, self._slot.modelling.choices
+        table, choices = self._session.modelling.table, self._session.modelling.choices
         assert table
-        self._slot.edit("Remove derived column", choices=guess_again(table, remove_derived(choices, header)))
+        self._session.edit_modelling(
+            "Remove derived column", choices=guess_again(table, remove_derived(choices, header))
+        )

@@ -16,7 +16,6 @@ from app.surrogate.clean.data_views import DataViews
 from app.surrogate.clean.formulae import Formulae
 from app.surrogate.clean.preparation import Preparation
 from app.surrogate.row_table import RowTable, cell_style, shown_column
-from app.surrogate.slot import Slot
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Scrolled, Tabs, column, panel, row
 from app.widgets.overrides import called_by_qt
@@ -51,9 +50,8 @@ class Subject(NamedTuple):
 
 
 class CleanPage(Page):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.slot = slot
         self.review: Review | None = None
         self.mispredicted: Bools | None = None
         self._reviewed = Subject()
@@ -73,7 +71,7 @@ class CleanPage(Page):
         )
         self.findings, self.rule, self.ledger = FindingList(self.select), Rule(self.select), Ledger(self.select)
         self.search_button = button("Look for rows that a model would not expect", self._find_residuals, "link")
-        self.formulae, self.preparation = Formulae(slot), Preparation(slot)
+        self.formulae, self.preparation = Formulae(session), Preparation(session)
         self.side = Tabs()
         self.side.setMinimumWidth(SIDE_WIDTHS[0])
         self.side.setMaximumWidth(SIDE_WIDTHS[1])
@@ -97,7 +95,7 @@ class CleanPage(Page):
         self.body.addWidget(self.content)
 
     def refresh(self) -> None:
-        modelling = self.slot.modelling
+        modelling = self.session.modelling
         table, choices = modelling.table, modelling.choices
         self.target.set_options(choices.targets)
         for widget in (self.target_label, self.target):
@@ -112,7 +110,7 @@ class CleanPage(Page):
                 self.set_headline("Checking the data…")
             self._reviewed = Subject(table, choices, target)
             job = Job(self._show_review, self._show_problem)
-            self.session.jobs.start(f"{self.slot.name}.review", lambda _: review(table, choices, target), job)
+            self.session.jobs.start("table.review", lambda _: review(table, choices, target), job)
         elif self.review:
             self.preparation.show_dataset(self.review.dataset)
             self._follow_residuals()
@@ -125,7 +123,7 @@ class CleanPage(Page):
     @called_by_qt
     def hideEvent(self, event: QHideEvent) -> None:
         # The next steps need the processor more.
-        if not event.spontaneous() and self.session.jobs.drop(f"{self.slot.name}.residuals"):
+        if not event.spontaneous() and self.session.jobs.drop("table.residuals"):
             self._residuals_of = Subject()
 
     def _add_tab(self, name: str, *widgets: QWidget) -> None:
@@ -135,11 +133,11 @@ class CleanPage(Page):
 
     def _show_problem(self, problem: str) -> None:
         self.review, self._reviewed = None, Subject()
-        self.session.jobs.drop(f"{self.slot.name}.review")
+        self.session.jobs.drop("table.review")
         self.content.hide()
         self.set_headline("The data cannot be used yet.")
-        choices = self.slot.modelling.choices
-        everything = partial(self.slot.edit, "Restore rows", choices=replace(choices, exclusions=(), limits={}))
+        choices = self.session.modelling.choices
+        everything = partial(self.session.edit, "Restore rows", choices=replace(choices, exclusions=(), limits={}))
         actions = [("Restore all rows and limits", everything)] if choices.exclusions or choices.limits else []
         self.messages.set("problem", problem, "error", *actions)
 
@@ -159,9 +157,9 @@ class CleanPage(Page):
     def _follow_residuals(self) -> None:
         """They are found on all rows, so excluding some neither starts the search again nor flags others."""
         basis = self._reviewed.with_all_rows()
-        if self.review and basis != self._residuals_of and not self.session.jobs.running(f"{self.slot.name}.review"):
+        if self.review and basis != self._residuals_of and not self.session.jobs.running("table.review"):
             self._residuals_of, self.mispredicted = basis, None
-            self.session.jobs.drop(f"{self.slot.name}.residuals")
+            self.session.jobs.drop("table.residuals")
             self.search_button.show()
             if self.isVisible() and self.review.dataset.x.size <= MOST_CELLS_UNASKED:
                 self._find_residuals()
@@ -176,7 +174,7 @@ class CleanPage(Page):
                 self._draw()
 
         self.search_button.hide()
-        name = f"{self.slot.name}.residuals"
+        name = "table.residuals"
         self.run(
             name,
             lambda runner: find_mispredicted(dataset, partial(out_of_fold_residuals, runner=runner)),
@@ -188,7 +186,7 @@ class CleanPage(Page):
         )
 
     def _draw(self, charts_later: bool = False) -> None:
-        if not self.review or self.session.jobs.running(f"{self.slot.name}.review"):
+        if not self.review or self.session.jobs.running("table.review"):
             return
         found, dataset = self.review, self.review.dataset
         flags = found.flags(self.mispredicted)
@@ -255,8 +253,10 @@ class CleanPage(Page):
     def _exclude(self) -> None:
         if self.review and self.exclude_button.isEnabled():
             hard = self.review.hard_rows(self.mispredicted)
-            choices = exclude(self.slot.modelling.choices, self.table.selected_rows(), self._reason, hard)
-            self.slot.edit("Exclude rows", choices=choices)
+            choices = exclude(self.session.modelling.choices, self.table.selected_rows(), self._reason, hard)
+            self.session.edit_modelling("Exclude rows", choices=choices)
 
     def _restore(self) -> None:
-        self.slot.edit("Restore rows", choices=restore(self.slot.modelling.choices, self.table.selected_rows()))
+        self.session.edit_modelling(
+            "Restore rows", choices=restore(self.session.modelling.choices, self.table.selected_rows())
+        )

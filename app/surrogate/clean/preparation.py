@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from app.surrogate.slot import Slot
+from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber
 from app.widgets.layout import column, form, row
 from app.widgets.messages import Messages
@@ -30,9 +30,9 @@ BLOCKS = {None: "work it out", True: "yes: test in blocks", False: "no"}
 
 
 class Preparation(QWidget):
-    def __init__(self, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._slot = slot
+        self._session = session
         self._dataset: Dataset | None = None
         self._loggable: list[str] = []
         self.scaling = Choice(SCALINGS, partial(self._set, "scaling"))
@@ -71,18 +71,18 @@ class Preparation(QWidget):
         self.setLayout(column(note, fields, self.messages, self.logs))
 
     def show_dataset(self, dataset: Dataset) -> None:
-        self._dataset, now = dataset, self._slot.modelling.settings.preprocessing
+        self._dataset, now = dataset, self._session.modelling.settings.preprocessing
         self.scaling.set_value(now.scaling)
         self.imputation.set_value(now.imputation)
         self.pca.set_value(now.pca_variance)
         self.keep.setMaximum(max(feature_count(dataset), now.keep_features or 0))
         self.keep.set_value(now.keep_features or 0)
-        self.blocks.set_value(self._slot.modelling.choices.blocks)
+        self.blocks.set_value(self._session.modelling.choices.blocks)
         for end, limit in zip((self.low, self.high), dataset.limits, strict=True):
             end.setText(f"{limit:.10g}" if math.isfinite(limit) else "")
         numeric = [variable for variable in dataset.inputs if not variable.categories]
         self._loggable = [variable.header for variable in numeric]
-        targets = "every target" if len(self._slot.modelling.targets) > 1 else dataset.target.name
+        targets = "every target" if len(self._session.modelling.targets) > 1 else dataset.target.name
         ticked = np.array([now.log_target, *(header in now.log_inputs for header in self._loggable)])
         names = [targets, *(variable.name for variable in numeric)]
         self.logs.set_columns([Column("Log", ticked, editable=True), Column("Take the logarithm of", names)])
@@ -90,30 +90,30 @@ class Preparation(QWidget):
 
     def _set(self, field: str, value: Any) -> None:
         assert self._dataset
-        preprocessing = replace(self._slot.modelling.settings.preprocessing, **{field: value})
+        preprocessing = replace(self._session.modelling.settings.preprocessing, **{field: value})
         self.messages.clear()
-        before = self._slot.modelling.settings.preprocessing
+        before = self._session.modelling.settings.preprocessing
         try:
             if len(preprocessing.log_inputs) + preprocessing.log_target > len(before.log_inputs) + before.log_target:
                 check_logarithms(self._dataset, preprocessing)
         except InputError as problem:
             self.messages.set("log", str(problem).replace(" Switch its log transform off.", ""))
             return
-        self._slot.edit_settings("Change preparation", preprocessing=preprocessing)
+        self._session.edit_settings("Change preparation", preprocessing=preprocessing)
 
     def _set_log(self, index: int, _: int, ticked: bool) -> None:
         if index == 0:
             self._set("log_target", ticked)
             return
-        chosen = set(self._slot.modelling.settings.preprocessing.log_inputs) ^ {self._loggable[index - 1]}
+        chosen = set(self._session.modelling.settings.preprocessing.log_inputs) ^ {self._loggable[index - 1]}
         self._set("log_inputs", tuple(header for header in self._loggable if header in chosen))
 
     def _set_blocks(self, blocks: bool | None) -> None:
-        self._slot.edit("Change blocks", choices=replace(self._slot.modelling.choices, blocks=blocks))
+        self._session.edit_modelling("Change blocks", choices=replace(self._session.modelling.choices, blocks=blocks))
 
     def _set_limits(self) -> None:
         assert self._dataset
-        dataset, choices = self._dataset, self._slot.modelling.choices
+        dataset, choices = self._dataset, self._session.modelling.choices
         try:
             low, high = (number_or_none(end.text(), "the limit") for end in (self.low, self.high))
         except InputError as problem:
@@ -128,4 +128,4 @@ class Preparation(QWidget):
         self.messages.clear()
         if (low, high) != dataset.limits:
             limits = choices.limits | {dataset.target.header: (low, high)}
-            self._slot.edit("Change limits", choices=replace(choices, limits=limits))
+            self._session.edit_modelling("Change limits", choices=replace(choices, limits=limits))

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from PySide6.QtWidgets import QWidget
 
-from app.surrogate.slot import Slot
+from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.layout import column, row
 from app.widgets.table import CellStyle, Column, DataTable
@@ -30,9 +30,9 @@ Change = Callable[[Table, Choices], Choices]
 
 
 class ColumnList(QWidget):
-    def __init__(self, slot: Slot, guess: Callable[[str, Change], None]) -> None:
+    def __init__(self, session: Session, guess: Callable[[str, Change], None]) -> None:
         super().__init__()
-        self._slot, self._guess = slot, guess
+        self._session, self._guess = session, guess
         self._columns: list[ColumnSummary] = []
         self.table = DataTable()
         self.table.setAccessibleName("Columns")
@@ -52,7 +52,7 @@ class ColumnList(QWidget):
         self.setLayout(column(self.table, self.why, bulk))
 
     def refresh(self) -> None:
-        modelling = self._slot.modelling
+        modelling = self._session.modelling
         columns = self._columns = summarise_columns(modelling.table, modelling.choices) if modelling.table else []
         self.table.set_columns(
             [
@@ -111,10 +111,12 @@ class ColumnList(QWidget):
         self._set([self._columns[index].header], field, value)
 
     def _set(self, headers: list[str], field: int, value: Any) -> None:
-        choices = self._slot.modelling.choices
+        choices = self._session.modelling.choices
         if field == ROLE:
             self._guess("Change roles", partial(with_role, headers=headers, role=value))
         elif field == KIND:
             self._guess("Change kinds", partial(with_kind, headers=headers, kind=value))
         else:
-            self._slot.edit("Change unit", choices=replace(choices, units=choices.units | {headers[0]: tidy(value)}))
+            self._session.edit_modelling(
+                "Change unit", choices=replace(choices, units=choices.units | {headers[0]: tidy(value)})
+            )

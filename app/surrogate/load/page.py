@@ -14,14 +14,12 @@ from app.shell.session import Session
 from app.surrogate.load.column_list import Change, ColumnList
 from app.surrogate.load.preview import CELLS, Preview
 from app.surrogate.load.reading_options import ReadingOptions
-from app.surrogate.slot import Slot
+from app.surrogate.table_page import LOAD_JOB, open_table
 from app.widgets.controls import Choice, button
 from app.widgets.dialogs import ask_open_many
 from app.widgets.layout import Card, column, flow, panel, row
 from app.widgets.page import Page
-from core.models.preprocessing import Preprocessing
 from core.numbers import counted
-from core.prediction.use import Use
 from core.tables.choices import Choices
 from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
 from core.tables.cleaning.ledger import describe_reading
@@ -29,7 +27,7 @@ from core.tables.cleaning.outliers import exclude
 from core.tables.reading.files import file_sources, hidden_row_notes, pasted_source
 from core.tables.roles.guessing import settle, with_only_target
 from core.tables.table import ReadOptions, Source, Table
-from core.tables.updating import can_reload, load, read_again, reload_table, run_reading
+from core.tables.updating import can_reload, read_again, reload_table, run_reading
 from core.wording import quoted
 
 Loaded = tuple[Table, Choices]
@@ -37,9 +35,9 @@ MOST_COLUMNS_AT_ONCE = 16
 
 
 class LoadPage(Page):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.slot, self.job = slot, f"{slot.name}.load"
+        self.job = LOAD_JOB
         self._unread: tuple[Sequence[Source], ReadOptions] | None = None
         """What was last opened in vain. The reading options apply to it until a table is read."""
         self._drawn: tuple[object, object] = (None, None)
@@ -57,7 +55,7 @@ class LoadPage(Page):
         self.aim = panel(row("Predict", self.target))
         self.options = ReadingOptions(self._read_with)
         self.options.hide()
-        self.columns, self.preview = ColumnList(slot, self._guess), Preview()
+        self.columns, self.preview = ColumnList(session, self._guess), Preview()
         self.columns.table.rows_selected.connect(self._offer_stacking)
         self.split = QSplitter()
         self.split.setChildrenCollapsible(False)
@@ -80,19 +78,22 @@ class LoadPage(Page):
             self.open_paths(paths)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """Several files are appended."""
-        self._open(file_sources(paths), ReadOptions())
+        self.open_sources(file_sources(paths))
 
     def paste(self, text: str) -> None:
-        self._open([pasted_source(text)], ReadOptions())
+        self.open_sources([pasted_source(text)])
+
+    def open_sources(self, sources: Sequence[Source]) -> None:
+        """Several are appended."""
+        self._open(sources, ReadOptions())
 
     def reload(self, then: Callable[[], object] | None = None) -> None:
-        table = self.slot.modelling.table
+        table = self.session.modelling.table
         if table:
             self._update("Reload", table.sources, reload_table, (), then)
 
     def refresh(self) -> None:
-        table, choices = self.slot.modelling.table, self.slot.modelling.choices
+        table, choices = self.session.modelling.table, self.session.modelling.choices
         if table is not self._drawn[0]:
             self._unread = None
         self._show_controls(table)
@@ -159,13 +160,13 @@ class LoadPage(Page):
 
     def _guess(self, description: str, change: Change) -> None:
         """Make a change from which the other roles follow. In a wide table that takes too long to wait for."""
-        table, choices = self.slot.modelling.table, self.slot.modelling.choices
+        table, choices = self.session.modelling.table, self.session.modelling.choices
         assert table
 
         def done(changed: Choices) -> None:
-            if self.slot.modelling.table is table and self.slot.modelling.choices is choices:
-                self.slot.edit(description, choices=changed)
-            elif self.slot.modelling.table is table:
+            if self.session.modelling.table is table and self.session.modelling.choices is choices:
+                self.session.edit_modelling(description, choices=changed)
+            elif self.session.modelling.table is table:
                 self._guess(description, change)
 
         if len(table.columns) <= MOST_COLUMNS_AT_ONCE:
@@ -175,41 +176,41 @@ class LoadPage(Page):
             self.run(f"{self.job}.{next(self._changes)}", lambda _: change(table, choices), done, "Guessing the roles…")
 
     def _accept_roles(self) -> None:
-        choices = self.slot.modelling.choices
-        self.slot.edit(
+        choices = self.session.modelling.choices
+        self.session.edit_modelling(
             "Accept roles", choices=settle(choices, {header: choices.roles[header] for header in choices.doubts})
         )
 
     def _exclude_hidden(self, table: Table) -> None:
-        choices = exclude(self.slot.modelling.choices, table.hidden_rows, "hidden in the workbook")
-        self.slot.edit("Exclude hidden rows", choices=choices)
+        choices = exclude(self.session.modelling.choices, table.hidden_rows, "hidden in the workbook")
+        self.session.edit_modelling("Exclude hidden rows", choices=choices)
 
     def _toggle_options(self) -> None:
         self.options.setVisible(not self.options.isVisible())
 
     def _offer_stacking(self) -> None:
-        table = self.slot.modelling.table
+        table = self.session.modelling.table
         stacked = bool(table and table.options.stack)
         self.stack_button.setText("Unstack" if stacked else "Stack as replicates")
         self.stack_button.setVisible(stacked or (table is not None and len(self.columns.selected) > 1))
 
     def _stack_selected(self) -> None:
-        table = self.slot.modelling.table
+        table = self.session.modelling.table
         self._stack(() if table and table.options.stack else self.columns.selected)
 
     def _stack(self, headers: Sequence[str]) -> None:
-        if table := self.slot.modelling.table:
+        if table := self.session.modelling.table:
             options = replace(table.options, stack=tuple(headers))
             self._update("Stack replicates", table.sources, read_again, (table.sources, options))
 
     def _append(self) -> None:
-        table = self.slot.modelling.table
+        table = self.session.modelling.table
         if table and (paths := ask_open_many(self, "Append tables with the same columns", TABLES_TO_OPEN)):
             sources = [*table.sources, *file_sources(paths)]
             self._update("Append rows", sources, read_again, (sources, table.options))
 
     def _choose_sheets(self, sheets: tuple[str, ...]) -> None:
-        if table := self.slot.modelling.table:
+        if table := self.session.modelling.table:
             if sheets[0] == table.detected.sheets[0]:
                 self._update(
                     "Choose sheets", table.sources, read_again, (table.sources, replace(table.options, sheets=sheets))
@@ -220,24 +221,16 @@ class LoadPage(Page):
     def _read_with(self, options: ReadOptions) -> None:
         if self._unread:
             self._open(self._unread[0], options)
-        elif table := self.slot.modelling.table:
+        elif table := self.session.modelling.table:
             self._update("Change reading options", table.sources, read_again, (table.sources, options))
 
     def _open(self, sources: Sequence[Source], options: ReadOptions) -> None:
-        def done(loaded: Loaded) -> None:
-            self._unread = None
-            table, choices = loaded
-            settings = replace(self.slot.modelling.settings, preprocessing=Preprocessing())
-            fresh = {"results": {}, "picked": {}, "use": Use(), "settings": settings}
-            self.slot.edit(f"Open {table.name}", table=table, choices=choices, **fresh)
-
         def failed(_: str) -> None:
             self._unread = sources, options
-            self._show_controls(self.slot.modelling.table)
+            self._show_controls(self.session.modelling.table)
             self.options.show()
 
-        work = partial(run_reading, load, (sources, options), sources)
-        self.run(self.job, work, done, f"Reading {sources[0].name}…", failed=failed)
+        open_table(self, sources, options, failed)
 
     def _update(
         self,
@@ -248,20 +241,20 @@ class LoadPage(Page):
         then: Callable[[], object] | None = None,
     ) -> None:
         """Put `function(table, choices, *arguments)` in place of the table and the choices."""
-        before = self.slot.modelling
+        before = self.session.modelling
 
         def done(loaded: Loaded) -> None:
-            if self.slot.modelling.table is not before.table:
+            if self.session.modelling.table is not before.table:
                 return
-            if self.slot.modelling.choices is not before.choices:
+            if self.session.modelling.choices is not before.choices:
                 self._update(description, sources, function, arguments, then)
                 return
-            self.slot.edit(description, table=loaded[0], choices=loaded[1])
+            self.session.edit_modelling(description, table=loaded[0], choices=loaded[1])
             if then:
                 then()
 
         work = partial(run_reading, function, (before.table, before.choices, *arguments), sources)
-        self.run(self.job, work, done, "Reading…", failed=lambda _: self._show_controls(self.slot.modelling.table))
+        self.run(self.job, work, done, "Reading…", failed=lambda _: self._show_controls(self.session.modelling.table))
 
 
 def _first_of(warnings: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from PySide6.QtWidgets import QWidget
 
-from app.surrogate.slot import Slot
+from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.layout import column, form, row
 from app.widgets.table import CellStyle, Column
@@ -20,9 +20,9 @@ MOST_FOLDS, MOST_REPEATS, MOST_TEST_PERCENT, MOST_SEED = 20, 20, 50, 2**31 - 1
 class ModelList(QWidget):
     """A tick box for each model in the catalogue. Call `refresh` when the study changes."""
 
-    def __init__(self, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._slot = slot
+        self._session = session
         self.table = TextTable()
         self.table.setAccessibleName("Models")
         self.table.edited.connect(self._tick)
@@ -34,7 +34,7 @@ class ModelList(QWidget):
 
     @property
     def _settings(self) -> BenchmarkSettings:
-        return self._slot.modelling.settings
+        return self._session.modelling.settings
 
     def refresh(self) -> None:
         ticked = [name in self._settings.chosen_models for name in NAMES]
@@ -57,22 +57,22 @@ class ModelList(QWidget):
     def _choose(self, names: Collection[str]) -> None:
         models = tuple(name for name in NAMES if name in names)
         usual = models == default_models(self._settings.effort)
-        self._slot.edit_settings("Choose models", models=None if usual else models)
+        self._session.edit_settings("Choose models", models=None if usual else models)
 
 
 class EffortChoice(Choice):
-    def __init__(self, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(
             {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"},
-            lambda effort: slot.edit_settings("Change the effort", effort=effort),
+            lambda effort: session.edit_settings("Change the effort", effort=effort),
         )
         self.setAccessibleName("Effort")
 
 
 class ValidationSettings(QWidget):
-    def __init__(self, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._slot, edit = slot, slot.edit_settings
+        self._session, edit = session, session.edit_settings
         self.folds = WholeNumber(2, MOST_FOLDS, lambda value: edit("Change the folds", folds=value))
         self.repeats = WholeNumber(0, MOST_REPEATS, lambda value: edit("Change the repeats", repeats=value or None))
         self.repeats.setSpecialValueText("Automatic")
@@ -91,7 +91,7 @@ class ValidationSettings(QWidget):
         self.setLayout(form(*(field[:2] for field in fields)))
 
     def refresh(self) -> None:
-        settings = self._slot.modelling.settings
+        settings = self._session.modelling.settings
         self.folds.set_value(settings.folds)
         self.repeats.set_value(settings.repeats or 0)
         self.test_share.set_value(round(100 * settings.test_share))

@@ -5,7 +5,6 @@ from functools import partial
 from app.shell.jobs import Job
 from app.shell.session import Session
 from app.surrogate.models.model_list import EffortChoice, ModelList, ValidationSettings
-from app.surrogate.slot import Slot
 from app.widgets.layout import Card, Folded, column, form, row
 from app.widgets.page import Page
 from app.widgets.progress import duration
@@ -22,10 +21,13 @@ SIDE_WIDTH = 270
 
 
 class ModelsPage(Page):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.slot = slot
-        self.models, self.effort, self.validation = ModelList(slot), EffortChoice(slot), ValidationSettings(slot)
+        self.models, self.effort, self.validation = (
+            ModelList(session),
+            EffortChoice(session),
+            ValidationSettings(session),
+        )
         self.effort_note = Label(role="muted")
         self.expert = Folded("Expert settings", self.validation)
         side = Card("How hard to try", form(("Effort", self.effort)), self.effort_note, self.expert)
@@ -34,7 +36,7 @@ class ModelsPage(Page):
         self._outlook_of = ""
 
     def refresh(self) -> None:
-        modelling = self.slot.modelling
+        modelling = self.session.modelling
         self.models.refresh()
         self.validation.refresh()
         self.effort.set_value(modelling.settings.effort)
@@ -46,14 +48,14 @@ class ModelsPage(Page):
             self.set_headline(f"{self._count} will be compared.", self.detail.text())
             work = partial(outlook, modelling, self.session.pool.size)
             job = Job(self._show_outlook, self._show_problem)
-            self.session.jobs.start(f"{self.slot.name}.outlook", lambda _: work(), job)
+            self.session.jobs.start("table.outlook", lambda _: work(), job)
 
     @property
     def _count(self) -> str:
-        return counted(len(self.slot.modelling.settings.chosen_models), "model")
+        return counted(len(self.session.modelling.settings.chosen_models), "model")
 
     def _show_outlook(self, found: Outlook) -> None:
-        targets, settings = len(self.slot.modelling.targets), self.slot.modelling.settings
+        targets, settings = len(self.session.modelling.targets), self.session.modelling.settings
         each = f" for each of {targets} targets" if targets > 1 else ""
         repeated = f", repeated {found.repeats} times" if found.repeats > 1 else ""
         ranking = f"{found.ranking_rows:,} runs will rank them by {found.folds}-fold cross-validation{repeated}."

@@ -1,8 +1,9 @@
 """Step 4: the leaderboard, filling as the results come."""
 
 from app.surrogate.results.fitter import Fitter
+from app.surrogate.results.kernels import KernelsTab
 from app.surrogate.results.page import ResultsPage
-from app.widgets.layout import row
+from app.widgets.layout import Tabs, row
 from core.benchmark.results import Benchmark
 from core.benchmark.verdict import recommendation
 from core.numbers import counted
@@ -12,10 +13,15 @@ class CrossValidatePage(ResultsPage):
     def __init__(self, fitter: Fitter) -> None:
         super().__init__(fitter, to_the_end=False)
         self.body.addLayout(row(self.pickers, None))
-        self.body.addWidget(self.leaderboard, 1)
+        self.kernels, self.tabs = KernelsTab(self), Tabs()
+        self.leaderboard.setContentsMargins(0, 8, 0, 0)
+        self.tabs.addTab(self.leaderboard, "Leaderboard")
+        self.tabs.addTab(self.kernels, "Kernels of GWO-SVR")
+        self.body.addWidget(self.tabs, 1)
 
     def refresh(self) -> None:
         super().refresh()
+        self.kernels.show_target(self.pickers.target)
         result = self.pickers.result
         benchmark = result.benchmark if result else None
         if self.fitter.comparing and not (benchmark and benchmark.complete):

@@ -1,9 +1,10 @@
 """Step 5: how good the chosen model is, and what it has learnt."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from app.screening.entry import optimise_surrogate
 from app.surrogate.reloading import Reloader
 from app.surrogate.results import captions
 from app.surrogate.results.fitter import Fitter
@@ -57,7 +58,9 @@ class EvaluatePage(ResultsPage):
         self._reloader = reloader
         tip = "Read the file again, and rerun with the same choices (F5)."
         self.reload_button = button(reloader.text(), reloader.reload, "link", tip)
-        self.optimise_button = button("Find best settings…", lambda: optimise_surrogate(self), "link")
+        self.optimise_button = button(
+            "Find best settings…", partial(self.session.place_requested.emit, "screening", "Optimise"), "link"
+        )
         self.tabs.setCornerWidget(panel(row(self.reload_button, self.optimise_button)))
         self.body.addLayout(flow(panel(self.figures), None, self.pickers))
         self.body.addWidget(self.tabs, 1)
@@ -68,7 +71,7 @@ class EvaluatePage(ResultsPage):
 
     def refresh(self) -> None:
         super().refresh()
-        result, evaluation = self.pickers.result, self.slot.modelling.evaluation(self.pickers.target)
+        result, evaluation = self.pickers.result, self.session.modelling.evaluation(self.pickers.target)
         verdict = result.verdict(evaluation) if result and evaluation else None
         if verdict and evaluation:
             self.set_headline(verdict.headline, f"{verdict.evidence} {captions.lone_member(evaluation.final)}".strip())
@@ -76,7 +79,7 @@ class EvaluatePage(ResultsPage):
             self.set_headline(self._waiting_headline())
         self._show_doubts(verdict)
         self.reload_button.setEnabled(self._reloader.possible)
-        self.optimise_button.setEnabled(len(self.slot.modelling.surrogates) == len(self.slot.modelling.targets))
+        self.optimise_button.setEnabled(len(self.session.modelling.surrogates) == len(self.session.modelling.targets))
         if (evaluation and evaluation.final) is not (self._shown and self._shown.final):
             self._find_rows(np.arange(0))
             self._show_figures(result, evaluation)
@@ -88,7 +91,7 @@ class EvaluatePage(ResultsPage):
             in_next_turn(self, self._draw_tab)
 
     def _waiting_headline(self) -> str:
-        chosen = self.slot.modelling.chosen(self.pickers.target)
+        chosen = self.session.modelling.chosen(self.pickers.target)
         if self.fitter.comparing:
             return "The models are still being compared…"
         if chosen:
@@ -98,7 +101,7 @@ class EvaluatePage(ResultsPage):
     def _show_doubts(self, verdict: Verdict | None) -> None:
         # The fitter's own message says that the run was stopped, and offers to run it again.
         cautions = [text for text in verdict.cautions if text != STOPPED_EARLY] if verdict else []
-        cautions += [unconfirmed_inputs(self.slot.modelling.choices)] if verdict else []
+        cautions += [unconfirmed_inputs(self.session.modelling.choices)] if verdict else []
         self.messages.set("cautions", "\n".join(filter(None, cautions)), "warning")
         self.messages.set("advice", " ".join(verdict.advice) if verdict and verdict.grade != "good" else "", "info")
 
@@ -142,7 +145,7 @@ class EvaluatePage(ResultsPage):
     def _find_rows(self, rows: Ints) -> None:
         for charts in self.tabs.findChildren(ChartPanel):
             charts.highlight(rows)
-        table = self.slot.modelling.table
+        table = self.session.modelling.table
         if len(rows) and table and self._shown:
             self.found.show_rows(rows, table, self._shown)
         else:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from app.surrogate.slot import Slot
+from app.shell.session import Session
 from app.widgets.page import Page
 from core.benchmark.verdict import STOPPED_EARLY
 from core.study import modelling_steps
@@ -16,25 +16,26 @@ class Fitter(QObject):
     """One job at a time, whose progress shows on the page that asked. Work that a change makes pointless is dropped."""
 
     @classmethod
-    def of(cls, slot: Slot) -> "Fitter":
+    def of(cls, session: Session) -> "Fitter":
         """The one that every page shares."""
-        return slot.session.findChild(cls, slot.name) or cls(slot)
+        return session.findChild(cls) or cls(session)
 
-    def __init__(self, slot: Slot) -> None:
-        super().__init__(slot.session, objectName=slot.name)
-        self.slot = slot
-        self.job = f"{slot.name}.fit"
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.job = "table.fit"
         self._latest: Step = modelling_steps.compare
         self._to_the_end = False
         self._started_from = Modelling()
         self._halted = False
         self._problem = ""
-        slot.session.changed.connect(self._drop_if_superseded)
-        slot.session.replaced.connect(self.release)
+        session.changed.connect(self._drop_if_superseded)
+        session.replaced.connect(self.release)
+        session.table_switched.connect(self.release)
 
     @property
     def running(self) -> bool:
-        return self.slot.session.jobs.running(self.job)
+        return self.session.jobs.running(self.job)
 
     @property
     def comparing(self) -> bool:
@@ -49,7 +50,7 @@ class Fitter(QObject):
         self._to_the_end = to_the_end or (self.running and self._to_the_end)
         if not self._halted:
             self._proceed(page)
-        idle, modelling = not self.running, self.slot.modelling
+        idle, modelling = not self.running, self.session.modelling
         if idle and self._problem:
             page.messages.set(self.job, self._problem, "error", ("Try again", partial(self.resume, page)))
         elif idle and self._halted and to_the_end and not modelling.explained:
@@ -62,6 +63,14 @@ class Fitter(QObject):
         else:
             page.messages.clear(self.job)
 
+    def ensure_models(self, page: Page) -> None:
+        """For a page that has nothing to show without them."""
+        self.ensure(page, to_the_end=True)
+        if self.running:
+            page.set_headline("Fitting the models…", "With the choices of the Surrogate workspace, which shows how.")
+        else:
+            page.set_headline("There is no model yet.")
+
     def resume(self, page: Page, compare: bool = False) -> None:
         """Take up whatever was stopped or failed, from the cross-validation on if `compare`."""
         self.release()
@@ -73,7 +82,7 @@ class Fitter(QObject):
         self._halted, self._problem = False, ""
 
     def _proceed(self, page: Page, compare: bool = False) -> None:
-        modelling = self.slot.modelling
+        modelling = self.session.modelling
         if self.running or not modelling.targets:
             return
         if compare or not (modelling.compared or any(map(modelling.chosen, modelling.targets))):
@@ -87,16 +96,16 @@ class Fitter(QObject):
             self._keep(result)
             self._proceed(page)
 
-        self._started_from, self._latest = self.slot.modelling, work
+        self._started_from, self._latest = self.session.modelling, work
         page.run(self.job, partial(work, self._started_from), done, message, self._keep, self._stop, self._fail)
 
     def _keep(self, so_far: Modelling) -> None:
-        if so_far.results is not self.slot.modelling.results or not self.running:
-            self.slot.store(results=so_far.results)
+        if so_far.results is not self.session.modelling.results or not self.running:
+            self.session.store_modelling(results=so_far.results)
 
     def _stop(self, so_far: Modelling | None) -> None:
         self._halted = True
-        self._keep(so_far or self.slot.modelling)
+        self._keep(so_far or self.session.modelling)
 
     def _fail(self, problem: str) -> None:
         self._problem = problem
@@ -105,7 +114,7 @@ class Fitter(QObject):
     def _drop_if_superseded(self) -> None:
         if not (self.running or self._halted):
             return
-        now, before = self.slot.modelling, self._started_from
+        now, before = self.session.modelling, self._started_from
         if now.basis != before.basis or (now.picked != before.picked and not self.comparing):
-            self.slot.session.jobs.drop(self.job)
+            self.session.jobs.drop(self.job)
             self.release()

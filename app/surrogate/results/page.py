@@ -13,8 +13,8 @@ class ResultsPage(Page):
     """Works out what is missing whenever it is in view. Subclasses place `pickers` and `leaderboard`."""
 
     def __init__(self, fitter: Fitter, to_the_end: bool) -> None:
-        super().__init__(fitter.slot.session)
-        self.fitter, self.slot, self._to_the_end = fitter, fitter.slot, to_the_end
+        super().__init__(fitter.session)
+        self.fitter, self._to_the_end = fitter, to_the_end
         self.pickers, self.leaderboard = Pickers(fitter), Leaderboard()
         self.pickers.target_changed.connect(self.refresh)
         self.leaderboard.picked.connect(self.pickers.pick)
@@ -22,7 +22,7 @@ class ResultsPage(Page):
     def refresh(self) -> None:
         self.fitter.ensure(self, self._to_the_end)
         self.pickers.refresh()
-        result, chosen = self.pickers.result, self.slot.modelling.chosen(self.pickers.target)
+        result, chosen = self.pickers.result, self.session.modelling.chosen(self.pickers.target)
         self.leaderboard.show_benchmark(result.benchmark if result else None, chosen)
 
     @called_by_qt

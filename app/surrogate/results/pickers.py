@@ -19,7 +19,7 @@ class Pickers(QWidget):
 
     def __init__(self, fitter: Fitter) -> None:
         super().__init__()
-        self._fitter, self._slot = fitter, fitter.slot
+        self._fitter, self._session = fitter, fitter.session
         self.targets = Choice(on_change=lambda _: self.target_changed.emit())
         self.models = Choice(on_change=self.pick)
         self._target_label = Label("Target", wrap=False)
@@ -34,10 +34,10 @@ class Pickers(QWidget):
 
     @property
     def result(self) -> TargetResult | None:
-        return self._slot.modelling.result(self.target)
+        return self._session.modelling.result(self.target)
 
     def refresh(self) -> None:
-        modelling = self._slot.modelling
+        modelling = self._session.modelling
         self._offer(self.targets, {target: target for target in modelling.targets})
         for widget in (self._target_label, self.targets):
             widget.setVisible(len(modelling.targets) > 1)
@@ -50,11 +50,11 @@ class Pickers(QWidget):
         self.models.setEnabled(bool(models) and not self._fitter.comparing)
 
     def pick(self, model: str) -> None:
-        if self.result and model != self._slot.modelling.chosen(self.target):
-            picked = {target: name for target, name in self._slot.modelling.picked.items() if target != self.target}
+        if self.result and model != self._session.modelling.chosen(self.target):
+            picked = {target: name for target, name in self._session.modelling.picked.items() if target != self.target}
             if model != self.result.benchmark.recommended:
                 picked[self.target] = model
-            self._slot.edit(f"Use {model}", picked=picked)
+            self._session.edit_modelling(f"Use {model}", picked=picked)
 
     def _offer(self, choice: Choice, options: dict[str, str]) -> None:
         """Only what is new, so that results arriving do not disturb a list that is open."""

@@ -7,7 +7,6 @@ import numpy as np
 from app.plots.chart import Chart
 from app.plots.view import ChartView
 from app.surrogate.results.found_rows import FoundRows
-from app.surrogate.slot import Slot
 from app.surrogate.use.charts import surface_chart
 from app.surrogate.use.tab import PROFILER_SETTINGS, Tab
 from app.widgets.controls import Choice
@@ -26,8 +25,8 @@ SIDE_WIDTH = 310
 
 
 class MapTab(Tab):
-    def __init__(self, page: Page, slot: Slot) -> None:
-        super().__init__(page, slot)
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
         self.target = Choice(on_change=lambda header: self.edit("Map another target", map_target=header))
         self.across, self.up = (Choice(on_change=partial(self._choose, axis)) for axis in (0, 1))
         for choice in (self.target, self.across, self.up):
@@ -81,7 +80,7 @@ class MapTab(Tab):
         self._drawn = (model,)
         self.page.run(
             "use.map",
-            partial(_mapped, self.slot.modelling, model, point),
+            partial(_mapped, self.session.modelling, model, point),
             done,
             "Drawing the map…",
             cancelled=cancelled,
@@ -136,7 +135,7 @@ class MapTab(Tab):
             )
 
     def _find_rows(self, rows: Ints) -> None:
-        modelling = self.slot.modelling
+        modelling = self.session.modelling
         evaluation = modelling.evaluation(self._model.target.header)
         if len(rows) and modelling.table and evaluation:
             self.found.show_rows(np.asarray(rows), modelling.table, evaluation)

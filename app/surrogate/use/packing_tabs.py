@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFormLayout
 
-from app.surrogate.slot import Slot
 from app.surrogate.use.size_table import SizeTable
 from app.surrogate.use.tab import PROFILER_SETTINGS, PastingTab
 from app.surrogate.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
@@ -48,8 +47,8 @@ RUNS_FIELDS = {"runs_width": "Runs' diameter [mm]", "runs_level": "Runs' fill le
 class Calculator(PastingTab):
     """Edits one field of `Use`: settings on the left, size classes in the middle and the result on the right."""
 
-    def __init__(self, page: Page, slot: Slot, part: str) -> None:
-        super().__init__(page, slot)
+    def __init__(self, page: Page, part: str) -> None:
+        super().__init__(page)
         self._part = part
         self.messages, self.results = Messages(), TextTable()
         self.results.setAccessibleName("Result")
@@ -90,8 +89,8 @@ class Calculator(PastingTab):
 
 
 class BedTab(Calculator):
-    def __init__(self, page: Page, slot: Slot) -> None:
-        super().__init__(page, slot, "bed")
+    def __init__(self, page: Page) -> None:
+        super().__init__(page, "bed")
         self.volume = self.number_field("volume", "Volume [cm³]")
         self.arrange(
             "Space that the bed fills",
@@ -116,8 +115,8 @@ class BedTab(Calculator):
 
 
 class VesselTab(Calculator):
-    def __init__(self, page: Page, slot: Slot) -> None:
-        super().__init__(page, slot, "vessel")
+    def __init__(self, page: Page) -> None:
+        super().__init__(page, "vessel")
         self.target = Choice(on_change=lambda header: self.edit("Choose the packing model", packing_target=header))
         self.shape = Choice(SHAPES, lambda shape: self.change(shape=shape))
         self.shares = Choice(

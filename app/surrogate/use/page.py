@@ -5,9 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
 
-from app.screening.entry import optimise_surrogate
 from app.shell.session import Session
-from app.surrogate.slot import Slot
+from app.surrogate.results.fitter import Fitter
 from app.surrogate.use.map_tab import MapTab
 from app.surrogate.use.packing_tabs import BedTab, VesselTab
 from app.surrogate.use.predict_tab import PredictTab
@@ -27,9 +26,8 @@ EXPORT = "use.export"
 class UsePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.slot = slot = Slot(session)
-        self.profile, self.map, self.predict = ProfileTab(self, slot), MapTab(self, slot), PredictTab(self, slot)
-        self.vessel, self.bed = VesselTab(self, slot), BedTab(self, slot)
+        self.profile, self.map, self.predict = ProfileTab(self), MapTab(self), PredictTab(self)
+        self.vessel, self.bed = VesselTab(self), BedTab(self)
         self.tabs = Tabs()
         self.tabs.addTab(self.profile, "Profiler")
         self.tabs.addTab(self.map, "Contour map")
@@ -37,7 +35,9 @@ class UsePage(Page):
         self.tabs.addTab(self.vessel, "Fill a vessel")
         self.tabs.addTab(self.bed, "Packing fraction")
         self.tabs.currentChanged.connect(self._change_tab)
-        self.optimise_button = button("Find best settings…", partial(optimise_surrogate, self))
+        self.optimise_button = button(
+            "Find best settings…", partial(session.place_requested.emit, "screening", "Optimise")
+        )
         self.export_button = button("Export", lambda: None)
         self.export_menu = QMenu(self)
         for suffix, name in FORMATS.items():
@@ -51,15 +51,15 @@ class UsePage(Page):
         self.body.addStretch()
 
     def refresh(self) -> None:
-        modelling, tab = self.slot.modelling, self.tabs.currentWidget()
+        modelling, tab = self.session.modelling, self.tabs.currentWidget()
         self.tabs.setVisible(bool(modelling.surrogates))
         assert isinstance(tab, Tab)
         relied_on = tab.relies_on if modelling.surrogates else ()
         self.messages.set("poor", " ".join(modelling.doubts_about(relied_on)), "warning")
         if not modelling.surrogates:
-            state = "The models are out of date." if modelling.out_of_date else "There is no model yet."
-            self.set_headline(state, "Go to Evaluate, which fits what is missing.")
+            Fitter.of(self.session).ensure_models(self)
         else:
+            self.messages.clear(Fitter.of(self.session).job)
             tab.refresh()
 
     def _change_tab(self) -> None:
@@ -67,7 +67,7 @@ class UsePage(Page):
         self.refresh()
 
     def _offer_formulae(self) -> None:
-        models = stand_ins(self.slot.modelling).values()
+        models = stand_ins(self.session.modelling).values()
         self.formulae_action.setVisible(bool(models) and all(models))
         names = " and ".join(dict.fromkeys(filter(None, models)))
         self.formulae_action.setText(f"Excel workbook with live formulae, using {names} (.xlsx)…")
@@ -77,7 +77,7 @@ class UsePage(Page):
             self._export_to(path, formulae)
 
     def _export_to(self, path: Path, formulae: bool) -> None:
-        modelling = self.slot.modelling
+        modelling = self.session.modelling
 
         def export(runner: Runner) -> tuple[str, ...]:
             return runner.call(export_models, with_formulae(modelling, runner) if formulae else modelling, path)

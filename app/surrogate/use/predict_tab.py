@@ -11,7 +11,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from app.shell.routing import TABLES_TO_OPEN, TABLES_TO_SAVE
 from app.surrogate.load.reading_options import ReadingOptions
 from app.surrogate.row_table import Texts
-from app.surrogate.slot import Slot
 from app.surrogate.use.tab import PastingTab
 from app.widgets import dialogs
 from app.widgets.controls import button
@@ -37,8 +36,8 @@ ABOUT_INTERVALS = "Nine new runs in ten should fall between low and high."
 
 
 class PredictTab(PastingTab):
-    def __init__(self, page: Page, slot: Slot) -> None:
-        super().__init__(page, slot)
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
         self.add_button = button("Add row", self._add)
         self.remove_button = button("Remove row", self._remove)
         self.typed_button = button("Back to typed rows", self._forget_file)

@@ -1,6 +1,5 @@
 """The profiler, with its settings kept in the study."""
 
-from app.surrogate.slot import Slot
 from app.surrogate.use.profiler import Profiler
 from app.surrogate.use.tab import Tab
 from app.widgets.layout import column
@@ -11,8 +10,8 @@ from core.prediction.profile import how_inputs_move
 
 
 class ProfileTab(Tab):
-    def __init__(self, page: Page, slot: Slot) -> None:
-        super().__init__(page, slot)
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
         self.profiler = Profiler()
         self.profiler.moved.connect(self._keep)
         self.setLayout(column(self.profiler))

@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from app.surrogate.slot import Slot
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from core.models.surrogate import Surrogate
@@ -19,20 +18,20 @@ PROFILER_SETTINGS = "the profiler's settings"
 
 
 class Tab(QWidget):
-    def __init__(self, page: Page, slot: Slot) -> None:
+    def __init__(self, page: Page) -> None:
         super().__init__()
-        self.page, self.slot = page, slot
+        self.page, self.session = page, page.session
 
     def refresh(self) -> None:
         """Called while the tab is in view. It sets the page's headline too."""
 
     @property
     def use(self) -> Use:
-        return self.slot.modelling.use
+        return self.session.modelling.use
 
     @property
     def surrogates(self) -> tuple[Surrogate, ...]:
-        return self.slot.modelling.surrogates
+        return self.session.modelling.surrogates
 
     @property
     def relies_on(self) -> Sequence[Surrogate]:
@@ -44,7 +43,7 @@ class Tab(QWidget):
         return point_of(self.surrogates, self.use.point)
 
     def edit(self, description: str, **fields: Any) -> None:
-        self.slot.edit(description, use=replace(self.use, **fields))
+        self.session.edit_modelling(description, use=replace(self.use, **fields))
 
 
 class PastingTab(Tab):

@@ -1,6 +1,7 @@
 import numpy as np
 import openpyxl
 import pytest
+from core.study.screening import Screening
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QApplication
@@ -11,7 +12,6 @@ from app.report.trials import design_section
 from core.experiments.design.run_sheet import make_run_sheet
 from core.experiments.plan import DesignSettings, FactorRow
 from core.study.modelling import Modelling
-from core.study.screening import Screening
 from core.study.study import Study
 from core.tables.making import make_table
 

@@ -2,6 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from app.screening.entry import CONFIRM, MODEL, OPTIMISE, TRIALS, optimise_surrogate
+from app.surrogate.slot import Slot
+from core.study.screening import Screening
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 
@@ -9,12 +12,9 @@ from app.report import screening as report
 from app.report.blocks import Heading, OnePage
 from app.report.document import write_report
 from app.screening.confirm.page import NEXT_RUNS
-from app.screening.entry import CONFIRM, MODEL, OPTIMISE, TRIALS, optimise_surrogate
 from app.screening.optimise.page import LIMITS, PROFILER, SEARCH
-from app.surrogate.slot import Slot
 from core.study.file import open_study, save_study
 from core.study.optimising import Optimising
-from core.study.screening import Screening
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.tables.writing import write_table

@@ -2,8 +2,8 @@ import threading
 from dataclasses import replace
 
 import pytest
-
 from app.surrogate.slot import Slot
+
 from app.widgets.page import Page
 from core.errors import InputError
 

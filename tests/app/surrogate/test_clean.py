@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from app.surrogate.slot import Slot
 from PySide6.QtCore import Qt
 
 from app.surrogate.clean import page as clean
 from app.surrogate.clean.data_views import CORRELATIONS, HISTOGRAMS, SCATTER
 from app.surrogate.clean.page import CleanPage
-from app.surrogate.slot import Slot
 from core.models.preprocessing import Preprocessing
 from core.tables.roles.guessing import guess_choices
 from tests.app.plots.mouse import click_at, drag

@@ -1,11 +1,11 @@
 import pytest
+from app.surrogate.slot import Slot
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from app.surrogate.load.column_list import KIND, NAME, ROLE, UNIT
 from app.surrogate.load.page import LoadPage
 from app.surrogate.load.preview import CELLS
-from app.surrogate.slot import Slot
 from core.tables.writing import write_workbook
 
 RUNS = "a [mm],<b>,c,out\n1.5,7,3,10\n2.5,9,1,failed\n4.1,2,8,14\n3.3,4,big,12\n0.2,8,6,19\n"

@@ -1,13 +1,9 @@
-"""The Screening workspace's part of a study."""
+"""One named table of a study: the plan of its runs, its models, and what was asked of them."""
 
 from dataclasses import dataclass, field
 
-from core.benchmark.settings import BenchmarkSettings
 from core.experiments.next_runs import Purpose
 from core.experiments.plan import Calculation, DesignSettings, EffectsSettings, RunSheet
-from core.models.catalogue import default_models
-from core.models.catalogue.swarm_svr import PAPER_MODELS
-from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.request import Request
@@ -16,23 +12,22 @@ from core.study.kernel_comparison import KernelComparison
 from core.study.modelling import Modelling
 
 
-def _no_trials() -> Modelling:
-    return Modelling(settings=BenchmarkSettings(models=(*default_models("standard"), *PAPER_MODELS)))
+@dataclass(frozen=True, eq=False)
+class Planning:
+    design: DesignSettings = field(default_factory=DesignSettings)
+    sheet: RunSheet | None = None
+    calculations: tuple[Calculation, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Screening:
     """Read the optimiser's results through `core.study.optimising.Optimising`, which knows which are current."""
 
-    design: DesignSettings = field(default_factory=DesignSettings)
-    sheet: RunSheet | None = None
-    calculations: tuple[Calculation, ...] = ()
-    trials: Modelling = field(default_factory=_no_trials)
     effects: EffectsSettings = field(default_factory=EffectsSettings)
+    effects_seen: bool = False
+    """The report has the effects once the user has looked at them."""
     kernels: dict[str, KernelComparison] = field(default_factory=dict)
     """By response."""
-    prefer_surrogate: bool = False
-    """Optimise the Surrogate workspace's models, although there are trials here."""
     request: Request = field(default_factory=Request)
     optimum: Optimum | None = None
     chosen: int = 0
@@ -45,6 +40,13 @@ class Screening:
     made_from: dict[str, str] = field(default_factory=dict)
     """For `optimum`, `contests` and `next_runs`: a fingerprint of the models and the request at the time."""
 
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    planning: Planning = field(default_factory=Planning)
+    modelling: Modelling = field(default_factory=Modelling)
+    screening: Screening = field(default_factory=Screening)
+
     @property
-    def surrogates(self) -> tuple[Surrogate, ...]:
-        return self.trials.surrogates
+    def is_empty(self) -> bool:
+        return self.modelling.table is None and not (self.planning.design.factors or self.planning.calculations)

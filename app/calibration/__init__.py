@@ -1,0 +1,1 @@
+"""The Calibration workspace: from measurements to the parameters that give them."""

@@ -1,0 +1,80 @@
+"""What to vary, and what to measure."""
+
+from PySide6.QtWidgets import QLineEdit
+
+from app.plan.calculators import CalculatorDialog
+from app.plan.factor_table import FactorTable
+from app.plan.page import PlanPage
+from app.shell.routing import TABLES_TO_OPEN
+from app.shell.session import Session
+from app.widgets.controls import button, finish_typing
+from app.widgets.dialogs import ask_open
+from app.widgets.layout import Card, form, row
+from app.widgets.text import Label, tooltip
+from core.experiments.design.factor_list import FactorList, read_factor_list
+from core.experiments.design.templates import VIBRATING_SCREEN
+from core.experiments.plan import FactorRow
+
+
+class FactorsPage(PlanPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.calculators: CalculatorDialog | None = None
+        self.body.addWidget(self._factors_card())
+        self.set_headline(
+            "List the settings that you can vary.",
+            "Type or paste them, or start from the vibrating screen. If you have results already, drop them here.",
+        )
+
+    def _factors_card(self) -> Card:
+        self.factors = FactorTable()
+        self.factors.factors_edited.connect(lambda: self._set_factors(self.factors.factors))
+        self.responses = QLineEdit(placeholderText="efficiency [%]; time [s]")
+        self.responses.setToolTip(tooltip("What you will measure in each run, with a semicolon between."))
+        self.responses.editingFinished.connect(self._set_responses)
+        self.template_button = button("Vibrating screen", self._use_template, tip="Start from seven typical factors")
+        self.list_button = button("Open list…", self._open_list, tip="A table of name, low, high and levels")
+        self.remove_button = button("Remove", self.factors.remove_selected, tip="Remove the selected factors")
+        self.calculators_button = button(
+            "Calculators…", self._show_calculators, tip="Screening efficiency, screening time and throw"
+        )
+        return Card(
+            "",
+            row(self.template_button, self.list_button, self.remove_button, None, self.calculators_button),
+            self.factors,
+            Label("Levels: how many from low to high, or a list such as 2; 4; 8 or steel; rubber.", "muted"),
+            form(("What to measure", self.responses)),
+        )
+
+    def refresh(self) -> None:
+        design = self._design
+        self.factors.show_factors(design.factors)
+        if not self.responses.isModified():
+            self.responses.setText("; ".join(design.responses))
+        self.remove_button.setEnabled(bool(design.factors))
+
+    def _set_factors(self, factors: tuple[FactorRow, ...]) -> None:
+        any_size = self._design.kind in ("latin-hypercube", "sobol")
+        self._edit("Change factors", factors=factors, runs=self._design.runs if any_size else None)
+
+    def _set_responses(self) -> None:
+        self.responses.setModified(False)
+        names = tuple(name.strip() for name in self.responses.text().split(";") if name.strip())
+        self._edit("Change responses", responses=names)
+
+    def _use_template(self) -> None:
+        finish_typing()
+        self._edit("Use template", factors=VIBRATING_SCREEN.factors, responses=VIBRATING_SCREEN.responses, runs=None)
+
+    def _open_list(self) -> None:
+        if path := ask_open(self, "Open a list of factors", TABLES_TO_OPEN):
+            self.run("design.list", lambda _: read_factor_list(path), self._take_list, "Reading…")
+
+    def _take_list(self, listed: FactorList) -> None:
+        self._set_factors(listed.factors)
+        self._notation = listed.notation
+        self.messages.set("design.list", listed.note, "info")
+
+    def _show_calculators(self) -> None:
+        self.calculators = self.calculators or CalculatorDialog(self.session, self)
+        self.calculators.show()

@@ -1,0 +1,54 @@
+"""A file says which results are current, not what their fingerprints were, so a later release may compute them anew."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import get_args
+
+from core.study.codec import fingerprint
+from core.study.contacts import Contacts
+from core.study.experiment import Experiment
+from core.study.forces import Forces
+from core.study.optimising import Optimising, ResultName
+from core.study.study import Study
+
+CURRENT = "current"
+
+Restamp = Callable[[str, str], str]
+"""From a result's stamp, and the fingerprint of what it would be made from today, to its new stamp."""
+
+
+def as_stored(study: Study) -> Study:
+    return _restamped(study, lambda stamp, basis: CURRENT if stamp == basis else stamp, opening=False)
+
+
+def as_opened(study: Study) -> Study:
+    return _restamped(study, lambda stamp, basis: basis if stamp == CURRENT else stamp, opening=True)
+
+
+def _restamped(study: Study, restamp: Restamp, opening: bool) -> Study:
+    experiments = {name: _experiment(each, restamp, opening) for name, each in study.experiments.items()}
+    return replace(study, experiments=experiments, contacts=_contacts(study.contacts, restamp))
+
+
+def _experiment(old: Experiment, restamp: Restamp, opening: bool) -> Experiment:
+    basis, screening = old.modelling.basis, old.screening
+    results = {
+        name: replace(each, made_from=restamp(each.made_from, basis)) for name, each in old.modelling.results.items()
+    }
+    kernels = {
+        name: replace(each, made_from=restamp(each.made_from, basis)) for name, each in screening.kernels.items()
+    }
+    new = replace(old, modelling=replace(old.modelling, results=results))
+    optimising = Optimising(new if opening else old)
+    made = [name for name in get_args(ResultName) if name in screening.made_from]
+    made_from = {name: restamp(screening.made_from[name], optimising.basis(name)) for name in made}
+    return replace(new, screening=replace(screening, kernels=kernels, made_from=made_from))
+
+
+def _contacts(contacts: Contacts, restamp: Restamp) -> Contacts:
+    application, estimator = contacts.estimation.application, Forces(contacts).estimator
+    if application is None or estimator is None:
+        return contacts
+    stamp = restamp(application.estimator_fingerprint, fingerprint(estimator))
+    application = replace(application, estimator_fingerprint=stamp)
+    return replace(contacts, estimation=replace(contacts.estimation, application=application))
