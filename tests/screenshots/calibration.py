@@ -11,7 +11,7 @@ def scene(stage):
     wizard = stage.window.show_workspace("surrogate")
     wizard.open_example()
     stage.settle()
-    wizard.slot.edit_settings("Choose models", models=("Gaussian process",))
+    wizard.session.edit_settings("Choose models", models=("Gaussian process",))
     optimise_surrogate(wizard)
     stage.settle()
     page = stage.window.show_workspace("screening").current_page

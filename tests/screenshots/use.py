@@ -17,7 +17,9 @@ def scene(stage):
     session, table = stage.window.session, read_table(EXAMPLE)
     modelling = Modelling(table, guess_choices(table), BenchmarkSettings(models=("Gaussian process",)))
     modelling = run_steps(modelling, session.pool.runner(), (compare, evaluate))
-    session.load(Study(replace(modelling, use=replace(modelling.use, point={"restitution": 0.6}, vessel=VESSEL))))
+    session.load(
+        Study.of(modelling=replace(modelling, use=replace(modelling.use, point={"restitution": 0.6}, vessel=VESSEL)))
+    )
     workspace = stage.window.show_workspace("surrogate")
     workspace.go_to(len(workspace.steps) - 1)
     page = workspace.current_page

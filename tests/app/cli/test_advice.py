@@ -32,7 +32,7 @@ def study(faults, tmp_path):
         table, choices = load(file_sources([faults / name]), ReadOptions())
         choices = with_named_roles(table, choices, targets, inputs) if targets else choices
         modelling = run_steps(Modelling(table, choices, QUICK), Runner(), (compare, evaluate))
-        save_study(Study(surrogate=modelling), tmp_path / "s.grainfit")
+        save_study(Study.of(modelling=modelling), tmp_path / "s.grainfit")
         return modelling
 
     return study
@@ -147,7 +147,7 @@ def test_a_typo_is_named_everywhere_and_widens_nothing(study, command, faults, t
 
 def test_the_advice_on_a_mistyped_result_names_its_row(study, tmp_path):
     study("typo_target.csv")
-    (verdict,) = open_study(tmp_path / "s.grainfit").modelling().verdicts.values()
+    (verdict,) = open_study(tmp_path / "s.grainfit").modelling.verdicts.values()
     assert verdict.cautions[0].startswith("Row 8 looks mistyped: 'capacity' is 7743")
     assert "missing" not in " ".join(verdict.advice)
 

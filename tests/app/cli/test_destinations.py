@@ -22,7 +22,7 @@ from core.study.file import save_study
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.workers.tasks import Runner
-from tests.app.screening.trials import DECK, SPEED, TILT, fitted, write_trials
+from tests.app.modelling import DECK, SPEED, TILT, fitted, write_trials
 from tests.core.contacts.estimation.samples import trial
 from tests.core.contacts.samples import biaxial, write_csv, write_run
 
@@ -33,7 +33,7 @@ class Lab:
     def __init__(self, folder, faults):
         self.folder, self.study, self.rows = folder, folder / "fit.grainfit", folder / "rows.csv"
         self.modelling = fitted(write_trials(folder / "trials.csv"))
-        save_study(Study(self.modelling), self.study)
+        save_study(Study.of(modelling=self.modelling), self.study)
         save_estimator(trial("equilibrium").estimator, folder / "sand.grainfit")
         self.rows.write_text(f"id,{SPEED},{TILT},{DECK},seen\n007,400,12,steel,\n=b,350,10.5,steel,\nc,380,9,steel,4\n")
         sample = biaxial()

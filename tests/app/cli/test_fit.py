@@ -75,13 +75,13 @@ def test_the_window_and_the_command_agree_on_one_core_or_two(source, tmp_path, w
     assert printed["verdict"] in " ".join(PdfReader(tmp_path / "runs.pdf").pages[0].extract_text().split())
 
     modelling = modelling_of(source, models=models, seed=3, effort="quick", folds=3)
-    session.load(Study(modelling))
+    session.load(Study.of(modelling=modelling))
     window.show_workspace("surrogate").go_to(EVALUATE)
     settle()
     with Pool(1, warm_modules=()) as one_core:
         alone = modelling_steps.run_steps(modelling, one_core.runner())
     assert (
-        numbers(session.study.surrogate) == numbers(open_study(tmp_path / "runs.grainfit").surrogate) == numbers(alone)
+        numbers(session.study.modelling) == numbers(open_study(tmp_path / "runs.grainfit").modelling) == numbers(alone)
     )
     assert printed["test"]["rmse"] == alone.evaluation(ANGLE).final.test.rmse
 
@@ -108,7 +108,7 @@ def test_options_reach_the_study(run_fit, source, tmp_path):
     (target,) = run_fit(source, *ROLES, "--models", "polynomial", *options, "--out", tmp_path / "a.grainfit")["targets"]
     assert (target["chosen"], target["recommended"], target["test_rows"]) == ("Ridge", "Polynomial", 24)
     assert target["importance"][0]["name"] == "friction"
-    steps = open_study(tmp_path / "a.grainfit").surrogate.settings.preprocessing
+    steps = open_study(tmp_path / "a.grainfit").modelling.settings.preprocessing
     assert (steps.log_target, steps.log_inputs, steps.scaling, steps.pca_variance) == (
         True,
         ("粒径 [µm]",),
@@ -124,7 +124,7 @@ def test_a_study_is_rerun_on_its_grown_source(run_fit, source, tmp_path):
     again = run_fit(study, "--out", study)
     assert (again["seed"], again["targets"][0]["rows"], len(again["targets"][0]["leaderboard"])) == (5, 99, 3)
     assert "With them restored" in again["targets"][0]["cautions"][0]
-    assert open_study(study).surrogate.table.row_count == 100
+    assert open_study(study).modelling.table.row_count == 100
     assert "Leave out --seed" in run_fit(study, "--seed", "1", status=2)
 
 
@@ -152,9 +152,9 @@ def test_a_bad_table_is_named_by_the_command_and_in_the_window(case, run_fit, tm
     window.open_paths([path])
     workspace = window.show_workspace("surrogate")
     settle()
-    modelling = workspace.slot.modelling
+    modelling = workspace.session.modelling
     if modelling.table:
-        workspace.slot.edit(
+        workspace.session.edit_modelling(
             "Choose", choices=settle_roles(modelling.choices, {"a": "input", "b": "input", "y": "target"})
         )
     while workspace.next_button.isEnabled():

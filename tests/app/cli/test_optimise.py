@@ -7,7 +7,7 @@ from app.cli.dispatch import dispatch
 from core.study.file import open_study, save_study
 from core.study.optimising import Optimising
 from core.study.study import Study
-from tests.app.screening.trials import DECK, SPEED, TILT, fitted, write_trials
+from tests.app.modelling import DECK, SPEED, TILT, fitted, write_trials
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def modelling(tmp_path_factory):
 @pytest.fixture
 def command(modelling, tmp_path, capsys):
     """Gives the JSON and the rows written, or the complaint."""
-    save_study(Study(surrogate=modelling), tmp_path / "fit.grainfit")
+    save_study(Study.of(modelling=modelling), tmp_path / "fit.grainfit")
 
     def command(name, *words, status=0, out="out.csv"):
         assert (
@@ -81,7 +81,11 @@ def test_a_saved_request_is_used_again_and_the_study_is_otherwise_left_alone(com
     command("optimise", "--minimise", "time")
     assert "--maximise, --minimise or --match" in command("optimise", status=2)
     _, rows = command("optimise", "--minimise", "time", "--bound", "speed=:500", "--save")
-    assert Optimising(open_study(tmp_path / "fit.grainfit")).optimum.proposals.x[0, 0] == float(rows[0][SPEED]) == 500
+    assert (
+        Optimising(open_study(tmp_path / "fit.grainfit").experiment).optimum.proposals.x[0, 0]
+        == float(rows[0][SPEED])
+        == 500
+    )
     data, runs = command("suggest", "--runs", "4")
     assert data["improves"] == "optimum" and len(runs) == 4 and 450 < float(runs[0][SPEED]) <= 500
 

@@ -6,7 +6,7 @@ import pytest
 
 from app.cli.dispatch import dispatch
 from core.study.file import save_study
-from core.study.screening import Screening
+from core.study.experiment import Screening
 from core.study.study import Study
 from core.tables.reading.files import file_sources
 from tests.core.prediction.beds import beds, packing, time
@@ -18,7 +18,7 @@ ROWS = "batch;<b>μ</b>;=binder;D50 (mm)\n007;0,5; Wet;3\n=1+1;0,2;dry;9\n"
 def predict(tmp_path, capsys):
     def predict(text, *words, study=None, out="out.csv", status=0):
         paths = [tmp_path / name for name in ("beds.grainfit", "rows.csv", out)]
-        save_study(study or Study(beds()), paths[0])
+        save_study(study or Study.of(modelling=beds()), paths[0])
         paths[1].write_text(text, encoding="utf-8")
         assert dispatch(["predict", *map(str, paths[:2]), "--out", str(paths[2]), "--json", *words]) == status
         printed = capsys.readouterr()
@@ -56,14 +56,14 @@ def test_the_screening_workspaces_models_serve_too(predict):
 
 def test_models_that_are_out_of_date_are_refused_and_not_replaced_by_others(predict):
     changed = replace(beds(), settings=replace(beds().settings, seed=1))
-    assert "out of date" in predict(ROWS, study=Study(changed, Screening(trials=beds())), status=2)
+    assert "out of date" in predict(ROWS, study=Study.of(modelling=changed, Screening(trials=beds())), status=2)
 
 
 def test_appended_rows_and_the_studys_data_are_not_overwritten(predict, tmp_path):
     data = tmp_path / "data.csv"
     data.write_text(ROWS, encoding="utf-8")
     from_file = replace(beds(), table=replace(beds().table, sources=tuple(file_sources([data]))))
-    assert "would replace" in predict(ROWS, study=Study(from_file), out="data.csv", status=2)
+    assert "would replace" in predict(ROWS, study=Study.of(modelling=from_file), out="data.csv", status=2)
     assert "would replace" in predict(ROWS, "--append", str(data), out="data.csv", status=2)
     assert data.read_text(encoding="utf-8") == ROWS
 

@@ -90,7 +90,7 @@ def test_fit_replaces_its_own_study_after_a_move_with_more_rows_and_other_option
     assert run("fit", table, *QUICK, "--seed", 4, "--exclude-rows", 2, "--use", "Ridge", "--out", study) == 0
     assert run("fit", study, "--out", study) == 0
     assert run("fit", shutil.copy(table, folder / "v2.csv"), *QUICK, "--seed", 5, "--out", study) == 0
-    assert (open_study(study).surrogate.settings.seed, open_study(study).surrogate.table.row_count) == (5, 41)
+    assert (open_study(study).modelling.settings.seed, open_study(study).modelling.table.row_count) == (5, 41)
 
 
 WORK = {
@@ -104,7 +104,7 @@ WORK = {
 @pytest.mark.parametrize("age", [str, as_first_release])
 @pytest.mark.parametrize("work", WORK)
 def test_work_in_the_window_is_kept(table, study, refused, monkeypatch, work, age):
-    change(study, "surrogate", **WORK[work](open_study(study).surrogate))
+    change(study, "surrogate", **WORK[work](open_study(study).modelling))
     age(study)
     with monkeypatch.context() as patch:
         patch.setattr(modelling_steps, "run_steps", None)
@@ -135,11 +135,11 @@ def test_a_save_from_the_window_during_a_refit_is_kept(study, monkeypatch):
 
 
 def test_commands_add_to_one_study_and_each_can_be_run_again(table, study, refused, scans):
-    models = fingerprint(open_study(study).surrogate)
+    models = fingerprint(open_study(study).modelling)
     assert run("rose", scans[0], "--study", study) == 0
     change(study, "report", title="Spring")
     assert run("rose", scans[1], "--bins", 6, "--study", study) == 0
-    assert fingerprint(open_study(study).surrogate) == models
+    assert fingerprint(open_study(study).modelling) == models
     assert run("fit", table, *QUICK, "--seed", 2, "--out", study) == 0
     whole = open_study(study)
     assert [each.name for each in whole.contacts.runs] == ["two"] and whole.report.title == "Spring"
@@ -159,7 +159,7 @@ def test_an_estimator_joins_a_study_but_does_not_push_out_runs(study, refused, s
     save_estimator(trial("per-bin").estimator, saved := study.with_name("sand.grainfit"))
     words = ("forces", "--estimator", saved, "--test", scans[0])
     assert [run(*words, "--save-estimator", study) for _ in range(2)] == [0, 0]
-    assert open_estimator(study).method == "per-bin" and open_study(study).surrogate.surrogates
+    assert open_estimator(study).method == "per-bin" and open_study(study).modelling.surrogates
     runs, bins = study.with_name("runs.grainfit"), study.with_name("bins.csv")
     assert run(*words, "--study", runs, "--out", bins) == 0
     assert is_own_file(bins, Makings())

@@ -1,7 +1,6 @@
 import numpy as np
 import openpyxl
 import pytest
-from core.study.screening import Screening
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QApplication
@@ -11,6 +10,7 @@ from app.report.blocks import Facts, Paragraph, Table
 from app.report.trials import design_section
 from core.experiments.design.run_sheet import make_run_sheet
 from core.experiments.plan import DesignSettings, FactorRow
+from core.study.experiment import Screening
 from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.making import make_table
@@ -41,7 +41,7 @@ def test_factors_are_typed_as_in_a_spreadsheet(page, qtbot, session, settle):
     type_keys(qtbot, "300\t3\t<b>\t\t\t\tsteel; rubber\n")
     settle()
     factors = (FactorRow("speed", "rpm", "100", "300", "3"), FactorRow("<b>", levels="steel; rubber"))
-    assert session.study.screening.design.factors == factors
+    assert session.study.planning.design.factors == factors
     assert "6 runs for 2 factors" in page.headline.text() and not page.problems.shown
 
 
@@ -49,7 +49,7 @@ def test_typing_starts_in_the_first_cell_without_a_click(page, qtbot, session):
     page.factors.setFocus(Qt.FocusReason.TabFocusReason)
     QApplication.processEvents()
     type_keys(qtbot, "speed\trpm\n")
-    assert session.study.screening.design.factors == (FactorRow("speed", "rpm"),)
+    assert session.study.planning.design.factors == (FactorRow("speed", "rpm"),)
 
 
 def test_a_block_pasted_from_excel_can_be_removed_and_undone(page, qtbot, session, settle, click):
@@ -57,7 +57,7 @@ def test_a_block_pasted_from_excel_can_be_removed_and_undone(page, qtbot, sessio
     click_cell(qtbot, page.factors, 0, 0)
     qtbot.keySequence(page.factors, QKeySequence(QKeySequence.StandardKey.Paste))
     settle()
-    assert sorted(set(session.study.screening.sheet.x[:, 1])) == [0.5, 1, 1.5]
+    assert sorted(set(session.study.planning.sheet.x[:, 1])) == [0.5, 1, 1.5]
     click_cell(qtbot, page.factors, 1, 0)
     click(page.remove_button)
     settle()
@@ -79,7 +79,7 @@ def test_the_template_is_resized_saved_and_reported(page, qtbot, session, settle
     settle()
     header, *rows = openpyxl.load_workbook(tmp_path / "runs.xlsx").active.values
     assert header[-2:] == ("efficiency [%]", "time [s]")
-    assert [list(row[1:-3]) for row in rows] == session.study.screening.sheet.x.tolist() and len(rows) == 125
+    assert [list(row[1:-3]) for row in rows] == session.study.planning.sheet.x.tolist() and len(rows) == 125
     levels, runs = (block for block in design_section(session.study) if isinstance(block, Table))
     assert levels.rows[0] == ("amplitude [mm]", "2; 3; 4; 5; 6") and len(runs.rows) == 125
     qtbot.keyClicks(page.kind, "Latin")

@@ -43,7 +43,7 @@ def logo(tmp_path):
 
 
 def test_the_command_writes_the_report_with_no_screen(tmp_path, logo):
-    save_study(Study(replace(beds(), use=USE)), tmp_path / "beds.grainfit")
+    save_study(Study.of(modelling=replace(beds(), use=USE)), tmp_path / "beds.grainfit")
     words = ["report", "beds.grainfit", "--out", "beds.pdf", "--title", "Beds", "--paper", "letter", "--logo", logo]
     no_screen = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | {"QT_QPA_PLATFORM": ""}
     subprocess.run([sys.executable, MAIN, *words], cwd=tmp_path, env=no_screen, check=True, capture_output=True)
@@ -80,7 +80,7 @@ def test_the_command_names_what_is_wrong_and_writes_nothing(qapp, tmp_path, monk
 def test_the_dialog_keeps_its_options_and_writes_in_a_worker(
     window, session, qtbot, answers, click, settle, tmp_path, logo
 ):
-    session.load(Study(beds()))
+    session.load(Study.of(modelling=beds()))
     dialog = save_report(session, window)
     qtbot.keyClicks(dialog.author, "Powder lab")
     answers.files.extend([logo, tmp_path / "gone" / "a.pdf", tmp_path / "a.pdf"])
@@ -96,7 +96,7 @@ def test_the_dialog_keeps_its_options_and_writes_in_a_worker(
 
 
 def test_the_dialog_waits_for_a_run_and_finishes_the_model(window, session, answers, click, settle, qtbot, tmp_path):
-    session.load(Study(modelling_of(write_runs(tmp_path / "runs.csv"))))
+    session.load(Study.of(modelling=modelling_of(write_runs(tmp_path / "runs.csv"))))
     window.show_workspace("surrogate").go_to(CROSS_VALIDATE)
     dialog = save_report(session, window)
     answers.files.append(tmp_path / "a.pdf")
@@ -104,7 +104,7 @@ def test_the_dialog_waits_for_a_run_and_finishes_the_model(window, session, answ
     click(dialog.save_button)
     qtbot.waitUntil(lambda: bool(dialog.messages.shown), timeout=120_000)
     assert "Importance (SHAP)" in " ".join(map(text_of, PdfReader(tmp_path / "a.pdf").pages))
-    assert session.study.surrogate.surrogates and session.study.surrogate.explained
+    assert session.study.modelling.surrogates and session.study.modelling.explained
 
 
 def test_the_report_gives_the_versions_of_the_fit(qapp, tmp_path, monkeypatch):
@@ -112,14 +112,14 @@ def test_the_report_gives_the_versions_of_the_fit(qapp, tmp_path, monkeypatch):
     modelling = modelling_steps.run_steps(
         modelling_of(write_runs(tmp_path / "runs.csv")), Runner(), (modelling_steps.compare,)
     )
-    write_report(Study(modelling), tmp_path / "a.pdf")
+    write_report(Study.of(modelling=modelling), tmp_path / "a.pdf")
     whole = " ".join(map(text_of, PdfReader(tmp_path / "a.pdf").pages))
     assert "Models compared with Grainfit 0.0.1, numpy 1.0" in whole
     assert f"Report written with Grainfit {VERSION}" in whole
 
 
 def test_cancelling_leaves_the_old_report(window, session, answers, click, tmp_path):
-    session.load(Study(beds()))
+    session.load(Study.of(modelling=beds()))
     (path := tmp_path / "a.pdf").write_text("old")
     dialog = save_report(session, window)
     answers.files.append(path)

@@ -39,45 +39,45 @@ def words(blocks):
 
 
 def test_the_first_page_says_what_each_model_is_good_for(tested):
-    blocks = surrogate.summary(Study(tested))
+    blocks = surrogate.summary(Study.of(modelling=tested))
     angle, mass = of_kind(blocks, Bullets)
     assert "stand in for new runs" in angle.items[0] and "confirm those with a run" in mass.items[0]
     plain, angles = dict(of_kind(blocks, KeyFigures)[0].figures), tested.dataset(ANGLE).y
     assert f"to within {plain['9 in 10 predictions'].removeprefix('± ')} in 9 of 10" in words(blocks)
     assert (plain["Verdict"], plain["Range of the runs"]) == ("Good", f"{angles.min():.0f} to {angles.max():.0f} deg")
-    rmse = dict(of_kind(surrogate.chapter(Study(tested)), KeyFigures)[0].figures)["RMSE"]
+    rmse = dict(of_kind(surrogate.chapter(Study.of(modelling=tested)), KeyFigures)[0].figures)["RMSE"]
     assert float(rmse.removesuffix(" deg")) == pytest.approx(tested.evaluation(ANGLE).final.test.rmse, rel=0.01)
     assert "From 80 runs in a.csv" in words(blocks)
 
 
 def test_many_targets_get_a_line_each(tested, monkeypatch):
     monkeypatch.setattr(surrogate, "MOST_TARGETS_IN_FULL", 1)
-    (table,) = of_kind(surrogate.summary(Study(tested)), Table)
+    (table,) = of_kind(surrogate.summary(Study.of(modelling=tested)), Table)
     assert [(row[0], row[1][:4]) for row in table.rows] == [("angle", "Good"), ("mass", "Fair")]
-    assert "Fair: Use the model to see trends" in words(surrogate.summary(Study(tested)))
+    assert "Fair: Use the model to see trends" in words(surrogate.summary(Study.of(modelling=tested)))
 
 
 def test_a_doubt_about_the_inputs_reaches_the_manager(tested):
     doubted = replace(tested, choices=replace(tested.choices, doubts=("friction",)))
-    assert unconfirmed_inputs(doubted.choices) in words(surrogate.summary(Study(doubted)))
-    assert "'friction'" in words(surrogate.summary(Study(doubted)))
+    assert unconfirmed_inputs(doubted.choices) in words(surrogate.summary(Study.of(modelling=doubted)))
+    assert "'friction'" in words(surrogate.summary(Study.of(modelling=doubted)))
 
 
 def test_a_vessel_filled_from_a_poor_model_says_so_on_the_first_page():
     x, noise = np.random.default_rng(0).uniform(size=(2, 30))
     modelling = fitted({"d50 [mm]": 2 + x, "porosity": 0.3 + noise / 5}, ("porosity",))
-    study = Study(replace(modelling, use=replace(modelling.use, vessel=Vessel("volume", volume=1000))))
+    study = Study.of(modelling=replace(modelling, use=replace(modelling.use, vessel=Vessel("volume", volume=1000))))
     assert "For 1000 cm³" in words(use.summary(study)) and "poor" in words(use.summary(study))
     assert not use.overview(study)
 
 
 def test_a_second_look_at_the_test_set_reaches_the_manager(tested):
     again = modelling_steps.evaluate(replace(tested, picked={ANGLE: "Linear regression"}), Runner())
-    assert "that score flatters it" in words(surrogate.summary(Study(again)))
+    assert "that score flatters it" in words(surrogate.summary(Study.of(modelling=again)))
 
 
 def test_out_of_date_results_are_not_reported(tested):
-    stale = Study(replace(tested, settings=replace(tested.settings, seed=1)))
+    stale = Study.of(modelling=replace(tested, settings=replace(tested.settings, seed=1)))
     assert surrogate.summary(stale) == surrogate.chapter(stale) == []
 
 
@@ -90,7 +90,7 @@ def test_an_unfinished_study_reports_its_leaderboard_and_what_is_missing(compare
     for row, entry in zip(table.rows, benchmark.entries, strict=True):
         assert float(row[table.headers.index("RMSE")]) == pytest.approx(entry.score.rmse, rel=0.01)
     assert "stopped early" in words(blocks) and "SVR (left out): Too slow." in words(blocks)
-    assert "has been tested yet" in words(surrogate.summary(Study(compared)))
+    assert "has been tested yet" in words(surrogate.summary(Study.of(modelling=compared)))
 
 
 def test_a_blend_of_one_model_says_so():

@@ -2,9 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from app.screening.entry import CONFIRM, MODEL, OPTIMISE, TRIALS, optimise_surrogate
-from app.surrogate.slot import Slot
-from core.study.screening import Screening
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 
@@ -13,14 +10,16 @@ from app.report.blocks import Heading, OnePage
 from app.report.document import write_report
 from app.screening.confirm.page import NEXT_RUNS
 from app.screening.optimise.page import LIMITS, PROFILER, SEARCH
+from app.screening.workspace import CONFIRM, EFFECTS, OPTIMISE
+from app.surrogate.workspace import CROSS_VALIDATE, EVALUATE
 from core.study.file import open_study, save_study
 from core.study.optimising import Optimising
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.tables.writing import write_table
+from tests.app.modelling import EFFICIENCY, SETTINGS, SPEED, TILT, fitted, responses, write_trials
+from tests.app.plan.test_design_page import click_cell, type_keys
 from tests.app.plots.mouse import pixel_of
-from tests.app.screening.test_design_page import click_cell, type_keys
-from tests.app.screening.trials import EFFICIENCY, SETTINGS, SPEED, TILT, fitted, responses, write_trials
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +34,7 @@ def trials(source):
 
 @pytest.fixture
 def step(window, session, trials, settle):
-    session.load(Study(screening=Screening(trials=trials)))
+    session.load(Study.of(modelling=trials))
     workspace = window.show_workspace("screening")
 
     def step(index):
@@ -65,18 +64,18 @@ def open_tab(qtbot, tabs, index):
 
 
 def current(session):
-    return Optimising(session.study)
+    return Optimising(session.study.experiment)
 
 
 def test_next_alone_leads_from_a_file_to_a_compromise_and_a_run_is_taken_back_in(
     window, session, source, click, settle, enter, tmp_path
 ):
     workspace = window.show_workspace("screening")
-    Slot(session, "screening").store(settings=SETTINGS)
+    session.store_modelling(settings=SETTINGS)
     assert not workspace.step_buttons[OPTIMISE].isEnabled()
     workspace.open_paths([source])
     settle()
-    for _ in range(TRIALS, CONFIRM):
+    for _ in range(EFFECTS, CONFIRM):
         click(workspace.next_button)
         settle()
     proposals, page = current(session).optimum.proposals, workspace.current_page
@@ -91,7 +90,7 @@ def test_next_alone_leads_from_a_file_to_a_compromise_and_a_run_is_taken_back_in
     assert page.headline.text().startswith("The run is outside the interval for time:")
     click(page.add)
     settle()
-    table = session.study.screening.trials.table
+    table = session.study.modelling.table
     assert (
         table.row_count == 51 and table.column(SPEED).numbers[-1] == speed and table.column("deck").text(50) == "steel"
     )
@@ -99,9 +98,9 @@ def test_next_alone_leads_from_a_file_to_a_compromise_and_a_run_is_taken_back_in
     assert current(session).confirmations[0].expected.predicted[0].tolist() == proposals.predicted[0].tolist()
 
     save_study(session.study, tmp_path / "trial.grainfit")
-    assert Optimising(open_study(tmp_path / "trial.grainfit")).optimum is not None
+    assert Optimising(open_study(tmp_path / "trial.grainfit").experiment).optimum is not None
     session.history.undo()
-    assert session.study.screening.trials.table.row_count == 50 and current(session).added == [False]
+    assert session.study.modelling.table.row_count == 50 and current(session).added == [False]
 
 
 def test_a_click_on_the_front_shows_its_settings_in_the_profiler_and_on_the_sheet(step, session, qtbot, tmp_path):
@@ -115,7 +114,8 @@ def test_a_click_on_the_front_shows_its_settings_in_the_profiler_and_on_the_shee
     assert (
         optimum.proposals.predicted[chosen] == pytest.approx([efficiency, time], rel=0.01) and chosen in optimum.others
     )
-    assert page.tabs.currentIndex() == PROFILER and page.profiler.point == optimum.proposals.point(chosen)
+    open_tab(qtbot, page.tabs, PROFILER)
+    assert page.profiler.width() > 0.9 * page.width() and page.profiler.point == optimum.proposals.point(chosen)
 
     write_report(session.study, tmp_path / "report.pdf")
     pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "report.pdf").pages]
@@ -147,13 +147,16 @@ def test_typed_limits_are_kept_and_bad_ones_explained(step, session, qtbot, sett
     assert current(session).optimum and not page.messages.shown and limit.text() == ""
 
 
-def test_a_wizard_model_is_calibrated_by_typing_one_value(window, session, trials, settle, enter, click):
-    session.load(Study(surrogate=trials))
-    optimise_surrogate(window.show_workspace("surrogate"))
-    workspace = window.show_workspace("screening")
-    efficiency, time = workspace.current_page.goals.lines
-    enter(efficiency.fields["value"], "85")
-    enter(time.fields["value"], "7.5")
+def test_a_model_is_calibrated_by_typing_the_measurements(window, session, trials, settle, enter, click, qtbot):
+    session.load(Study.of(modelling=trials))
+    click(window.side_bar.buttons["calibration"])
+    workspace = window.places.workspace
+    assert not workspace.next_button.isEnabled()
+    for line, text in enumerate(("85\n", "7,5\n")):
+        click_cell(qtbot, workspace.current_page.table, line, 1)
+        type_keys(qtbot, text)
+    click(workspace.next_button)
+    settle()
     optimum = current(session).optimum
     true = responses(*map(np.array, optimum.proposals.settings().values()))
     assert optimum.is_calibration and np.abs(true[0] - 85).max() < 0.5 and np.abs(true[1] - 7.5).max() < 0.1
@@ -171,10 +174,7 @@ def test_a_wizard_model_is_calibrated_by_typing_one_value(window, session, trial
     assert current(session).is_confirmed
     click(page.add)
     settle()
-    assert session.study.surrogate.table.row_count == 51 and current(session).optimum
-    for _ in range(2):
-        click(workspace.back_button)
-    assert not workspace.isVisible() and workspace.index == OPTIMISE
+    assert session.study.modelling.table.row_count == 51 and current(session).optimum
 
 
 def test_the_next_runs_are_saved_filled_in_and_loaded(step, session, click, settle, answers, qtbot, tmp_path):
@@ -210,21 +210,24 @@ def test_the_race_can_be_cancelled_and_goes_out_of_date_with_the_goals(step, ses
     assert not current(session).contests and not page.contest_finding.text()
 
 
-def test_kernels_are_compared_and_another_model_can_be_used(step, session, qtbot, click, settle):
-    page = step(MODEL)
-    open_tab(qtbot, page.tabs, 2)
-    click(page.compare)
+def test_kernels_are_compared_and_another_model_can_be_used(step, window, session, qtbot, click, settle):
+    wizard = window.show_workspace("surrogate")
+    wizard.go_to(CROSS_VALIDATE)
+    page = wizard.current_page
+    open_tab(qtbot, page.tabs, 1)
+    click(page.kernels.compare)
     settle()
     results = {(each.swarm, each.kernel): each for each in session.study.screening.kernels[EFFICIENCY].results}
-    assert len(results) == 8 and page.kernels.table.source.rowCount() == 8
+    assert len(results) == 8 and page.kernels.kernels.table.source.rowCount() == 8
     assert results["grey wolf", "gaussian"].score.r2 > 0.9 > results["grey wolf", "linear"].score.r2
-    assert Heading("GWO-SVR and PSO-SVR") in report.chapter(session.study)
+    assert Heading("GWO-SVR and PSO-SVR", 1) in report.chapter(session.study)
 
     page.pickers.models.setCurrentText("Ridge")
-    step(OPTIMISE)
+    wizard.go_to(EVALUATE)
+    settle()
+    click(wizard.current_page.optimise_button)
+    settle()
     assert current(session).surrogates[0].model == "Ridge" and current(session).optimum
-    trials = session.study.screening.trials
-    session.store(
-        screening=replace(session.study.screening, trials=replace(trials, settings=replace(SETTINGS, seed=1)))
-    )
-    assert Heading("GWO-SVR and PSO-SVR") not in report.chapter(session.study) and current(session).optimum is None
+    window.places.show_start_page()
+    session.store_modelling(settings=replace(SETTINGS, seed=1))
+    assert Heading("GWO-SVR and PSO-SVR", 1) not in report.chapter(session.study) and current(session).optimum is None

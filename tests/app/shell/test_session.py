@@ -2,7 +2,6 @@ import threading
 from dataclasses import replace
 
 import pytest
-from app.surrogate.slot import Slot
 
 from app.widgets.page import Page
 from core.errors import InputError
@@ -21,15 +20,13 @@ def test_undo_takes_back_an_edit_and_keeps_what_was_stored_since(session):
     assert (session.study.report.title, session.study.report.author) == ("Edited", "Stored")
 
 
-@pytest.mark.parametrize("workspace", ["surrogate", "screening"])
-def test_undo_keeps_what_either_workspace_has_stored_since(session, workspace):
-    slot = Slot(session, workspace)
-    slot.edit_settings("Seed", seed=7)
-    slot.store(picked={"y": "Ridge"})
+def test_undo_keeps_what_the_table_has_stored_since(session):
+    session.edit_settings("Seed", seed=7)
+    session.store_modelling(picked={"y": "Ridge"})
     session.history.undo()
-    assert (slot.modelling.settings.seed, slot.modelling.picked) == (0, {"y": "Ridge"})
+    assert (session.modelling.settings.seed, session.modelling.picked) == (0, {"y": "Ridge"})
     session.history.redo()
-    assert (slot.modelling.settings.seed, slot.modelling.picked) == (7, {"y": "Ridge"})
+    assert (session.modelling.settings.seed, session.modelling.picked) == (7, {"y": "Ridge"})
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from app.shell.application import run_window
+from app.window.running import run_window
 from resources import RESOURCES
 
 HEAVY = {"pandas", "scipy", "sklearn", "xgboost", "lightgbm", "optuna", "pyqtgraph"}

@@ -44,17 +44,17 @@ def test_files_find_their_workspace(table):
 def test_a_dropped_table_opens_and_can_be_undone(window, table, settle, qtbot):
     drop(window, table)
     settle()
-    assert (window.place, window.session.study.surrogate.table.row_count) == ("surrogate", 20)
+    assert (window.place, window.session.study.modelling.table.row_count) == ("surrogate", 20)
     assert window.windowTitle().startswith("runs")
     qtbot.keyClick(window, Qt.Key.Key_Z, CONTROL)
-    assert window.session.study.surrogate.table is None
+    assert window.session.study.modelling.table is None
 
 
 def test_cells_from_excel_can_be_pasted_on_the_start_page(window, settle, qtbot):
     QGuiApplication.clipboard().setText(TABLE.replace(",", "\t"))
     qtbot.keyClick(window.start_page, Qt.Key.Key_V, CONTROL)
     settle()
-    assert list(window.session.study.surrogate.table.headers) == ["speed", "load", "wear"]
+    assert list(window.session.study.modelling.table.headers) == ["speed", "load", "wear"]
 
 
 def test_a_second_table_does_not_slip_into_a_saved_study(window, table, settle, answers, tmp_path):
@@ -71,7 +71,7 @@ def test_a_second_table_does_not_slip_into_a_saved_study(window, table, settle, 
 def test_an_example_opens_from_the_keyboard(window, qtbot, settle):
     qtbot.keyClick(window.start_page.examples["screening"], Qt.Key.Key_Space)
     settle()
-    assert (window.place, window.session.study.screening.trials.table.name) == ("screening", "screening.csv")
+    assert (window.place, window.session.study.modelling.table.name) == ("screening", "screening.csv")
 
 
 def test_a_recent_study_that_has_gone_is_named_and_dropped_from_the_list(window, answers, tmp_path):

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from app.surrogate.slot import Slot
 from PySide6.QtCore import Qt
 
 from app.surrogate.clean import page as clean
@@ -24,14 +23,14 @@ def page(session, show, settle, monkeypatch, request):
     # Well inside the range of the others, so that only a model can find it.
     y[FAULTY] += 1.2 if y[FAULTY] < 7 else -1.2
     table = table_of(a=a, b=b - 0.5, mass=y)
-    Slot(session).edit("Open", table=table, choices=guess_choices(table))
-    page = show(CleanPage(session, Slot(session)))
+    session.edit_modelling("Open", table=table, choices=guess_choices(table))
+    page = show(CleanPage(session))
     settle()
     return page
 
 
 def excluded(page):
-    return sorted(row for exclusion in page.slot.modelling.choices.exclusions for row in exclusion.rows)
+    return sorted(row for exclusion in page.session.modelling.choices.exclusions for row in exclusion.rows)
 
 
 def test_a_large_residual_is_flagged_and_excluded_only_on_request(page, click, settle, session):
@@ -40,7 +39,7 @@ def test_a_large_residual_is_flagged_and_excluded_only_on_request(page, click, s
     assert page.table.selected_rows() == page.views.view.highlighted.tolist() == [FAULTY]
     click(page.exclude_button)
     settle()
-    assert np.flatnonzero(page.slot.modelling.dataset("mass").hard).tolist() == [FAULTY]
+    assert np.flatnonzero(page.session.modelling.dataset("mass").hard).tolist() == [FAULTY]
     assert page.ledger.shown[0].label.text() == "Excluded: far from what the other rows predict: 1 row (8)"
     session.history.undo()
     settle()
@@ -54,7 +53,7 @@ def test_rows_are_excluded_by_click_brush_and_rule(page, click, settle, qtbot):
     click_at(view, a[3], y[3])
     qtbot.keyClick(page.table, Qt.Key.Key_Delete)
     settle()
-    assert excluded(page) == [3] and not page.slot.modelling.choices.exclusions[0].hard
+    assert excluded(page) == [3] and not page.session.modelling.choices.exclusions[0].hard
     click(page.restore_button)
     settle()
     drag(view, (0.25, y.min()), (0.5, y.max()))
@@ -64,7 +63,7 @@ def test_rows_are_excluded_by_click_brush_and_rule(page, click, settle, qtbot):
     click(page.exclude_button)
     settle()
     assert excluded(page) == np.flatnonzero(y > 8).tolist()
-    assert page.slot.modelling.choices.exclusions[0].reason == "'mass' is above 8,0"
+    assert page.session.modelling.choices.exclusions[0].reason == "'mass' is above 8,0"
 
 
 def test_excluding_everything_can_be_taken_back(page, click, settle, qtbot):
@@ -95,10 +94,10 @@ def test_derived_columns(page, click, settle, qtbot):
     qtbot.keyClick(formulae.formula, Qt.Key.Key_Backspace)
     qtbot.keyClicks(formulae.formula, "b")
     click(formulae.add_button)
-    assert page.slot.modelling.dataset("mass").derived == ("x0 * x1",)
+    assert page.session.modelling.dataset("mass").derived == ("x0 * x1",)
     settle()
     click(formulae.added.shown["a * b"].buttons[0])
-    assert page.slot.modelling.choices.inputs == ("a", "b")
+    assert page.session.modelling.choices.inputs == ("a", "b")
 
 
 def test_expert_settings(page, settle, qtbot):
@@ -110,7 +109,7 @@ def test_expert_settings(page, settle, qtbot):
     for row in range(3):
         expert.logs.setCurrentIndex(expert.logs.source.index(row, 0))
         qtbot.keyClick(expert.logs, Qt.Key.Key_Space)
-    assert page.slot.modelling.settings.preprocessing == Preprocessing("standard", "mean", ("a",), True, 0.8, 1)
+    assert page.session.modelling.settings.preprocessing == Preprocessing("standard", "mean", ("a",), True, 0.8, 1)
     assert "only values above 0" in expert.messages.text("log")
     qtbot.keyClicks(expert.high, "2\r")
     assert "enclose the data" in expert.messages.text("limits")
@@ -122,7 +121,7 @@ def test_expert_settings(page, settle, qtbot):
 def test_a_large_scattered_selection_is_one_stretch_and_excludes_the_right_rows(page, click, settle):
     a, b, y = np.random.default_rng(0).normal(size=(3, 4000))
     table = table_of(a=a, b=b, mass=y)
-    page.slot.edit("Open", table=table, choices=guess_choices(table))
+    page.session.edit_modelling("Open", table=table, choices=guess_choices(table))
     settle()
     wanted = np.flatnonzero(a > 0).tolist()
     page.select(wanted)

@@ -32,13 +32,13 @@ def wide():
     targets = {PACKING: 0.55 + 0.05 * x[30] + 0.02 * x[7] + 0.002 * noise, ENERGY: 900 + 90 * x[30] + 50 * noise}
     modelling = explain(fitted(dict(zip(INPUTS, x, strict=True)) | targets, tuple(targets)), Runner())
     vessel = Vessel("box", 200, 250, 300, density=2500, classes=(SizeClass(2.7, 30), SizeClass(3, 70)))
-    return Study(replace(modelling, use=replace(modelling.use, vessel=vessel)))
+    return Study.of(modelling=replace(modelling, use=replace(modelling.use, vessel=vessel)))
 
 
 @pytest.fixture(scope="module")
 def narrow():
     x = np.linspace(0, 1, 30)
-    return Study(explain(fitted({"x": x, "y": 2 * x + 0.01 * np.sin(90 * x)}, ("y",)), Runner()))
+    return Study.of(modelling=explain(fitted({"x": x, "y": 2 * x + 0.01 * np.sin(90 * x)}, ("y",)), Runner()))
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def test_the_profiler_starts_with_the_strongest_of_many_inputs(wide, open_small,
     qtbot.waitUntil(lambda: min(INPUTS, key=lambda name: profiler.fields[name].y()) == INPUTS[30])
     before = dict(profiler.point)
     click_at(profiler.view, 0.2, 0.58, chart=0)
-    moved = {name: value for name, value in session.study.surrogate.use.point.items() if value != before[name]}
+    moved = {name: value for name, value in session.study.modelling.use.point.items() if value != before[name]}
     assert moved == pytest.approx({INPUTS[30]: 0.2}, abs=0.02)
 
 
@@ -99,7 +99,7 @@ def test_the_report_draws_each_targets_strongest_inputs(wide):
 
 def test_the_report_lists_only_the_inputs_that_typed_rows_change(wide):
     modelling = replace(wide.surrogate, use=replace(wide.surrogate.use, typed_rows=({}, {INPUTS[5]: 0.25})))
-    table = [block for block in use.chapter(Study(modelling)) if isinstance(block, Table)][-1]
+    table = [block for block in use.chapter(Study.of(modelling=modelling)) if isinstance(block, Table)][-1]
     assert table.headers[:3] == ["Row", INPUTS[5], f"{PACKING} predicted"] and table.rows[1][1] == "0.25"
 
 

@@ -21,7 +21,7 @@ def modelling(tmp_path):
 @pytest.fixture
 def start(window, session):
     def start(step, modelling):
-        session.load(Study(modelling))
+        session.load(Study.of(modelling=modelling))
         workspace = window.show_workspace("surrogate")
         workspace.go_to(step)
         return workspace, workspace.current_page
@@ -46,17 +46,17 @@ def test_cancelling_and_restarting_twenty_times(start, modelling, session, click
         assert page.fitter.running
     click(workspace.next_button)
     settle()
-    assert_undisturbed(session.study.surrogate)
+    assert_undisturbed(session.study.modelling)
 
 
 def test_changing_the_data_while_the_model_is_tested(start, modelling, session, settle, tmp_path):
     workspace, page = start(EVALUATE, modelling_steps.compare(modelling, Runner()))
     assert page.fitter.running
-    workspace.slot.edit("More runs", table=modelling_of(write_runs(tmp_path / "more.csv", 100)).table)
-    assert not session.study.surrogate.chosen(ANGLE)
+    workspace.session.edit_modelling("More runs", table=modelling_of(write_runs(tmp_path / "more.csv", 100)).table)
+    assert not session.study.modelling.chosen(ANGLE)
     settle()
-    assert len(session.study.surrogate.surrogates[0].domain.x) == 100
-    assert_undisturbed(session.study.surrogate)
+    assert len(session.study.modelling.surrogates[0].domain.x) == 100
+    assert_undisturbed(session.study.modelling)
 
 
 def _die(*_):
@@ -71,4 +71,4 @@ def test_a_worker_that_dies_while_explaining_keeps_the_model(start, modelling, s
     assert page.messages.text(page.fitter.job) and page.headline.text().startswith("Polynomial predicts")
     click(page.messages.shown[page.fitter.job].buttons[0])
     settle()
-    assert_undisturbed(session.study.surrogate)
+    assert_undisturbed(session.study.modelling)

@@ -1,5 +1,4 @@
 import pytest
-from app.surrogate.slot import Slot
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
@@ -13,7 +12,7 @@ RUNS = "a [mm],<b>,c,out\n1.5,7,3,10\n2.5,9,1,failed\n4.1,2,8,14\n3.3,4,big,12\n
 
 @pytest.fixture
 def page(session, show):
-    return show(LoadPage(session, Slot(session)))
+    return show(LoadPage(session))
 
 
 @pytest.fixture
@@ -43,7 +42,7 @@ def test_a_doubtful_target_and_odd_cells_are_shown(page, open_file, click):
         "failed",
     ]
     click(page.messages.shown["doubts"].buttons[1])
-    assert not page.messages.text("doubts") and page.slot.modelling.targets == ("out",)
+    assert not page.messages.text("doubts") and page.session.modelling.targets == ("out",)
 
 
 def test_doubts_are_shown_one_reason_at_a_time(page, open_file, click):
@@ -75,7 +74,7 @@ def test_roles_kinds_and_units_are_edited(page, open_file, click, qtbot):
     click_cell(qtbot, table, 0, NAME)
     click_cell(qtbot, table, 2, NAME, Qt.KeyboardModifier.ShiftModifier)
     click(page.columns.role_buttons["ignored"])
-    assert page.slot.modelling.choices.inputs == ()
+    assert page.session.modelling.choices.inputs == ()
     for field, key in ((ROLE, Qt.Key.Key_Home), (KIND, Qt.Key.Key_Down)):
         table.setCurrentIndex(table.source.index(1, field))
         qtbot.keyClick(table, Qt.Key.Key_F2)
@@ -85,24 +84,24 @@ def test_roles_kinds_and_units_are_edited(page, open_file, click, qtbot):
     editor = table.indexWidget(table.currentIndex())
     qtbot.keyClicks(editor, "kg")
     qtbot.keyClick(editor, Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: bool(page.slot.modelling.choices.units))
-    dataset = page.slot.modelling.dataset("out")
+    qtbot.waitUntil(lambda: bool(page.session.modelling.choices.units))
+    dataset = page.session.modelling.dataset("out")
     assert (dataset.target.unit, dataset.inputs[0].categories) == ("kg", ("2", "4", "7", "8", "9"))
 
 
 def test_the_target_is_chosen_from_the_list(page, open_file, qtbot):
     open_file(RUNS)
     qtbot.keyClick(page.target, Qt.Key.Key_Home)
-    assert page.slot.modelling.targets == ("a [mm]",)
+    assert page.session.modelling.targets == ("a [mm]",)
 
 
 def test_an_ambiguous_file_is_settled_in_the_preview(page, open_file, settle, qtbot):
     open_file("a;b\n1;1.234\n2;2.500\n")
-    assert "decimal mark" in page.messages.text(page.job) and page.slot.modelling.table is None
+    assert "decimal mark" in page.messages.text(page.job) and page.session.modelling.table is None
     assert page.options.isVisible()
     qtbot.keyClick(page.options.choices["decimal"], Qt.Key.Key_End)
     settle()
-    assert page.slot.modelling.table.column("b").numbers.tolist() == [1234, 2500]
+    assert page.session.modelling.table.column("b").numbers.tolist() == [1234, 2500]
     assert not page.messages.text(page.job)
 
 
@@ -112,10 +111,10 @@ def test_pasting_and_stacking(page, click, settle):
     settle()
     click(page.messages.shown["replicates"].buttons[0])
     settle()
-    assert (page.slot.modelling.targets, page.slot.modelling.table.row_count) == (("y",), 8)
+    assert (page.session.modelling.targets, page.session.modelling.table.row_count) == (("y",), 8)
     click(page.stack_button)
     settle()
-    assert page.slot.modelling.table.headers == ("x", "y1", "y2")
+    assert page.session.modelling.table.headers == ("x", "y1", "y2")
 
 
 def test_appending_and_reloading(page, open_file, click, settle):
@@ -124,9 +123,9 @@ def test_appending_and_reloading(page, open_file, click, settle):
     path.write_text(RUNS + "9,9,9,9\n")
     click(page.reload_button)
     settle()
-    assert page.slot.modelling.table.column("out").numbers[-2:].tolist() == [9, 1]
+    assert page.session.modelling.table.column("out").numbers[-2:].tolist() == [9, 1]
     open_file("other,columns\n1,2\n", "bad.csv", page.append_button)
-    assert "bad.csv has no column" in page.messages.text(page.job) and page.slot.modelling.table.row_count == 7
+    assert "bad.csv has no column" in page.messages.text(page.job) and page.session.modelling.table.row_count == 7
 
 
 def test_sheets(page, tmp_path, settle, qtbot):
@@ -137,4 +136,4 @@ def test_sheets(page, tmp_path, settle, qtbot):
         settle()
         qtbot.keyClick(page.sheet, key)
         settle()
-        assert page.slot.modelling.table.column("b").numbers[3:].tolist() == last
+        assert page.session.modelling.table.column("b").numbers[3:].tolist() == last

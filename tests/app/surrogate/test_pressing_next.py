@@ -15,7 +15,7 @@ def press_next(window, session, answers, click, settle, tmp_path):
         settle()
         workspace = window.show_workspace("surrogate")
         if settings:
-            workspace.slot.edit_settings("Shorten the test", **settings)
+            workspace.session.edit_settings("Shorten the test", **settings)
         for step in range(CLEAN, EVALUATE + 1):
             click(workspace.next_button)
             assert workspace.index == step
@@ -23,7 +23,7 @@ def press_next(window, session, answers, click, settle, tmp_path):
         page = workspace.current_page
         page.tabs.setCurrentWidget(page.effects)
         assert all(view.drawing for view in page.effects.views)
-        assert page.leaderboard.table.model().rowCount() == len(session.study.surrogate.settings.chosen_models)
+        assert page.leaderboard.table.model().rowCount() == len(session.study.modelling.settings.chosen_models)
         click(workspace.next_button)
         click(workspace.next_button)
         answers.files.append(tmp_path / "report.pdf")
@@ -33,7 +33,7 @@ def press_next(window, session, answers, click, settle, tmp_path):
         click(dialog.close_button)
         pages = [" ".join(each.extract_text().split()) for each in PdfReader(tmp_path / "report.pdf").pages]
         assert page.headline.text() in pages[0]
-        return session.study.surrogate, " ".join(pages)
+        return session.study.modelling, " ".join(pages)
 
     return press_next
 

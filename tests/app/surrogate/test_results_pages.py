@@ -28,7 +28,7 @@ def source(tmp_path):
 @pytest.fixture
 def open_at(window, session, settle):
     def open_at(step, modelling, wait=True):
-        session.load(Study(modelling))
+        session.load(Study.of(modelling=modelling))
         workspace = window.show_workspace("surrogate")
         workspace.go_to(step)
         if wait:
@@ -61,13 +61,13 @@ def test_models_are_ticked_by_mouse_and_keyboard_with_undo(open_at, source, sess
     qtbot.mouseClick(table.viewport(), LEFT, pos=QPoint(ridge.left() + 10, ridge.center().y()))
     qtbot.keyClick(table, Qt.Key.Key_Down)
     qtbot.keyClick(table, Qt.Key.Key_Space)
-    assert session.study.surrogate.settings.models == ("Linear regression", "Ridge")
+    assert session.study.modelling.settings.models == ("Linear regression", "Ridge")
     session.history.undo()
     settle()
     assert page.headline.text().startswith("1 model will be compared")
     click(page.models.usual)
     choose(qtbot, page.effort, "T")
-    assert "Formula (simple)" in session.study.surrogate.settings.chosen_models
+    assert "Formula (simple)" in session.study.modelling.settings.chosen_models
 
 
 def test_too_many_folds_are_named_beside_the_setting(open_at, tmp_path, qtbot, click, settle):
@@ -84,7 +84,7 @@ def test_the_leaderboard_sorts_and_a_double_click_picks_before_the_test(open_at,
     table = page.leaderboard.table
     assert page.headline.text().startswith("Polynomial is recommended")
     assert (shown(table)[0], shown(table, 1)[0]) == ("Polynomial", "Recommended")
-    assert not session.study.surrogate.surrogates
+    assert not session.study.modelling.surrogates
     header = table.horizontalHeader()
     qtbot.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(0) + 30, 10))
     assert shown(table) == sorted(FEW)
@@ -93,7 +93,7 @@ def test_the_leaderboard_sorts_and_a_double_click_picks_before_the_test(open_at,
     click(workspace.next_button)
     settle()
     assert workspace.current_page.headline.text().startswith("Linear regression predicts angle to within")
-    assert session.study.surrogate.result(ANGLE).tests_taken == 1
+    assert session.study.modelling.result(ANGLE).tests_taken == 1
 
 
 def test_a_failed_model_is_listed_with_its_reason(open_at, source):
@@ -113,11 +113,11 @@ def test_cancel_keeps_what_finished_and_starts_nothing_more(open_at, source, ses
     click(workspace.next_button)
     click(page.strips[page.fitter.job].cancel_button)
     settle()
-    modelling, evaluate = session.study.surrogate, workspace.current_page
+    modelling, evaluate = session.study.modelling, workspace.current_page
     assert modelling.chosen(ANGLE) in FEW and not modelling.compared and not modelling.surrogates
     click(evaluate.messages.shown[page.fitter.job].buttons[0])
     settle()
-    assert session.study.surrogate.surrogates
+    assert session.study.modelling.surrogates
     assert "stopped early" in evaluate.messages.text(page.fitter.job)
 
 
@@ -126,7 +126,7 @@ def test_a_change_during_a_run_drops_it(open_at, source, session, click):
     click(workspace.back_button)
     assert Fitter.of(workspace.slot).running
     click(workspace.current_page.models.usual)
-    assert not Fitter.of(workspace.slot).running and not session.study.surrogate.result(ANGLE)
+    assert not Fitter.of(workspace.slot).running and not session.study.modelling.result(ANGLE)
 
 
 def test_a_failure_is_shown_once_and_can_be_tried_again(open_at, source, session, monkeypatch, click, settle):
@@ -140,12 +140,12 @@ def test_a_failure_is_shown_once_and_can_be_tried_again(open_at, source, session
     settle()
     click(page.messages.shown[page.fitter.job].buttons[0])
     settle()
-    assert session.study.surrogate.explained and not page.messages.shown
+    assert session.study.modelling.explained and not page.messages.shown
 
 
 def test_every_tab_draws_and_a_point_finds_its_row(open_at, source, session, qtbot):
     _, page = open_at(EVALUATE, modelling_of(source))
-    evaluation = session.study.surrogate.evaluation(ANGLE)
+    evaluation = session.study.modelling.evaluation(ANGLE)
     assert page.headline.text().endswith("What matters most is friction, which raises it.")
     assert f"{evaluation.final.test.r2:.4f}" in [label.text() for label in page.findChildren(QLabel)]
     view, highest = page.accuracy.views[0], evaluation.actual.argmax()
@@ -198,7 +198,7 @@ def test_a_formula_is_shown_with_the_way_to_the_other(open_at, source, click, se
 
 def test_one_click_reloads_and_reruns_with_the_same_choices(open_at, source, session, click, settle):
     workspace, page = open_at(EVALUATE, modelling_of(source, seed=7))
-    before = session.study.surrogate
+    before = session.study.modelling
     write_runs(source, 100)
     click(workspace.back_button)
     click(workspace.next_button)
@@ -206,7 +206,7 @@ def test_one_click_reloads_and_reruns_with_the_same_choices(open_at, source, ses
     assert "runs.csv has changed" in page.messages.text("source changed")
     click(page.reload_button)
     settle()
-    after = session.study.surrogate
+    after = session.study.modelling
     assert workspace.current_page is page and not page.messages.shown
     assert (after.settings, after.choices.roles) == (before.settings, before.choices.roles)
     np.testing.assert_array_equal(after.surrogates[0].domain.x, after.dataset(ANGLE).x)

@@ -74,7 +74,7 @@ def _exclude_a_row(user):
 
 def _fit(user):
     def reached(part):
-        modelling = user.study.surrogate
+        modelling = user.study.modelling
         return getattr(modelling.evaluation(modelling.targets[0]), part, None) is not None
 
     user.press("Compare the models", "Cross-validate")

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from core.optimisation.request import Goal, Request
 from core.optimisation.runs import measured_runs
+from core.study.experiment import Screening
 from core.study.file import open_study
 from core.study.modelling_steps import compare, evaluate, run_steps
 from core.study.optimising import Optimising
-from core.study.screening import Screening
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices
@@ -30,7 +30,7 @@ class Example:
     @cached_property
     def fitted(self):
         if self._path:
-            return Optimising(open_study(self._path)).modelling
+            return Optimising(open_study(self._path).experiment).modelling
         start = time.perf_counter()
         with Pool() as pool:
             fitted = run_steps(self.trials, pool.runner(), (compare, evaluate))

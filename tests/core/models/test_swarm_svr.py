@@ -7,7 +7,7 @@ from sklearn.svm import SVR
 from core.models.catalogue import CATALOGUE, default_models
 from core.models.catalogue.swarm_svr import PAPER_MODELS, SPANS, model_name, parameters_at
 from core.models.model import Sample
-from core.study.screening import Screening
+from core.study.experiment import Screening
 
 
 @pytest.fixture(scope="module")

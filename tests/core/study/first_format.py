@@ -24,7 +24,7 @@ ROWS = np.array([[0.2, 1.5], [0.5, 3.0], [0.85, 4.9], [1.2, 0.5]])
 
 def predictions(study):
     """For each model: the prediction and the ends of its interval, at each row."""
-    evaluations = study.surrogate.result("packing").evaluations
+    evaluations = study.modelling.result("packing").evaluations
     return {name: np.array(each.final.surrogate.interval(ROWS)).tolist() for name, each in evaluations.items()}
 
 
@@ -40,9 +40,9 @@ def with_every_model(modelling, runner):
 def main():
     with Pool() as pool, tempfile.TemporaryDirectory() as folder:
         study = sample_study(pool.runner(), Path(folder))
-        surrogate = with_every_model(study.surrogate, pool.runner())
-    screening = replace(study.screening, trials=replace(study.screening.trials, table=surrogate.table))
-    study = replace(study, surrogate=surrogate, screening=screening, report=ReportOptions("Format 1", paper="Letter"))
+        surrogate = with_every_model(study.modelling, pool.runner())
+    screening = replace(study.screening, trials=replace(study.modelling, table=surrogate.table))
+    study = study.with_parts(modelling=surrogate, screening=screening, report=ReportOptions("Format 1", paper="Letter"))
     save_study(study, STUDY)
     lines = (f"{json.dumps(name)}: {json.dumps(values)}" for name, values in predictions(study).items())
     PREDICTIONS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")

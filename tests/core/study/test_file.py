@@ -141,8 +141,8 @@ def test_a_kill_in_a_save_leaves_the_old_file_whole_and_a_later_save_tidies_up(s
 def test_a_table_that_moved_with_its_study_is_found(tmp_path):
     (old := tmp_path / "old").mkdir()
     (old / "runs.csv").write_text("a,y\n1,2\n3,4\n")
-    study = Study(surrogate=Modelling(read_table(old / "runs.csv")))
+    study = Study.of(modelling=Modelling(read_table(old / "runs.csv")))
     save_study(study, old / "runs.grainfit")
     new = old.rename(tmp_path / "new")
     moved = open_study(new / "runs.grainfit")
-    assert moved.files == [new.resolve() / "runs.csv"] and moved.surrogate.basis == study.surrogate.basis
+    assert moved.files == [new.resolve() / "runs.csv"] and moved.surrogate.basis == study.modelling.basis

@@ -16,16 +16,16 @@ def study():
 
 def test_every_model_predicts_as_it_did_before_it_was_saved(study):
     before, now = json.loads(PREDICTIONS.read_text(encoding="utf-8")), predictions(study)
-    tolerance = 1e-9 * study.surrogate.dataset("packing").y.std()
+    tolerance = 1e-9 * study.modelling.dataset("packing").y.std()
     assert len(before) > 20
     for model, values in before.items():
         np.testing.assert_allclose(now[model], values, rtol=0, atol=tolerance, err_msg=model)
 
 
 def test_every_result_is_still_current(study):
-    assert study.surrogate.compared
-    assert study.surrogate.evaluation("packing").explained
-    assert Optimising(study).optimum
-    assert Optimising(study).next_runs
+    assert study.modelling.compared
+    assert study.modelling.evaluation("packing").explained
+    assert Optimising(study.experiment).optimum
+    assert Optimising(study.experiment).next_runs
     assert Forces(study.contacts).trial
     assert study.report.title == "Format 1"

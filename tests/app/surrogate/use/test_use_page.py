@@ -25,7 +25,7 @@ ROWS = f"note\t{BINDER}\t{FRICTION}\t{SIZE}\nfirst\twet\t0.5\t3\nsecond\tdry\t0.
 @pytest.fixture
 def page(window, session, qtbot):
     point = {SIZE: 3.0, FRICTION: 0.5, BINDER: "dry"}
-    session.load(Study(replace(beds(), use=replace(beds().use, point=point))))
+    session.load(Study.of(modelling=replace(beds(), use=replace(beds().use, point=point))))
     workspace = window.show_workspace("surrogate")
     workspace.go_to(len(workspace.steps) - 1)
     page = workspace.current_page
@@ -78,13 +78,13 @@ def test_dragging_one_input_moves_every_target_and_is_one_step_to_undo(page, ses
     profiler = page.profile.profiler
     drag(profiler.view, (0.5, 0.58), (0.2, 0.58), chart=1, release=False)
     assert readings(qtbot, profiler) == pytest.approx([packing(3, 0.2), time(3, 0.2)], rel=0.004)
-    assert session.study.surrogate.use.point[FRICTION] == 0.5
+    assert session.study.modelling.use.point[FRICTION] == 0.5
     size_curve = next(layer for layer in profiler.view.drawing.charts[3].layers if isinstance(layer, layers.Line))
     assert size_curve.y == pytest.approx(time(size_curve.x, 0.2), abs=0.04)
     qtbot.mouseRelease(
         profiler.view.viewport(), Qt.MouseButton.LeftButton, pos=pixel_of(profiler.view, 0.2, 0.58, 1).toPoint()
     )
-    assert session.study.surrogate.use.point[FRICTION] == pytest.approx(0.2, abs=0.005)
+    assert session.study.modelling.use.point[FRICTION] == pytest.approx(0.2, abs=0.005)
     session.history.undo()
     assert profiler.fields[FRICTION].text() == "0.5" and not session.history.canUndo()
 
@@ -96,7 +96,7 @@ def test_settings_can_be_clicked_typed_and_stepped(page, session, qtbot, enter):
     qtbot.keyClick(profiler.fields[SIZE], Qt.Key.Key_Up)
     enter(profiler.fields[FRICTION], "much")
     assert "not a number" in profiler.messages.text("typed") and profiler.fields[FRICTION].text() == "0.5"
-    assert session.study.surrogate.use.point == {SIZE: 2.6, FRICTION: 0.5, BINDER: "wet"}
+    assert session.study.modelling.use.point == {SIZE: 2.6, FRICTION: 0.5, BINDER: "wet"}
     assert readings(qtbot, profiler)[1] == pytest.approx(time(2.6, 0.5, 1), abs=0.02)
 
 
@@ -134,13 +134,13 @@ def test_the_map_follows_its_choices_and_a_click(page, session, open_tab, qtbot,
         qtbot.keyClicks(choice, key)
         settle()
     contours, runs, _ = tab.view.drawing.layers
-    assert session.study.surrogate.use.map_target == TIME and tab.view.drawing.y.label == SIZE
+    assert session.study.modelling.use.map_target == TIME and tab.view.drawing.y.label == SIZE
     assert contours.values == pytest.approx(time(contours.y[:, None], contours.x), abs=0.03)
     click_at(tab.view, runs.x[1], runs.y[1])
     assert shown(tab.found)["Row"] == [2]
     click_at(tab.view, 0.85, 3.9)
     settle()
-    assert session.study.surrogate.use.point == pytest.approx({FRICTION: 0.85, SIZE: 3.9, BINDER: "dry"}, abs=0.011)
+    assert session.study.modelling.use.point == pytest.approx({FRICTION: 0.85, SIZE: 3.9, BINDER: "dry"}, abs=0.011)
     assert "Outside the data" in tab.about.text()
 
 
@@ -155,14 +155,14 @@ def test_typed_rows_are_predicted_kept_and_saved(page, session, open_tab, click,
     settle()
     assert read_table(tmp_path / "out.xlsx").column(SIZE).numbers.tolist() == [3, 8]
     click(tab.remove_button)
-    assert [row[SIZE] for row in session.study.surrogate.use.typed_rows] == [3]
+    assert [row[SIZE] for row in session.study.modelling.use.typed_rows] == [3]
 
 
 @pytest.mark.parametrize("way", ["file", "paste", "drop"])
 def test_a_whole_table_is_predicted_and_the_studys_own_stays(
     page, session, open_tab, qtbot, click, answers, settle, tmp_path, way
 ):
-    tab, table = open_tab(page.predict), session.study.surrogate.table
+    tab, table = open_tab(page.predict), session.study.modelling.table
     (path := tmp_path / "rows.tsv").write_text(ROWS, encoding="utf-8")
     if way == "file":
         answers.files.append(path)
@@ -178,7 +178,7 @@ def test_a_whole_table_is_predicted_and_the_studys_own_stays(
         QApplication.sendEvent(tab, QDragEnterEvent(QPoint(9, 9), *how))
         QApplication.sendEvent(tab, QDropEvent(QPointF(9, 9), *how))
     settle()
-    assert shown(tab.table)["note"] == ["first", "second"] and session.study.surrogate.table is table
+    assert shown(tab.table)["note"] == ["first", "second"] and session.study.modelling.table is table
     assert shown(tab.table)["time predicted"][0] == pytest.approx(time(3, 0.5, 1), abs=0.02)
     assert "1 row (2)" in tab.messages.text("remarks")
 
@@ -218,7 +218,7 @@ def test_size_classes_are_typed_straight_after_tabbing_in(page, session, open_ta
         for key in (text[0], *text[1:], Qt.Key.Key_Tab):
             qtbot.keyClick(sizes.indexWidget(sizes.currentIndex()) or sizes, key)
         qapp.processEvents()
-    assert session.study.surrogate.use.bed.classes == (SizeClass(2, 30), SizeClass(4, 5))
+    assert session.study.modelling.use.bed.classes == (SizeClass(2, 30), SizeClass(4, 5))
 
 
 @pytest.mark.parametrize(
@@ -232,17 +232,17 @@ def test_size_classes_are_typed_straight_after_tabbing_in(page, session, open_ta
     ],
 )
 def test_size_classes_are_pasted_and_the_studys_table_stays(page, session, open_tab, qtbot, text, classes, problem):
-    tab, table = open_tab(page.bed), session.study.surrogate.table
+    tab, table = open_tab(page.bed), session.study.modelling.table
     QGuiApplication.clipboard().setText(text)
     tab.sizes.setFocus()
     qtbot.keyClick(tab.sizes, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
-    assert [(each.diameter, each.amount) for each in session.study.surrogate.use.bed.classes] == classes
-    assert problem in tab.messages.text("typed") and session.study.surrogate.table is table
+    assert [(each.diameter, each.amount) for each in session.study.modelling.use.bed.classes] == classes
+    assert problem in tab.messages.text("typed") and session.study.modelling.table is table
 
 
 def test_a_narrow_interval_shows_enough_digits(page, session, open_tab):
     x = np.linspace(0, 1, 30)
-    session.store(surrogate=fitted({"x": x, "y": 2500 + x + 0.02 * np.sin(90 * x)}, ("y",)))
+    session.store(modelling=fitted({"x": x, "y": 2500 + x + 0.02 * np.sin(90 * x)}, ("y",)))
     source = open_tab(page.predict).table.source
     value, low, high = (float(source.shown_text(0, place)) for place in (1, 2, 3))
     assert 2500.4 < low < value < high < 2500.6
@@ -259,7 +259,7 @@ def test_a_model_without_formulae_is_exported_by_its_best_rival_in_one_click(pag
     page.export_menu.aboutToShow.emit()
     assert not page.formulae_action.isVisible()
     modelling = replace(modelling_of(write_runs(tmp_path / "runs.csv")), picked={ANGLE: "K-nearest neighbours"})
-    page.session.store(surrogate=(modelling := run_steps(modelling, Runner(), (compare, evaluate))))
+    page.session.store(modelling=(modelling := run_steps(modelling, Runner(), (compare, evaluate))))
     page.export_menu.aboutToShow.emit()
     assert page.formulae_action.isVisible() and "using Polynomial" in page.formulae_action.text()
     answers.files.append(path := tmp_path / "model.xlsx")
@@ -270,17 +270,17 @@ def test_a_model_without_formulae_is_exported_by_its_best_rival_in_one_click(pag
     settle()
     book = load_workbook(path)
     assert "Predict" in book and ("Model", "Polynomial") in book["Summary"].values
-    assert "Caution" not in dict(book["Summary"].values) and page.slot.modelling is modelling
+    assert "Caution" not in dict(book["Summary"].values) and page.session.modelling is modelling
 
 
 def test_models_that_are_out_of_date_are_not_shown(page):
-    page.slot.edit_settings("Change the seed", seed=1)
+    page.session.edit_settings("Change the seed", seed=1)
     assert not page.tabs.isVisible() and "out of date" in page.headline.text()
 
 
 def test_a_model_with_one_input_has_a_profile_but_no_map(page, session, open_tab, qtbot):
     x = np.linspace(0, 1, 30)
-    session.store(surrogate=fitted({"x": x, "y": 2 * x + 0.01 * np.sin(90 * x)}, ("y",)))
+    session.store(modelling=fitted({"x": x, "y": 2 * x + 0.01 * np.sin(90 * x)}, ("y",)))
     assert readings(qtbot, page.profile.profiler) == pytest.approx([1], abs=0.05)
     assert open_tab(page.map).view.drawing is None and "needs two inputs" in page.headline.text()
 

@@ -13,7 +13,9 @@ from tests.core.prediction.beds import BINDER, FRICTION, SIZE, beds
 
 @pytest.fixture
 def tab(window, session, settle):
-    session.load(Study(replace(beds(), use=replace(beds().use, point={SIZE: 3.0, FRICTION: 0.5, BINDER: "dry"}))))
+    session.load(
+        Study.of(modelling=replace(beds(), use=replace(beds().use, point={SIZE: 3.0, FRICTION: 0.5, BINDER: "dry"})))
+    )
     workspace = window.show_workspace("surrogate")
     workspace.go_to(len(workspace.steps) - 1)
     page = workspace.current_page

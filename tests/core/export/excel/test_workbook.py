@@ -50,7 +50,7 @@ def test_the_formulae_option_replaces_only_the_models_that_have_none(modelling, 
 
 
 def test_results_with_formulae_for_the_model_that_has_them(modelling, tmp_path, capsys):
-    save_study(Study(modelling), tmp_path / "study.grainfit")
+    save_study(Study.of(modelling=modelling), tmp_path / "study.grainfit")
     assert dispatch(["export", str(tmp_path / "study.grainfit"), "--out", str(tmp_path / "out.xlsx"), "--json"]) == 0
     (warning,) = json.loads(capsys.readouterr().out)["warnings"]
     assert "'step [mm]' (Decision tree) has no Excel formulae, because it uses decision trees" in warning
