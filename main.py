@@ -13,7 +13,7 @@ def main() -> int:
     os.environ["JOBLIB_MULTIPROCESSING"] = "0"
     multiprocessing.freeze_support()
 
-    from core.workers.process import SINGLE_THREADED
+    from core.workers.worker import SINGLE_THREADED
 
     os.environ.update(SINGLE_THREADED)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from core.workers.pool import Pool
-from core.workers.process import SINGLE_THREADED
+from core.workers.worker import SINGLE_THREADED
 
 os.environ.update(SINGLE_THREADED)
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

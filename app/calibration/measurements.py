@@ -6,7 +6,7 @@ import numpy as np
 
 from app.shell.session import Session
 from app.surrogate.table_page import TablePage
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from app.widgets.typed import number_or_none
 from core.errors import InputError
 from core.prediction.point import range_text
@@ -40,10 +40,10 @@ class MeasurementsPage(TablePage):
         ranges = [range_text(each, *full.column(each.header).statistics[2:]) for each in modelling.responses]
         self.table.set_columns(
             [
-                Column("Result", [each.label for each in modelling.responses]),
-                Column("Measured", list(map(number_text, numbers[:, 0])), editable=True),
-                Column("Within ±", list(map(number_text, numbers[:, 1])), tip=TOLERANCE_TIP, editable=True),
-                Column("In the simulated runs", ranges),
+                ViewColumn("Result", [each.label for each in modelling.responses]),
+                ViewColumn("Measured", list(map(number_text, numbers[:, 0])), editable=True),
+                ViewColumn("Within ±", list(map(number_text, numbers[:, 1])), tip=TOLERANCE_TIP, editable=True),
+                ViewColumn("In the simulated runs", ranges),
             ]
         )
 

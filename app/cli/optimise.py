@@ -66,12 +66,12 @@ def run(arguments: argparse.Namespace) -> Output:
         data["methods"] = [
             {
                 "objective": contest.label,
-                "method": heat.method,
-                "evaluations": heat.evaluations,
-                "ends": heat.curves[:, -1],
+                "method": search.method,
+                "evaluations": search.evaluations,
+                "ends": search.curves[:, -1],
             }
             for contest in screening.contests
-            for heat in contest.heats
+            for search in contest.searches
         ]
     return Output(data, text)
 

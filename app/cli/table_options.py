@@ -101,7 +101,7 @@ def warnings_about(table: Table, choices: Choices) -> list[str]:
     if replicates := side_by_side_replicates(table, choices):
         warnings.append(f"{quoted(replicates)} look like replicates of one result. If they are, use --stack.")
     if questions := role_questions(choices):
-        warnings += [*questions, "Answer with --target, --inputs, --ignore or --group."]
+        warnings += [*questions, "Answer with --target, --inputs, --ignore, --group or --block-by."]
     return warnings + leak_warnings(table, choices)
 
 

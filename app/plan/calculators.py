@@ -13,7 +13,7 @@ from app.widgets.controls import Choice, button
 from app.widgets.dialogs import ask_open, resize_within_screen
 from app.widgets.layout import Tabs, column, form, row
 from app.widgets.messages import Messages
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from app.widgets.text import ElidedLabel, Label
 from core.errors import InputError
 from core.experiments import calculations
@@ -176,9 +176,9 @@ class CalculatorDialog(QDialog):
         kept = self._session.planning.calculations
         self.kept.set_columns(
             [
-                Column("Kept", [each.quantity for each in kept]),
-                Column("Value", [c.value for c in kept], text=lambda k: with_unit(kept[k].value, kept[k].unit, 4)),
-                Column("From", [each.basis for each in kept]),
+                ViewColumn("Kept", [each.quantity for each in kept]),
+                ViewColumn("Value", [c.value for c in kept], text=lambda k: with_unit(kept[k].value, kept[k].unit, 4)),
+                ViewColumn("From", [each.basis for each in kept]),
             ]
         )
         self.kept.fit_height(3)

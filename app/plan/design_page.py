@@ -11,7 +11,7 @@ from app.widgets.controls import Choice, WholeNumber, button, finish_typing
 from app.widgets.dialogs import ask_save
 from app.widgets.layout import Card, row
 from app.widgets.messages import Messages
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from app.widgets.text import Label, tooltip
 from core.experiments.design.layouts import MOST_SHEET_RUNS
 from core.experiments.design.run_sheet import KINDS, current_sheet, make_run_sheet, write_run_sheet
@@ -123,14 +123,14 @@ class DesignPage(PlanPage):
             )
 
 
-def _columns(sheet: RunSheet) -> list[Column]:
-    def numbers(header: str, values: np.ndarray) -> Column:
-        return Column(header, values, text=lambda run: number_text(values[run]))
+def _columns(sheet: RunSheet) -> list[ViewColumn]:
+    def numbers(header: str, values: np.ndarray) -> ViewColumn:
+        return ViewColumn(header, values, text=lambda run: number_text(values[run]))
 
     return [
-        Column("Run", np.arange(1, len(sheet.x) + 1)),
+        ViewColumn("Run", np.arange(1, len(sheet.x) + 1)),
         *(
-            Column(factor.header, factor.cells(values)) if factor.categories else numbers(factor.header, values)
+            ViewColumn(factor.header, factor.cells(values)) if factor.categories else numbers(factor.header, values)
             for factor, values in zip(sheet.factors, sheet.x.T, strict=True)
         ),
     ]

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
 from app.widgets.overrides import called_by_qt
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from core.errors import InputError
 from core.experiments.design.factor_list import FIELDS, listed_factors, split_lines
 from core.experiments.design.factors import DEFAULT_LEVELS, MOST_FACTORS
@@ -35,9 +35,9 @@ class FactorTable(DataTable):
         current = self.currentIndex()
         place = current.row(), current.column()
         cells = list(zip(*map(astuple, (*factors, FactorRow())), strict=True))
-        columns = [Column(h, c, tip=tip, editable=True) for (h, tip), c in zip(HEADERS.items(), cells, strict=True)]
+        columns = [ViewColumn(h, c, tip=tip, editable=True) for (h, tip), c in zip(HEADERS.items(), cells, strict=True)]
         names = cells[0]
-        columns[0] = Column(
+        columns[0] = ViewColumn(
             "Factor", names, text=lambda row: names[row] if row < len(factors) else "Type a new factor", editable=True
         )
         self.set_columns(columns, lambda row, _: CellStyle("muted") if row == len(factors) else None)

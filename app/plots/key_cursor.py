@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QToolTip
 
 from app.plots.geometry.stops import end_stop, next_stop
 from app.plots.scene.area import is_adding
-from app.plots.scene.panel import Panel
+from app.plots.scene.cell import ChartCell
 from app.plots.scene.sheet import charts_of
 from app.widgets.theme import THEME
 
@@ -35,7 +35,7 @@ class KeyCursor:
         self._values: tuple[float, float] | None = None
 
     @property
-    def panel(self) -> Panel | None:
+    def panel(self) -> ChartCell | None:
         """The chart that it is in, if that is in view."""
         return self._view.panels().get(self._chart)
 
@@ -82,7 +82,7 @@ class KeyCursor:
         if self.panel and (pixel := end_stop(self.panel.canvas, last)) is not None:
             self._move_to(self.panel, pixel)
 
-    def _move_to(self, panel: Panel, pixel: QPointF) -> None:
+    def _move_to(self, panel: ChartCell, pixel: QPointF) -> None:
         view, self._values = self._view, panel.canvas.value_at(pixel)
         view.scroll_to(self._chart)
         view.describe(panel, pixel)

@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QImage, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from app.plots import export
 from app.plots.chart import Drawing
@@ -20,17 +19,16 @@ from core.atomic import replacing
 from core.errors import InputError
 from core.tables.writing import clipboard_text, write_table
 
-if TYPE_CHECKING:
-    from app.plots.view import ChartView
-
 FILTERS = {".png": "PNG picture (*.png)", ".svg": "SVG drawing (*.svg)", ".csv": "CSV table (*.csv)"}
 ZOOM_STEP, WHOLE = 1.5, 1e7
 
 
 class ChartMenu(QMenu):
-    def __init__(self, view: "ChartView") -> None:
+    def __init__(
+        self, view: QWidget, shown: Callable[[], tuple[Drawing | None, Sheet | None]], zoom: Callable[[float], None]
+    ) -> None:
         super().__init__(view)
-        self._view = view
+        self._view, self._shown = view, shown
         self.saving = Latest(self._tell, self)
         self._add("Copy picture", self.copy_picture, "Ctrl+C")
         self._add("Copy numbers", self.copy_numbers, "Ctrl+Shift+C")
@@ -39,9 +37,9 @@ class ChartMenu(QMenu):
         self._add("Save as SVG…", lambda: self.save(".svg"))
         self._add("Save as CSV…", lambda: self.save(".csv"))
         self.addSeparator()
-        self._add("Zoom in (or Ctrl and the wheel)", lambda: view.zoom(1 / ZOOM_STEP), "+")
-        self._add("Zoom out", lambda: view.zoom(ZOOM_STEP), "-")
-        self._add("Show all (or double-click)", lambda: view.zoom(WHOLE), "0")
+        self._add("Zoom in (or Ctrl and the wheel)", lambda: zoom(1 / ZOOM_STEP), "+")
+        self._add("Zoom out", lambda: zoom(ZOOM_STEP), "-")
+        self._add("Show all (or double-click)", lambda: zoom(WHOLE), "0")
         self.button = QToolButton(view)
         self.button.setText("…")
         self.button.setToolTip("Copy, save or zoom")
@@ -55,11 +53,11 @@ class ChartMenu(QMenu):
             QGuiApplication.clipboard().setImage(export.image_of(sheet))
 
     def copy_numbers(self) -> None:
-        if self._view.drawing:
-            QGuiApplication.clipboard().setText(clipboard_text(*export.table_of(self._view.drawing)))
+        if drawing := self._shown()[0]:
+            QGuiApplication.clipboard().setText(clipboard_text(*export.table_of(drawing)))
 
     def save(self, suffix: str) -> None:
-        drawing, sheet = self._view.drawing, self._paper_sheet()
+        drawing, sheet = self._shown()[0], self._paper_sheet()
         if drawing is None or sheet is None:
             return
         name = " ".join(re.findall(r"\w+", name_of(drawing)))[:60] or "chart"
@@ -74,7 +72,7 @@ class ChartMenu(QMenu):
 
     def _paper_sheet(self) -> Sheet | None:
         """As on screen, zoom included, but always on white."""
-        drawing, shown = self._view.drawing, self._view.sheet
+        drawing, shown = self._shown()
         if drawing is None or shown is None:
             return None
         sheet = Sheet(drawing, Theme(), QSizeF(shown.size()))

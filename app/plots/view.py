@@ -13,7 +13,7 @@ from app.plots.chart import Drawing
 from app.plots.geometry import picking
 from app.plots.key_cursor import HELP, PICKING_KEYS, KeyCursor
 from app.plots.menu import ChartMenu
-from app.plots.scene.panel import Panel
+from app.plots.scene.cell import ChartCell
 from app.plots.scene.sheet import Sheet, name_of
 from app.plots.theme import Theme
 from app.widgets.overrides import called_by_qt
@@ -41,7 +41,7 @@ class ChartView(pg.GraphicsView):
         super().__init__(background=THEME.colours.surface)
         self.highlighted = picking.NO_ROWS
         self._drags_x = drags_x
-        self.menu = ChartMenu(self)
+        self.menu = ChartMenu(self, lambda: (self.drawing, self.sheet), self.zoom)
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         self.setResizeAnchor(self.ViewportAnchor.NoAnchor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -71,7 +71,7 @@ class ChartView(pg.GraphicsView):
             ringed = pixel is not None and panel is self.key_cursor.panel
             panel.area.zoom(factor, panel.area.mapSceneToView(panel.mapToScene(pixel)) if ringed else None)
 
-    def panels(self) -> dict[int, Panel]:
+    def panels(self) -> dict[int, ChartCell]:
         """Those that are laid out, by the chart's place in the drawing."""
         return {place: panel for place, panel in self.sheet.panels.items() if panel.isVisible()} if self.sheet else {}
 
@@ -81,7 +81,7 @@ class ChartView(pg.GraphicsView):
             bar = self.verticalScrollBar()
             bar.setValue(round(min(max(bar.value(), bottom - self.viewport().height()), top)))
 
-    def describe(self, panel: Panel, pixel: QPointF) -> None:
+    def describe(self, panel: ChartCell, pixel: QPointF) -> None:
         """Show the values at a place, as a tooltip."""
         text = tooltip("\n".join(filter(None, picking.describe(panel.canvas, pixel))))
         place = self.viewport().mapToGlobal(self.mapFromScene(panel.mapToScene(pixel)))
@@ -211,7 +211,7 @@ class ChartView(pg.GraphicsView):
         if self._drags_x:
             panel.area.setCursor(Qt.CursorShape.SizeHorCursor)
 
-    def _click(self, place: int, panel: Panel, pixel: QPointF, adding: bool) -> None:
+    def _click(self, place: int, panel: ChartCell, pixel: QPointF, adding: bool) -> None:
         canvas = panel.canvas
         if self._drags_x:
             self._drag(place, panel, pixel, True)
@@ -219,10 +219,10 @@ class ChartView(pg.GraphicsView):
             self._select(picking.rows_at(canvas, pixel), adding)
         self.clicked.emit(place, *canvas.value_at(pixel))
 
-    def _brush(self, panel: Panel, brush: QRectF, adding: bool) -> None:
+    def _brush(self, panel: ChartCell, brush: QRectF, adding: bool) -> None:
         self._select(picking.rows_within(panel.canvas, brush), adding)
 
-    def _drag(self, place: int, panel: Panel, pixel: QPointF, ended: bool) -> None:
+    def _drag(self, place: int, panel: ChartCell, pixel: QPointF, ended: bool) -> None:
         self.dragged.emit(place, panel.canvas.value_at(pixel)[0], ended)
 
     def _select(self, rows: Ints, adding: bool) -> None:

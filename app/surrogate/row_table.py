@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from core.numbers import rounded
 from core.tables.cells import is_missing, number_text
 from core.tables.choices import Choices
-from core.tables.table import Column as TableColumn
+from core.tables.table import Column
 
 MOST_SCATTERED = 500
 """Qt keeps each stretch of selected rows on its own, and thousands of them stall the window."""
@@ -27,19 +27,19 @@ class RowTable(DataTable):
         super().select_rows(rows, scroll)
 
 
-def shown_column(source: TableColumn, choices: Choices) -> Column:
+def shown_column(source: Column, choices: Choices) -> ViewColumn:
     """Numbers as they were read. Whatever could not be read shows as it was written."""
     if choices.kinds[source.header] != "number":
-        return Column(source.header, Texts(source))
+        return ViewColumn(source.header, Texts(source))
 
     def text(row: int) -> str:
         value = source.numbers[row]
         return source.text(row) if np.isnan(value) else number_text(value if abs(value) >= 1e6 else rounded(value, 7))
 
-    return Column(source.header, source.numbers, text=text)
+    return ViewColumn(source.header, source.numbers, text=text)
 
 
-def cell_style(source: TableColumn, choices: Choices, row: int) -> CellStyle:
+def cell_style(source: Column, choices: Choices, row: int) -> CellStyle:
     colour = "muted" if choices.roles[source.header] == "ignored" else ""
     if choices.kinds[source.header] != "number" or not source.spellings or source.codes[row] < 0:
         return CellStyle(colour)
@@ -53,7 +53,7 @@ def cell_style(source: TableColumn, choices: Choices, row: int) -> CellStyle:
 class Texts(Sequence[str]):
     """Spells out only the cells that are looked at."""
 
-    def __init__(self, source: TableColumn) -> None:
+    def __init__(self, source: Column) -> None:
         self._source = source
 
     def __len__(self) -> int:

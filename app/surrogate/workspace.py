@@ -46,6 +46,8 @@ class SurrogateWorkspace(TableWorkspace):
         modelling = self.session.modelling
         if index == LOAD or (index == CLEAN and modelling.targets):
             return ""
+        if (index, self.index) == (USE, EVALUATE) and not modelling.surrogates:
+            return "There is no tested model yet."
         return self.missing_table or (
             "Tick at least one model." if index > MODELS and not modelling.settings.chosen_models else ""
         )

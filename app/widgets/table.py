@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewIt
 
 from app.widgets.overrides import called_by_qt
 from app.widgets.table_header import TableHeader
-from app.widgets.table_model import CellStyle, Column, ColumnModel, Index, Styler
+from app.widgets.table_model import CellStyle, ColumnModel, Index, Styler, ViewColumn
 from app.widgets.table_widths import shared_widths, wanted_widths
 from app.widgets.theme import THEME
 from core.tables.writing import clipboard_text
 
-__all__ = ["CellStyle", "Column", "DataTable"]
+__all__ = ["CellStyle", "DataTable", "ViewColumn"]
 
 HEADERS_READ_OUT = 3
 OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F2)
@@ -74,7 +74,7 @@ class DataTable(QTableView):
 
     def set_columns(
         self,
-        columns: Sequence[Column],
+        columns: Sequence[ViewColumn],
         style: Styler | None = None,
         row_labels: Sequence[Any] | np.ndarray | None = None,
     ) -> None:

@@ -20,7 +20,7 @@ ROOT = QModelIndex()
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ViewColumn:
     """Numbers sort as numbers and are copied in full. Bools show as tick boxes. NaN and None show as nothing."""
 
     header: str
@@ -59,7 +59,7 @@ class ColumnModel(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.columns: Sequence[Column] = ()
+        self.columns: Sequence[ViewColumn] = ()
         self.order = np.arange(0)
         self.styler: Styler | None = None
         self.row_labels: Sequence[Any] | np.ndarray | None = None

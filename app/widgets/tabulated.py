@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app.widgets.layout import column
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label
 from core.tabulation import Tabulation
 
 
-def columns_of(result: Tabulation) -> list[Column]:
+def columns_of(result: Tabulation) -> list[ViewColumn]:
     return [
-        Column(header, [line[index] for line in result.rows], text=partial(result.text, column=index))
+        ViewColumn(header, [line[index] for line in result.rows], text=partial(result.text, column=index))
         for index, header in enumerate(result.headers)
     ]
 
@@ -26,7 +26,7 @@ class ResultTable(QWidget):
         self.table, self.legend = DataTable(), Label(role="muted")
         self.setLayout(column(self.table, self.legend))
 
-    def show_result(self, result: Tabulation, extra: Sequence[Column] = ()) -> None:
+    def show_result(self, result: Tabulation, extra: Sequence[ViewColumn] = ()) -> None:
         """`extra` columns follow the first."""
         columns = columns_of(result)
         columns[1:1] = extra

@@ -19,7 +19,7 @@ from core.errors import InputError
 from core.models.between_levels import gap_widths, shared_curvature
 from core.models.catalogue import CATALOGUE
 from core.models.domain_fitting import fit_domain
-from core.models.fitting import Fit, Recipe, blend_weights, blended, fit
+from core.models.fitting import FittedModel, Recipe, blend_weights, blended, fit
 from core.models.readable import readable_parameters
 from core.models.surrogate import Surrogate
 from core.tables.dataset import Dataset
@@ -40,8 +40,8 @@ def finalise(
     parts = tuple(
         Part(name, float(weight), tuned[name].parameters) for name, weight in zip(tuned, weights, strict=True)
     )
-    # A member with no weight is still needed if the intervals rest on its doubt.
-    parts = tuple(part for part in parts if part.weight or tuned[part.model].doubt)
+    # A member with no weight is still needed if the intervals rest on its uncertainty.
+    parts = tuple(part for part in parts if part.weight or tuned[part.model].uncertainty)
     trained = whole = _combined(model, parts, tuned)
     if len(benchmark.test):
         runner.report(0.6, f"Refitting {model} to all rows")
@@ -86,13 +86,15 @@ def fixed_recipes(plan: Plan, parts: tuple[Part, ...]) -> dict[str, Recipe]:
     return {part.model: replace(plan.final(part.model), trials=1, start=part.parameters) for part in parts}
 
 
-def _combined(model: str, parts: tuple[Part, ...], fits: dict[str, Fit]) -> Fit:
+def _combined(model: str, parts: tuple[Part, ...], fits: dict[str, FittedModel]) -> FittedModel:
     if not CATALOGUE[model].members:
         return fits[model]
     return blended({part.model: fits[part.model] for part in parts}, np.array([part.weight for part in parts]))
 
 
-def _fit_all(dataset: Dataset, rows: Ints, recipes: dict[str, Recipe], plan: Plan, runner: Runner) -> dict[str, Fit]:
+def _fit_all(
+    dataset: Dataset, rows: Ints, recipes: dict[str, Recipe], plan: Plan, runner: Runner
+) -> dict[str, FittedModel]:
     longest_first = sorted(recipes.values(), key=plan.seconds, reverse=True)
     tasks = [Task(fit, (rows, recipe), recipe.model, plan.timeout(recipe)) for recipe in longest_first]
     fits = {}
@@ -117,25 +119,27 @@ def _checked_between_levels(
     return with_between(entry, dataset, split, [results[index] for index in range(len(tasks))])
 
 
-def _surrogate(dataset: Dataset, benchmark: Benchmark, rows: Ints, fitted: Fit, entry: Entry) -> Surrogate:
-    predictor, doubt = fitted.predictor, fitted.doubt
+def _surrogate(dataset: Dataset, benchmark: Benchmark, rows: Ints, fitted: FittedModel, entry: Entry) -> Surrogate:
+    predictor, uncertainty = fitted.predictor, fitted.uncertainty
     domain = fit_domain(dataset.x[rows], np.array([len(variable.categories) for variable in dataset.inputs]))
-    if doubt:
-        # A blend borrows the process's doubt, but need not pass through the runs as the process does.
+    if uncertainty:
+        # A blend borrows the process's uncertainty, but need not pass through the runs as the process does.
         some = rows[sample_rows(len(rows))]
         values = predictor.form(predictor.encoder(dataset.x[some])), predictor.decoder.inverse(dataset.y[some])
-        doubt = doubt.with_scatter(float(np.std(np.subtract(*map(doubt.warps.bent_target, values)))))
-    margins = calibrate(dataset, benchmark, entry, replace(fitted, doubt=doubt))
+        uncertainty = uncertainty.with_scatter(float(np.std(np.subtract(*map(uncertainty.warps.bent_target, values)))))
+    margins = calibrate(dataset, benchmark, entry, replace(fitted, uncertainty=uncertainty))
     curvature = shared_curvature(predictor, dataset.x[rows], dataset.y[rows])
-    intervals = replace(margins, doubt=doubt, gap_widths=gap_widths(predictor, domain, doubt), curvature=curvature)
+    intervals = replace(
+        margins, uncertainty=uncertainty, gap_widths=gap_widths(predictor, domain, uncertainty), curvature=curvature
+    )
     return Surrogate(entry.model, dataset.inputs, dataset.target, predictor, intervals, domain)
 
 
-def _test(dataset: Dataset, benchmark: Benchmark, trained: Fit, entry: Entry) -> tuple[Floats, Floats, Floats]:
+def _test(dataset: Dataset, benchmark: Benchmark, trained: FittedModel, entry: Entry) -> tuple[Floats, Floats, Floats]:
     return _surrogate(dataset, benchmark, benchmark.train, trained, entry).interval(dataset.x[benchmark.test])
 
 
-def _restored(dataset: Dataset, trained: Fit, expected: Score) -> Score | None:
+def _restored(dataset: Dataset, trained: FittedModel, expected: Score) -> Score | None:
     """The hard rows count by their share of the whole table, on whichever side of the split they fell."""
     if not dataset.hard.any():
         return None

@@ -22,7 +22,7 @@ class FoldResult:
     decoder: Decoder
     values: Floats
     values_as_member: Floats
-    doubts: Floats | None
+    uncertainties: Floats | None
     inner_errors: Floats
     train_seconds: float
     predict_seconds: float
@@ -33,8 +33,8 @@ class FoldResult:
         return self.decoder(self.values)
 
     def surprises(self, y: Floats) -> Floats:
-        """How many doubts each run lies from its prediction: what the intervals are calibrated on."""
-        return abs(self.decoder.inverse(y) - self.values) / (1 if self.doubts is None else self.doubts)
+        """How many standard deviations each run lies from its prediction: what the intervals are calibrated on."""
+        return abs(self.decoder.inverse(y) - self.values) / (1 if self.uncertainties is None else self.uncertainties)
 
 
 def run_fold(dataset: Dataset, fold: Fold, recipe: Recipe) -> FoldResult:
@@ -55,7 +55,7 @@ def run_fold(dataset: Dataset, fold: Fold, recipe: Recipe) -> FoldResult:
         decoder=fitted.predictor.decoder,
         values=values,
         values_as_member=values if fitted.as_member is fitted.predictor.form else fitted.as_member(features),
-        doubts=fitted.doubt(features, values) if fitted.doubt else None,
+        uncertainties=fitted.uncertainty(features, values) if fitted.uncertainty else None,
         inner_errors=fitted.held_out_errors,
         train_seconds=fitted.seconds,
         predict_seconds=predict_seconds,
@@ -70,7 +70,7 @@ def blend_fold(members: Sequence[FoldResult]) -> FoldResult:
         decoder=members[0].decoder,
         values=values,
         values_as_member=values,
-        doubts=next((member.doubts for member in members if member.doubts is not None), None),
+        uncertainties=next((member.uncertainties for member in members if member.uncertainties is not None), None),
         inner_errors=np.empty(0),
         train_seconds=sum(member.train_seconds for member in members),
         predict_seconds=sum(member.predict_seconds for member, weight in zip(members, weights, strict=True) if weight),

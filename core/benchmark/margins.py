@@ -6,7 +6,7 @@ import numpy as np
 
 from core.benchmark.results import Benchmark, Entry
 from core.benchmark.scores import conformal_margin
-from core.models.fitting import Fit
+from core.models.fitting import FittedModel
 from core.models.intervals import Intervals
 from core.models.scatter_fitting import fit_scatter
 from core.tables.dataset import Dataset
@@ -17,8 +17,8 @@ MOST_ROWS = 5000
 MOST_OVERCONFIDENCE = 1.5
 
 
-def calibrate(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: Fit) -> Intervals:
-    """The margins and the scatter. The fitted model adds its own doubt, and the widths of its gaps."""
+def calibrate(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: FittedModel) -> Intervals:
+    """The margins and the scatter. The fitted model adds its own uncertainty, and the widths of its gaps."""
     # Leaving a level out doubles its gap, which makes an interpolation's error four times as large, or far more.
     excess = (entry.between_margin or 0) - entry.margin
     margins = Intervals(entry.margin, entry.margin + float(np.clip(excess / 4, 0, entry.margin)))
@@ -36,20 +36,20 @@ def calibrate(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: Fit)
     return widened(margins, max(picked or 1, _overconfidence(dataset, benchmark, entry, fitted)))
 
 
-def _overconfidence(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: Fit) -> float:
+def _overconfidence(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: FittedModel) -> float:
     """How much surer of itself a process is than it was in the folds, where its margin was found.
 
-    A few more runs can tip it into taking noise for signal, and then its doubt shrinks while its errors do not.
+    A few more runs can tip it into taking noise for signal, and then its uncertainty shrinks while its errors do not.
     """
-    if not fitted.doubt or entry.surprises is None or not entry.surprises.any():
+    if not fitted.uncertainty or entry.surprises is None or not entry.surprises.any():
         return 1
-    left_out, decoder = fitted.doubt.left_out(), fitted.predictor.decoder
+    left_out, decoder = fitted.uncertainty.left_out(), fitted.predictor.decoder
     # Leaving out one run is no match for the folds if they left out whole groups of them.
     if len(left_out) > len(np.unique(dataset.groups[~dataset.excluded])):
         return 1
     actual, missed = decoder.inverse(dataset.y[benchmark.train]), entry.surprises > 0
     in_folds = np.median(abs(decoder.inverse(entry.predicted) - actual)[missed] / entry.surprises[missed])
-    own = np.median(fitted.doubt.unbent(np.median(left_out, keepdims=True), actual))
+    own = np.median(fitted.uncertainty.unbent(np.median(left_out, keepdims=True), actual))
     return float(np.clip(np.nan_to_num(in_folds / own), 1, MOST_OVERCONFIDENCE))
 
 

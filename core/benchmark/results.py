@@ -128,7 +128,7 @@ class FinalModel:
 
     @property
     def used_parts(self) -> tuple[Part, ...]:
-        """Without a member that is kept only for its doubt."""
+        """Without a member that is kept only for its uncertainty."""
         return tuple(part for part in self.parts if part.weight)
 
 

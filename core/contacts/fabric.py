@@ -27,7 +27,7 @@ def has_direction(normals: Floats, plane: Plane) -> Bools:
 
 
 @dataclass(frozen=True)
-class Fit:
+class FourierFit:
     """mean + cosine cos 2θ + sine sin 2θ"""
 
     mean: float = math.nan
@@ -69,15 +69,15 @@ class Harmonics:
         products = np.array([self._terms @ term for term in self._terms], float)
         return np.linalg.inv(products) if np.linalg.det(products) > 1e-6 * products[0, 0] ** 3 else None
 
-    def of_sum(self, values: Floats | None = None) -> Fit:
+    def of_sum(self, values: Floats | None = None) -> FourierFit:
         """Of the values added up in each direction, or of the count. `mean` is the total."""
         total, cosine, sine = (self._terms.sum(axis=1) if values is None else self._terms @ values).tolist()
-        return Fit(total, 2 * cosine, 2 * sine) if total else Fit()
+        return FourierFit(total, 2 * cosine, 2 * sine) if total else FourierFit()
 
-    def of_mean(self, values: Floats) -> Fit:
+    def of_mean(self, values: Floats) -> FourierFit:
         """Of the mean value in each direction, by least squares. That takes contacts in three directions."""
         inverse = self._inverse_products
-        return Fit() if inverse is None else Fit(*(inverse @ (self._terms @ values)).tolist())
+        return FourierFit() if inverse is None else FourierFit(*(inverse @ (self._terms @ values)).tolist())
 
     def anticlockwise(self, vectors: Floats) -> Floats:
         """Each vector's part in the plane at right angles to its contact's direction."""
@@ -88,11 +88,11 @@ class Harmonics:
 def anisotropies(contacts: ContactList, plane: Plane) -> tuple[float, ...]:
     """Anisotropy and direction of the contacts, of the mean normal force and of the mean tangential force."""
     harmonics = Harmonics(contacts.normals, plane)
-    count, normal, tangential = harmonics.of_sum(), Fit(), Fit()
+    count, normal, tangential = harmonics.of_sum(), FourierFit(), FourierFit()
     if contacts.normal_forces is not None:
         normal = harmonics.of_mean(contacts.normal_forces)
     if contacts.tangential_forces is not None:
         # The mean signed force is -f0 a sin 2(θ - direction), with f0 from the normal force.
         signed = harmonics.of_mean(harmonics.anticlockwise(contacts.tangential_forces))
-        tangential = Fit(normal.mean, -signed.sine, signed.cosine)
+        tangential = FourierFit(normal.mean, -signed.sine, signed.cosine)
     return tuple(value for fit in (count, normal, tangential) for value in (fit.anisotropy, fit.direction))

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats
 from core.contacts.binning import bin_numbers, bin_sums, orientations
-from core.contacts.fabric import Fit, Harmonics, Plane, has_direction
+from core.contacts.fabric import FourierFit, Harmonics, Plane, has_direction
 from core.contacts.frames import ContactList, Frame, norm
 from core.contacts.measures import tangential_sizes, total_sizes
 
@@ -35,10 +35,10 @@ class Rose:
     values: Floats
     """For each bin, from 0 to 180 degrees. A mean is 0 in an empty bin."""
     contacts: int
-    find_fit: Callable[[], Fit] = Fit
+    find_fit: Callable[[], FourierFit] = FourierFit
 
     @cached_property
-    def fit(self) -> Fit:
+    def fit(self) -> FourierFit:
         """On the scale of `values`. It costs as much as they do, and is often not wanted."""
         return self.find_fit()
 

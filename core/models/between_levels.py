@@ -8,7 +8,7 @@ from core.arrays import Floats
 from core.levels import few_levels
 from core.models.domain import Domain
 from core.models.forms import Form, RampedTrees, Trees
-from core.models.intervals import Curvature, Doubt
+from core.models.intervals import Curvature, PredictiveDeviation
 from core.models.predictor import Predictor
 from core.models.surrogate import Surrogate
 from core.tables.centre_runs import centre_runs
@@ -34,7 +34,7 @@ def without_steps(form: Form, x: Floats) -> Form:
     return RampedTrees(form, low, span)
 
 
-def gap_widths(predictor: Predictor, domain: Domain, doubt: Doubt | None) -> tuple[Floats, ...]:
+def gap_widths(predictor: Predictor, domain: Domain, uncertainty: PredictiveDeviation | None) -> tuple[Floats, ...]:
     """For each input, the half-width of a 90% interval for the response midway between each two of its levels.
 
     It covers the model's departure from a monotone cubic through its own values at the levels, and a bend that the
@@ -49,7 +49,7 @@ def gap_widths(predictor: Predictor, domain: Domain, doubt: Doubt | None) -> tup
         x[:, index] = np.tile(settings, len(rows))
         values = predictor.form(predictor.encoder(x)).reshape(len(rows), -1)
         # A skewed response bends most where it is large, and that must not widen the intervals where it is small.
-        return doubt.warps.bent_target(values) if doubt else values
+        return uncertainty.warps.bent_target(values) if uncertainty else values
 
     def widths(index: int, levels: Floats) -> Floats:
         middles, at_levels = (levels[1:] + levels[:-1]) / 2, profiles(index, levels)

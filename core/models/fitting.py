@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.models.between_levels import without_steps
 from core.models.catalogue import BLEND_MEMBERS, CATALOGUE
 from core.models.forms import Blend, Form
-from core.models.intervals import Doubt
+from core.models.intervals import PredictiveDeviation
 from core.models.model import Effort, Parameters, Sample, Settings, Trial
 from core.models.predictor import Predictor
 from core.models.preprocessing import Preprocessing, fit_decoder, fit_encoder
@@ -41,11 +41,11 @@ class Recipe:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FittedModel:
     predictor: Predictor
     as_member: Form
     """What a blend takes in place of the predictor's form: the same at the runs, but no staircase between them."""
-    doubt: Doubt | None
+    uncertainty: PredictiveDeviation | None
     held_out_errors: Floats
     """For each of the rows given, the error of a prediction made without it, in the form's units. NaN if none was."""
     parameters: Parameters
@@ -59,7 +59,7 @@ class _Tried(NamedTuple):
     trial: Trial
 
 
-def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
+def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> FittedModel:
     model = CATALOGUE[recipe.model]
     importlib.import_module(model.library)
     start = time.perf_counter()
@@ -81,10 +81,10 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> Fit:
     errors = np.full(len(rows), np.nan)
     errors[used] = trial.held_out - y
     form = trial.finish()
-    return Fit(
+    return FittedModel(
         predictor=Predictor(encoder, form, decoder),
         as_member=without_steps(form, sample.x) if model.name in BLEND_MEMBERS else form,
-        doubt=trial.doubt,
+        uncertainty=trial.uncertainty,
         held_out_errors=errors,
         parameters=settings | trial.parameters,
         details=trial.details,
@@ -134,14 +134,14 @@ def blend_weights(errors: Sequence[Floats]) -> Floats:
     return counts / BLEND_STEPS
 
 
-def blended(fits: dict[str, Fit], weights: Floats) -> Fit:
+def blended(fits: dict[str, FittedModel], weights: Floats) -> FittedModel:
     """The members must have been fitted to the same rows, so that they share their preprocessing."""
     used = {name: float(weight) for name, weight in zip(fits, weights, strict=True) if weight}
     form = Blend(tuple(fits[name].as_member for name in used), np.array(list(used.values())))
-    return Fit(
+    return FittedModel(
         predictor=replace(next(iter(fits.values())).predictor, form=form),
         as_member=form,
-        doubt=next((member.doubt for member in fits.values() if member.doubt), None),
+        uncertainty=next((member.uncertainty for member in fits.values() if member.uncertainty), None),
         held_out_errors=weights @ np.array([member.held_out_errors for member in fits.values()]),
         parameters=dict(used),
         details={},

@@ -11,7 +11,7 @@ from core.models.predictor import Predictor
 
 
 @dataclass(frozen=True, eq=False)
-class Doubt:
+class PredictiveDeviation:
     """A Gaussian process's standard deviation for a new run. `points` are bent and scaled, and may be a sample."""
 
     warps: Warped
@@ -36,7 +36,7 @@ class Doubt:
         distinct = replace(self, points=np.unique(self.points, axis=0))
         return self.signal / np.linalg.norm(distinct._whitening, axis=1)
 
-    def with_scatter(self, deviation: float) -> "Doubt":
+    def with_scatter(self, deviation: float) -> "PredictiveDeviation":
         """With noise of at least this standard deviation, in the bent target's units."""
         return replace(self, noise=max(self.noise, (deviation / self.signal) ** 2))
 
@@ -68,7 +68,7 @@ class Scatter:
 
 @dataclass(frozen=True, eq=False)
 class Curvature:
-    """What centre runs show. It may belong to any of these inputs, so it is in doubt wherever only some are central."""
+    """What centre runs show. It may belong to any of these inputs, so it is unsure wherever only some are central."""
 
     inputs: Array
     size: float
@@ -81,14 +81,14 @@ class Curvature:
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    """Conformal margins: multiples of the model's own doubt, or of 1 where it has none, in the form's units."""
+    """Conformal margins: multiples of the model's own uncertainty, or of 1 where it has none, in the form's units."""
 
     margin: float
     between_margin: float
     """For points midway between a design's levels."""
-    doubt: Doubt | None = None
+    uncertainty: PredictiveDeviation | None = None
     gap_widths: tuple[Array, ...] = field(default=(), compare=False)
-    """For each input, a further half-width midway between each two of its levels. Of the doubt's bent target."""
+    """For each input, a further half-width midway between each two of its levels. Of the uncertainty's bent target."""
     scatter: Scatter | None = field(default=None, compare=False)
     """None where the errors are of one size throughout."""
     curvature: Curvature | None = field(default=None, compare=False)
@@ -98,14 +98,14 @@ class Intervals:
         features = predictor.encoder(x)
         value = predictor.form(features)
         width = self.margin + (self.between_margin - self.margin) * domain.between_levels(x)
-        remoteness = domain.remoteness(x) if self.scatter or not self.doubt else np.zeros(len(x))
-        # A model with no doubt of its own would be as sure outside the data as inside it.
-        width *= self.doubt(features, value) if self.doubt else np.maximum(remoteness, 1) ** 2
+        remoteness = domain.remoteness(x) if self.scatter or not self.uncertainty else np.zeros(len(x))
+        # A model with no uncertainty of its own would be as sure outside the data as inside it.
+        width *= self.uncertainty(features, value) if self.uncertainty else np.maximum(remoteness, 1) ** 2
         if self.scatter:
             # Quiet runs at the edge of the data say little of what lies beyond it.
             width *= np.maximum(self.scatter(x, predictor.decoder(value)), np.minimum(remoteness - 1, 1))
         in_gaps = self._in_gaps(domain, x)
-        width = np.hypot(width, self.doubt.unbent(in_gaps, value) if self.doubt else in_gaps)
+        width = np.hypot(width, self.uncertainty.unbent(in_gaps, value) if self.uncertainty else in_gaps)
         if self.curvature:
             width = np.hypot(width, self.curvature(domain, x))
         return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)

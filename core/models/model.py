@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.models.forms import Form
-from core.models.intervals import Doubt
+from core.models.intervals import PredictiveDeviation
 
 Effort = Literal["quick", "standard", "thorough"]
 Parameters = dict[str, int | float | str]
@@ -61,7 +61,7 @@ class Trial:
     parameters: Parameters = field(default_factory=dict)
     """What the trial settled by itself, such as the number of boosting rounds."""
     details: dict[str, Floats] = field(default_factory=dict)
-    doubt: Doubt | None = None
+    uncertainty: PredictiveDeviation | None = None
     """The model's own uncertainty, if it has one."""
 
 

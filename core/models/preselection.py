@@ -43,8 +43,8 @@ class Preselection:
         among, towards = (matern(np.sqrt(squared_distances(a, points))) for a in (points, positions / LENGTH_SCALE))
         solved = np.linalg.solve(among + ROUGHNESS * np.eye(len(logs)), np.column_stack([logs - logs.max(), towards.T]))
         variance = (logs - logs.max()) @ solved[:, 0] / len(logs)
-        doubt = np.sqrt(variance * np.maximum(1 - (towards * solved[:, 1:].T).sum(axis=1) - ROUGHNESS, 0))
-        hoped = logs.max() + towards @ solved[:, 0] - np.outer(HOPES, doubt)
+        uncertainty = np.sqrt(variance * np.maximum(1 - (towards * solved[:, 1:].T).sum(axis=1) - ROUGHNESS, 0))
+        hoped = logs.max() + towards @ solved[:, 0] - np.outer(HOPES, uncertainty)
         return sorted({int(each.argmin()) for each in hoped if each.min() < logs.min() - WORTHWHILE})
 
 

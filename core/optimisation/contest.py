@@ -20,7 +20,7 @@ METHODS = (*SWARMS, "automatic")
 
 
 @dataclass(frozen=True, eq=False)
-class Heat:
+class Convergence:
     """One method's searches for one objective. Values are NaN while no setting that keeps the limits is known."""
 
     method: str
@@ -40,7 +40,7 @@ class Contest:
     label: str
     """What is searched for, with its unit."""
     maximised: bool
-    heats: tuple[Heat, ...]
+    searches: tuple[Convergence, ...]
     """In the order of `METHODS`."""
 
 
@@ -56,13 +56,13 @@ def hold_contests(surrogates: Sequence[Surrogate], runs: Runs, request: Request,
         results[outcome.key] = outcome.result()
         runner.report(len(results) / len(keys), f"Search {len(results)} of {len(keys)}")
 
-    def heat(objective: int, method: str) -> Heat:
+    def search(objective: int, method: str) -> Convergence:
         curves, evaluations = zip(*(results[objective, method, seed] for seed in range(SEEDS)), strict=True)
-        return Heat(method, np.array(curves), round(np.mean(evaluations)))
+        return Convergence(method, np.array(curves), round(np.mean(evaluations)))
 
     maximised = [bool(problem.signs[index] < 0) for index in problem.traded] or [False]
     return tuple(
-        Contest(label, maximised[index], tuple(heat(index, method) for method in METHODS))
+        Contest(label, maximised[index], tuple(search(index, method) for method in METHODS))
         for index, label in enumerate(labels)
     )
 

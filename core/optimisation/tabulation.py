@@ -100,12 +100,12 @@ def contests_table(contests: Sequence[Contest]) -> Tabulation:
     rows: list[tuple[str | int, ...]] = [
         (
             contest.label,
-            heat.method.capitalize(),
-            heat.evaluations,
-            *(significant(end, 5) for end in heat.summary[:, -1]),
+            search.method.capitalize(),
+            search.evaluations,
+            *(significant(end, 5) for end in search.summary[:, -1]),
         )
         for contest in contests
-        for heat in contest.heats
+        for search in contest.searches
     ]
     headers = ("Searched for", "Method", "Settings tried", "Lowest", "Median", "Highest")
     legend = "These searches follow the plain prediction, so they may promise more than the cautious recommendation."

@@ -109,7 +109,7 @@ def _how_far_pinned(optimum: Optimum) -> str:
 
 
 def contest_finding(contest: Contest) -> str:
-    wolf, swarm, automatic = (float(heat.summary[1, -1]) for heat in contest.heats)
+    wolf, swarm, automatic = (float(search.summary[1, -1]) for search in contest.searches)
     if math.isnan(wolf + swarm):
         return f"{contest.label}: a swarm did not always find a setting that keeps the limits."
     texts = [significant(value, 4) for value in (wolf, swarm, automatic)]

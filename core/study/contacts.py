@@ -16,7 +16,7 @@ USUAL_PANELS = 4
 
 
 @dataclass(frozen=True)
-class Panel:
+class ComparedFrame:
     """A frame to compare. `run` is its key."""
 
     run: str
@@ -41,7 +41,7 @@ def through_run(run: Run) -> list[tuple[Run, int]]:
 class Contacts:
     runs: tuple[Run, ...] = ()
     rose: RoseSettings = field(default_factory=RoseSettings)
-    panels: tuple[Panel, ...] = ()
+    panels: tuple[ComparedFrame, ...] = ()
     """Empty leaves the choice to Grainfit."""
     remeasured: dict[str, Remeasured] = field(default_factory=dict)
     """By run key."""

@@ -10,7 +10,7 @@ from core.benchmark.results import Score
 from core.benchmark.scores import score
 from core.benchmark.splits import split_rows
 from core.models.catalogue.swarm_svr import SPANS, model_name
-from core.models.fitting import Fit, fit
+from core.models.fitting import FittedModel, fit
 from core.study.modelling import Modelling
 from core.swarms import SWARMS
 from core.tables.dataset import Variable
@@ -60,7 +60,7 @@ def compare_kernels(modelling: Modelling, target: str, runner: Runner) -> Kernel
         for pair, recipe in recipes.items()
         for index, fold in enumerate(folds)
     ]
-    fits: dict[tuple[tuple[str, str], int], Fit] = {}
+    fits: dict[tuple[tuple[str, str], int], FittedModel] = {}
     for outcome in runner.run(tasks, (dataset,)):
         fits[outcome.key] = outcome.result()
         runner.report(len(fits) / len(tasks), recipes[outcome.key[0]].model)

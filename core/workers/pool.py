@@ -11,8 +11,8 @@ from multiprocessing.connection import wait
 from typing import Any, Self
 
 from core.errors import Cancelled
-from core.workers.process import Crashed, Worker
 from core.workers.tasks import Outcome, Progress, Runner, Task, TaskFailed
+from core.workers.worker import Crashed, Worker
 
 FITTING_MODULES = (
     "core.benchmark.folds",

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from core.workers.process import SINGLE_THREADED
+from core.workers.worker import SINGLE_THREADED
 
 HERE = Path(__file__).parent
 SCENES = [found.name for found in pkgutil.iter_modules([HERE]) if found.name not in ("__main__", "stage")]

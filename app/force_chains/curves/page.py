@@ -11,7 +11,7 @@ from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import button
 from app.widgets.layout import Tabs, column, panel, row
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from core.contacts.tabulation import measure_rows, merged
 from core.tables.writing import write_table
 
@@ -55,7 +55,9 @@ class CurvesPage(ContactsPage):
         elif self.table.isVisible():
             headers, rows = self._rows()
             cells = zip(headers, zip(*rows, strict=True), strict=True)
-            self.table.set_columns([Column(header.replace("_", " ").capitalize(), values) for header, values in cells])
+            self.table.set_columns(
+                [ViewColumn(header.replace("_", " ").capitalize(), values) for header, values in cells]
+            )
         self.region.refresh()
 
     def _draw_distribution(self, index: int) -> None:

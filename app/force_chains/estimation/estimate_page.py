@@ -9,7 +9,7 @@ from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Tabs, column, form, panel, row
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from app.widgets.text import Label
 from app.widgets.theme import THEME
 from core.contacts.binning import DEGREE_BINS
@@ -68,7 +68,7 @@ class EstimatePage(ForcesPage):
         self.test.set_value(test and test.key)
         ticks = [run in forces.training_runs for run in self._candidates()]
         names = [run.name for run in self._candidates()]
-        self.training.set_columns([Column("Learn from", ticks, text=names.__getitem__, editable=True)])
+        self.training.set_columns([ViewColumn("Learn from", ticks, text=names.__getitem__, editable=True)])
         self.training.fit_height(3 if THEME.compact else 7)
         self.messages.set("notes", " ".join(trial.estimate.notes) if trial else "", "warning")
         self.features.show_study(forces.feature_study)

@@ -11,7 +11,7 @@ from app.shell.routing import TABLES_TO_OPEN
 from app.widgets import dialogs
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Card, column, panel, row
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import ElidedLabel, Label, tooltip
 from core.contacts.reading.assembly.frame import WIDEST_GAP, parse_period
 from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Kind
@@ -40,9 +40,9 @@ class ColumnCard(Card):
         first = part.sample.columns[:, :PREVIEW_ROWS].tolist()
         self.table.set_columns(
             [
-                Column("Column", reading.names),
-                Column("Meaning", [labels[meaning] for meaning in reading.meanings], choices=list(labels.values())),
-                Column(
+                ViewColumn("Column", reading.names),
+                ViewColumn("Meaning", [labels[meaning] for meaning in reading.meanings], choices=list(labels.values())),
+                ViewColumn(
                     f"First values{converted}", ["   ".join(f"{value:.4g}" for value in values) for values in first]
                 ),
             ],

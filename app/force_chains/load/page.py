@@ -13,7 +13,7 @@ from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import button
 from app.widgets.layout import Card, Scrolled, column, panel, row
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from app.widgets.text import Label
 from core.contacts.reading.checks import limitations, problem
 from core.contacts.reading.files.strains import with_history
@@ -134,14 +134,14 @@ class LoadPage(ContactsPage):
         fullest = [run.fullest for run in runs]
         self.table.set_columns(
             [
-                Column("Run", [run.name for run in runs], editable=True, tip="Double-click a name to change it"),
-                Column("Sample", [f"{run.dimensions}D" for run in runs]),
-                Column("Forces", [_forces_held(run) for run in runs]),
-                Column("Strains", ["yes" if run.has_strain else "no" for run in runs]),
-                Column("Frames", [len(run.frames) for run in runs]),
-                Column("Particles", [None if one.particles is None else len(one.particles) for one in fullest]),
-                Column("Contacts, at most", [int((~one.contacts.at_wall).sum()) for one in fullest]),
-                Column("Size [MB]", [sum(frame.nbytes for frame in run.frames) / 1e6 for run in runs], digits=2),
+                ViewColumn("Run", [run.name for run in runs], editable=True, tip="Double-click a name to change it"),
+                ViewColumn("Sample", [f"{run.dimensions}D" for run in runs]),
+                ViewColumn("Forces", [_forces_held(run) for run in runs]),
+                ViewColumn("Strains", ["yes" if run.has_strain else "no" for run in runs]),
+                ViewColumn("Frames", [len(run.frames) for run in runs]),
+                ViewColumn("Particles", [None if one.particles is None else len(one.particles) for one in fullest]),
+                ViewColumn("Contacts, at most", [int((~one.contacts.at_wall).sum()) for one in fullest]),
+                ViewColumn("Size [MB]", [sum(frame.nbytes for frame in run.frames) / 1e6 for run in runs], digits=2),
             ]
         )
         self.table.fit_height(7)

@@ -23,7 +23,7 @@ from app.shell.session import Session
 from app.widgets.controls import Choice, button, check_box
 from app.widgets.layout import column, flow, panel, row
 from app.widgets.theme import THEME
-from core.study.contacts import Panel
+from core.study.contacts import ComparedFrame
 
 MOST_PANELS = 6
 LAYOUTS = {"both": "Chains and roses", "chains": "Chains only", "roses": "Roses only"}
@@ -117,7 +117,7 @@ class ComparePage(ContactsPage):
         self.keep()
 
     def keep(self) -> None:
-        self.edit("Change the comparison", panels=tuple(Panel(run.key, index) for run, index in self.views))
+        self.edit("Change the comparison", panels=tuple(ComparedFrame(run.key, index) for run, index in self.views))
 
     def _add_panel(self) -> None:
         last, index = self.views[-1]

@@ -14,7 +14,7 @@ from app.plots.geometry.ticks import LINE_HEIGHT
 from app.plots.layers import HeatMap
 from app.plots.painting.keys import Legend
 from app.plots.painting.strokes import Align, write
-from app.plots.scene.panel import EDGE, Panel
+from app.plots.scene.cell import EDGE, ChartCell
 from app.plots.theme import TITLE_SIZE, Theme
 
 NARROWEST_CELL, NARROWEST_SHARING_CELL, SHARED_GUTTER = 230, 150, 50
@@ -67,7 +67,7 @@ class Sheet(pg.GraphicsWidget):
 
     def __init__(self, drawing: Drawing, theme: Theme, size: QSizeF) -> None:
         super().__init__()
-        self.panels: dict[int, Panel] = {}
+        self.panels: dict[int, ChartCell] = {}
         """By the chart's place in the drawing. A panel is made when it first comes into view."""
         self.prepare(drawing, theme, size)
 
@@ -104,7 +104,7 @@ class Sheet(pg.GraphicsWidget):
     def copy_zoom(self, other: "Sheet") -> None:
         for place, panel in other.panels.items():
             if panel.area.zoomed:
-                self.panels[place] = Panel(self)
+                self.panels[place] = ChartCell(self)
                 self.panels[place].area.copy_zoom(panel.area)
 
     def _lay_out(self, places: list[int], top: float) -> None:
@@ -114,7 +114,7 @@ class Sheet(pg.GraphicsWidget):
         margins = []
         for place in places:
             if place not in self.panels:
-                self.panels[place] = Panel(self)
+                self.panels[place] = ChartCell(self)
                 self.panel_made.emit(place)
             chart, first = self._grid.charts[place], place == places[0]
             size = QSizeF(width + (SHARED_GUTTER if sharing and first else 0), self.row_height)

@@ -24,7 +24,7 @@ FACT_NAME, FACT = replace(BODY, size=12, colour=LIGHT.muted), replace(BODY, size
 
 
 @dataclass(frozen=True)
-class Column:
+class PrintedColumn:
     place: int
     least: float
     """Narrower than this, words and numbers would break."""
@@ -53,7 +53,7 @@ def table(block: blocks.Table, width: float) -> list[Strip]:
 
 def facts(block: blocks.Facts, width: float) -> list[Strip]:
     names = min(max((FACT_NAME.width(name) for name, _ in block.facts), default=0) + 4 * SIDE, width * 0.4)
-    columns = [Column(place, 0, 0, numeric=False) for place in (0, 1)]
+    columns = [PrintedColumn(place, 0, 0, numeric=False) for place in (0, 1)]
     return [
         replace(
             _row(fact, columns, [names, width - names], [FACT_NAME, FACT]),
@@ -69,15 +69,15 @@ def _stays(index: int, count: int) -> bool:
     return index < count - 1 and (count <= SHORT_TABLE or index < 2 or index >= count - 3)
 
 
-def _columns(block: blocks.Table, style: Style) -> list[Column]:
+def _columns(block: blocks.Table, style: Style) -> list[PrintedColumn]:
     columns = [_measured(block, place, style) for place in range(len(block.headers))]
     for place, (before, column) in enumerate(pairwise(columns.copy()), 1):
         if before.numeric and not column.numeric:
-            columns[place] = Column(place, column.least + INDENT, column.wanted + INDENT, False, INDENT)
+            columns[place] = PrintedColumn(place, column.least + INDENT, column.wanted + INDENT, False, INDENT)
     return columns
 
 
-def _measured(block: blocks.Table, place: int, plain: Style) -> Column:
+def _measured(block: blocks.Table, place: int, plain: Style) -> PrintedColumn:
     cells, header = {row[place] for row in block.rows} - {""}, block.headers[place]
     numeric = bool(cells) and sum(bool(NUMBER.fullmatch(cell)) for cell in cells) >= 0.8 * len(cells)
     strong = replace(plain, bold=True)
@@ -87,10 +87,10 @@ def _measured(block: blocks.Table, place: int, plain: Style) -> Column:
     # A long header may take about four lines.
     least = max(0, *map(style.width, words), *map(strong.width, header.split()), strong.width(header) / 4)
     least = min(max(least, min(widest, LONGEST_WORD * 0.7)), LONGEST_WORD)
-    return Column(place, least + 2 * SIDE + 1, max(least, widest, strong.width(header)) + 2 * SIDE + 1, numeric)
+    return PrintedColumn(place, least + 2 * SIDE + 1, max(least, widest, strong.width(header)) + 2 * SIDE + 1, numeric)
 
 
-def _parts(columns: list[Column], width: float) -> list[list[Column]]:
+def _parts(columns: list[PrintedColumn], width: float) -> list[list[PrintedColumn]]:
     """Each further part repeats the first column, which says what the row is."""
     parts = [columns[:1]]
     for column in columns[1:]:
@@ -100,7 +100,7 @@ def _parts(columns: list[Column], width: float) -> list[list[Column]]:
     return parts if columns else []
 
 
-def _shared(columns: list[Column], width: float) -> list[float]:
+def _shared(columns: list[PrintedColumn], width: float) -> list[float]:
     least, wanted = np.array([(column.least, column.wanted) for column in columns]).T
     if wanted.sum() <= width:
         return list(wanted + min((width - wanted.sum()) / len(columns), width / 4))
@@ -112,7 +112,7 @@ def _shared(columns: list[Column], width: float) -> list[float]:
 
 def _row(
     cells: Sequence[str],
-    columns: list[Column],
+    columns: list[PrintedColumn],
     widths: list[float],
     styles: list[Style],
     heavy_rule: bool = False,

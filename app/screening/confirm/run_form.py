@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout
 from app.widgets.controls import button
 from app.widgets.layout import Card, clear, row
 from app.widgets.messages import Messages
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from app.widgets.text import ElidedLabel, Label
 from app.widgets.typed import NumberField, number_or_none
 from core.errors import InputError
@@ -54,8 +54,8 @@ class RunForm(Card):
             self._build_results(expected.responses)
         texts = [setting_text(factor, value) for factor, value in zip(expected.factors, x[0], strict=True)]
         tip = "If the machine was set differently, type what it was set to."
-        names = Column("Factor", [factor.label for factor in expected.factors])
-        self.settings.set_columns([names, Column("Set to", texts, tip=tip, editable=True)])
+        names = ViewColumn("Factor", [factor.label for factor in expected.factors])
+        self.settings.set_columns([names, ViewColumn("Set to", texts, tip=tip, editable=True)])
         for index, label in enumerate(self._predictions):
             label.setText("expect {1} to {2}".format(*expected.prediction(0, index).texts()))
         self.messages.clear()

@@ -11,7 +11,7 @@ from app.shell.session import Session
 from app.surrogate.table_page import TablePage
 from app.widgets.controls import Choice
 from app.widgets.layout import Item, Tabs, column, padded, panel, row
-from app.widgets.table import Column
+from app.widgets.table import ViewColumn
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from app.widgets.theme import THEME
@@ -116,7 +116,7 @@ class EffectsPage(TablePage):
         pooled = [None if effect.factor.mixture else effect.test is None for effect in effects.factors]
         anova = anova_table(effects)
         ticks = [*pooled, *[None] * (len(anova.rows) - len(pooled))]
-        self.anova.show_result(anova, [Column("Pool", ticks, tip=POOL_TIP, editable=True)])
+        self.anova.show_result(anova, [ViewColumn("Pool", ticks, tip=POOL_TIP, editable=True)])
         pairs = pair_table(effects)
         self.pairs.show_result(replace(pairs, headers=pairs.headers[: pairs.headers.index("F")]))
         self.pairs.setVisible(bool(effects.anova.pairs))

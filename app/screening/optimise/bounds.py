@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.screening.optimise.goals import Change
 from app.widgets.layout import column, row
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label
 from app.widgets.typed import number_or_none
 from core.arrays import Floats
@@ -58,11 +58,11 @@ class Bounds(QWidget):
             return CellStyle(colour="muted") if place and given is None else CellStyle(bold=bool(place))
 
         columns = [
-            Column("Factor", [factor.label for factor in factors]),
-            Column("Lowest", ends([bound.low for bound in bounds], ranges[:, 0]), editable=True),
-            Column("Highest", ends([bound.high for bound in bounds], ranges[:, 1]), editable=True),
-            Column("In steps of", ["" if b.step is None else number_text(b.step) for b in bounds], editable=True),
-            Column("Fixed at, or only", only, tip=ONLY_TIP, editable=True),
+            ViewColumn("Factor", [factor.label for factor in factors]),
+            ViewColumn("Lowest", ends([bound.low for bound in bounds], ranges[:, 0]), editable=True),
+            ViewColumn("Highest", ends([bound.high for bound in bounds], ranges[:, 1]), editable=True),
+            ViewColumn("In steps of", ["" if b.step is None else number_text(b.step) for b in bounds], editable=True),
+            ViewColumn("Fixed at, or only", only, tip=ONLY_TIP, editable=True),
         ]
         self.table.set_columns(columns, style)
         numeric = [factor.name for factor in factors if not factor.categories] or ["a"]

@@ -102,13 +102,13 @@ def contest_grid(contests: Sequence[Contest]) -> Grid:
     charts = []
     for contest in contests:
         layers: list[Layer] = []
-        for colour, heat in enumerate(contest.heats):
-            lowest, median, highest = heat.summary
+        for colour, search in enumerate(contest.searches):
+            lowest, median, highest = search.summary
             steps = np.arange(1, len(median) + 1)
             if len(median) > 1:
                 layers += [
                     Band(steps, lowest, highest, colour=colour),
-                    Line(steps, median, heat.method.capitalize(), colour),
+                    Line(steps, median, search.method.capitalize(), colour),
                 ]
             elif np.isfinite(median[0]):
                 layers.append(Reference(y=median[0], name="Automatic search", colour="ink"))

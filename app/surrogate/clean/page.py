@@ -20,7 +20,7 @@ from app.widgets.controls import Choice, button
 from app.widgets.layout import Scrolled, Tabs, column, panel, row
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
-from app.widgets.table import CellStyle, Column
+from app.widgets.table import CellStyle, ViewColumn
 from app.widgets.text import ElidedLabel, Label
 from app.widgets.turns import in_next_turn
 from core.arrays import Bools, Ints
@@ -235,7 +235,7 @@ class CleanPage(Page):
                 return CellStyle(background="warning_tint", tip="This value is unusual.")
             return cell_style(source, choices, at)
 
-        first = Column("Status", status)
+        first = ViewColumn("Status", status)
         self.table.set_columns([first, *(shown_column(each, choices) for each in columns)], style, range(1, count + 1))
 
     def _follow_table(self) -> None:

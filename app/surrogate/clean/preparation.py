@@ -12,7 +12,7 @@ from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber
 from app.widgets.layout import column, form, row
 from app.widgets.messages import Messages
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from app.widgets.text import Label, tooltip
 from app.widgets.typed import number_or_none
 from core.errors import InputError
@@ -85,7 +85,7 @@ class Preparation(QWidget):
         targets = "every target" if len(self._session.modelling.targets) > 1 else dataset.target.name
         ticked = np.array([now.log_target, *(header in now.log_inputs for header in self._loggable)])
         names = [targets, *(variable.name for variable in numeric)]
-        self.logs.set_columns([Column("Log", ticked, editable=True), Column("Take the logarithm of", names)])
+        self.logs.set_columns([ViewColumn("Log", ticked, editable=True), ViewColumn("Take the logarithm of", names)])
         self.logs.fit_height(len(names))
 
     def _set(self, field: str, value: Any) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from app.shell.session import Session
 from app.widgets.controls import Choice, button
 from app.widgets.layout import column, row
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label
 from core.tables.cells import tidy
 from core.tables.choices import Choices, Role
@@ -56,12 +56,14 @@ class ColumnList(QWidget):
         columns = self._columns = summarise_columns(modelling.table, modelling.choices) if modelling.table else []
         self.table.set_columns(
             [
-                Column("Column", [each.name for each in columns]),
-                Column("Role", [each.role for each in columns], text=self._role_text, choices=list(ROLES)),
-                Column("Kind", [each.kind for each in columns], choices=get_args(Kind)),
-                Column("Unit", [each.unit for each in columns], editable=True, tip="Double-click a unit to change it."),
-                Column("Values", [each.span for each in columns]),
-                Column("Missing", [each.missing or None for each in columns]),
+                ViewColumn("Column", [each.name for each in columns]),
+                ViewColumn("Role", [each.role for each in columns], text=self._role_text, choices=list(ROLES)),
+                ViewColumn("Kind", [each.kind for each in columns], choices=get_args(Kind)),
+                ViewColumn(
+                    "Unit", [each.unit for each in columns], editable=True, tip="Double-click a unit to change it."
+                ),
+                ViewColumn("Values", [each.span for each in columns]),
+                ViewColumn("Missing", [each.missing or None for each in columns]),
             ],
             self._style,
         )

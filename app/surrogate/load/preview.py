@@ -4,7 +4,7 @@ from itertools import islice
 
 from app.surrogate.row_table import RowTable, cell_style, shown_column
 from app.widgets.layout import Tabs
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from core.tables.choices import Choices
 from core.tables.cleaning.ledger import ChangedCell, changed_cells, count_changed_cells
 from core.tables.derived import with_derived
@@ -50,10 +50,10 @@ class Preview(Tabs):
         self.setTabVisible(LINES, bool(skipped))
         self.lines.set_columns(
             [
-                *([Column("From", [line.source for line in skipped])] if skipped and skipped[0].source else []),
-                Column("Line", [line.line for line in skipped]),
-                Column("Why", [line.reason for line in skipped]),
-                Column("Text", [line.text for line in skipped]),
+                *([ViewColumn("From", [line.source for line in skipped])] if skipped and skipped[0].source else []),
+                ViewColumn("Line", [line.line for line in skipped]),
+                ViewColumn("Why", [line.reason for line in skipped]),
+                ViewColumn("Text", [line.text for line in skipped]),
             ]
         )
 
@@ -63,10 +63,10 @@ class Preview(Tabs):
         cells = self._cells = list(islice(changed_cells(self._table, self._choices), MOST_CELLS))
         self.cells.set_columns(
             [
-                Column("Row", [cell.row for cell in cells]),
-                Column("Cell", [cell.text for cell in cells]),
-                Column("Taken as", [cell.outcome for cell in cells]),
-                Column("Column", [cell.column for cell in cells]),
+                ViewColumn("Row", [cell.row for cell in cells]),
+                ViewColumn("Cell", [cell.text for cell in cells]),
+                ViewColumn("Taken as", [cell.outcome for cell in cells]),
+                ViewColumn("Column", [cell.column for cell in cells]),
             ]
         )
 

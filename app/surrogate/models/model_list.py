@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button
 from app.widgets.layout import column, form, row
-from app.widgets.table import CellStyle, Column
+from app.widgets.table import CellStyle, ViewColumn
 from app.widgets.text import tooltip
 from app.widgets.text_table import TextTable
 from core.benchmark.settings import BenchmarkSettings
@@ -39,9 +39,9 @@ class ModelList(QWidget):
     def refresh(self) -> None:
         ticked = [name in self._settings.chosen_models for name in NAMES]
         columns = [
-            Column("Model", ticked, text=NAMES.__getitem__, editable=True),
-            Column("Family", [model.family for model in CATALOGUE.values()]),
-            Column("When it suits", [model.suits for model in CATALOGUE.values()]),
+            ViewColumn("Model", ticked, text=NAMES.__getitem__, editable=True),
+            ViewColumn("Family", [model.family for model in CATALOGUE.values()]),
+            ViewColumn("When it suits", [model.suits for model in CATALOGUE.values()]),
         ]
         self.table.set_columns(columns, lambda row, _: None if ticked[row] else CellStyle("muted"))
 

@@ -17,7 +17,7 @@ from app.surrogate.results.panels import (
     EffectsPanel,
     ImportancePanel,
     LearningPanel,
-    Panel,
+    ResultTab,
 )
 from app.surrogate.results.scores import key_figures
 from app.widgets.controls import button
@@ -138,7 +138,7 @@ class EvaluatePage(ResultsPage):
 
     def _draw_tab(self) -> None:
         tab, result = self.tabs.currentWidget(), self.pickers.result
-        if isinstance(tab, Panel) and result and self._shown:
+        if isinstance(tab, ResultTab) and result and self._shown:
             self._has_drawn = True
             tab.show_evaluation(result, self._shown)
 

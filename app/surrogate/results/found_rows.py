@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from core.arrays import Ints
 from core.study.modelling import Evaluation
-from core.tables.table import Column as TableColumn
-from core.tables.table import Table
+from core.tables.table import Column, Table
 
 MOST_ROWS_SHOWN = 3
 
@@ -21,9 +20,9 @@ class FoundRows(DataTable):
 
     def show_rows(self, rows: Ints, table: Table, evaluation: Evaluation) -> None:
         unseen = dict(zip(evaluation.rows.tolist(), evaluation.final.predicted.tolist(), strict=True))
-        columns = [Column("Row", rows + 1)]
+        columns = [ViewColumn("Row", rows + 1)]
         if any(row in unseen for row in rows.tolist()):
-            columns.append(Column("Predicted", np.array([unseen.get(row, np.nan) for row in rows.tolist()])))
+            columns.append(ViewColumn("Predicted", np.array([unseen.get(row, np.nan) for row in rows.tolist()])))
         target = evaluation.final.surrogate.target.header
         for source in sorted(table.columns, key=lambda each: each.header != target):
             columns.append(_cells(source, rows))
@@ -32,7 +31,7 @@ class FoundRows(DataTable):
         self.show()
 
 
-def _cells(source: TableColumn, rows: Ints) -> Column:
+def _cells(source: Column, rows: Ints) -> ViewColumn:
     if source.kind == "number":
-        return Column(source.header, source.numbers[rows], text=lambda place: source.text(rows[place]))
-    return Column(source.header, [source.text(row) for row in rows.tolist()])
+        return ViewColumn(source.header, source.numbers[rows], text=lambda place: source.text(rows[place]))
+    return ViewColumn(source.header, [source.text(row) for row in rows.tolist()])

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.surrogate.results.scores import ScoreColumn, footnotes, remark, score_columns, standing
 from app.widgets.layout import column
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label
 from app.widgets.theme import THEME
 from core.benchmark.results import Benchmark
@@ -60,9 +60,9 @@ class Leaderboard(QWidget):
         ]
         self.notes.show_text(" ".join(footnotes(benchmark)))
         scores = score_columns(benchmark)
-        words = [Column("Model", self.models), Column("Standing", standings)]
+        words = [ViewColumn("Model", self.models), ViewColumn("Standing", standings)]
         if not THEME.compact:
-            words.append(Column("Family", [model.family if model else "" for model in known]))
+            words.append(ViewColumn("Family", [model.family if model else "" for model in known]))
 
         def style(row: int, place: int) -> CellStyle:
             bold, tip = self.models[row] == chosen, remarks[row]
@@ -89,9 +89,11 @@ class Leaderboard(QWidget):
             self.picked.emit(self.models[row])
 
 
-def _padded(score: ScoreColumn, empty_rows: int) -> Column:
+def _padded(score: ScoreColumn, empty_rows: int) -> ViewColumn:
     texts = score.texts + [""] * empty_rows
-    return Column(score.header, np.append(score.values, [np.nan] * empty_rows), text=texts.__getitem__, tip=score.tip)
+    return ViewColumn(
+        score.header, np.append(score.values, [np.nan] * empty_rows), text=texts.__getitem__, tip=score.tip
+    )
 
 
 def _tint(shade: float) -> str:

@@ -12,7 +12,7 @@ from app.surrogate.results.scores import PART_HEADERS, formula_of, part_rows
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Card, Scrolled, column, panel, row
 from app.widgets.overrides import called_by_qt
-from app.widgets.table import Column
+from app.widgets.table import ViewColumn
 from app.widgets.text import Label
 from app.widgets.text_table import TextTable
 from core.arrays import Ints
@@ -24,7 +24,7 @@ FEWEST_LINES, MOST_LINES, LINE_HEIGHT, ROOM_ROUND_LINES = 3, 20, 15, 135
 WIDEST_INPUT_CHOICE = 200
 
 
-class Panel(QWidget):
+class ResultTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.body = column()
@@ -41,7 +41,7 @@ class Panel(QWidget):
         raise NotImplementedError
 
 
-class ChartPanel(Panel):
+class ChartPanel(ResultTab):
     """Charts side by side over a caption. Points picked in one are ringed in all."""
 
     rows_found = Signal(object)
@@ -153,7 +153,7 @@ class LearningPanel(ChartPanel):
             self.show_charts(NOT_YET)
 
 
-class DetailsPanel(Panel):
+class DetailsPanel(ResultTab):
     picked = Signal(str)
 
     def __init__(self) -> None:
@@ -179,7 +179,7 @@ class DetailsPanel(Panel):
         self.other_formula.setText(f"Use {self._other_formula} instead")
         self.other_formula.setVisible(bool(self._other_formula))
         cells = zip(*part_rows(final), strict=True)
-        self.parts.set_columns([Column(header, values) for header, values in zip(PART_HEADERS, cells, strict=True)])
+        self.parts.set_columns([ViewColumn(header, values) for header, values in zip(PART_HEADERS, cells, strict=True)])
         self.parts.fit_height()
         self.parts.setVisible(not formula)
         self.story.setText("\n\n".join([captions.making(benchmark, final), *benchmark.notes]))

@@ -15,7 +15,7 @@ from app.widgets.controls import Choice
 from app.widgets.layout import Card, column, form, row
 from app.widgets.messages import Messages
 from app.widgets.page import Page
-from app.widgets.table import Column
+from app.widgets.table import ViewColumn
 from app.widgets.text import Label
 from app.widgets.text_table import TextTable
 from app.widgets.typed import NumberField, number_or_none
@@ -84,7 +84,7 @@ class Calculator(PastingTab):
         self.messages.clear()
         self.page.set_headline(headline, detail)
         self.results.set_columns(
-            [Column(header, [fact[place] for fact in facts]) for place, header in enumerate(("Quantity", "Value"))]
+            [ViewColumn(header, [fact[place] for fact in facts]) for place, header in enumerate(("Quantity", "Value"))]
         )
 
 

@@ -18,7 +18,7 @@ from app.widgets.layout import column, row
 from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
-from app.widgets.table import CellStyle, Column, DataTable
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.typed import number_or_none
 from core.errors import InputError
 from core.models.surrogate import Surrogate
@@ -93,7 +93,7 @@ class PredictTab(PastingTab):
 
     def _show_file(self, file: PredictedTable) -> None:
         own = [
-            Column(header, each.numbers if each.kind == "number" else Texts(each), text=each.text)
+            ViewColumn(header, each.numbers if each.kind == "number" else Texts(each), text=each.text)
             for header, each in zip(file.own_headers, file.table.columns, strict=True)
         ]
         self._show(own, file.columns)
@@ -102,11 +102,11 @@ class PredictTab(PastingTab):
             f"Predicted {counted(file.table.row_count, 'row')} of {file.table.name}.", ABOUT_INTERVALS
         )
 
-    def _show(self, own: list[Column], predicted: dict[str, Any]) -> None:
+    def _show(self, own: list[ViewColumn], predicted: dict[str, Any]) -> None:
         outside = np.asarray(predicted[OUTSIDE])
         digits = useful_digits(self.surrogates, predicted)
-        results = [Column(name, np.asarray(predicted[name]), count) for name, count in digits.items()]
-        results.append(Column(OUTSIDE, np.where(outside, "yes", "no")))
+        results = [ViewColumn(name, np.asarray(predicted[name]), count) for name, count in digits.items()]
+        results.append(ViewColumn(OUTSIDE, np.where(outside, "yes", "no")))
         columns = own + results if len(own) <= MOST_COLUMNS_BEFORE_RESULTS else results + own
 
         def style(line: int, place: int) -> CellStyle | None:
@@ -194,9 +194,9 @@ class PredictTab(PastingTab):
         self.page.run_saving("use.save", path, lambda runner: runner.call(write))
 
 
-def _typed_column(variable: Variable, cells: list[Any]) -> Column:
+def _typed_column(variable: Variable, cells: list[Any]) -> ViewColumn:
     text = cells.__getitem__ if variable.categories else lambda line: setting_text(variable, cells[line])
-    return Column(variable.header, cells, text=text, editable=True, choices=variable.categories)
+    return ViewColumn(variable.header, cells, text=text, editable=True, choices=variable.categories)
 
 
 def _dropped_tables(event: QDropEvent) -> list[Path]:

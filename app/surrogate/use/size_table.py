@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QItemSelectionModel
 
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 from app.widgets.typed import number_or_none
 from core.errors import InputError
 from core.granular.packing import SizeClass
@@ -74,5 +74,5 @@ def _pasted_classes(rows: list[list[str]]) -> tuple[SizeClass, ...]:
     return tuple(SizeClass(*pair) for pair in numbers)
 
 
-def _typed_column(header: str, values: list[float]) -> Column:
-    return Column(header, values, text=lambda line: number_text(values[line]), editable=True)
+def _typed_column(header: str, values: list[float]) -> ViewColumn:
+    return ViewColumn(header, values, text=lambda line: number_text(values[line]), editable=True)

@@ -56,7 +56,7 @@ def script_text(surrogates: Sequence[Surrogate]) -> str:
             surrogate.predictor,
             surrogate.intervals,
             surrogate.domain,
-            surrogate.failures and surrogate.failures.region,
+            surrogate.failures.region if surrogate.failures else None,
         )
         for surrogate in surrogates
     ]

@@ -2,7 +2,7 @@ from core.models.model import Model, Sample, Settings, Trial
 
 
 def _attempt(sample: Sample, _: Settings) -> Trial:
-    from core.models.process import fit_process
+    from core.models.gaussian_process import fit_process
 
     return fit_process(sample)
 
@@ -20,6 +20,6 @@ MODELS = (
         _attempt,
         _cost,
         aliases=("GP", "Kriging", "GPR"),
-        library="core.models.process",
+        library="core.models.gaussian_process",
     ),
 )

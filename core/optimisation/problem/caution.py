@@ -51,7 +51,7 @@ def typical_error(surrogate: Surrogate) -> float:
 def _steering(surrogate: Surrogate) -> Surrogate:
     """Without physical limits, which would flatten a slope, and no less sure between a design's levels than on them.
 
-    That doubt is real, and stays in the intervals shown. But a search that feared it would only ever propose levels.
+    That uncertainty is real, and stays in the intervals shown. But a search that feared it would only propose levels.
     """
     decoder = replace(surrogate.predictor.decoder, limits=(-math.inf, math.inf))
     intervals = surrogate.intervals.as_on_levels()

@@ -14,7 +14,7 @@ TAGS = {
     "BalanceModel": "force balance",
     "PerBinModel": "networks by bin",
 }
-RENAMED_FIELDS: dict[str, dict[str, str]] = {}
+RENAMED_FIELDS = {"Intervals": {"doubt": "uncertainty"}, "Contest": {"heats": "searches"}}
 NOT_FINGERPRINTED = {"test_frames"}
 GUESSED_AIMS = {
     "maximise": {"efficiency", "yield", "recovery", "throughput", "capacity", "purity", "strength"},

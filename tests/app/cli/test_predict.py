@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from app.cli.dispatch import dispatch
+from core.study.experiment import Experiment, Screening
 from core.study.file import save_study
-from core.study.experiment import Screening
 from core.study.study import Study
 from core.tables.reading.files import file_sources
 from tests.core.prediction.beds import beds, packing, time
@@ -56,7 +56,9 @@ def test_the_screening_workspaces_models_serve_too(predict):
 
 def test_models_that_are_out_of_date_are_refused_and_not_replaced_by_others(predict):
     changed = replace(beds(), settings=replace(beds().settings, seed=1))
-    assert "out of date" in predict(ROWS, study=Study.of(modelling=changed, Screening(trials=beds())), status=2)
+    assert "out of date" in predict(
+        ROWS, study=Study.of(modelling=changed).with_experiment("screening", Experiment(modelling=beds())), status=2
+    )
 
 
 def test_appended_rows_and_the_studys_data_are_not_overwritten(predict, tmp_path):

@@ -12,7 +12,7 @@ from app.report.force_chains import chapter, summary
 from core.contacts.frames import ContactList, Frame
 from core.contacts.measures import measure
 from core.contacts.run import Run
-from core.study.contacts import Panel
+from core.study.contacts import ComparedFrame
 from core.study.file import open_study, save_study
 from tests.app.plots.mouse import pixel_of
 from tests.core.contacts.samples import EXAMPLE, FRAME, biaxial, only_run, write_csv, write_run
@@ -220,7 +220,7 @@ def test_a_run_with_only_x_and_y_of_its_forces(page_with, runs):
     assert page.rose.drawing.y.label == "Summed force in x and y"
     assert layers(page.rose.drawing, Rose)[0].values.sum() == 7
     page = page_with(COMPARE, [partial, runs[0]])
-    page.edit("Compare", panels=(Panel("key", 0), Panel(runs[0].key, 0)))
+    page.edit("Compare", panels=(ComparedFrame("key", 0), ComparedFrame(runs[0].key, 0)))
     assert {chart.y.label for chart in page.chart.drawing.charts[1::2]} == {"Contacts"}
 
 

@@ -205,7 +205,7 @@ def test_the_race_can_be_cancelled_and_goes_out_of_date_with_the_goals(step, ses
     click(page.messages.shown["screening.contests"].buttons[0])
     settle()
     assert "they are level" in page.contest_finding.text()
-    assert current(session).contests[0].heats[0].curves[:, -1] == pytest.approx(92, abs=0.1)
+    assert current(session).contests[0].searches[0].curves[:, -1] == pytest.approx(92, abs=0.1)
     session.history.undo()
     assert not current(session).contests and not page.contest_finding.text()
 

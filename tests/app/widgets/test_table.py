@@ -6,17 +6,17 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
-from app.widgets.table import Column, DataTable
+from app.widgets.table import DataTable, ViewColumn
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 def columns(sizes=(10.0, math.nan, 9.123456789)):
     return [
-        Column("=name", ["b", "=1+1", "A"], editable=True),
-        Column("size", np.array(sizes)),
-        Column("use", [True, False, True], editable=True),
-        Column("role", ["input", "input", "target"], choices=("input", "target")),
+        ViewColumn("=name", ["b", "=1+1", "A"], editable=True),
+        ViewColumn("size", np.array(sizes)),
+        ViewColumn("use", [True, False, True], editable=True),
+        ViewColumn("role", ["input", "input", "target"], choices=("input", "target")),
     ]
 
 
@@ -109,7 +109,7 @@ def test_the_menu_sorts_by_the_current_column_up_then_down(table):
 
 def test_a_header_that_does_not_fit_loses_its_middle(table):
     def picture(header):
-        table.set_columns([Column(header, [1.0])])
+        table.set_columns([ViewColumn(header, [1.0])])
         table.setColumnWidth(0, 150)
         return table.horizontalHeader().grab().toImage()
 

@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from core.workers.process import SINGLE_THREADED
+from core.workers.worker import SINGLE_THREADED
 
 PARTS = ("reading", "memory", "slider")
 

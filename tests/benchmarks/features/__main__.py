@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from core.workers.process import SINGLE_THREADED
+from core.workers.worker import SINGLE_THREADED
 from tests.benchmarks.features import force_chains, screening, start_up, surrogate
 from tests.benchmarks.features.results import Results, markdown
 from tests.benchmarks.features.terminal import Terminal

@@ -5,7 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from core.workers.process import SINGLE_THREADED
+from core.workers.worker import SINGLE_THREADED
 
 os.environ.update(SINGLE_THREADED)
 CAMPAIGN = Path(__file__).parents[4] / "shared" / "data" / "biaxial"

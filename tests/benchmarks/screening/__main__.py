@@ -12,7 +12,7 @@ import os
 import warnings
 from pathlib import Path
 
-from core.workers.process import SINGLE_THREADED
+from core.workers.worker import SINGLE_THREADED
 
 PARTS = ("tuning", "search", "front", "simulator", "coverage")
 

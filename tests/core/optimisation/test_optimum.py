@@ -172,10 +172,10 @@ def test_replicates_are_averaged_and_excluded_rows_left_out():
 
 def test_the_swarms_race_at_an_equal_budget_in_the_responses_units():
     (contest,) = hold_contests(*models(y=HILL), Request((MOST,)), Runner())
-    wolf, swarm, automatic = contest.heats
+    wolf, swarm, automatic = contest.searches
     assert wolf.evaluations == swarm.evaluations == 30 * 501 > automatic.evaluations
     assert wolf.curves.shape == (5, 501) and len(set(wolf.curves[:, 0])) == 5 and (np.diff(wolf.curves) >= 0).all()
-    assert [heat.summary[0, -1] for heat in contest.heats] == pytest.approx([50] * 3, abs=0.01)
+    assert [search.summary[0, -1] for search in contest.searches] == pytest.approx([50] * 3, abs=0.01)
     assert "they are level" in contest_finding(contest)
 
 

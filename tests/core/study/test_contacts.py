@@ -4,7 +4,7 @@ import pytest
 
 from core.contacts.run import Run
 from core.errors import InputError
-from core.study.contacts import MOST_RUNS, Contacts, Panel
+from core.study.contacts import MOST_RUNS, ComparedFrame, Contacts
 
 
 def with_runs(count):
@@ -22,8 +22,8 @@ def test_names_stay_distinct_and_a_run_is_added_once():
 
 
 def test_a_removed_run_takes_its_panels_with_it():
-    contacts = replace(with_runs(2), panels=(Panel("0", 0), Panel("1", 0)))
-    assert contacts.without(contacts.runs[0]).panels == (Panel("1", 0),)
+    contacts = replace(with_runs(2), panels=(ComparedFrame("0", 0), ComparedFrame("1", 0)))
+    assert contacts.without(contacts.runs[0]).panels == (ComparedFrame("1", 0),)
 
 
 def test_the_number_of_runs_is_limited():

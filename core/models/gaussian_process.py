@@ -7,15 +7,15 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 
 from core.arrays import Floats, Ints
 from core.models.forms import KernelSum, Warped, in_chunks
-from core.models.intervals import Doubt
+from core.models.intervals import PredictiveDeviation
+from core.models.marginal_likelihood import Hyperparameters, inverse_and_log_determinant, most_probable
 from core.models.model import Sample, Trial, best_on_path
-from core.models.process_likelihood import Hyperparameters, inverse_and_log_determinant, most_probable
 
 ROUGH_ROWS = 250
 POLISH_ROWS = {"quick": 400, "standard": 700, "thorough": 1500}
 MOST_EXACT_ROWS = 2500
 SPARSE_CENTRES = {"quick": 600, "standard": 1000, "thorough": 2000}
-DOUBT_POINTS = 500
+POSTERIOR_POINTS = 500
 ROWS_AT_ONCE = 2000
 # Few runs cannot tell noise from a rough response, so this share of the held-out error is always taken for noise.
 LEAST_SCATTER = 0.3
@@ -41,9 +41,11 @@ def fit_process(sample: Sample) -> Trial:
         centres = points[order[: SPARSE_CENTRES[sample.effort]]]
         fitted, held_out = _sparse(bent, replace(kernel, centres=centres), hyper.noise)
         signal = bent.error(held_out) / np.sqrt(hyper.noise)
-    doubt = Doubt(warps, hyper.scales, points[order[:DOUBT_POINTS]], max(float(signal), 1e-9), hyper.noise)
-    doubt = doubt.with_scatter(LEAST_SCATTER * bent.error(held_out))
-    return Trial(warps.target(held_out), lambda: replace(warps, inner=fitted), doubt=doubt)
+    uncertainty = PredictiveDeviation(
+        warps, hyper.scales, points[order[:POSTERIOR_POINTS]], max(float(signal), 1e-9), hyper.noise
+    )
+    uncertainty = uncertainty.with_scatter(LEAST_SCATTER * bent.error(held_out))
+    return Trial(warps.target(held_out), lambda: replace(warps, inner=fitted), uncertainty=uncertainty)
 
 
 def _search(x: Floats, y: Floats, polish_rows: int) -> Hyperparameters:

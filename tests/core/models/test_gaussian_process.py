@@ -10,8 +10,8 @@ from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
 from core.models import process
 from core.models.forms import bend, unbend
+from core.models.marginal_likelihood import negative_log_likelihood
 from core.models.model import Sample
-from core.models.process_likelihood import negative_log_likelihood
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.random((400, 2))
@@ -20,8 +20,10 @@ Y = np.sin(5 * X[:, 0]) + X[:, 1] + RANDOM.normal(0, 0.05, 400)
 
 def reference(trial, warps, x, y):
     """scikit-learn's process with the same hyperparameters, in the warped space."""
-    doubt = trial.doubt
-    kernel = ConstantKernel(doubt.signal**2) * (Matern(np.sqrt(5) / doubt.scales, nu=2.5) + WhiteKernel(doubt.noise))
+    uncertainty = trial.uncertainty
+    kernel = ConstantKernel(uncertainty.signal**2) * (
+        Matern(np.sqrt(5) / uncertainty.scales, nu=2.5) + WhiteKernel(uncertainty.noise)
+    )
     model = GaussianProcessRegressor(kernel, alpha=0, optimizer=None)
     return model.fit(warps.features(x), warps.bent_target(y) - warps.inner.offset)
 
@@ -40,7 +42,7 @@ def test_mean_doubt_and_leave_out_match_scikit_learn():
     form = trial.finish()
     mean, deviation = reference(trial, form, x, y).predict(form.features(X[60:]), return_std=True)
     assert form(X[60:]) == pytest.approx(form.target(mean + form.inner.offset), abs=1e-6)
-    assert trial.doubt._deviation(X[60:]) == pytest.approx(deviation, rel=1e-5)
+    assert trial.uncertainty._deviation(X[60:]) == pytest.approx(deviation, rel=1e-5)
     train, held = sample.folds(5)[0]
     left_out = reference(trial, form, x[train], y[train]).predict(form.features(x[held])) + form.inner.offset
     assert trial.held_out[held] == pytest.approx(form.target(left_out), abs=1e-6)

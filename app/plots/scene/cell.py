@@ -28,7 +28,7 @@ SMALLEST_AREA = 20
 UNGRIDDED = (layers.HeatMap, layers.Contours, layers.Discs, layers.Segments)
 
 
-class Panel(pg.GraphicsWidget):
+class ChartCell(pg.GraphicsWidget):
     """`measure` a chart to learn the margins it needs, then `place` it, with margins that line it up with others."""
 
     def __init__(self, parent: Any) -> None:
