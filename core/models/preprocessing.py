@@ -90,7 +90,8 @@ def _marked_categories(count: int) -> range:
 
 
 def _logged_inputs(dataset: Dataset, preprocessing: Preprocessing) -> list[int]:
-    return [i for i, v in enumerate(dataset.inputs) if v.header in preprocessing.log_inputs and not v.categories]
+    named = preprocessing.log_inputs
+    return [i for i, v in enumerate(dataset.inputs) if v.log or (v.header in named and not v.categories)]
 
 
 def _scaling(features: Floats, kind: str) -> tuple[Floats, Floats]:

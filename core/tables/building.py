@@ -23,7 +23,14 @@ from core.tables.table import Column, Table
 def variable_of(column: Column, choices: Choices) -> Variable:
     categories = () if choices.kinds[column.header] in ("number", "date") else column.categories[0]
     formula = next((derived.formula for derived in choices.derived if derived.header == column.header), "")
-    return Variable(column.header, column.name, choices.units.get(column.header, column.unit), categories, formula)
+    unit = choices.units.get(column.header, column.unit)
+    return Variable(column.header, column.name, unit, categories, formula, log=has_log_scale(column, choices))
+
+
+def has_log_scale(column: Column, choices: Choices) -> bool:
+    if choices.roles.get(column.header) != "input" or choices.kinds[column.header] != "number":
+        return False
+    return choices.logs.get(column.header, False)
 
 
 def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:

@@ -47,6 +47,8 @@ class Choices:
     """Why a column has the role that was guessed."""
     doubts: tuple[str, ...] = ()
     """The columns whose role the data cannot tell, and the user should look at."""
+    logs: dict[str, bool] = field(default_factory=dict)
+    """Whether an input has a logarithmic scale, where the user or a plan says so. Otherwise its values tell."""
 
     def having(self, role: Role) -> tuple[str, ...]:
         return tuple(header for header, its_role in self.roles.items() if its_role == role)

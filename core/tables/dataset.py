@@ -18,6 +18,8 @@ class Variable:
     categories: tuple[str, ...] = ()
     formula: str = ""
     """The user's formula, if the column is derived."""
+    log: bool = False
+    """Equal ratios count alike in designs, models, searches and axes. Values are in the user's unit all the same."""
 
     @property
     def label(self) -> str:

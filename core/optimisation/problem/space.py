@@ -12,6 +12,7 @@ from core.models.surrogate import Surrogate
 from core.optimisation.problem.constraints import read_constraints, relations_as_constraints
 from core.optimisation.request import Bound, Request
 from core.tables.dataset import Variable
+from core.tables.scales import digits_for, off_scale, on_scale, to_digits
 from core.wording import quoted
 
 MOST_STEPS = 100_000
@@ -51,6 +52,9 @@ class Space:
         for index, levels in self.levels.items():
             self.low[index], self.high[index] = levels[0], levels[-1]
         self.span = self.high - self.low
+        self.log = np.array([factor.log for factor in self.factors]) & (self.low > 0) & (self.span > 0)
+        self._start, self._length = on_scale(self.low, self.log), np.ptp(on_scale([self.low, self.high], self.log), 0)
+        self._digits = digits_for(self.low[self.log], self.high[self.log], fineness)
         self.free = np.flatnonzero(self.span > 0)
         self.constraints = [one for text in request.constraints for one in read_constraints(text, self.factors)]
         self._typed = len(self.constraints)
@@ -73,7 +77,8 @@ class Space:
         """(points, factors): always within the bounds and on the steps, and within the constraints if that is near."""
         shares = np.zeros((len(unit), len(self.factors)))
         shares[:, self.free] = unit[:, : len(self.free)]
-        x = np.where(shares < 1, self.low + shares * self.span, self.high)
+        x = np.where(shares < 1, off_scale(self._start + shares * self._length, self.log), self.high)
+        x = np.where(shares == 0, self.low, x)
         for index, levels in self.levels.items():
             x[:, index] = levels[np.minimum(shares[:, index] * len(levels), len(levels) - 1).astype(int)]
         if self.constraints:
@@ -81,7 +86,7 @@ class Space:
             for index, levels in self.levels.items():
                 x[:, index] = levels[_nearest(levels, x[:, index])]
         inner = self._smooth & (x > self.low) & (x < self.high)
-        x = self._rounded(x, inner, self._grain)
+        x = self._rounded(x, inner, 1)
         if not self.constraints:
             return x
         # Rounding has moved the points off their constraints again, and a repair leaves 2.9999999999997 for 3.
@@ -91,11 +96,12 @@ class Space:
         )
         alone = self._repaired(x, (np.arange(x.shape[1]) == room.argmax(axis=1)[:, None]) & (room > 0), rounds=1)
         repaired = self._repaired(np.where(self.breaches(alone).sum(axis=1, keepdims=True) > 0, x, alone), self._smooth)
-        return self._rounded(repaired, repaired != x, self._grain * 1e8)
+        return self._rounded(repaired, repaired != x, 1e8)
 
     def unit(self, x: Floats) -> Floats:
         """The nearest points of the cube."""
-        shares = (np.where(np.isnan(x), self.low, x) - self.low) / np.where(self.span > 0, self.span, 1)
+        shares = on_scale(np.where(np.isnan(x), self.low, x), self.log) - self._start
+        shares /= np.where(self.span > 0, self._length, 1)
         for index, levels in self.levels.items():
             shares[:, index] = (_nearest(levels, x[:, index]) + 0.5) / len(levels)
         return np.clip(shares[:, self.free if len(self.free) else [0]], 0, 1)
@@ -114,8 +120,10 @@ class Space:
                 inside[:, index] = np.isin(x[:, index], levels)
         return inside.all(axis=1) & ~self.breaches(x)[:, : self._typed].any(axis=1)
 
-    def _rounded(self, x: Floats, where: Bools, grain: Floats) -> Floats:
-        return np.clip(np.where(where, np.round(x * grain) / grain, x), self.low, self.high)
+    def _rounded(self, x: Floats, where: Bools, finer: float) -> Floats:
+        near = np.round(x * (self._grain * finer)) / (self._grain * finer)
+        near[:, self.log] = to_digits(x[:, self.log], self._digits + np.log10(finer))
+        return np.clip(np.where(where, near, x), self.low, self.high)
 
     def _repaired(self, x: Floats, movable: Bools, rounds: int = REPAIR_ROUNDS) -> Floats:
         """Moves points the shortest way onto the constraints that they break. A factor that meets its bound stays."""
