@@ -8,7 +8,7 @@ from core.arrays import Floats, Ints
 from core.benchmark.drift import earlier_and_latest, latest_runs
 from core.benchmark.extremes import nine_in_ten
 from core.benchmark.folds import run_fold
-from core.benchmark.margins import calibrate, widened
+from core.benchmark.margins import calibrate, noise_share, widened
 from core.benchmark.plan import Plan
 from core.benchmark.ranking import with_between
 from core.benchmark.results import Benchmark, Entry, FinalModel, Part, Score
@@ -132,6 +132,8 @@ def _surrogate(dataset: Dataset, benchmark: Benchmark, rows: Ints, fitted: Fitte
     intervals = replace(
         margins, uncertainty=uncertainty, gap_widths=gap_widths(predictor, domain, uncertainty), curvature=curvature
     )
+    if not uncertainty:
+        intervals = replace(intervals, noise_share=noise_share(dataset, rows, predictor, domain, entry.margin))
     return Surrogate(entry.model, dataset.inputs, dataset.target, predictor, intervals, domain)
 
 

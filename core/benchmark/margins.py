@@ -4,10 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import Ints
 from core.benchmark.results import Benchmark, Entry
 from core.benchmark.scores import conformal_margin
+from core.models.domain import Domain
 from core.models.fitting import FittedModel
-from core.models.intervals import Intervals
+from core.models.intervals import Z_90, Intervals
+from core.models.posterior import SEARCH_ROWS, fit_posterior
+from core.models.predictor import Predictor
 from core.models.scatter_fitting import fit_scatter
 from core.tables.dataset import Dataset
 from core.tables.patterns import renumbered, sample_rows
@@ -51,6 +55,17 @@ def _overconfidence(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted
     in_folds = np.median(abs(decoder.inverse(entry.predicted) - actual)[missed] / entry.surprises[missed])
     own = np.median(fitted.uncertainty.unbent(np.median(left_out, keepdims=True), actual))
     return float(np.clip(np.nan_to_num(in_folds / own), 1, MOST_OVERCONFIDENCE))
+
+
+def noise_share(dataset: Dataset, rows: Ints, predictor: Predictor, domain: Domain, margin: float) -> float:
+    """How much of the variance within `margin` a Gaussian process through the same rows takes for noise."""
+    if not margin:
+        return 0.0
+    rows = rows[sample_rows(len(rows), SEARCH_ROWS)]
+    x = domain.unit(np.where(np.isnan(dataset.x[rows]), domain.typical, dataset.x[rows]))
+    noise = fit_posterior(x, predictor.decoder.inverse(dataset.y[rows])).noise
+    # Even a model of the right shape is unsure of a level, and of a slope in each input.
+    return min(noise / (margin / Z_90) ** 2, len(rows) / (len(rows) + x.shape[1] + 1))
 
 
 def widened(margins: Intervals, factor: float) -> Intervals:

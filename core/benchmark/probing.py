@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.models.forms import Blend, Form, Formula, KernelSum, Linear, Neighbours, Network, RampedTrees, Trees, Warped
 from core.models.surrogate import Surrogate
 
 LOOKUP_NANOSECONDS = 40
@@ -20,7 +19,7 @@ def probe(surrogate: Surrogate, x: Floats, seconds: float) -> tuple[Callable[[Fl
     The count comes from the model's size and not from a clock, so that every machine gives the same numbers.
     """
     width = x.shape[1]
-    affordable = int(seconds * 1e9 / (_nanoseconds(surrogate.predictor.form) + LOOKUP_NANOSECONDS * width))
+    affordable = int(seconds * 1e9 / (surrogate.predictor.form.nanoseconds + LOOKUP_NANOSECONDS * width))
     levels = [np.unique(column) for column in x.T]
     shape = [len(values) for values in levels]
     if math.prod(shape) > min(affordable / 2, 1e6) or width > 30:
@@ -45,26 +44,3 @@ def entangled(surrogate: Surrogate) -> Bools:
         unexplained = 1 / np.diag(np.linalg.inv(np.corrcoef(x[:, numeric].T) + 1e-9 * np.eye(width)))
         found[numeric] = unexplained * (rows - 1) / (rows - width) < LEAST_UNEXPLAINED
     return found
-
-
-def _nanoseconds(form: Form) -> float:
-    """Roughly, for one row."""
-    match form:
-        case Linear():
-            return 3 * form.factors.size
-        case Trees():
-            return 20 * len(form.roots) * math.log2(1 + len(form.left) / len(form.roots))
-        case RampedTrees():
-            return 3 * len(form.low)
-        case KernelSum():
-            return len(form.centres) * (10 + 0.1 * form.centres.shape[1])
-        case Neighbours():
-            return len(form.points) * (10 + 0.1 * form.points.shape[1])
-        case Network():
-            return sum(0.1 * layer.size + 8 * layer.shape[1] for layer in form.weights)
-        case Formula():
-            return 2 * len(form.text)
-        case Warped():
-            return _nanoseconds(form.inner) + 20 * len(form.low)
-        case Blend():
-            return sum(map(_nanoseconds, form.members))

@@ -7,16 +7,16 @@ import numpy as np
 from core.arrays import Floats
 from core.levels import few_levels
 from core.models.domain import Domain
-from core.models.forms import Form, RampedTrees, Trees
-from core.models.intervals import Curvature, PredictiveDeviation
+from core.models.forms import Form
+from core.models.intervals import Z_90, Curvature, PredictiveDeviation
 from core.models.predictor import Predictor
 from core.models.surrogate import Surrogate
 from core.tables.centre_runs import centre_runs
 from core.tables.patterns import sample_rows
 
+__all__ = ["Z_90", "gap_widths", "shared_curvature", "wider_bound", "without_steps"]
+
 ROWS_TO_VARY = 32
-Z_90 = 1.645
-"""Half of a 90% interval, in standard deviations."""
 MARKEDLY_WIDER = 1.3
 # With two levels, a curve can pass mid-gap this far from the straight line, as a share of the step between them.
 UNSEEN_BEND = 0.6
@@ -24,14 +24,7 @@ UNSEEN_BEND = 0.6
 
 def without_steps(form: Form, x: Floats) -> Form:
     """Trees fitted to a design `x` as a form that agrees with them at the runs, and slopes from level to level."""
-    if not isinstance(form, Trees) or not any(len(few_levels(values)) for values in x.T):
-        return form
-    low, span = np.zeros(len(form.left)), np.ones(len(form.left))
-    for feature, values in enumerate(map(np.unique, x.T)):
-        splits = np.flatnonzero((form.feature == feature) & np.isfinite(form.threshold))
-        above = np.searchsorted(values.astype(np.float32), form.threshold[splits], "right").clip(1, len(values) - 1)
-        low[splits], span[splits] = values[above - 1], values[above] - values[above - 1]
-    return RampedTrees(form, low, span)
+    return (any(len(few_levels(values)) for values in x.T) and form.ramped(x)) or form
 
 
 def gap_widths(predictor: Predictor, domain: Domain, uncertainty: PredictiveDeviation | None) -> tuple[Floats, ...]:

@@ -6,6 +6,7 @@ Every form maps features (rows, features) to one value a row.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,8 +35,36 @@ def squared_distances(a: Array, b: Array) -> Array:
     return np.maximum(squares, 0, out=squares)
 
 
+class Traits:
+    """What every form declares, so that nothing else needs to know its type."""
+
+    @property
+    def nanoseconds(self) -> float:
+        """Roughly what one row's prediction costs."""
+        raise NotImplementedError
+
+    @property
+    def smooth(self) -> bool:
+        """False if it predicts in steps, and so has no slope to follow."""
+        return True
+
+    @property
+    def why_no_formulae(self) -> str:
+        """Empty if a spreadsheet can work it out."""
+        return ""
+
+    @property
+    def as_text(self) -> str:
+        """An expression in `x0`, `x1`, ..., if it is one that a person can read."""
+        return ""
+
+    def ramped(self, x: Array) -> Form | None:
+        """If it has steps: a form that agrees with it at the runs `x`, and slopes from level to level."""
+        return None
+
+
 @dataclass(frozen=True, eq=False)
-class Linear:
+class Linear(Traits):
     """`offset + sum(weights[t] * product(u[factors[t]]))`. A factor of -1 stands for the number 1.
 
     `u` is `(x - middle) / half_span` where those are given, and else `x`.
@@ -46,6 +75,10 @@ class Linear:
     offset: float
     middle: Array | None = None
     half_span: Array | None = None
+
+    @property
+    def nanoseconds(self) -> float:
+        return 3 * self.factors.size
 
     def basis(self, x: Array) -> Array:
         unit = x if self.middle is None else (x - self.middle) / self.half_span
@@ -60,7 +93,7 @@ class Linear:
 
 
 @dataclass(frozen=True, eq=False)
-class Trees:
+class Trees(Traits):
     """Decision trees in one node table.
 
     A row goes from a node to `left[node]`, or to the node after that if its feature, as a float32, exceeds the
@@ -75,6 +108,21 @@ class Trees:
     value: Array
     offset: float = 0.0
     median_weights: Array | None = None
+
+    smooth = False
+    why_no_formulae = "it uses decision trees"
+
+    @property
+    def nanoseconds(self) -> float:
+        return 20 * len(self.roots) * math.log2(1 + len(self.left) / len(self.roots))
+
+    def ramped(self, x: Array) -> Form:
+        low, span = np.zeros(len(self.left)), np.ones(len(self.left))
+        for feature, values in enumerate(map(np.unique, x.T)):
+            splits = np.flatnonzero((self.feature == feature) & np.isfinite(self.threshold))
+            above = np.searchsorted(values.astype(np.float32), self.threshold[splits], "right").clip(1, len(values) - 1)
+            low[splits], span[splits] = values[above - 1], values[above] - values[above - 1]
+        return RampedTrees(self, low, span)
 
     @cached_property
     def _indices(self) -> tuple[Array, Array, Array]:
@@ -134,12 +182,18 @@ class Trees:
 
 
 @dataclass(frozen=True, eq=False)
-class RampedTrees:
+class RampedTrees(Traits):
     """Summed trees in which a row passes a split gradually: all to the left at `low`, all to the right `span` above."""
 
     trees: Trees
     low: Array
     span: Array
+
+    why_no_formulae = Trees.why_no_formulae
+
+    @property
+    def nanoseconds(self) -> float:
+        return 3 * len(self.low)
 
     @cached_property
     def _ramps(self) -> tuple[Array, Array]:
@@ -179,7 +233,7 @@ def weighted_median(values: Array, weights: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class KernelSum:
+class KernelSum(Traits):
     """`offset + sum(weights[c] * kernel(x * scales, centres[c]))`.
 
     With `r` the distance and `p` the dot product of the two, the kernels are `(1 + r + r^2 / 3) exp(-r)`,
@@ -193,6 +247,10 @@ class KernelSum:
     offset: float = 0.0
     shift: float = 0.0
     degree: int = 3
+
+    @property
+    def nanoseconds(self) -> float:
+        return len(self.centres) * (10 + 0.1 * self.centres.shape[1])
 
     def similarities(self, x: Array) -> Array:
         scaled = x * self.scales
@@ -214,11 +272,15 @@ def matern(distance: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Network(Traits):
     """Layers of `x @ weights + biases`, with tanh between them. The last has one unit."""
 
     weights: tuple[Array, ...]
     biases: tuple[Array, ...]
+
+    @property
+    def nanoseconds(self) -> float:
+        return sum(0.1 * layer.size + 8 * layer.shape[1] for layer in self.weights)
 
     def _forward(self, x: Array) -> Array:
         for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
@@ -230,12 +292,19 @@ class Network:
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours:
+class Neighbours(Traits):
     """The mean of the `count` nearest points' values, weighted by inverse distance."""
 
     points: Array
     values: Array
     count: int
+
+    smooth = False
+    why_no_formulae = "it searches the runs for the nearest ones"
+
+    @property
+    def nanoseconds(self) -> float:
+        return len(self.points) * (10 + 0.1 * self.points.shape[1])
 
     def _mean(self, x: Array) -> Array:
         squares = squared_distances(x, self.points)
@@ -250,7 +319,7 @@ class Neighbours:
 
 
 @dataclass(frozen=True, eq=False)
-class Formula:
+class Formula(Traits):
     """An expression in `x0`, `x1`, ..., as `core.tables.formula` writes it.
 
     Where it has no value, as at the logarithm of 0, it is taken at the nearest point of `box` (lows, highs), if given.
@@ -258,6 +327,14 @@ class Formula:
 
     text: str
     box: Array | None = None
+
+    @property
+    def nanoseconds(self) -> float:
+        return 2 * len(self.text)
+
+    @property
+    def as_text(self) -> str:
+        return self.text
 
     def __call__(self, x: Array) -> Array:
         from core.tables.formula import evaluate
@@ -281,7 +358,7 @@ def unbend(bent: Array, strength: float) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Warped:
+class Warped(Traits):
     """A form that works on bent features and a bent target. No strength is exactly 0."""
 
     inner: Form
@@ -291,6 +368,18 @@ class Warped:
     target_low: float
     target_span: float
     target_strength: float
+
+    @property
+    def nanoseconds(self) -> float:
+        return self.inner.nanoseconds + 20 * len(self.low)
+
+    @property
+    def smooth(self) -> bool:
+        return self.inner.smooth
+
+    @property
+    def why_no_formulae(self) -> str:
+        return self.inner.why_no_formulae
 
     def features(self, x: Array) -> Array:
         return bend((x - self.low) / self.span, self.strengths)
@@ -306,9 +395,25 @@ class Warped:
 
 
 @dataclass(frozen=True, eq=False)
-class Blend:
+class Blend(Traits):
     members: tuple[Form, ...]
     weights: Array
+
+    @property
+    def nanoseconds(self) -> float:
+        return sum(member.nanoseconds for member in self.members)
+
+    @property
+    def smooth(self) -> bool:
+        return all(member.smooth for member in self._used)
+
+    @property
+    def why_no_formulae(self) -> str:
+        return next(filter(None, (member.why_no_formulae for member in self._used)), "")
+
+    @property
+    def _used(self) -> list[Form]:
+        return [member for member, weight in zip(self.members, self.weights, strict=True) if weight]
 
     def __call__(self, x: Array) -> Array:
         return self.weights @ np.array([member(x) for member in self.members])

@@ -9,6 +9,9 @@ from core.models.domain import Domain
 from core.models.forms import Array, Warped, in_chunks, matern, squared_distances
 from core.models.predictor import Predictor
 
+Z_90 = 1.645
+"""Half of a 90% interval, in standard deviations."""
+
 
 @dataclass(frozen=True, eq=False)
 class PredictiveDeviation:
@@ -26,10 +29,22 @@ class PredictiveDeviation:
         covariance = matern(np.sqrt(squared_distances(self.points, self.points)))
         return np.linalg.inv(np.linalg.cholesky(covariance + self.noise * np.eye(len(covariance)))).T
 
+    def _placed(self, features: Array) -> Array:
+        return self.warps.features(features) * self.scales
+
+    def _white(self, features: Array) -> Array:
+        return matern(np.sqrt(squared_distances(self._placed(features), self.points))) @ self._whitening
+
+    def unexplained(self, features: Array) -> Array:
+        """The true response's variance, as a share of the signal's."""
+        return np.maximum(1 - (self._white(features) ** 2).sum(axis=1), 0)
+
+    def covariance(self, a: Array, b: Array) -> Array:
+        """Likewise its covariance, between two sets of features."""
+        return matern(np.sqrt(squared_distances(self._placed(a), self._placed(b)))) - self._white(a) @ self._white(b).T
+
     def _deviation(self, features: Array) -> Array:
-        similar = matern(np.sqrt(squared_distances(self.warps.features(features) * self.scales, self.points)))
-        unexplained = np.maximum(1 - ((similar @ self._whitening) ** 2).sum(axis=1), 0)
-        return self.signal * np.sqrt(unexplained + self.noise)
+        return self.signal * np.sqrt(self.unexplained(features) + self.noise)
 
     def left_out(self) -> Array:
         """At each distinct point, as if that point had not been run. In the bent target's units."""
@@ -92,9 +107,15 @@ class Intervals:
     scatter: Scatter | None = field(default=None, compare=False)
     """None where the errors are of one size throughout."""
     curvature: Curvature | None = field(default=None, compare=False)
+    noise_share: float = field(default=0.5, compare=False)
+    """How much of the errors' variance is noise, for a model with no uncertainty of its own."""
 
     def __call__(self, predictor: Predictor, domain: Domain, x: Array) -> tuple[Array, Array, Array]:
-        x = np.asarray(x, dtype=float)
+        value, width = self.half_widths(predictor, domain, np.asarray(x, dtype=float))
+        return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)
+
+    def half_widths(self, predictor: Predictor, domain: Domain, x: Array) -> tuple[Array, Array]:
+        """The prediction and the half-width, in the form's units."""
         features = predictor.encoder(x)
         value = predictor.form(features)
         width = self.margin + (self.between_margin - self.margin) * domain.between_levels(x)
@@ -108,7 +129,14 @@ class Intervals:
         width = np.hypot(width, self.uncertainty.unbent(in_gaps, value) if self.uncertainty else in_gaps)
         if self.curvature:
             width = np.hypot(width, self.curvature(domain, x))
-        return predictor.decoder(value), predictor.decoder(value - width), predictor.decoder(value + width)
+        return value, width
+
+    def noise_widths(self, predictor: Predictor, x: Array) -> Array:
+        """The half-width that would be left if the true response were known."""
+        value, process = predictor.form(predictor.encoder(x)), self.uncertainty
+        width = np.full(len(x), process.signal * np.sqrt(process.noise) if process else np.sqrt(self.noise_share))
+        width = self.margin * (process.unbent(width, value) if process else width)
+        return width * self.scatter(x, predictor.decoder(value)) if self.scatter else width
 
     def as_on_levels(self) -> "Intervals":
         """No wider between a design's levels than on them."""

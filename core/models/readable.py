@@ -2,7 +2,6 @@
 
 import re
 
-from core.models.forms import Formula
 from core.models.model import Parameters
 from core.models.surrogate import Surrogate
 
@@ -10,7 +9,7 @@ from core.models.surrogate import Surrogate
 def readable_parameters(surrogate: Surrogate) -> Parameters:
     """`{"formula": ...}` for a model that is one, and else nothing."""
     predictor = surrogate.predictor
-    if not isinstance(predictor.form, Formula):
+    if not predictor.form.as_text:
         return {}
     encoder = predictor.encoder
     names = [variable.name if variable.name.isidentifier() else f"[{variable.name}]" for variable in surrogate.inputs]
@@ -21,7 +20,7 @@ def readable_parameters(surrogate: Surrogate) -> Parameters:
         if category >= 0:
             name = f"({name} = {surrogate.inputs[source].categories[category]})"
         features.append(f"log({name})" if floor else name)
-    text = _named(predictor.form.text, features)
+    text = _named(predictor.form.as_text, features)
     return {"formula": f"exp({text})" if predictor.decoder.logged else text}
 
 

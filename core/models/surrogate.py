@@ -9,6 +9,7 @@ from core.arrays import Bools, Floats
 from core.models.domain import Domain
 from core.models.intervals import Intervals
 from core.models.predictor import Predictor
+from core.models.sampling import draw
 from core.models.success import Failures
 from core.tables.dataset import Variable
 from core.tables.mixtures import Relation, find_relations
@@ -34,6 +35,10 @@ class Surrogate:
     def interval(self, x: Floats) -> tuple[Floats, Floats, Floats]:
         """The prediction, and the low and high ends of its 90% interval."""
         return self.intervals(self.predictor, self.domain, x)
+
+    def samples(self, x: Floats, count: int, random: np.random.Generator, noisy: bool = False) -> Floats:
+        """(count, rows): joint draws of the true response or, if `noisy`, of new runs, as `interval` bounds them."""
+        return draw(self.predictor, self.intervals, self.domain, x, count, random, noisy)
 
     def chance(self, x: Floats) -> Floats:
         """That a run succeeds."""

@@ -8,7 +8,7 @@ from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
-from core.models import process
+from core.models import gaussian_process as process
 from core.models.forms import bend, unbend
 from core.models.marginal_likelihood import negative_log_likelihood
 from core.models.model import Sample

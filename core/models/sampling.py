@@ -1,0 +1,43 @@
+"""Joint draws from any model: as wide as its intervals say, and correlated as a Gaussian process's errors are."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.models.domain import Domain
+from core.models.forms import in_chunks, matern, squared_distances
+from core.models.intervals import Z_90, Intervals
+from core.models.joint_normal import joint_normal
+from core.models.predictor import Predictor
+
+USUAL_DISTANCE = 5.0
+"""Across the whole domain, in the kernel's units. A model's errors then keep their sign over about a third of it."""
+
+
+def draw(
+    predictor: Predictor,
+    intervals: Intervals,
+    domain: Domain,
+    x: Floats,
+    count: int,
+    random: np.random.Generator,
+    noisy: bool,
+) -> Floats:
+    """(count, rows) at `x` (rows, inputs), in the user's units."""
+    x = np.asarray(x, dtype=float)
+    features = predictor.encoder(x)
+    value, width = intervals.half_widths(predictor, domain, x)
+    noise = np.minimum(intervals.noise_widths(predictor, x), width)
+    if process := intervals.uncertainty:
+        variances = in_chunks(process.unexplained, features, len(process.points))
+        errors = joint_normal(process.covariance, features, np.maximum(variances, 1e-14), count, random)
+    else:
+        points = domain.unit(np.where(np.isnan(x), domain.typical, x)) * USUAL_DISTANCE / np.sqrt(x.shape[1])
+        errors = joint_normal(_similarity, points, np.ones(len(x)), count, random)
+    errors *= np.sqrt(width**2 - noise**2)
+    if noisy:
+        errors += noise * random.standard_normal(errors.shape)
+    return predictor.decoder(value + errors / Z_90)
+
+
+def _similarity(a: Floats, b: Floats) -> Floats:
+    return matern(np.sqrt(squared_distances(a, b)))
