@@ -1,0 +1,219 @@
+"""`grainfit run`: make a campaign's runs, and put their results into a study."""
+
+import argparse
+import contextlib
+import signal
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, get_args
+
+from app.cli.console import Output
+from app.cli.destinations import check_destinations, check_suffix
+from core.campaigns.campaign import Campaign
+from core.campaigns.collecting import collect_runs
+from core.campaigns.exporting import SUBMIT, export_runs
+from core.campaigns.file import read_campaign
+from core.campaigns.plan import usual_runs
+from core.campaigns.progress import Snapshot
+from core.campaigns.reading.failures import kind_of
+from core.campaigns.session import Session, Where
+from core.campaigns.sheet import sheet_folders, sheet_runs
+from core.campaigns.store import runs_folder
+from core.campaigns.table import result_columns, results_choices, results_table
+from core.errors import InputError
+from core.numbers import counted
+from core.study.file import SUFFIX, open_study, save_study
+from core.study.study import Study
+from core.tables.reading.files import read_table
+from core.tables.table import Table
+from core.tables.writing import write_table
+
+SECONDS_BETWEEN_LINES = 1.0
+MOST_REASONS = 5
+SLURM_OPTIONS = ("partition", "account", "time", "cores", "setup")
+
+
+class Terminated(KeyboardInterrupt):
+    """By SIGTERM, which a login node may also send at logout."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("campaign", type=Path, metavar="CAMPAIGN", help="a .toml file: command, parameters, results")
+    parser.add_argument("--out", type=Path, required=True, metavar="STUDY", help="the runs go beside it, in NAME.runs")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--runs", type=int, metavar="N", help="how many in all (default: as before, or 10 a factor)")
+    which.add_argument("--sheet", type=Path, metavar="TABLE", help="make a run for each row")
+    parser.add_argument("--jobs", type=int, metavar="N", help="how many at once (default: what fills the cores)")
+    parser.add_argument("--on", choices=get_args(Where), default="local", help="where to run")
+    parser.add_argument("--results", type=Path, metavar="CSV", help="write the table of results")
+    parser.add_argument("--retry", action="store_true", help="make the runs that failed again")
+    parser.add_argument("--keep-going", action="store_true", help="even if the first runs all fail alike")
+    instead = parser.add_argument_group("instead of running").add_mutually_exclusive_group()
+    instead.add_argument("--export", type=Path, metavar="FOLDER", help="write the runs and a job script for a cluster")
+    instead.add_argument("--collect", type=Path, nargs="+", metavar="FOLDER", help="take in runs made elsewhere")
+    instead.add_argument("--cancel", action="store_true", help="end the runs that were left going")
+    slurm = parser.add_argument_group("Slurm (these overrule the campaign's)")
+    slurm.add_argument("--partition", metavar="NAME")
+    slurm.add_argument("--account", metavar="NAME")
+    slurm.add_argument("--time", metavar="H:MM:SS", help="for one run")
+    slurm.add_argument("--cores", type=int, metavar="N", help="for one run")
+    slurm.add_argument("--setup", action="append", metavar="LINE", help="such as 'module load lammps'")
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    check_suffix("--out", arguments.out, SUFFIX)
+    if arguments.results and arguments.results.suffix.lower() not in (".xlsx", ".tsv", ".txt"):
+        check_suffix("--results", arguments.results, ".csv")
+    check_destinations((arguments.out, arguments.results), (arguments.campaign, arguments.sheet))
+    campaign = _with_slurm_options(read_campaign(arguments.campaign), arguments)
+    _study_at(arguments.out)
+    with Session(campaign, runs_folder(arguments.out)) as session:
+        check_destinations([arguments.results], session.store.deck.sources.values())
+        notes, data = list(session.notes), dict[str, Any]()
+        try:
+            if arguments.collect:
+                data = _collect(session, arguments, notes)
+            elif arguments.cancel:
+                session.cancel()
+                _watch(session)
+            else:
+                _ask_for_runs(session, arguments, notes)
+                data = _export(session, arguments, notes) if arguments.export else _make_runs(session, arguments)
+        finally:
+            snapshot = session.snapshot()
+            written = _save(campaign, snapshot, arguments)
+    if snapshot.problem:
+        more = " To make the rest all the same, add --keep-going." if "failed alike" in snapshot.problem else ""
+        raise InputError(snapshot.problem + more)
+    counts = snapshot.counts
+    data |= {"finished": counts["ok"], "failed": counts["failed"], "waiting": len(snapshot.runs) - snapshot.ended}
+    data |= {"failures": _failures(snapshot), "folder": str(session.store.folder), "notes": notes}
+    lines = [f"{counted(counts['ok'], 'run')} finished, and {counts['failed']:,} failed. They are in {data['folder']}."]
+    lines += [f"{counted(f['runs'], 'run')}, such as run {f['run']}: {f['status']}" for f in data["failures"]]
+    lines += [f"Still to make: {counted(data['waiting'], 'run')}."] * bool(data["waiting"])
+    return Output(data, [*lines, *notes, *(f"Wrote {path}." for path in written)])
+
+
+def _with_slurm_options(campaign: Campaign, arguments: argparse.Namespace) -> Campaign:
+    given = {name: value for name in SLURM_OPTIONS if (value := getattr(arguments, name)) is not None}
+    if given and arguments.on != "slurm" and not (arguments.export or arguments.collect or arguments.cancel):
+        raise InputError(f"--{min(given)} is for Slurm. Add --on slurm or --export, or leave it out.")
+    given |= {"setup": tuple(given["setup"])} if "setup" in given else {}
+    return replace(campaign, slurm=replace(campaign.slurm, **given))
+
+
+def _ask_for_runs(session: Session, arguments: argparse.Namespace, notes: list[str]) -> None:
+    campaign = session.campaign
+    if arguments.sheet:
+        session.add(sheet_runs(campaign, read_table(arguments.sheet)), instead=True)
+    elif arguments.runs is not None or not session.snapshot().runs:
+        runs = session.plan(usual_runs(campaign) if arguments.runs is None else arguments.runs)
+        if len(runs) < (arguments.runs or 0):
+            notes.append(f"The parameters allow only {counted(len(runs), 'different run')}.")
+    if arguments.retry:
+        session.retry(run.number for run in session.snapshot().runs)
+
+
+def _make_runs(session: Session, arguments: argparse.Namespace) -> dict[str, Any]:
+    for note in session.notes:
+        print(note, file=sys.stderr)
+    try:
+        with _ended_by_sigterm():
+            # Whoever names a campaign file on the command line has chosen to run it.
+            session.start([session.campaign], arguments.on, arguments.jobs, arguments.keep_going)
+            _watch(session)
+    except KeyboardInterrupt as interruption:
+        if arguments.on == "local" or not isinstance(interruption, Terminated):
+            print("Cancelling. The same command again resumes.", file=sys.stderr)
+            session.cancel()
+            _watch(session)
+        raise
+    return {}
+
+
+@contextlib.contextmanager
+def _ended_by_sigterm() -> Iterator[None]:
+    def terminate(*_: object) -> None:
+        raise Terminated
+
+    before = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _watch(session: Session) -> None:
+    said = ""
+    while not session.wait(SECONDS_BETWEEN_LINES):
+        now = session.snapshot()
+        if now.problem and now.activity == "cancelling":
+            raise InputError(now.problem)
+        line = f"{now.ended:,} of {len(now.runs):,} runs ended, {now.counts['failed']:,} failed"
+        line += f", {now.counts['running']:,} running. {now.problem or now.remark}"
+        if line != said:
+            left = "" if now.seconds_left is None else f" About {timedelta(seconds=round(now.seconds_left))} left."
+            print((said := line).strip() + left, file=sys.stderr)
+
+
+def _export(session: Session, arguments: argparse.Namespace, notes: list[str]) -> dict[str, Any]:
+    count = export_runs(session, arguments.export, arguments.jobs)
+    notes.append(
+        f"Exported {counted(count, 'run')} to {arguments.export}. Copy it to the cluster, and there type "
+        f"'bash {SUBMIT}'. Then copy it back, and give it to --collect."
+    )
+    return {"exported": count}
+
+
+def _collect(session: Session, arguments: argparse.Namespace, notes: list[str]) -> dict[str, Any]:
+    given = arguments.sheet and sheet_folders(session.campaign, read_table(arguments.sheet), arguments.collect[0])
+    collection = collect_runs(session, arguments.collect, given)
+    passed_over = [f"Passed over {folder}: {why}." for folder, why in collection.passed_over.items()]
+    if not collection.added + collection.known:
+        raise InputError(" ".join(["No run could be collected.", *passed_over[:MOST_REASONS]]))
+    notes += [f"Collected {counted(collection.added, 'new run')}, and passed over {len(passed_over):,}."]
+    notes += passed_over[:MOST_REASONS]
+    reasons = [{"folder": str(folder), "reason": why} for folder, why in collection.passed_over.items()]
+    return {"collected": collection.added, "passed_over": reasons}
+
+
+def _failures(snapshot: Snapshot) -> list[dict[str, Any]]:
+    failed = [run for run in snapshot.runs if run.state == "failed"]
+    first = {kind_of(run.failure): run for run in reversed(failed)}
+    kinds = Counter(kind_of(run.failure) for run in failed).most_common(MOST_REASONS)
+    return [{"runs": count, "run": first[kind].number, "status": first[kind].failure} for kind, count in kinds]
+
+
+def _save(campaign: Campaign, snapshot: Snapshot, arguments: argparse.Namespace) -> list[Path]:
+    if not snapshot.ended:
+        return []
+    table = results_table(campaign, snapshot.runs, runs_folder(arguments.out))
+    save_study(with_runs(_study_at(arguments.out), campaign, table), arguments.out)
+    if arguments.results:
+        columns = result_columns(campaign, snapshot.runs)
+        write_table(arguments.results, list(columns), zip(*columns.values(), strict=True))
+    return [path for path in (arguments.out, arguments.results) if path]
+
+
+def _study_at(path: Path) -> Study:
+    study = open_study(path) if path.exists() else Study()
+    table = study.surrogate.table
+    if table and (
+        table.added_rows or [Path(s.path).parent.suffix for s in table.sources] != [runs_folder(path).suffix]
+    ):
+        raise InputError(f"{path.name} holds rows that the runs would replace. Give --out another name.")
+    return study
+
+
+def with_runs(study: Study, campaign: Campaign, table: Table) -> Study:
+    """The user's choices stay while the columns do, and their exclusions while the rows before stay as they were."""
+    old, choices = study.surrogate.table, study.surrogate.choices
+    if not old or old.headers != table.headers:
+        choices = results_choices(campaign, table)
+    elif any(column.cells() != table.column(column.header).cells()[: old.row_count] for column in old.columns):
+        choices = replace(choices, exclusions=())
+    return replace(study, surrogate=replace(study.surrogate, table=table, choices=choices))

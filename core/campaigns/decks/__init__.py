@@ -1,0 +1,1 @@
+"""A solver's input files: their parameters, what they include, and filling them in."""

@@ -1,0 +1,1 @@
+"""What a run left in its folder: its results, or why it has none."""

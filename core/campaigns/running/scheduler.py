@@ -1,0 +1,96 @@
+"""Slurm's commands. `sacct` is never used, since not every cluster keeps accounts."""
+
+import getpass
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.campaigns.running.batch import LOG, SCRIPT, USUAL_ARRAY_SIZE
+from core.campaigns.running.environment import solver_environment
+from core.errors import InputError
+
+SECONDS_TO_ANSWER = 180
+"""sbatch itself tries for two minutes when the controller is full."""
+ENDED = {
+    "BOOT_FAIL",
+    "CANCELLED",
+    "COMPLETED",
+    "DEADLINE",
+    "FAILED",
+    "NODE_FAIL",
+    "OUT_OF_MEMORY",
+    "PREEMPTED",
+    "TIMEOUT",
+}
+OVERRULING = ("SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_CLUSTERS", "SBATCH_ARRAY_INX", "SBATCH_JOB_NAME")
+"""Variables that would hide jobs from squeue and scancel, or overrule the job script."""
+VARIABLES = {"partition": "PARTITION", "account": "ACCOUNT", "time": "TIMELIMIT", "mem": "MEM_PER_NODE", "qos": "QOS"}
+
+
+class Refused(InputError):
+    """A command of Slurm's failed."""
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    array: str
+    state: str
+    reason: str
+
+
+def queue() -> list[Job]:
+    """The user's jobs that have not ended, in one request. By default squeue would leave out suspended ones."""
+    text = _ask("squeue", "--noheader", "--all", "--states=all", f"--user={getpass.getuser()}", "--format=%j|%F|%T|%r")
+    jobs = [Job(*parts) for line in text.splitlines() if len(parts := line.strip().split("|", 3)) == 4]
+    return [job for job in jobs if job.state not in ENDED]
+
+
+def largest_array() -> int:
+    """Indices run to MaxArraySize - 1, and max_array_tasks may allow fewer."""
+    limits = re.findall(r"(?:^MaxArraySize\s*|max_array_tasks)=\s*(\d+)", _ask("scontrol", "show", "config"), re.M)
+    if "0" in limits:
+        raise Refused("This cluster does not allow job arrays: its MaxArraySize is 0. Ask its administrator.")
+    return min([USUAL_ARRAY_SIZE, *map(int, limits)])
+
+
+def submit(folder: Path, after: list[str]) -> str:
+    """The array's job number."""
+    script = (folder / SCRIPT).read_text(encoding="utf-8")
+    given = tuple(f"SBATCH_{name}" for option, name in VARIABLES.items() if f"\n#SBATCH --{option}=" in script)
+    waits = [f"--dependency=afterany:{':'.join(after)}"] if after else []
+    # Slurm replaces %j and the like in the whole path, even in the working folder's.
+    log = f"{str(folder).replace('%', '%%')}/{LOG}"
+    answer = _ask("sbatch", "--parsable", f"--output={log}", f"--error={log}", *waits, SCRIPT, cwd=folder, unset=given)
+    return "".join(re.findall(r"^\d+", answer, re.M)[-1:])
+
+
+def cancel_jobs(name: str, only_waiting: bool = False) -> None:
+    _ask("scancel", f"--user={getpass.getuser()}", f"--name={name}", *["--state=PENDING"] * only_waiting)
+
+
+def _ask(*words: str, cwd: Path | None = None, unset: tuple[str, ...] = ()) -> str:
+    environment = {name: text for name, text in solver_environment().items() if not name.startswith(OVERRULING + unset)}
+    try:
+        done = subprocess.run(
+            words,
+            cwd=cwd,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=SECONDS_TO_ANSWER,
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        raise Refused(
+            f"This computer has no {words[0]}, so it cannot reach Slurm. Run Grainfit on the cluster's login node, "
+            "or export the runs for a cluster."
+        ) from None
+    except subprocess.TimeoutExpired:
+        raise Refused(f"Slurm's {words[0]} timed out.") from None
+    if done.returncode:
+        raise Refused(f"Slurm's {words[0]} failed: {' '.join(done.stderr.split())[-400:].rstrip('.')}.")
+    return done.stdout

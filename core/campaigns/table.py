@@ -1,0 +1,45 @@
+"""The table of results: a row for each run that has ended."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from core.campaigns.campaign import STATUS, Campaign
+from core.campaigns.progress import Run
+from core.tables.choices import Choices, Role
+from core.tables.making import Cell
+from core.tables.notation import Notation
+from core.tables.reading.files import read_table
+from core.tables.roles.guessing import guess_again, settle
+from core.tables.table import Kind, ReadOptions, Table
+from core.tables.writing import write_table
+
+RUN, RESULTS_FILE = "run", "results.csv"
+
+
+def result_columns(campaign: Campaign, runs: Sequence[Run]) -> dict[str, list[Cell]]:
+    """By header. A failed run has its reason as its status, and no results."""
+    ended = [run for run in runs if run.has_ended]
+    columns: dict[str, list[Cell]] = {RUN: [float(run.number) for run in ended]}
+    columns |= {p.header: [run.values.get(p.name, p.value) for run in ended] for p in campaign.parameters}
+    columns[STATUS] = [run.status for run in ended]
+    return columns | {r.header: [run.numbers.get(r.name) for run in ended] for r in campaign.results if not r.is_curve}
+
+
+def results_table(campaign: Campaign, runs: Sequence[Run], folder: Path) -> Table:
+    """It is written into the runs' `folder` and read from there, so that it can be reloaded like any other table."""
+    columns = result_columns(campaign, runs)
+    write_table(folder / RESULTS_FILE, list(columns), zip(*columns.values(), strict=True), Notation(",", "."))
+    return read_table(folder / RESULTS_FILE, ReadOptions(delimiter=",", decimal=".", header_row=1))
+
+
+def results_choices(campaign: Campaign, table: Table) -> Choices:
+    """The factors are the inputs, and the results the targets."""
+    headers = dict(zip(result_columns(campaign, ()), table.headers, strict=True))
+    inputs = {headers[factor.header]: factor for factor in campaign.factors}
+    targets = [headers[result.header] for result in campaign.results if not result.is_curve]
+    roles: dict[str, Role] = {
+        h: "input" if h in inputs else "target" if h in targets else "ignored" for h in table.headers
+    }
+    kinds: dict[str, Kind] = dict.fromkeys([*inputs, *targets], "number")
+    kinds |= {header: "category" for header, p in inputs.items() if any(isinstance(v, str) for v in p.values)}
+    return guess_again(table, settle(Choices(kinds=kinds, blocks=False), roles))

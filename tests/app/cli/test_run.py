@@ -1,0 +1,114 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from app.cli.dispatch import dispatch
+from app.self_test import campaigns
+from core.campaigns.campaign import Parameter, Result
+from core.campaigns.file import write_campaign
+from core.study.file import open_study, save_study
+from core.study.modelling import Modelling
+from core.study.study import Study
+from tests.core.campaigns.support import X, Y, alive, pids, stand_in, starts, until
+from tests.support import read_pasted
+
+MAIN = Path(__file__).parents[3] / "main.py"
+
+
+@pytest.fixture
+def words(tmp_path):
+    return ["run", *map(str, (tmp_path / "c.toml", "--out", tmp_path / "s.grainfit", "--results", tmp_path / "r.csv"))]
+
+
+@pytest.fixture
+def run(words, capsys):
+    def run(*more, status=0):
+        assert dispatch([*words, *map(str, more), "--json"]) == status
+        printed = capsys.readouterr()
+        return printed.err if status else json.loads(printed.out)
+
+    return run
+
+
+def rows(folder):
+    return list(csv.DictReader((folder / "r.csv").read_text().splitlines()))
+
+
+def test_the_results_reach_the_table_and_the_study(tmp_path, run):
+    (tmp_path / "in.deck").write_text("${seed} ${e}")
+    parameters = (replace(X, unit="mm"), Parameter(name="seed", replicates=1), Parameter(name="e", value="=1+1"))
+    write_campaign(stand_in(tmp_path, "some", parameters=parameters, files=("in.deck",)), tmp_path / "c.toml")
+    for more in (["--runs", 8], []):
+        output = run(*more)
+        assert (output["finished"], output["failed"], len(starts(tmp_path))) == (6, 2, 8)
+    assert list(rows(tmp_path)[0]) == ["run", "x [mm]", "seed", "e", "status", "y"]
+    for row in rows(tmp_path):
+        x = float(row["x [mm]"])
+        assert ("no licence" in row["status"] and not row["y"]) if x > 0.75 else float(row["y"]) == 2 * x
+        assert row["e"] == "'=1+1"
+    modelling = open_study(tmp_path / "s.grainfit").modelling()
+    assert (modelling.choices.inputs, modelling.targets, modelling.table.row_count) == (("x [mm]",), ("y",), 8)
+    assert run("--retry")["failed"] == 2 and len(starts(tmp_path)) == 10
+
+
+def test_a_sheet_has_a_run_for_each_row_even_a_repeated_one(tmp_path, run):
+    write_campaign(stand_in(tmp_path), tmp_path / "c.toml")
+    (tmp_path / "sheet.csv").write_text("Run;x\n1;0,5\n2;0,25\n3;0,5\n")
+    for _ in range(2):
+        assert run("--sheet", tmp_path / "sheet.csv")["finished"] == len(starts(tmp_path)) == 3
+    assert [row["y"] for row in rows(tmp_path)] == ["1", "0.5", "1"]
+
+
+def test_folders_that_do_not_show_their_values_are_collected_with_a_sheet(tmp_path, run):
+    write_campaign(stand_in(tmp_path), tmp_path / "c.toml")
+    for name in "ab":
+        (tmp_path / "old" / name).mkdir(parents=True)
+        (tmp_path / "old" / name / "run.log").write_text(f"y = {ord(name)}\n")
+    assert "'folder' column" in run("--collect", tmp_path / "old", status=2)
+    (tmp_path / "sheet.csv").write_text("folder,x\nb,0.2\na,0.1\n")
+    assert run("--collect", tmp_path / "old", "--sheet", tmp_path / "sheet.csv")["collected"] == 2
+    assert [(row["x"], row["y"]) for row in rows(tmp_path)] == [("0.2", "98"), ("0.1", "97")]
+
+
+def test_bad_input_is_refused_before_any_run(tmp_path, run):
+    write_campaign(stand_in(tmp_path), tmp_path / "c.toml")
+    assert "from 1 to 100,000" in run("--runs", 10**9, status=2)
+    assert "at least 1" in run("--jobs", 0, status=2)
+    assert "is for Slurm" in run("--partition", "main", status=2)
+    save_study(Study(Modelling(read_pasted("a,b\n1,2\n3,4"))), tmp_path / "s.grainfit")
+    assert "would replace" in run(status=2)
+    assert not starts(tmp_path)
+
+
+def test_a_kill_repeats_no_run_and_the_solver_has_the_users_environment(tmp_path, words, run):
+    write_campaign(stand_in(tmp_path, "gate", results=(Y, Result(name="t", after="threads ="))), tmp_path / "c.toml")
+    command = [sys.executable, MAIN, *words, "--runs", "4", "--jobs", "2"]
+    with subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "5"}, stderr=subprocess.DEVNULL) as first:
+        until(lambda: len(pids(tmp_path)) == 2)
+        assert "Another copy" in run(status=2)
+        first.kill()
+    assert all(map(alive, pids(tmp_path)))
+    (tmp_path / "open").touch()
+    assert run("--runs", 4)["finished"] == len(starts(tmp_path)) == 4
+    assert [row["t"] for row in rows(tmp_path)[:2]] == ["5", "5"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_an_interruption_ends_the_solvers(tmp_path, words):
+    write_campaign(stand_in(tmp_path, "gate"), tmp_path / "c.toml")
+    with subprocess.Popen([sys.executable, MAIN, *words, "--jobs", "2"], stderr=subprocess.DEVNULL) as process:
+        until(lambda: len(pids(tmp_path)) == 2)
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(30) == 130
+    assert not any(map(alive, pids(tmp_path)))
+
+
+def test_the_self_test_passes(tmp_path):
+    assert campaigns.check(None, tmp_path).startswith("made 4 runs")
