@@ -15,12 +15,13 @@ from app.cli.console import Output
 from app.cli.destinations import check_destinations, check_suffix
 from core.campaigns.campaign import Campaign
 from core.campaigns.collecting import collect_runs
+from core.campaigns.dispatcher import Where
 from core.campaigns.exporting import SUBMIT, export_runs
 from core.campaigns.file import read_campaign
 from core.campaigns.plan import usual_runs
 from core.campaigns.progress import Snapshot
 from core.campaigns.reading.failures import kind_of
-from core.campaigns.session import Session, Where
+from core.campaigns.session import Session
 from core.campaigns.sheet import sheet_folders, sheet_runs
 from core.campaigns.store import runs_folder
 from core.campaigns.table import result_columns, results_choices, results_table

@@ -67,23 +67,22 @@ def collect_runs(
             passed_over[folder] = str(reason)
         progress(done / len(places) / 2)
     numbers = _numbers(session, found)
-    free = set(session.reserved(numbers))
-    try:
-        for done, (number, each) in enumerate(zip(numbers, found, strict=True)):
-            if number in free:
+    added = 0
+    for done, (number, each) in enumerate(zip(numbers, found, strict=True)):
+        with session.borrowing(number) as is_free:
+            if is_free:
                 store.clear(number)
                 _copy(session.campaign, each, store.run_folder(number))
                 store.describe(number, store.run_folder(number), collected_from=str(each.folder))
                 write_ending(store.run_folder(number), each.ending)
-            progress(0.5 + done / len(found) / 2)
-    finally:
-        session.refresh()
-    return Collection(len(free), len(found) - len(free), passed_over)
+                added += 1
+        progress(0.5 + done / len(found) / 2)
+    return Collection(added, len(found) - added, passed_over)
 
 
 def _numbers(session: Session, found: list[Found]) -> list[int]:
     """An exported run keeps its number, which alone tells it from a repeat with the same values."""
-    numbers = session.number([each.values for each in found])
+    numbers = session.numbered([each.values for each in found])
     for at, each in enumerate(found):
         own = int(each.folder.name) if each.folder.name.isdecimal() and not each.log else numbers[at]
         if own != numbers[at] and session.store.values.get(own) == each.values and own not in numbers:

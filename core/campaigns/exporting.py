@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.campaigns.running.batch import SCRIPT, USUAL_ARRAY_SIZE, Batch, job_script, new_name
+from core.campaigns.running.batch import LOG, SCRIPT, USUAL_ARRAY_SIZE, Batch, job_script, new_name
 from core.campaigns.session import Session
 from core.errors import InputError
 from core.numbers import counted
@@ -12,12 +12,13 @@ SUBMIT_SCRIPT = r"""#!/bin/bash
 # Submits a task for each run, in as many job arrays as this cluster needs. Its arguments go to sbatch.
 set -e
 cd -- "$(dirname -- "$0")"
-left={count} size={size} after=()
+left={count} size={size} after=() log=${{PWD//%/%%}}/{log}
 for limit in $(scontrol show config | grep -oE '(^MaxArraySize *|max_array_tasks)= *[0-9]+' | grep -oE '[0-9]+$'); do
   ((limit < 1 || limit >= size)) || size=$limit
 done
 while ((left > 0)); do
-  job=$(sbatch --parsable --array="0-$(((left < size ? left : size) - 1)){throttle}" "${{after[@]}}" "$@" {script})
+  array="0-$(((left < size ? left : size) - 1)){throttle}"
+  job=$(sbatch --parsable --array="$array" --output="$log" "${{after[@]}}" "$@" {script})
   echo "Submitted batch job $job"
   [[ -z "{throttle}" ]] || after=(--dependency="afterany:${{job%%;*}}")
   left=$((left - size))
@@ -47,7 +48,9 @@ def export_runs(session: Session, folder: Path, jobs: int | None = None) -> int:
     for number, run in runs.items():
         session.store.write_run(number, folder / run, on_slurm=True)
     Batch(folder).write(job_script(session.campaign, name, min(len(runs), size), jobs), list(runs.values()))
-    submit = SUBMIT_SCRIPT.format(count=len(runs), size=size, throttle=f"%{jobs}" if jobs else "", script=SCRIPT)
+    submit = SUBMIT_SCRIPT.format(
+        count=len(runs), size=size, throttle=f"%{jobs}" if jobs else "", script=SCRIPT, log=LOG
+    )
     (folder / SUBMIT).write_bytes(submit.encode())
     readme = README.format(count=counted(len(runs), "run"), submit=SUBMIT, script=SCRIPT, name=name)
     (folder / "README.txt").write_bytes(readme.encode())

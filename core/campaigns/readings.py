@@ -1,5 +1,6 @@
 """Each run's results are read once, and kept for as long as its ending and the campaign's results stay the same."""
 
+import time
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from core.campaigns.campaign import digest
 from core.campaigns.progress import Run
 from core.campaigns.reading.results import NO_RESULT, OK, Curve, read_outcome
-from core.campaigns.running.records import ENDING, read_ending
+from core.campaigns.running.records import COMMAND, ENDING, SECONDS_FOR_FILES_TO_SHOW, read_ending
 from core.campaigns.store import Journal, Store
 from core.version import VERSION
 
@@ -55,7 +56,8 @@ class Readings:
             self._curves.append([mark | {"curves": curves}], durably=False)
         entry = mark | {"status": outcome.status, "numbers": outcome.numbers, "seconds": ending.seconds}
         # A file that is missing may only be slow to show on a shared disk, so the next session looks again.
-        if not outcome.status.startswith(NO_RESULT):
+        is_settled = time.time() - stamp / 1e9 > SECONDS_FOR_FILES_TO_SHOW or not (run.folder / COMMAND).exists()
+        if is_settled or not outcome.status.startswith(NO_RESULT):
             self._numbers.append([entry], durably=False)
         self._known[run.number] = entry
         return entry

@@ -1,4 +1,4 @@
-"""An endless sequence of points that fills the unit cube evenly, wherever it is cut off: a scrambled Sobol' sequence."""
+"""Points that fill the unit cube evenly, wherever their sequence is cut off: Sobol's, scrambled."""
 
 import contextlib
 from pathlib import Path

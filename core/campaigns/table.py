@@ -1,16 +1,17 @@
 """The table of results: a row for each run that has ended."""
 
+import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from core.campaigns.campaign import STATUS, Campaign
 from core.campaigns.progress import Run
 from core.tables.choices import Choices, Role
-from core.tables.making import Cell
+from core.tables.making import Cell, make_table
 from core.tables.notation import Notation
-from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_again, settle
-from core.tables.table import Kind, ReadOptions, Table
+from core.tables.table import Kind, ReadOptions, Source, Table
 from core.tables.writing import write_table
 
 RUN, RESULTS_FILE = "run", "results.csv"
@@ -26,10 +27,12 @@ def result_columns(campaign: Campaign, runs: Sequence[Run]) -> dict[str, list[Ce
 
 
 def results_table(campaign: Campaign, runs: Sequence[Run], folder: Path) -> Table:
-    """It is written into the runs' `folder` and read from there, so that it can be reloaded like any other table."""
-    columns = result_columns(campaign, runs)
-    write_table(folder / RESULTS_FILE, list(columns), zip(*columns.values(), strict=True), Notation(",", "."))
-    return read_table(folder / RESULTS_FILE, ReadOptions(delimiter=",", decimal=".", header_row=1))
+    """It is also written into the runs' `folder`, so that it can be reloaded like any other table."""
+    columns, path = result_columns(campaign, runs), folder.absolute() / RESULTS_FILE
+    write_table(path, list(columns), zip(*columns.values(), strict=True), Notation(",", "."))
+    source = Source(path.name, str(path), hashlib.sha256(path.read_bytes()).hexdigest())
+    options = ReadOptions(delimiter=",", decimal=".", header_row=1)
+    return replace(make_table(path.name, columns), sources=(source,), options=options, detected=options)
 
 
 def results_choices(campaign: Campaign, table: Table) -> Choices:

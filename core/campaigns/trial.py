@@ -6,10 +6,11 @@ from pathlib import Path
 
 from core.campaigns.approvals import check_approved
 from core.campaigns.campaign import Campaign
+from core.campaigns.dispatcher import SECONDS_A_TURN
 from core.campaigns.plan import middle
 from core.campaigns.progress import Run
 from core.campaigns.reading.offers import Offers, find_offers
-from core.campaigns.session import SECONDS_A_TURN, Session
+from core.campaigns.session import Session
 from core.errors import InputError
 
 

@@ -22,6 +22,9 @@ MAY_READ = ("molecule", "rerun", "pair_coeff", "bond_coeff", "angle_coeff", "cre
 """Any of their words may be a file."""
 READING_FIXES = ("mesh/", "particletemplate/")
 """For most other fixes, `file` names an output."""
+READING_LINE = re.compile(
+    rf"^[ \t]*(?:if|shell|variable|fix|{'|'.join(SCRIPT_READERS + READERS + MAY_READ)})\s.*", re.M
+)
 PROGRAM_SUFFIXES = (".py", ".sh", ".bat", ".cmd", ".ps1", ".pl", ".m", ".jl", ".r")
 LIGGGHTS_ONLY = re.compile(
     r"^\s*(atom_style\s+granular|communicate\s|pair_style\s+gran\s|fix\s.*\s(property/global|particletemplate/))",
@@ -60,12 +63,12 @@ def definitions(script: str) -> list[Definition]:
 
 
 def without_comments(script: str) -> str:
-    return re.sub(rf"({QUOTED})|(?<!\S)#.*", lambda match: match[1] or "", script)
+    return re.sub(rf"({QUOTED})|(?<!\S)#(?!define).*", lambda match: match[1] or "", script)
 
 
 def files_read(script: str) -> Iterator[tuple[str, bool]]:
     """The words that may name a file that the script reads, and whether that file is a script too."""
-    for line in re.sub(r"&[ \t]*\r?\n", "", script.removeprefix("\ufeff")).splitlines():
+    for line in READING_LINE.findall(re.sub(r"&[ \t]*\r?\n", "", script.removeprefix("\ufeff"))):
         words = [word for word in re.findall(rf"{QUOTED}|#.*|[^\s#]+", line) if word[0] != "#"]
         words = [word[1:-1] if re.fullmatch(QUOTED, word) else word for word in words]
         if len(words) < 2:

@@ -1,8 +1,8 @@
 """The small process that starts solvers, times them and records how they ended.
 
 If Grainfit is killed, the keeper sees its runs to their end, and the next session finds them. It takes a line of JSON
-for each run, and answers with a line when it is done with one. It is cancelled through a file, which any session can
-write.
+for each run, and answers with a line when the solver has ended and another when that is on disk. It is cancelled
+through a file, which any session can write.
 """
 
 import contextlib
@@ -47,6 +47,7 @@ class Keeper:
         problem = ""
         try:
             if not self.cancelled and (ending := self._run(Path(folder), words, timeout)):
+                _answer({"number": number, "recording": True})
                 write_ending(Path(folder), ending)
         except (OSError, psutil.Error) as error:
             problem = f"{words[0]} could not be run: {getattr(error, 'strerror', None) or error}."

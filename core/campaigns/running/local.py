@@ -54,6 +54,7 @@ class LocalSite:
         self._name = ""
         self._held: dict[int, str] = {}
         """Each run's keeper."""
+        self._recording: set[int] = set()
         self._changes: deque[Change] = deque()
         self._programs: dict[str, str] = {}
         self._tries = Counter[int]()
@@ -63,7 +64,9 @@ class LocalSite:
         self._changes += [Change(number, "running") for number in numbers]
 
     def room(self, jobs: int | None) -> int:
-        return max(0, (jobs or 1) - len(self._held))
+        """A core need not wait while the last run's files are flushed to the disk."""
+        jobs = jobs or 1
+        return max(0, jobs + min(jobs, len(self._recording)) - len(self._held))
 
     def start(self, runs: dict[int, Values], jobs: int | None) -> None:
         for number, values in runs.items():
@@ -91,6 +94,7 @@ class LocalSite:
                 changes.append(change)
                 if change.kind == "left":
                     del self._held[change.number]
+                    self._recording.discard(change.number)
                     if read_ending(self._store.run_folder(change.number)):
                         del self._tries[change.number]
         return changes
@@ -192,8 +196,12 @@ class LocalSite:
         assert process.stdout
         with process.stdout:
             for answer in map(json.loads, process.stdout):
-                if self._held.get(answer["number"]) == name:
+                if self._held.get(answer["number"]) != name:
+                    continue
+                if "recording" in answer:
+                    self._recording.add(answer["number"])
+                else:
                     self._changes.append(Change(answer["number"], "left", answer["problem"]))
-                    self._wake()
+                self._wake()
         process.wait()
         self._wake()

@@ -15,6 +15,8 @@ PROCESS = "grainfit-process.json"
 ENDING = "grainfit-ended.json"
 """Written last. A run without it has not been made."""
 OWN_FILES = (PRINTED, PRINTED_ERRORS, DESCRIPTION, COMMAND, PROCESS, ENDING)
+SECONDS_FOR_FILES_TO_SHOW = 60.0
+"""NFS may hide a file that another computer wrote for this long."""
 
 
 @dataclass(frozen=True, kw_only=True)

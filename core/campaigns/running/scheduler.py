@@ -1,8 +1,9 @@
 """Slurm's commands. `sacct` is never used, since not every cluster keeps accounts."""
 
-import getpass
+import os
 import re
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,7 +43,7 @@ class Job:
 
 def queue() -> list[Job]:
     """The user's jobs that have not ended, in one request. By default squeue would leave out suspended ones."""
-    text = _ask("squeue", "--noheader", "--all", "--states=all", f"--user={getpass.getuser()}", "--format=%j|%F|%T|%r")
+    text = _ask("squeue", "--noheader", "--all", "--states=all", _own_jobs(), "--format=%j|%F|%T|%r")
     jobs = [Job(*parts) for line in text.splitlines() if len(parts := line.strip().split("|", 3)) == 4]
     return [job for job in jobs if job.state not in ENDED]
 
@@ -67,7 +68,14 @@ def submit(folder: Path, after: list[str]) -> str:
 
 
 def cancel_jobs(name: str, only_waiting: bool = False) -> None:
-    _ask("scancel", f"--user={getpass.getuser()}", f"--name={name}", *["--state=PENDING"] * only_waiting)
+    _ask("scancel", _own_jobs(), f"--name={name}", *["--state=PENDING"] * only_waiting)
+
+
+def _own_jobs() -> str:
+    """By number: after `su`, $USER may be someone else."""
+    if sys.platform == "win32":
+        return "--me"
+    return f"--user={os.getuid()}"
 
 
 def _ask(*words: str, cwd: Path | None = None, unset: tuple[str, ...] = ()) -> str:

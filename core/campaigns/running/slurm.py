@@ -1,6 +1,7 @@
 """Runs on a Slurm cluster that shares this computer's disk. Progress is read from the disk; Slurm is seldom asked."""
 
 import contextlib
+import math
 import re
 import time
 from collections import Counter
@@ -11,7 +12,7 @@ from pathlib import Path
 from core.campaigns.campaign import MOST_RUNS, Values
 from core.campaigns.running import scheduler
 from core.campaigns.running.batch import PREFIX, Batch, job_script, new_name
-from core.campaigns.running.records import read_ending, write_ending
+from core.campaigns.running.records import SECONDS_FOR_FILES_TO_SHOW, read_ending, write_ending
 from core.campaigns.running.site import Change
 from core.campaigns.store import Store
 
@@ -19,8 +20,6 @@ BATCHES, CANCELLED = "slurm", "cancelled"
 FIRST_ASK, LONGEST_BETWEEN_ASKS = 5.0, 60.0
 """Seconds. The wait doubles."""
 SHORTEST_BETWEEN_LOOKS, LONGEST_BETWEEN_LOOKS = 0.3, 5.0
-SECONDS_FOR_FILES_TO_SHOW = 60.0
-"""NFS may hide a new file for this long, and a run that has finished must not be made again."""
 MOST_TRIES = 3
 AT_THE_LIMIT = re.compile(r"MaxSubmit|job submit limit|temporarily unable|temporarily unavailable", re.I)
 USUAL_REASONS = ("None", "Dependency", "JobArrayTaskLimit")
@@ -125,7 +124,8 @@ class SlurmSite:
 
     def _ask_soon(self, seconds: float) -> None:
         self._between_asks, self._between_looks = seconds, SHORTEST_BETWEEN_LOOKS
-        self._ask_at, self._look_at = time.monotonic() + seconds, 0
+        now = time.monotonic()
+        self._ask_at, self._look_at = min(now + seconds, self._ask_at if self._ask_at > now else math.inf), 0
 
     def _ask(self) -> None:
         self._between_asks = min(2 * self._between_asks, LONGEST_BETWEEN_ASKS)

@@ -16,6 +16,7 @@ from core.campaigns.file import write_campaign
 from core.study.file import open_study, save_study
 from core.study.modelling import Modelling
 from core.study.study import Study
+from core.tables.updating import reload_table
 from tests.core.campaigns.support import X, Y, alive, pids, stand_in, starts, until
 from tests.support import read_pasted
 
@@ -55,6 +56,8 @@ def test_the_results_reach_the_table_and_the_study(tmp_path, run):
         assert row["e"] == "'=1+1"
     modelling = open_study(tmp_path / "s.grainfit").modelling()
     assert (modelling.choices.inputs, modelling.targets, modelling.table.row_count) == (("x [mm]",), ("y",), 8)
+    reloaded, _ = reload_table(modelling.table, modelling.choices)
+    assert [column.cells() for column in reloaded.columns] == [column.cells() for column in modelling.table.columns]
     assert run("--retry")["failed"] == 2 and len(starts(tmp_path)) == 10
 
 

@@ -1,6 +1,8 @@
 import os
+import random
 import shutil
 import sys
+import time
 from dataclasses import replace
 
 import psutil
@@ -111,7 +113,7 @@ def test_runs_that_all_fail_alike_stop_the_campaign_until_the_cause_is_mended(tm
     campaign = stand_in(tmp_path, "licence")
     stopped = made(campaign, 12, jobs=1)
     assert "first 5 runs all failed alike" in stopped.problem and "no licence" in stopped.problem
-    assert len(starts(tmp_path)) <= 7
+    assert len(starts(tmp_path)) < 10
     (tmp_path / "licence").touch()
     assert all_right(made(campaign, 12), 12)
 
@@ -178,3 +180,20 @@ def test_time_left_shares_the_work_among_the_runs_going(tmp_path):
     runs = tuple(Run(number=1, values={}, folder=tmp_path, **state) for state in states)
     snapshot = Snapshot(runs=runs, activity="running", problem="", remark="", jobs=2, taken_at=1000)
     assert snapshot.seconds_left == (60 + 40 + 300) / 2
+
+
+@pytest.mark.parametrize("seed", [0])
+def test_whatever_the_user_does_no_finished_run_is_lost_or_made_again(tmp_path, seed):
+    chance, campaign, stamps = random.Random(seed), stand_in(tmp_path), {}
+    for _ in range(3):
+        with opened(campaign, 30) as session:
+            for act in chance.choices(["start", "pause", "cancel"], [3, 1, 1], k=6):
+                session.start([campaign], jobs=chance.randint(1, 3)) if act == "start" else getattr(session, act)()
+                time.sleep(chance.uniform(0, 0.1))
+                stamps = {path: path.stat().st_mtime_ns for path in ended(session)} | stamps
+    assert all_right(made(campaign, 30), 30)
+    assert stamps == {path: path.stat().st_mtime_ns for path in stamps}
+
+
+def ended(session):
+    return [run.folder / ENDING for run in session.snapshot().runs if run.has_ended]

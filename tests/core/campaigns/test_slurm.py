@@ -123,3 +123,16 @@ def test_an_export_runs_elsewhere_with_its_values_as_text_and_is_collected(tmp_p
     (tmp_path / "echo.py").write_text("print(1)")
     with opened(replace(campaign)) as session:
         assert set(collect_runs(session, [there]).passed_over.values()) == {"its echo.py differs from the campaign's"}
+
+
+def test_a_limit_on_submitted_jobs_is_met_with_smaller_arrays(tmp_path, monkeypatch):
+    """The test cluster keeps no accounts, so it cannot have such a limit of its own."""
+    submit = scheduler.submit
+
+    def limited(folder, after):
+        if len((folder / "runs.txt").read_text().split()) > 2:
+            raise scheduler.Refused("sbatch: error: QOSMaxSubmitJobPerUserLimit")
+        return submit(folder, after)
+
+    monkeypatch.setattr(scheduler, "submit", limited)
+    assert all_right(made(stand_in(tmp_path), 4, on="slurm", jobs=None), 4) and len(starts(tmp_path)) == 4
