@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from app.cli.console import Output
-from app.cli.destinations import check_destinations, check_suffix
+from app.cli.destinations import check_destinations, check_suffix, writing
 from core.campaigns.campaign import Campaign
 from core.campaigns.collecting import collect_runs
 from core.campaigns.dispatcher import Where
@@ -67,13 +67,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Output:
     check_suffix("--out", arguments.out, SUFFIX)
-    if arguments.results and arguments.results.suffix.lower() not in (".xlsx", ".tsv", ".txt"):
-        check_suffix("--results", arguments.results, ".csv")
-    check_destinations((arguments.out, arguments.results), (arguments.campaign, arguments.sheet))
+    check_destinations((), (arguments.campaign, arguments.sheet), tables=[arguments.results], studies=[arguments.out])
     campaign = _with_slurm_options(read_campaign(arguments.campaign), arguments)
     _study_at(arguments.out)
     with Session(campaign, runs_folder(arguments.out)) as session:
-        check_destinations([arguments.results], session.store.deck.sources.values())
         notes, data = list(session.notes), dict[str, Any]()
         try:
             if arguments.collect:
@@ -196,7 +193,8 @@ def _save(campaign: Campaign, snapshot: Snapshot, arguments: argparse.Namespace)
     save_study(with_runs(_study_at(arguments.out), campaign, table), arguments.out)
     if arguments.results:
         columns = result_columns(campaign, snapshot.runs)
-        write_table(arguments.results, list(columns), zip(*columns.values(), strict=True))
+        with writing(arguments.results):
+            write_table(arguments.results, list(columns), zip(*columns.values(), strict=True))
     return [path for path in (arguments.out, arguments.results) if path]
 
 

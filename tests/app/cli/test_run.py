@@ -115,3 +115,14 @@ def test_an_interruption_ends_the_solvers(tmp_path, words):
 
 def test_the_self_test_passes(tmp_path):
     assert campaigns.check(None, tmp_path).startswith("made 4 runs")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="runs the job script")
+def test_an_export_is_collected(tmp_path, run):
+    write_campaign(stand_in(tmp_path), tmp_path / "c.toml")
+    assert run("--runs", 3, "--export", tmp_path / "out", "--setup", "scancel() { :; }")["exported"] == 3
+    assert not starts(tmp_path)
+    subprocess.run(["bash", "job.sbatch"], cwd=tmp_path / "out", check=True)
+    assert run("--collect", tmp_path / "out")["finished"] == 3
+    assert [float(row["y"]) for row in rows(tmp_path)] == [2 * float(row["x"]) for row in rows(tmp_path)]
+    assert run("--runs", 3)["finished"] == len(starts(tmp_path)) == 3
