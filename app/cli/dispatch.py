@@ -17,6 +17,7 @@ COMMANDS = {
     "export": "write a study's models as Python, Excel or joblib",
     "report": "write a study's PDF report",
     "design": "make a run sheet",
+    "run": "run a solver over a campaign's parameters, and read its results",
     "effects": "range analysis and ANOVA of a table of trials",
     "screen": "screening efficiency, screening time and throw index",
     "optimise": "find the best settings with a study's models",
