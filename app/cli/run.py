@@ -13,6 +13,7 @@ from typing import Any, get_args
 
 from app.cli.console import Output
 from app.cli.destinations import check_destinations, check_suffix, writing
+from app.cli.study_options import add_workspace_argument
 from core.campaigns.campaign import Campaign
 from core.campaigns.collecting import collect_runs
 from core.campaigns.dispatcher import Where
@@ -23,15 +24,16 @@ from core.campaigns.progress import Snapshot
 from core.campaigns.reading.failures import kind_of
 from core.campaigns.session import Session
 from core.campaigns.sheet import sheet_folders, sheet_runs
-from core.campaigns.store import runs_folder
-from core.campaigns.table import result_columns, results_choices, results_table
+from core.campaigns.table import result_columns
 from core.errors import InputError
 from core.numbers import counted
 from core.study.file import SUFFIX, open_study, save_study
+from core.study.solver_runs import Arrival, free_folder, takes_runs, with_runs, with_solving
+from core.study.solving import Solving
 from core.study.study import Study
 from core.tables.reading.files import read_table
-from core.tables.table import Table
 from core.tables.writing import write_table
+from core.wording import is_among
 
 SECONDS_BETWEEN_LINES = 1.0
 MOST_REASONS = 5
@@ -45,6 +47,7 @@ class Terminated(KeyboardInterrupt):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("campaign", type=Path, metavar="CAMPAIGN", help="a .toml file: command, parameters, results")
     parser.add_argument("--out", type=Path, required=True, metavar="STUDY", help="the runs go beside it, in NAME.runs")
+    add_workspace_argument(parser)
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--runs", type=int, metavar="N", help="how many in all (default: as before, or 10 a factor)")
     which.add_argument("--sheet", type=Path, metavar="TABLE", help="make a run for each row")
@@ -69,8 +72,9 @@ def run(arguments: argparse.Namespace) -> Output:
     check_suffix("--out", arguments.out, SUFFIX)
     check_destinations((), (arguments.campaign, arguments.sheet), tables=[arguments.results], studies=[arguments.out])
     campaign = _with_slurm_options(read_campaign(arguments.campaign), arguments)
-    _study_at(arguments.out)
-    with Session(campaign, runs_folder(arguments.out)) as session:
+    study = _study_for(campaign, arguments, arguments.workspace)
+    assert study.planning.solving
+    with Session(campaign, Path(study.planning.solving.folder)) as session:
         notes, data = list(session.notes), dict[str, Any]()
         try:
             if arguments.collect:
@@ -83,7 +87,7 @@ def run(arguments: argparse.Namespace) -> Output:
                 data = _export(session, arguments, notes) if arguments.export else _make_runs(session, arguments)
         finally:
             snapshot = session.snapshot()
-            written = _save(campaign, snapshot, arguments)
+            written = _save(session, snapshot, study.in_view, arguments) if snapshot.runs else []
     if snapshot.problem:
         more = " To make the rest all the same, add --keep-going." if "failed alike" in snapshot.problem else ""
         raise InputError(snapshot.problem + more)
@@ -186,33 +190,43 @@ def _failures(snapshot: Snapshot) -> list[dict[str, Any]]:
     return [{"runs": count, "run": first[kind].number, "status": first[kind].failure} for kind, count in kinds]
 
 
-def _save(campaign: Campaign, snapshot: Snapshot, arguments: argparse.Namespace) -> list[Path]:
-    if not snapshot.ended:
-        return []
-    table = results_table(campaign, snapshot.runs, runs_folder(arguments.out))
-    save_study(with_runs(_study_at(arguments.out), campaign, table), arguments.out)
-    if arguments.results:
-        columns = result_columns(campaign, snapshot.runs)
-        with writing(arguments.results):
-            write_table(arguments.results, list(columns), zip(*columns.values(), strict=True))
-    return [path for path in (arguments.out, arguments.results) if path]
+def _save(session: Session, snapshot: Snapshot, name: str, arguments: argparse.Namespace) -> list[Path]:
+    """The study is read afresh, since it may have been worked on while the runs were made."""
+    campaign = session.campaign
+    study = _study_for(campaign, arguments, name, session.store.root)
+    if snapshot.ended:
+        arrival = Arrival(campaign=campaign, deck=session.store.deck.version, runs=snapshot.runs)
+        study = with_runs(study, study.in_view, arrival)
+    save_study(study, arguments.out)
+    if not (arguments.results and snapshot.ended):
+        return [arguments.out]
+    columns = result_columns(campaign, snapshot.runs)
+    with writing(arguments.results):
+        write_table(arguments.results, list(columns), zip(*columns.values(), strict=True))
+    return [arguments.out, arguments.results]
 
 
-def _study_at(path: Path) -> Study:
-    study = open_study(path) if path.exists() else Study()
-    table = study.surrogate.table
-    if table and (
-        table.added_rows or [Path(s.path).parent.suffix for s in table.sources] != [runs_folder(path).suffix]
-    ):
-        raise InputError(f"{path.name} holds rows that the runs would replace. Give --out another name.")
-    return study
-
-
-def with_runs(study: Study, campaign: Campaign, table: Table) -> Study:
-    """The user's choices stay while the columns do, and their exclusions while the rows before stay as they were."""
-    old, choices = study.surrogate.table, study.surrogate.choices
-    if not old or old.headers != table.headers:
-        choices = results_choices(campaign, table)
-    elif any(column.cells() != table.column(column.header).cells()[: old.row_count] for column in old.columns):
-        choices = replace(choices, exclusions=())
-    return replace(study, surrogate=replace(study.surrogate, table=table, choices=choices))
+def _study_for(
+    campaign: Campaign, arguments: argparse.Namespace, name: str | None, folder: Path | None = None
+) -> Study:
+    """With the campaign in the table in view. Without a name, that is the table that already has this deck."""
+    path = arguments.out
+    study = open_study(path) if path.exists() and path.stat().st_size else Study()
+    decks = {
+        n: (s.campaign.folder, s.campaign.files) for n, e in study.experiments.items() if (s := e.planning.solving)
+    }
+    same = [n for n, deck in decks.items() if deck == (campaign.folder, campaign.files)]
+    name = name or (study.in_view if study.in_view in same or not same else same[0])
+    if is_among(name, study.experiments):
+        study = study.viewing(name)
+    else:
+        study = (study if study.is_empty else study.with_new_table(name)).with_table_renamed(name)
+    if not (folder or takes_runs(study.experiment)):
+        raise InputError(
+            f"The table '{study.in_view}' of {path.name} holds rows that the runs would replace. "
+            "To put them in a table beside it, give --workspace NAME. Or give --out another name."
+        )
+    solving = study.planning.solving or Solving(campaign=campaign, folder=str(folder or free_folder(study, path)))
+    if not (arguments.export or arguments.collect or arguments.cancel):
+        solving = replace(solving, on=arguments.on, jobs=arguments.jobs)
+    return with_solving(study, replace(solving, campaign=campaign))

@@ -26,9 +26,9 @@ def result_columns(campaign: Campaign, runs: Sequence[Run]) -> dict[str, list[Ce
     return columns | {r.header: [run.numbers.get(r.name) for run in ended] for r in campaign.results if not r.is_curve}
 
 
-def results_table(campaign: Campaign, runs: Sequence[Run], folder: Path) -> Table:
+def results_table(columns: dict[str, list[Cell]], folder: Path) -> Table:
     """It is also written into the runs' `folder`, so that it can be reloaded like any other table."""
-    columns, path = result_columns(campaign, runs), folder.absolute() / RESULTS_FILE
+    path = folder.absolute() / RESULTS_FILE
     write_table(path, list(columns), zip(*columns.values(), strict=True), Notation(",", "."))
     source = Source(path.name, str(path), hashlib.sha256(path.read_bytes()).hexdigest())
     options = ReadOptions(delimiter=",", decimal=".", header_row=1)

@@ -10,6 +10,7 @@ from core.optimisation.request import Request
 from core.optimisation.results import Optimum, Proposals
 from core.study.kernel_comparison import KernelComparison
 from core.study.modelling import Modelling
+from core.study.solving import Solving
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,8 @@ class Planning:
     design: DesignSettings = field(default_factory=DesignSettings)
     sheet: RunSheet | None = None
     calculations: tuple[Calculation, ...] = ()
+    solving: Solving | None = None
+    """If a solver makes the runs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,4 +52,7 @@ class Experiment:
 
     @property
     def is_empty(self) -> bool:
-        return self.modelling.table is None and not (self.planning.design.factors or self.planning.calculations)
+        planning = self.planning
+        return self.modelling.table is None and not (
+            planning.design.factors or planning.calculations or planning.solving
+        )

@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.study.codec import decode, encode
 from core.study.migrations import FORMAT, migrated
 from core.study.modelling import Modelling
+from core.study.solving import after_move
 from core.study.stamps import as_opened, as_stored
 from core.study.study import Study
 from core.tables.table import Source
@@ -35,9 +36,9 @@ def save_study(study: Study, path: Path, marks: list[str] | None = None) -> None
     text, arrays = encode(as_stored(study))
     # Never replace a good file with one that would not open.
     decode(text, arrays, Study)
-    header = json.dumps(
-        {"format": FORMAT, "grainfit": VERSION, "marks": (marks_of(path) or []) if marks is None else marks}
-    )
+    about = {"format": FORMAT, "grainfit": VERSION, "marks": (marks_of(path) or []) if marks is None else marks}
+    has_runs = any(each.planning.solving for each in study.experiments.values())
+    header = json.dumps(about | {"saved as": str(path.resolve())} if has_runs else about)
     array_bytes = sum(array.nbytes + NPY_HEADER_BYTES for array in arrays.values())
     _check_size(path, len(header) + len(text), array_bytes, "Remove a table or some dump frames, and save again.")
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -101,7 +102,22 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Study:
     content = _unpacked(archive, archive.getinfo(CONTENT))
     if header["format"] < FORMAT:
         content = json.dumps(migrated(json.loads(content), header["format"])).encode()
-    return as_opened(decode(content, arrays, Study))
+    study = as_opened(decode(content, arrays, Study))
+    return _with_moved_runs(study, header.get("saved as", ""), path.resolve())
+
+
+def _with_moved_runs(study: Study, saved_as: str, path: Path) -> Study:
+    for name, experiment in study.experiments.items():
+        if (old := experiment.planning.solving) and saved_as != str(path):
+            new, modelling = after_move(old, saved_as, path), experiment.modelling
+            if modelling.table and PureWindowsPath((source := modelling.sources[0]).path).parent == PureWindowsPath(
+                old.folder
+            ):
+                sources = (replace(source, path=str(Path(new.folder, source.name))), *modelling.sources[1:])
+                modelling = replace(modelling, table=replace(modelling.table, sources=sources))
+            planning = replace(experiment.planning, solving=new)
+            study = study.with_experiment(name, replace(experiment, planning=planning, modelling=modelling))
+    return study
 
 
 def _with_moved_files(study: Study, folder: Path) -> Study:
@@ -112,7 +128,8 @@ def _with_moved_files(study: Study, folder: Path) -> Study:
         beside = folder / PureWindowsPath(source.path).name
         # os.path answers False where Path would raise, as for another user's folder.
         moved = source.path and os.path.isfile(beside) and not os.path.exists(source.path)  # noqa: PTH110, PTH113
-        return replace(source, path=str(beside)) if moved else source
+        is_of_runs = PureWindowsPath(source.path).parent.suffix == ".runs"
+        return replace(source, path=str(beside)) if moved and not is_of_runs else source
 
     def with_found(each: Modelling) -> Modelling:
         return replace(each, table=replace(each.table, sources=tuple(map(found, each.sources)))) if each.table else each

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,7 +17,8 @@ from core.campaigns.file import write_campaign
 from core.study.file import open_study, save_study
 from core.study.modelling import Modelling
 from core.study.study import Study
-from core.tables.updating import reload_table
+from core.tables.choices import Exclusion
+from core.tables.updating import append_rows, reload_table
 from tests.core.campaigns.support import X, Y, alive, pids, stand_in, starts, until
 from tests.support import read_pasted
 
@@ -54,7 +56,7 @@ def test_the_results_reach_the_table_and_the_study(tmp_path, run):
         x = float(row["x [mm]"])
         assert ("no licence" in row["status"] and not row["y"]) if x > 0.75 else float(row["y"]) == 2 * x
         assert row["e"] == "'=1+1"
-    modelling = open_study(tmp_path / "s.grainfit").modelling()
+    modelling = open_study(tmp_path / "s.grainfit").modelling
     assert (modelling.choices.inputs, modelling.targets, modelling.table.row_count) == (("x [mm]",), ("y",), 8)
     reloaded, _ = reload_table(modelling.table, modelling.choices)
     assert [column.cells() for column in reloaded.columns] == [column.cells() for column in modelling.table.columns]
@@ -85,9 +87,56 @@ def test_bad_input_is_refused_before_any_run(tmp_path, run):
     assert "from 1 to 100,000" in run("--runs", 10**9, status=2)
     assert "at least 1" in run("--jobs", 0, status=2)
     assert "is for Slurm" in run("--partition", "main", status=2)
-    save_study(Study(Modelling(read_pasted("a,b\n1,2\n3,4"))), tmp_path / "s.grainfit")
+    save_study(Study.of(modelling=Modelling(read_pasted("a,b\n1,2\n3,4"))), tmp_path / "s.grainfit")
     assert "would replace" in run(status=2)
     assert not starts(tmp_path)
+    for more in (["--workspace", "solver"], []):
+        assert run("--runs", 2, *more)["finished"] == len(starts(tmp_path)) == 2
+    tables = open_study(tmp_path / "s.grainfit").experiments
+    assert {name: each.modelling.table.headers[0] for name, each in tables.items()} == {
+        "surrogate": "a",
+        "solver": "run",
+    }
+
+
+def test_more_runs_keep_the_users_work_and_a_changed_deck_sets_it_aside(tmp_path, run):
+    path, campaign = tmp_path / "s.grainfit", stand_in(tmp_path)
+    write_campaign(campaign, tmp_path / "c.toml")
+    run("--runs", 4)
+    study = open_study(path)
+    choices = replace(study.modelling.choices, exclusions=(Exclusion((1, 4), "odd"),), limits={"y": (0, 9)})
+    table = append_rows(study.modelling.table, [{"x": 0.123, "y": 7.0}])
+    save_study(study.with_parts(modelling=Modelling(table, choices)), path)
+    write_campaign(replace(campaign, results=(replace(Y, name="height", unit="m"),)), tmp_path / "c.toml")
+    run("--runs", 6)
+    modelling = open_study(path).modelling
+    assert modelling.table.column("height [m]").cells()[6:] == [7.0]
+    assert (modelling.choices.exclusions[0].rows, modelling.choices.limits) == ((1, 6), {"height [m]": (0, 9)})
+    write_campaign(replace(campaign, command=f"{campaign.command} more"), tmp_path / "c.toml")
+    run("--runs", 2)
+    counts = {name: each.modelling.table.row_count for name, each in open_study(path).experiments.items()}
+    assert counts == {"surrogate": 2, "surrogate, earlier runs": 7}
+
+
+def test_a_moved_study_finds_its_runs_and_one_without_them_keeps_its_rows(tmp_path):
+    old, new, alone = tmp_path / "old", tmp_path / "new", tmp_path / "alone"
+    (old / "decks").mkdir(parents=True)
+    (old / "decks" / "in.deck").write_text("${x}")
+    write_campaign(replace(stand_in(tmp_path), folder=str(old / "decks"), files=("in.deck",)), old / "decks" / "c.toml")
+
+    def run(folder, runs):
+        assert not dispatch(["run", str(new / "decks/c.toml"), "--out", str(folder / "s.grainfit"), "--runs", runs])
+        return open_study(folder / "s.grainfit").modelling.table.row_count
+
+    assert not dispatch(["run", str(old / "decks/c.toml"), "--out", str(old / "s.grainfit"), "--runs", "3"])
+    shutil.copytree(old, new)
+    solving = open_study(new / "s.grainfit").planning.solving
+    assert (solving.folder, solving.campaign.folder) == (str(new / "s.runs"), str(new / "decks"))
+    assert (run(new, "4"), len(starts(tmp_path))) == (4, 4)
+    alone.mkdir()
+    (new / "s.grainfit").rename(alone / "s.grainfit")
+    shutil.rmtree(new / "s.runs")
+    assert run(alone, "1") == 4
 
 
 def test_a_kill_repeats_no_run_and_the_solver_has_the_users_environment(tmp_path, words, run):
