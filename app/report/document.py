@@ -33,6 +33,7 @@ def report_of(study: Study) -> bytes:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
     views = [study.viewing(name) for name in dict.fromkeys((study.in_view, *study.experiments))]
+    views.sort(key=lambda view: view.screening.optimum is None)
     chapters = [block for view in views for block in _chapters(view)] + force_chains.chapter(study)
     if not chapters:
         raise InputError(

@@ -15,6 +15,7 @@ from app.widgets.layout import Card, Scrolled, clear, column, panel, row
 from app.widgets.messages import Symbol
 from app.widgets.overrides import called_by_qt
 from app.widgets.text import ElidedLabel, Label
+from app.widgets.theme import THEME
 
 RECENT_WIDTH = 250
 NO_STUDIES = "A study keeps your data, choices and results in one file. Those that you save appear here."
@@ -25,10 +26,8 @@ class Tile(QFrame):
 
     def __init__(self, symbol: str, title: str, text: str, on_click: Callable[[], object], link: QWidget) -> None:
         super().__init__()
-        self._on_click = on_click
-        layout = column(
-            row(Symbol(symbol, size=28), Label(title, "heading")), Label(text, "muted"), None, row(link, None)
-        )
+        self._on_click, self.summary = on_click, Label(text, "muted")
+        layout = column(row(Symbol(symbol, size=28), Label(title, "heading")), self.summary, None, row(link, None))
         layout.setSpacing(6)
         self.setLayout(layout)
         self.setAccessibleName(title)
@@ -116,6 +115,12 @@ class StartPage(QWidget):
         page.setStretch(2, 2)
         page.setContentsMargins(20, 12, 20, 16)
         self.setLayout(column(Scrolled(page)))
+        self._make_room()
+        THEME.changed.connect(self._make_room)
+
+    def _make_room(self) -> None:
+        for tile in self.goals.values():
+            tile.summary.setHidden(THEME.compact)
 
     @called_by_qt
     def showEvent(self, _: QShowEvent) -> None:

@@ -1,6 +1,6 @@
 """From the example's trials to a confirmed optimum."""
 
-from app.screening.entry import CONFIRM, MODEL, OPTIMISE
+from app.screening.workspace import CONFIRM, OPTIMISE
 
 # The first of the simulated runs at the paper's best settings, from the example's replicates.csv.
 RUN = (3, 17.1, 45, 12, 0.35, 1.4, 660, 93.31, 4.4)
@@ -9,9 +9,7 @@ RUN = (3, 17.1, 45, 12, 0.35, 1.4, 660, 93.31, 4.4)
 def scene(stage):
     workspace = stage.window.show_workspace("screening")
     workspace.open_example()
-    stage.settle()
-    workspace.go_to(MODEL)
-    stage.settle()
+    stage.shoot("screening-effects")
     workspace.go_to(OPTIMISE)
     stage.shoot("screening-optimise")
 

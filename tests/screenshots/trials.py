@@ -1,13 +1,11 @@
-"""Planning screening trials, and their effects."""
+"""Planning screening trials."""
 
-from app.screening.entry import EFFECTS
+from app.plan.workspace import DESIGN
 
 
 def scene(stage):
-    workspace = stage.window.show_workspace("screening")
+    workspace = stage.window.show_workspace("plan")
     workspace.current_page.template_button.click()
-    stage.shoot("screening-design")
-    workspace.open_example()
-    stage.settle()
-    workspace.go_to(EFFECTS)
-    stage.shoot("screening-effects")
+    stage.shoot("plan-factors")
+    workspace.go_to(DESIGN)
+    stage.shoot("plan-design")

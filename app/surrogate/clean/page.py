@@ -137,7 +137,9 @@ class CleanPage(Page):
         self.content.hide()
         self.set_headline("The data cannot be used yet.")
         choices = self.session.modelling.choices
-        everything = partial(self.session.edit, "Restore rows", choices=replace(choices, exclusions=(), limits={}))
+        everything = partial(
+            self.session.edit_modelling, "Restore rows", choices=replace(choices, exclusions=(), limits={})
+        )
         actions = [("Restore all rows and limits", everything)] if choices.exclusions or choices.limits else []
         self.messages.set("problem", problem, "error", *actions)
 

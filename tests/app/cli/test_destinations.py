@@ -22,7 +22,7 @@ from core.study.file import save_study
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.workers.tasks import Runner
-from tests.app.modelling import DECK, SPEED, TILT, fitted, write_trials
+from tests.app.screening.trials import DECK, SPEED, TILT, fitted, write_trials
 from tests.core.contacts.estimation.samples import trial
 from tests.core.contacts.samples import biaxial, write_csv, write_run
 

@@ -7,7 +7,7 @@ from app.cli.dispatch import dispatch
 from core.study.file import open_study, save_study
 from core.study.optimising import Optimising
 from core.study.study import Study
-from tests.app.modelling import DECK, SPEED, TILT, fitted, write_trials
+from tests.app.screening.trials import DECK, SPEED, TILT, fitted, write_trials
 
 
 @pytest.fixture(scope="module")

@@ -5,13 +5,21 @@ from dataclasses import replace
 import pytest
 
 from app.cli.dispatch import dispatch
-from core.study.experiment import Experiment, Screening
+from core.study.experiment import Experiment
 from core.study.file import save_study
 from core.study.study import Study
 from core.tables.reading.files import file_sources
+from tests.app.screening.trials import fitted, write_trials
 from tests.core.prediction.beds import beds, packing, time
 
 ROWS = "batch;<b>μ</b>;=binder;D50 (mm)\n007;0,5; Wet;3\n=1+1;0,2;dry;9\n"
+
+
+def written(path):
+    """In whichever notation the rows came."""
+    text = path.read_text(encoding="utf-8-sig")
+    delimiter = ";" if ";" in text else ","
+    return list(csv.DictReader(text.replace(",", "." if delimiter == ";" else ",").splitlines(), delimiter=delimiter))
 
 
 @pytest.fixture
@@ -24,7 +32,7 @@ def predict(tmp_path, capsys):
         printed = capsys.readouterr()
         if status:
             return printed.err
-        return json.loads(printed.out), list(csv.DictReader(paths[2].read_text(encoding="utf-8-sig").splitlines()))
+        return json.loads(printed.out), written(paths[2])
 
     return predict
 
@@ -49,9 +57,12 @@ def test_a_missing_column_another_unit_and_an_unseen_category_are_named(predict,
     assert not (tmp_path / "out.csv").exists()
 
 
-def test_the_screening_workspaces_models_serve_too(predict):
-    assert predict(ROWS, study=Study(screening=Screening(trials=beds())))[1] == predict(ROWS)[1]
-    assert "no model" in predict(ROWS, "--workspace", "screening", status=2)
+def test_a_table_is_chosen_by_its_name_or_by_its_columns(predict, tmp_path):
+    trials = fitted(write_trials(tmp_path / "trials.csv"))
+    study = Study.of(modelling=trials).with_experiment("Beds", Experiment(modelling=beds()))
+    assert predict(ROWS, study=study)[1] == predict(ROWS, "--workspace", "beds", study=study)[1] == predict(ROWS)[1]
+    assert "no column" in predict(ROWS, "--workspace", "surrogate", study=study, status=2)
+    assert "no table named 'screening'" in predict(ROWS, "--workspace", "screening", status=2)
 
 
 def test_models_that_are_out_of_date_are_refused_and_not_replaced_by_others(predict):

@@ -16,7 +16,7 @@ from core.export.own_tables import Makings
 from core.prediction.use import Use
 from core.study import modelling_steps
 from core.study.codec import fingerprint
-from core.study.contacts import Panel
+from core.study.contacts import ComparedFrame
 from core.study.estimator_file import open_estimator, save_estimator
 from core.study.file import open_study, save_study
 from core.tables.choices import Exclusion
@@ -70,14 +70,15 @@ def refused(capsys):
 def change(path, part, **changes):
     """As the window would."""
     study = open_study(path)
-    save_study(replace(study, **{part: replace(getattr(study, part), **changes)}), path)
+    save_study(study.with_parts(**{part: replace(getattr(study, part), **changes)}), path)
 
 
 def as_first_release(path):
+    """Which left no marks."""
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     with zipfile.ZipFile(path, "w") as archive:
-        for name, content in (members | {"format.json": json.dumps({"format": 1, "grainfit": "0.1.0"})}).items():
+        for name, content in (members | {"format.json": json.dumps({"format": 2, "grainfit": "0.1.0"})}).items():
             archive.writestr(name, content)
 
 
@@ -104,7 +105,7 @@ WORK = {
 @pytest.mark.parametrize("age", [str, as_first_release])
 @pytest.mark.parametrize("work", WORK)
 def test_work_in_the_window_is_kept(table, study, refused, monkeypatch, work, age):
-    change(study, "surrogate", **WORK[work](open_study(study).modelling))
+    change(study, "modelling", **WORK[work](open_study(study).modelling))
     age(study)
     with monkeypatch.context() as patch:
         patch.setattr(modelling_steps, "run_steps", None)
@@ -115,10 +116,18 @@ def test_work_in_the_window_is_kept(table, study, refused, monkeypatch, work, ag
 
 def test_an_optimum_and_the_models_of_another_table_are_kept(table, study, refused, faults):
     assert refused("fit", faults / "hetero.csv", *QUICK, "--out", study)
-    goal = open_study(study).surrogate.targets[0]
+    goal = open_study(study).modelling.targets[0]
     assert run("optimise", study, "--maximise", goal, "--save", "--out", study.with_name("best.csv")) == 0
     assert refused("fit", table, *QUICK, "--out", study)
     assert run("fit", study, "--out", study) == 0 and open_study(study).screening.optimum
+
+
+def test_another_table_joins_under_its_own_name_and_each_can_be_refitted(study, faults):
+    for _ in range(2):
+        assert run("fit", faults / "hetero.csv", *QUICK, "--workspace", "noisy", "--out", study) == 0
+    assert run("fit", study, "--workspace", "surrogate", "--out", study) == 0
+    whole = open_study(study)
+    assert list(whole.experiments) == ["surrogate", "noisy"] and all(each.surrogates for each in whole.modellings)
 
 
 def test_a_refit_goes_to_its_own_copy_but_not_onto_other_work(study, refused):
@@ -143,7 +152,7 @@ def test_commands_add_to_one_study_and_each_can_be_run_again(table, study, refus
     assert run("fit", table, *QUICK, "--seed", 2, "--out", study) == 0
     whole = open_study(study)
     assert [each.name for each in whole.contacts.runs] == ["two"] and whole.report.title == "Spring"
-    change(study, "contacts", panels=(Panel(whole.contacts.runs[0].key, 0),))
+    change(study, "contacts", panels=(ComparedFrame(whole.contacts.runs[0].key, 0),))
     assert refused("rose", scans[1], "--study", study)
 
 

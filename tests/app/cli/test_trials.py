@@ -72,7 +72,9 @@ def test_a_sheet_filled_in_part_loads_back(kind, suffix, command, factors, tmp_p
 def test_factor_tables_as_people_save_them(text, command, tmp_path):
     (tmp_path / "factors.csv").write_text(text)
     assert command("design", tmp_path / "factors.csv", "--kind", "full", "--out", tmp_path / "runs.csv")["runs"] == 54
-    header, *rows = csv.reader((tmp_path / "runs.csv").read_text().splitlines())
+    sheet = (tmp_path / "runs.csv").read_text()
+    assert (";" in sheet) == ("0,5;1,5" in text)
+    header, *rows = csv.reader(sheet.translate(str.maketrans(",;", ".,") if ";" in sheet else {}).splitlines())
     assert header[1] == ("speed (rpm)" if "speed (rpm)" in text else "speed [rpm]")
     levels = [sorted(set(column)) for column in zip(*rows, strict=True)][1:5]
     assert levels == [["100", "200", "300"], ["0.5", "1", "1.5"], ["1", "2", "4"], ["rubber", "steel"]]

@@ -23,7 +23,7 @@ from core.workers.tasks import Runner
 from tests.app.report.test_pdf import text_of
 from tests.app.surrogate.runs import modelling_of, write_runs
 from tests.core.prediction.beds import BINDER, FRICTION, SIZE, beds
-from tests.core.study.first_format import STUDY
+from tests.core.study.saved import STUDY
 
 MAIN = Path(__file__).parents[3] / "main.py"
 USE = Use(

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -20,7 +18,7 @@ def load(session, settle):
         names = list("ABCD")[: x.shape[1]]
         table = make_table("trials", dict(zip(names, x.T, strict=True)) | responses)
         trials = Modelling(table, guess_choices(table, targets=list(responses), inputs=names))
-        session.edit("Load", screening=replace(session.study.screening, trials=trials))
+        session.edit("Load", modelling=trials)
         settle()
 
     return load

@@ -2,9 +2,11 @@ import openpyxl
 
 
 def test_a_run_sheet_with_results_is_not_replaced_unasked(window, settle, click, answers, tmp_path):
-    page = window.show_workspace("screening").current_page
+    plan = window.show_workspace("plan")
     path, other = tmp_path / "runs.xlsx", tmp_path / "more runs.xlsx"
-    click(page.template_button)
+    click(plan.current_page.template_button)
+    click(plan.next_button)
+    page = plan.current_page
     answers.files.extend([path, path, path, other])
     for _ in range(2):
         settle()

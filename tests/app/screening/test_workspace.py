@@ -17,9 +17,9 @@ from core.study.optimising import Optimising
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.tables.writing import write_table
-from tests.app.modelling import EFFICIENCY, SETTINGS, SPEED, TILT, fitted, responses, write_trials
-from tests.app.plan.test_design_page import click_cell, type_keys
+from tests.app.cell_typing import click_cell, type_keys
 from tests.app.plots.mouse import pixel_of
+from tests.app.screening.trials import EFFICIENCY, SETTINGS, SPEED, TILT, fitted, responses, write_trials
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 
 from app.widgets.steps import StepButton
 from core.study.file import open_study
-from tests.core.study.first_format import STUDY
+from tests.core.study.saved import STUDY
 
 STEPS = 80
 KEYED = (QComboBox, QAbstractSpinBox, QAbstractSlider)

@@ -11,7 +11,7 @@ from app.widgets.text import ElidedLabel
 from app.widgets.theme import THEME
 from core.study.file import open_study
 from tests.app.views import every_view
-from tests.core.study.first_format import STUDY
+from tests.core.study.saved import STUDY
 
 SMALL = (911, 480)
 

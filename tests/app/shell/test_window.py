@@ -14,7 +14,7 @@ from app.widgets.theme import THEME
 from core.study.file import open_study
 from core.study.study import ReportOptions
 from resources import RESOURCES
-from tests.core.study.first_format import STUDY
+from tests.core.study.saved import STUDY
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 TABLE = "speed,load,wear\n" + "".join(f"{n % 5 + n / 100},{n * 7 % 11},{n * n % 17}\n" for n in range(20))
@@ -110,6 +110,6 @@ def test_an_unexpected_error_is_logged_shown_once_and_the_work_is_kept(
 def test_an_opened_study_shows_its_page_and_drops_the_old_workspaces(window, session, qtbot):
     old = window.show_workspace("force-chains")
     with qtbot.waitSignal(old.destroyed):
-        session.load(open_study(STUDY))
+        session.load(open_study(STUDY).viewing("screening"))
     qtbot.waitUntil(lambda: window.places.workspace is not None and window.places.workspace.isVisible())
     assert window.place == "screening" and window.places.workspace.current_page.isVisible()

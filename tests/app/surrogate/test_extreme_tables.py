@@ -98,7 +98,7 @@ def test_the_report_draws_each_targets_strongest_inputs(wide):
 
 
 def test_the_report_lists_only_the_inputs_that_typed_rows_change(wide):
-    modelling = replace(wide.surrogate, use=replace(wide.surrogate.use, typed_rows=({}, {INPUTS[5]: 0.25})))
+    modelling = replace(wide.modelling, use=replace(wide.modelling.use, typed_rows=({}, {INPUTS[5]: 0.25})))
     table = [block for block in use.chapter(Study.of(modelling=modelling)) if isinstance(block, Table)][-1]
     assert table.headers[:3] == ["Row", INPUTS[5], f"{PACKING} predicted"] and table.rows[1][1] == "0.25"
 

@@ -64,7 +64,7 @@ def test_quick_changes_to_a_wide_table_are_all_kept(page, open_file, click, qtbo
         click_cell(qtbot, page.columns.table, row, 0)
         click(page.columns.role_buttons[role])
     settle()
-    choices = page.slot.modelling.choices
+    choices = page.session.modelling.choices
     assert (choices.having("block"), choices.having("group")) == (("c1x",), ("c2x",))
 
 

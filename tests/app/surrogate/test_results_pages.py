@@ -124,9 +124,9 @@ def test_cancel_keeps_what_finished_and_starts_nothing_more(open_at, source, ses
 def test_a_change_during_a_run_drops_it(open_at, source, session, click):
     workspace, _ = open_at(CROSS_VALIDATE, modelling_of(source, models=("Formula (accurate)",)), wait=False)
     click(workspace.back_button)
-    assert Fitter.of(workspace.slot).running
+    assert Fitter.of(workspace.session).running
     click(workspace.current_page.models.usual)
-    assert not Fitter.of(workspace.slot).running and not session.study.modelling.result(ANGLE)
+    assert not Fitter.of(workspace.session).running and not session.study.modelling.result(ANGLE)
 
 
 def test_a_failure_is_shown_once_and_can_be_tried_again(open_at, source, session, monkeypatch, click, settle):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QTabBar
 from app.shell.workspaces import WORKSPACES
 from core.study.file import open_study
 from tests.app.views import controls, every_view
-from tests.core.study.first_format import STUDY
+from tests.core.study.saved import STUDY, study_for
 
 Key = Qt.Key
 
@@ -30,7 +30,8 @@ def check_tab_order(qtbot, window, workspace):
     assert set(visited) == controls(window)
     on_page = [each for each in visited if page.isAncestorOf(each)]
     assert visited[: len(on_page)] == on_page
-    assert visited[len(on_page)] in (workspace.back_button, workspace.next_button)
+    footer = [each for each in (workspace.back_button, workspace.next_button) if each.isEnabled()]
+    assert visited[len(on_page) :][: len(footer)] == footer
     for first, second in pairwise(on_page):
         before, after = (QRect(each.mapTo(window, QPoint()), each.size()) for each in (first, second))
         assert after.left() > before.left() or after.top() > before.top(), (page, first, second)
@@ -52,7 +53,7 @@ def is_named(control):
 def test_tab_visits_every_control_of_every_page_in_reading_order_and_each_has_a_name(
     qtbot, window, session, settle, name
 ):
-    session.load(open_study(STUDY))
+    session.load(study_for(name))
     workspace, nameless = window.show_workspace(name), []
     for view in every_view(workspace, settle):
         check_tab_order(qtbot, window, workspace)

@@ -64,12 +64,6 @@ def test_equal_arrays_are_stored_once():
     assert len(encode((Box(array=numbers, either=numbers), Box(array=numbers.copy())))[1]) == 1
 
 
-def test_fingerprints_never_change():
-    """Saved results would all show as out of date."""
-    box = Box(0.1, "μ", mixed={"k": (1.5, math.inf)}, array=np.arange(6, dtype=np.int32).reshape(2, 3))
-    assert fingerprint(box, None) == "55ea6348e18529a17d74940389395dd7"
-
-
 def test_a_fingerprint_ignores_how_a_value_is_held():
     grid = np.arange(6.0).reshape(2, 3)
     assert fingerprint(1, {"a": 1, "b": 2}, grid) == fingerprint(

@@ -45,7 +45,7 @@ def assert_untouched(path):
 
 def test_a_study_is_a_zip_of_json_and_plain_arrays(saved):
     with zipfile.ZipFile(saved) as archive:
-        assert json.loads(archive.read("format.json"))["format"] == 1
+        assert json.loads(archive.read("format.json"))["format"] == 2
         report = json.loads(archive.read("study.json"))["report"]
         logo = np.load(io.BytesIO(archive.read(f"arrays/{report['logo']['$array']}.npy")))
     assert (report["title"], logo.tolist()) == ("Old <b>", list(range(200)))
@@ -74,7 +74,7 @@ def test_a_pickled_array_is_refused(saved):
 
 
 def test_a_newer_file_names_its_version(saved):
-    rewrite(saved, lambda name, _: '{"format": 2, "grainfit": "7.1"}' if name == "format.json" else "?")
+    rewrite(saved, lambda name, _: '{"format": 99, "grainfit": "7.1"}' if name == "format.json" else "?")
     with pytest.raises(InputError, match=r"newer Grainfit \(7\.1\)"):
         open_study(saved)
 
@@ -145,4 +145,4 @@ def test_a_table_that_moved_with_its_study_is_found(tmp_path):
     save_study(study, old / "runs.grainfit")
     new = old.rename(tmp_path / "new")
     moved = open_study(new / "runs.grainfit")
-    assert moved.files == [new.resolve() / "runs.csv"] and moved.surrogate.basis == study.modelling.basis
+    assert moved.files == [new.resolve() / "runs.csv"] and moved.modelling.basis == study.modelling.basis

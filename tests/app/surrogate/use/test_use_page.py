@@ -275,7 +275,7 @@ def test_a_model_without_formulae_is_exported_by_its_best_rival_in_one_click(pag
 
 def test_models_that_are_out_of_date_are_not_shown(page):
     page.session.edit_settings("Change the seed", seed=1)
-    assert not page.tabs.isVisible() and "out of date" in page.headline.text()
+    assert not page.tabs.isVisible() and "Fitting the models" in page.headline.text()
 
 
 def test_a_model_with_one_input_has_a_profile_but_no_map(page, session, open_tab, qtbot):
@@ -288,7 +288,7 @@ def test_a_model_with_one_input_has_a_profile_but_no_map(page, session, open_tab
 def test_a_poor_model_is_called_poor_where_it_is_used(page, session, open_tab):
     assert not page.messages.text("poor")
     session.store(
-        surrogate=fitted(dict(zip("xy", np.random.default_rng(0).uniform(size=(2, 30)), strict=True)), ("y",))
+        modelling=fitted(dict(zip("xy", np.random.default_rng(0).uniform(size=(2, 30)), strict=True)), ("y",))
     )
     open_tab(page.predict)
     assert "poor" in page.messages.text("poor")
