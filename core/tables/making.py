@@ -9,7 +9,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from core.arrays import Ints
+from core.arrays import Bools, Ints
 from core.errors import InputError
 from core.tables.cells import fold
 from core.tables.limits import check_size
@@ -53,15 +53,37 @@ def rows_of(column: Column, rows: Ints) -> Column:
 def joined(parts: Sequence[Column]) -> Column:
     """The columns one under the other, with the first one's header."""
     spellings = {text: code for code, text in enumerate(dict.fromkeys(t for part in parts for t in part.spellings))}
-    codes = [
-        np.array([*(spellings[text] for text in part.spellings), -1], np.int32)[
-            part.codes if part.spellings else np.full(len(part.numbers), -1)
-        ]
-        for part in parts
-    ]
+    codes = [np.array([*(spellings[text] for text in part.spellings), -1], np.int32)[part.all_codes] for part in parts]
     numbers = np.concatenate([part.numbers for part in parts])
     column = replace(parts[0], numbers=numbers, spellings=tuple(spellings), codes=np.concatenate(codes))
     return with_guessed_kind(column if spellings else replace(column, codes=column.codes[:0]))
+
+
+def append_rows(table: Table, rows: Sequence[Mapping[str, Cell]]) -> Table:
+    """Add runs that are in no file. Columns that a row does not name are left empty."""
+    check_size(table.name, rows=table.row_count + len(rows))
+    named = [{find_column(table, text).header: cell for text, cell in row.items()} for row in rows]
+    added = make_table("", {header: [row.get(header) for row in named] for header in table.headers})
+    originals = {old.header: joined([old, added.column(old.header)]) for old in table.originals}
+    columns = [
+        _extended(column, table.edited[column.header], originals[column.header])
+        if column.header in originals
+        else joined([column, more])
+        for column, more in zip(table.columns, added.columns, strict=True)
+    ]
+    return replace(
+        table, columns=tuple(columns), originals=tuple(originals.values()), added_rows=table.added_rows + len(rows)
+    )
+
+
+def _extended(column: Column, edited: Bools, original: Column) -> Column:
+    """The longer `original`, with the edited cells of `column`."""
+    rows = np.flatnonzero(edited)
+    typed, numbers, codes = rows_of(column, rows), original.numbers.copy(), original.all_codes.copy()
+    numbers[rows] = typed.numbers
+    codes[rows] = np.where(typed.all_codes < 0, -1, typed.all_codes + len(original.spellings))
+    spellings = (*original.spellings, *typed.spellings)
+    return replace(column, numbers=numbers, spellings=spellings, codes=codes if spellings else codes[:0])
 
 
 def appended(tables: Sequence[Table]) -> Table:

@@ -1,7 +1,7 @@
 """A table as it was read: every cell's number, and its spelling wherever that was not a plain number."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -56,6 +56,18 @@ class SkippedLine:
     """The file or sheet, where there are several."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class SetAside:
+    """An edit that does not apply, because the file's own cell changed, or its row or column went."""
+
+    header: str
+    typed: str
+    row: int | None
+    """Where the cell is now, if anywhere."""
+    cells: dict[str, str]
+    """Its whole row, as it had been read."""
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     header: str
@@ -85,6 +97,16 @@ class Column:
             if cells[row] is None or self.kind != "number" or CODE.fullmatch(self.text(row)):
                 cells[row] = self.text(row)
         return cells
+
+    @property
+    def all_codes(self) -> Ints:
+        """`codes`, with one for each row even without spellings."""
+        return self.codes if self.spellings else np.full(len(self.numbers), -1, np.int32)
+
+    def differs_from(self, original: "Column") -> Bools:
+        """For each row. The spellings must begin with those of `original`."""
+        same = (self.numbers == original.numbers) | (np.isnan(self.numbers) & np.isnan(original.numbers))
+        return ~same | (self.all_codes != original.all_codes)
 
     @property
     def empty(self) -> Bools:
@@ -170,6 +192,9 @@ class Table:
     """So many rows at the end were entered by hand, and are in no source."""
     hidden_rows: tuple[int, ...] = field(default=(), compare=False)
     """Those that were hidden or filtered out in their workbook."""
+    originals: tuple[Column, ...] = ()
+    """Each column that has edited cells, as it was read. `columns` hold the edits."""
+    set_aside: tuple[SetAside, ...] = ()
 
     @property
     def row_count(self) -> int:
@@ -185,6 +210,24 @@ class Table:
 
     def column(self, header: str) -> Column:
         return self.columns[self.headers.index(header)]
+
+    def original(self, header: str) -> Column:
+        return next((column for column in self.originals if column.header == header), None) or self.column(header)
+
+    @cached_property
+    def edited(self) -> dict[str, Bools]:
+        """By the header of each column that has edited cells, (rows,): which they are."""
+        originals = {column.header: column for column in self.originals}
+        return {c.header: c.differs_from(originals[c.header]) for c in self.columns if c.header in originals}
+
+    @property
+    def unedited(self) -> "Table":
+        return replace(self, columns=tuple(map(self.original, self.headers)), originals=(), set_aside=())
+
+    @property
+    def was_read(self) -> bool:
+        """From a file or from pasted text, unlike a run sheet that is filled in here."""
+        return any(source.path or source.pasted for source in self.sources)
 
 
 def find_column(table: Table, text: str) -> Column:

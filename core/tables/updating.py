@@ -1,30 +1,28 @@
 """A table that changes: its source gains rows, it is read in another way, or runs are added by hand."""
 
 import hashlib
-from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from core.errors import InputError
 from core.numbers import counted
+from core.tables.carrying import carry_over
 from core.tables.choices import Choices
 from core.tables.derived import translate
-from core.tables.limits import check_size
-from core.tables.making import Cell, joined, make_table, rows_of
-from core.tables.patterns import row_labels
+from core.tables.following import GONE
+from core.tables.making import append_rows
 from core.tables.reading.files import read_sources, source_bytes
 from core.tables.roles.guessing import guess_again
 from core.tables.roles.unusable import CONSTANT, EMPTY
-from core.tables.table import ReadOptions, Source, Table, find_column
+from core.tables.table import ReadOptions, Source, Table
 from core.wording import quoted
 from core.workers.tasks import Runner
 
-T = TypeVar("T")
+__all__ = ["append_rows", "can_reload", "load", "read_again", "reload_table", "run_reading", "source_changed"]
 
+T = TypeVar("T")
 
 LARGE_FILE_BYTES = 500_000
 
@@ -85,14 +83,17 @@ def reload_table(table: Table, choices: Choices) -> tuple[Table, Choices]:
 def read_again(
     table: Table, choices: Choices, sources: Sequence[Source], options: ReadOptions
 ) -> tuple[Table, Choices]:
-    """Read other sources, or with other options, and keep what the user chose as far as it still applies."""
-    new = read_sources(sources, options)
-    if table.added_rows:
-        new = _with_added_rows(new, table)
-    position = _follow_rows(table, new) if choices.exclusions else {}
-    exclusions = [
-        replace(e, rows=tuple(position[row] for row in e.rows if row in position)) for e in choices.exclusions
-    ]
+    """Read other sources, or with other options, and keep what the user chose and typed as far as it still applies."""
+    new = read_sources([source for source in sources if source.path or source.pasted], options)
+    if not table.was_read and (lacking := [header for header in table.headers if header not in new.headers]):
+        raise InputError(f"{new.name} has no column {quoted(lacking)}, which {table.name} has.")
+    exclusions = []
+    if table.added_rows or table.originals or table.set_aside or choices.exclusions:
+        new, position = carry_over(table, new)
+        exclusions = [
+            replace(e, rows=tuple(row for row in position[list(e.rows)].tolist() if row != GONE))
+            for e in choices.exclusions
+        ]
     if lost := sum(
         len(before.rows) - len(after.rows) for before, after in zip(choices.exclusions, exclusions, strict=True)
     ):
@@ -108,58 +109,9 @@ def read_again(
     return new, guess_again(new, carried)
 
 
-def append_rows(table: Table, rows: Sequence[Mapping[str, Cell]]) -> Table:
-    """Add runs that are in no file. Columns that a row does not name are left empty."""
-    check_size(table.name, rows=table.row_count + len(rows))
-    named = [{find_column(table, text).header: cell for text, cell in row.items()} for row in rows]
-    added = make_table("", {header: [row.get(header) for row in named] for header in table.headers})
-    columns = tuple(joined(parts) for parts in zip(table.columns, added.columns, strict=True))
-    return replace(table, columns=columns, added_rows=table.added_rows + len(rows))
-
-
 def _can_compute(table: Table, header: str, formula: str) -> bool:
     try:
         translate(formula, table)
     except InputError:
         return False
     return header not in table.headers
-
-
-def _with_added_rows(new: Table, old: Table) -> Table:
-    """Rows entered by hand stay, unless the user has meanwhile typed them into the file."""
-    rows = np.arange(old.row_count - old.added_rows, old.row_count)
-    common = [header for header in old.headers if header in new.headers]
-    cells = {header: rows_of(old.column(header), rows).cells() for header in common}
-    given = [header for header in common if any(cell is not None for cell in cells[header])]
-    if not given:
-        return new
-    before, after = _row_keys(old, new, given)
-    missing = np.flatnonzero(~np.isin(before[rows], after))
-    return (
-        append_rows(new, [{header: cells[header][row] for header in common} for row in missing])
-        if len(missing)
-        else new
-    )
-
-
-def _follow_rows(old: Table, new: Table) -> dict[int, int]:
-    """Where each row went, judged by its content, since rows may have been sorted or inserted."""
-    common = [header for header in old.headers if header in new.headers]
-    position: dict[int, int] = {}
-    # A second look passes over columns with gaps, where a result may have been filled in since.
-    complete = [header for header in common if old.column(header).filled == old.row_count]
-    for headers in filter(None, (common, complete)):
-        before, after = _row_keys(old, new, headers)
-        waiting, taken = defaultdict(deque), set(position.values())  # type: ignore[var-annotated]
-        for row, key in enumerate(after.tolist()):
-            if row not in taken:
-                waiting[key].append(row)
-        for row, key in enumerate(before.tolist()):
-            if row not in position and waiting[key]:
-                position[row] = waiting[key].popleft()
-    return position
-
-
-def _row_keys(old: Table, new: Table, headers: Sequence[str]) -> list[np.ndarray]:
-    columns = [joined([old.column(header), new.column(header)]) for header in headers]
-    return np.split(row_labels(np.column_stack([column.values(column.kind) for column in columns])), [old.row_count])

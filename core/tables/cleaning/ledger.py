@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from core.tables.choices import Choices
 from core.tables.derived import with_derived
 from core.tables.outcomes import failed_rows
 from core.tables.reading.delimited import DELIMITERS
-from core.tables.table import Column, Table
+from core.tables.table import Column, SetAside, Table
 from core.wording import quoted
+
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,18 @@ class ChangedCell:
     column: str
     text: str
     outcome: str
+
+
+@dataclass(frozen=True)
+class EditedCell:
+    row: int
+    """From 1."""
+    column: str
+    original: str
+    typed: str
+
+    def __str__(self) -> str:
+        return f"Row {self.row:,}, '{self.column}': {self.original or 'empty'} changed to {self.typed or 'empty'}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +78,44 @@ def count_changed_cells(table: Table, choices: Choices) -> tuple[int, int]:
     return converted, rejected
 
 
+def edited_rows(table: Table) -> dict[str, Ints]:
+    """By header. To fill in a row that is in no file, such as one of a run sheet, is no edit."""
+    in_files = np.arange(table.row_count) < table.row_count - table.added_rows
+    found = {h: np.flatnonzero(edited & (in_files | ~table.original(h).empty)) for h, edited in table.edited.items()}
+    return {header: rows for header, rows in found.items() if len(rows)}
+
+
+def count_edits(table: Table) -> int:
+    return sum(map(len, edited_rows(table).values()))
+
+
+def edited_cells(table: Table) -> Iterator[EditedCell]:
+    """Those that had a value come first."""
+    for filled_in in (False, True):
+        for header, rows in edited_rows(table).items():
+            original, column = table.original(header), table.column(header)
+            for row in rows[original.empty[rows] == filled_in].tolist():
+                yield EditedCell(row + 1, header, original.text(row), column.text(row))
+
+
+def describe_set_aside(table: Table, edit: SetAside) -> str:
+    typed = f"{edit.typed or 'An empty cell'} was typed for '{edit.header}'"
+    if edit.row is not None:
+        now = table.original(edit.header).text(edit.row) or "an empty cell"
+        return f"{typed} in row {edit.row + 1:,}, where the file has {now}."
+    cells = ", ".join(f"{header} = {text}" for header, text in islice(edit.cells.items(), 2 * MOST_NAMED) if text)
+    lost = "which is not found in the file" if edit.header in table.headers else "but the file has no such column"
+    return f"{typed} in the row with {cells}, {lost}."
+
+
+def set_aside_warning(table: Table) -> str:
+    """Empty if every edit applies."""
+    if not (count := len(table.set_aside)):
+        return ""
+    named = " ".join(describe_set_aside(table, edit) for edit in table.set_aside[:MOST_NAMED])
+    return f"The file has changed, and {counted(count, 'edit')} {'is' if count == 1 else 'are'} not used. {named}"
+
+
 def _respelt(column: Column) -> Ints:
     labels = set(column.categories[0])
     return np.flatnonzero(
@@ -83,7 +136,10 @@ def describe_reading(table: Table) -> str:
     skipped = ", ".join(f"{counted(count, 'line')} ({reason})" for reason, count in reasons.items())
     sentences = [f"Read as: {', '.join(parts)}." if parts else "", f"Skipped: {skipped}." if skipped else ""]
     if table.added_rows:
-        sentences.append(f"Entered by hand: the last {counted(table.added_rows, 'row')}.")
+        rows = "every row" if table.added_rows == table.row_count else f"the last {counted(table.added_rows, 'row')}"
+        sentences.append(f"Entered by hand: {rows}.")
+    if edits := count_edits(table):
+        sentences.append(f"Edited by hand: {counted(edits, 'cell')}.")
     return " ".join(filter(None, sentences))
 
 

@@ -1,6 +1,6 @@
 """Everything that the Clean step shows about one target, worked out in one go."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress
 
@@ -17,6 +17,13 @@ from core.tables.dataset import Dataset
 from core.tables.derived import with_derived
 from core.tables.table import Table
 from core.wording import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class CellFinding(Finding):
+    """About the cell of its first row in this column."""
+
+    header: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +71,15 @@ class Review:
         return np.concatenate([own, *self.elsewhere.values()])
 
 
+def _mistyped(table: Table, choices: Choices) -> Iterator[Finding]:
+    for row, text in typos_in(table, choices):
+        named = (c.header for c in table.columns if f": '{c.name}' is {c.numbers[row]:.6g} " in text)
+        yield CellFinding(text, np.array([row]), "mistyped", True, next(named, ""))
+
+
 def review(table: Table, choices: Choices, target: str) -> Review:
     dataset = build_dataset(table, choices, target)
-    findings = [Finding(text, np.array([row]), "mistyped", True) for row, text in typos_in(table, choices)]
-    findings += [*cleaning_findings(table, choices, dataset), *left_out_columns(choices)]
+    findings = [*_mistyped(table, choices), *cleaning_findings(table, choices, dataset), *left_out_columns(choices)]
     if caution := unconfirmed_inputs(choices):
         findings.append(Finding(f"{caution} The Load step asks about it.", warning=True))
     full, kept = with_derived(table, choices), ~choices.excluded(table.row_count)
