@@ -1,12 +1,13 @@
 """Each response's default optimum in the simulator, five times. Target: 2.9% and 1.7% off; beats the best run."""
 
-import runpy
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
-from core.workers.pool import core_count
+from core.campaigns.file import read_campaign
+from core.campaigns.session import Session
 from core.workers.tasks import Runner
 from tests.benchmarks.screening.example import FOLDER, GOALS, verdict
 
@@ -14,12 +15,26 @@ SEEDS = range(2001, 2006)
 ALLOWED_ERRORS = (0.029, 0.017)
 
 
+def simulate(headers, settings, seeds, folder, jobs=None):
+    """Efficiency and time, (settings, 2), NaN for a failed run. Runs that `folder` already holds are not made again."""
+    campaign = read_campaign(FOLDER / "campaign.toml")
+    names = {factor.header: factor.name for factor in campaign.factors}
+    wanted = [
+        {names[header]: value for header, value in zip(headers, setting, strict=True)} | {"seed": seed}
+        for setting, seed in zip(settings, seeds, strict=True)
+    ]
+    with Session(campaign, folder) as session:
+        numbers = session.add(wanted, instead=True)
+        session.start([campaign], jobs=jobs, keep_going=True)
+        session.wait()
+        runs = {run.number: run for run in session.snapshot().runs}
+    return np.array([[runs[n].numbers.get(result.name, np.nan) for result in campaign.results] for n in numbers])
+
+
 def replicated(factors, x):
     """(seeds, responses)"""
-    simulate = runpy.run_path(str(FOLDER / "simulate.py"))["simulate"]
-    point = {factor.header: float(value) for factor, value in zip(factors, x, strict=True)}
-    with ThreadPoolExecutor(core_count()) as threads:
-        return np.array(list(threads.map(lambda seed: simulate(point, seed), SEEDS)))
+    with tempfile.TemporaryDirectory() as folder:
+        return simulate([factor.header for factor in factors], [x] * len(SEEDS), SEEDS, Path(folder))
 
 
 def measure(example):
