@@ -147,7 +147,11 @@ class ProposalsPage(ModelledPage):
 
     def _offer_axes(self, optimum: Optimum) -> None:
         names = dict(enumerate(variable.name for variable in plotted_variables(optimum)))
-        same_kind = self._shown is not None and self._shown.traded == optimum.traded
+        shown = self._shown
+        same_kind = shown and (shown.traded, set(shown.decisive_factors)) == (
+            optimum.traded,
+            set(optimum.decisive_factors),
+        )
         for choice, default in zip((self.across, self.up), default_axes(optimum), strict=True):
             choice.set_options(names)
             choice.set_value(choice.value() if same_kind else default)

@@ -115,7 +115,8 @@ def test_a_click_on_the_front_shows_its_settings_in_the_profiler_and_on_the_shee
         optimum.proposals.predicted[chosen] == pytest.approx([efficiency, time], rel=0.01) and chosen in optimum.others
     )
     open_tab(qtbot, page.tabs, PROFILER)
-    assert page.profiler.width() > 0.9 * page.width() and page.profiler.point == optimum.proposals.point(chosen)
+    qtbot.waitUntil(lambda: page.profiler.width() > 0.9 * page.width())
+    assert page.profiler.point == optimum.proposals.point(chosen)
 
     write_report(session.study, tmp_path / "report.pdf")
     pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "report.pdf").pages]
