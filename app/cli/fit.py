@@ -14,13 +14,17 @@ from app.surrogate.results.captions import making
 from app.surrogate.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
 from core.errors import InputError
+from core.numbers import counted
 from core.study import modelling_steps
 from core.study.additions import Maker, add_to_study, check_room, save_refitted
 from core.study.file import SUFFIX, open_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
+from core.tables.cleaning.ledger import describe_set_aside, edited_cells
 from core.tables.updating import can_reload, reload_table
 from core.workers.tasks import Runner
+
+MOST_EDITS_PRINTED = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,15 +70,22 @@ def run(arguments: argparse.Namespace) -> Output:
 
         write_report(study, arguments.report)
 
-    warnings = warnings_about(modelling.table, modelling.choices) if modelling.table else []
+    table = modelling.table
+    assert table
+    warnings = [f"Not used, because the file changed: {describe_set_aside(table, edit)}" for edit in table.set_aside]
+    warnings += warnings_about(table, modelling.choices)
     targets, text = [], list[str | TextTable](warnings)
+    if edits := list(edited_cells(table)):
+        text += [f"Edited by hand: {counted(len(edits), 'cell')}.", *map(str, edits[:MOST_EDITS_PRINTED])]
+        text += ["--json lists them all."] * (len(edits) > MOST_EDITS_PRINTED)
     for target in modelling.targets:
         result, evaluation = modelling.results[target], modelling.evaluation(target)
         assert evaluation
         targets.append(_data(result, evaluation))
         text += _text(result, evaluation)
     text += [f"Wrote {path}." for path in (arguments.out, arguments.report) if path]
-    return Output({"targets": targets, "seed": modelling.settings.seed, "warnings": warnings}, text)
+    data = {"targets": targets, "seed": modelling.settings.seed, "warnings": warnings}
+    return Output(data | {"edits": [asdict(edit) for edit in edits]}, text)
 
 
 def _last_change(path: Path) -> int | None:

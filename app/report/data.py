@@ -9,7 +9,17 @@ from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.cleaning.findings import cleaning_findings, rejection_warnings, role_questions
-from core.tables.cleaning.ledger import changed_cells, count_changed_cells, describe_reading, row_ledger, row_list
+from core.tables.cleaning.ledger import (
+    changed_cells,
+    count_changed_cells,
+    count_edits,
+    describe_reading,
+    describe_set_aside,
+    edited_cells,
+    edited_rows,
+    row_ledger,
+    row_list,
+)
 from core.tables.cleaning.typos import typo_warnings
 from core.tables.summary import summarise_columns
 from core.tables.table import Table
@@ -17,11 +27,12 @@ from core.wording import quoted
 
 MOST_NAMES = 40
 MOST_CELLS = 12
+MOST_EDITS = 100
 MOST_HISTOGRAMS = 12
 
 
 def data_section(table: Table, choices: Choices) -> list[Block]:
-    return [*_data(table, choices), *_ledger(table, choices)]
+    return [*_data(table, choices), *_ledger(table, choices), *_edits(table)]
 
 
 def _data(table: Table, choices: Choices) -> list[Block]:
@@ -50,6 +61,23 @@ def _data(table: Table, choices: Choices) -> list[Block]:
     if questions := role_questions(choices):
         blocks += [Heading("Questions that the table left open"), Bullets(questions)]
     return blocks
+
+
+def _edits(table: Table) -> list[Block]:
+    blocks: list[Block] = []
+    if count := count_edits(table):
+        listed = islice(edited_cells(table), MOST_EDITS)
+        cells = [[f"{c.row:,}", c.column, c.original or "empty", c.typed or "empty"] for c in listed]
+        shown = f" The first {MOST_EDITS} are shown." if count > MOST_EDITS else ""
+        caption = f"{counted(count, 'cell')} edited by hand. The results rest on the edited values.{shown}"
+        blocks.append(Listing(["Row", "Column", "Was", "Is"], cells, caption))
+    if count > MOST_EDITS:
+        rows = [[header, f"{len(rows):,}", row_list(rows)] for header, rows in edited_rows(table).items()]
+        blocks.append(Listing(["Column", "Cells", "Rows"], rows, "All the edits, by column."))
+    if table.set_aside:
+        blocks.append(Paragraph(f"Not used, because the file changed: {counted(len(table.set_aside), 'edit')}."))
+        blocks.append(Bullets([describe_set_aside(table, edit) for edit in table.set_aside[:MOST_EDITS]]))
+    return [Heading("Edited cells"), *blocks] if blocks else []
 
 
 def _ledger(table: Table, choices: Choices) -> list[Block]:

@@ -48,6 +48,8 @@ class Reloader(QAction):
             change = f"{counted(now.table.row_count, 'row')} ({now.table.row_count - before.table.row_count:+,})"
             news = "the data has not changed" if now.basis == before.basis else change
             self._session.notified.emit(f"Reloaded {now.table.name}: {news}.")
+            if len(now.table.set_aside) > len(before.table.set_aside):
+                return  # The Load step asks which of the values should count.
         if not self._workspace.blocker(self._results_step):
             self._workspace.go_to(self._results_step)
 

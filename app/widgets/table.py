@@ -34,6 +34,8 @@ class DataTable(QTableView):
         super().__init__()
         self.source = ColumnModel()
         self.source.setParent(self)
+        self.keeps_order = False
+        """New values leave the rows where they are, until the user sorts again."""
         self._quiet = False
         self._widths: list[int] = []
         self._most_rows: int | None = None
@@ -89,7 +91,9 @@ class DataTable(QTableView):
             source.beginResetModel()
         source.columns, source.styler, source.row_labels = columns, style, row_labels
         header = self.horizontalHeader()
-        source.arrange(header.sortIndicatorSection() if same_headers else -1, self._descending)
+        self.keeps_order &= same_shape
+        if not self.keeps_order:
+            source.arrange(header.sortIndicatorSection() if same_headers else -1, self._descending)
         if not same_shape:
             source.endResetModel()
         if not same_headers:
@@ -188,6 +192,7 @@ class DataTable(QTableView):
 
     def _sort(self, column: int) -> None:
         selected, before = self.selected_rows(), self.source.order
+        self.keeps_order = False
         self.source.arrange(column, self._descending)
         self._redraw(selected, before)
 

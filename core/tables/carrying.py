@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Ints
+from core.numbers import counted
 from core.tables.cells import number_text
+from core.tables.cleaning.ledger import row_list
 from core.tables.editing import same_cells, with_cells, with_kind_guessed_again
 from core.tables.following import GONE, follow_rows
 from core.tables.making import append_rows, make_table, rows_of, stacked
@@ -24,18 +26,36 @@ def carry_over(old: Table, new: Table) -> tuple[Table, Ints]:
     same_files = [source.sha256 for source in old.sources] == [source.sha256 for source in new.sources]
     same_cells_read = same_files and old.detected.sheets == new.detected.sheets and len(old.columns) == len(new.columns)
     if same_cells_read and not set(old.headers) & set(new.headers):
-        old = _renamed(old, new.headers)
+        old = with_headers(old, new.headers)
     in_files = old.row_count - old.added_rows
     # Another decimal mark or encoding changes what cells say, but moves none.
     if in_place := same_cells_read and in_files == new.row_count and old.skipped == new.skipped:
-        old, position = _renamed(old, new.headers), np.append(np.arange(in_files), np.full(old.added_rows, GONE))
+        old, position = with_headers(old, new.headers), np.append(np.arange(in_files), np.full(old.added_rows, GONE))
     else:
         position = follow_rows(old, new)
     new = _with_added_rows(old, new, position)
+    return carry_edits(old, new, position, files_may_differ=not in_place), position
+
+
+def carry_edits(old: Table, new: Table, position: Ints, files_may_differ: bool = True) -> Table:
+    """`new` with the edits of `old`. `position` is (old rows,): where each went, or GONE."""
     new = _with_earlier_set_aside(old, new, position)
     for header in old.edited:
-        new = _with_edits(old, new, header, position, files_may_differ=not in_place)
-    return new, position
+        new = _with_edits(old, new, header, position, files_may_differ)
+    return _with_note_on_changed_rows(old, new, position) if files_may_differ else new
+
+
+def _with_note_on_changed_rows(old: Table, new: Table, position: Ints) -> Table:
+    """A result that was typed for one setting must not pass to another unnoticed."""
+    edited = np.any([np.zeros(old.row_count, bool), *old.edited.values()], axis=0)
+    rows, notes = np.flatnonzero(edited & (position != GONE)), []
+    for header in (header for header in old.headers if header in new.headers):
+        before = rows_of(old.original(header), rows)
+        changed = ~same_cells(before, rows_of(new.original(header), position[rows])) & ~before.empty
+        if len(moved := position[rows[changed & ~old.edited.get(header, np.zeros_like(edited))[rows]]]):
+            where = f"{counted(len(moved), 'row')} with edited cells ({row_list(moved)})"
+            notes.append(f"The file has changed '{header}' in {where}. Check that the edits still hold.")
+    return replace(new, notes=(*new.notes, *notes))
 
 
 def _with_added_rows(old: Table, new: Table, position: Ints) -> Table:
@@ -111,7 +131,7 @@ def _rows_by_texts(table: Table, headers: tuple[str, ...]) -> dict[tuple[str, ..
     return rows
 
 
-def _renamed(table: Table, headers: tuple[str, ...]) -> Table:
+def with_headers(table: Table, headers: tuple[str, ...]) -> Table:
     names = dict(zip(table.headers, headers, strict=True))
     return replace(
         table,

@@ -36,11 +36,10 @@ def edit_cells(table: Table, choices: Choices, typed: Typed) -> tuple[Table, Cho
     return _with_choices(table, edited, choices)
 
 
-def take_back(table: Table, choices: Choices, cells: Mapping[str, Ints] | None = None) -> tuple[Table, Choices]:
-    """Give these rows of these columns, or all cells, the values that were read."""
+def take_back(table: Table, choices: Choices, cells: Mapping[str, Ints]) -> tuple[Table, Choices]:
+    """Give these rows of these columns the values that were read."""
     edited = table
-    for header, changed in table.edited.items():
-        rows = np.flatnonzero(changed) if cells is None else np.asarray(cells.get(header, ()), int)
+    for header, rows in ((header, rows) for header, rows in cells.items() if header in table.edited):
         edited = with_cells(edited, rows, rows_of(table.original(header), rows))
     return _with_choices(table, edited, choices)
 

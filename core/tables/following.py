@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from core.arrays import Bools, Ints
 from core.tables.making import joined
 from core.tables.patterns import row_labels
+from core.tables.roles.plan import run_sheet_plan
 from core.tables.table import Column, Table
 
 GONE = -1
@@ -49,7 +50,11 @@ def follow_rows(old: Table, new: Table) -> Ints:
             rows = left[patterns == pattern]
             if (filled := before[rows[0]] != 0).any() and not filled.all():
                 pair(before.sum(axis=1), now[:, filled].sum(axis=1), np.isin(np.arange(len(before)), rows))
-    # An edited row may differ in one cell, if its other cells tell it from every other row.
+    # A run that was waiting here has been made, though not quite as planned.
+    if run_sheet_plan(old).factors and headers[0] == old.headers[0]:
+        pair(read[:, 0], now[:, 0], added & ~edited & (read[:, 0] != 0))
+    edited &= ~added
+    # An edited row of the file may differ in one cell, if its other cells tell it from every other row.
     for index in range(len(headers)):
         if (edited & (position == GONE)).any():
             rest, rest_now = read_keys - read[:, index], keys - now[:, index]

@@ -2,30 +2,36 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
+import numpy as np
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from app.widgets.controls import Choice, button
 from app.widgets.layout import clear, column, row
-from app.widgets.messages import Message, Messages
+from app.widgets.messages import Action, Message, Messages
 from app.widgets.text import Label
 from core.arrays import Ints
 from core.errors import InputError
 from core.numbers import counted
 from core.tables.choices import Choices
 from core.tables.cleaning.findings import Finding
-from core.tables.cleaning.ledger import Entry, row_list
+from core.tables.cleaning.ledger import Entry, count_edits, edited_cells, edited_rows, row_list
 from core.tables.cleaning.outliers import COMPARISONS, IS_MISSING, rows_where
+from core.tables.cleaning.review import CellFinding
 from core.tables.table import Table
 
 Select = Callable[[Ints, str], object]
 """Takes rows of the table, and why they would be excluded."""
+GoToCell = Callable[[int, str, str], object]
+"""Takes a row, a header, and why the row would be excluded."""
+MOST_EDITS_LISTED = 8
 
 
 class FindingList(QWidget):
-    def __init__(self, select: Select) -> None:
+    def __init__(self, select: Select, go_to_cell: GoToCell) -> None:
         super().__init__()
-        self._select = select
+        self._select, self._go_to_cell = select, go_to_cell
         self._list: QVBoxLayout = column()
         self._list.setSpacing(4)
         self.setLayout(self._list)
@@ -34,26 +40,33 @@ class FindingList(QWidget):
     def show_findings(self, findings: Sequence[Finding]) -> None:
         clear(self._list)
         self.shown = [
-            Message(
-                finding.text,
-                "warning" if finding.warning else "info",
-                (("Select", partial(self._select, finding.rows, finding.subject)),) if len(finding.rows) else (),
-            )
+            Message(finding.text, "warning" if finding.warning else "info", self._actions(finding))
             for finding in findings
         ] or [Message("No missing values, copies, leaks or outliers were found.", "good")]
         for message in self.shown:
             self._list.addWidget(message)
 
+    def _actions(self, finding: Finding) -> tuple[Action, ...]:
+        if isinstance(finding, CellFinding) and finding.header:
+            return (("Go to cell", partial(self._go_to_cell, int(finding.rows[0]), finding.header, finding.subject)),)
+        return (("Select", partial(self._select, finding.rows, finding.subject)),) if len(finding.rows) else ()
+
 
 class Ledger(FindingList):
-    def show_entries(self, entries: Sequence[Entry]) -> None:
-        self.show_findings(
-            [
-                Finding(f"{entry.fate}: {counted(len(entry.rows), 'row')} ({row_list(entry.rows, 6)})", entry.rows)
-                for entry in entries
-                if len(entry.rows)
+    def show_entries(self, entries: Sequence[Entry], table: Table) -> None:
+        findings = [
+            Finding(f"{entry.fate}: {counted(len(entry.rows), 'row')} ({row_list(entry.rows, 6)})", entry.rows)
+            for entry in entries
+            if len(entry.rows)
+        ]
+        if count_edits(table) <= MOST_EDITS_LISTED:
+            findings += [CellFinding(str(c), np.array([c.row - 1]), header=c.column) for c in edited_cells(table)]
+        else:
+            findings += [
+                Finding(f"Edited in '{header}': {counted(len(rows), 'row')} ({row_list(rows, 6)})", rows)
+                for header, rows in islice(edited_rows(table).items(), MOST_EDITS_LISTED)
             ]
-        )
+        self.show_findings(findings)
 
 
 class Rule(QWidget):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from app.shell.jobs import Job
 from app.shell.session import Session
+from app.surrogate.cell_editor import CellEditor
 from app.surrogate.clean.checks import FindingList, Ledger, Rule
 from app.surrogate.clean.data_views import DataViews
 from app.surrogate.clean.formulae import Formulae
@@ -18,6 +19,7 @@ from app.surrogate.clean.preparation import Preparation
 from app.surrogate.row_table import RowTable, cell_style, shown_column
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Scrolled, Tabs, column, panel, row
+from app.widgets.messages import Action
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, ViewColumn
@@ -27,9 +29,10 @@ from core.arrays import Bools, Ints
 from core.benchmark.residuals import out_of_fold_residuals
 from core.numbers import counted
 from core.tables.choices import Choices
-from core.tables.cleaning.ledger import row_ledger
+from core.tables.cleaning.ledger import count_edits, row_ledger
 from core.tables.cleaning.outliers import exclude, find_mispredicted, restore
 from core.tables.cleaning.review import Review, review
+from core.tables.derived import with_derived
 from core.tables.table import Table
 
 SIDE_WIDTHS = 300, 440
@@ -61,22 +64,26 @@ class CleanPage(Page):
         self.target.setAccessibleName("Target")
         self.views, self.table = DataViews(), RowTable()
         self.table.setAccessibleName("Rows")
+        self.editor = CellEditor(self, self.table)
         self.views.selected.connect(self.select)
         self.table.rows_selected.connect(self._follow_table)
         self.selection = ElidedLabel(role="muted")
-        self.exclude_button = button("Exclude", self._exclude, tip="Leave the selected rows out (Delete).")
+        self.exclude_button = button("Exclude", self._exclude, tip="Leave the selected rows out.")
         self.restore_button = button("Restore", self._restore, tip="Take the selected rows back in.")
         QShortcut(
             QKeySequence.StandardKey.Delete, self, self._exclude, context=Qt.ShortcutContext.WidgetWithChildrenShortcut
         )
-        self.findings, self.rule, self.ledger = FindingList(self.select), Rule(self.select), Ledger(self.select)
+        self.findings, self.ledger = FindingList(self.select, self.go_to_cell), Ledger(self.select, self.go_to_cell)
+        self.rule = Rule(self.select)
+        self.take_back_button = button("Take back all edits", self.editor.take_back_all, "link")
         self.search_button = button("Look for rows that a model would not expect", self._find_residuals, "link")
         self.formulae, self.preparation = Formulae(session), Preparation(session)
         self.side = Tabs()
         self.side.setMinimumWidth(SIDE_WIDTHS[0])
         self.side.setMaximumWidth(SIDE_WIDTHS[1])
         self._add_tab("Checks", self.findings, self.search_button, self.rule)
-        self._add_tab("Ledger", Label("What becomes of every row of the table.", "muted"), self.ledger)
+        caption = Label("What becomes of every row of the table.", "muted")
+        self._add_tab("Ledger", caption, self.ledger, self.take_back_button)
         self._add_tab("Formulae", self.formulae)
         self._add_tab("Expert", self.preparation)
         bar = row(self.exclude_button, self.restore_button, self.selection, self.target_label, self.target)
@@ -101,14 +108,15 @@ class CleanPage(Page):
         for widget in (self.target_label, self.target):
             widget.setVisible(len(choices.targets) > 1)
         self.formulae.refresh()
+        self.editor.refresh()
+        self.take_back_button.setVisible(bool(table and count_edits(table)))
         target = self.target.value()
         if table is None or target is None:
             self._show_problem("Go back to Load, and choose a table and its target.")
         elif self._reviewed != (table, choices, target):
-            if self._reviewed.table is not table:
-                self.content.hide()
-                self.set_headline("Checking the data…")
-            self._reviewed = Subject(table, choices, target)
+            before, self._reviewed = self._reviewed.table, Subject(table, choices, target)
+            if before is not table:
+                self._follow_cells(before)
             job = Job(self._show_review, self._show_problem)
             self.session.jobs.start("table.review", lambda _: review(table, choices, target), job)
         elif self.review:
@@ -120,11 +128,27 @@ class CleanPage(Page):
         self._reason = reason or BY_HAND
         self._show_selection()
 
+    def go_to_cell(self, row: int, header: str, reason: str = "") -> None:
+        self.table.go_to_header(row, header)
+        self._reason = reason or BY_HAND
+
     @called_by_qt
     def hideEvent(self, event: QHideEvent) -> None:
         # The next steps need the processor more.
         if not event.spontaneous() and self.session.jobs.drop("table.residuals"):
             self._residuals_of = Subject()
+
+    def _follow_cells(self, before: Table | None) -> None:
+        """After an edit the rows stay in view and in focus, and show it before the checks have caught up."""
+        table, choices, target = self._reviewed
+        assert table
+        alike = before and before.sources is table.sources and before.row_count == table.row_count
+        if alike and self.review and self.review.dataset.target.header == target:
+            self._fill_table(replace(self.review, table=with_derived(table, choices)), self.review.flags(None))
+        else:
+            self.review = None
+            self.content.hide()
+            self.set_headline("Checking the data…")
 
     def _add_tab(self, name: str, *widgets: QWidget) -> None:
         layout = column(*widgets, None)
@@ -140,7 +164,11 @@ class CleanPage(Page):
         everything = partial(
             self.session.edit_modelling, "Restore rows", choices=replace(choices, exclusions=(), limits={})
         )
-        actions = [("Restore all rows and limits", everything)] if choices.exclusions or choices.limits else []
+        actions: list[Action] = (
+            [("Restore all rows and limits", everything)] if choices.exclusions or choices.limits else []
+        )
+        if self.session.history.undoText().startswith("Edit "):
+            actions.append(("Undo the edit", self.session.history.undo))
         self.messages.set("problem", problem, "error", *actions)
 
     def _show_review(self, found: Review) -> None:
@@ -151,7 +179,7 @@ class CleanPage(Page):
         first = self.content.isHidden()
         self.content.show()
         self.rule.show_table(found.table, choices)
-        self.ledger.show_entries(row_ledger(table, choices, target))
+        self.ledger.show_entries(row_ledger(table, choices, target), table)
         self.preparation.show_dataset(found.dataset)
         self._follow_residuals()
         self._draw(charts_later=first)
@@ -214,7 +242,8 @@ class CleanPage(Page):
             self._show_selection()
 
     def _fill_table(self, found: Review, flags: Bools) -> None:
-        choices, dataset, count = self._reviewed.choices, found.dataset, found.table.row_count
+        (table, choices, _), dataset, count = self._reviewed, found.dataset, found.table.row_count
+        assert table
         leading = dict.fromkeys((dataset.target.header, *choices.targets, *choices.inputs))
         order = {header: index for index, header in enumerate(leading)}
         columns = sorted(found.table.columns, key=lambda each: order.get(each.header, len(order)))
@@ -228,17 +257,16 @@ class CleanPage(Page):
         status[excluded] = "excluded"
 
         def style(at: int, index: int) -> CellStyle | None:
-            if excluded[at] or position[at] < 0:
-                return CellStyle("muted", struck=bool(index and excluded[at]))
-            if index == 0:
-                return None
             source = columns[index - 1]
-            if source.header in flag_column and flags[position[at], flag_column[source.header]]:
-                return CellStyle(background="warning_tint", tip="This value is unusual.")
-            return cell_style(source, choices, at)
+            own = cell_style(table, source, choices, at) if index else CellStyle()
+            if excluded[at] or position[at] < 0:
+                return replace(own, colour="muted", struck=bool(index and excluded[at]))
+            if index and source.header in flag_column and flags[position[at], flag_column[source.header]]:
+                return replace(own, background="warning_tint", tip=f"This value is unusual. {own.tip}".strip())
+            return own
 
-        first = ViewColumn("Status", status)
-        self.table.set_columns([first, *(shown_column(each, choices) for each in columns)], style, range(1, count + 1))
+        shown = [ViewColumn("Status", status), *(shown_column(table, each, choices) for each in columns)]
+        self.table.set_columns(shown, style, range(1, count + 1))
 
     def _follow_table(self) -> None:
         self._reason = BY_HAND

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSplitter
 
 from app.shell.routing import TABLES_TO_OPEN
 from app.shell.session import Session
+from app.surrogate.cell_editor import CellEditor, Loaded, may_replace_table
 from app.surrogate.load.column_list import Change, ColumnList
 from app.surrogate.load.preview import CELLS, Preview
 from app.surrogate.load.reading_options import ReadingOptions
@@ -30,7 +31,6 @@ from core.tables.table import ReadOptions, Source, Table
 from core.tables.updating import can_reload, read_again, reload_table, run_reading
 from core.wording import quoted
 
-Loaded = tuple[Table, Choices]
 MOST_COLUMNS_AT_ONCE = 16
 
 
@@ -56,6 +56,7 @@ class LoadPage(Page):
         self.options = ReadingOptions(self._read_with)
         self.options.hide()
         self.columns, self.preview = ColumnList(session, self._guess), Preview()
+        self.editor = CellEditor(self, self.preview.rows)
         self.columns.table.rows_selected.connect(self._offer_stacking)
         self.split = QSplitter()
         self.split.setChildrenCollapsible(False)
@@ -74,14 +75,15 @@ class LoadPage(Page):
         self.body.addWidget(self.split, 1)
 
     def choose_files(self) -> None:
-        if paths := ask_open_many(self, "Open a table", TABLES_TO_OPEN):
+        if (paths := ask_open_many(self, "Open a table", TABLES_TO_OPEN)) and may_replace_table(self):
             self.open_paths(paths)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         self.open_sources(file_sources(paths))
 
     def paste(self, text: str) -> None:
-        self.open_sources([pasted_source(text)])
+        if may_replace_table(self):
+            self.open_sources([pasted_source(text)])
 
     def open_sources(self, sources: Sequence[Source]) -> None:
         """Several are appended."""
@@ -106,6 +108,7 @@ class LoadPage(Page):
             self.columns.refresh()
             self.preview.show_table(table, choices)
         self._drawn = table, choices
+        self.editor.refresh()
         self._offer_stacking()
 
     def _show_controls(self, table: Table | None) -> None:
@@ -151,7 +154,7 @@ class LoadPage(Page):
         answers = ("Show next", self.columns.select_next_doubt), ("All correct", self._accept_roles)
         self.messages.set("doubts", " ".join(role_questions(choices)), "warning", *answers)
         replicates = side_by_side_replicates(table, choices)
-        text = f"{quoted(replicates)} look like replicates of one result." if replicates else ""
+        text = f"{quoted(replicates)} look like replicates of one result." if replicates and table.was_read else ""
         self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
 
     def _choose_target(self, header: str) -> None:
@@ -192,7 +195,7 @@ class LoadPage(Page):
         table = self.session.modelling.table
         stacked = bool(table and table.options.stack)
         self.stack_button.setText("Unstack" if stacked else "Stack as replicates")
-        self.stack_button.setVisible(stacked or (table is not None and len(self.columns.selected) > 1))
+        self.stack_button.setVisible(stacked or bool(table and table.was_read and self.columns.selected[1:]))
 
     def _stack_selected(self) -> None:
         table = self.session.modelling.table
@@ -215,8 +218,10 @@ class LoadPage(Page):
                 self._update(
                     "Choose sheets", table.sources, read_again, (table.sources, replace(table.options, sheets=sheets))
                 )
-            else:
+            elif may_replace_table(self):
                 self._open(table.sources, ReadOptions(sheets=sheets))
+            else:
+                self._show_controls(table)
 
     def _read_with(self, options: ReadOptions) -> None:
         if self._unread:

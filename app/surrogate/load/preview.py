@@ -1,4 +1,4 @@
-"""The rows as they were read, and everything that the reader changed or passed over."""
+"""The rows as they were read, and everything that the reader or the user changed or passed over."""
 
 from itertools import islice
 
@@ -6,11 +6,11 @@ from app.surrogate.row_table import RowTable, cell_style, shown_column
 from app.widgets.layout import Tabs
 from app.widgets.table import DataTable, ViewColumn
 from core.tables.choices import Choices
-from core.tables.cleaning.ledger import ChangedCell, changed_cells, count_changed_cells
+from core.tables.cleaning.ledger import changed_cells, count_changed_cells, count_edits, edited_cells
 from core.tables.derived import with_derived
 from core.tables.table import Table
 
-ROWS, CELLS, LINES = range(3)
+ROWS, CELLS, LINES, EDITS = range(4)
 MOST_CELLS = 20_000
 """The others show on hovering over the rows."""
 
@@ -18,15 +18,18 @@ MOST_CELLS = 20_000
 class Preview(Tabs):
     def __init__(self) -> None:
         super().__init__()
-        self.rows, self.cells, self.lines = RowTable(select_cells=True), DataTable(), DataTable()
-        for table, name in ((self.rows, "Rows"), (self.cells, "Odd cells"), (self.lines, "Skipped lines")):
+        self.rows, self.cells, self.lines, self.edits = RowTable(), DataTable(), DataTable(), DataTable()
+        tabs = {"Rows": self.rows, "Odd cells": self.cells, "Skipped lines": self.lines, "Edited cells": self.edits}
+        for name, table in tabs.items():
             table.setAccessibleName(name)
             self.addTab(table, name)
         self.cells.row_activated.connect(self._find_cell)
+        self.edits.row_activated.connect(self._find_cell)
         self.currentChanged.connect(self._list_cells)
         self._table: Table | None = None
         self._choices = Choices()
-        self._cells: list[ChangedCell] = []
+        self._places: list[tuple[int, str]] = []
+        """The row, from 1, and the header of each cell in the list in view."""
 
     def show_table(self, table: Table, choices: Choices) -> None:
         same = table is self._table and (choices.kinds, choices.derived) == (self._choices.kinds, self._choices.derived)
@@ -36,14 +39,17 @@ class Preview(Tabs):
             return
         columns = with_derived(table, choices).columns
         self.rows.set_columns(
-            [shown_column(column, choices) for column in columns],
-            lambda row, index: cell_style(columns[index], self._choices, row),
+            [shown_column(table, column, choices) for column in columns],
+            lambda row, index: cell_style(table, columns[index], self._choices, row),
             range(1, table.row_count + 1),
         )
         converted, rejected = count_changed_cells(table, choices)
         self.setTabText(CELLS, f"Odd cells: {converted + rejected:,}")
         self.setTabToolTip(CELLS, f"{converted:,} converted and {rejected:,} rejected on reading.")
         self.setTabVisible(CELLS, bool(converted + rejected))
+        edits = count_edits(table)
+        self.setTabText(EDITS, f"Edited: {edits:,}")
+        self.setTabVisible(EDITS, bool(edits))
         self._list_cells()
         skipped = table.skipped
         self.setTabText(LINES, f"Skipped: {len(skipped):,}")
@@ -58,9 +64,26 @@ class Preview(Tabs):
         )
 
     def _list_cells(self) -> None:
-        if not self._table or self.currentIndex() != CELLS:
-            return
-        cells = self._cells = list(islice(changed_cells(self._table, self._choices), MOST_CELLS))
+        if self._table and self.currentIndex() == CELLS:
+            self._list_odd_cells(self._table)
+        elif self._table and self.currentIndex() == EDITS:
+            self._list_edits(self._table)
+
+    def _list_edits(self, table: Table) -> None:
+        cells = list(islice(edited_cells(table), MOST_CELLS))
+        self._places = [(cell.row, cell.column) for cell in cells]
+        self.edits.set_columns(
+            [
+                ViewColumn("Row", [cell.row for cell in cells]),
+                ViewColumn("Was", [cell.original for cell in cells]),
+                ViewColumn("Is", [cell.typed for cell in cells]),
+                ViewColumn("Column", [cell.column for cell in cells]),
+            ]
+        )
+
+    def _list_odd_cells(self, table: Table) -> None:
+        cells = list(islice(changed_cells(table, self._choices), MOST_CELLS))
+        self._places = [(cell.row, cell.column) for cell in cells]
         self.cells.set_columns(
             [
                 ViewColumn("Row", [cell.row for cell in cells]),
@@ -72,4 +95,5 @@ class Preview(Tabs):
 
     def _find_cell(self, index: int) -> None:
         self.setCurrentIndex(ROWS)
-        self.rows.select_rows([self._cells[index].row - 1])
+        row, header = self._places[index]
+        self.rows.go_to_header(row - 1, header)

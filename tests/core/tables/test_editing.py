@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
+from core.experiments.design.run_sheet import make_run_sheet, write_run_sheet
+from core.experiments.plan import DesignSettings, FactorRow
+from core.experiments.sheet_table import sheet_table
 from core.study.codec import decode, encode, fingerprint
-from core.tables.cleaning.ledger import edited_cells, set_aside_warning
+from core.tables.cleaning.ledger import edited_cells, edited_rows, set_aside_warning
 from core.tables.editing import edit_cells, settle_set_aside, take_back
 from core.tables.reading.files import file_sources
 from core.tables.runs import runs_done, with_runs_to_make
@@ -62,7 +65,7 @@ def test_edits_are_saved_reloaded_and_taken_back_with_the_same_fingerprint(path)
     assert str(list(edited_cells(edited[0]))[2]) == "Row 3, 'yield': 433 changed to 4.33."
     saved = decode(*encode(edited[0]), Table)
     assert fingerprint(reload_table(saved, edited[1])[0].columns) == fingerprint(edited[0].columns)
-    assert fingerprint(take_back(saved, edited[1])[0]) == fingerprint(table)
+    assert fingerprint(take_back(saved, edited[1], edited_rows(saved))[0]) == fingerprint(table)
     assert path.read_bytes() == before
 
 
@@ -147,3 +150,22 @@ def test_runs_to_make_stay_until_the_file_has_them(path):
 def test_runs_to_make_are_numbered_on(path):
     table, _ = opened(path, ["1,5,2,", "2,6,1,"], "Run,x,Std order,y")
     assert with_runs_to_make(table, {"x": [7, 8]}).column("Run").numbers.tolist() == [1, 2, 3, 4]
+
+
+def test_an_edit_follows_a_row_that_changed_elsewhere_with_a_note(path):
+    edited = edit_cells(*opened(path), {"yield": {2: "4.33"}})
+    write(path, [row.replace("30,", "31,") for row in ROWS[::-1]])
+    table, _ = reload_table(*edited)
+    assert texts(table)[3] == "4.33" and "changed 'speed [rpm]' in 1 row with edited cells (4)" in table.notes[-1]
+
+
+def test_a_typed_result_never_passes_to_another_design(path):
+    def sheet(low):
+        return make_run_sheet(DesignSettings(factors=(FactorRow("x", "", low, "9", "2"),), kind="full", replicates=2))
+
+    table, choices = sheet_table(sheet("1"))
+    typed = edit_cells(table, choices, {"result": {row: str(x) for row, x in enumerate(table.column("x").numbers)}})
+    write_run_sheet(sheet("3"), path)
+    table, _ = read_again(*typed, file_sources([path]), ReadOptions())
+    done = ~table.column("result").empty
+    assert done.sum() == 4 and (table.column("x").numbers == table.column("result").numbers)[done].all()
