@@ -16,13 +16,14 @@ NAME = "the run sheet"
 
 
 def sheet_table(sheet: RunSheet) -> tuple[Table, Choices]:
-    """With its results empty, and the roles that the plan gives."""
+    """With its results empty, and the roles and scales that the plan gives."""
     headers, rows = sheet_cells(sheet)
     table = make_table(NAME, dict(zip(headers, zip(*rows, strict=True), strict=True)))
     table = replace(table, added_rows=table.row_count)
     kinds: dict[str, Kind] = {factor.header: "category" for factor in sheet.factors if factor.categories}
     inputs: dict[str, Role] = {factor.header: "input" for factor in sheet.factors}
-    choices = guess_again(table, settle(Choices(kinds=kinds), inputs))
+    logs = {factor.header: factor.log for factor in sheet.factors if not factor.categories}
+    choices = guess_again(table, settle(Choices(kinds=kinds, logs=logs), inputs))
     return table, replace(
         choices,
         roles=choices.roles | dict.fromkeys(sheet.responses, "target"),
