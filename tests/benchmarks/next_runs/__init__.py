@@ -1,0 +1,1 @@
+"""Runs chosen by Grainfit and by BoTorch, from the same starts, on responses whose peaks are known."""
