@@ -5,15 +5,18 @@ from functools import cached_property
 from typing import Any, Literal
 
 from core.errors import InputError
-from core.experiments.next_runs import Purpose, suggest_runs
+from core.experiments.next_runs import Purpose
+from core.experiments.next_runs.advice import Advice, advise, outlook_of
+from core.experiments.next_runs.outlook import Outlook
 from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation, in_table
 from core.optimisation.confirmation_verdict import ConfirmationVerdict, judge_runs
 from core.optimisation.contest import Contest, hold_contests
 from core.optimisation.evidence import Evidence, Referee
 from core.optimisation.optimum import find_optimum
+from core.optimisation.problem.caution import typical_error
 from core.optimisation.request import Request, guess_goal
-from core.optimisation.results import Optimum, Proposals
+from core.optimisation.results import Optimum, Proposals, forecast
 from core.optimisation.runs import measured_runs
 from core.prediction.columns import predicted_columns
 from core.study.codec import fingerprint
@@ -105,13 +108,22 @@ class Optimising:
 
     def work_out(self, name: ResultName, runner: Runner) -> Any:
         self.modelling.require_surrogates()
+        if name == "next_runs":
+            return forecast(self.searched, self.advice(runner).x)
         runs = measured_runs([self.modelling.dataset(target) for target in self.modelling.targets])
         if name == "contests":
             return hold_contests(self.surrogates, runs, self.request, runner)
-        if name == "next_runs":
-            wanted = self.screening.runs_wanted, self.purpose
-            return runner.call(suggest_runs, self.searched, runs, self.request, *wanted, self._referees(runner))
         return runner.call(find_optimum, self.searched, runs, self.request, self._referees(runner))
+
+    def advice(self, runner: Runner) -> Advice:
+        modelling, failures = self.modelling, self.modelling.require_surrogates()[0].failures
+        wanted = self.screening.runs_wanted, self.purpose
+        return runner.call(advise, modelling.table, modelling.choices, self._request_for_runs, *wanted, failures)
+
+    def outlook(self, runner: Runner) -> Outlook | None:
+        """It depends on no more than the optimum does."""
+        modelling, failures = self.modelling, self.modelling.require_surrogates()[0].failures
+        return runner.call(outlook_of, modelling.table, modelling.choices, self._request_for_runs, failures)
 
     def keeping(self, name: ResultName, result: Any, screening: Screening) -> Screening:
         """`screening`, which may have moved on since, with a result that was worked out from this table."""
@@ -168,6 +180,15 @@ class Optimising:
     def is_at_chosen(self, run: Confirmation) -> bool:
         """True too while there is no proposal to mistake the run for."""
         return self.optimum is None or run.expected.point(0) == self.optimum.proposals.point(self.screening.chosen)
+
+    @property
+    def _request_for_runs(self) -> Request:
+        """A match has the tolerance that it has in the optimum."""
+        request = self.request if self.request.is_complete else replace(self.request, goals=())
+        for surrogate in self.searched:
+            if (goal := request.goal(surrogate.target.header)).aim == "match" and goal.tolerance is None:
+                request = request.with_goal(goal.response, tolerance=typical_error(surrogate))
+        return request
 
     def _referees(self, runner: Runner) -> list[Referee]:
         modelling = self.modelling
