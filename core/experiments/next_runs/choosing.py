@@ -13,7 +13,7 @@ from core.experiments.next_runs.worth import MATCHES_APART, Worth
 from core.optimisation.search.ascent import ascend
 
 DARING = (0.1, 1.0, 1.0, 1.0)
-"""One run in four goes almost where the best result is expected, which expected improvement alone is slow to do."""
+"""One run of a batch goes almost where the best result is expected, which expected improvement alone is slow to do."""
 CANDIDATES = 800
 WIDE_LOOK, CLOSE_LOOK = 300, 150
 CLOSENESS = (0.005, 0.25)
@@ -43,7 +43,9 @@ def choose(situation: Situation, count: int, purpose: Purpose) -> Floats:
     # Runs that are asked for one or two at a time take their turns.
     turn = len(situation.x) if count < len(DARING) - 1 else 0
     for place in range(min(count, MOST_SEARCHED)):
-        best = _best_run(situation, worth, batch, pool, DARING[(turn + place) % len(DARING)])
+        # A cautious run would only repeat the best of those that are going.
+        daring = 1.0 if worth.awaits_a_gain or place >= len(DARING) else DARING[(turn + place) % len(DARING)]
+        best = _best_run(situation, worth, batch, pool, daring)
         batch.add(best)
         worth.count_on(best)
     if count > MOST_SEARCHED:

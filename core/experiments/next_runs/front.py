@@ -7,7 +7,7 @@ from core.arrays import Floats, Ints
 MOST_BOXES = 300
 """With many goals the exact number explodes. Past this one, the remaining results are passed over."""
 MARGIN = 0.2
-"""How far behind the front a result still counts, as a share of the front's extent, so that its ends are worth having."""
+"""How far behind the front a result still counts, as a share of the front's extent, so that its ends have worth."""
 
 
 def unbeaten(values: Floats) -> Ints:

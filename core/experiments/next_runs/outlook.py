@@ -161,7 +161,9 @@ def _played_gains(situation: Situation, merit: _Merit) -> Floats:
         after = np.maximum(after, true[campaigns, line])
         for index, belief in enumerate(beliefs):
             noise = belief.posterior.noise + 1e-8 * belief.posterior.signal
-            shared = covariances[index][line] - np.einsum("cs,csp->cp", learnt[index, campaigns, :, line], learnt[index])
+            shared = covariances[index][line] - np.einsum(
+                "cs,csp->cp", learnt[index, campaigns, :, line], learnt[index]
+            )
             deviation = np.sqrt(np.abs(shared[campaigns, line]) + noise)[:, None]
             surprise = (truths[index] - means[index])[campaigns, line] + random.normal(0, math.sqrt(noise), CAMPAIGNS)
             learnt[index, :, step] = shared / deviation

@@ -128,7 +128,7 @@ class Situation:
         return fit_belief(self.points[lines], self.history.y[lines, response], len(self.space.factors))
 
     def _held(self, response: int, lines: Ints) -> Ints:
-        """Half for their promise, and half at random. Promise goes by a rough fit, since lucky results would bias it."""
+        """Half for their promise, and half at random. A rough fit tells promise, since lucky results would bias it."""
         if len(lines) <= MOST_HELD:
             return lines
         y, goal = self.history.y[:, response], self._asked[response]

@@ -45,7 +45,10 @@ class Worth:
         self.leaders = situation.x[lines[leaders]]
         self._know(self._failed)
         going = situation.x[history.going & counting_going][-MOST_HELD:]
+        made = self._gains[unbeaten(self._gains)]
         self.count_on(going, situation.space.holds(going))
+        self.awaits_a_gain = len(self._traded) == 1 and not np.array_equal(made, self._gains)
+        """A run that is going is expected to be the best yet."""
 
     def count_on(self, x: Floats, eligible: Bools | bool = True) -> None:
         """Take runs at these settings as made, with the results that are expected of them."""
