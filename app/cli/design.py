@@ -20,12 +20,22 @@ TEMPLATE = "vibrating-screen"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "factors", metavar="FACTORS", help=f"a table of name, low, high, levels and perhaps unit; or '{TEMPLATE}'"
+        "factors",
+        metavar="FACTORS",
+        help=f"a table of name, low, high, levels and perhaps unit and log; or '{TEMPLATE}'",
     )
     parser.add_argument("--kind", default="orthogonal", help=f"{', '.join(KINDS)}; or an array such as L27")
     parser.add_argument("--runs", type=int, metavar="N", help="how many runs, before repeats")
     parser.add_argument("--replicates", type=int, default=1, metavar="N", help="how often to make each run")
     parser.add_argument("--responses", nargs="+", metavar="NAME", help="the empty columns for the results")
+    parser.add_argument(
+        "--constraint",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="TEXT",
+        help="a relation between factors, such as 'amplitude * frequency^2 <= 1700'",
+    )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="another number gives another order")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the run sheet, .csv or .xlsx")
 
@@ -46,6 +56,7 @@ def run(arguments: argparse.Namespace) -> Output:
         replicates=arguments.replicates,
         responses=tuple(arguments.responses or start.responses),
         seed=arguments.seed,
+        constraints=tuple(arguments.constraint),
     )
     makings = Makings(factors=[factor.variable.header for factor in parse_factors(settings.factors)])
     check_destinations((), [path], tables=[arguments.out], makings=makings)
@@ -58,6 +69,8 @@ def run(arguments: argparse.Namespace) -> Output:
         "design": sheet.title,
         "runs": len(sheet.x),
         "factors": [factor.header for factor in sheet.factors],
+        "log": [factor.header for factor in sheet.factors if factor.log],
+        "runs_breaking_constraints": [line + 1 for line in sheet.breaking],
         "notes": notes,
         "out": str(arguments.out),
     }

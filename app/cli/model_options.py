@@ -9,8 +9,8 @@ from core.models.catalogue import CATALOGUE, default_models, find_model
 from core.models.model import Effort
 from core.models.preprocessing import Preprocessing
 from core.tables.choices import Choices
+from core.tables.derived import with_derived
 from core.tables.table import Table, find_column
-from core.wording import quoted
 
 USUAL = BenchmarkSettings()
 
@@ -34,7 +34,7 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     for name, text in (("scaling", "of the inputs"), ("imputation", "what fills a missing input")):
         kinds, usual = get_args(get_type_hints(Preprocessing)[name]), getattr(USUAL.preprocessing, name)
         add(f"--{name}", choices=kinds, default=usual, help=f"{text} (default: {usual})")
-    add("--log", nargs="+", default=(), metavar="COL", help="inputs, or the targets, to take the logarithm of")
+    parser.set_defaults(logs_targets=True)
     add("--pca", type=float, metavar="SHARE", help="keep principal components that hold this share of the variance")
     add("--keep-features", type=int, metavar="N", help="keep the N features most related to the target")
 
@@ -63,13 +63,14 @@ def _preprocessing(arguments: argparse.Namespace, table: Table, choices: Choices
         raise InputError("--pca takes a share above 0 and up to 1, such as 0.95.")
     if arguments.keep_features is not None and arguments.keep_features < 1:
         raise InputError("--keep-features must keep at least 1.")
-    logged = {text if text in choices.roles else find_column(table, text).header for text in arguments.log}
-    if unused := sorted(logged - {*choices.inputs, *choices.targets}):
-        raise InputError(f"--log names {quoted(unused)}, which is neither an input nor a target.")
+    logged = {find_column(with_derived(table, choices), text).header for text in arguments.log}
     log_target = not logged.isdisjoint(choices.targets)
     if log_target and not logged.issuperset(choices.targets):
         raise InputError("--log takes all the targets or none. Fit them one at a time to treat them differently.")
-    log_inputs = tuple(header for header in choices.inputs if header in logged)
     return Preprocessing(
-        arguments.scaling, arguments.imputation, log_inputs, log_target, arguments.pca, arguments.keep_features
+        scaling=arguments.scaling,
+        imputation=arguments.imputation,
+        log_target=log_target,
+        pca_variance=arguments.pca,
+        keep_features=arguments.keep_features,
     )

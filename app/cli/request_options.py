@@ -33,7 +33,7 @@ GOAL_OPTIONS = (
     ("--bound", "COL=LOW:HIGH", "a factor's range, or limits on a response; one end may be left out"),
     ("--fix", "COL=VALUE[,VALUE...]", "hold a factor at a value or category, or allow only those listed"),
     ("--step", "COL=STEP", "the steps that a factor can be set in"),
-    ("--constraint", "TEXT", "a linear relation between factors, such as '2 * amplitude + frequency <= 25'"),
+    ("--constraint", "TEXT", "a relation between factors, such as 'amplitude * frequency^2 <= 1700'"),
 )
 
 

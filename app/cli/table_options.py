@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError
+from core.tables.building import with_log_scale
 from core.tables.choices import Choices, Exclusion, Role
 from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
 from core.tables.cleaning.typos import typo_warnings
@@ -14,6 +15,7 @@ from core.tables.derived import add_derived, with_derived
 from core.tables.reading.delimited import DELIMITERS
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import settle, with_named_roles
+from core.tables.summary import summarise_columns
 from core.tables.table import Kind, ReadOptions, Table, find_column
 from core.wording import quoted
 
@@ -45,8 +47,11 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
         "--ignore": "columns to leave out",
         "--category": "numbers that are only labels",
         "--number": "columns to read as numbers, whatever else they hold",
+        "--log": "inputs that have a logarithmic scale; for a model, also all the targets",
+        "--linear": "inputs that do not, though their values look so",
     }.items():
         group.add_argument(option, nargs="+", action="extend", default=[], metavar="COL", help=text)
+    parser.set_defaults(logs_targets=bool(parser.get_default("logs_targets")))
     group.add_argument("--derive", action="append", default=[], metavar="NAME=FORMULA", help="add a computed column")
     group.add_argument(
         "--limits", action="append", default=[], metavar="COL=LOW:HIGH", help="a target's physical limits"
@@ -92,12 +97,31 @@ def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
         limits=dict(_limits(full, text) for text in arguments.limits),
         exclusions=_exclusions(arguments.exclude_rows, table.row_count),
     )
-    return with_named_roles(table, choices, arguments.target, arguments.inputs)
+    return _with_scales(arguments, table, with_named_roles(table, choices, arguments.target, arguments.inputs))
+
+
+def _with_scales(arguments: argparse.Namespace, table: Table, choices: Choices) -> Choices:
+    full = with_derived(table, choices)
+    logged, linear = ([find_column(full, text).header for text in texts] for texts in (arguments.log, arguments.linear))
+    if both := [header for header in logged if header in linear]:
+        raise InputError(f"{quoted(both)} cannot be both --log and --linear.")
+    for header in (*logged, *linear):
+        if header in choices.inputs:
+            choices = with_log_scale(table, choices, header, header in logged)
+        elif not (header in choices.targets and header in logged and arguments.logs_targets):
+            what = "neither an input nor a target" if header not in choices.targets else "not an input"
+            raise InputError(f"--{'log' if header in logged else 'linear'} names '{header}', which is {what}.")
+    return choices
 
 
 def warnings_about(table: Table, choices: Choices) -> list[str]:
     """What the Load page would point out or ask, with the options that answer."""
     warnings = [*table.notes, *rejection_warnings(table, choices), *typo_warnings(table, choices)]
+    guessed = [
+        each.header for each in summarise_columns(table, choices) if each.log and each.header not in choices.logs
+    ]
+    if guessed:
+        warnings.append(f"A log scale is used for {quoted(guessed)}, as the values suggest. --linear turns it off.")
     if replicates := side_by_side_replicates(table, choices):
         warnings.append(f"{quoted(replicates)} look like replicates of one result. If they are, use --stack.")
     if questions := role_questions(choices):

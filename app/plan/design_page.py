@@ -11,14 +11,13 @@ from app.widgets.controls import Choice, WholeNumber, button, finish_typing
 from app.widgets.dialogs import ask_save
 from app.widgets.layout import Card, row
 from app.widgets.messages import Messages
-from app.widgets.table import DataTable, ViewColumn
+from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label, tooltip
 from core.experiments.design.layouts import MOST_SHEET_RUNS
 from core.experiments.design.run_sheet import KINDS, current_sheet, make_run_sheet, write_run_sheet
-from core.experiments.plan import DesignSettings, RunSheet
+from core.experiments.plan import DesignSettings, Kind, RunSheet
 from core.numbers import counted
 from core.tables.cells import number_text
-from core.tables.notation import Notation
 
 JOB = "design.sheet"
 
@@ -29,11 +28,10 @@ class DesignPage(PlanPage):
         self._asked: DesignSettings | None = None
         self._shown: RunSheet | None = None
         self.body.addWidget(self._sheet_card())
-        self._notation: Notation | None = None
 
     def _sheet_card(self) -> Card:
         names = {key: kind.name for key, kind in KINDS.items()}
-        self.kind = Choice(names, lambda kind: self._edit("Change design", kind=kind, runs=None))
+        self.kind = Choice(names, self._set_kind)
         self.sizes = Choice((), lambda runs: self._edit("Change runs", runs=runs))
         self.runs = WholeNumber(2, MOST_SHEET_RUNS, lambda runs: self._edit("Change runs", runs=runs), " runs")
         self.replicates = WholeNumber(1, 20, lambda count: self._edit("Change repeats", replicates=count), " × each")
@@ -46,14 +44,15 @@ class DesignPage(PlanPage):
         self.sheet = DataTable()
         self.sheet.setAccessibleName("Run sheet")
         self.shuffle_button = button("Shuffle", lambda: self._edit("Shuffle runs", seed=self._design.seed + 1))
-        self.save_button = button("Save run sheet…", self._save, "primary")
+        self.save_button = button("Save run sheet…", self._save)
         return Card(
             "",
-            row(self.kind, self.sizes, self.runs, self.replicates, None, self.shuffle_button),
+            row(
+                "Design", self.kind, self.sizes, self.runs, self.replicates, None, self.shuffle_button, self.save_button
+            ),
             self.suits,
             self.problems,
             self.sheet,
-            row(None, self.save_button),
         )
 
     @property
@@ -84,10 +83,11 @@ class DesignPage(PlanPage):
             )
 
     def _show_problem(self, text: str) -> None:
-        # Beside the sheet, so that the list does not jump while a factor is half typed.
         self.messages.clear(JOB)
+        self.problems.clear()
         self._show_sheet(None)
         actions = [("Reset runs", self._reset_runs)] if self._design.runs else []
+        actions.append(("Change the factors", lambda: self.session.place_requested.emit("plan", "Factors")))
         self.problems.set("sheet", text, "warning", *actions)
 
     def _show_sheet(self, sheet: RunSheet | None) -> None:
@@ -103,23 +103,31 @@ class DesignPage(PlanPage):
             self.sizes.set_options({size: counted(size, "run") for size in sheet.sizes})
             self.sizes.set_value(distinct)
             self.runs.set_value(distinct)
-            self.sheet.set_columns(_columns(sheet))
+            breaking, marked = set(sheet.breaking), CellStyle(background="warning_tint", tip="Breaks a constraint")
+            self.sheet.set_columns(_columns(sheet), lambda run, _: marked if run in breaking else None)
             self.set_headline(
                 f"{sheet.title}: {counted(len(sheet.x), 'run')} for {counted(len(sheet.factors), 'factor')}.",
-                "Make the runs in this order.",
+                "Make the runs in this order. Type their results in the next step, or save the sheet for Excel.",
             )
         if sheet:
-            self.suits.setText(" ".join([KINDS[sheet.made_from.kind].suits, *sheet.notes]))
+            notes = list(sheet.notes)
+            if sheet.breaking:
+                filling = "Take a Latin hypercube", lambda: self._set_kind("latin-hypercube")
+                self.problems.set("constraints", notes.pop(0), "warning", filling)
+            self.suits.setText(" ".join([KINDS[sheet.made_from.kind].suits, *notes]))
+
+    def _set_kind(self, kind: Kind) -> None:
+        self._edit("Change design", kind=kind, runs=None)
 
     def _reset_runs(self) -> None:
         self._edit("Change runs", runs=None)
 
     def _save(self) -> None:
         finish_typing()
-        design, sheet, notation = self._design, self._sheet, self._notation
+        design, sheet = self._design, self._sheet
         if path := ask_save(self, "Save the run sheet", "run sheet.xlsx", TABLES_TO_SAVE):
             self.run_saving(
-                "design.save", path, lambda _: write_run_sheet(sheet or make_run_sheet(design), path, notation)
+                "design.save", path, lambda _: write_run_sheet(sheet or make_run_sheet(design), path, design.notation)
             )
 
 

@@ -3,18 +3,21 @@
 import contextlib
 from dataclasses import astuple
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
 from app.widgets.overrides import called_by_qt
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from core.errors import InputError
-from core.experiments.design.factor_list import FIELDS, listed_factors, split_lines
-from core.experiments.design.factors import DEFAULT_LEVELS, MOST_FACTORS
+from core.experiments.design.factor_list import FIELDS, LOG_WORDS, listed_factors, split_lines
+from core.experiments.design.factors import DEFAULT_LEVELS, MOST_FACTORS, parse_factors
+from core.experiments.design.run_sheet import levels_text
 from core.experiments.plan import FactorRow
 
 LEVELS_TIP = f"How many levels ({DEFAULT_LEVELS} if empty), or a list of numbers or names: 2; 4; 8 or steel; rubber"
-HEADERS = {"Factor": "", "Unit": "", "Low": "", "High": "", "Levels": LEVELS_TIP}
+LOG_TIP = "A logarithmic scale, for a range that spans decades, such as 300 to 300000"
+HEADERS = {"Factor": "", "Unit": "", "Low": "", "High": "", "Levels": LEVELS_TIP, "Log": LOG_TIP}
+LOG = FIELDS.index("log")
 
 
 class FactorTable(DataTable):
@@ -40,12 +43,23 @@ class FactorTable(DataTable):
         columns[0] = ViewColumn(
             "Factor", names, text=lambda row: names[row] if row < len(factors) else "Type a new factor", editable=True
         )
-        self.set_columns(columns, lambda row, _: CellStyle("muted") if row == len(factors) else None)
+        columns.append(ViewColumn("Gives", [*map(_levels, factors), ""], tip="The levels of a classical design"))
+        self.set_columns(columns, lambda row, at: CellStyle("muted") if row == len(factors) or at > LOG else None)
         if min(place) >= 0 and not self.currentIndex().isValid():
             self.setCurrentIndex(self.source.index(min(place[0], len(factors)), place[1]))
 
     def remove_selected(self) -> None:
         self._put({(row, column): "" for row in self.selected_rows() for column in range(len(FIELDS))})
+
+    @called_by_qt
+    def moveCursor(self, action: DataTable.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        # Tab goes through the cells that are typed in, and on to the next factor.
+        index = super().moveCursor(action, modifiers)
+        if index.column() >= LOG and action == DataTable.CursorAction.MoveNext:
+            return self.source.index(min(index.row() + 1, len(self.factors)), 0)
+        if index.column() >= LOG and action == DataTable.CursorAction.MovePrevious:
+            return self.source.index(index.row(), LOG - 1)
+        return index
 
     @called_by_qt
     def event(self, event: QEvent) -> bool:
@@ -82,11 +96,23 @@ class FactorTable(DataTable):
             }
         )
 
-    def _put(self, changes: dict[tuple[int, int], str]) -> None:
+    def _put(self, changes: dict[tuple[int, int], str | bool]) -> None:
         cells = {row: list(astuple(factor)) for row, factor in enumerate(self.factors)}
         for (row, column), text in changes.items():
-            cells.setdefault(row, [""] * len(FIELDS))[column] = text.strip()
+            line = cells.setdefault(row, list(astuple(FactorRow())))
+            if column <= LOG:
+                line[column] = (
+                    LOG_WORDS.get(str(text).strip().casefold(), False) if column == LOG else str(text).strip()
+                )
         factors = tuple(FactorRow(*cells[row]) for row in sorted(cells) if any(cells[row]))
         if factors != self.factors:
             self.factors = factors
             self.factors_edited.emit()
+
+
+def _levels(row: FactorRow) -> str:
+    try:
+        (factor,) = parse_factors([row])
+    except InputError:
+        return ""
+    return levels_text(factor.variable, factor.levels)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from app.plots.layers import Layer, PolarLine, Rose
+from core.tables.dataset import Variable
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,10 @@ class Axis:
     limits: tuple[float, float] | None = None
     """By default, whatever shows all the data."""
     ticks: bool = True
+
+    @staticmethod
+    def of(variable: Variable, limits: tuple[float, float] | None = None) -> "Axis":
+        return Axis(variable.label, variable.categories, variable.log, None if variable.categories else limits)
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,8 @@ class Histogram:
     colour: Colour = 0
     rows: Ints | None = None
     """An id for each value. With ids, a click on a bar selects its rows."""
+    log: bool = False
+    """The bins are even in the logarithm, for a log axis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +100,8 @@ class Box:
     name: str = ""
     colour: Colour = 0
     horizontal: bool = False
+    log: bool = False
+    """The whiskers' reach is measured in the logarithm, for a log axis."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from app.shell.routing import TABLES_TO_OPEN
 from app.widgets.dialogs import ask_open_many
 from app.widgets.page import Page
 from app.widgets.workspace import Workspace
+from core.experiments.described import with_planned_scales
 from core.models.preprocessing import Preprocessing
 from core.prediction.use import Use
 from core.tables.choices import Choices
@@ -30,6 +31,7 @@ def open_table(
 
     def done(loaded: tuple[Table, Choices]) -> None:
         table, choices = loaded
+        choices = with_planned_scales(choices, session.planning.design)
         settings = replace(session.modelling.settings, preprocessing=Preprocessing())
         fresh = {"results": {}, "picked": {}, "use": Use(), "settings": settings}
         session.edit_modelling(f"Open {table.name}", table=table, choices=choices, **fresh)

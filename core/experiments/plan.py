@@ -1,10 +1,11 @@
 """What the user asks of a design and of its analysis, and the runs that result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from core.arrays import Floats, Ints
 from core.tables.dataset import Variable
+from core.tables.notation import Notation
 
 Kind = Literal[
     "orthogonal",
@@ -28,6 +29,8 @@ class FactorRow:
     high: str = ""
     levels: str = ""
     """How many levels to spread from low to high, or the levels themselves: numbers or names."""
+    log: bool = False
+    """Spread, model and search it in even ratios."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ class DesignSettings:
     """Different settings wanted. None takes the kind's own choice."""
     replicates: int = 1
     seed: int = 0
+    constraints: tuple[str, ...] = ()
+    """Relations between the factors, as typed: `amplitude * frequency^2 <= 1700`."""
+    notation: Notation | None = field(default=None, compare=False)
+    """That of the opened list of factors, in which the sheet is saved."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +65,8 @@ class RunSheet:
     """What the design can and cannot tell, as sentences for the user."""
     sizes: tuple[int, ...] = ()
     """The numbers of runs that this kind of design comes in, if only some are possible."""
+    breaking: tuple[int, ...] = ()
+    """The lines of `x` that break a constraint. If there are any, the first note names them."""
 
 
 @dataclass(frozen=True)

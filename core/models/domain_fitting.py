@@ -12,7 +12,8 @@ from core.models.forms import in_chunks, squared_distances
 MOST_DOMAIN_ROWS = 5000
 
 
-def fit_domain(x: Floats, category_counts: Ints) -> Domain:
+def fit_domain(x: Floats, category_counts: Ints, logged: tuple[int, ...] = ()) -> Domain:
+    """`x` is (rows, inputs) in the user's units, and `logged` are the places of the inputs on a logarithmic scale."""
     levels = tuple(few_levels(v[:0] if count else v) for v, count in zip(x.T, category_counts, strict=True))
     known = [values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1) for values in x.T]
     typical = np.array([
@@ -21,7 +22,18 @@ def fit_domain(x: Floats, category_counts: Ints) -> Domain:
     ], dtype=float)  # fmt: skip
     x = np.where(np.isnan(x), typical, x)
     sampled = np.unique(np.linspace(0, len(x) - 1, MOST_DOMAIN_ROWS).round().astype(int))
-    domain = Domain(x[sampled], x.min(axis=0), x.max(axis=0), typical, levels, category_counts, typical, typical, 1.0)
+    domain = Domain(
+        x=x[sampled],
+        low=x.min(axis=0),
+        high=x.max(axis=0),
+        typical=typical,
+        levels=levels,
+        category_counts=category_counts,
+        centre=typical,
+        whitening=typical,
+        widest_gap=1.0,
+        logged=logged,
+    )
 
     unit = domain.unit(x)
     centre = unit.mean(axis=0)

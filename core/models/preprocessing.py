@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.errors import InputError
 from core.models.forms import Formula
 from core.models.predictor import Decoder, Encoder
 from core.tables.dataset import Dataset
@@ -31,11 +30,7 @@ def check_logarithms(dataset: Dataset, preprocessing: Preprocessing) -> None:
     if preprocessing.log_target:
         logged.append((dataset.target, dataset.y[kept]))
     for variable, values in logged:
-        if (values <= 0).any():
-            raise InputError(
-                f"'{variable.header}' goes down to {np.nanmin(values):g}, and only values above 0 have a logarithm. "
-                "Switch its log transform off."
-            )
+        variable.check_logarithm(values)
 
 
 def fit_decoder(dataset: Dataset, rows: Ints, preprocessing: Preprocessing) -> tuple[Decoder, Floats]:

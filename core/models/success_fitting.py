@@ -4,7 +4,9 @@ Inference is by expectation propagation (Rasmussen and Williams, 2006, section 3
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -25,6 +27,8 @@ SAFE_SHARE = 0.9
 SPREAD_IN_DECADES = 10
 """An input is judged by its logarithm if its median is this many times nearer its lowest value than its highest."""
 SWEEPS, DAMPING, SETTLED = 40, 0.7, 0.02
+_EncoderOf = Callable[[tuple[int, ...], float], Encoder]
+"""From some inputs' places and a length scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +39,16 @@ class _Hypothesis:
     """Against scatter, with the prior chance of these inputs counted."""
 
 
-def fit_failures(x: Floats, failed: Bools, rows: Ints, category_counts: Ints) -> Failures:
-    """`x` is (runs, inputs) of every run that has ended, and `rows` are their places in the table."""
+def fit_failures(x: Floats, failed: Bools, rows: Ints, category_counts: Ints, logged: tuple[int, ...] = ()) -> Failures:
+    """`x` is (runs, inputs) of every run that has ended, and `rows` are their places in the table.
+
+    `logged` are the places of the inputs that have a logarithmic scale.
+    """
     random = np.random.default_rng(0)
     bad = random.permutation(np.flatnonzero(failed))[: MOST_RUNS // 2]
     good = random.permutation(np.flatnonzero(~failed))[: MOST_RUNS - len(bad)]
     sample, region = np.sort(np.concatenate([bad, good])), None
-    if found := _best_hypothesis(x[sample], failed[sample], category_counts):
+    if found := _best_hypothesis(x[sample], failed[sample], partial(_encoder, x[sample], category_counts, logged)):
         shift = math.log(len(bad) / failed.sum() * (~failed).sum() / len(good))
         least = SAFE_SHARE * float(np.median(found.region.chance(x[good])))
         least_chance = 1 / (1 + (1 / least - 1) * math.exp(-shift))
@@ -49,17 +56,15 @@ def fit_failures(x: Floats, failed: Bools, rows: Ints, category_counts: Ints) ->
     return Failures(rows=rows[failed], x=x[failed], share=float(failed.mean()), region=region)
 
 
-def _best_hypothesis(x: Floats, failed: Bools, category_counts: Ints) -> _Hypothesis | None:
+def _best_hypothesis(x: Floats, failed: Bools, encoder_of: _EncoderOf) -> _Hypothesis | None:
     """Adds one input at a time for as long as that helps. None if scatter explains the failures about as well."""
     candidates = np.argsort([-_separation(values, failed) for values in x.T], kind="stable")[:MOST_CANDIDATES].tolist()
     tried: list[_Hypothesis] = []
     inputs: tuple[int, ...] = ()
     while len(inputs) < min(MOST_INPUTS, len(candidates)):
-        wider = [
-            _fitted(x, failed, category_counts, (*inputs, new), SHAPES[0]) for new in candidates if new not in inputs
-        ]
+        wider = [_fitted(x, failed, encoder_of, (*inputs, new), SHAPES[0]) for new in candidates if new not in inputs]
         leader = max(wider, key=lambda each: each.log_odds)
-        shapes = [_fitted(x, failed, category_counts, leader.inputs, shape) for shape in SHAPES[1:]]
+        shapes = [_fitted(x, failed, encoder_of, leader.inputs, shape) for shape in SHAPES[1:]]
         # A corner shows only in two inputs at once, so the second is always tried.
         gains = len(inputs) < 2 or max(each.log_odds for each in (leader, *shapes)) > max(e.log_odds for e in tried)
         tried += [*wider, *shapes]
@@ -78,10 +83,10 @@ def _separation(values: Floats, failed: Bools) -> float:
 
 
 def _fitted(
-    x: Floats, failed: Bools, category_counts: Ints, inputs: tuple[int, ...], shape: tuple[float, float]
+    x: Floats, failed: Bools, encoder_of: _EncoderOf, inputs: tuple[int, ...], shape: tuple[float, float]
 ) -> _Hypothesis:
     length, signal = shape
-    encoder = _encoder(x, category_counts, inputs, length)
+    encoder = encoder_of(inputs, length)
     points = encoder(x)
     covariance = signal**2 * matern(np.sqrt(squared_distances(points, points)))
     evidence, weights, whitening = _propagate(covariance, np.where(failed, -1.0, 1.0))
@@ -91,13 +96,16 @@ def _fitted(
     return _Hypothesis(inputs, region, evidence - scatter + prior)
 
 
-def _encoder(x: Floats, category_counts: Ints, inputs: tuple[int, ...], length: float) -> Encoder:
+def _encoder(
+    x: Floats, category_counts: Ints, stated: tuple[int, ...], inputs: tuple[int, ...], length: float
+) -> Encoder:
     features = [(place, mark) for place in inputs for mark in range(category_counts[place]) or [-1]]
     sources, marks = np.array(features).T
     known = np.ma.masked_invalid(x[:, sources])
     known[np.column_stack([find_typos(values) for values in x[:, sources].T])] = np.ma.masked
     low, middle, high = (each(known, axis=0).filled(0) for each in (np.ma.min, np.ma.median, np.ma.max))
-    logged = (marks < 0) & (low > 0) & (high - middle > SPREAD_IN_DECADES * (middle - low))
+    skewed = high - middle > SPREAD_IN_DECADES * (middle - low)
+    logged = (marks < 0) & (low > 0) & (skewed | np.isin(sources, stated))
     floors = np.where(logged, low, 0)
     low, middle, high = (np.where(logged, np.log(np.where(logged, each, 1)), each) for each in (low, middle, high))
     spans = np.where((marks < 0) & (high > low), high - low, 1)

@@ -65,7 +65,7 @@ class Goal:
 
 @dataclass(frozen=True)
 class Bound:
-    """Where one factor may be set. An end that is None is the data's own, and equal ends fix the factor."""
+    """Where one factor may be set. An end that is None is the plan's or the data's, and equal ends fix the factor."""
 
     factor: str
     low: float | None = None
@@ -83,11 +83,18 @@ class Request:
     goals: tuple[Goal, ...] = ()
     bounds: tuple[Bound, ...] = ()
     constraints: tuple[str, ...] = ()
-    """Linear relations between factors, as typed: `2 * amplitude + frequency <= 25`."""
+    """Relations between factors, as typed: `amplitude * frequency^2 <= 1700`."""
     method: Method = "automatic"
     cautious: bool = True
     """Prefer settings that the data supports to those where the model merely promises most."""
     seed: int = 0
+    planned_bounds: tuple[Bound, ...] = ()
+    """The plan's ranges and listed levels, which hold where `bounds` say nothing."""
+    planned_constraints: tuple[str, ...] = ()
+
+    @property
+    def all_constraints(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.planned_constraints, *self.constraints)))
 
     def goal(self, response: str) -> Goal:
         return next((goal for goal in self.goals if goal.response == response), Goal(response))

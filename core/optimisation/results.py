@@ -12,6 +12,7 @@ from core.optimisation.request import Goal
 from core.optimisation.runs import Runs
 from core.prediction.point import Point, Prediction
 from core.tables.dataset import Variable
+from core.tables.scales import on_scale
 
 WIDE_GAP = 0.25
 
@@ -92,9 +93,10 @@ class Optimum:
     @property
     def decisive_factors(self) -> list[int]:
         """The free factors, first those in which the proposals leave least room once the other factors are set."""
-        spans = np.ptp(self.factor_ranges, axis=1)
+        log = [factor.log for factor in self.proposals.factors]
+        spans = np.ptp(on_scale(self.factor_ranges.T, log), axis=0)
         free = np.flatnonzero(spans > 0)
-        shares = self.proposals.x[:, free] / spans[free]
+        shares = on_scale(self.proposals.x, log)[:, free] / spans[free]
         shares -= shares.mean(axis=0)
         tightness = np.linalg.inv(shares.T @ shares + 1e-6 * np.eye(len(free))).diagonal()
         return free[np.argsort(-tightness, kind="stable")].tolist() or [0]
@@ -102,7 +104,9 @@ class Optimum:
     def stretches(self, factor: int) -> list[tuple[float, float]]:
         """The separate ranges that the proposals cover in one factor."""
         values = np.unique(self.proposals.x[:, factor])
-        gaps = np.flatnonzero(np.diff(values) > WIDE_GAP * np.ptp(self.factor_ranges[factor]))
+        log = self.proposals.factors[factor].log
+        span = np.ptp(on_scale(self.factor_ranges[factor], log))
+        gaps = np.flatnonzero(np.diff(on_scale(values, log)) > WIDE_GAP * span)
         return [(float(part[0]), float(part[-1])) for part in np.split(values, gaps + 1)]
 
     def warnings(self, line: int) -> list[str]:

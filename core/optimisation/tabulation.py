@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from core.numbers import significant
+from core.numbers import rounded, significant
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.results import Optimum, Proposals
@@ -26,7 +26,7 @@ def settings_table(optimum: Optimum, line: int) -> Tabulation:
             extent = ", ".join(factor.categories[int(code)] for code in codes)
         else:
             ranges = optimum.stretches(index) if optimum.is_calibration else [optimum.factor_ranges[index].tolist()]
-            extent = ", ".join(" to ".join(dict.fromkeys(f"{end:.4g}" for end in ends)) for ends in ranges)
+            extent = ", ".join(" to ".join(dict.fromkeys(f"{rounded(end, 4):g}" for end in ends)) for ends in ranges)
         rows.append((factor.label, setting_text(factor, proposals.x[line, index]), best, extent))
     last = "Range that matches" if optimum.is_calibration else "Range searched"
     legend = "Not every combination within the ranges matches." if optimum.is_calibration else ""

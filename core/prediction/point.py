@@ -13,6 +13,7 @@ from core.prediction.columns import Values, inputs_of, matrix_for, predicted_col
 from core.prediction.failing import where_runs_fail
 from core.tables.dataset import Variable
 from core.tables.mixtures import balanced
+from core.tables.scales import digits_for
 
 FINE_STEPS, LONGEST_LIST = 100, 200
 Point = dict[str, float]
@@ -132,11 +133,19 @@ def pointed_at(variable: Variable, value: float, limits: tuple[float, float]) ->
     """The round setting nearest to where the mouse points, within the limits."""
     if variable.categories:
         return float(np.clip(round(value), 0, len(variable.categories) - 1))
-    return float(np.clip(stepped(value, limits, FINE_STEPS), *limits))
+    return float(np.clip(stepped(value, limits, FINE_STEPS, log=variable.log), *limits))
 
 
-def stepped(value: float, limits: tuple[float, float], fewest_steps: int, steps: int = 0) -> float:
-    """Rounded to the largest power of ten that fits so many times between the limits, and moved by `steps` of it."""
+def stepped(value: float, limits: tuple[float, float], fewest_steps: int, steps: int = 0, log: bool = False) -> float:
+    """Rounded to the largest power of ten that fits so many times between the limits, and moved by `steps` of it.
+
+    On a logarithmic scale it is rounded to significant digits, and a step is one in the last of them.
+    """
+    if log and value > 0 and 0 < limits[0] < limits[1]:
+        # Down from 1000 is 900, not 0.
+        decade = math.floor(math.log10(value) + math.copysign(1e-9, steps))
+        step = 10.0 ** (decade + 1 - float(digits_for(*limits, fewest_steps / 2)))
+        return rounded((round(value / step) + steps) * step, 12)
     step = 10 ** np.floor(np.log10((limits[1] - limits[0] or 1) / fewest_steps))
     return rounded((round(value / step) + steps) * step, 12)
 
@@ -163,7 +172,5 @@ def why_outside(surrogates: Sequence[Surrogate], point: Point) -> str:
     for each in inputs_of(surrogates):
         low, high = data_range(surrogates, each)
         if not low <= point[each.header] <= high:
-            return (
-                f"Outside the data: the runs have {each.name} from {and_unit(f'{low:.4g} to {high:.4g}', each.unit)}."
-            )
+            return f"Outside the data: the runs have {each.name} from {and_unit(f'{rounded(low, 4):g} to {rounded(high, 4):g}', each.unit)}."
     return "Outside the data: no run combines settings like these."

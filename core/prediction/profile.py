@@ -10,6 +10,7 @@ from core.models.surrogate import Surrogate
 from core.prediction.columns import inputs_of, matrix_for
 from core.prediction.point import Point, Prediction, data_range, keeping_relations
 from core.tables.dataset import Variable
+from core.tables.scales import spread
 from core.wording import joined
 
 # Many inputs get coarser curves, so that a drag stays fluent.
@@ -73,7 +74,7 @@ def profile(surrogates: Sequence[Surrogate], point: Point, limits: Mapping[str, 
     sweeps = [
         np.arange(len(each.categories), dtype=float)
         if each.categories
-        else np.union1d(np.linspace(*limits[each.header], count), [point[each.header]])
+        else np.union1d(spread(*limits[each.header], count, each.log), [point[each.header]])
         for each in inputs
     ]
     # One call a model: the first row is the point itself, and each input's sweep follows.

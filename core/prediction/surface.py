@@ -13,6 +13,7 @@ from core.prediction.columns import matrix_for
 from core.prediction.point import Point, Settings, keeping_relations, pointed_at, settings_of, settings_text
 from core.prediction.profile import Limits, profile, sweep_limits
 from core.tables.dataset import Variable
+from core.tables.scales import spread
 from core.wording import joined
 
 POINTS_A_SIDE = 71
@@ -105,4 +106,4 @@ def _places(variable: Variable, limits: Limits) -> Floats:
     """A category is a strip, with the same prediction at both of its edges."""
     if variable.categories:
         return np.add.outer(np.arange(len(variable.categories)), [-CELL_EDGE, CELL_EDGE]).ravel()
-    return np.linspace(*limits, POINTS_A_SIDE)
+    return spread(*limits, POINTS_A_SIDE, variable.log)

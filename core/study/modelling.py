@@ -147,7 +147,9 @@ class Modelling:
         has_result = np.any([~np.isnan(table.column(target).numbers) for target in self.targets], axis=0)
         rows, inputs = np.flatnonzero((failed | has_result) & kept), self.dataset(self.targets[0]).inputs
         x = np.column_stack([table.column(each.header).values(choices.kinds[each.header])[rows] for each in inputs])
-        return runner.call(fit_failures, x, failed[rows], rows, np.array([len(each.categories) for each in inputs]))
+        logged = tuple(place for place, each in enumerate(inputs) if each.log)
+        counts = np.array([len(each.categories) for each in inputs])
+        return runner.call(fit_failures, x, failed[rows], rows, counts, logged)
 
     def result(self, target: str) -> TargetResult | None:
         """None if there is none, or if it is out of date."""

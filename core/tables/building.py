@@ -1,6 +1,7 @@
 """From a table and the user's choices to the numbers that a model is fitted to."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from core.tables.physical_limits import guess_limits
 from core.tables.reading.parsing import MAX_CATEGORIES
 from core.tables.roles.unusable import is_damaged, why_unusable
 from core.tables.run_order import run_times
+from core.tables.scales import looks_logarithmic
 from core.tables.table import Column, Table
 
 
@@ -30,7 +32,18 @@ def variable_of(column: Column, choices: Choices) -> Variable:
 def has_log_scale(column: Column, choices: Choices) -> bool:
     if choices.roles.get(column.header) != "input" or choices.kinds[column.header] != "number":
         return False
-    return choices.logs.get(column.header, False)
+    stated = choices.logs.get(column.header)
+    return looks_logarithmic(column.numbers) if stated is None else stated
+
+
+def with_log_scale(table: Table, choices: Choices, header: str, log: bool) -> Choices:
+    """The user's word on an input's scale."""
+    column = with_derived(table, choices).column(header)
+    if log and choices.kinds[header] != "number":
+        raise InputError(f"'{header}' does not hold numbers, so it cannot have a log scale.")
+    if log:
+        variable_of(column, choices).check_logarithm(column.numbers[~choices.excluded(table.row_count)])
+    return replace(choices, logs=choices.logs | {header: log})
 
 
 def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:

@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from core.arrays import Bools, Floats, Ints
+from core.errors import InputError
 from core.wording import labelled
 
 
@@ -28,6 +31,13 @@ class Variable:
     def cells(self, values: Floats) -> list[Any]:
         """Numbers as they are, and categories by name."""
         return [self.categories[int(index)] for index in values] if self.categories else values.tolist()
+
+    def check_logarithm(self, values: Floats) -> None:
+        if (values <= 0).any():
+            raise InputError(
+                f"'{self.header}' goes down to {np.nanmin(values):g}, and only values above 0 have a logarithm. "
+                "Keep it above 0, or off the log scale."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +67,11 @@ class Dataset:
     """For each row of the table, a label of its other measurements. They tell a replicate from a copy."""
     times: Floats | None = None
     """When each row was run, on any scale. NaN if the rows have no such order, and None for their own order."""
+
+    @property
+    def logged(self) -> tuple[int, ...]:
+        """The places of the inputs that have a logarithmic scale."""
+        return tuple(place for place, variable in enumerate(self.inputs) if variable.log)
 
     @property
     def columns(self) -> list[tuple[Variable, Floats]]:

@@ -1,7 +1,8 @@
-"""Linear relations that a table's inputs obey in every row, above all parts that add up to a whole."""
+"""Relations that a table's inputs obey in every row: parts that add up to a whole, other sums, products and ratios."""
 
+import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,25 +20,35 @@ SLIPS = 0.05
 """In this share of the rows, a part may be mistyped."""
 SPARE_ROWS = 3
 """With hardly more settings than inputs, some relation holds by chance."""
+TWELFTHS = 12
+"""The powers in a physical law are halves, thirds or quarters."""
 
 
 @dataclass(frozen=True)
 class Relation:
-    """`x[:, places] @ weights == total`"""
+    """`x[:, places] @ weights == total`, or with `log` the same of the inputs' natural logarithms."""
 
     places: tuple[int, ...]
     weights: tuple[float, ...]
     total: float
+    log: bool = False
 
     @property
     def is_mixture(self) -> bool:
-        return set(self.weights) == {1} and self.total > 0
+        return set(self.weights) == {1} and self.total > 0 and not self.log
 
     def gaps(self, x: Floats) -> Floats:
-        return x[:, self.places] @ self.weights - self.total
+        values = x[:, self.places]
+        return (_logarithms(values) if self.log else values) @ self.weights - self.total
 
     def text(self, names: Sequence[str]) -> str:
         """`names` are those of all the inputs."""
+        if self.log:
+            powers = (
+                f"{'/' if power < 0 else '×'} {names[place]}{'' if abs(power) == 1 else f'^{abs(power):.4g}'}"
+                for place, power in zip(self.places, self.weights, strict=True)
+            )
+            return f"{' '.join(powers).removeprefix('× ')} = {math.exp(self.total):.6g}"
         terms = (
             f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):.4g} × '}{names[place]}"
             for place, weight in zip(self.places, self.weights, strict=True)
@@ -46,11 +57,40 @@ class Relation:
 
 
 def find_mixtures(x: Floats) -> list[Relation]:
-    return [relation for relation in find_relations(x) if relation.is_mixture]
+    return [relation for relation in _linear_relations(x) if relation.is_mixture]
 
 
 def find_relations(x: Floats) -> list[Relation]:
     """`x` is (rows, inputs). Give a category's column as NaN."""
+    x = x[sample_rows(len(x))]
+    linear = _linear_relations(x)
+    # A constant ratio is a linear relation too, and is known by now.
+    known = {place for relation in linear for place in relation.places}
+    logs = np.where((x <= 0).any(axis=0), np.nan, _logarithms(x))
+    products = (_as_product(logs, each) for each in _linear_relations(logs, mixtures=False))
+    return linear + [each for each in products if not known.issuperset(each.places)]
+
+
+def _logarithms(x: Floats) -> Floats:
+    return np.log(np.where(x > 0, x, np.nan))
+
+
+def _as_product(logs: Floats, relation: Relation) -> Relation:
+    """With the plainest powers and constant that the rows' rounding allows."""
+    logs = logs[:, relation.places]
+    logs = logs[~np.isnan(logs).any(axis=1)]
+    powers = np.divide(relation.weights, np.abs(relation.weights).min())
+    plain = np.round(powers * TWELFTHS) / TWELFTHS
+    if np.ptp(logs @ plain) <= 2 * np.ptp(logs @ powers) + 1e-9:
+        powers = plain
+    sums = logs @ powers
+    middle, scatter = float(np.median(sums)), np.ptp(sums) / 2 + 1e-11
+    totals = (math.log(rounded(math.exp(middle), digits)) for digits in range(1, 14) if abs(middle) < 700)
+    total = next((each for each in totals if abs(each - middle) <= scatter), middle)
+    return replace(relation, weights=tuple(powers.tolist()), total=total, log=True)
+
+
+def _linear_relations(x: Floats, mixtures: bool = True) -> list[Relation]:
     x = x[sample_rows(len(x))]
     columns = np.flatnonzero(np.fmax.reduce(x) > np.fmin.reduce(x))
     x = x[~np.isnan(x[:, columns]).any(axis=1)]
@@ -67,21 +107,25 @@ def find_relations(x: Floats) -> list[Relation]:
     for place in dependent:
         members = np.sort([place, *_needed(z[:, place], z[:, free], free)])
         if len(members) > 1:
-            found.append(_as_mixture(x, columns[members]) or _as_exact(x, columns[members]))
+            mixture = _as_mixture(x, columns[members]) if mixtures else None
+            found.append(mixture or _as_exact(x, columns[members]))
     return sorted(filter(None, found), key=lambda relation: relation.places)
 
 
 def balanced(x: Floats, relations: Sequence[Relation], held: Collection[int], spans: Floats) -> Floats:
     """`x` (points, inputs) with the inputs that are not `held` moved so that the relations hold.
 
-    The other parts of a mixture keep their proportions, which is Cox's direction.
+    The other parts of a mixture keep their proportions, which is Cox's direction. Those of a product share the change.
     """
     x = x.copy()
     for _ in range(1 if len(relations) == 1 else 30):
         for relation in relations:
             weights = np.array(relation.weights)
             free = np.array([place not in held for place in relation.places])
-            if free.any():
+            if free.any() and relation.log:
+                shares = free * weights / (free @ weights**2)
+                x[:, relation.places] *= np.exp(-np.nan_to_num(relation.gaps(x))[:, None] * shares)
+            elif free.any():
                 room = np.abs(x[:, relation.places]) if relation.is_mixture else 0
                 shares = (
                     free

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from core.numbers import counted, rounded
+from core.tables.building import has_log_scale
 from core.tables.cells import number_text
 from core.tables.choices import Choices, Role
 from core.tables.derived import with_derived
@@ -28,6 +29,7 @@ class ColumnSummary:
     rejected: int
     reason: str
     doubtful: bool
+    log: bool
 
     @property
     def role_text(self) -> str:
@@ -70,4 +72,5 @@ def _summary(column: Column, choices: Choices) -> ColumnSummary:
         rejected=len(column.rejected) if numeric else 0,
         reason=choices.reasons.get(header, ""),
         doubtful=header in choices.doubts,
+        log=has_log_scale(column, choices),
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from app.plots.layers import HALF_TURN, Box, Histogram, Points, PolarLine, Rose
 from core.arrays import Bools, Floats, Ints
+from core.tables.scales import off_scale
 
 L = TypeVar("L")
 T = TypeVar("T")
@@ -36,11 +37,21 @@ def finite(values: Floats | Ints) -> Floats:
 @once_a_layer
 def bins(layer: Histogram) -> tuple[Ints, Floats]:
     """Counts and edges."""
-    values = finite(layer.values)
+    values = _on_its_scale(layer)
     count = int(np.clip(np.sqrt(len(values)), 5, 40))
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     slack = max(abs(low), 1) * 0.05 if high - low <= abs(low) * 1e-12 else 0
-    return np.histogram(values, count, (low - slack, high + slack))
+    counts, edges = np.histogram(values, count, (low - slack, high + slack))
+    if layer.log and len(values) and not slack:
+        # The ends exactly, so that a click on the outer bars finds the outer rows.
+        shown = finite(layer.values)
+        return counts, np.geomspace(shown[shown > 0].min(), shown.max(), count + 1)
+    return counts, off_scale(edges, layer.log)
+
+
+def _on_its_scale(layer: Histogram | Box) -> Floats:
+    values = finite(layer.values)
+    return np.log(values[values > 0]) if layer.log else values
 
 
 @dataclass(frozen=True)
@@ -54,17 +65,18 @@ class Quartiles:
 
 @once_a_layer
 def quartiles(layer: Box) -> Quartiles:
-    values = finite(layer.values)
+    values = _on_its_scale(layer)
     if not len(values):
         return Quartiles(*[np.nan] * 5)
     lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
     near = values[(values >= lower - 1.5 * (upper - lower)) & (values <= upper + 1.5 * (upper - lower))]
-    return Quartiles(near.min(initial=lower), lower, median, upper, near.max(initial=upper))
+    return Quartiles(*off_scale([near.min(initial=lower), lower, median, upper, near.max(initial=upper)], layer.log))
 
 
 def beyond_whiskers(layer: Box, values: Floats) -> Bools:
     summary = quartiles(layer)
-    return (values < summary.low_whisker) | (values > summary.high_whisker)
+    slack = 1 + 1e-12 * layer.log
+    return (values < summary.low_whisker / slack) | (values > summary.high_whisker * slack)
 
 
 @once_a_layer

@@ -24,7 +24,7 @@ def main_effect_grid(effects: Effects, columns: int | None = None) -> Grid:
 
 
 def _runs(effects: Effects, effect: FactorEffect) -> Points:
-    values = effect.factor.values[effect.drawn_runs] * effect.factor.scale
+    values = effect.factor.in_units(effect.factor.values[effect.drawn_runs])
     name = "Run, adjusted" if effects.runs_are_adjusted else "Run"
     if len(values) < len(effects.y):
         name += f" ({len(values):,} of {len(effects.y):,})"
@@ -75,7 +75,7 @@ def interaction_chart(effects: Effects, first: int, second: int, means: Estimate
 
 
 def _axis(effect: FactorEffect) -> Axis:
-    return Axis(effect.variable.label, effect.level_names if effect.variable.categories else ())
+    return Axis(effect.variable.label, effect.level_names if effect.variable.categories else (), effect.variable.log)
 
 
 def _positions(effect: FactorEffect, values: Floats) -> Floats:

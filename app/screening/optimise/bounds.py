@@ -11,17 +11,19 @@ from app.widgets.layout import column, row
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label
 from app.widgets.typed import number_or_none
-from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
-from core.optimisation.problem.space import data_ranges
+from core.optimisation.problem.constraints import split_constraints
+from core.optimisation.problem.space import default_bounds
 from core.optimisation.request import Request, as_spelt
 from core.tables.cells import number_text
 from core.tables.dataset import Variable
 
 LOW, HIGH, STEP, ONLY = 1, 2, 3, 4
 ONLY_TIP = "One value fixes the factor. Several, with semicolons between them, are the only ones that may be chosen."
-HINT = "Click a cell and type. Grey values are the data's own range. Empty a cell to take your change back."
+HINT = (
+    "Click a cell and type. Grey values are the plan's, or the data's own range. Empty a cell to take your change back."
+)
 
 
 class Bounds(QWidget):
@@ -35,21 +37,22 @@ class Bounds(QWidget):
         self.constraints = QLineEdit()
         self.constraints.setAccessibleName("Constraints")
         self.constraints.editingFinished.connect(self._type_constraints)
-        self.setLayout(column(self.table, Label(HINT, "muted"), row("Constraints", self.constraints)))
+        self.planned = Label(role="muted")
+        self.setLayout(column(self.table, Label(HINT, "muted"), row("Constraints", self.constraints), self.planned))
 
     def show_bounds(self, surrogates: Sequence[Surrogate], request: Request) -> None:
         self._factors = factors = surrogates[0].inputs
-        bounds, ranges = [request.bound(factor.header) for factor in factors], data_ranges(surrogates)
+        bounds, defaults = [request.bound(factor.header) for factor in factors], default_bounds(surrogates, request)
 
-        def ends(given: list[float | None], own: Floats) -> list[str]:
+        def ends(given: list[float | None], own: list[float | None]) -> list[str]:
             return [
                 "" if factor.categories else f"{its:.7g}" if end is None else number_text(end)
                 for factor, end, its in zip(factors, given, own, strict=True)
             ]
 
         only = [
-            "; ".join(bound.categories or factor.categories or map(number_text, bound.values))
-            for factor, bound in zip(factors, bounds, strict=True)
+            "; ".join(bound.categories or factor.categories or map(number_text, bound.values or default.values))
+            for factor, bound, default in zip(factors, bounds, defaults, strict=True)
         ]
 
         def style(line: int, place: int) -> CellStyle | None:
@@ -58,17 +61,21 @@ class Bounds(QWidget):
             return CellStyle(colour="muted") if place and given is None else CellStyle(bold=bool(place))
 
         columns = [
-            ViewColumn("Factor", [factor.label for factor in factors]),
-            ViewColumn("Lowest", ends([bound.low for bound in bounds], ranges[:, 0]), editable=True),
-            ViewColumn("Highest", ends([bound.high for bound in bounds], ranges[:, 1]), editable=True),
+            ViewColumn("Factor", [factor.label + " (log)" * factor.log for factor in factors]),
+            ViewColumn("Lowest", ends([bound.low for bound in bounds], [each.low for each in defaults]), editable=True),
+            ViewColumn(
+                "Highest", ends([bound.high for bound in bounds], [each.high for each in defaults]), editable=True
+            ),
             ViewColumn("In steps of", ["" if b.step is None else number_text(b.step) for b in bounds], editable=True),
             ViewColumn("Fixed at, or only", only, tip=ONLY_TIP, editable=True),
         ]
         self.table.set_columns(columns, style)
         numeric = [factor.name for factor in factors if not factor.categories] or ["a"]
         self.constraints.setPlaceholderText(
-            f"such as  2 * {numeric[0]} + {numeric[-1]} <= 25  (several: put ; between)"
+            f"such as  {numeric[0]} * {numeric[-1]}^2 <= 1700  (several: put ; between)"
         )
+        planned = "; ".join(request.planned_constraints)
+        self.planned.show_text(planned and f"The plan's constraints hold too: {planned}")
         if not self.constraints.isModified():
             self.constraints.setText("; ".join(request.constraints))
 
@@ -79,7 +86,7 @@ class Bounds(QWidget):
     def _type_constraints(self) -> None:
         if self.constraints.isModified():
             self.constraints.setModified(False)
-            texts = tuple(filter(None, map(str.strip, self.constraints.text().split(";"))))
+            texts = split_constraints(self.constraints.text())
             self._change(lambda request: replace(request, constraints=texts))
 
 

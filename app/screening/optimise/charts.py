@@ -66,7 +66,7 @@ def _axis(optimum: Optimum, column: int) -> Axis:
     """A response's axis closes in on the front: the worst runs would squeeze it into a corner."""
     variable, response = plotted_variables(optimum)[column], column - len(optimum.proposals.factors)
     if response not in optimum.traded:
-        return Axis(variable.label, variable.categories)
+        return Axis.of(variable)
     recommended = optimum.proposals.prediction(0, response)
     shown = [*optimum.proposals.predicted[:, response], recommended.low, recommended.high]
     low, high = min(shown), max(shown)

@@ -8,7 +8,7 @@ from app.plots.chart import Axis, Chart, ColourScale, Grid
 from app.plots.geometry.shapes import beyond_whiskers
 from app.plots.layers import Box, HeatMap, Histogram, Layer, Points
 from core.arrays import Bools, Floats
-from core.tables.dataset import Dataset, Variable
+from core.tables.dataset import Dataset
 
 MOST_POINTS_ON_A_BOX = 150
 MOST_LABELLED_CELLS = 30
@@ -23,18 +23,18 @@ def box_plots(dataset: Dataset, flagged: Bools, shown: Sequence[int]) -> Grid:
     for index in shown:
         variable, values = columns[index]
         if not variable.categories:
-            box = Box(values[~dataset.excluded], horizontal=True)
+            box = Box(values[~dataset.excluded], horizontal=True, log=variable.log)
             # Flags spare a factor's planned levels, and are judged on all rows, so they do not cover the box's tails.
             marked = flagged[:, index] | beyond_whiskers(box, values) | (len(values) <= MOST_POINTS_ON_A_BOX)
             points = _points(dataset, values, across, flagged[:, index], marked)
-            charts.append(Chart(Axis(variable.label), Axis(limits=(-0.6, 0.6), ticks=False), (box, *points)))
+            charts.append(Chart(Axis.of(variable), Axis(limits=(-0.6, 0.6), ticks=False), (box, *points)))
     return Grid(tuple(charts), cell_height=110)
 
 
 def histograms(dataset: Dataset, shown: Sequence[int]) -> Grid:
     kept, columns = ~dataset.excluded, dataset.columns
     charts = tuple(
-        Chart(_axis(variable), Axis("Rows"), (Histogram(values[kept], rows=dataset.rows[kept]),))
+        Chart(Axis.of(variable), Axis("Rows"), (Histogram(values[kept], rows=dataset.rows[kept], log=variable.log),))
         for variable, values in (columns[index] for index in shown)
     )
     return Grid(charts, cell_height=150)
@@ -47,7 +47,7 @@ def scatter_plots(dataset: Dataset, flagged: Bools, shown: Sequence[int], up: in
     for index in shown:
         variable, x = columns[index]
         points = _points(dataset, x, y, flagged[:, index] | flagged[:, up])
-        charts.append(Chart(_axis(variable), _axis(y_variable), points))
+        charts.append(Chart(Axis.of(variable), Axis.of(y_variable), points))
     return Grid(tuple(charts), share_y=True)
 
 
@@ -56,10 +56,6 @@ def correlation_map(dataset: Dataset, correlations: Floats) -> Chart:
     labelled = np.nan_to_num(correlations).round(2) + 0.0 if len(correlations) <= MOST_LABELLED_CELLS else ()
     layer = HeatMap(correlations, tuple(tuple(f"{value:.2f}" for value in line) for line in labelled))
     return Chart(axis, axis, (layer,), scale=ColourScale("Rank correlation", (-1, 1), diverging=True))
-
-
-def _axis(variable: Variable) -> Axis:
-    return Axis(variable.label, variable.categories)
 
 
 def _points(dataset: Dataset, x: Floats, y: Floats, unusual: Bools, shown: Bools | bool = True) -> tuple[Layer, ...]:

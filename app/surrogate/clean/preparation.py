@@ -16,7 +16,8 @@ from app.widgets.table import DataTable, ViewColumn
 from app.widgets.text import Label, tooltip
 from app.widgets.typed import number_or_none
 from core.errors import InputError
-from core.models.preprocessing import check_logarithms, feature_count
+from core.models.preprocessing import feature_count
+from core.tables.building import with_log_scale
 from core.tables.dataset import Dataset
 
 SCALINGS = {
@@ -83,30 +84,30 @@ class Preparation(QWidget):
         numeric = [variable for variable in dataset.inputs if not variable.categories]
         self._loggable = [variable.header for variable in numeric]
         targets = "every target" if len(self._session.modelling.targets) > 1 else dataset.target.name
-        ticked = np.array([now.log_target, *(header in now.log_inputs for header in self._loggable)])
+        ticked = np.array([now.log_target, *(variable.log for variable in numeric)])
         names = [targets, *(variable.name for variable in numeric)]
         self.logs.set_columns([ViewColumn("Log", ticked, editable=True), ViewColumn("Take the logarithm of", names)])
         self.logs.fit_height(len(names))
 
     def _set(self, field: str, value: Any) -> None:
-        assert self._dataset
         preprocessing = replace(self._session.modelling.settings.preprocessing, **{field: value})
         self.messages.clear()
-        before = self._session.modelling.settings.preprocessing
-        try:
-            if len(preprocessing.log_inputs) + preprocessing.log_target > len(before.log_inputs) + before.log_target:
-                check_logarithms(self._dataset, preprocessing)
-        except InputError as problem:
-            self.messages.set("log", str(problem).replace(" Switch its log transform off.", ""))
-            return
         self._session.edit_settings("Change preparation", preprocessing=preprocessing)
 
     def _set_log(self, index: int, _: int, ticked: bool) -> None:
-        if index == 0:
+        dataset, modelling = self._dataset, self._session.modelling
+        assert dataset and modelling.table
+        self.messages.clear()
+        try:
+            if index:
+                choices = with_log_scale(modelling.table, modelling.choices, self._loggable[index - 1], ticked)
+                self._session.edit_modelling("Change scale", choices=choices)
+                return
+            if ticked:
+                dataset.target.check_logarithm(dataset.y[~dataset.excluded])
             self._set("log_target", ticked)
-            return
-        chosen = set(self._session.modelling.settings.preprocessing.log_inputs) ^ {self._loggable[index - 1]}
-        self._set("log_inputs", tuple(header for header in self._loggable if header in chosen))
+        except InputError as problem:
+            self.messages.set("log", str(problem))
 
     def _set_blocks(self, blocks: bool | None) -> None:
         self._session.edit_modelling("Change blocks", choices=replace(self._session.modelling.choices, blocks=blocks))

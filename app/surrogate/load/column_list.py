@@ -1,4 +1,4 @@
-"""The list of a table's columns, where their roles, kinds and units are changed."""
+"""The list of a table's columns, where their roles, kinds, units and scales are changed."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,6 +12,7 @@ from app.widgets.controls import Choice, button
 from app.widgets.layout import column, row
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label
+from core.tables.building import with_log_scale
 from core.tables.cells import tidy
 from core.tables.choices import Choices, Role
 from core.tables.roles.guessing import with_kind, with_role
@@ -25,8 +26,13 @@ ROLES: dict[Role, str] = {
     "block": "A day, lot or operator that shifts its runs. Effects allow for it, and it is never a setting.",
     "ignored": "Not used.",
 }
-NAME, ROLE, KIND, UNIT = range(4)
+NAME, ROLE, KIND, UNIT, VALUES, LOG = range(6)
+LOG_TIP = "A logarithmic scale, for an input that spans decades. Effects, models, searches and charts all follow it."
 Change = Callable[[Table, Choices], Choices]
+
+
+def _can_be_log(each: ColumnSummary) -> bool:
+    return each.log or (each.role == "input" and each.minimum > 0)
 
 
 class ColumnList(QWidget):
@@ -63,6 +69,9 @@ class ColumnList(QWidget):
                     "Unit", [each.unit for each in columns], editable=True, tip="Double-click a unit to change it."
                 ),
                 ViewColumn("Values", [each.span for each in columns]),
+                ViewColumn(
+                    "Log", [each.log if _can_be_log(each) else None for each in columns], editable=True, tip=LOG_TIP
+                ),
                 ViewColumn("Missing", [each.missing or None for each in columns]),
             ],
             self._style,
@@ -118,6 +127,9 @@ class ColumnList(QWidget):
             self._guess("Change roles", partial(with_role, headers=headers, role=value))
         elif field == KIND:
             self._guess("Change kinds", partial(with_kind, headers=headers, kind=value))
+        elif field == LOG:
+            if isinstance(value, bool):
+                self._guess("Change scale", partial(with_log_scale, header=headers[0], log=value))
         else:
             self._session.edit_modelling(
                 "Change unit", choices=replace(choices, units=choices.units | {headers[0]: tidy(value)})

@@ -12,6 +12,7 @@ from core.models.surrogate import Surrogate
 from core.numbers import and_unit, significant
 from core.study.modelling import Evaluation
 from core.tables.dataset import Variable
+from core.tables.scales import on_scale
 from core.wording import labelled
 
 MOST_COLOURS, LONGEST_AXIS_NAME = 6, 30
@@ -107,11 +108,13 @@ def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, alone: 
                 name = f"{surrogate.inputs[partner].name}: {category}"
                 layers.append(Points(x[runs], effects[runs], name, code, shapley.rows[runs]))
     else:
-        layers.append(Points(x, effects, rows=shapley.rows, values=shapley.x[:, partner]))
-        scale = ColourScale(surrogate.inputs[partner].label)
+        other, values = surrogate.inputs[partner], shapley.x[:, partner]
+        layers.append(Points(x, effects, rows=shapley.rows, values=on_scale(values, other.log)))
+        low, high = (significant(float(end(values))) for end in (np.nanmin, np.nanmax))
+        scale = ColourScale(other.label, ends=(low, high) if other.log else None)
     title = f"Dependence on {variable.name}" if alone else ""
     effect = Axis(_effect_label(surrogate) if alone else labelled("Effect", surrogate.target.unit))
-    return Chart(Axis(variable.label, variable.categories), effect, tuple(layers), title, scale)
+    return Chart(Axis.of(variable), effect, tuple(layers), title, scale)
 
 
 def dependence_grid(shapley: Shapley, surrogate: Surrogate) -> Grid:

@@ -10,15 +10,11 @@ from core.arrays import Bools
 from core.prediction.point import Prediction
 from core.prediction.profile import Curve, Limits, Profile, TargetProfile
 from core.prediction.surface import Surface
-from core.tables.dataset import Dataset, Variable
+from core.tables.dataset import Dataset
 
 OUTSIDE, INTERVAL, SETTING = "Outside the data", "Prediction and 90% interval", "Current setting"
 FAILING = "Where runs fail"
 HEADROOM, MOST_LARGE_RUNS = 0.05, 150
-
-
-def axis_of(variable: Variable, limits: Limits | None = None) -> Axis:
-    return Axis(variable.label, variable.categories, limits=None if variable.categories else limits)
 
 
 def curves_reach(target: TargetProfile) -> Limits:
@@ -51,13 +47,13 @@ def profile_grid(profile: Profile, most_columns: int = 4, reaches: Sequence[Limi
     columns, axes = profile_columns(profile, most_columns), []
     for target, (low, high) in zip(profile.targets, reaches or map(curves_reach, profile.targets), strict=True):
         room = (high - low) * HEADROOM
-        axes.append(axis_of(target.prediction.target, (low - room, high + room)))
+        axes.append(Axis.of(target.prediction.target, (low - room, high + room)))
     charts = []
     for number, place in profile_order(profile, columns):
         target = profile.targets[number]
         curve = target.curves[place]
         drawn = _curve_layers(curve, profile.point[curve.input.header], target.prediction)
-        charts.append(Chart(axis_of(curve.input), axes[number], drawn))
+        charts.append(Chart(Axis.of(curve.input), axes[number], drawn))
     return Grid(tuple(charts), columns, share_y=True, cell_height=155)
 
 
@@ -95,6 +91,6 @@ def surface_chart(surface: Surface, runs: Dataset) -> Chart:
         x, y = (failures.x[:, headers.index(each.header)] for each in (surface.across, surface.up))
         drawn.append(Points(x, y, "Failed runs", "ink", rows=failures.rows, symbol="cross", size=9))
     drawn.append(Points(across, up, SETTING, 1, symbol="diamond", size=11))
-    x_axis = axis_of(surface.across, (surface.x[0], surface.x[-1]))
-    y_axis = axis_of(surface.up, (surface.y[0], surface.y[-1]))
+    x_axis = Axis.of(surface.across, (surface.x[0], surface.x[-1]))
+    y_axis = Axis.of(surface.up, (surface.y[0], surface.y[-1]))
     return Chart(x_axis, y_axis, tuple(drawn), scale=ColourScale(surface.target.label))

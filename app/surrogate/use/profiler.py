@@ -117,13 +117,15 @@ class Profiler(QWidget):
         except InputError as error:
             self.messages.set("typed", str(error))
             value = None
-        if value is not None:
+        if value is not None and variable.log and value <= 0:
+            self.messages.set("typed", f"{variable.name} has a log scale, so it must be above 0.")
+        elif value is not None:
             self._set(variable.header, value)
         self.fields[variable.header].set_value(self.point[variable.header])
 
     def _step(self, variable: Variable, direction: int) -> None:
         limits = data_range(self.surrogates, variable)
-        self._set(variable.header, stepped(self.point[variable.header], limits, KEY_STEPS, direction))
+        self._set(variable.header, stepped(self.point[variable.header], limits, KEY_STEPS, direction, variable.log))
 
     def _reset(self) -> None:
         self.set_point({})

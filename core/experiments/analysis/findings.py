@@ -91,6 +91,8 @@ def how_analysed(selection: Selection, factors: Sequence[FactorEffect], anova: A
             f"The range analysis is of the {layout.balanced.sum():,} runs that are balanced. "
             f"The tests use all {len(layout.balanced):,}."
         )
+    if logged := [factor.name for factor in layout.factors if factor.variable.log]:
+        notes.append(f"{quoted(logged, 4)} {'is' if len(logged) == 1 else 'are'} analysed on a log scale.")
     if skewed := [effect.variable.name for effect in factors if effect.is_skewed]:
         notes.append(f"The level means of {quoted(skewed, 3)} hold part of an interaction. The tests allow for it.")
     if anova.blocks:

@@ -1,7 +1,7 @@
 """The factors as the analysis sees them: their levels, and what moving one of them means."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -18,8 +18,11 @@ from core.experiments.analysis.balance import (
 )
 from core.levels import MOST_LEVELS
 from core.tables.dataset import Variable
+from core.tables.scales import on_scale, to_digits
 
 CURVE_POINTS = 5
+EXACT_DIGITS = 13
+"""So many survive a logarithm and its inverse."""
 LEAST_RUNS_A_LEVEL = 3
 """With fewer, more than three repeated values are likelier to be rounded measurements than planned levels."""
 
@@ -33,19 +36,26 @@ class Factor:
     variable: Variable
     role: Literal["setting", "part", "block"]
     values: Floats
-    """For each run. A category's are indices, and a part's are shares of 1."""
+    """For each run. A category's are indices, a part's are shares of 1, and on a log scale they are logarithms."""
     levels: Floats
     """The values that it was set at, but for the centre. Empty if it was not set at levels."""
     supported: Floats
     """The levels that have runs enough for a mean of their own."""
     mixture: tuple[int, ...] = ()
     """For a part, the positions of all parts of its mixture."""
-    scale: float = 1.0
-    """Turns a value into the user's units: a part's is its mixture's total."""
+    total: float = 1.0
+    """For a part, its mixture's total."""
 
     @property
     def name(self) -> str:
         return self.variable.name
+
+    def in_units(self, values: Floats) -> Floats:
+        """From `values` and `levels` to the user's units."""
+        return to_digits(np.exp(values), EXACT_DIGITS) if self.variable.log else values * self.total
+
+    def from_units(self, settings: Floats) -> Floats:
+        return np.log(settings) if self.variable.log else settings / self.total
 
     @property
     def is_category(self) -> bool:
@@ -106,6 +116,8 @@ class Layout:
 def lay_out(variables: Sequence[Variable], x: Floats, blocks: int, mixtures: Sequence[Sequence[int]]) -> Layout:
     """`x` is (runs, variables), whose last `blocks` are blocks. A mixture is the columns that add up to a constant."""
     mixture_of = {part: tuple(parts) for parts in mixtures for part in parts}
+    variables = [replace(each, log=False) if i in mixture_of else each for i, each in enumerate(variables)]
+    x = on_scale(x, [variable.log for variable in variables])
     numeric = [i for i, variable in enumerate(variables) if not variable.categories and i not in mixture_of]
     centre = find_centre(x, numeric)
     balanced = None if mixtures else balanced_runs(x, numeric, centre)

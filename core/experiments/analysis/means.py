@@ -11,6 +11,7 @@ from core.experiments.analysis.model import SIGNIFICANCE, Estimates, Model
 from core.experiments.analysis.selection import Selection, extended
 from core.experiments.design.factors import settable
 from core.tables.dataset import Variable
+from core.tables.scales import on_scale
 
 LINE_POINTS = 41
 MOST_DRAWN_RUNS = 1000
@@ -78,7 +79,8 @@ class FactorEffect:
             # A part's ends are worked out, and want rounding as much as its steps do.
             beyond = (high - low) / 1000 if self.factor.mixture else 0
             low, high = low - beyond, high + beyond
-            levels = settable((levels - low) / (high - low), low, high, steps=2)
+            places, (start, end) = (on_scale(each, self.variable.log) for each in (levels, (low, high)))
+            levels = settable((places - start) / (end - start), low, high, steps=2, log=self.variable.log)
         return tuple(f"{level:.10g}" for level in levels)
 
     @property
@@ -121,10 +123,10 @@ def factor_effect(model: Model, tested: Model, factor: Factor) -> FactorEffect:
     elif centre is None and not factor.is_category and (not at_levels or bends < len(levels) - 2):
         x = np.linspace(levels[0], levels[-1], LINE_POINTS)
         line = tested.around(along(x) @ model.coefficients, model.leverage(along(x)))
-        curve = Curve(x * factor.scale, line, _doubtful_turns(model, rows))
+        curve = Curve(factor.in_units(x), line, _doubtful_turns(model, rows))
     return FactorEffect(
         factor=factor,
-        levels=levels * factor.scale,
+        levels=factor.in_units(levels),
         means=means,
         is_skewed=bool(model.error and ((means.values < adjusted.low) | (means.values > adjusted.high)).any()),
         centre=centre,
@@ -168,7 +170,7 @@ def pair_means(selection: Selection, first: FactorEffect, second: FactorEffect) 
         note += " In these runs, it may be another pair's doing."
     if model.freedom:
         note += " The bars are 95% limits."
-    down, across = (effect.levels[effect.own_levels] / effect.factor.scale for effect in (first, second))
+    down, across = (effect.factor.from_units(effect.levels[effect.own_levels]) for effect in (first, second))
     rows = model.rows(model.layout.crossing(a, down, b, across))
     shape = len(down), len(across)
     means = model.around((rows @ model.coefficients).reshape(shape), model.leverage(rows).reshape(shape))

@@ -36,6 +36,8 @@ def usable_runs(table: Table, choices: Choices, target: str) -> Runs:
     # A setting far from all others would stretch its factor's whole curve, and nobody knows where that run belongs.
     mistyped = np.zeros(len(complete), bool)
     for variable, values in zip(dataset.inputs, dataset.x.T, strict=True):
+        if variable.log:
+            variable.check_logarithm(values[complete])
         if not variable.categories:
             mistyped |= find_typos(np.where(dataset.excluded, np.nan, values)) & complete
     used = complete & ~mistyped

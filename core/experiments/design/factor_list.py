@@ -19,8 +19,14 @@ from core.tables.reading.files import file_sources, source_bytes
 from core.tables.reading.workbook import as_per_cent, is_workbook, split_workbook
 from core.tables.table import ReadOptions
 
-FIELDS = ("name", "unit", "low", "high", "levels")
-OTHER_NAMES = {"factor": "name", "units": "unit", "min": "low", "max": "high"}
+FIELDS = ("name", "unit", "low", "high", "levels", "log")
+OTHER_NAMES = {"factor": "name", "units": "unit", "min": "low", "max": "high", "scale": "log", "log scale": "log"}
+LOG_WORDS = {
+    **dict.fromkeys(
+        ("yes", "y", "true", "1", "x", "log", "log10", "ln", "logarithmic", "ja", "wahr", "oui", "vrai"), True
+    ),
+    **dict.fromkeys(("", "no", "n", "false", "0", "-", "lin", "linear", "nein", "falsch", "non", "faux"), False),
+}
 TOTALS = ("total", "totals", "sum", "grand total")
 MOST_BYTES = 1_000_000
 Lines = Sequence[Sequence[str]]
@@ -101,7 +107,14 @@ def _factor(fields: list[str], cells: Sequence[str], decimal_comma: bool) -> Fac
         raise InputError(
             f"The point in '{doubtful[0]}' could mark decimals or thousands. Use a comma, or leave it out."
         )
-    return FactorRow(**given)
+    log = says_log(given.pop("log", ""), given.get("name", ""))
+    return FactorRow(**given, log=log)
+
+
+def says_log(cell: str, name: str) -> bool:
+    if (log := LOG_WORDS.get(cell.strip().casefold())) is None:
+        raise InputError(f"Under 'log', '{name}' has '{cell}'. Write yes or no, or leave it empty.")
+    return log
 
 
 def _sheets(data: bytes, name: str) -> Iterator[tuple[Lines, str]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,10 +12,13 @@ from core.experiments.plan import FactorRow
 from core.numbers import rounded
 from core.tables.cells import category_key, typed_number
 from core.tables.dataset import Variable
+from core.tables.scales import digits_for
 from core.tables.units import split_header
 from core.wording import labelled
 
 MOST_FACTORS, MOST_LEVELS, DEFAULT_LEVELS = 60, 100, 3
+FEWEST_DIGITS = 3
+"""On a logarithmic scale. With fewer, the levels' ratios would be visibly uneven."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,20 @@ def check_count(count: int) -> None:
 
 
 def _parse(row: FactorRow) -> Factor:
+    factor = _levels_of(row)
+    if row.log and factor.variable.categories:
+        raise InputError(f"The levels of '{factor.variable.name}' are names, so it cannot have a log scale.")
+    if row.log:
+        _check_above_zero(factor.variable.name, factor.levels[0])
+    return replace(factor, variable=replace(factor.variable, log=row.log))
+
+
+def _check_above_zero(name: str, low: float) -> None:
+    if low <= 0:
+        raise InputError(f"'{name}' goes down to {low:g}, but a log scale needs values above 0. Change either.")
+
+
+def _levels_of(row: FactorRow) -> Factor:
     name, unit = " ".join(row.name.split()), row.unit.strip()
     header = labelled(name, unit)
     if not unit:
@@ -65,7 +82,9 @@ def _parse(row: FactorRow) -> Factor:
         raise InputError(f"The low value of '{name}' ({low:g}) must be below its high value ({high:g}).")
     if high - low < 1e-9 * max(abs(low), abs(high)):
         raise InputError(f"The low and high values of '{name}' are too close to set levels between them.")
-    levels = settable(np.linspace(0, 1, int(count)), low, high, int(count))
+    if row.log:
+        _check_above_zero(name, low)
+    levels = settable(np.linspace(0, 1, int(count)), low, high, int(count), row.log)
     return Factor(Variable(header, name, unit), levels, continuous=True)
 
 
@@ -101,8 +120,12 @@ def _bound(name: str, side: str, text: str) -> float:
     return value
 
 
-def settable(shares: Floats, low: float, high: float, steps: int) -> Floats:
-    """Values at these shares of the range, with no more decimals than keep so many steps well apart."""
-    decimals = math.ceil(-math.log10((high - low) / steps)) + 2
-    inside = [rounded(round(low + share * (high - low), decimals), 15) for share in shares.tolist()]
+def settable(shares: Floats, low: float, high: float, steps: int, log: bool = False) -> Floats:
+    """Values at these shares of the range on its scale, with no more digits than keep so many steps well apart."""
+    if log:
+        digits = max(int(digits_for(low, high, 10 * steps)), FEWEST_DIGITS)
+        inside = [rounded(low * (high / low) ** share, digits) for share in shares.tolist()]
+    else:
+        decimals = math.ceil(-math.log10((high - low) / steps)) + 2
+        inside = [rounded(round(low + share * (high - low), decimals), 15) for share in shares.tolist()]
     return np.where(shares <= 0, low, np.where(shares >= 1, high, np.clip(inside, low, high))) + 0.0

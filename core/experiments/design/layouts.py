@@ -141,7 +141,7 @@ def _at_levels(factors: Sequence[Factor], array: Ints) -> Floats:
 def _filling(factors: Sequence[Factor], shares: Floats) -> Floats:
     return np.column_stack(
         [
-            settable(column, factor.levels[0], factor.levels[-1], len(column))
+            settable(column, factor.levels[0], factor.levels[-1], len(column), factor.variable.log)
             if factor.continuous
             else factor.levels[(column * len(factor.levels)).astype(int)]
             for factor, column in zip(factors, shares.T, strict=True)
@@ -193,7 +193,7 @@ def _surface(title: str, factors: Sequence[Factor], points: Floats, runs: int | 
 def _uncoded(factor: Factor, coded: Floats) -> Floats:
     shares, needed = (coded + 1) / 2, np.unique(coded)
     if factor.continuous:
-        return settable(shares, factor.levels[0], factor.levels[-1], len(needed))
+        return settable(shares, factor.levels[0], factor.levels[-1], len(needed), factor.variable.log)
     if len(factor.levels) != len(needed):
         raise InputError(
             f"This design sets each number to {len(needed)} levels, but '{factor.variable.name}' lists "

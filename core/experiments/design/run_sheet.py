@@ -8,14 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.experiments.design import layouts
+from core.experiments.design.constrained import allowed_region, allowed_sequence, allowed_spread
 from core.experiments.design.factors import Factor, parse_factors
 from core.experiments.design.templates import throw_of_runs
 from core.experiments.plan import DesignSettings, Kind, RunSheet
 from core.numbers import counted
+from core.optimisation.problem.region import Region
 from core.tables.cells import fold, number_text
+from core.tables.cleaning.ledger import row_list
 from core.tables.dataset import Variable
 from core.tables.matching import input_matrix
 from core.tables.notation import Notation
@@ -33,6 +36,8 @@ class DesignKind:
     suits: str
     lay_out: Callable[[Sequence[Factor], int | None, int], layouts.Layout]
     aliases: tuple[str, ...] = ()
+    constrained: Callable[[Sequence[Factor], Region, int, int], Floats] | None = None
+    """Lays out so many runs within the constraints. A classical design cannot."""
 
 
 KINDS: dict[Kind, DesignKind] = {
@@ -71,9 +76,13 @@ KINDS: dict[Kind, DesignKind] = {
         "Fills the ranges evenly with any number of runs. Best for a model of simulations.",
         layouts.latin_hypercube,
         ("lhs", "latin"),
+        allowed_spread,
     ),
     "sobol": DesignKind(
-        "Sobol sequence", "Fills the ranges evenly, and a longer sequence keeps the earlier runs.", layouts.sobol
+        "Sobol sequence",
+        "Fills the ranges evenly, and a longer sequence keeps the earlier runs.",
+        layouts.sobol,
+        constrained=allowed_sequence,
     ),
 }
 
@@ -99,10 +108,15 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
     if settings.replicates < 1 or settings.seed < 0 or (settings.runs is not None and settings.runs < 2):
         raise InputError("A design needs at least two runs, each made at least once, and a seed of 0 or more.")
     layouts.check_size((settings.runs or 1) * settings.replicates)
-    layout = KINDS[settings.kind].lay_out(factors, settings.runs, settings.seed)
+    kind, region = KINDS[settings.kind], allowed_region(factors, settings.constraints)
+    layout = kind.lay_out(factors, settings.runs, settings.seed)
+    if kind.constrained and region.breaches(layout.x).any():
+        x = kind.constrained(factors, region, len(layout.x), settings.seed)
+        layout = layouts.Layout("Space-filling design", x, ("The runs fill the region that the constraints allow.",))
     layouts.check_size(len(layout.x) * settings.replicates)
     order = np.random.default_rng(settings.seed).permutation(len(layout.x) * settings.replicates) % len(layout.x)
-    notes = list(layout.notes)
+    broken = region.breaches(layout.x[order]) > 0
+    notes = [*filter(None, [_breach_note(region, broken)]), *layout.notes]
     saturated = len(layout.x) == sum(len(np.unique(column)) - 1 for column in layout.x.T) + 1
     if saturated and settings.replicates == 1 and layout.sizes:
         notes.append("No run is left to judge chance by. To test the effects, repeat the runs or take more.")
@@ -118,7 +132,20 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
         responses=responses,
         notes=tuple(notes),
         sizes=layout.sizes,
+        breaking=tuple(np.flatnonzero(broken.any(axis=1)).tolist()),
     )
+
+
+def _breach_note(region: Region, broken: Bools) -> str:
+    """`broken` is (runs, constraints)."""
+    notes, texts = [], np.array([one.text for one in region.constraints], str)
+    for text in dict.fromkeys(texts.tolist()):
+        if len(runs := np.flatnonzero(broken[:, texts == text].any(axis=1))):
+            one = len(runs) == 1
+            notes.append(
+                f"{'Run' if one else 'Runs'} {row_list(runs.tolist())} {'breaks' if one else 'break'} '{text}'."
+            )
+    return " ".join([*notes, "Narrow the ranges, or take a Latin hypercube, which keeps constraints."]) if notes else ""
 
 
 def sheet_cells(sheet: RunSheet) -> tuple[list[str], list[list[float | str | None]]]:
@@ -150,12 +177,19 @@ def runs_made(sheet: RunSheet, table: Table) -> int:
     return shared if 2 * shared > min(len(sheet.x), table.row_count) else 0
 
 
+def levels_text(factor: Variable, levels: Floats) -> str:
+    if len(levels) > MOST_LEVELS_LISTED and not factor.categories:
+        return f"{len(levels):,} values from {number_text(levels[0])} to {number_text(levels[-1])}"
+    return "; ".join(factor.categories or map(number_text, levels))
+
+
 def describe_levels(sheet: RunSheet) -> list[tuple[str, str]]:
-    """Each factor, and the settings that the runs give it."""
+    """Each factor, and the settings that the runs give it. Then the constraints."""
 
-    def settings(factor: Variable, levels: Floats) -> str:
-        if len(levels) > MOST_LEVELS_LISTED and not factor.categories:
-            return f"{len(levels):,} values from {number_text(levels[0])} to {number_text(levels[-1])}"
-        return "; ".join(factor.categories or map(number_text, levels))
-
-    return [(f.label, settings(f, np.unique(column))) for f, column in zip(sheet.factors, sheet.x.T, strict=True)]
+    return [
+        *(
+            (f.label, levels_text(f, np.unique(column)) + " (log scale)" * f.log)
+            for f, column in zip(sheet.factors, sheet.x.T, strict=True)
+        ),
+        *(("Constraint", text) for text in sheet.made_from.constraints),
+    ]

@@ -13,6 +13,7 @@ from core.models.domain import BOUND_SLACK
 from core.models.surrogate import Surrogate
 from core.prediction.columns import column_names
 from core.tables.dataset import Variable
+from core.tables.scales import off_scale, on_scale
 from core.tables.writing import add_sheet
 
 SHEET = "Predict"
@@ -95,9 +96,11 @@ def _read(working: Working, cell: str, categories: str | None) -> str:
 
 def _range_tests(surrogate: Surrogate, values: list[str]) -> list[str]:
     domain, tests = surrogate.domain, []
-    for cell, low, high in zip(values, domain.low, domain.high, strict=True):
-        slack = BOUND_SLACK * (high - low)
-        tests.append(f"IFERROR(IF(OR({cell}<{number(low - slack)},{cell}>{number(high + slack)}),1,0),0)")
+    log = [place in domain.logged for place in range(len(values))]
+    ends = on_scale([domain.low, domain.high], log)
+    slack = BOUND_SLACK * (ends[1] - ends[0])
+    for cell, low, high in zip(values, *off_scale([ends[0] - slack, ends[1] + slack], log), strict=True):
+        tests.append(f"IFERROR(IF(OR({cell}<{number(low)},{cell}>{number(high)}),1,0),0)")
     return tests
 
 

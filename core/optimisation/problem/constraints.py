@@ -1,5 +1,7 @@
-"""Linear relations between factors, read from what the user typed."""
+"""Relations between factors, linear or not, read from what the user typed."""
 
+import ast
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,14 +17,31 @@ from core.tables.mixtures import Relation
 from core.tables.table import Column, Table
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Constraint:
-    """`weights @ x <= limit`, or equal to it."""
+    """`smaller <= larger`, or the two are equal. They are formulae in x0, x1, ...: the factors, in the user's units."""
 
     text: str
-    weights: Floats
-    limit: float
+    smaller: str
+    larger: str
     equality: bool
+    weights: Floats | None = None
+    """(factors,) if the constraint is linear. It then says `weights @ x <= limit`."""
+    limit: float = 0.0
+
+    @property
+    def places(self) -> list[int]:
+        """Of the factors that it names."""
+        return sorted({int(place) for place in re.findall(r"\bx(\d+)", f"{self.smaller} {self.larger}")})
+
+    def sides(self, x: Floats) -> Floats:
+        """(2, points) for `x` (points, factors). NaN where a side has no value."""
+        return np.array([evaluate(self.smaller, x), evaluate(self.larger, x)])
+
+
+def split_constraints(text: str) -> tuple[str, ...]:
+    """At the semicolons, but for those in brackets, as in max(a; b)."""
+    return tuple(filter(None, map(str.strip, re.split(r";(?![^<>=≤≥(]*\))", text))))
 
 
 def read_constraints(text: str, factors: Sequence[Variable]) -> list[Constraint]:
@@ -34,43 +53,75 @@ def read_constraints(text: str, factors: Sequence[Variable]) -> list[Constraint]
     starts, ends = [0, *(match.end() for match in relations)], [*(match.start() for match in relations), len(text)]
     sides = [text[start:end] for start, end in zip(starts, ends, strict=True)]
     if not relations or not all(map(str.strip, sides)):
-        raise InputError(f"The constraint '{text}' needs <=, >= or = between two sides, as in 2 * a + b <= 10.")
+        raise InputError(f"The constraint '{text}' needs <=, >= or = between two sides, as in a * b^2 <= 10.")
     constraints = []
     for relation, left, right in zip(relations, sides, sides[1:], strict=False):
         smaller, larger = (right, left) if relation[0][0] in ">≥" else (left, right)
-        weights, constant = _linear_form(f"({smaller}) - ({larger})", factors, text)
-        constraints.append(Constraint(text, weights, -constant, relation[0][0] == "="))
+        constraints.append(_constraint(text, f"({smaller}) - ({larger})", relation[0][0] == "=", factors))
     return constraints
 
 
 def relations_as_constraints(relations: Sequence[Relation], factors: Sequence[Variable]) -> list[Constraint]:
     constraints = []
     for relation in relations:
-        weights = np.zeros(len(factors))
-        weights[list(relation.places)] = relation.weights
         text = f"{relation.text([factor.name for factor in factors])}, as in every run"
-        constraints.append(Constraint(text, weights, relation.total, equality=True))
+        terms = list(zip(relation.places, relation.weights, strict=True))
+        weights, total = None, math.exp(relation.total) if relation.log else relation.total
+        if relation.log:
+            formula = " * ".join(f"x{place} ** {weight}" for place, weight in terms)
+        else:
+            formula = " + ".join(f"{weight} * x{place}" for place, weight in terms)
+            weights = np.bincount(relation.places, relation.weights, len(factors)).astype(float)
+        constraints.append(
+            Constraint(text=text, smaller=formula, larger=str(total), equality=True, weights=weights, limit=total)
+        )
     return constraints
 
 
-def _linear_form(formula: str, factors: Sequence[Variable], text: str) -> tuple[Floats, float]:
-    """A weight for each factor, and the constant."""
+def _constraint(text: str, difference: str, equality: bool, factors: Sequence[Variable]) -> Constraint:
     columns = (Column(f.header, f.name, f.unit, "category" if f.categories else "number", np.ones(1)) for f in factors)
     try:
-        expression, headers = translate(formula, Table(tuple(columns)))
+        expression, used = translate(difference, Table(tuple(columns)))
     except InputError as error:
-        raise InputError(f"The constraint '{text}' cannot be read. {error}") from None
-    constant = float(evaluate(expression, np.zeros((1, len(headers))))[0])
+        reason = str(error).replace(f"'{difference}'", "It")
+        raise InputError(f"The constraint '{text}' cannot be read. {reason}") from None
+    headers = [factor.header for factor in factors]
+    expression = re.sub(r"\bx(\d+)", lambda match: f"x{headers.index(used[int(match[1])])}", expression)
+    tree = ast.parse(expression, mode="eval").body
+    if not (isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Sub)):
+        raise InputError(f"The constraint '{text}' cannot be read. Check its brackets.")
+    weights, limit = _linear_form(expression, len(factors), text) if _degree(tree) <= 1 else (None, 0.0)
+    smaller, larger = (ast.get_source_segment(expression, side) or "" for side in (tree.left, tree.right))
+    return Constraint(text=text, smaller=smaller, larger=larger, equality=equality, weights=weights, limit=limit)
+
+
+def _degree(node: ast.expr) -> float:
+    """0 for a constant, 1 for a linear formula, and more for any other."""
+    match node:
+        case ast.Name(name):
+            return name != "pi"
+        case ast.UnaryOp(_, operand):
+            return _degree(operand)
+        case ast.BinOp(left, ast.Add() | ast.Sub(), right):
+            return max(_degree(left), _degree(right))
+        case ast.BinOp(left, operator, right):
+            first, second = _degree(left), _degree(right)
+            return first * (2 if isinstance(operator, ast.Pow) else 1) + second * (
+                1 if isinstance(operator, ast.Mult) else 2
+            )
+        case ast.Call(_, arguments):
+            return 2 * max(map(_degree, arguments))
+    return 0
+
+
+def _linear_form(expression: str, count: int, text: str) -> tuple[Floats, float]:
+    """A weight for each factor, and the limit."""
+    constant = float(evaluate(expression, np.zeros((1, count)))[0])
     # A long stride keeps a large constant from swallowing the digits of a small weight.
     stride = 2.0 ** np.frexp(max(abs(np.nan_to_num(constant)), 1))[1]
-    slopes = (evaluate(expression, stride * np.eye(len(headers))) - constant) / stride
-    probes = stride * np.random.default_rng(0).uniform(-3, 3, (8, len(headers)))
-    if not np.allclose(evaluate(expression, probes), probes @ slopes + constant, rtol=1e-9, atol=1e-12 * stride):
-        raise InputError(
-            f"The constraint '{text}' is not linear. Factors may be added, and multiplied by numbers. "
-            "Write a ratio such as a / b <= 2 as a <= 2 * b."
-        )
-    if not slopes.any():
+    weights = (evaluate(expression, stride * np.eye(count)) - constant) / stride
+    if np.isnan(weights).any():
+        raise InputError(f"The constraint '{text}' has no value. Look for a division by 0.")
+    if not weights.any():
         raise InputError(f"The constraint '{text}' does not depend on any factor. Correct it, or remove it.")
-    weight_of = dict(zip(headers, slopes, strict=True))
-    return np.array([weight_of.get(factor.header, 0.0) for factor in factors]), constant
+    return weights, -constant

@@ -54,18 +54,21 @@ def why_infeasible(problem: Problem, nearest: Floats) -> str:
 
 
 def _why_no_setting(space: Space, x: Floats) -> str:
+    broken = [one for one, gap in zip(space.constraints, space.breaches(x)[0], strict=True) if gap]
+    places = {place for one in broken for place in one.places}
+    involved = dict.fromkeys(one.text for one in space.constraints if places.intersection(one.places))
     for constraint in space.constraints:
-        ends = np.sort([constraint.weights * space.low, constraint.weights * space.high], axis=0).sum(axis=1)
-        if ends[0] > constraint.limit or (constraint.equality and ends[1] < constraint.limit):
+        if constraint.weights is None:
+            hopeless = constraint in broken and len(involved) == 1 and not space.levels.keys() & places
+        else:
+            ends = np.sort([constraint.weights * space.low, constraint.weights * space.high], axis=0).sum(axis=1)
+            hopeless = ends[0] > constraint.limit or (constraint.equality and ends[1] < constraint.limit)
+        if hopeless:
             ranges = ", ".join(
                 f"'{space.factors[index].name}' from {space.low[index]:g} to {space.high[index]:g}"
-                for index in np.flatnonzero(constraint.weights)
+                for index in constraint.places
             )
             return f"The constraint '{constraint.text}' cannot hold with {ranges}. Change it, or those bounds."
-    broken = np.any(
-        [one.weights for one, gap in zip(space.constraints, space.breaches(x)[0], strict=True) if gap], axis=0
-    )
-    involved = dict.fromkeys(one.text for one in space.constraints if one.weights[broken].any())
     together = " together" if len(involved) > 1 else ""
     return f"No setting within the bounds and on the steps keeps {quoted(involved)}{together}. Relax one of these."
 

@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.levels import is_counted
 from core.models.surrogate import Surrogate
 from core.optimisation.problem.constraints import read_constraints, relations_as_constraints
+from core.optimisation.problem.region import SLACK, Region
 from core.optimisation.request import Bound, Request
 from core.tables.dataset import Variable
-from core.tables.scales import digits_for, off_scale, on_scale, to_digits
 from core.wording import quoted
 
 MOST_STEPS = 100_000
-SLACK = 1e-9
-REPAIR_ROUNDS = 25
 
 
 def data_ranges(surrogates: Sequence[Surrogate]) -> Floats:
@@ -27,90 +26,45 @@ def data_ranges(surrogates: Sequence[Surrogate]) -> Floats:
     return np.sort(np.column_stack([low, high]), axis=1)
 
 
-class Space:
-    """The cube has a dimension for each factor that is free to move."""
+def default_bounds(surrogates: Sequence[Surrogate], request: Request) -> list[Bound]:
+    """For each factor: as planned if the runs kept to the plan's range, and otherwise the data's range."""
+    planned, bounds = {bound.factor: bound for bound in request.planned_bounds}, []
+    for factor, (low, high) in zip(surrogates[0].inputs, data_ranges(surrogates).tolist(), strict=True):
+        plan = planned.get(factor.header)
+        kept = plan and plan.low is not None and plan.high is not None and plan.low <= low <= high <= plan.high
+        bounds.append(plan if plan and kept else Bound(factor.header, low, high))
+    return bounds
 
+
+class Space(Region):
     def __init__(self, surrogates: Sequence[Surrogate], request: Request, fineness: float) -> None:
-        """A factor without steps gets the fewest decimals that divide its span into `fineness` parts."""
-        self.factors = surrogates[0].inputs
-        self.low, self.high = data_ranges(surrogates).T.copy()
-        self.levels: dict[int, Floats] = {}
-        for index, factor in enumerate(self.factors):
+        factors, defaults = surrogates[0].inputs, default_bounds(surrogates, request)
+        low, high = np.array([(bound.low, bound.high) for bound in defaults], float).T
+        levels: dict[int, Floats] = {}
+        stepped = []
+        for index, (factor, default) in enumerate(zip(factors, defaults, strict=True)):
             bound = request.bound(factor.header)
             seen = [surrogate.domain.x[:, index] for surrogate in surrogates]
+            fixed = bound.low is not None and bound.low == bound.high
             if factor.categories:
-                self.levels[index] = _categories(factor, bound, seen)
-            elif bound.values:
-                self.levels[index] = _listed(factor, bound)
+                levels[index] = _categories(factor, bound, seen)
+            elif bound.values or (default.values and bound.step is None and not fixed):
+                levels[index] = _listed(factor, replace(bound, values=bound.values or default.values))
             else:
-                self.low[index], self.high[index] = _ends(factor, bound, self.low[index], self.high[index])
-                ends = self.low[index], self.high[index]
+                ends = low[index], high[index] = _ends(factor, bound, low[index], high[index])
                 counted = not factor.unit and is_counted(np.concatenate(seen)) and not np.mod(ends, 1).any()
                 step = 1.0 if bound.step is None and counted else bound.step
-                if step is not None and self.low[index] < self.high[index]:
-                    self.levels[index] = _steps(factor, bound, step, *ends)
-        for index, levels in self.levels.items():
-            self.low[index], self.high[index] = levels[0], levels[-1]
-        self.span = self.high - self.low
-        self.log = np.array([factor.log for factor in self.factors]) & (self.low > 0) & (self.span > 0)
-        self._start, self._length = on_scale(self.low, self.log), np.ptp(on_scale([self.low, self.high], self.log), 0)
-        self._digits = digits_for(self.low[self.log], self.high[self.log], fineness)
-        self.free = np.flatnonzero(self.span > 0)
-        self.constraints = [one for text in request.constraints for one in read_constraints(text, self.factors)]
-        self._typed = len(self.constraints)
-        self.constraints += relations_as_constraints(surrogates[0].relations, self.factors)
-        weights = np.array([one.weights for one in self.constraints]).reshape(-1, len(self.factors))
-        size = np.linalg.norm(weights * self.span, axis=1)
-        size[size == 0] = 1
-        self._weights = weights / size[:, None]
-        self._limits = np.array([one.limit for one in self.constraints]) / size
-        self._equalities = np.array([one.equality for one in self.constraints], dtype=bool)
-        self._smooth = np.array([index not in self.levels for index in range(len(self.factors))]) & (self.span > 0)
-        self._grain = 10.0 ** np.ceil(np.log10(fineness / np.where(self._smooth, self.span, 1)))
-
-    @property
-    def dimensions(self) -> int:
-        """One even if every factor is fixed, so that searches need no special case."""
-        return max(len(self.free), 1)
-
-    def settings(self, unit: Floats) -> Floats:
-        """(points, factors): always within the bounds and on the steps, and within the constraints if that is near."""
-        shares = np.zeros((len(unit), len(self.factors)))
-        shares[:, self.free] = unit[:, : len(self.free)]
-        x = np.where(shares < 1, off_scale(self._start + shares * self._length, self.log), self.high)
-        x = np.where(shares == 0, self.low, x)
-        for index, levels in self.levels.items():
-            x[:, index] = levels[np.minimum(shares[:, index] * len(levels), len(levels) - 1).astype(int)]
-        if self.constraints:
-            x = self._repaired(x, self.span > 0)
-            for index, levels in self.levels.items():
-                x[:, index] = levels[_nearest(levels, x[:, index])]
-        inner = self._smooth & (x > self.low) & (x < self.high)
-        x = self._rounded(x, inner, 1)
-        if not self.constraints:
-            return x
-        # Rounding has moved the points off their constraints again, and a repair leaves 2.9999999999997 for 3.
-        # One factor makes up for the rest where it can, so that a recipe stays in round numbers.
-        room = (
-            np.minimum(x - self.low, self.high - x) * self._smooth * np.abs(self._weights[self._equalities]).sum(axis=0)
+                if step is not None and low[index] < high[index]:
+                    levels[index] = _steps(factor, bound, step, *ends)
+                    stepped.append(index)
+            if factor.log:
+                factor.check_logarithm(levels.get(index, low[[index]]))
+        typed = [one for text in request.all_constraints for one in read_constraints(text, factors)]
+        self._typed = len(typed)
+        constraints = typed + relations_as_constraints(surrogates[0].relations, factors)
+        super().__init__(
+            factors, low=low, high=high, levels=levels, constraints=constraints, fineness=fineness, stepped=stepped
         )
-        alone = self._repaired(x, (np.arange(x.shape[1]) == room.argmax(axis=1)[:, None]) & (room > 0), rounds=1)
-        repaired = self._repaired(np.where(self.breaches(alone).sum(axis=1, keepdims=True) > 0, x, alone), self._smooth)
-        return self._rounded(repaired, repaired != x, 1e8)
-
-    def unit(self, x: Floats) -> Floats:
-        """The nearest points of the cube."""
-        shares = on_scale(np.where(np.isnan(x), self.low, x), self.log) - self._start
-        shares /= np.where(self.span > 0, self._length, 1)
-        for index, levels in self.levels.items():
-            shares[:, index] = (_nearest(levels, x[:, index]) + 0.5) / len(levels)
-        return np.clip(shares[:, self.free if len(self.free) else [0]], 0, 1)
-
-    def breaches(self, x: Floats) -> Floats:
-        """(points, constraints): how far each constraint is broken, in spans of its factors."""
-        gaps = x @ self._weights.T - self._limits
-        gaps = np.where(self._equalities, np.abs(gaps), gaps)
-        return np.where(gaps > SLACK, gaps, 0)
 
     def holds(self, x: Floats) -> Bools:
         """Whether settings keep the bounds, the categories and the user's constraints. Steps do not count."""
@@ -120,37 +74,14 @@ class Space:
                 inside[:, index] = np.isin(x[:, index], levels)
         return inside.all(axis=1) & ~self.breaches(x)[:, : self._typed].any(axis=1)
 
-    def _rounded(self, x: Floats, where: Bools, finer: float) -> Floats:
-        near = np.round(x * (self._grain * finer)) / (self._grain * finer)
-        near[:, self.log] = to_digits(x[:, self.log], self._digits + np.log10(finer))
-        return np.clip(np.where(where, near, x), self.low, self.high)
-
-    def _repaired(self, x: Floats, movable: Bools, rounds: int = REPAIR_ROUNDS) -> Floats:
-        """Moves points the shortest way onto the constraints that they break. A factor that meets its bound stays."""
-        x, moving = x.copy(), np.broadcast_to(movable, x.shape).copy()
-        active = np.tile(self._equalities, (len(x), 1))
-        for _ in range(rounds):
-            broken = self.breaches(x) > 0
-            active |= broken
-            if not len(at := np.flatnonzero(broken.any(axis=1) & moving.any(axis=1))):
-                break
-            rows = self._weights * self.span * active[at, :, None] * moving[at, None, :]
-            gaps = (x[at] @ self._weights.T - self._limits) * active[at]
-            shares = np.linalg.solve(rows @ rows.mT + 1e-14 * np.eye(len(self._limits)), gaps[:, :, None])
-            moved = x[at] - (shares * rows).sum(axis=1) * self.span
-            x[at] = np.clip(moved, self.low, self.high)
-            moving[at] &= moved == x[at]
-        return x
-
-
-def _nearest(levels: Floats, values: Floats) -> Ints:
-    return np.searchsorted((levels[1:] + levels[:-1]) / 2, values)
-
 
 def _ends(factor: Variable, bound: Bound, data_low: float, data_high: float) -> tuple[float, float]:
     low, high = data_low if bound.low is None else bound.low, data_high if bound.high is None else bound.high
     if not (math.isfinite(low) and math.isfinite(high)):
         raise InputError(f"The bounds of '{factor.name}' must be finite numbers.")
+    if factor.log and low <= 0 < high:
+        # A logarithmic scale never reaches 0, so that is no bound at all.
+        low = min(data_low, high)
     if low > high:
         raise InputError(
             f"No value of '{factor.name}' is at least {low:g} and at most {high:g}. Change one of the two: "

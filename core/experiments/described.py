@@ -1,0 +1,44 @@
+"""A plan's description of its factors, carried over to the table of its results and to the optimiser."""
+
+from dataclasses import replace
+
+from core.errors import InputError
+from core.experiments.design.factors import Factor, parse_factors
+from core.experiments.plan import DesignSettings
+from core.optimisation.request import Bound, Request
+from core.tables.choices import Choices
+
+
+def with_planned_scales(choices: Choices, design: DesignSettings) -> Choices:
+    """Listed levels that are not marked as logarithmic may still be plainly so, and are left to tell."""
+    factors = [factor for factor in _planned(design, choices) if not factor.variable.categories]
+    stated = {f.variable.header: f.variable.log for f in factors if f.continuous or f.variable.log}
+    return replace(choices, logs=choices.logs | stated)
+
+
+def with_changed_scales(choices: Choices, before: DesignSettings, after: DesignSettings) -> Choices:
+    """A factor's scale that was changed in the plan changes in the table too. No other edit touches the models."""
+    old = {row.name: row.log for row in before.factors}
+    changed = replace(after, factors=tuple(row for row in after.factors if row.log != old.get(row.name, False)))
+    return replace(choices, logs=choices.logs | {f.variable.header: f.variable.log for f in _planned(changed, choices)})
+
+
+def with_planned_limits(request: Request, design: DesignSettings, choices: Choices) -> Request:
+    factors = _planned(design, choices)
+    bounds = tuple(
+        Bound(f.variable.header, *f.levels[[0, -1]].tolist(), values=() if f.continuous else tuple(f.levels.tolist()))
+        for f in factors
+        if not f.variable.categories
+    )
+    return replace(request, planned_bounds=bounds, planned_constraints=design.constraints if factors else ())
+
+
+def _planned(design: DesignSettings, choices: Choices) -> list[Factor]:
+    """The plan's factors that the table has. One that is half typed takes nothing from the others."""
+    factors: list[Factor] = []
+    for row in design.factors:
+        try:
+            factors += parse_factors([row])
+        except InputError:
+            continue
+    return [factor for factor in factors if factor.variable.header in choices.roles]

@@ -1,0 +1,66 @@
+"""Designs under constraints: which runs break one, and runs that fill what is allowed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.experiments.design.factors import Factor
+from core.models.forms import squared_distances
+from core.optimisation.problem.constraints import Constraint, read_constraints
+from core.optimisation.problem.region import Region
+from core.wording import quoted
+
+FINENESS = 1000
+BATCH, MOST_BATCHES = 4096, 32
+CANDIDATES, MOST_CHOSEN = 1500, 300
+"""A few runs are chosen from so many candidates. More are even enough as the sequence gives them."""
+SWEEPS = 3
+
+
+def allowed_region(factors: Sequence[Factor], texts: Sequence[str]) -> Region:
+    variables = [factor.variable for factor in factors]
+    return _region(factors, [one for text in texts for one in read_constraints(text, variables)])
+
+
+def _region(factors: Sequence[Factor], constraints: Sequence[Constraint]) -> Region:
+    low, high = np.array([factor.levels[[0, -1]] for factor in factors]).T
+    levels = {place: factor.levels for place, factor in enumerate(factors) if not factor.continuous}
+    variables = [factor.variable for factor in factors]
+    return Region(variables, low=low, high=high, levels=levels, constraints=constraints, fineness=FINENESS)
+
+
+def allowed_sequence(factors: Sequence[Factor], region: Region, runs: int, seed: int) -> Floats:
+    """(runs, factors): the points of a Sobol sequence that keep the constraints, once moved onto the equalities."""
+    from scipy.stats import qmc
+
+    found = np.empty((0, len(factors)))
+    # Moving points onto an inequality would heap them on its edge. That is the last resort, for a sliver of a region.
+    for source, batches in (_region(factors, [c for c in region.constraints if c.equality]), MOST_BATCHES), (region, 2):
+        sequence = qmc.Sobol(len(factors), rng=seed)
+        for _ in range(batches):
+            x = source.settings(sequence.random(BATCH))
+            found = np.vstack([found, x[~region.breaches(x).any(axis=1)]])
+            if len(found) >= runs:
+                return found[:runs]
+    if not len(found):
+        texts = quoted(dict.fromkeys(one.text for one in region.constraints))
+        raise InputError(f"No setting within the factors' ranges keeps {texts}. Change that, or widen the ranges.")
+    raise InputError(f"The constraints leave too little room for {runs:,} runs. Narrow the ranges to what they allow.")
+
+
+def allowed_spread(factors: Sequence[Factor], region: Region, runs: int, seed: int) -> Floats:
+    """(runs, factors): those that stand for the allowed region best, by the energy distance (Mak and Joseph, 2018)."""
+    if runs > MOST_CHOSEN:
+        return allowed_sequence(factors, region, runs, seed)
+    candidates = allowed_sequence(factors, region, CANDIDATES, seed)
+    unit = region.unit(candidates)
+    distances = np.sqrt(squared_distances(unit, unit))
+    remoteness, chosen = distances.mean(axis=1), np.arange(runs)
+    for place in np.tile(np.arange(runs), SWEEPS):
+        others = np.delete(chosen, place)
+        energy = remoteness - distances[others].sum(axis=0) / runs
+        energy[others] = np.inf
+        chosen[place] = energy.argmin()
+    return candidates[chosen]
