@@ -26,7 +26,12 @@ def with_changed_scales(choices: Choices, before: DesignSettings, after: DesignS
 def with_planned_limits(request: Request, design: DesignSettings, choices: Choices) -> Request:
     factors = _planned(design, choices)
     bounds = tuple(
-        Bound(f.variable.header, *f.levels[[0, -1]].tolist(), values=() if f.continuous else tuple(f.levels.tolist()))
+        Bound(
+            f.variable.header,
+            float(f.levels[0]),
+            float(f.levels[-1]),
+            values=() if f.continuous else tuple(f.levels.tolist()),
+        )
         for f in factors
         if not f.variable.categories
     )

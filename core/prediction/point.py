@@ -172,5 +172,6 @@ def why_outside(surrogates: Sequence[Surrogate], point: Point) -> str:
     for each in inputs_of(surrogates):
         low, high = data_range(surrogates, each)
         if not low <= point[each.header] <= high:
-            return f"Outside the data: the runs have {each.name} from {and_unit(f'{rounded(low, 4):g} to {rounded(high, 4):g}', each.unit)}."
+            span = and_unit(f"{rounded(low, 4):g} to {rounded(high, 4):g}", each.unit)
+            return f"Outside the data: the runs have {each.name} from {span}."
     return "Outside the data: no run combines settings like these."

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.arrays import Floats
-from core.levels import few_levels
 from core.tables.patterns import sample_rows
 
 LEAST_RATIO = 8
@@ -57,7 +56,9 @@ def looks_logarithmic(values: Floats) -> bool:
     values = values[~np.isnan(values)]
     if not len(values) or values.min() <= 0 or values.max() < LEAST_RATIO * values.min():
         return False
-    parts = [np.unique(values), few_levels(values), *(np.unique(values[: len(values) // n]) for n in (2, 4))]
+    distinct, counts = np.unique(values, return_counts=True)
+    levels = distinct[(counts > 1) & (2 * counts[counts > 1].sum() > len(values))]
+    parts = [distinct, levels, *(np.unique(values[: len(values) // n]) for n in (2, 4))]
     whole = np.ptp(np.log(values))
     return any(
         len(part) >= least and np.ptp(np.log(part)) >= MOST_OF_THE_RANGE * whole and _is_even_in_logarithm(part)

@@ -21,9 +21,7 @@ from core.tables.dataset import Variable
 
 LOW, HIGH, STEP, ONLY = 1, 2, 3, 4
 ONLY_TIP = "One value fixes the factor. Several, with semicolons between them, are the only ones that may be chosen."
-HINT = (
-    "Click a cell and type. Grey values are the plan's, or the data's own range. Empty a cell to take your change back."
-)
+HINT = "Click a cell and type. Grey values are the plan's or the data's. Empty a cell to take your change back."
 
 
 class Bounds(QWidget):

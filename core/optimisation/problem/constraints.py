@@ -104,11 +104,12 @@ def _degree(node: ast.expr) -> float:
             return _degree(operand)
         case ast.BinOp(left, ast.Add() | ast.Sub(), right):
             return max(_degree(left), _degree(right))
-        case ast.BinOp(left, operator, right):
-            first, second = _degree(left), _degree(right)
-            return first * (2 if isinstance(operator, ast.Pow) else 1) + second * (
-                1 if isinstance(operator, ast.Mult) else 2
-            )
+        case ast.BinOp(left, ast.Mult(), right):
+            return _degree(left) + _degree(right)
+        case ast.BinOp(left, ast.Div(), right):
+            return _degree(left) + 2 * _degree(right)
+        case ast.BinOp(left, _, right):
+            return 2 * max(_degree(left), _degree(right))
         case ast.Call(_, arguments):
             return 2 * max(map(_degree, arguments))
     return 0

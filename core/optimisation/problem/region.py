@@ -36,7 +36,7 @@ class Region:
         stepped: Collection[int] = (),
     ) -> None:
         """`levels` are, by a factor's place, the only values that it takes. They share its dimension equally, unless
-        they are `stepped` along a logarithmic scale. Any other factor gets the fewest digits that give `fineness` steps.
+        they are `stepped` along a logarithmic scale. Others get the fewest digits that give `fineness` steps.
         """
         self.factors, self.levels, self.constraints = tuple(factors), dict(levels), list(constraints)
         self.low, self.high = low.astype(float), high.astype(float)
@@ -86,8 +86,7 @@ class Region:
 
     def unit(self, x: Floats) -> Floats:
         """(points, dimensions): the nearest points of the cube."""
-        shares = on_scale(np.where(np.isnan(x), self.low, x), self.log) - self._start
-        shares /= np.where(self.span > 0, self._length, 1)
+        shares = self._shares(np.where(np.isnan(x), self.low, x))
         for index, levels in self._ranked.items():
             shares[:, index] = (_nearest(levels, x[:, index]) + 0.5) / len(levels)
         return np.clip(shares[:, self.free if len(self.free) else [0]], 0, 1)
@@ -97,6 +96,9 @@ class Region:
         gaps = self._gaps(x)
         gaps = np.where(self._equalities, np.abs(gaps), gaps)
         return np.where(gaps > self._slack, gaps, 0)
+
+    def _shares(self, x: Floats) -> Floats:
+        return (on_scale(x, self.log) - self._start) / np.where(self.span > 0, self._length, 1)
 
     def _at(self, shares: Floats) -> Floats:
         inner = off_scale(self._start + shares * self._length, self.log)
@@ -176,15 +178,14 @@ class Region:
 
         One factor makes up for the rest where it can, so that a recipe stays in round numbers.
         """
-        sway = np.abs(self._slopes(x)[:, self._equalities]).sum(axis=1) if self._curved.any() else None
-        if sway is None:
-            room = np.minimum(x - self.low, self.high - x) * np.abs(self._weights[self._equalities]).sum(axis=0)
+        if curved := self._curved.any():
+            shares = self._shares(x)
+            room = np.minimum(shares, 1 - shares) * np.abs(self._slopes(x)[:, self._equalities]).sum(axis=1)
         else:
-            shares = (on_scale(x, self.log) - self._start) / np.where(self.span > 0, self._length, 1)
-            room = np.minimum(shares, 1 - shares) * sway
+            room = np.minimum(x - self.low, self.high - x) * np.abs(self._weights[self._equalities]).sum(axis=0)
         room = room * self._smooth
         one = (np.arange(x.shape[1]) == room.argmax(axis=1)[:, None]) & (room > 0)
-        alone = self._repaired(x, one, rounds=1 if sway is None else REPAIR_ROUNDS)
+        alone = self._repaired(x, one, rounds=REPAIR_ROUNDS if curved else 1)
         repaired = self._repaired(np.where(self.breaches(alone).sum(axis=1, keepdims=True) > 0, x, alone), self._smooth)
         tidy = self._rounded(repaired, repaired != x, FINER)
         return np.where(self.breaches(tidy)[:, self._curved].any(axis=1, keepdims=True), repaired, tidy)

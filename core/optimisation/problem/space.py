@@ -72,7 +72,7 @@ class Space(Region):
         for index, levels in self.levels.items():
             if self.factors[index].categories:
                 inside[:, index] = np.isin(x[:, index], levels)
-        return inside.all(axis=1) & ~self.breaches(x)[:, : self._typed].any(axis=1)
+        return np.asarray(inside.all(axis=1) & ~self.breaches(x)[:, : self._typed].any(axis=1))
 
 
 def _ends(factor: Variable, bound: Bound, data_low: float, data_high: float) -> tuple[float, float]:

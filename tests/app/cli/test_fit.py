@@ -108,10 +108,11 @@ def test_options_reach_the_study(run_fit, source, tmp_path):
     (target,) = run_fit(source, *ROLES, "--models", "polynomial", *options, "--out", tmp_path / "a.grainfit")["targets"]
     assert (target["chosen"], target["recommended"], target["test_rows"]) == ("Ridge", "Polynomial", 24)
     assert target["importance"][0]["name"] == "friction"
-    steps = open_study(tmp_path / "a.grainfit").modelling.settings.preprocessing
-    assert (steps.log_target, steps.log_inputs, steps.scaling, steps.pca_variance) == (
+    modelling = open_study(tmp_path / "a.grainfit").modelling
+    steps = modelling.settings.preprocessing
+    assert (steps.log_target, modelling.choices.logs, steps.scaling, steps.pca_variance) == (
         True,
-        ("粒径 [µm]",),
+        {"粒径 [µm]": True},
         "robust",
         0.99,
     )

@@ -37,8 +37,8 @@ def test_a_chain_is_two_constraints_and_a_name_may_hold_a_sign():
     [
         ("a + c", "needs <="),
         ("a <=", "needs <="),
-        ("a * c <= 4", "not linear"),
-        ("a / c <= 4", "not linear"),
+        ("a * <= 4", "not a complete formula"),
+        ("a / 0 <= 4", "has no value"),
         ("speed <= 4", "'speed'"),
         ("a - a <= 4", "does not depend"),
     ],
@@ -51,7 +51,7 @@ def test_a_bad_constraint_is_explained(text, cause):
 @given(st.text("ac12.e+-*/()<>= ", max_size=14))
 def test_any_text_is_a_constraint_or_a_message(text):
     try:
-        assert all(np.isfinite(each.weights).all() for each in read_constraints(text, FACTORS))
+        assert all(each.weights is None or np.isfinite(each.weights).all() for each in read_constraints(text, FACTORS))
     except InputError as error:
         assert text in str(error)
 
