@@ -5,20 +5,26 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from app.plan.page import DesignPage
+from app.plan.design_page import DesignPage
+from app.plan.factors_page import FactorsPage
 from app.report.blocks import Facts, Paragraph, Table
 from app.report.trials import design_section
 from core.experiments.design.run_sheet import make_run_sheet
 from core.experiments.plan import DesignSettings, FactorRow
-from core.study.experiment import Screening
+from core.study.experiment import Planning
 from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.making import make_table
 
 
 @pytest.fixture
-def page(show, session):
+def design(show, session):
     return show(DesignPage(session))
+
+
+@pytest.fixture
+def page(show, session, design):
+    return show(FactorsPage(session))
 
 
 def click_cell(qtbot, table, row, column):
@@ -32,17 +38,17 @@ def type_keys(qtbot, text):
         QApplication.processEvents()
 
 
-def test_factors_are_typed_as_in_a_spreadsheet(page, qtbot, session, settle):
+def test_factors_are_typed_as_in_a_spreadsheet(page, design, qtbot, session, settle):
     click_cell(qtbot, page.factors, 0, 0)
     type_keys(qtbot, "speed\trpm\t100\n")
     settle()
-    assert "'speed' needs a low and a high" in page.problems.text("sheet") and not page.save_button.isEnabled()
+    assert "'speed' needs a low and a high" in page.problems.text("factors") and not design.save_button.isEnabled()
     click_cell(qtbot, page.factors, 0, 3)
     type_keys(qtbot, "300\t3\t<b>\t\t\t\tsteel; rubber\n")
     settle()
     factors = (FactorRow("speed", "rpm", "100", "300", "3"), FactorRow("<b>", levels="steel; rubber"))
     assert session.study.planning.design.factors == factors
-    assert "6 runs for 2 factors" in page.headline.text() and not page.problems.shown
+    assert "6 runs for 2 factors" in design.headline.text() and not page.problems.shown
 
 
 def test_typing_starts_in_the_first_cell_without_a_click(page, qtbot, session):
@@ -52,7 +58,7 @@ def test_typing_starts_in_the_first_cell_without_a_click(page, qtbot, session):
     assert session.study.planning.design.factors == (FactorRow("speed", "rpm"),)
 
 
-def test_a_block_pasted_from_excel_can_be_removed_and_undone(page, qtbot, session, settle, click):
+def test_a_block_pasted_from_excel_can_be_removed_and_undone(page, design, qtbot, session, settle, click):
     QGuiApplication.clipboard().setText("name\tlow\thigh\tlevels\r\na\t0\t1\t2\r\nb\t0,5\t1,5\t3\r\nc\t1\t2\t2\r\n")
     click_cell(qtbot, page.factors, 0, 0)
     qtbot.keySequence(page.factors, QKeySequence(QKeySequence.StandardKey.Paste))
@@ -61,55 +67,74 @@ def test_a_block_pasted_from_excel_can_be_removed_and_undone(page, qtbot, sessio
     click_cell(qtbot, page.factors, 1, 0)
     click(page.remove_button)
     settle()
-    assert page.sheet.source.rowCount() == 4
+    assert design.sheet.source.rowCount() == 4
     session.history.undo()
-    assert not page.save_button.isEnabled() and design_section(session.study) == []
+    assert not design.save_button.isEnabled() and design_section(session.study) == []
     settle()
-    assert page.sheet.source.rowCount() == 12
+    assert design.sheet.source.rowCount() == 12
 
 
-def test_the_template_is_resized_saved_and_reported(page, qtbot, session, settle, click, answers, tmp_path):
+def test_the_template_is_resized_saved_and_reported(page, design, qtbot, session, settle, click, answers, tmp_path):
     click(page.template_button)
     settle()
-    assert "L50" in page.headline.text()
-    qtbot.keyClick(page.sizes, Qt.Key.Key_Down)
+    assert "L50" in design.headline.text()
+    qtbot.keyClick(design.sizes, Qt.Key.Key_Down)
     settle()
     answers.files.append(tmp_path / "runs.xlsx")
-    click(page.save_button)
+    click(design.save_button)
     settle()
     header, *rows = openpyxl.load_workbook(tmp_path / "runs.xlsx").active.values
     assert header[-2:] == ("efficiency [%]", "time [s]")
     assert [list(row[1:-3]) for row in rows] == session.study.planning.sheet.x.tolist() and len(rows) == 125
     levels, runs = (block for block in design_section(session.study) if isinstance(block, Table))
     assert levels.rows[0] == ("amplitude [mm]", "2; 3; 4; 5; 6") and len(runs.rows) == 125
-    qtbot.keyClicks(page.kind, "Latin")
+    qtbot.keyClicks(design.kind, "Latin")
     settle()
-    assert page.runs.isVisible() and page.runs.value() == 70
+    assert design.runs.isVisible() and design.runs.value() == 70
 
 
-def test_a_sheet_saved_in_mid_typing_comes_back_with_its_effects(window, qtbot, settle, click, answers, tmp_path):
-    workspace = window.show_workspace("screening")
-    page, path = workspace.current_page, tmp_path / "runs.xlsx"
-    click(page.template_button)
+def test_a_log_factor_and_a_constraint_are_typed_once_and_come_back_with_the_results(
+    window, qtbot, session, settle, click, answers, tmp_path
+):
+    workspace, path = window.show_workspace("plan"), tmp_path / "runs.xlsx"
+    page = workspace.current_page
+    click_cell(qtbot, page.factors, 0, 0)
+    type_keys(qtbot, "k\t\t1\t4\t\ta\t\t2\t6\n")
+    click_cell(qtbot, page.factors, 0, 5)
+    qtbot.keyClick(page.factors, Qt.Key.Key_Space)
+    assert page.factors.source.shown_text(0, 6) == "1; 2; 4"
+    click(page.constraints)
+    type_keys(qtbot, "k * b <= 20\n")
+    assert "'b'" in page.problems.text("factors")
+    page.constraints.selectAll()
+    type_keys(qtbot, "k * a <= 20")
+    click(workspace.next_button)
     settle()
-    click(page.responses)
-    page.responses.selectAll()
-    qtbot.keyClicks(page.responses, "dust [g]")
-    answers.files.extend([path, path])
-    click(page.save_button)
+    design = workspace.current_page
+    assert "breaks 'k * a <= 20'" in design.problems.text("constraints")
+    click(design.problems.shown["constraints"].buttons[0])
+    settle()
+    assert not design.problems.shown and session.planning.sheet.x.prod(axis=1).max() <= 20
+    answers.files.append(path)
+    click(design.save_button)
     settle()
     book = openpyxl.load_workbook(path)
-    for cells in list(book.active.rows)[1:46]:
-        cells[-1].value = 2 * cells[2].value + cells[1].value
+    for cells in list(book.active.rows)[1:]:
+        cells[-1].value = 2 * cells[2].value + np.log(cells[1].value)
     book.save(path)
-    click(page.load_button)
+    workspace.open_paths([path])
     settle()
-    click(workspace.next_button)
+    assert session.modelling.dataset("result").logged == (0,)
+
+
+def test_the_sheet_is_saved_as_the_list_of_factors_was_written(page, design, settle, click, answers, tmp_path):
+    (tmp_path / "list.csv").write_text("name;low;high;log\nk;0,1;10;yes\n")
+    answers.files.extend([tmp_path / "list.csv", tmp_path / "runs.csv"])
+    click(page.list_button)
     settle()
-    click(workspace.next_button)
+    click(design.save_button)
     settle()
-    assert workspace.current_page.headline.text().startswith("What moves dust most is frequency: by 16.0 g")
-    assert "5 runs without a result" in workspace.current_page.detail.text()
+    assert ";0,1;" in (tmp_path / "runs.csv").read_text(encoding="utf-8-sig")
 
 
 def test_calculators_answer_and_reach_the_report(page, qtbot, session, settle, click, answers, tmp_path):
@@ -138,7 +163,7 @@ def test_the_report_describes_the_plan_only_if_the_results_follow_it():
 
     def reported(x, names="ABC"):
         trials = Modelling(make_table("trials", dict(zip(names, x.T, strict=True))))
-        blocks = design_section(Study(screening=Screening(design, sheet, trials=trials)))
+        blocks = design_section(Study().with_parts(planning=Planning(design, sheet), modelling=trials))
         return " ".join(block.text for block in blocks if isinstance(block, Paragraph))
 
     assert reported(sheet.x[::-1]) == "Orthogonal array L9: 9 runs in random order."
