@@ -7,7 +7,6 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.experiments.design.factors import Factor
-from core.models.forms import squared_distances
 from core.optimisation.problem.constraints import Constraint, read_constraints
 from core.optimisation.problem.region import Region
 from core.wording import quoted
@@ -52,11 +51,14 @@ def allowed_sequence(factors: Sequence[Factor], region: Region, runs: int, seed:
 
 def allowed_spread(factors: Sequence[Factor], region: Region, runs: int, seed: int) -> Floats:
     """(runs, factors): those that stand for the allowed region best, by the energy distance (Mak and Joseph, 2018)."""
+    from scipy.spatial.distance import cdist
+
     if runs > MOST_CHOSEN:
         return allowed_sequence(factors, region, runs, seed)
     candidates = allowed_sequence(factors, region, CANDIDATES, seed)
     unit = region.unit(candidates)
-    distances = np.sqrt(squared_distances(unit, unit))
+    # The distances along each factor spread its own values evenly, out to the ends, as a Latin hypercube does.
+    distances = cdist(unit, unit) + cdist(unit, unit, "cityblock")
     remoteness, chosen = distances.mean(axis=1), np.arange(runs)
     for place in np.tile(np.arange(runs), SWEEPS):
         others = np.delete(chosen, place)

@@ -109,7 +109,10 @@ def test_expert_settings(page, settle, qtbot):
     for row in range(3):
         expert.logs.setCurrentIndex(expert.logs.source.index(row, 0))
         qtbot.keyClick(expert.logs, Qt.Key.Key_Space)
-    assert page.session.modelling.settings.preprocessing == Preprocessing("standard", "mean", ("a",), True, 0.8, 1)
+    assert page.session.modelling.settings.preprocessing == Preprocessing(
+        "standard", "mean", log_target=True, pca_variance=0.8, keep_features=1
+    )
+    assert page.session.modelling.choices.logs == {"a": True}
     assert "only values above 0" in expert.messages.text("log")
     qtbot.keyClicks(expert.high, "2\r")
     assert "enclose the data" in expert.messages.text("limits")

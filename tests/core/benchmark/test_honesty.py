@@ -48,7 +48,7 @@ def test_least_squares_solves_nearly_collinear_inputs():
     [
         Preprocessing(),
         Preprocessing("standard", "mean", pca_variance=0.8),
-        Preprocessing("robust", log_inputs=("x0", "x1"), log_target=True),
+        Preprocessing("robust", log_target=True),
         Preprocessing("none"),
         Preprocessing(keep_features=2),
     ],

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -20,7 +21,7 @@ INPUTS = (
 )
 TARGET = Variable("@yield\n[%]", "@yield", "%")
 PREPARATIONS = {
-    "logs": Preprocessing(log_inputs=(INPUTS[1].header,), log_target=True, scaling="robust", imputation="mean"),
+    "logs": Preprocessing(log_target=True, scaling="robust", imputation="mean"),
     "components": Preprocessing(pca_variance=0.9, scaling="standard"),
     "selection": Preprocessing(keep_features=3, scaling="none"),
 }
@@ -49,7 +50,8 @@ def fitted(model, preparation=None):
     x = rows(45, seed=0)
     a, b, deck = np.nan_to_num(x, nan=1).T
     y = np.minimum(10 * np.exp(a + b / 1500) + 3 * deck + np.random.default_rng(0).random(len(x)), 100)
-    dataset = make_dataset(x, y, inputs=INPUTS, target=TARGET, limits=(0, 100), derived=("sqrt(x0 + 2) * x1",))
+    inputs = (INPUTS[0], replace(INPUTS[1], log=preparation == "logs"), INPUTS[2])
+    dataset = make_dataset(x, y, inputs=inputs, target=TARGET, limits=(0, 100), derived=("sqrt(x0 + 2) * x1",))
     members = CATALOGUE[model].members if model == "Blend" else ()
     preprocessing = PREPARATIONS.get(preparation, Preprocessing())
     return quick_surrogate(dataset, model, folds=2, preprocessing=preprocessing, models=(model, *members))

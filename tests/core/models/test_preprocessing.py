@@ -42,12 +42,15 @@ def test_selection_keeps_an_input_whose_effect_is_curved():
 
 def test_categories_logarithms_and_derived_columns():
     x = np.column_stack([X[:, 0], np.arange(60) % 3])
-    fields = {"inputs": (Variable("d", "d"), Variable("c", "c", categories=("a", "b", "c"))), "derived": ("x0 * 2",)}
-    assert encoder(x, dataset_fields=fields, scaling="none", log_inputs=("d",))(np.array([[np.e, 2]]))[
-        0
-    ] == pytest.approx([1, 0, 0, 1, 2 * np.e])
+    fields = {
+        "inputs": (Variable("d", "d", log=True), Variable("c", "c", categories=("a", "b", "c"))),
+        "derived": ("x0 * 2",),
+    }
+    assert encoder(x, dataset_fields=fields, scaling="none")(np.array([[np.e, 2]]))[0] == pytest.approx(
+        [1, 0, 0, 1, 2 * np.e]
+    )
 
 
 def test_the_logarithm_of_zero_is_refused_by_name():
     with pytest.raises(InputError, match="'x1' goes down to 0"):
-        check_logarithms(make_dataset([[1, 0], [2, 1]], [1, 2]), Preprocessing(log_inputs=("x1",)))
+        check_logarithms(make_dataset([[1], [0]], [1, 2], inputs=(Variable("x1", "x1", log=True),)), Preprocessing())
