@@ -3,16 +3,17 @@
 import contextlib
 from dataclasses import astuple
 
-from PySide6.QtCore import QEvent, QModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtCore import QModelIndex, Qt, Signal
 
+from app.widgets.cell_grid import CellGrid, Changes, Lines
 from app.widgets.overrides import called_by_qt
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from core.errors import InputError
-from core.experiments.design.factor_list import FIELDS, LOG_WORDS, listed_factors, split_lines
+from core.experiments.design.factor_list import FIELDS, LOG_WORDS, listed_factors
 from core.experiments.design.factors import DEFAULT_LEVELS, MOST_FACTORS, parse_factors
 from core.experiments.design.run_sheet import levels_text
 from core.experiments.plan import FactorRow
+from core.tables.cells import unguarded
 
 LEVELS_TIP = f"How many levels ({DEFAULT_LEVELS} if empty), or a list of numbers or names: 2; 4; 8 or steel; rubber"
 LOG_TIP = "A logarithmic scale, for a range that spans decades, such as 300 to 300000"
@@ -20,17 +21,17 @@ HEADERS = {"Factor": "", "Unit": "", "Low": "", "High": "", "Levels": LEVELS_TIP
 LOG = FIELDS.index("log")
 
 
-class FactorTable(DataTable):
+class FactorTable(CellGrid):
     """Its last row is always empty, for the next factor."""
 
     factors_edited = Signal()
 
     def __init__(self) -> None:
-        super().__init__(select_cells=True)
+        super().__init__(grows=True)
         self.factors: tuple[FactorRow, ...] = ()
         self.setAccessibleName("Factors")
         self.setEditTriggers(self.editTriggers() | DataTable.EditTrigger.SelectedClicked)
-        self.edited.connect(lambda row, column, text: self._put({(row, column): text}))
+        self.cells_entered.connect(self._put)
         self.show_factors(())
 
     def show_factors(self, factors: tuple[FactorRow, ...]) -> None:
@@ -49,7 +50,7 @@ class FactorTable(DataTable):
             self.setCurrentIndex(self.source.index(min(place[0], len(factors)), place[1]))
 
     def remove_selected(self) -> None:
-        self._put({(row, column): "" for row in self.selected_rows() for column in range(len(FIELDS))})
+        self._put({column: dict.fromkeys(self.selected_rows(), "") for column in range(len(FIELDS))})
 
     @called_by_qt
     def moveCursor(self, action: DataTable.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
@@ -61,44 +62,26 @@ class FactorTable(DataTable):
             return self.source.index(index.row(), LOG - 1)
         return index
 
-    @called_by_qt
-    def event(self, event: QEvent) -> bool:
-        # Pasting here fills cells, where the window's own Paste would load a table of trials.
-        overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
-            event.accept()
-            return True
-        return super().event(event)
-
-    @called_by_qt
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Paste):
-            self._paste(QGuiApplication.clipboard().text())
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._put({(int(self.source.order[cell.row()]), cell.column()): "" for cell in self.selectedIndexes()})
-        else:
-            super().keyPressEvent(event)
-
-    def _paste(self, text: str) -> None:
-        lines = split_lines(text, "\t")[: 2 * MOST_FACTORS]
+    def paste_lines(self, lines: Lines) -> None:
+        lines = [[unguarded(cell.strip()) for cell in line] for line in lines if "".join(line).strip()]
+        lines = lines[: 2 * MOST_FACTORS]
         current = self.currentIndex()
         top = int(self.source.order[current.row()]) if current.isValid() else len(self.factors)
         columns = range(max(current.column(), 0), len(FIELDS))
         # Cells that do not fit under their column names go in as they stand, where the user can see and mend them.
         with contextlib.suppress(InputError):
-            if factors := listed_factors(lines):
+            if factors := listed_factors(list(map(list, lines))):
                 columns, lines = range(len(FIELDS)), [astuple(factor) for factor in factors]
         self._put(
             {
-                (top + row, column): cell
-                for row, line in enumerate(lines)
-                for column, cell in zip(columns, line, strict=False)
+                column: {top + row: line[place] for row, line in enumerate(lines) if place < len(line)}
+                for place, column in enumerate(columns)
             }
         )
 
-    def _put(self, changes: dict[tuple[int, int], str | bool]) -> None:
+    def _put(self, changes: Changes) -> None:
         cells = {row: list(astuple(factor)) for row, factor in enumerate(self.factors)}
-        for (row, column), text in changes.items():
+        for row, column, text in ((row, at, text) for at, texts in changes.items() for row, text in texts.items()):
             line = cells.setdefault(row, list(astuple(FactorRow())))
             if column <= LOG:
                 line[column] = (
