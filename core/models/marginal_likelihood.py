@@ -1,6 +1,7 @@
 """The marginal likelihood of a warped Gaussian process (Matern 5/2), with its analytic gradient."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -56,6 +57,30 @@ def inverse_and_log_determinant(covariance: Floats) -> tuple[Floats, float]:
     inverse = half + half.T
     inverse.flat[:: len(inverse) + 1] /= 2
     return inverse.T, log_determinant
+
+
+class Profile(NamedTuple):
+    """A process's fit to its runs, with its level integrated out and its signal's variance at the best value."""
+
+    cost: float
+    """The negative log likelihood, less a constant."""
+    slope: Floats
+    """(rows, rows): twice the cost's derivative in each covariance."""
+    weights: Floats
+    variance: float
+
+
+def profile(covariance: Floats, y: Floats, least_squares: float = 1e-14) -> Profile:
+    """Overwrites `covariance`. `least_squares` is added to the sum of squares, so that no fit is taken for perfect."""
+    inverse, log_determinant = inverse_and_log_determinant(covariance)
+    pull, freedom = inverse.sum(axis=1), max(len(y) - 1, 1)
+    centred = y - pull @ y / pull.sum()
+    weights = inverse @ centred
+    variance = (abs(weights @ centred) + least_squares) / freedom
+    both = np.array([weights / np.sqrt(variance), pull / np.sqrt(pull.sum())])
+    inverse -= both.T @ both
+    cost = (freedom * np.log(variance) + log_determinant + np.log(pull.sum())) / 2
+    return Profile(cost, inverse, weights, variance)
 
 
 def _bend_slope_in_strength(unit: Floats, bent: Floats, strength: Floats) -> Floats:

@@ -1,11 +1,12 @@
 """A Gaussian process's posterior, for choosing runs and for calibration."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.arrays import Floats
-from core.models.forms import matern, squared_distances
+from core.models.forms import in_chunks, matern, squared_distances
 from core.models.joint_normal import joint_normal
 
 SEARCH_ROWS = 300
@@ -26,15 +27,22 @@ class Priors:
     """The noise's variance, as a share of the signal's."""
     noise_spread: float = 3.0
     least_noise: float = 1e-8
+    additive_spread: float = 2.0
+    """Of the odds that the response is a sum of curves in single features. They are even beforehand."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Posterior:
-    """Of the true response, under a Matern 5/2 kernel. Points are (rows, features), and values in the unit of `y`."""
+    """Of the true response, under a Matern 5/2 kernel in all features plus one in each.
+
+    Points are (rows, features), and values are in the unit of `y`.
+    """
 
     x: Floats
     y: Floats
     lengths: Floats
+    additive: float
+    """The share of the signal that is a sum of curves in single features."""
     level: float
     signal: float
     """The prior's variance."""
@@ -43,6 +51,8 @@ class Posterior:
     whitening: Floats
     """(runs, runs): the inverse of the lower Cholesky factor of the runs' covariance."""
     weights: Floats
+    log_evidence: float
+    """Of the fitted `y` in its own unit, priors counted, less a constant. It compares transforms of one `y`."""
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance, (rows) each."""
@@ -51,18 +61,15 @@ class Posterior:
 
     def gradients(self, x: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The mean and the variance, and then their slopes, (rows, features) each."""
-        scales = ROOT_5 / self.lengths
-        distance = np.sqrt(squared_distances(x * scales, self.x * scales))
-        decay = self.signal * np.exp(-distance)
-        prior, steepness = (1 + distance * (1 + distance / 3)) * decay, (1 + distance) * decay / 3
+        scales, prior = ROOT_5 / self.lengths, self._prior(x, self.x)
         white = prior @ self.whitening.T
-
-        def slope(weights: Floats) -> Floats:
-            pulls = steepness * weights
-            return (pulls @ self.x - pulls.sum(axis=1)[:, None] * x) * scales**2
-
-        mean = self.level + prior @ self.weights
-        return mean, self._variance(white), slope(self.weights), -2 * slope(white @ self.whitening)
+        pulls = np.array([np.broadcast_to(self.weights, prior.shape), -2 * white @ self.whitening])
+        joint = (1 - self.additive) * _steepness(np.sqrt(squared_distances(x * scales, self.x * scales)))
+        slopes = np.empty((2, *x.shape))
+        for feature, gaps in enumerate(_gaps(x * scales, self.x * scales)):
+            steepness = joint + self.additive / len(scales) * _steepness(abs(gaps))
+            slopes[:, :, feature] = -self.signal * scales[feature] * (pulls * (steepness * gaps)).sum(axis=2)
+        return self.level + prior @ self.weights, self._variance(white), slopes[0], slopes[1]
 
     def covariance(self, a: Floats, b: Floats | None = None) -> Floats:
         """(rows of `a`, rows of `b`), or among the rows of `a`."""
@@ -88,7 +95,7 @@ class Posterior:
         return replace(self, x=x, y=y, whitening=whitening, weights=whitening.T @ (whitening @ (y - self.level)))
 
     def _prior(self, a: Floats, b: Floats) -> Floats:
-        return self.signal * _correlation(a, b, self.lengths)
+        return self.signal * _correlation(a, b, self.lengths, self.additive)
 
     def _white(self, x: Floats) -> Floats:
         return self._prior(x, self.x) @ self.whitening.T
@@ -105,8 +112,8 @@ def fit_posterior(
     spread = float(y.std()) if np.ptp(y) else 1.0
     unit = (y - y.mean()) / spread
     some = np.random.default_rng(seed).permutation(len(y))[:SEARCH_ROWS]
-    lengths, noise = _most_probable(x[some], unit[some], priors or Priors(), start)
-    whitening = _inverse_root(_correlation(x, x, lengths) + (noise + JITTER) * np.eye(len(y)))
+    lengths, additive, noise, cost = _most_probable(x[some], unit[some], priors or Priors(), start)
+    whitening = _inverse_root(_correlation(x, x, lengths, additive) + (noise + JITTER) * np.eye(len(y)))
     ones, white = whitening.sum(axis=1), whitening @ unit
     level = ones @ white / (ones @ ones)
     white -= level * ones
@@ -115,16 +122,36 @@ def fit_posterior(
         x=x,
         y=y,
         lengths=lengths,
+        additive=additive,
         level=float(y.mean() + spread * level),
         signal=float(signal),
         noise=float(noise * signal),
         whitening=whitening / np.sqrt(signal),
         weights=whitening.T @ white * spread / signal,
+        log_evidence=-cost * len(y) - (len(y) - 1) * float(np.log(spread)),
     )
 
 
-def _correlation(a: Floats, b: Floats, lengths: Floats) -> Floats:
-    return matern(np.sqrt(squared_distances(a * (ROOT_5 / lengths), b * (ROOT_5 / lengths))))
+def _gaps(a: Floats, b: Floats) -> Iterator[Floats]:
+    """For each feature, (rows of `a`, rows of `b`)."""
+    return map(np.subtract.outer, a.T, b.T)
+
+
+def _steepness(distance: Floats) -> Floats:
+    """How fast the kernel falls with distance, over that distance."""
+    return (1 + distance) * np.exp(-distance) / 3
+
+
+def _correlation(a: Floats, b: Floats, lengths: Floats, additive: float) -> Floats:
+    others = b * (ROOT_5 / lengths)
+
+    def towards(points: Floats) -> Floats:
+        total = (1 - additive) * matern(np.sqrt(squared_distances(points, others)))
+        for gaps in _gaps(points, others):
+            total += additive / len(lengths) * matern(abs(gaps))
+        return total
+
+    return in_chunks(towards, a * (ROOT_5 / lengths), 4 * len(b))
 
 
 def _inverse_root(covariance: Floats) -> Floats:
@@ -133,32 +160,36 @@ def _inverse_root(covariance: Floats) -> Floats:
     return np.asarray(lapack.dtrtri(np.linalg.cholesky(covariance), lower=True)[0])
 
 
-def _most_probable(x: Floats, y: Floats, priors: Priors, start: Posterior | None) -> tuple[Floats, float]:
-    """The length scales, and the noise's share."""
+def _most_probable(x: Floats, y: Floats, priors: Priors, start: Posterior | None) -> tuple[Floats, float, float, float]:
+    """The length scales, the additive share, the noise's share, and the negative log posterior a row."""
     from scipy.optimize import minimize
 
-    from core.models.marginal_likelihood import inverse_and_log_determinant
+    from core.models.marginal_likelihood import profile
 
     rows, features = x.shape
-    centre = np.log([priors.length or 0.4 * np.sqrt(features)] * features + [priors.noise])
-    width = np.array([priors.length_spread] * features + [priors.noise_spread])
+    centre = np.log([priors.length or 0.4 * np.sqrt(features)] * features + [1, priors.noise])
+    width = np.array([priors.length_spread] * features + [priors.additive_spread, priors.noise_spread])
 
     def cost(logs: Floats) -> tuple[float, Floats]:
-        points, noise = x * ROOT_5 * np.exp(-logs[:-1]), np.exp(logs[-1])
+        points, additive, noise = x * ROOT_5 * np.exp(-logs[:-2]), 1 / (1 + np.exp(-logs[-2])), np.exp(logs[-1])
         distance = np.sqrt(squared_distances(points, points))
-        inverse, log_determinant = inverse_and_log_determinant(matern(distance) + (noise + JITTER) * np.eye(rows))
-        pull = inverse.sum(axis=1)
-        weights = inverse @ y - pull * (pull @ y) / pull.sum()
-        signal = (1 + weights @ y) / rows
-        inverse -= np.outer(weights / signal, weights)
-        by_noise = noise * np.trace(inverse) / 2
-        inverse *= (1 + distance) * np.exp(-distance) / 3
-        by_lengths = ((inverse.sum(axis=1)[:, None] * points - inverse @ points) * points).sum(axis=0)
+        joint, curves, stretches = matern(distance), np.zeros((rows, rows)), []
+        for gaps in map(abs, _gaps(points, points)):
+            steepness, squares = _steepness(gaps), gaps * gaps
+            curves += steepness * (3 + squares / (1 + gaps))
+            stretches.append(squares * steepness)
+        change = curves / features - joint
+        fit = profile(joint + additive * change + (noise + JITTER) * np.eye(rows), y, least_squares=1)
+        pulls = (1 - additive) * fit.slope * _steepness(distance)
+        by_lengths = ((pulls.sum(axis=1)[:, None] * points - pulls @ points) * points).sum(axis=0)
+        by_lengths += [additive / features / 2 * np.vdot(fit.slope, stretch) for stretch in stretches]
+        by_shares = [additive * (1 - additive) * np.vdot(fit.slope, change) / 2, noise * np.trace(fit.slope) / 2]
         surprise = (logs - centre) / width
-        value = (rows * np.log(signal) + log_determinant + surprise @ surprise) / 2
-        return value / rows, (np.append(by_lengths, by_noise) + surprise / width) / rows
+        return (fit.cost + surprise @ surprise / 2) / rows, (np.append(by_lengths, by_shares) + surprise / width) / rows
 
-    first = np.log([*start.lengths, start.noise / start.signal]) if start else centre
-    bounds = [(-4.5, 6.0)] * features + [(np.log(priors.least_noise), 5.0)]
-    logs = minimize(cost, first, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": 80, "ftol": 1e-6}).x
-    return np.exp(logs[:-1]), float(np.exp(logs[-1]))
+    first = centre
+    if start:
+        first = np.log([*start.lengths, start.additive / (1 - start.additive), start.noise / start.signal])
+    bounds = [(-4.5, 6.0)] * features + [(-12.0, 12.0), (np.log(priors.least_noise), 5.0)]
+    best = minimize(cost, first, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": 80, "ftol": 1e-6})
+    return np.exp(best.x[:-2]), float(1 / (1 + np.exp(-best.x[-2]))), float(np.exp(best.x[-1])), float(best.fun)

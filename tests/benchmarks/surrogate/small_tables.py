@@ -105,13 +105,15 @@ def _peak(random, inputs):
     return lambda u: np.exp(-(((u - top) @ axes) ** 2).sum(axis=1) * 2)
 
 
-def random_responses(count=36):
+def random_responses(count=44):
     """For choosing on."""
     for case in range(count):
         random = np.random.default_rng([15, case])
         family = (invented_response, _waves, _powers, _peak)[case % 4]
         rows, noise, active = random.choice([20, 30, 45, 80]), (0.01, 0.1, 0.35)[case % 3], random.integers(2, 7)
         extra = random.choice(["", "", "idle", "category", "outliers"])
+        if case >= 36:
+            rows, noise, active, extra = (30, 45)[case // 40], (0.2, 0.35)[case % 2], 2 + case % 3, "many idle"
         name = f"{family.__name__.strip('_')} {active}, {rows} rows, noise {noise} {extra}"
         yield name, [_invented(random, family(random, active), active, rows, noise, extra) for _ in range(2)]
 
@@ -169,7 +171,7 @@ def textbook_responses():
 
 def _invented(random, response, active, rows, noise, extra):
     """`noise` is a share of the response's standard deviation. New runs have it too, but no outliers."""
-    width = active + {"idle": 8, "category": 1}.get(extra, 0)
+    width = active + {"idle": 8, "many idle": 20, "category": 1}.get(extra, 0)
     x = np.vstack([qmc.LatinHypercube(width, rng=random).random(rows), random.random((ASKED, width))])
     y = response(x[:, :active])
     y = y / y.std()

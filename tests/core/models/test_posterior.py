@@ -19,7 +19,10 @@ def posterior():
 
 
 def reference(posterior, rows):
-    kernel = ConstantKernel(posterior.signal) * Matern(posterior.lengths, nu=2.5)
+    kernel = ConstantKernel(posterior.signal * (1 - posterior.additive)) * Matern(posterior.lengths, nu=2.5)
+    for alone in np.eye(3, dtype=bool):
+        curve = Matern(np.where(alone, posterior.lengths, 1e12), nu=2.5)
+        kernel += ConstantKernel(posterior.signal * posterior.additive / 3) * curve
     model = GaussianProcessRegressor(kernel, alpha=posterior.noise, optimizer=None)
     mean, covariance = model.fit(X[:rows], Y[:rows] - posterior.level).predict(ASKED, return_cov=True)
     return mean + posterior.level, covariance
@@ -28,6 +31,14 @@ def reference(posterior, rows):
 def test_it_finds_the_noise_and_the_idle_input(posterior):
     assert 0.5 < posterior.noise < 2
     assert posterior.lengths[2] > 5 * posterior.lengths[0]
+
+
+def test_it_tells_a_sum_of_curves_from_an_interaction(posterior):
+    assert posterior.additive > 0.9 > 0.3 > fit_posterior(X, np.sin(6 * X[:, 0] * X[:, 1])).additive
+
+
+def test_the_evidence_is_in_the_unit_of_the_results(posterior):
+    assert fit_posterior(X[:50], Y[:50] / 10).log_evidence == pytest.approx(posterior.log_evidence + 49 * np.log(10))
 
 
 @pytest.mark.parametrize("rows", [50, 51, 60])
