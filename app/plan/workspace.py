@@ -1,9 +1,13 @@
 """The Plan workspace's steps."""
 
 from collections.abc import Sequence
+from typing import Any
 
+from app.campaign.workspace import CampaignWorkspace
 from app.shell.session import Session
 from app.surrogate.table_page import TableWorkspace, open_here
+from app.widgets.controls import button
+from app.widgets.dialogs import ask_open
 from app.widgets.workspace import Step, imported
 from core.experiments.design.run_sheet import current_sheet
 from core.tables.table import Source
@@ -12,6 +16,10 @@ FACTORS, DESIGN, RUNS = range(3)
 
 
 class PlanWorkspace(TableWorkspace):
+    def __new__(cls, session: Session) -> Any:
+        """A table whose runs a solver makes has other steps."""
+        return CampaignWorkspace(session) if session.planning.solving else super().__new__(cls)
+
     def __init__(self, session: Session) -> None:
         steps = [
             Step("Factors", imported("app.plan.factors_page:FactorsPage")),
@@ -19,6 +27,13 @@ class PlanWorkspace(TableWorkspace):
             Step("Runs", imported("app.plan.runs_page:RunsPage"), "See the effects"),
         ]
         super().__init__(session, steps)
+        tip = "Choose a LAMMPS or LIGGGHTS deck, any input file with ${name} in it, or a campaign file"
+        self.solver_button = button("Let Grainfit run a solver…", self._choose_deck, "link", tip)
+        self._top.addWidget(self.solver_button)
+
+    def _choose_deck(self) -> None:
+        if path := ask_open(self, "Open a deck or a campaign file", "All files (*)"):
+            self.session.deck_chosen.emit(path)
 
     def open_sources(self, sources: Sequence[Source]) -> None:
         self.go_to(RUNS)

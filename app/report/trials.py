@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
 from app.report.data import data_section
+from app.report.solver_runs import solver_section
 from app.screening.effects.charts import interaction_chart, main_effect_grid
 from core.errors import InputError
 from core.experiments.analysis.effects import Effects, analyse_effects, interaction
@@ -20,7 +21,7 @@ MOST_PRINTED_RUNS, MOST_PRINTED_PAIRS, MOST_PLOTTED = 250, 5, 12
 
 
 def chapter(study: Study) -> list[Block]:
-    modelling, blocks = study.modelling, design_section(study)
+    modelling, blocks = study.modelling, design_section(study) + solver_section(study)
     has_results = study.screening.effects_seen or any(map(modelling.result, modelling.targets))
     if modelling.table is not None and has_results:
         blocks += [*data_section(modelling.table, modelling.choices), *effects_section(study)]

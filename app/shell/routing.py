@@ -12,8 +12,16 @@ TABLES = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
 TABLES_TO_OPEN = f"{TABLES};;All files (*)"
 TABLES_TO_SAVE = "Excel workbook (*.xlsx);;CSV (*.csv)"
 # Dump files have no usual suffix.
-EVERYTHING = f"All files (*);;{STUDIES};;{TABLES}"
+CAMPAIGNS = "Campaigns (*.toml)"
+EVERYTHING = f"All files (*);;{STUDIES};;{TABLES};;{CAMPAIGNS}"
 FILES_LOOKED_AT = 20
+
+
+def solver_files(paths: Sequence[Path]) -> list[Path]:
+    """The campaign files and decks among them."""
+    from core.campaigns.decks.telling import is_campaign, is_deck
+
+    return [path for path in paths[:FILES_LOOKED_AT] if is_campaign(path) or is_deck(path)]
 
 
 def workspace_for(paths: Sequence[Path], current: str) -> str:

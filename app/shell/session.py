@@ -40,11 +40,13 @@ class Session(QObject):
     replaced = Signal()
     """Another study was opened. `changed` follows."""
     table_switched = Signal()
-    """Another of the study's tables came into view. `changed` follows."""
+    """Another of the study's tables came into view, or it gained or lost its solver. `changed` follows."""
     place_requested = Signal(str, str)
     """A workspace's key, and the title of a step or nothing."""
     reading_failed = Signal(object)
     """Sources for the Load step to take over."""
+    deck_chosen = Signal(Path)
+    """A solver's input file, or a campaign file."""
     report_requested = Signal()
     notified = Signal(str)
     """A passing remark for the user, such as "Saved runs.csv"."""
@@ -138,6 +140,7 @@ class Session(QObject):
         # A job's result belongs to the table that it was started on.
         if switched := study.in_view != self.study.in_view:
             self.jobs.drop_all()
+        switched |= (study.planning.solving is None) != (self.planning.solving is None)
         self.study = study
         if switched:
             self.table_switched.emit()

@@ -36,6 +36,8 @@ class StudyFiles(QObject):
     def __init__(self, session: Session, banner: Messages) -> None:
         super().__init__(banner)
         self._session, self._banner = session, banner
+        self.may_leave_runs: Callable[[], bool] = lambda: True
+        """Asks what is to become of a solver's runs."""
         # One thread, so that writes reach the disk in the order in which they were asked for.
         self._disk = ThreadPoolExecutor(1, "study file")
         self._copy = RecoveryCopy()
@@ -83,6 +85,8 @@ class StudyFiles(QObject):
     def may_discard(self) -> bool:
         """Whether the open study may go, after offering to save it."""
         finish_typing()
+        if not self.may_leave_runs():
+            return False
         if not self._session.modified:
             return True
         text = "A calculation is still running, and will be stopped." if self._session.jobs.busy else ""

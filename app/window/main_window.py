@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QMainWindow
 from app.shell.places import START, Places
 from app.shell.preferences import preferences, set_recent
 from app.shell.preloading import PRELOADER
-from app.shell.routing import EVERYTHING, workspace_for
+from app.shell.routing import EVERYTHING, solver_files, workspace_for
 from app.shell.session import Session
 from app.shell.side_bar import SideBar
 from app.shell.start_page import StartPage
@@ -37,6 +37,7 @@ from app.widgets.tab_order import focus_next
 from app.widgets.theme import THEME
 from app.widgets.workspace import Workspace
 from app.window.menus import add_menus
+from app.window.solver_work import SolverWork
 from app.window.table_picker import TablePicker
 from core.atomic import check_reachable
 from core.errors import InputError
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
             box.setSpacing(0)
         self.setCentralWidget(panel(layout))
         self.toast = Toast(self)
+        self.solver = SolverWork(session, self.files, self.banner)
         self.tables = TablePicker(session)
         add_menus(self)
         self.menuBar().setCornerWidget(self.tables)
@@ -107,7 +109,7 @@ class MainWindow(QMainWindow):
             (workspace.next_button if direction > 0 else workspace.back_button).click()
 
     def choose_files(self) -> None:
-        self.open_paths(ask_open_many(self, "Open a table, a study or dumps", EVERYTHING))
+        self.open_paths(ask_open_many(self, "Open a table, a study, a deck or dumps", EVERYTHING))
 
     def choose_folder(self) -> None:
         if folder := ask_folder(self, "Open a folder of dumps"):
@@ -138,6 +140,8 @@ class MainWindow(QMainWindow):
             tell(self, "A study opens on its own.", "Choose one study, or else tables or dumps.")
         elif paths and paths[0].suffix.lower() == SUFFIX:
             self.files.open(paths[0])
+        elif decks := solver_files(paths):
+            self.solver.open([path.absolute() for path in decks])
         elif paths and self._make_room(name := workspace_for(paths, self.place), paths[0].stem):
             self.show_workspace(name).open_paths([path.absolute() for path in paths])
 
@@ -208,6 +212,7 @@ class MainWindow(QMainWindow):
         if event.isAccepted():
             preferences().setValue("geometry", self.saveGeometry())
             self.session.jobs.drop_all()
+            self.solver.close()
             self.files.close()
 
     def _show_step(self, name: str, title: str) -> None:

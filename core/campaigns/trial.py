@@ -11,7 +11,11 @@ from core.campaigns.plan import middle
 from core.campaigns.progress import Run
 from core.campaigns.reading.offers import Offers, find_offers
 from core.campaigns.session import Session
-from core.errors import InputError
+from core.errors import Cancelled, InputError
+
+
+class LeftGoing(Cancelled):
+    """Stop watching, and let the solver go on. The same trial later finds it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +29,7 @@ def make_trial(
 ) -> Trial:
     """At the middle of the ranges, in a `folder` of its own. A trial that worked is not made again.
 
-    `watch` is called ten times a second. If it raises, as with `Cancelled`, the solver is ended.
+    `watch` is called ten times a second. If it raises anything but `LeftGoing`, the solver is ended.
     """
     check_approved(campaign, approved)
     with Session(replace(campaign, results=()), folder) as session:
@@ -39,6 +43,8 @@ def make_trial(
         try:
             while not session.wait(SECONDS_A_TURN):
                 watch(run())
+        except LeftGoing:
+            raise
         except BaseException:
             session.cancel()
             session.wait()

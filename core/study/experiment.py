@@ -10,7 +10,7 @@ from core.optimisation.request import Request
 from core.optimisation.results import Optimum, Proposals
 from core.study.kernel_comparison import KernelComparison
 from core.study.modelling import Modelling
-from core.study.solving import Solving
+from core.study.solving import RunsMade, Solving
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,7 @@ class Planning:
     calculations: tuple[Calculation, ...] = ()
     solving: Solving | None = None
     """If a solver makes the runs."""
+    runs_made: RunsMade | None = None
 
 
 @dataclass(frozen=True, eq=False)

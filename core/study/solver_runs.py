@@ -1,5 +1,6 @@
 """A campaign's runs as the rows of a study's table. Nothing that the user did to the table is lost."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from core.campaigns.campaign import STATUS, Campaign
 from core.campaigns.progress import Run
 from core.campaigns.store import VERSIONS, runs_folder
@@ -15,18 +18,17 @@ from core.campaigns.table import RESULTS_FILE, RUN, result_columns, results_choi
 from core.errors import InputError
 from core.study.experiment import Experiment
 from core.study.modelling import Modelling
-from core.study.solving import Solving
+from core.study.solving import RunsMade, Solving
 from core.study.study import Study
 from core.tables.choices import Choices
 from core.tables.derived import translate
-from core.tables.making import Cell
+from core.tables.editing import with_cells
+from core.tables.making import append_rows, make_table, rows_of
 from core.tables.roles.guessing import guess_again, settle
 from core.tables.table import Table
-from core.tables.updating import append_rows
 
 T = TypeVar("T")
-Row = dict[str, Cell]
-"""By the name of a parameter or result, which has no unit."""
+SOLVER_BANNER, BANNER_WITHIN = re.compile(r"^(LAMMPS|LIGGGHTS) \(.{1,200}\)", re.MULTILINE), 2_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,53 +61,90 @@ def with_solving(study: Study, solving: Solving) -> Study:
     return study.with_parts(planning=replace(study.planning, solving=solving))
 
 
+def count_news(experiment: Experiment, arrival: Arrival) -> int:
+    """How many rows `with_runs` would add or change. With other columns, that is all of them."""
+    table, made = experiment.modelling.table, experiment.planning.runs_made
+    columns = result_columns(arrival.campaign, arrival.runs)
+    if not (table and made and _continues(experiment, arrival) and columns[RUN]):
+        return len(columns[RUN])
+    arrived = make_table("", columns)
+    if arrived.headers != table.headers:
+        return arrived.row_count
+    told = [header for header in table.headers if header != RUN]
+    before, now = (Counter(_texts(each, told)) for each in (table.unedited, arrived))
+    return (now - before).total()
+
+
 def with_runs(study: Study, name: str, arrival: Arrival) -> Study:
     """Into the table of that name. Work that rests on another version of the deck moves to a table of its own."""
     experiment = study.experiments[name]
-    solving, old = experiment.planning.solving, experiment.modelling
+    old, solving = experiment.modelling, experiment.planning.solving
     assert solving
-    if old.table and (solving.deck != arrival.deck or not takes_runs(experiment)):
+    if old.table and not _continues(experiment, arrival):
         if _is_worth_keeping(experiment, solving):
             kept = replace(experiment, planning=replace(experiment.planning, solving=None))
             aside = study.with_new_table(f"{name}, earlier runs")
             study = replace(aside.with_experiment(aside.in_view, kept), in_view=study.in_view)
-        old = Modelling(settings=old.settings)
-        experiment = Experiment(planning=experiment.planning)
-    modelling = _with_rows(old, solving, arrival)
-    seconds = sum(run.seconds or 0.0 for run in arrival.runs if run.has_ended)
-    solving = replace(solving, deck=arrival.deck, made_by=arrival.campaign, seconds=seconds)
-    planning = replace(experiment.planning, solving=solving)
+        experiment = Experiment(planning=experiment.planning, modelling=Modelling(settings=old.settings))
+    made = RunsMade(
+        campaign=arrival.campaign,
+        deck=arrival.deck,
+        solver=_solver(arrival.runs),
+        seconds=sum(run.seconds or 0.0 for run in arrival.runs if run.has_ended),
+    )
+    modelling = _with_rows(experiment, arrival, Path(solving.folder))
+    planning = replace(experiment.planning, runs_made=made)
     return study.with_experiment(name, replace(experiment, planning=planning, modelling=modelling))
+
+
+def _continues(experiment: Experiment, arrival: Arrival) -> bool:
+    made = experiment.planning.runs_made
+    return bool(made and made.deck == arrival.deck and takes_runs(experiment))
 
 
 def _is_worth_keeping(experiment: Experiment, solving: Solving) -> bool:
     """Bare rows whose runs are still on disk come back if the change to the deck is taken back."""
-    old = experiment.modelling
-    on_disk = Path(solving.folder, VERSIONS.replace("*", solving.deck)).is_dir() and takes_runs(experiment)
-    worked_on = old.results or old.choices.exclusions or old.choices.derived or (old.table and old.table.added_rows)
+    old, made = experiment.modelling, experiment.planning.runs_made
+    on_disk = made and Path(solving.folder, VERSIONS.replace("*", made.deck)).is_dir() and takes_runs(experiment)
+    typed = old.table and (old.table.added_rows or old.table.originals)
+    worked_on = old.results or old.choices.exclusions or old.choices.derived or typed
     return bool(worked_on) or not on_disk
 
 
-def _with_rows(old: Modelling, solving: Solving, arrival: Arrival) -> Modelling:
-    campaign, columns = arrival.campaign, result_columns(arrival.campaign, arrival.runs)
-    headers, folder = _headers(campaign), Path(solving.folder)
-    if not old.table:
+def _solver(runs: Sequence[Run]) -> str:
+    for run in [run for run in runs if run.state == "ok"][-1:]:
+        with contextlib.suppress(OSError), run.log.open(errors="replace") as log:
+            if banner := SOLVER_BANNER.search(log.read(BANNER_WITHIN)):
+                return banner[0]
+    return ""
+
+
+def _with_rows(experiment: Experiment, arrival: Arrival, folder: Path) -> Modelling:
+    """Rows keep their places, so that an exclusion still means the same run after Undo."""
+    old, made, campaign = experiment.modelling, experiment.planning.runs_made, arrival.campaign
+    columns = result_columns(campaign, arrival.runs)
+    if not (old.table and made):
         table = results_table(columns, folder)
         return replace(old, table=table, choices=results_choices(campaign, table))
-    renamed = _renamed(solving.made_by or campaign, campaign, old.table)
-    cells = {name: old.table.column(header).cells() for header, name in renamed.items()}
+    fresh = make_table("", columns)
+    headers = dict(zip(_headers(campaign), fresh.headers, strict=True))
+    renamed = _renamed(made.campaign, campaign, old.table)
+    cells = {name: old.table.original(header).cells() for header, name in renamed.items()}
     before = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
-    made = len(before) - old.table.added_rows
+    solved = len(before) - old.table.added_rows
     arrived = [dict(zip(headers, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    old_keys, new_keys = _keys(campaign, before[:made]), _keys(campaign, arrived)
+    old_keys = _keys(made.campaign, old.table.unedited)[:solved]
+    new_keys = _keys(campaign, fresh)
     # A row whose folder is gone, as in a study that was sent without its runs, may be the only record of its run.
     rows = dict(zip(old_keys, before, strict=False)) | dict(zip(new_keys, arrived, strict=True))
-    order = sorted(rows, key=lambda key: number if isinstance(number := rows[key].get(RUN), float) else 0.0)
-    table = results_table({header: [rows[key].get(name) for key in order] for name, header in headers.items()}, folder)
-    if by_hand := before[made:]:
+    table = results_table({h: [row.get(name) for row in rows.values()] for name, h in headers.items()}, folder)
+    if by_hand := before[solved:]:
         table = append_rows(table, [{h: row.get(name) for name, h in headers.items()} for row in by_hand])
-    place = {key: row for row, key in enumerate(order)}
-    moved = [*(place[key] for key in old_keys), *range(len(order), table.row_count)]
+    moved = [*range(solved), *range(len(rows), table.row_count)]
+    for header in old.table.edited.keys() & renamed.keys():
+        typed = np.flatnonzero(old.table.edited[header])
+        edits = replace(rows_of(old.table.column(header), typed), header=headers[renamed[header]])
+        table = with_cells(table, np.array(moved)[typed], edits)
     exclusions = tuple(replace(e, rows=tuple(moved[row] for row in e.rows)) for e in old.choices.exclusions)
     choices = replace(old.choices, exclusions=exclusions)
     if table.headers != old.table.headers:
@@ -129,18 +168,23 @@ def _renamed(before: Campaign, now: Campaign, table: Table) -> dict[str, str]:
         elif name := read_as.get(replace(result, name="", unit="")):
             names[result.name] = name
     wanted = _headers(now)
-    found = {header: names.get(name, "") for name, header in _headers(before).items() if header in table.headers}
+    found = {header: names.get(name, "") for name, header in zip(_headers(before), table.headers, strict=False)}
     return {header: name for header, name in found.items() if name in wanted}
 
 
-def _keys(campaign: Campaign, rows: Sequence[Row]) -> list[tuple[object, ...]]:
+def _keys(campaign: Campaign, table: Table) -> list[tuple[tuple[str, ...], int]]:
     """A run is known by its values, and by how often they came before."""
-    seen, keys, names = Counter[object](), [], [p.name for p in (*campaign.factors, *campaign.seeds)]
-    for row in rows:
-        values = tuple(row.get(name) for name in names)
+    varied = sorted((*campaign.factors, *campaign.seeds), key=lambda parameter: parameter.name)
+    seen, keys, headers = Counter[object](), [], dict(zip(_headers(campaign), table.headers, strict=False))
+    for values in _texts(table, [headers[parameter.name] for parameter in varied]):
         keys.append((values, seen[values]))
         seen[values] += 1
-    return list(keys)
+    return keys
+
+
+def _texts(table: Table, headers: Sequence[str]) -> list[tuple[str, ...]]:
+    columns = [table.column(header) for header in headers]
+    return [tuple(column.text(row) for column in columns) for row in range(table.row_count)]
 
 
 def _carried(choices: Choices, headers: dict[str, str], campaign: Campaign, table: Table) -> Choices:

@@ -17,12 +17,20 @@ class Solving:
     on: Literal["local", "slurm"] = "local"
     jobs: int | None = None
     """How many at once. None is what fills the cores, or what Slurm allows."""
-    deck: str = ""
-    """The version of the deck that the table's rows came from. Empty before there are any."""
-    made_by: Campaign | None = None
-    """The campaign as it was then."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunsMade:
+    """Where the table's rows came from. It is apart from `Solving`, whose edits can be undone."""
+
+    campaign: Campaign
+    """As it was then."""
+    deck: str
+    """Its version."""
+    solver: str = ""
+    """The name and version that it printed, if it is one that Grainfit knows."""
     seconds: float = 0.0
-    """That the solver took over those rows."""
+    """That the solver took in all."""
 
 
 def after_move(solving: Solving, saved_as: str, study: Path) -> Solving:

@@ -1,0 +1,1 @@
+"""Letting a solver make a table's runs: the Plan workspace's other three steps."""

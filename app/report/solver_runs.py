@@ -1,0 +1,46 @@
+"""How a solver made the table's runs."""
+
+from collections import Counter
+
+from app.report.blocks import Block, Bullets, Facts, Heading, Paragraph, Table
+from app.widgets.progress import duration
+from core.campaigns.campaign import STATUS
+from core.campaigns.drafting import describe_parameter, describe_result
+from core.campaigns.reading.failures import kind_of
+from core.campaigns.table import RESULTS_FILE
+from core.numbers import counted
+from core.study.study import Study
+
+MOST_REASONS = 5
+
+
+def solver_section(study: Study) -> list[Block]:
+    table, made = study.modelling.table, study.planning.runs_made
+    if not (table and made and [source.name for source in table.sources] == [RESULTS_FILE] and STATUS in table.headers):
+        return []
+    campaign, runs = made.campaign, table.row_count - table.added_rows
+    failures = [text for text in map(table.column(STATUS).text, range(runs)) if text != "ok"]
+    lead = f"The table holds {counted(runs, 'simulated run')}"
+    lead += f", of which {len(failures):,} failed." if failures else ". None failed."
+    lead += f" It also holds {counted(table.added_rows, 'row')} entered by hand." * bool(table.added_rows)
+    facts = {
+        "Solver": made.solver,
+        "Command": campaign.command,
+        "Files": ", ".join(campaign.files),
+        "Version of the deck": made.deck,
+        "Time limit": f"{campaign.timeout:g} s a run" if campaign.timeout else "",
+        "Lost atoms": "allowed" * campaign.allow_lost_atoms,
+        "Solver time": f"{duration(made.seconds)} in all" if made.seconds else "",
+    }
+    examples = {kind_of(text): text for text in reversed(failures)}
+    kinds = Counter(map(kind_of, failures)).most_common(MOST_REASONS)
+    blocks: list[Block] = [
+        Heading("How the runs were made"),
+        Paragraph(lead),
+        Facts([(name, text) for name, text in facts.items() if text]),
+        Table(("Parameter", "Values"), [(p.header, describe_parameter(p)) for p in campaign.parameters]),
+        Table(("Result", "Read as"), [(result.header, describe_result(result)) for result in campaign.results]),
+    ]
+    return blocks + [Bullets([f"{counted(count, 'run')} like this: {examples[kind]}" for kind, count in kinds])] * bool(
+        kinds
+    )

@@ -1,0 +1,208 @@
+import shutil
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+
+import pytest
+
+from app.campaign.parameters_page import HIGH, LOG, LOW, VALUE
+from app.campaign.workspace import PARAMETERS, RESULTS, RUNS
+from app.report.solver_runs import solver_section
+from app.shell.jobs import Job
+from core.campaigns.file import read_campaign, write_campaign
+from core.study.file import open_study, save_study
+from core.study.solving import Solving
+from core.study.study import Study
+from core.tables.choices import Exclusion
+from core.tables.editing import edit_cells
+from core.tables.outcomes import failed_rows
+from tests.core.campaigns.support import DECKS, alive, needs, pids, stand_in, starts
+
+
+def at_runs(user, folder, mode="", count=4, **fields):
+    write_campaign(stand_in(folder, mode, **fields), folder / "c.toml")
+    user.drop(folder / "c.toml")
+    user.click(user.workspace.step_buttons[RUNS])
+    user.type(user.page.count, str(count))
+    user.type(user.page.jobs, "2")
+    return user.page
+
+
+def cells(user, header):
+    return user.window.session.modelling.table.column(header).cells()
+
+
+@needs("lmp")
+def test_a_dropped_deck_is_running_within_ten_clicks(user, tmp_path, session):
+    user.drop(shutil.copy(DECKS / "in.shear", tmp_path))
+    assert [p.name for p in user.live.solving.campaign.factors] == ["stiffness", "sliding", "rolling", "shear"]
+    user.next("Run")
+    assert "lmp -in in.shear" in user.answers.asked[0]
+    user.settle()
+    user.click_number_after("solid fraction =")
+    user.click(user.page.tabs.tabBar(), at=user.page.tabs.tabBar().tabRect(1).center())
+    user.click_cell(user.page.tables.table, 1, 2)
+    user.next()
+    user.click(user.page.start_button)
+    user.until(lambda: user.live.view and user.live.view.snapshot.counts["running"])
+    assert user.clicks == 7
+    user.until(lambda: user.rows)
+    assert session.modelling.targets == ("solid fraction", "peak deviator [kPa]")
+    run = next(run for run in user.live.view.snapshot.runs if run.number == cells(user, "run")[0])
+    assert f"solid fraction = {cells(user, 'solid fraction')[0]:.5f}" in run.log.read_text()
+    lines = (run.folder / "curves.csv").read_text().splitlines()[1:]
+    assert cells(user, "peak deviator [kPa]")[0] == max(float(line.split(",")[1]) for line in lines)
+    assert session.planning.runs_made.solver.startswith("LAMMPS (")
+
+
+def test_any_program_is_set_up_by_typing(user, tmp_path):
+    (tmp_path / "model.txt").write_text("width = ${w}\nkind = ${kind}\n")
+    user.drop(tmp_path / "model.txt")
+    page = user.page
+    assert "command" in user.workspace.hint.text()
+    user.type(page.command, stand_in(tmp_path).command)
+    user.settle()
+    assert [p.name for p in page.rows] == ["w", "kind", "x"]
+    assert not user.workspace.next_button.isEnabled()
+    user.type_in_cell(page.table, 0, VALUE, "2,5")
+    user.type_in_cell(page.table, 1, VALUE, "fine; coarse")
+    user.type_in_cell(page.table, 2, LOW, "wide")
+    assert "not a number" in page.messages.text("typed")
+    user.type_in_cell(page.table, 2, LOW, "0.01")
+    user.type_in_cell(page.table, 2, HIGH, "4")
+    cell = page.table.visualRect(page.table.source.index(2, LOG))
+    user.click(page.table.viewport(), at=tick_box_in(cell))
+    user.next("Run")
+    user.settle()
+    w, kind, x = user.live.solving.campaign.parameters
+    assert (w.value, kind.values, x.low, x.high, x.log) == (2.5, ("fine", "coarse"), 0.01, 4, True)
+    assert starts(tmp_path) == ["0.2"]
+
+
+def tick_box_in(cell):
+    point = cell.center()
+    point.setX(cell.left() + 12)
+    return point
+
+
+def test_runs_flow_into_the_table_with_the_users_choices_kept(user, tmp_path, session):
+    page = at_runs(user, tmp_path, "some")
+    user.click(page.start_button, "Run")
+    user.until(lambda: user.rows == 4 and not user.live.is_going)
+    assert failed_rows(session.modelling.table, session.modelling.choices).tolist() == [
+        x > 0.75 for x in cells(user, "x")
+    ]
+    line = next(line for line, run in enumerate(page.runs.runs) if run.state == "failed")
+    user.click_cell(page.runs.table, line, 0)
+    assert "no licence" in page.runs.log.toPlainText()
+    user.click(page.retry_button)
+    user.until(lambda: len(starts(tmp_path)) == 5 and not user.live.is_going)
+
+    table, choices = edit_cells(session.modelling.table, session.modelling.choices, {"y": {0: "99"}})
+    session.edit_modelling("Edit", table=table, choices=replace(choices, exclusions=(Exclusion((2,), "odd"),)))
+    before = cells(user, "x")
+    user.click(page.more_button)
+    user.until(lambda: user.rows == 8)
+    assert (cells(user, "x")[:4], cells(user, "y")[0]) == (before, 99)
+    assert session.modelling.choices.exclusions == (Exclusion((2,), "odd"),)
+    session.history.undo()
+    user.until(lambda: user.rows == 8)
+    assert 99 not in cells(user, "y")
+
+    user.click(user.workspace.step_buttons[RESULTS])
+    user.until(lambda: user.live.trial)
+    user.settle()
+    user.click_number_after("z =")
+    user.until(lambda: session.modelling.targets == ("y", "z"))
+    assert cells(user, "z") == pytest.approx([None if x > 0.75 else 3 * x for x in cells(user, "x")])
+    assert len(starts(tmp_path)) == 9
+    assert "8 simulated runs, of which 2 failed" in solver_section(session.study)[1].text
+
+
+def test_new_runs_wait_while_something_is_worked_out(user, tmp_path, session):
+    page = at_runs(user, tmp_path, count=2)
+    user.click(page.start_button, "Run")
+    user.until(lambda: user.rows == 2)
+    ended = threading.Event()
+    session.jobs.start("work", lambda _: ended.wait(60), Job(bool, bool))
+    user.click(page.more_button)
+    user.until(lambda: "2 runs" in user.window.banner.text("new runs"))
+    assert user.rows == 2
+    user.click(user.window.banner.shown["new runs"].buttons[0])
+    user.until(lambda: user.rows == 4 and not user.window.banner.shown)
+    ended.set()
+
+
+def test_pause_cancel_and_resume_repeat_no_finished_run(user, tmp_path, session):
+    page = at_runs(user, tmp_path, "gate")
+    user.click(page.start_button, "Run")
+    user.until(lambda: len(pids(tmp_path)) == 2 == user.live.view.snapshot.counts["running"])
+    user.click(page.cancel_button, "End them")
+    user.until(lambda: not user.live.is_going)
+    assert not any(map(alive, pids(tmp_path)))
+    user.click(page.start_button)
+    user.until(lambda: len(pids(tmp_path)) == 4)
+    user.click(page.pause_button)
+    user.settle()
+    (tmp_path / "open").touch()
+    user.until(lambda: page.headline.text() == "Paused: 2 of 4 runs ended.")
+    user.click(page.start_button)
+    user.window.tables.add_table()
+    first = lambda: session.study.experiments["surrogate"].modelling.table  # noqa: E731
+    user.until(lambda: first() and first().row_count == 4)
+    assert (len(starts(tmp_path)), user.rows) == (6, 0)
+
+
+@pytest.mark.parametrize("answer", ["Let them finish", "End them"])
+def test_leaving_asks_and_reopening_starts_nothing(user, tmp_path, answers, answer):
+    user.click(at_runs(user, tmp_path, "gate").start_button, "Run")
+    user.until(lambda: len(pids(tmp_path)) == 2 and user.live.is_going)
+    answers.buttons.append("Cancel")
+    assert not user.window.close()
+    answers.buttons += [answer, "Save"]
+    answers.files.append(tmp_path / "s.grainfit")
+    assert user.window.files.new()
+    assert list(map(alive, pids(tmp_path))) == [answer == "Let them finish"] * 2
+    (tmp_path / "open").touch()
+    user.drop(tmp_path / "s.grainfit")
+    user.until(lambda: not user.live.is_going and user.rows == 2 * (answer == "Let them finish"))
+    assert (user.workspace.index, len(starts(tmp_path))) == (RUNS, 2)
+    user.click(user.page.start_button)
+    user.until(lambda: user.rows == 4)
+
+
+def test_someone_elses_command_is_shown_before_it_runs(user, tmp_path, answers):
+    study = Study()
+    solving = Solving(campaign=stand_in(tmp_path), folder=str(tmp_path / "s.runs"))
+    save_study(study.with_parts(planning=replace(study.planning, solving=solving)), tmp_path / "s.grainfit")
+    user.drop(tmp_path / "s.grainfit")
+    assert user.workspace.index == PARAMETERS
+    user.click(user.workspace.step_buttons[RUNS])
+    user.click(user.page.start_button, "Cancel")
+    user.settle()
+    assert solving.campaign.command in answers.asked[0]
+    assert not starts(tmp_path) and not (tmp_path / "s.runs").exists()
+    assert open_study(tmp_path / "s.grainfit").planning.solving == solving
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="runs the job script")
+def test_an_export_is_collected(user, tmp_path, answers):
+    page = at_runs(user, tmp_path, count=3)
+    user.click(page.cluster.toggle)
+    user.type(page.slurm.fields["partition"], "two words")
+    assert "one word" in page.messages.text("typed")
+    user.type(page.slurm.fields["partition"], "main")
+    user.type(page.slurm.fields["setup"], "scancel() { :; }")
+    actions = {action.text(): action for action in page.exchange.actions()}
+    answers.files += [tmp_path, tmp_path / "c-cluster", tmp_path / "saved.toml"]
+    actions["Export for a cluster…"].trigger()
+    user.until(lambda: "Exported 3 runs" in page.messages.text("remark"))
+    assert "--partition=main" in (tmp_path / "c-cluster" / "job.sbatch").read_text()
+    subprocess.run(["bash", "job.sbatch"], cwd=tmp_path / "c-cluster", check=True)
+    actions["Collect runs…"].trigger()
+    user.until(lambda: user.rows == 3)
+    assert cells(user, "y") == pytest.approx([2 * x for x in cells(user, "x")])
+    actions["Save the campaign file…"].trigger()
+    user.settle()
+    assert read_campaign(tmp_path / "saved.toml") == user.live.solving.campaign
