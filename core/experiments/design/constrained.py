@@ -35,12 +35,16 @@ def allowed_sequence(factors: Sequence[Factor], region: Region, runs: int, seed:
     from scipy.stats import qmc
 
     found = np.empty((0, len(factors)))
-    # Moving points onto an inequality would heap them on its edge. That is the last resort, for a sliver of a region.
-    for source, batches in (_region(factors, [c for c in region.constraints if c.equality]), MOST_BATCHES), (region, 2):
+    balanced = _region(factors, [one for one in region.constraints if one.equality])
+    tied = [place for one in balanced.constraints for place in one.places if factors[place].continuous]
+    # Points that are moved onto an inequality, or pushed to the end of a range, heap up there. They are the last
+    # resort, for a sliver of a region.
+    for source, batches in (balanced, MOST_BATCHES), (region, 2):
         sequence = qmc.Sobol(len(factors), rng=seed)
         for _ in range(batches):
             x = source.settings(sequence.random(BATCH))
-            found = np.vstack([found, x[~region.breaches(x).any(axis=1)]])
+            pushed = ((x == region.low) | (x == region.high))[:, tied if source is balanced else []]
+            found = np.vstack([found, x[~region.breaches(x).any(axis=1) & ~pushed.any(axis=1)]])
             if len(found) >= runs:
                 return found[:runs]
     if not len(found):

@@ -15,6 +15,8 @@ FLOATING_POINT = 1e-13
 INSIDE = 1e-8
 """A repair aims this far inside a curved inequality, since Newton's method would never quite reach its edge."""
 REPAIR_ROUNDS = 25
+PATIENCE = 4
+"""Under curved constraints, a point is given up after so many rounds that bring it no nearer."""
 NUDGE = 1e-7
 """The step of a numerical slope, as a share of a factor's range."""
 FINER = 1e8
@@ -138,8 +140,13 @@ class Region:
         """Moves points the shortest way onto the constraints that they break. A factor that meets its bound stays."""
         x, moving = x.copy(), np.broadcast_to(movable, x.shape).copy()
         active = np.tile(self._equalities, (len(x), 1))
+        least, idle = np.full(len(x), np.inf), np.zeros(len(x), int)
         for _ in range(rounds):
-            broken = self.breaches(x) > 0
+            breaches = self.breaches(x)
+            broken, total = breaches > 0, breaches.sum(axis=1)
+            if self._curved.any():
+                idle, least = idle + (total >= 0.99 * least), np.minimum(least, total)
+                moving[idle >= PATIENCE] = False
             # Two curved edges need not meet, so one that holds again is let go.
             active = (active & (self._inside == 0)) | broken | (active & (self._gaps(x) > -2 * INSIDE))
             if not len(at := np.flatnonzero(broken.any(axis=1) & moving.any(axis=1))):

@@ -47,6 +47,11 @@ def test_a_longer_constrained_sequence_keeps_the_earlier_runs_and_an_equality():
     assert {*map(tuple, short)} < {*map(tuple, long)} and long[:, 1] * long[:, 2] == pytest.approx(70, rel=1e-8)
 
 
+def test_runs_on_an_equality_do_not_heap_up_at_its_ends():
+    x = make_run_sheet(DesignSettings(FACTORS, kind="latin-hypercube", runs=20, constraints=("a + f = 20",))).x
+    assert x[:, 1:].sum(axis=1) == pytest.approx(20) and len(set(x[:, 1])) == 20
+
+
 def test_a_classical_design_names_the_runs_that_break_a_constraint():
     sheet = make_run_sheet(DesignSettings(FACTORS, constraints=(THROW,)))
     assert list(sheet.breaking) == np.flatnonzero(sheet.x[:, 1] * sheet.x[:, 2] ** 2 > 1700).tolist() != []
