@@ -66,6 +66,11 @@ def _column_for(table: Table, variable: Variable) -> Column | None:
 
 def _values(column: Column, variable: Variable) -> Floats:
     if not variable.categories:
+        if column.kind == "date" and variable.unit:
+            raise InputError(
+                f"'{column.header}' holds dates or times of day, but the model has it in {variable.unit}. "
+                "If they are durations, write [mm:ss] or [h:mm] in its header."
+            )
         if len(column.rejected):
             row = column.rejected[0]
             raise InputError(f"'{column.text(row)}' in row {row + 1} of '{column.header}' is not a number. Correct it.")

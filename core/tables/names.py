@@ -29,6 +29,10 @@ _STATISTICS = _SCATTER | {"rsd", "cv", "min", "max", "mean", "av", "avg", "avera
 _RESPONSES = {"response", "target", "output", "result", "outcome"}
 _DATES = {"date", "datum", "datetime", "timestamp"}
 _CLOCKS = _DATES | {"timestep", "step", "elapsed", "epoch"}
+_MOMENTS = _DATES | {"start", "end", "begin", "stop", "finish", "clock", "stamp", "day", "at", "local", "utc", "system"}
+_MOMENTS |= {"sample", "sampling", "measurement", "log", "shift", "uhrzeit", "startzeit", "endzeit", "heure", "hora"}
+_TIME = re.compile(r".*(?:time|zeit|时间|時間)|temps|tiempo|tempo|время")
+_LASTING = re.compile(r".*(?:dauer|时长)|duration|elapsed|period|durée|duración|duração|durata|длительность")
 
 
 def words_of(name: str) -> list[str]:
@@ -116,6 +120,18 @@ def names_input(name: str) -> bool:
 
 def names_date(name: str) -> bool:
     return bool(set(words_of(name)[-1:]) & _DATES)
+
+
+def names_moment(name: str) -> bool:
+    """When something happened, as 'start time' and a bare 'time' say."""
+    words = words_of(name)
+    return bool(_MOMENTS & set(words)) or words in (["time"], ["zeit"], ["时间"], ["時間"], ["время"])
+
+
+def names_duration(name: str) -> bool:
+    """How long something took, as 'mixing time' says."""
+    words = words_of(name)
+    return any(map(_LASTING.fullmatch, words)) or (any(map(_TIME.fullmatch, words)) and not names_moment(name))
 
 
 def names_clock(name: str) -> bool:

@@ -9,6 +9,7 @@ from core.levels import has_levels
 from core.tables.choices import Choices
 from core.tables.names import names_clock, words_of
 from core.tables.patterns import first_rows, is_sorted, present, ranks, renumbered, row_labels
+from core.tables.reading.dates import SECONDS_A_DAY
 from core.tables.roles.unusable import is_clock, is_serial_date
 from core.tables.table import Table
 
@@ -20,7 +21,6 @@ SLOW, VERY_SLOW = 0.7, 0.9
 """Serial correlations, at which an input shares half and four fifths of its variance with the row before."""
 BEYOND_CHANCE, LEAST_MEMORY = 3.0, 0.2
 """A result's serial correlation counts from this many standard errors, and from this size."""
-SECONDS_A_DAY = 86_400
 _RUN_ORDERS = ("run order", "runorder", "order", "sequence", "run", "trial", "test", "experiment")
 _NUMBER = {"no", "nr", "number", "id"}
 

@@ -11,6 +11,7 @@ from core.tables.limits import check_size
 from core.tables.making import rows_of, with_unique_headers
 from core.tables.names import names_date
 from core.tables.reading.dates import could_be_serial, from_serial
+from core.tables.reading.durations import duration_note
 from core.tables.reading.grid import Grid
 from core.tables.reading.parsing import Conventions, learn_decimal, parse_column, with_guessed_kind, with_markers
 from core.tables.reading.stray_rows import EMPTY, SECOND_TABLE, find_stray_rows
@@ -57,7 +58,7 @@ def table_of(grid: Grid, options: ReadOptions) -> Table:
     columns = [from_serial(c) if names_date(c.name) and could_be_serial(c) else c for c in columns]
     check_size(name, rows=len(kept), columns=len(columns))
 
-    notes = [*grid.notes, *filter(None, map(_level_note, columns))]
+    notes = [*grid.notes, *filter(None, (note(c) for c in columns for note in (_level_note, duration_note)))]
     if not layout.headers:
         notes.append(f"{name} has no column names, so the columns are numbered.")
         columns = [replace(c, header=f"{UNNAMED}{n}", name=f"{UNNAMED}{n}") for n, c in enumerate(columns, start=1)]

@@ -19,6 +19,7 @@ _DATE = re.compile(rf"(?:{_DAY})(?:(?:T|,? +){_CLOCK})?|{_CLOCK}")
 SERIAL_DAYS = (36_526, 54_789)
 """The years 2000 to 2049, as Excel counts days."""
 SERIAL_DAY_OF_1970 = 25_569
+SECONDS_A_DAY = 86_400
 
 
 def could_be_serial(column: Column) -> bool:
@@ -28,10 +29,10 @@ def could_be_serial(column: Column) -> bool:
 
 
 def from_serial(column: Column) -> Column:
-    seconds = np.round((column.numbers - SERIAL_DAY_OF_1970) * 86_400)
+    seconds = np.round((column.numbers - SERIAL_DAY_OF_1970) * SECONDS_A_DAY)
     known = ~np.isnan(seconds)
     moments, codes = np.unique(seconds[known].astype(np.int64), return_inverse=True)
-    texts = np.datetime_as_string(moments.astype("datetime64[s]"), "s" if (moments % 86_400).any() else "D")
+    texts = np.datetime_as_string(moments.astype("datetime64[s]"), "s" if (moments % SECONDS_A_DAY).any() else "D")
     row_codes = column.codes.copy() if column.spellings else np.full(len(seconds), -1, np.int32)
     row_codes[known] = codes + len(column.spellings)
     spellings = (*column.spellings, *(text.replace("T", " ") for text in texts.tolist()))

@@ -24,6 +24,7 @@ from core.tables.cells import (
 )
 from core.tables.patterns import present
 from core.tables.reading.dates import is_date, read_dates
+from core.tables.reading.durations import duration_unit, holds_durations, read_durations
 from core.tables.reading.grid import Markers, is_filled
 from core.tables.table import Column
 from core.tables.units import canonical, is_unit, split_header
@@ -61,8 +62,10 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
             return Column(header, name, unit, "number", cells)
         cells = cells.astype(object)
     sample = [text for text in map(str, cells[:: max(1, len(cells) // SAMPLE)]) if not explains_a_gap(text)]
-    dated = 2 * sum(map(is_date, sample)) > len(sample)
-    wordy = dated or (len(set(sample)) > SAMPLE // 2 and not any(map(read_number, sample)))
+    lasting = holds_durations(header, list(map(str, cells[:SAMPLE])))
+    dated = not lasting and 2 * sum(map(is_date, sample)) > len(sample)
+    unit = duration_unit(header) if lasting else unit
+    wordy = dated or (not lasting and len(set(sample)) > SAMPLE // 2 and not any(map(read_number, sample)))
     if wordy:
         numbers, rest = np.full(len(cells), np.nan), np.flatnonzero(is_filled(cells))
         codes, texts = np.arange(len(rest)), list(map(str, cells[rest].tolist()))
@@ -74,6 +77,9 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
         distinct: dict[object, int] = {}
         codes = np.array([distinct.setdefault(cell, len(distinct)) for cell in cells[rest].tolist()], int)
         texts, values, plain, unit = _read_numbers(list(distinct), numbers, header, unit, conventions)
+    if lasting:
+        durations = read_durations(header, texts)
+        values = np.where(np.isnan(durations), values, durations)
     if dated:
         values, guess = read_dates(texts, conventions.day_first)
         conventions.guessed_day_first = conventions.guessed_day_first if guess is None else guess

@@ -13,11 +13,10 @@ from core.tables.roles.labels import guess_labels, is_label
 from core.tables.roles.marks import Sample, sample_columns
 from core.tables.roles.plan import run_sheet_plan
 from core.tables.roles.sides import COUNTER, LEAK, NAMED_RESPONSE, Guess, tell_sides
-from core.tables.roles.unusable import is_duration, why_unusable
+from core.tables.roles.unusable import why_unusable
 from core.tables.table import Kind, Table, find_column
 
 MOST_GUESSED_TARGETS = 6
-DURATION = "It seems to hold durations. They count in seconds, with 1:18 as an hour and 18 minutes."
 
 
 def guess_choices(table: Table, targets: Sequence[str] = (), inputs: Sequence[str] = ()) -> Choices:
@@ -75,7 +74,6 @@ def guess_again(table: Table, choices: Choices) -> Choices:
     full = with_derived(table, choices)
     kinds = {column.header: choices.kinds.get(column.header, column.kind) for column in full.columns}
     kinds |= {header: "category" for header in run_sheet_plan(table).factors if kinds[header] == "text"}
-    kinds |= {c.header: "number" for c in table.columns if is_duration(c) and c.header not in choices.kinds}
     settled = {header: choices.roles[header] for header in choices.settled if header in kinds}
     sources = {derived.header: sources_of(table, derived.formula) for derived in choices.derived}
     guesses = _guess(table, kinds, settled, sources)
@@ -109,8 +107,6 @@ def _guess(
     waiting = [column.header for column in table.columns if not column.filled and column.header not in settled]
     targets = targets or _guess_targets(free, sides, waiting)
     guesses |= sides | targets | {header: Guess(role) for header, role in settled.items()}
-    for header in (h for h in sides if h not in settled and kinds[h] == "number" and is_duration(table.column(h))):
-        guesses[header] = replace(guesses[header], reason=DURATION, doubtful=True)
     inputs = {header: guesses[header] for header in sides if guesses[header].role == "input"}
     guesses |= guess_labels(table, kinds, [h for h in labels if h not in settled], inputs, "group" in settled.values())
 

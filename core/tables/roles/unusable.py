@@ -7,7 +7,7 @@ from core.levels import MOST_LEVELS
 from core.tables import names
 from core.tables.outcomes import FAILURE
 from core.tables.patterns import is_sorted, present, sample_rows
-from core.tables.reading.dates import could_be_serial, is_month
+from core.tables.reading.dates import SECONDS_A_DAY, could_be_serial, is_month
 from core.tables.table import UNNAMED, Column, Kind, Table
 
 DAMAGED_SHARE = 0.2
@@ -28,6 +28,8 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
     """A sentence, or nothing if the column can be used."""
     if kind == "number" and is_damaged(column):
         return f"{len(column.rejected):,} of its cells are not numbers, such as '{column.text(column.rejected[0])}'."
+    if kind == "date" and column.statistics[3] < SECONDS_A_DAY and not names.names_moment(column.name):
+        return "It holds times of day. If they are durations, write [mm:ss] or [h:mm] in its header."
     if column.filled and kind in ("text", "date"):
         return "It holds dates or times of day." if kind == "date" else "It holds labels or remarks, not settings."
     if column.filled and names.names_date(column.name):
@@ -88,12 +90,6 @@ def is_serial_date(column: Column) -> bool:
         return False
     steps = np.diff(present(column.numbers))
     return bool((steps >= 0).all() and np.count_nonzero(steps) >= MOST_LEVELS and steps.sum() < 3 * 365)
-
-
-def is_duration(column: Column) -> bool:
-    """Written as times of day, but neither named like a clock nor running like one."""
-    times = column.kind == "date" and column.statistics[3] < 24 * 3600
-    return times and not names.names_clock(column.name) and not is_sorted(column.numbers)
 
 
 def is_clock(column: Column) -> bool:
