@@ -6,6 +6,12 @@ from core.arrays import Bools, Floats
 
 MOST_LEVELS = 12
 """A factor has no more levels than this, unless every one of them occurs often."""
+MOST_FREQUENT_LEVELS, OFTEN, RAREST = 36, 3, 12
+"""It may then have so many, each in OFTEN rows, if the commonest has at most RAREST times the rows of any."""
+CLEAR = 3
+"""Levels occur within this factor as often as each other, and this many times as often as the values between."""
+UNEVEN, DRAWN_AT_RANDOM = 0.2, 20
+"""Balanced counts scatter by this share of their mean or, above so many rows a level, as random draws would."""
 
 
 def on_level(values: Floats) -> Bools:
@@ -14,12 +20,12 @@ def on_level(values: Floats) -> Bools:
     levels, counts = np.unique(values[known], return_counts=True)
     if len(levels) <= min(MOST_LEVELS, max(2, (known.sum() + 1) // 2)) or is_balanced(values):
         return known
-    if len(levels) <= 3 * MOST_LEVELS and counts.min() >= max(3, counts.max() / 12):
+    if len(levels) <= MOST_FREQUENT_LEVELS and counts.min() >= max(OFTEN, counts.max() / RAREST):
         return known
-    common = counts >= max(3, counts.max() / 3)
+    common = counts >= max(OFTEN, counts.max() / CLEAR)
     # The peak of a rounded measurement has shoulders, and levels stand clear of everything else.
-    clear = common.any() and counts[common].min() >= 3 * counts[~common].max(initial=0)
-    if clear and 2 <= common.sum() <= MOST_LEVELS and counts[common].sum() >= 0.5 * known.sum():
+    clear = common.any() and counts[common].min() >= CLEAR * counts[~common].max(initial=0)
+    if clear and 2 <= common.sum() <= MOST_LEVELS and 2 * counts[common].sum() >= known.sum():
         return np.isin(values, levels[common])
     return np.zeros(len(values), bool)
 
@@ -44,6 +50,5 @@ def is_balanced(values: Floats) -> bool:
     """Every value occurs about as often as every other, and more than once."""
     counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
     mean = counts.mean() if len(counts) else 0
-    return bool(
-        len(counts) > 1 and mean >= 2 and counts.min() > 1 and counts.std() <= max(0.2 * mean, mean**0.5 * (mean > 20))
-    )
+    scatter = max(UNEVEN * mean, mean**0.5 * (mean > DRAWN_AT_RANDOM))
+    return bool(len(counts) > 1 and mean >= 2 and counts.min() > 1 and counts.std() <= scatter)

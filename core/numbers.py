@@ -2,6 +2,9 @@
 
 import math
 
+SMALLEST_PLAIN, LARGEST_PLAIN = 1e-4, 1e7
+"""Beyond these an exponent is easier to read than a row of zeros."""
+
 
 def rounded(value: float, digits: int) -> float:
     """To so many significant digits."""
@@ -14,7 +17,7 @@ def significant(value: float | None, digits: int = 3) -> str:
         return ""
     if value == 0 or math.isinf(value):
         return f"{abs(value) if value == 0 else value:g}"
-    if not 1e-4 <= abs(value) < 1e7:
+    if not SMALLEST_PLAIN <= abs(value) < LARGEST_PLAIN:
         return f"{value:.{digits - 1}e}"
     magnitude = math.floor(math.log10(abs(rounded(value, digits))))
     return f"{value:.{max(0, digits - 1 - magnitude)}f}"

@@ -28,7 +28,7 @@ Swarm = Callable[[Cost, Floats, int, np.random.Generator], Found]
 
 
 def scattered(count: int, dimensions: int, random: np.random.Generator) -> Floats:
-    """A Latin hypercube."""
+    """A Latin hypercube, (count, dimensions). A pack or a swarm has this shape, and `Found.point` is one row."""
     strata = random.permuted(np.tile(np.arange(count), (dimensions, 1)), axis=1).T
     return (strata + random.random((count, dimensions))) / count
 

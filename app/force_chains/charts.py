@@ -57,13 +57,21 @@ def network_chart(
     else:
         quantity = with_si(QUANTITIES[shown], "N", run)
     weights = (line_weights(frame, settings) if weights is None else weights)[network.rows]
-    lines = Segments(network.starts, network.ends, weights, "", CHAIN_COLOUR, heaviest, quantity)
+    lines = Segments(
+        starts=network.starts,
+        ends=network.ends,
+        weights=weights,
+        name="",
+        colour=CHAIN_COLOUR,
+        heaviest=heaviest,
+        quantity=quantity,
+    )
     layers: list[Layer] = [Discs(network.centres[:, 0], network.centres[:, 1], network.radii)]
     if settings.network == "all":
         layers.append(lines)
     else:
         strong = is_strong(frame.contacts)[network.rows]
-        for name in reversed(_networks(settings)):
+        for name in reversed(settings.networks):
             rows = np.flatnonzero(strong == (name == "strong"))
             ends = {"starts": lines.starts[rows], "ends": lines.ends[rows], "weights": weights[rows]}
             layers.append(replace(lines, name=NETWORKS[name], colour=COLOURS[name], **ends))  # type: ignore[arg-type]
@@ -76,8 +84,8 @@ def rose_chart(run: Run, frame: Frame, settings: RoseSettings, scale: Scale | No
     wedges: list[Layer] = []
     fits: list[Layer] = []
     radius = scale.radius if scale else 0.0
-    for name in _networks(settings):
-        rose = make_rose(frame, replace(settings, network=name), plane_columns(run.axes, settings.plane))  # type: ignore[arg-type]
+    for name in settings.networks:
+        rose = make_rose(frame, replace(settings, network=name), plane_columns(run.axes, settings.plane))
         wedges.append(Rose(np.maximum(rose.values, 0), NETWORKS[name], COLOURS[name]))
         radius = max(radius, rose.values.max())
         if not math.isnan(rose.fit.mean):
@@ -87,7 +95,3 @@ def rose_chart(run: Run, frame: Frame, settings: RoseSettings, scale: Scale | No
     label = rose_name(settings) if settings.quantity == "count" else with_si(rose_name(settings), "N", run)
     limits = (0.0, float(radius)) if radius > 0 else None
     return Chart(Axis(f"Angle from {settings.plane[0]} [°]"), Axis(label, limits=limits), (*wedges, *fits), title)
-
-
-def _networks(settings: RoseSettings) -> tuple[str, ...]:
-    return ("strong", "weak") if settings.network == "both" else (settings.network,)

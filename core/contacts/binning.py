@@ -10,7 +10,7 @@ EDGE_DEGREES = 1e-4
 
 
 def orientations(normals: Floats, plane: tuple[int, int] = (0, 1)) -> Floats:
-    """Degrees from 0 up to 180, anticlockwise from the plane's first axis."""
+    """From (contacts, axes): degrees from 0 up to 180, anticlockwise from the plane's first axis."""
     degrees = np.arctan2(normals[:, plane[1]], normals[:, plane[0]]) * (180 / np.pi)
     return degrees - 180 * np.floor((degrees + EDGE_DEGREES) / 180)
 
@@ -20,5 +20,5 @@ def bin_numbers(degrees: Floats, bins: int = DEGREE_BINS) -> Ints:
 
 
 def bin_sums(numbers: Ints, values: Floats | None = None, bins: int = DEGREE_BINS) -> Floats:
-    """The sum of `values` in each bin, or the number of contacts."""
+    """(bins,): the sum of `values` in each, or the number of contacts. `numbers` is each contact's bin."""
     return np.bincount(numbers, values, bins).astype(float)

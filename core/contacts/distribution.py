@@ -15,6 +15,7 @@ EDGES = np.concatenate([np.arange(-2, 3, 0.25), np.arange(3, 6, 0.5), np.arange(
 @dataclass(frozen=True, eq=False)
 class Distribution:
     relative_forces: Floats
+    """(classes,): the middle of each, in mean normal forces."""
     densities: Floats
     """The probability density of normal force over its mean. NaN in an empty class."""
     strong_contacts: float

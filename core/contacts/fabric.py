@@ -15,6 +15,8 @@ from core.contacts.frames import ContactList
 Plane = tuple[int, int]
 # A contact that points straight out of the plane has no direction in it.
 LEAST_PROJECTION = 1e-6
+# Of the count cubed. A smaller determinant means that the contacts point in fewer than three directions.
+SINGULAR = 1e-6
 
 
 def planes(dimensions: int) -> tuple[Plane, ...]:
@@ -67,7 +69,7 @@ class Harmonics:
     @cached_property
     def _inverse_products(self) -> Floats | None:
         products = np.array([self._terms @ term for term in self._terms], float)
-        return np.linalg.inv(products) if np.linalg.det(products) > 1e-6 * products[0, 0] ** 3 else None
+        return np.linalg.inv(products) if np.linalg.det(products) > SINGULAR * products[0, 0] ** 3 else None
 
     def of_sum(self, values: Floats | None = None) -> FourierFit:
         """Of the values added up in each direction, or of the count. `mean` is the total."""
@@ -80,13 +82,13 @@ class Harmonics:
         return FourierFit() if inverse is None else FourierFit(*(inverse @ (self._terms @ values)).tolist())
 
     def anticlockwise(self, vectors: Floats) -> Floats:
-        """Each vector's part in the plane at right angles to its contact's direction."""
+        """(contacts,): the part of each of `vectors` (contacts, axes) in the plane, at right angles to its contact."""
         across = self._x * vectors[:, self.plane[1]] - self._y * vectors[:, self.plane[0]]
         return across / np.sqrt(self._squared_length)
 
 
 def anisotropies(contacts: ContactList, plane: Plane) -> tuple[float, ...]:
-    """Anisotropy and direction of the contacts, of the mean normal force and of the mean tangential force."""
+    """Anisotropy and direction (degrees) of the contacts, the mean normal force and the mean tangential force."""
     harmonics = Harmonics(contacts.normals, plane)
     count, normal, tangential = harmonics.of_sum(), FourierFit(), FourierFit()
     if contacts.normal_forces is not None:

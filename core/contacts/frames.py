@@ -1,6 +1,7 @@
 """One moment of a DEM simulation, or one scan: its cell, particles and contacts.
 
 Arrays have one row a particle or contact, and vectors one column an axis: two in 2D, three in 3D.
+Lengths, forces and times stay in the files' own units, which are SI where `Run.in_si_units` says so.
 """
 
 import math
@@ -155,6 +156,12 @@ class Frame:
             return contacts.points
         starts = gather(self.particles.centres, contacts.first)
         return starts if contacts.lengths is None else starts - contacts.normals * (contacts.lengths[:, None] / 2)
+
+    @property
+    def positions(self) -> Floats | None:
+        """Where the sample is: its centres or, without particles, its midpoints. None if there are none."""
+        points = self.midpoints if self.particles is None else self.particles.centres
+        return points if points is not None and len(points) else None
 
     @property
     def nbytes(self) -> int:

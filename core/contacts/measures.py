@@ -13,12 +13,16 @@ from core.contacts.frames import Cell, ContactList, Frame, dot
 from core.contacts.region import Region, bounds, region_within
 from core.contacts.walls import find_walls
 
+# An axis with less of the fabric lies across a single layer of spheres.
 FLAT_FABRIC = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Measures:
-    """The first axis of every array is the frame. Contacts with walls count only in `wall_contacts` and `stress`."""
+    """The first axis of every array is the frame. Contacts with walls count only in `wall_contacts` and `stress`.
+
+    Forces and stresses are in the files' units. In 2D a stress is a force over a length.
+    """
 
     step: Floats
     strain: Floats

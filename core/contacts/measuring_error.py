@@ -18,6 +18,8 @@ BLURRED_EDGE, CLEAR_PEAK = 0.4, 0.4
 DEVIATIONS = 1.8
 # In mean diameters. Beyond this a gap takes in far more near misses than contacts, so it grows no faster than it must.
 WIDE_GAP = 0.055
+# In typical overlaps: the limit to the gap where that is wider than WIDE_GAP.
+WIDE_OVERLAPS = 1.5
 # Of a radius. Particles that miss each other by more do not touch.
 LARGEST_BIAS = 0.12
 BINS = 40
@@ -27,6 +29,10 @@ LEAST_NEAR_MISSES, LEAST_FOUND = 0.02, 0.9
 CHEAP_GAPS = (0.003, 0.025)
 # In standard deviations. The overlaps of soft particles reach all the way to touching, so their peak is nearer.
 CLEARLY_INSIDE = 3.0
+# In median overlaps: about the deviation with no real overlap at all, so a wider bell is chance.
+WIDEST_BELL = 1.4
+# The few deeper overlaps are left out of its fit.
+BELL_QUANTILE = 0.98
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ def surface_gaps(contacts: ContactList, radii: Floats) -> Floats:
 
 
 def contact_peak(centres: Floats, radii: Floats, cell: Cell | None) -> ContactPeak:
+    """`centres` is (particles, axes), and `radii` (particles,) in the same unit."""
     if len(radii) < FEWEST_PARTICLES:
         return ContactPeak()
     gaps = surface_gaps(find_contacts(centres, radii, cell, 4 * LARGEST_ERROR * 2 * radii.mean()), radii)
@@ -59,7 +66,7 @@ def contact_peak(centres: Floats, radii: Floats, cell: Cell | None) -> ContactPe
     just_inside, just_outside, _, _, further = np.histogram(gaps, 5, (-typical, 4 * typical))[0]
     spills = just_outside > BLURRED_EDGE * just_inside and further < CLEAR_PEAK * just_outside
     overlap, spread = _bell(overlaps / typical)
-    gap = np.clip((DEVIATIONS * spread - overlap) * typical, typical, max(WIDE_GAP, 1.5 * typical))
+    gap = np.clip((DEVIATIONS * spread - overlap) * typical, typical, max(WIDE_GAP, WIDE_OVERLAPS * typical))
     gap = round(float(gap), 3) if spills and typical <= LARGEST_ERROR else 0.0
     return ContactPeak(spread * typical, gap, is_sharp=bool(just_outside <= BLURRED_EDGE * just_inside))
 
@@ -116,9 +123,8 @@ def _fitted_peak(misses: Floats) -> tuple[float, float, float]:
 
 def _bell(overlaps: Floats) -> tuple[float, float]:
     """Middle and deviation, in median overlaps. Near misses spoil the other side, so it is fitted to this one."""
-    counts, edges = np.histogram(overlaps, 8, (0, float(np.quantile(overlaps, 0.98))))
+    counts, edges = np.histogram(overlaps, 8, (0, float(np.quantile(overlaps, BELL_QUANTILE))))
     weights = np.sqrt(counts + 0.5)
     square, slope, _ = np.polyfit((edges[1:] + edges[:-1]) / 2, 2 * np.log(weights), 2, w=weights)
-    # With no real overlap at all the deviation is about 1.4 medians, so a wider bell is chance.
-    variance = 1 / max(-2 * square, 1.4**-2)
+    variance = 1 / max(-2 * square, WIDEST_BELL**-2)
     return float(np.clip(slope * variance, 0, math.sqrt(variance))), math.sqrt(variance)

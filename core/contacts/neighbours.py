@@ -14,7 +14,7 @@ PROBES = 200
 
 
 def find_contacts(centres: Floats, radii: Floats, cell: Cell | None = None, gap: float = 0.0) -> ContactList:
-    """Pairs that overlap, or whose surfaces are less than `gap` apart."""
+    """Pairs that overlap, or are less than `gap` apart, in the unit of `centres` (particles, axes) and `radii`."""
     points, owners = _with_images(centres, cell, 2 * radii.max(initial=0) + gap)
     first, image = _candidates(points, radii[owners], gap)
     # Of a pair that crosses an edge, both particles meet an image. One of the two meetings is kept.

@@ -13,6 +13,8 @@ from core.contacts.region import bounds
 from core.contacts.roses import Quantity, RoseSettings, available_settings, make_rose, sizes
 
 SLICE_DIAMETERS = 3
+# A sample no deeper than so many slices is drawn whole.
+DEEP_SLICES = 2
 WIDEST_FRAME = 4
 HEAVIEST_QUANTILE = 0.998
 SAMPLED_FRAMES, SAMPLED_CONTACTS = 21, 250_000
@@ -20,6 +22,8 @@ SAMPLED_FRAMES, SAMPLED_CONTACTS = 21, 250_000
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """`centres` is (particles, 2), and `starts` and `ends` are (lines, 2), in the files' unit of length."""
+
     centres: Floats
     radii: Floats
     starts: Floats
@@ -37,6 +41,7 @@ class Scale:
     radius: float
     """Of the rose."""
     extent: tuple[tuple[float, float], tuple[float, float]] | None
+    """The ranges across and up, in the files' unit. None where one view would not suit all frames."""
 
 
 def flatten(frame: Frame, plane: Plane) -> Network | None:
@@ -53,14 +58,16 @@ def flatten(frame: Frame, plane: Plane) -> Network | None:
     rows, sliced = np.arange(len(contacts)), False
     if frame.dimensions == 3 and len(contacts):
         depth, half = 3 - sum(plane), SLICE_DIAMETERS * lengths.mean() / 2
-        if sliced := bool(np.ptp(midpoints[:, depth]) > 4 * half):
+        if sliced := bool(np.ptp(midpoints[:, depth]) > DEEP_SLICES * 2 * half):
             middle = midpoints[:, depth].mean()
             rows = np.flatnonzero(np.abs(midpoints[:, depth] - middle) < half)
             near = np.flatnonzero(np.abs(centres[:, depth] - middle) < half)
             centres, radii = centres[near], radii[near]
     middles, arms = (gather(vectors[:, plane], rows) for vectors in (midpoints, contacts.normals))
     arms = arms * (lengths[rows, None] / 2)
-    return Network(centres[:, plane], radii, middles + arms, middles - arms, rows, sliced)
+    return Network(
+        centres=centres[:, plane], radii=radii, starts=middles + arms, ends=middles - arms, rows=rows, sliced=sliced
+    )
 
 
 def spread_over(frames: Sequence[Frame]) -> list[Frame]:
@@ -70,11 +77,10 @@ def spread_over(frames: Sequence[Frame]) -> list[Frame]:
 
 
 def common_scale(views: Sequence[tuple[Frame, Plane]], settings: RoseSettings) -> Scale:
-    networks = ("strong", "weak") if settings.network == "both" else (settings.network,)
     heaviest, radius, corners = 0.0, 0.0, []
     for frame, plane in views:
-        for network in networks:
-            radius = max(radius, make_rose(frame, replace(settings, network=network), plane).values.max())  # type: ignore[arg-type]
+        for network in settings.networks:
+            radius = max(radius, make_rose(frame, replace(settings, network=network), plane).values.max())
         if (weights := line_weights(frame, settings)).size:
             heaviest = max(heaviest, float(np.quantile(np.abs(weights), HEAVIEST_QUANTILE)))
         if (points := _outline(frame)) is not None:

@@ -14,6 +14,10 @@ from core.contacts.walls import Walls, find_walls
 
 LEAST_IN_SLAB = 25
 SLAB_DIAMETERS = 1.5
+# Of the cell. It limits the number of slabs where particles are tiny, or their size is unknown.
+THINNEST_SLAB = 0.01
+# In diameters. A thinner bed is taken whole, as little would be left clear of its faces.
+THIN_BED = 3
 EMPTY_SHARE = 0.15
 FULL_SHARE = 0.5
 # Corners that would hold this many particles are not empty by chance. Chance leaves room for about four.
@@ -44,7 +48,7 @@ class Region:
         return np.all((fractions >= self.low) & (fractions <= self.high), axis=1)
 
     def outline(self, cell: Cell, plane: Plane) -> Floats:
-        """Five corners that trace it, as it is cut by the plane through its middle."""
+        """(5, 2): the corners that trace it, as it is cut by the plane through its middle."""
         corners = np.tile(np.add(self.low, self.high) / 2, (5, 1))
         for axis, pattern in zip(plane, ([0, 1, 1, 0, 0], [0, 0, 1, 1, 0]), strict=True):
             corners[:, axis] = np.where(pattern, self.high[axis], self.low[axis])
@@ -67,7 +71,7 @@ class Region:
         return Region(*(tuple(np.clip(end, 0, 1).round(4).tolist()) for end in (low, high)))
 
     def solid_shares(self, cell: Cell, centres: Floats, radii: Floats) -> Floats:
-        """How much of each particle lies inside. Exact for one that a single face cuts."""
+        """(particles,): the share of each that lies inside. Exact for one that a single face cuts."""
         shares = np.ones(len(radii))
         fractions = cell.fractions(centres)
         for axis, width in enumerate(cell.widths):
@@ -84,7 +88,7 @@ def bounds(frame: Frame) -> Cell | None:
     """The frame's cell or, where the files give none, the box round the sample."""
     if frame.cell is not None:
         return frame.cell
-    points = _sample_points(frame)
+    points = frame.positions
     if points is None or not np.ptp(points, axis=0).all():
         return None
     radii = None if frame.particles is None else frame.particles.radii
@@ -99,7 +103,7 @@ def find_region(frame: Frame, cell: Cell) -> Region:
 
 def region_within(frame: Frame, cell: Cell, walls: Walls | None) -> Region:
     """From wall to wall, or the cell where the sample fills it. Otherwise a box in the bed, clear of its faces."""
-    points = _sample_points(frame)
+    points = frame.positions
     if points is None:
         return Region.whole(frame.dimensions)
     fractions, diameter = cell.fractions(points), _diameter(frame)
@@ -157,7 +161,7 @@ def _largest_box(points: Floats, margins: Floats) -> Floats:
 
 
 def _bed_span(positions: Floats, diameter: float, walled: bool) -> tuple[float, float]:
-    slabs = int(min(len(positions) / LEAST_IN_SLAB, 1 / max(SLAB_DIAMETERS * diameter, 0.01)))
+    slabs = int(min(len(positions) / LEAST_IN_SLAB, 1 / max(SLAB_DIAMETERS * diameter, THINNEST_SLAB)))
     if slabs < 2 and walled:
         return 0.0, 1.0
     slabs = max(slabs, 1)
@@ -175,14 +179,9 @@ def _bed_span(positions: Floats, diameter: float, walled: bool) -> tuple[float, 
     start, stop = max(edges, key=lambda span: counts[span[0] : span[1]].sum())
     in_bed = positions[(numbers >= start) & (numbers < stop)]
     low, high = float(in_bed.min()), float(in_bed.max())
-    if high - low < 3 * diameter or high == low:
+    if high - low < THIN_BED * diameter or high == low:
         return (low - diameter / 2, high + diameter / 2) if diameter else (0.0, 1.0)
     return low + diameter / 2, high - diameter / 2
-
-
-def _sample_points(frame: Frame) -> Floats | None:
-    points = frame.midpoints if frame.particles is None else frame.particles.centres
-    return points if points is not None and len(points) else None
 
 
 def _diameter(frame: Frame) -> float:

@@ -16,6 +16,8 @@ from core.contacts.measures import tangential_sizes, total_sizes
 Quantity = Literal["count", "normal", "tangential", "total", "xy"]
 Network = Literal["all", "strong", "weak", "both"]
 MOST_BINS = 720
+# A sample over so many times as wide as it is thick is a slab.
+SLAB_ASPECT = 10
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class RoseSettings:
     """"both" shows the strong and the weak network apart."""
     plane: str = ""
     """Two axes of a 3D sample. Empty leaves the choice to `choose_plane`."""
+
+    @property
+    def networks(self) -> tuple[Network, ...]:
+        return ("strong", "weak") if self.network == "both" else (self.network,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +55,9 @@ def choose_plane(axes: str, frame: Frame, wanted: str = "") -> str:
         return axes
     if wanted or frame.contacts.xy_forces is not None:
         return wanted or "xy"
-    points = frame.midpoints if frame.particles is None else frame.particles.centres
-    if points is not None and len(points) > 1:
+    if (points := frame.positions) is not None and len(points) > 1:
         low, middle, _ = np.argsort(extents := np.ptp(points, axis=0))
-        if extents[low] < extents[middle] / 10:
+        if extents[low] < extents[middle] / SLAB_ASPECT:
             return axes.replace(axes[low], "")
     return "xz"
 

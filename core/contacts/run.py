@@ -70,7 +70,7 @@ class Run:
         return any(not math.isnan(frame.strain) for frame in self.frames)
 
     def with_strains(self, strains: Floats) -> "Run":
-        """One for every frame in the files. They only label the frames, so the key stays."""
+        """A fraction for every frame in the files. They only label the frames, so the key stays."""
         assert self.measures is not None
         kept = [*strains[: -1 : self.stride].tolist(), float(strains[-1])]
         frames = tuple(replace(frame, strain=strain) for frame, strain in zip(self.frames, kept, strict=True))

@@ -17,6 +17,10 @@ VESSEL_DOUBT = 0.25
 """The part of that doubt that differs between two vessels of one powder, and so stays when the runs had walls too."""
 SLENDER_WALLS = 1.5
 """A cylinder ten times as tall as wide has this many times the surface of a squat one of the same volume."""
+SAME_SOLID = 1e-3
+"""If no packing away from walls gives the runs' solid to within this share, their cylinder cannot tell it."""
+SMALLEST, LARGEST = 1e-30, 1e30
+"""Far beyond any real size, and near enough to 1 that cubes and their ratios do not overflow."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +115,7 @@ def fill(vessel: Vessel, fraction: float) -> Filling:
     if vessel.runs_walled:
         runs = _runs_space(vessel)
         single_file = is_single_file(runs, sizes[0].diameter)
-        if single_file or not math.isclose(_solid(sizes, runs, bulk), fraction * runs.volume, rel_tol=1e-3):
+        if single_file or not math.isclose(_solid(sizes, runs, bulk), fraction * runs.volume, rel_tol=SAME_SOLID):
             raise InputError(
                 "The runs' cylinder is too small beside the particles to tell how they pack in another vessel. "
                 "Check that its sizes are in mm."
@@ -215,6 +219,6 @@ def _check(classes: tuple[SizeClass, ...], amount: str) -> None:
 def _positive(value: float | None, what: str) -> float:
     if value is None or math.isnan(value):
         raise InputError(f"Enter the {what}.")
-    if not 1e-30 < value < 1e30:
+    if not SMALLEST < value < LARGEST:
         raise InputError(f"The {what} cannot be {value:g}. Enter a realistic number above 0.")
     return value

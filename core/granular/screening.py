@@ -26,7 +26,10 @@ def efficiency(feed_undersize: float, product_undersize: float) -> float:
 
 
 def screening_time(times: Floats, on_screen: Floats, fed_mass: float, feed_start: float, feed_end: float) -> float:
-    """From the start of feeding until, feeding over, 5% of the fed mass is left on the screen."""
+    """From the start of feeding until, feeding over, 5% of the fed mass is left on the screen.
+
+    `times` and `on_screen` are (rows,). All times share one unit, which is the result's, and both masses another.
+    """
     known = ~np.isnan(times) & ~np.isnan(on_screen)
     times, on_screen = times[known], on_screen[known]
     if len(times) < 2 or not (np.diff(times) > 0).all():

@@ -18,6 +18,8 @@ from core.wording import quoted
 MOST_LOADED = 500
 BEYOND_CHANCE = 3
 """In margins of the 90% interval: about five standard deviations."""
+SAME_DIGITS = 12
+"""Numbers that agree in so many digits are the same. Excel keeps 15."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ class Confirmation:
 
 
 def confirm(surrogates: Sequence[Surrogate], x: Floats, measured: Floats) -> Confirmation:
-    """`x` is one setting, and `measured` has a value or NaN for each model's response."""
+    """`x` is one setting, and `measured` has a value or NaN for each model's response, all in their own units."""
     if np.isnan(measured).all():
         raise InputError("Type what you measured, for one response at least.")
     for surrogate, value in zip(surrogates, measured, strict=True):
@@ -105,12 +107,11 @@ def in_table(runs: Sequence[Confirmation], table: Table) -> list[bool]:
                 texts = map(table.column(header).text, rows.tolist())
                 rows = rows[[category_key(text) == category_key(value) for text in texts]]
             elif len(rows):
-                rows = rows[np.isclose(table.column(header).numbers[rows], value, rtol=1e-12, atol=0)]
+                rows = rows[np.isclose(table.column(header).numbers[rows], value, rtol=10.0**-SAME_DIGITS, atol=0)]
         free[rows[:1]] = False
         found.append(bool(len(rows)))
     return found
 
 
 def _content(run: Confirmation) -> tuple[str, ...]:
-    """Excel keeps 15 digits."""
-    return tuple(f"{value:.12g}" for value in (*run.expected.x[0], *run.measured))
+    return tuple(f"{value:.{SAME_DIGITS}g}" for value in (*run.expected.x[0], *run.measured))

@@ -24,6 +24,8 @@ OUTSIDE = "outside data"
 FEWEST_DIGITS, MOST_DIGITS = 4, 8
 Values = Mapping[str, Floats]
 """For each input's header, a value a row. A category is its index."""
+WIDTH_DIGITS = 3
+"""About so many digits of an interval's width are shown."""
 
 
 def inputs_of(surrogates: Sequence[Surrogate]) -> tuple[Variable, ...]:
@@ -32,6 +34,7 @@ def inputs_of(surrogates: Sequence[Surrogate]) -> tuple[Variable, ...]:
 
 
 def matrix_for(surrogate: Surrogate, values: Values) -> Floats:
+    """(rows, inputs), in the model's order and each input's own unit."""
     return np.column_stack([np.asarray(values[each.header], float) for each in surrogate.inputs])
 
 
@@ -67,7 +70,7 @@ def useful_digits(surrogates: Sequence[Surrogate], predicted: Mapping[str, Any])
         names = column_names(surrogate.target, surrogates)
         value, low, high = (np.asarray(predicted[name]) for name in names)
         ratio = np.median(np.abs(value) / np.maximum(high - low, np.finfo(np.float32).tiny))
-        digits |= dict.fromkeys(names, int(np.clip(np.log10(max(ratio, 1)) + 3, FEWEST_DIGITS, MOST_DIGITS)))
+        digits |= dict.fromkeys(names, int(np.clip(np.log10(max(ratio, 1)) + WIDTH_DIGITS, FEWEST_DIGITS, MOST_DIGITS)))
     return digits
 
 

@@ -26,7 +26,7 @@ def where_runs_fail(surrogates: Sequence[Surrogate]) -> str:
 
 
 def failed_neighbour(surrogate: Surrogate, x: Floats) -> int | None:
-    """The table's row of the run nearest to the setting `x`, if that run failed."""
+    """The table's row of the run nearest to the setting `x`, (inputs,), if that run failed."""
     if not (failures := surrogate.failures):
         return None
     domain = surrogate.domain

@@ -8,16 +8,12 @@ from typing import NamedTuple
 
 from core.errors import InputError
 
-NO_VALUE = frozenset(
-    [
-        *("", "nan", "-nan", "-nan(ind)", "na", "n/a", "n.a.", "n.a", "nd", "n.d.", "n/d", "null", "<na>", "missing"),
-        *("-", "--", "---", "–", "—", "−", "?", ".", "nodata", "notavailable", "notmeasured", "k.a."),
-        *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#wert!", "#zahl!"),
-    ]
-)
 DASHES = frozenset(["-", "--", "---", "–", "—", "−"])
 ABBREVIATIONS = frozenset(["na", "n/a", "n.a.", "n.a", "nd", "n.d.", "n/d"])
 """Among words they may be a level: no additive, not applicable, or a name such as NA."""
+NO_VALUE = DASHES | ABBREVIATIONS | {"", "?", ".", "nan", "-nan", "-nan(ind)", "null", "<na>", "missing", "k.a."}
+NO_VALUE |= {"nodata", "notavailable", "notmeasured", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?"}
+NO_VALUE |= {"#num!", "#null!", "#wert!", "#zahl!"}
 # In a column of words these are levels: a binder of "none", a status of "failed".
 NO_NUMBER = frozenset(
     ["none", "nil", "failed", "fail", "error", "err", "crashed", "crash", "aborted", "timeout", "tbd", "pending", "x"]

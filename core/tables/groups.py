@@ -25,10 +25,17 @@ CENTRE_RUNS = (
     "Runs with identical inputs stay together, except the centre runs: they alone show the curvature, so each is "
     "predicted with the help of the others."
 )
+CARRIED_ON = 0.45
+"""A result that stands for two rows or more repeats in about half of them, beyond those that do so by chance."""
+FEWEST_CLOUDS, ROWS_A_CLOUD, MOST_CHANCE, UNEVEN_GAPS = 5, 5, 0.3, 1.5
+"""Shared results are several, each of several rows, and two rows seldom agree by chance. Their median gap is
+UNEVEN_GAPS times the least or more, unlike that of a rating or a rounded number."""
+SAME_AS_NEAREST = 0.97
+"""In clouds, this share of the rows have the very result of the row nearest to them."""
 
 
 def group_rows(table: Table, choices: Choices, rows: Ints, x: Floats, y: Floats) -> tuple[Ints, str]:
-    """The group of each of these rows of the table, whose inputs are `x` and target `y`, and the reason in words."""
+    """The group of each of `rows`, whose inputs are `x` (rows, inputs) and target `y`, and the reason in words."""
     full = with_derived(table, choices)
 
     def values_of(headers: list[str]) -> list[Floats]:
@@ -93,7 +100,7 @@ def _shared_results(x: Floats, y: Floats, in_time: bool) -> Ints | None:
     shares = np.unique(y, return_counts=True)[1] / len(y)
     by_chance = float(shares @ shares)
     sorted_by_hand = not in_time and any(map(is_sorted, (y, *measured.T)))
-    if np.mean(y[1:] == y[:-1]) > 0.45 + by_chance / 2 and not sorted_by_hand:
+    if np.mean(y[1:] == y[:-1]) > CARRIED_ON + by_chance / 2 and not sorted_by_hand:
         return np.append(0, np.cumsum(y[1:] != y[:-1]))
     return renumbered(y) if measured.shape[1] > 1 and _in_clouds(measured[rows], y[rows], by_chance) else None
 
@@ -102,12 +109,13 @@ def _in_clouds(x: Floats, y: Floats, by_chance: float) -> bool:
     """A few scattered values of the target, each the same for a tight cloud of rows."""
     values = np.unique(y)
     gaps = np.diff(values)
-    if not 5 <= len(values) <= len(y) / 5 or by_chance > 0.3 or np.median(gaps) < 1.5 * gaps.min():
+    few = FEWEST_CLOUDS <= len(values) <= len(y) / ROWS_A_CLOUD
+    if not few or by_chance > MOST_CHANCE or np.median(gaps) < UNEVEN_GAPS * gaps.min():
         return False
     z, asked = standardised(x), sample_rows(len(y), 200)
     distances = (z**2).sum(axis=1) - 2 * z[asked] @ z.T
     distances[np.arange(len(asked)), asked] = np.inf
-    return bool(np.mean(y[distances.argmin(axis=1)] == y[asked]) > 0.97)
+    return bool(np.mean(y[distances.argmin(axis=1)] == y[asked]) > SAME_AS_NEAREST)
 
 
 def joined_groups(groups: Ints, columns: list[Floats]) -> Ints:

@@ -18,9 +18,11 @@ _POINT_KINDS = {"centerpt", "centrept", "pttype", "pointtype", "spacetype", "bui
 _BLOCKS = {"block", "blocks", "blk", "bloc", "bloque", "bloco", "blocco", "блок", "区组", "whole plot", "whole plots"}
 _BLOCKS |= {"wholeplot", "day", "week", "tag", "woche", "jour", "día", "dia", "giorno", "день"}
 _NUISANCES = {"operator", "shift", "technician", "analyst", "bediener", "schicht", "opérateur", "operador", "оператор"}
-_ENDINGS = {"converged", "success", "successful", "succeeded", "failed", "crashed", "aborted", "completed", "valid"}
-_ENDINGS |= {"ok", "passed", "status", "konvergiert", "erfolgreich", "gültig", "收敛", "成功"}
-_ENDINGS |= {"jammed", "blocked", "clogged", "diverged", "timeout", "fail", "failure"}
+ENDED_WELL = ("converged", "success", "successful", "succeeded", "ok", "valid", "konvergiert", "erfolgreich")
+ENDED_BADLY = ("failed", "failure", "crashed", "aborted", "jammed", "diverged")
+"""A yes or no under one of these says whether the run failed. The other endings only keep a column from the inputs."""
+_ENDINGS = {*ENDED_WELL, *ENDED_BADLY, "status", "completed", "passed", "gültig", "收敛", "成功"}
+_ENDINGS |= {"blocked", "clogged", "timeout", "fail"}
 _MATERIAL = {"lot", "batch", "sample", "specimen", "chargennummer", "échantillon", "lote", "muestra"}
 _MATERIAL |= {"amostra", "lotto", "campione", "партия", "образец", "批号", "批次", "ロット"}
 _NUMBERING = {"no", "nr", "num", "number", "name", "n"}

@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.tables.cells import FAILURE, NO_VALUE, fold
 from core.tables.choices import Choices
+from core.tables.names import ENDED_BADLY, ENDED_WELL
 from core.tables.table import Column, Table
 
 NOT_YET = re.compile(
@@ -17,12 +18,14 @@ NOT_YET = re.compile(
 OVERFLOW = re.compile(r"(?i)[+-]?(nan|inf)|#num!|#div/0!")
 """What a solver leaves when it blows up, but also what a script writes for a run that is still to come."""
 STATUS = re.compile(
-    r"(?i)((run|sim|simulation|job|exit|is|has)[ _-]?)?(status|state|outcome|(?P<bad>failed|failure|crashed|aborted"
-    r"|jammed|diverged|error)|(?P<good>converged|success|successful|succeeded|ok|valid|konvergiert|erfolgreich))\??"
+    r"(?i)((run|sim|simulation|job|exit|is|has)[ _-]?)?"
+    rf"(status|state|outcome|(?P<bad>{'|'.join(ENDED_BADLY)}|error)|(?P<good>{'|'.join(ENDED_WELL)}))\??"
 )
 YES, NO = {"1", "yes", "y", "true", "x", "ja", "wahr"}, {"0", "no", "n", "false", "nein", "falsch"}
 CODES = (-1.0, 0.0, -9.0, -99.0, -999.0, -9999.0, -99999.0, 999.0, 9999.0, 99999.0, 1e10, 1e20, 1e30, -1e30, 1e99)
 """Numbers that scripts write in place of a result."""
+FEWEST_OTHERS = 3
+"""Fewer other values do not show whether such a number stands clear of them."""
 
 
 def failed_rows(table: Table, choices: Choices) -> Bools:
@@ -87,7 +90,7 @@ def _coded(y: Floats) -> Bools:
 
 def _is_no_result(code: float, rest: Floats, rows: int, responses: int) -> bool:
     """It stands clear of the response's other values, or is met more often than a measurement would be."""
-    if len(rest) < 3:
+    if len(rest) < FEWEST_OTHERS:
         return False
     wrong_sign = code < 0 <= rest[0]
     clearance = np.diff(rest).max() if wrong_sign else np.ptp(rest)

@@ -17,7 +17,7 @@ def sample_rows(count: int, at_most: int = ROWS_TO_JUDGE_BY) -> Ints:
 
 
 def row_labels(x: Floats) -> Ints:
-    """The same number for identical rows, counting from 0 in order of first appearance."""
+    """The same number for identical rows of `x` (rows, columns), counting from 0 in order of first appearance."""
     keys = np.zeros(len(x), np.uint64)
     for values in x.T:
         bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
@@ -33,6 +33,7 @@ def renumbered(keys: np.ndarray) -> Ints:
 
 
 def first_rows(labels: Ints) -> Ints:
+    """For each label in rising order, the first row that has it."""
     return np.unique(labels, return_index=True)[1]
 
 

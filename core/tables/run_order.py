@@ -17,6 +17,13 @@ FEWEST_ROWS_OF_A_LOG = 30
 ROWS_JUDGED = 3000
 MOST_LINES = 8
 """Machines or lines whose logs may be interleaved."""
+ROWS_A_LINE = 15
+"""Fewer say too little of one line's serial correlation."""
+ONWARD, BACK = 0.45, 0.25
+"""In a sweep, about every other step or more is the same move, and at most BACK times as many go back."""
+ROWS_FOR_A_SQUARE = 8
+"""With more rows than this for each input, its square is fitted too."""
+NO_VARIANCE = 1e-12
 SLOW, VERY_SLOW = 0.7, 0.9
 """Serial correlations, at which an input shares half and four fifths of its variance with the row before."""
 BEYOND_CHANCE, LEAST_MEMORY = 3.0, 0.2
@@ -64,7 +71,7 @@ def standardised(x: Floats) -> Floats:
 def swept_inputs(x: Floats) -> tuple[Ints, float]:
     """If the rows (rows, inputs) are nested sweeps: the inputs of the innermost one, and the rows to a sweep.
 
-    In a sweep, about every other step or more is the same move, and few go back. Otherwise there are no inputs.
+    Otherwise there are no inputs.
     """
     moves = np.sign(np.nan_to_num(np.diff(x[:ROWS_JUDGED], axis=0)))
     moves = moves[moves.any(axis=1)]
@@ -72,13 +79,13 @@ def swept_inputs(x: Floats) -> tuple[Ints, float]:
         kinds = row_labels(moves)
         usual = moves[np.argmax(kinds == np.bincount(kinds).argmax())]
         onward, back = (int((moves == move).all(axis=1).sum()) for move in (usual, -usual))
-        if onward >= 0.45 * len(moves) and back <= onward / 4:
+        if onward >= ONWARD * len(moves) and back <= BACK * onward:
             return np.flatnonzero(usual), (len(moves) + 1) / (len(moves) + 1 - onward)
     return np.empty(0, int), 0.0
 
 
 def is_log(x: Floats, y: Floats, labels: Sequence[Floats], dated: bool) -> bool:
-    """Whether a model could tell a row's time from its inputs, and gain by it. The rows are in order.
+    """Whether a model could tell a row's time from its inputs, and gain by it. `x` is (rows, inputs), in order.
 
     That takes inputs that move slowly, and a result whose unexplained part does too. `labels` are columns that may name
     the line that a row comes from. `dated` says that the order is known to be that of time.
@@ -106,11 +113,11 @@ def is_log(x: Floats, y: Floats, labels: Sequence[Floats], dated: bool) -> bool:
 
 def _lines(labels: Sequence[Floats], count: int) -> Iterator[Ints]:
     """Ways in which the rows may be several logs: by taking turns, or by a column."""
-    most = min(MOST_LINES, count // 15)
+    most = min(MOST_LINES, count // ROWS_A_LINE)
     yield from (np.arange(count) % lines for lines in range(1, most + 1))
     for values in labels:
         line = renumbered(np.nan_to_num(values, nan=np.inf))
-        if 0 < line.max() < count // 15:
+        if 0 < line.max() < count // ROWS_A_LINE:
             yield line
 
 
@@ -121,13 +128,13 @@ def _serial_correlations(columns: Floats, line: Ints) -> Floats:
     centred = columns - (np.add.reduceat(columns, first_rows(line)) / np.bincount(line)[:, None])[line]
     steps = np.diff(centred, axis=0)[line[1:] == line[:-1]]
     variances = centred.var(axis=0)
-    return np.where(variances > 1e-12, 1 - (steps**2).mean(axis=0) / (2 * variances + 1e-300), 0)
+    return np.where(variances > NO_VARIANCE, 1 - (steps**2).mean(axis=0) / (2 * variances + 1e-300), 0)
 
 
 def _residuals(x: Floats, y: Floats) -> Floats:
     """The ranks of what a straight line and a square in each input leave of the result."""
     z = standardised(x)
-    terms = np.column_stack([np.ones(len(y)), z, z**2][: 3 if 8 * x.shape[1] < len(y) else 2])
+    terms = np.column_stack([np.ones(len(y)), z, z**2][: 3 if ROWS_FOR_A_SQUARE * x.shape[1] < len(y) else 2])
     if 2 * terms.shape[1] > len(y):
         return ranks(y)
     return ranks(y - terms @ np.linalg.lstsq(terms, y)[0])

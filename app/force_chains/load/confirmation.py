@@ -19,6 +19,8 @@ from core.contacts.reading.survey import Part, Survey
 
 PREVIEW_ROWS = 2
 Change = Callable[[Survey], Survey]
+# A gap differs by no more after it has been turned into per cent and back.
+SAME_GAP = 1e-9
 
 
 def ask_history(parent: QWidget) -> Path | None:
@@ -107,7 +109,7 @@ class Confirmation(QWidget):
         self._change(lambda survey: survey.settled(on_second))
 
     def _choose_gap(self, per_cent: float) -> None:
-        if abs(per_cent / 100 - self._survey.gap) > 1e-9:
+        if abs(per_cent / 100 - self._survey.gap) > SAME_GAP:
             self._change(lambda survey: replace(survey, geometry=replace(survey.fitted, gap=per_cent / 100)))
 
     def _choose_period(self) -> None:

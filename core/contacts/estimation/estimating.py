@@ -64,7 +64,14 @@ def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far
         roses, notes = per_bin.estimate(estimator.model, run)
     if run.key in estimator.run_keys:
         return Estimate(run.key, roses, forces, None, (*notes, "The estimator learnt from this run, so it is no test."))
-    return Estimate(run.key, roses, forces, check_against(run.frames, roses, forces), notes, rehearsal)
+    return Estimate(
+        run_key=run.key,
+        roses=roses,
+        forces=forces,
+        check=check_against(run.frames, roses, forces),
+        notes=notes,
+        rehearsal=rehearsal,
+    )
 
 
 def require_split(training: Sequence[Run], test: Run, method: Method) -> None:

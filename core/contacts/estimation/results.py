@@ -21,6 +21,7 @@ class StressRule:
     """The stress ratio, (major - minor) / (major + minor), as a linear function of a frame's fabric."""
 
     weights: Floats
+    """One for each of `fabric_terms`, then the constant. The ratio is kept from `low` to `high`."""
     low: float
     high: float
 
@@ -54,6 +55,7 @@ class Estimator:
     run_names: tuple[str, ...]
     run_keys: tuple[str, ...]
     training_r: Floats
+    """(bins,)"""
     test_median_r: float | None = None
     test_frames: tuple[Frame, ...] = field(default=(), compare=False)
     """A few frames with forces that it did not learn from, on which to rehearse the estimate of a scan."""
@@ -70,6 +72,7 @@ class ContactForces:
     relative: Floats
     """Force over the frame's mean force, one frame after another."""
     starts: Ints
+    """(frames + 1,): where each frame begins in `relative`."""
     mean_over_stress: Floats
     """A frame's mean force over its minor principal stress and its thickness: a length in the run's unit."""
 
@@ -82,6 +85,7 @@ class Check:
     """How an estimate compares with a run's own forces. An R that cannot be computed is NaN."""
 
     true_roses: Floats
+    """(frames, bins). `bin_r` and `baseline_r` are (bins,)."""
     bin_r: Floats
     baseline_r: Floats
     """Of the number of contacts alone."""

@@ -13,6 +13,8 @@ from core.contacts.measures import total_sizes
 
 # The correlation of fewer is mostly chance.
 FEWEST_SCORED_FRAMES = 5
+# Less is the rounding of a constant.
+NO_SPREAD = 1e-12
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ def bins_of(frame: Frame) -> Ints:
 
 
 def scaled_rose(bins: Ints, values: Floats | None = None) -> Floats:
+    """(180,): the sums of the contacts' `values`, or their number, over the largest. `bins` is from `bins_of`."""
     sums = bin_sums(bins, values)
     return sums / (sums.max() or 1)
 
@@ -51,6 +54,7 @@ def over_mean(sizes: Floats) -> Floats:
 
 
 def true_roses(frames: Sequence[Frame]) -> Floats:
+    """(frames, bins)"""
     return np.array([scaled_rose(bins_of(frame), true_forces(frame)) for frame in frames])
 
 
@@ -58,11 +62,11 @@ def correlations(a: Floats, b: Floats) -> Floats:
     """Pearson's R down each column. NaN where either is constant."""
     a, b = a - a.mean(axis=0), b - b.mean(axis=0)
     scale = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
-    return (a * b).sum(axis=0) / np.where(scale > 1e-12, scale, np.nan)
+    return (a * b).sum(axis=0) / np.where(scale > NO_SPREAD, scale, np.nan)
 
 
 def r_per_bin(true: Floats, estimated: Floats) -> Floats:
-    """Over the frames that bear a load. Any estimate gets an empty frame right, which would flatter it."""
+    """(bins,), from two (frames, bins). Any estimate gets a frame without load right, so those are left out."""
     loaded = true.any(axis=1)
     if loaded.sum() < FEWEST_SCORED_FRAMES:
         return np.full(true.shape[1], np.nan)

@@ -39,7 +39,7 @@ def problem(survey: Survey) -> str:
         return f"{particles.series.label} has no columns for the particles' centres, which a rose needs."
     if contacts is None:
         assert particles is not None
-        if not (particles.reading.has("radius") or particles.reading.has("diameter")):
+        if not particles.reading.has_sizes:
             return (
                 f"{particles.series.label} has centres but no radii, so it does not show which particles touch. "
                 "Add the contact file, or export the radii too."

@@ -112,7 +112,17 @@ def read_run(survey: Survey, runner: Runner, most_bytes: int = MOST_RUN_BYTES) -
     origins = tuple(Origin(part.series.label, _digest(part.series.paths), part.reading) for part in parts)
     made_from = [(one.sha256, one.reading) for one in origins], survey.gap, survey.geometry.period, len(frames)
     key = hashlib.sha256(repr(made_from + reader.judgements).encode()).hexdigest()
-    run = Run(survey.name, frames, key, reader.axes, measures, survey.in_si_units, origins, notes, selection.stride)
+    run = Run(
+        name=survey.name,
+        frames=frames,
+        key=key,
+        axes=reader.axes,
+        measures=measures,
+        in_si_units=survey.in_si_units,
+        origins=origins,
+        notes=notes,
+        stride=selection.stride,
+    )
     return run.with_strains(measures.strain)
 
 

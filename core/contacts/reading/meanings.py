@@ -105,6 +105,10 @@ class Reading:
         return scalar or self.has_vector("f{}", axes) or self.has_vector("fn{}", axes)
 
     @property
+    def has_sizes(self) -> bool:
+        return self.has("radius") or self.has("diameter")
+
+    @property
     def used(self) -> list[tuple[str, str]]:
         """Each column in use, with its meaning in words."""
         pairs = zip(self.names, self.meanings, strict=True)

@@ -27,6 +27,8 @@ from core.errors import InputError
 
 # The first frames are often empty, or at rest without friction, and say little.
 SAMPLE_FRAMES, SAMPLE_ROWS, SAMPLE_BYTES = 6, 200, 30_000_000
+# So a later frame becomes the sample if it has this share of the rows.
+ABOUT_AS_MANY = 0.8
 
 
 @dataclass(frozen=True)
@@ -206,7 +208,7 @@ def _sampled(parts: dict[Kind, tuple[Series, Reading]]) -> dict[Kind, Part]:
     log, main = Log(), next(iter(parts))
     best: dict[Kind, Block] = {}
     for number, blocks in enumerate(frame_blocks(parts, log), 1):
-        if len(blocks) == len(parts) and (not best or blocks[main].rows >= 0.8 * best[main].rows):
+        if len(blocks) == len(parts) and (not best or blocks[main].rows >= ABOUT_AS_MANY * best[main].rows):
             best = blocks
         enough = best and best[main].rows >= SAMPLE_ROWS and number >= SAMPLE_FRAMES
         if enough or (best and best[main].rows and log.bytes_read > SAMPLE_BYTES):

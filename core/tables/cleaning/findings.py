@@ -36,6 +36,9 @@ QUESTIONS = {
 UNCONFIRMED = "The score is too good if an input is in fact a result of the run. This has not been checked for {}."
 PLACEHOLDERS = (-99.0, -999.0, -9999.0, -99999.0)
 NEVER_ZERO = {"density", "diameter", "d10", "d50", "d90", "viscosity"}
+FEWEST_REPLICATED, MOST_BIAS, MOST_NOISE = 4, 4, 0.4
+"""Columns are replicates if, over at least so many rows, each one's mean is within MOST_BIAS standard errors of the
+rest, and they scatter by under MOST_NOISE of the values' standard deviation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,11 +87,11 @@ def side_by_side_replicates(table: Table, choices: Choices) -> tuple[str, ...]:
         columns = list(neighbours)
         values = np.column_stack([column.numbers[rows] for column in columns])
         values = values[~np.isnan(values).any(axis=1)]
-        if len(columns) < 2 or len(values) < 4:
+        if len(columns) < 2 or len(values) < FEWEST_REPLICATED:
             continue
         noise = values - values.mean(axis=1, keepdims=True)
-        unbiased = (np.abs(noise.mean(axis=0)) <= 4 * noise.std() / len(values) ** 0.5).all()
-        if unbiased and 0 < noise.std() < 0.4 * values.std():
+        unbiased = (np.abs(noise.mean(axis=0)) <= MOST_BIAS * noise.std() / len(values) ** 0.5).all()
+        if unbiased and 0 < noise.std() < MOST_NOISE * values.std():
             return tuple(column.header for column in columns)
     return ()
 

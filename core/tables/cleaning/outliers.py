@@ -20,6 +20,12 @@ IQR_FENCE = 1.5
 Z_LIMIT = 3.5
 """Iglewicz and Hoaglin's limit for the robust z-score."""
 SD_PER_MAD, SD_PER_MEAN_DEVIATION = 1.4826, 1.2533
+MOST_FLAGGED, MOST_FLAGGED_SHARE = 3, 0.15
+"""A MAD that flags more values than both of these is no measure of their spread."""
+LEAST_MISS = 0.2
+"""Of the target's mean deviation. A smaller miss is no outlier, however exact the other rows are."""
+LEVEL_REACH = 1.5
+"""In ranges of the repeated levels: how far beyond them a lone value, such as an axial point, may be planned."""
 COMPARISONS = {
     "is above": operator.gt,
     "is below": operator.lt,
@@ -56,11 +62,12 @@ def find_outliers(dataset: Dataset) -> Outliers:
 
 
 def robust_z(values: Floats) -> Floats:
+    """Each value's distance from the median, in robust standard deviations."""
     deviations = values - np.median(present(values))
     sizes = np.abs(present(deviations))
     spread = SD_PER_MAD * np.median(sizes)
     # Where half of the values are nearly one value, such as none of an additive, the MAD would flag all the others.
-    if not spread or np.count_nonzero(sizes > Z_LIMIT * spread) > max(3, 0.15 * len(sizes)):
+    if not spread or np.count_nonzero(sizes > Z_LIMIT * spread) > max(MOST_FLAGGED, MOST_FLAGGED_SHARE * len(sizes)):
         spread = SD_PER_MEAN_DEVIATION * sizes.mean()
     return deviations / (spread or 1)
 
@@ -79,8 +86,7 @@ def find_mispredicted(dataset: Dataset, residuals_of: Callable[[Dataset], Floats
 
 
 def _is_large(residuals: Floats, y: Floats) -> Bools:
-    """A miss that is tiny beside the target's spread is no outlier, however exact the other rows are."""
-    return (np.abs(robust_z(residuals)) > Z_LIMIT) & (np.abs(residuals) > 0.2 * np.abs(y - np.median(y)).mean())
+    return (np.abs(robust_z(residuals)) > Z_LIMIT) & (np.abs(residuals) > LEAST_MISS * np.abs(y - np.median(y)).mean())
 
 
 def _is_planned(values: Floats) -> Bools:
@@ -90,12 +96,12 @@ def _is_planned(values: Floats) -> Bools:
     repeated = levels[counts > 1]
     if len(repeated) < 2:
         return planned
-    reach = 1.5 * np.ptp(repeated)
+    reach = LEVEL_REACH * np.ptp(repeated)
     return planned & (values >= repeated[0] - reach) & (values <= repeated[-1] + reach)
 
 
 def rank_correlations(dataset: Dataset) -> Floats:
-    """Spearman's, between the numeric inputs and the target. NaN beside a constant column."""
+    """Spearman's, as a square over the numeric inputs and then the target. NaN beside a constant column."""
     rows = np.flatnonzero(~dataset.excluded)
     rows = rows[sample_rows(len(rows), 20_000)]
     order = [ranks(values[rows]) for variable, values in dataset.columns if not variable.categories]

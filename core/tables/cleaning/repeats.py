@@ -19,7 +19,7 @@ class Repeats:
     """How many settings were replicated."""
     freedom: int
     scatter: float | None
-    """The replicates' pooled standard deviation, with `freedom` degrees of freedom."""
+    """The replicates' pooled standard deviation in the target's unit, with `freedom` degrees of freedom."""
 
 
 def without_copies(dataset: Dataset, rows: Ints) -> Ints:

@@ -19,6 +19,8 @@ GROSS = 2.0
 TAIL, SURPRISE = 10, 8.0
 """Its step up, in logarithms, is this many times what the steps between so many values below it lead one to expect.
 Even a power law's tail gives that in only 3 columns of 1,000."""
+WIDER, UPPER_STEPS = 1.5, 0.75
+"""It is also this many times the widest in that upper share of the steps, as the next of 1, 10 and 100 is not."""
 DECADE = 10
 MOST_NAMED = 5
 
@@ -89,7 +91,7 @@ def _is_a_leap(value: float, falling: Floats, floor: float) -> bool:
     sizes = np.append(value, falling) - min(floor, 0)
     leap, *steps = -np.diff(np.log(sizes[sizes > 0]))
     tail = np.array(steps[: min(TAIL, len(falling) // 2)] or [0.0])
-    widest = max(steps[: 3 * len(falling) // 4], default=0)
+    widest = max(steps[: int(UPPER_STEPS * len(falling))], default=0)
     # Where the highest of the others is a repeated level, there is no tail.
     expected = np.mean(tail * np.arange(2, len(tail) + 2)) if falling[0] > falling[2] else 0
-    return bool(leap > SURPRISE * expected and leap > 1.5 * widest)
+    return bool(leap > SURPRISE * expected and leap > WIDER * widest)

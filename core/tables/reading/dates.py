@@ -33,7 +33,7 @@ def from_serial(column: Column) -> Column:
     known = ~np.isnan(seconds)
     moments, codes = np.unique(seconds[known].astype(np.int64), return_inverse=True)
     texts = np.datetime_as_string(moments.astype("datetime64[s]"), "s" if (moments % SECONDS_A_DAY).any() else "D")
-    row_codes = column.codes.copy() if column.spellings else np.full(len(seconds), -1, np.int32)
+    row_codes = column.all_codes.copy()
     row_codes[known] = codes + len(column.spellings)
     spellings = (*column.spellings, *(text.replace("T", " ") for text in texts.tolist()))
     return replace(column, kind="date", numbers=seconds, spellings=spellings, codes=row_codes)

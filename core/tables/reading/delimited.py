@@ -27,7 +27,9 @@ NO_MARK = "\1"
 """As a decimal mark, it leaves both 1,234 and 1.234 as text, to be settled later."""
 QUICKER_THAN_IMPORTING_PANDAS = 100_000
 """In bytes."""
-_LINES_TO_JUDGE_BY = 16
+_LINES_TO_JUDGE_BY, _BYTES_TO_JUDGE_BY = 16, 100_000
+_PLAINLY_LONGER = 1.2
+"""The lines of a file are counted only if its size suggests so many times the limit."""
 _STRETCHES, _STRETCH_BYTES = 8, 4000
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -63,11 +65,18 @@ def split_text(data: bytes, name: str, options: ReadOptions) -> Grid:
         columns = _split_by_line(["\n"] * layout.first_data + list(_lines(data, start)), delimiter, name, layout)
     if delimiter == " " and columns:
         layout = _checked_spacing(columns, layout, lines, name)
-    return Grid(name, layout, columns, ReadOptions(delimiter=delimiter, decimal=decimal), comments, markers)  # type: ignore[arg-type]
+    return Grid(
+        name=name,
+        layout=layout,
+        columns=columns,
+        detected=ReadOptions(delimiter=delimiter, decimal=decimal),  # type: ignore[arg-type]
+        comments=comments,
+        markers=markers,
+    )
 
 
 def with_usual_line_ends(data: bytes) -> bytes:
-    if b"\r" in (top := data[:100_000]) and (b"\r\r\n" in top or b"\n" not in top):
+    if b"\r" in (top := data[:_BYTES_TO_JUDGE_BY]) and (b"\r\r\n" in top or b"\n" not in top):
         return re.sub(rb"\r+\n|\r", b"\n", data)
     return data
 
@@ -79,7 +88,7 @@ def _lines(data: bytes, start: int) -> Iterator[str]:
 def _check_length(data: bytes, lines: Sequence[str], name: str) -> None:
     """Refuse a file that is plainly too long before reading it. The exact count comes afterwards."""
     typical = sum(map(len, lines[-20:])) / 20
-    if len(data) > 1.2 * MAX_ROWS * typical:
+    if len(data) > _PLAINLY_LONGER * MAX_ROWS * typical:
         filled = sum(1 for _ in islice(_LINE_WITH_CONTENT.finditer(data), 2 * MAX_ROWS))
         check_size(name, rows=filled // 2 + 1)
 
@@ -162,7 +171,7 @@ def _split_body(
         names=range(max(map(len, head))),
         keep_default_na=False,
         skip_blank_lines=False,
-        skipinitialspace=f"{delimiter} ".encode() in data[start : start + 100_000],
+        skipinitialspace=f"{delimiter} ".encode() in data[start : start + _BYTES_TO_JUDGE_BY],
     )
     body.seek(start)
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):

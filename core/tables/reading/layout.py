@@ -13,6 +13,9 @@ from core.tables.units import is_unit, unbracketed
 HEAD_LINES = 200
 """The header must lie within so many lines of the top."""
 USUAL_HEAD_LINES = 24
+MOST_NAME_LINES = 3
+THREE_ROWS_WITHIN = 4
+"""In lines after the first, which allows for an empty line after each row of data."""
 
 _PLAIN = re.compile(r"-?[0-9]+[.,]?[0-9]*")
 _RULE = re.compile(r"[-=_+:|`~*\s]{3,}|```\w*")
@@ -72,7 +75,7 @@ def find_layout(records: Sequence[Row], header_row: int | None, spaced: bool = F
     else:
         units = []
     if header_row is None and not spaced:
-        for above in range(names - 1, max(names - 3, -1), -1):
+        for above in range(names - 1, max(names - MOST_NAME_LINES, -1), -1):
             joined = _with_row_above(headers, rows[above], width)
             if joined == headers:
                 break
@@ -132,7 +135,9 @@ def _find_names(rows: Sequence[Row], data: Sequence[int], numeric: Sequence[int]
     if not data:
         return max(range(len(rows)), key=lambda index: _filled(rows[index]), default=None)
     # A line or two of export details can pass for data. The table starts where such rows keep coming.
-    start = next((index for index, third in zip(data, data[2:], strict=False) if third - index <= 4), data[0])
+    start = next(
+        (index for index, third in zip(data, data[2:], strict=False) if third - index <= THREE_ROWS_WITHIN), data[0]
+    )
     columns = max(_filled(rows[index]) for index in data[:20] if _length(rows[index]) <= width or index == data[0])
     candidates = [
         index

@@ -30,10 +30,16 @@ from core.tables.table import Column
 from core.tables.units import canonical, is_unit, split_header
 
 MAX_CATEGORIES = 50
+MOST_SPELLINGS, MOST_DISTINCT = 4 * MAX_CATEGORIES, 0.6
+"""Words are free text if they are spelt in more ways, or if they have more levels than this share of the cells."""
 SAMPLE = 100
 RAREST_LEVEL = 0.25
 """Of an even share of the rows. An NA that is rarer than this is a gap in the records."""
 FEWEST_CELLS_IN_BULK = 5000
+DAMAGED_RATIO = 1e-4
+"""Beside numbers so much smaller, such as 0,85, a 1.412.698 is one that a spreadsheet has damaged."""
+SAME_UNIT = 0.75
+"""The share of the units beside a column's numbers that must agree, for that to be its unit."""
 
 
 @dataclass
@@ -96,7 +102,7 @@ def parse_column(header: str, cells: np.ndarray, conventions: Conventions) -> Co
 
 def with_markers(column: Column, markers: Markers) -> Column:
     words, code_of_row = np.unique(markers.words, return_inverse=True)
-    codes = column.codes.copy() if column.spellings else np.full(len(column.numbers), -1, np.int32)
+    codes = column.all_codes.copy()
     codes[markers.rows] = len(column.spellings) + code_of_row
     spellings = (*column.spellings, *(word.strip() for word in words.tolist()))
     return with_guessed_kind(replace(column, spellings=spellings, codes=codes))
@@ -129,7 +135,7 @@ def with_guessed_kind(column: Column) -> Column:
     unread = np.bincount(column.codes[(column.codes >= 0) & np.isnan(column.numbers)], minlength=len(column.spellings))
     numbers = np.count_nonzero(~np.isnan(column.numbers))
     used = np.flatnonzero(unread)
-    if not numbers and len(used) > 4 * MAX_CATEGORIES and not _is_damaged(column.spellings[used[0]]):
+    if not numbers and len(used) > MOST_SPELLINGS and not _is_damaged(column.spellings[used[0]]):
         return replace(column, kind="text")
     words = sum(
         unread[code] for code in used if not explains_a_gap(text := column.spellings[code]) and not _is_damaged(text)
@@ -139,7 +145,7 @@ def with_guessed_kind(column: Column) -> Column:
         return replace(column, kind="number")
     column = replace(column, marker_levels=_marker_levels(column, counts))
     levels, indices = column.categories
-    repeats = len(levels) <= min(MAX_CATEGORIES, max(2, 0.6 * np.count_nonzero(~np.isnan(indices))))
+    repeats = len(levels) <= min(MAX_CATEGORIES, max(2, MOST_DISTINCT * np.count_nonzero(~np.isnan(indices))))
     return replace(column, kind="category") if repeats else replace(column, kind="text", marker_levels=())
 
 
@@ -200,8 +206,10 @@ def _read_numbers(
         plain[index] = _is_plain(texts[index], decimal or ".") and abs(values[index]) <= LARGEST
     grouped = [index for index, reading in readings.items() if reading.repeated_marks]
     others = np.abs(np.append(np.delete(values, grouped), known)) if grouped else values
-    if grouped and 0 < np.nanmax(others, initial=0) < 1e-4 * np.nanmedian(np.nan_to_num(np.abs(values[grouped]))):
-        values[grouped] = np.nan  # 1.412.698 beside 0,85 is a number that a spreadsheet has damaged
+    if grouped and 0 < np.nanmax(others, initial=0) < DAMAGED_RATIO * np.nanmedian(
+        np.nan_to_num(np.abs(values[grouped]))
+    ):
+        values[grouped] = np.nan
     values[np.abs(values) > LARGEST] = np.nan
     return texts, values, plain, unit
 
@@ -219,7 +227,7 @@ def _unit_in_cells(readings: Sequence[Reading], bare: int) -> str:
     unit, count = units.most_common(1)[0]
     return (
         unit
-        if is_unit(unit) and count >= 0.75 * units.total() and (unit == "%" or 2 * count >= len(readings) + bare)
+        if is_unit(unit) and count >= SAME_UNIT * units.total() and (unit == "%" or 2 * count >= len(readings) + bare)
         else ""
     )
 

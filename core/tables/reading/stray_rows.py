@@ -20,6 +20,8 @@ _SUMMARY = re.compile(
     r"|合计|总计|平均值?|合計|σ|∑)[.:]*(?:\(.*\))?"
 )
 _LAST_ROWS = 12
+_SAME_TOTAL = 1e-5
+"""Relative. It allows for a total that was written with six digits."""
 
 
 def find_stray_rows(columns: Sequence[Column], headers: Sequence[str], first_line: int) -> dict[int, str]:
@@ -119,4 +121,4 @@ def _unlabelled_total(numeric: Sequence[Column], row: int, after_gap: bool) -> d
 
 def _sums_up(above: np.ndarray, value: float, mean: bool) -> bool:
     total = np.nansum(above) / (max(1, np.count_nonzero(~np.isnan(above))) if mean else 1)
-    return bool(np.isclose(total, value, rtol=1e-5, atol=0))
+    return bool(np.isclose(total, value, rtol=_SAME_TOTAL, atol=0))

@@ -14,6 +14,14 @@ from core.tables.roles.marks import FLAT, LATIN, Sample, change_together, find_r
 
 SPARE_ROWS = 16
 """With so many rows beyond two for each input, a result would show that it follows them."""
+FEWEST_SPARE_ROWS = 6
+"""With more than these, a strong effect on the result still shows."""
+FAINTLY = 3
+"""A second measurement of a result follows the inputs at least a little: by what chance explains, over this."""
+ORTHOGONAL = 1e-6
+"""A smaller product of two columns' ranks is rounding."""
+NEAREST_INPUTS, NEAREST_COLUMNS = 10, 3
+"""A column is compared singly with only so many before it: inputs that it may go with, and results that it may echo."""
 
 
 class Sign(Enum):
@@ -56,7 +64,9 @@ def weigh(
     for column in [column for column in order if column not in signs and column not in results]:
         share, before = explained(column, inputs), order[: order.index(column)]
         found = _dependence(column, inputs, factors, result, share, tangle)
-        found[Sign.ECHOES] |= any(other not in inputs and is_function(column, other) for other in before[-3:])
+        found[Sign.ECHOES] |= any(
+            other not in inputs and is_function(column, other) for other in before[-NEAREST_COLUMNS:]
+        )
         found[Sign.ACTS] &= found[Sign.FREE] or {*before} <= {*inputs}
         found[Sign.STATISTIC] = column.column.name in statistics
         found[Sign.RESULT] = column.sound == "result" or column.column.name in scattered
@@ -95,7 +105,7 @@ def find_factors(order: Sequence[Sample], planned: Sequence[Sample], mixtures: l
         apart = any(not other.stepped and other not in planned for other in between)
         if column.stepped:
             # A column of an orthogonal array can be the product of two others, but is correlated with none.
-            sure = all(abs(column.ranks @ other.ranks) < 1e-6 for other in factors)
+            sure = all(abs(column.ranks @ other.ranks) < ORTHOGONAL for other in factors)
             sure = sure or column.category or (not apart and any(other.stepped for other in factors))
         else:
             usual = [max(c.unevenness / CLOSER, CLOSER * LATIN / c.count**0.5) for c in factors if not c.stepped]
@@ -122,7 +132,7 @@ def _dependence(
     alone = explained(result, [column])
     jointly = explained(result, [*inputs, column]) if alone > CLOSELY or share <= chance(column) else 0
     helps = 1 - jointly < CLOSER * (1 - alone)
-    if spare and numeric > 1 and alone > CLOSELY and not helps and share > chance(column) / 3:
+    if spare and numeric > 1 and alone > CLOSELY and not helps and share > chance(column) / FAINTLY:
         found[Sign.ECHOES] = True
     elif share > chance(column):
         levelled = numeric > 1 and not column.stepped and all(c.stepped and not c.drifts for c in inputs)
@@ -130,13 +140,13 @@ def _dependence(
         found[Sign.FOLLOWS] = levelled or (designed and explained(column, factors) > chance(column))
         if not found[Sign.FOLLOWS] and numeric > 1 and 1 - share < CLOSER**0.5 * (1 - tangle) and not result.stepped:
             # Inputs often go with one other input. A result follows several.
-            left = (1 - share) / (1 - max(explained(column, [other]) for other in inputs[-10:]) + 1e-9)
+            left = (1 - share) / (1 - max(explained(column, [other]) for other in inputs[-NEAREST_INPUTS:]) + 1e-9)
             apart = len(inputs) > 2 and tangle < chance(column)
             found[Sign.FOLLOWS] = left < CLOSER and (apart or 1 - share < CLOSER**2 * (1 - tangle))
             found[Sign.RELATED] = not found[Sign.FOLLOWS] and (apart or left < CLOSER**0.5)
     elif spare and not column.drifts:
         found[Sign.FREE] = share < chance(column) / 2 and column.sound != "result" and (helps or alone < CLOSELY)
         found[Sign.ACTS] = helps and acts_on(result, column, inputs)
-    elif column is not result and column.count > 2 * len(inputs) + 6 and share < chance(column) / 2:
+    elif column is not result and column.count > 2 * len(inputs) + FEWEST_SPARE_ROWS and share < chance(column) / 2:
         found[Sign.ACTS] = 1 - jointly < CLOSER**2 * (1 - max(explained(result, inputs), alone))
     return found

@@ -17,6 +17,8 @@ from core.tables.roles.unusable import why_unusable
 from core.tables.table import Kind, Table, find_column
 
 MOST_GUESSED_TARGETS = 6
+FEWEST_FOR_A_FLAG = 10
+"""From so many rows on, a result with two values is a flag, and gives way to others as a target."""
 
 
 def guess_choices(table: Table, targets: Sequence[str] = (), inputs: Sequence[str] = ()) -> Choices:
@@ -125,7 +127,7 @@ def _guess_targets(columns: Sequence[Sample], sides: Mapping[str, Guess], waitin
     if not results and waiting and columns:
         return dict.fromkeys(waiting, Guess("target", "It waits for the results of the planned runs."))
     results = [c for c in results if not names.names_scatter(c.column.name) and not why[c].endswith(LEAK)] or results
-    results = [c for c in results if c.levels > 2 or why[c] == NAMED_RESPONSE or c.count < 10] or results
+    results = [c for c in results if c.levels > 2 or why[c] == NAMED_RESPONSE or c.count < FEWEST_FOR_A_FLAG] or results
     responses = [column for column in results if why[column] == NAMED_RESPONSE]
     distinct = list[Sample]()
     for column in responses or [c for c in results if why[c] in (Sign.FOLLOWS.reason, Sign.UNPLANNED.reason)]:

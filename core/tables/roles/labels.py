@@ -10,11 +10,13 @@ from core.tables.groups import FEWEST_GROUPS, joined_groups
 from core.tables.patterns import present, row_labels
 from core.tables.roles.evidence import Sign
 from core.tables.roles.sides import Guess
-from core.tables.roles.unusable import is_whole
+from core.tables.roles.unusable import HIGH_START, is_whole
 from core.tables.table import Column, Kind, Table
 
 BLOCK = "It says when or where a run was made. Effects allow for it, and it is no setting."
 GROUP = "Rows of one lot, sample or run are alike, so they are kept together when models are tested."
+MOST_DISTINCT = 0.75
+"""Of the rows. A column with more values names single rows, not groups of them."""
 
 
 def is_label(column: Column, kind: Kind, in_run_sheet: bool) -> bool:
@@ -24,13 +26,15 @@ def is_label(column: Column, kind: Kind, in_run_sheet: bool) -> bool:
         present(column.values(kind)) if kind == "number" or named or names.names_block(column.name) else np.empty(0)
     )
     levels = np.unique(values) if not column.unit and is_whole(values) else values[:0]
-    if not 1 < len(levels) <= 0.75 * len(values):
+    if not 1 < len(levels) <= MOST_DISTINCT * len(values):
         return False
     if names.names_block(column.name):
         return kind != "number" or bool(np.median(np.diff(levels)) == 1)
     serial = len(levels) > MOST_LEVELS and np.isin(np.diff(values), (0, 1)).all()
     # A factor may count up too, but from a low number and with equal runs at each.
-    return not in_run_sheet and (named or bool(serial and (levels[0] > 10 * len(levels) or len(values) % len(levels))))
+    return not in_run_sheet and (
+        named or bool(serial and (levels[0] > HIGH_START * len(levels) or len(values) % len(levels)))
+    )
 
 
 def guess_labels(

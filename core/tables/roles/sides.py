@@ -18,6 +18,8 @@ from core.tables.roles.unusable import counts_rows
 CERTAIN, OUT_OF_PLACE, SURE, OWN = 30.0, 3.0, 3.9, 2.5
 """Log odds: of the user's word, and against a column on the wrong side of the table. No question is asked at SURE (50
 to 1), if OWN of that is the column's own evidence and not its place."""
+TURNED = 1.5
+"""The votes, each weighted by its place from -1 to 1, above which the inputs are taken to come last."""
 RARER = 1.2
 """The log odds against each further column's being a result. Most tables have few."""
 LEAK = ", so it would give the answer away."
@@ -94,7 +96,7 @@ def _inputs_first(columns: list[Sample], planned: Collection[Sample], results: C
     """As they usually are. The table is turned round if the evidence says clearly that they come last."""
     sounds = [{"setting": 1, "": 0, "result": -1}[c.sound] for c in columns]
     votes = np.array([-4 if c in results else 3 * (c in planned and not c.category) for c in columns]) + sounds
-    return columns[::-1] if votes @ np.linspace(-1, 1, len(columns)) > 1.5 else columns
+    return columns[::-1] if votes @ np.linspace(-1, 1, len(columns)) > TURNED else columns
 
 
 def _with_place(own: Floats) -> Floats:

@@ -5,13 +5,22 @@ import numpy as np
 from core.arrays import Floats
 from core.levels import MOST_LEVELS
 from core.tables import names
-from core.tables.outcomes import FAILURE
+from core.tables.cells import FAILURE
 from core.tables.patterns import is_sorted, present, sample_rows
 from core.tables.reading.dates import SECONDS_A_DAY, could_be_serial, is_month
+from core.tables.reading.durations import FEWEST_TICKS
 from core.tables.table import UNNAMED, Column, Kind, Table
 
 DAMAGED_SHARE = 0.2
 EMPTY, CONSTANT = "It is empty.", "It has the same value in every row."
+FEWEST_SAMPLED = 10
+"""Where a sample of the rows holds fewer values, all rows are looked at."""
+HIGH_START = 10
+"""Serial numbers may start at over so many times their range, as a factor's levels seldom do."""
+FEWEST_NUMBERED, HIGHEST_NUMBER, MOST_REPEATS = 5, 1.1, 3
+"""Row numbers are at least so many, reach at most this multiple of the rows, and occur at most so often."""
+MOST_DAYS = 3 * 365
+"""Rising numbers that span more are not taken for the dates of runs."""
 
 
 def is_damaged(column: Column) -> bool:
@@ -36,7 +45,7 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
         return "Its name marks it as a date."
     values = column.values(kind)
     known = present(values[sample_rows(len(values))])
-    if len(known) < 10 or known.min() == known.max():
+    if len(known) < FEWEST_SAMPLED or known.min() == known.max():
         known = present(values)
     if not len(known):
         return EMPTY
@@ -62,7 +71,7 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
         return "It looks like dates, as Excel's count of days."
     if whole and counts_rows(values) and (len(column.name) == 1 or column.header.startswith(UNNAMED)):
         return "It numbers the rows."
-    if whole and column is table.columns[0] and is_clock(column) and known[0] > 10 * np.ptp(known):
+    if whole and column is table.columns[0] and is_clock(column) and known[0] > HIGH_START * np.ptp(known):
         return "It is a serial number, which rises from row to row."
     if names.names_clock(column.name) and column is table.columns[0] and is_clock(column):
         return "It is the time of each row in a log."
@@ -76,12 +85,17 @@ def is_whole(values: Floats) -> bool:
 def counts_rows(values: Floats) -> bool:
     """1, 2, 3, ... in any order, with a few rows deleted or the whole list repeated."""
     values = present(values)
-    if not len(values) or values.min() not in (0, 1) or values.max() > 1.1 * len(values) or not is_whole(values):
+    if (
+        not len(values)
+        or values.min() not in (0, 1)
+        or values.max() > HIGHEST_NUMBER * len(values)
+        or not is_whole(values)
+    ):
         return False
     counts = np.bincount(values.astype(int))[int(values.min()) :]
     if counts.max() == 1:
-        return len(counts) >= 5 and (len(counts) == len(values) or is_sorted(values))
-    return len(counts) > MOST_LEVELS and counts.min() == counts.max() <= 3
+        return len(counts) >= FEWEST_NUMBERED and (len(counts) == len(values) or is_sorted(values))
+    return len(counts) > MOST_LEVELS and counts.min() == counts.max() <= MOST_REPEATS
 
 
 def is_serial_date(column: Column) -> bool:
@@ -89,8 +103,8 @@ def is_serial_date(column: Column) -> bool:
     if not could_be_serial(column):
         return False
     steps = np.diff(present(column.numbers))
-    return bool((steps >= 0).all() and np.count_nonzero(steps) >= MOST_LEVELS and steps.sum() < 3 * 365)
+    return bool((steps >= 0).all() and np.count_nonzero(steps) >= MOST_LEVELS and steps.sum() < MOST_DAYS)
 
 
 def is_clock(column: Column) -> bool:
-    return column.filled >= 30 and bool((np.diff(present(column.numbers)) > 0).all())
+    return column.filled >= FEWEST_TICKS and bool((np.diff(present(column.numbers)) > 0).all())

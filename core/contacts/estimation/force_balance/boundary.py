@@ -23,15 +23,19 @@ FILLED = 0.72
 FLATNESS, COVERED = 0.2, 0.5
 FEWEST_AT_WALL = 12
 FACING = np.cos(np.radians(20))
+# The unit vectors from which the probe reaches a disc add up to more, unless there are none or they cancel.
+ONE_SIDED = 0.5
+# A rim that runs along this share of a periodic edge wraps round it.
+SPANNING = 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
     particles: Ints
     normals: Floats
-    """Towards the particle."""
+    """(particles, 2): towards each."""
     area: float
-    """Of the sample."""
+    """Of the sample, in the square of the centres' unit."""
 
 
 def find_boundary(centres: Floats, radii: Floats, cell: Cell | None) -> Boundary:
@@ -89,7 +93,7 @@ def _touched(centres: Floats, radii: Floats, originals: int) -> tuple[Ints, Floa
     squares = reach**2 - 2 * reach * (offsets @ directions.T) + (offsets**2).sum(axis=2)[..., None]
     free = (squares >= (probe + radii[near][..., None] - slack) ** 2).all(axis=1)
     outwards = free @ directions
-    reached = norm(outwards) > 0.5
+    reached = norm(outwards) > ONE_SIDED
     return exposed[reached], outwards[reached] / norm(outwards[reached])[:, None]
 
 
@@ -111,5 +115,5 @@ def _area(rim: Floats, repeats: Floats) -> float:
         return float(ConvexHull(points, qhull_options="QJ").volume) if len(points) > 3 else 0.0
 
     # A strip that repeats along one edge has ragged ends, which cancel between two lengths of it and one.
-    wrapping = [edge for edge in repeats if np.ptp(rim @ edge) > 0.9 * (edge @ edge)]
+    wrapping = [edge for edge in repeats if np.ptp(rim @ edge) > SPANNING * (edge @ edge)]
     return inside(np.vstack([rim, rim + wrapping[0]])) - inside(rim) if wrapping else inside(rim)

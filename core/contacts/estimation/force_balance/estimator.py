@@ -25,6 +25,8 @@ from core.workers.tasks import Task
 
 # More training frames than this, or frames with more contacts than this in all, add time and no accuracy.
 MOST_FRAMES, MOST_CONTACTS = 80, 300_000
+# So many are used however large they are.
+FEWEST_FRAMES = 10
 # A stride that reaches no other frame.
 ALONE = 1_000_000
 # Each training frame is also shown as if scanned less often, or only once, so that the trees suit any series of scans.
@@ -33,6 +35,8 @@ PROBED_FRAMES, SURFACE_FRAMES = 8, 3
 COORDINATION_MARGIN = 0.2
 # Discs with friction need three contacts each to stand at all.
 BARELY_RIGID = 3.4
+# Of the lowest coordination in training. A run below both this and BARELY_RIGID has lost contacts.
+SPARSE = 0.9
 ROUNDS = 150
 BOOSTING = {
     "learning_rate": 0.12,
@@ -98,7 +102,7 @@ def coordination_notes(model: BalanceModel, run: Run, stage: Stage) -> tuple[tup
         f"A loaded particle of {run.name} has {found:.1f} contacts, against {low:.1f} to {high:.1f} in the training "
         "runs."
     )
-    is_sparse = found < min(0.9 * low, BARELY_RIGID)
+    is_sparse = found < min(SPARSE * low, BARELY_RIGID)
     if run.lists_contacts:
         missing = " The list may lack the weak contacts." if is_sparse else ""
         return (f"{facts}{missing} Expect a poorer estimate, or train on runs that are more like it.",), is_sparse
@@ -132,7 +136,7 @@ def surface_notes(run: Run, stage: Stage) -> tuple[str, ...]:
 def estimate(
     model: BalanceModel, frames: Sequence[Frame], stage: Stage, followed: bool = True
 ) -> tuple[Floats, ContactForces]:
-    """The roses and the forces. Unless contacts are `followed`, each frame is taken on its own."""
+    """The roses, (frames, bins), and the forces. Unless contacts are `followed`, each frame is taken on its own."""
     history, stride = ContactHistory(frames), 1 if followed else ALONE
     tasks = (Task(_estimate_frame, (as_scanned(one), history.persistence(k, stride))) for k, one in enumerate(frames))
     forces, scales = zip(*stage.map(tasks, len(frames), (model,)), strict=True)
@@ -147,7 +151,7 @@ def _lessons(runs: Sequence[Run]) -> list[_Lesson]:
         history = ContactHistory(run.frames)
         loaded += [_Lesson(frame, history, index) for index, frame in enumerate(run.frames) if true_forces(frame).any()]
     contacts = sum(len(lesson.frame.contacts) for lesson in loaded)
-    affordable = max(len(loaded) * MOST_CONTACTS // max(contacts, 1), MOST_FRAMES // 8)
+    affordable = max(len(loaded) * MOST_CONTACTS // max(contacts, 1), FEWEST_FRAMES)
     count = min(len(loaded), MOST_FRAMES, affordable)
     return [loaded[index] for index in np.linspace(0, len(loaded) - 1, count).round().astype(int)]
 

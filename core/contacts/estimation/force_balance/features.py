@@ -9,6 +9,8 @@ from core.contacts.estimation.force_balance.skeleton import Skeleton
 PERSISTENCE_POWER = 0.8
 # Forces are only known on average, and the average of networks that each carry a stress ratio is less extreme.
 STRESS_RATIO_SHARE = 0.9
+# In mean forces. It keeps the mobilised friction of an unloaded contact from being a ratio of two zeros.
+LEAST_NORMAL = 0.05
 
 
 def contact_features(skeleton: Skeleton, persistence: Floats, stress_ratio: float) -> Floats:
@@ -21,7 +23,7 @@ def contact_features(skeleton: Skeleton, persistence: Floats, stress_ratio: floa
     normal, tangential, rolling = balance.forces.T
     force = np.where(normal > 0, np.hypot(normal, tangential), 0)
     force /= force[skeleton.inner].mean() or 1
-    mobilised = np.clip(tangential / (FRICTION * np.maximum(normal, 0.05)), -1, 1)
+    mobilised = np.clip(tangential / (FRICTION * np.maximum(normal, LEAST_NORMAL)), -1, 1)
     cos, sin = np.cos(2 * skeleton.angles), np.sin(2 * skeleton.angles)
     ends = np.array([skeleton.first, skeleton.second])
 

@@ -23,6 +23,8 @@ MOST_FRAMES, MOST_PARTICLES = 4, 10_000
 # In mean diameters. Less is rounding.
 LEAST_GAP = 0.002
 CALIBRATIONS = 2
+# This quantile of the gaps at a scan's contacts is taken for the gap that it was read with.
+WIDEST_GAPS = 0.999
 
 
 def frames_to_keep(test: Sequence[Frame]) -> tuple[Frame, ...]:
@@ -52,7 +54,7 @@ def _spread(frames: Sequence[Frame]) -> list[Frame]:
 def _flaws(scan: Sequence[Frame], known: Sequence[Frame]) -> Flaws:
     last, (centres, radii) = scan[-1], _discs(scan[-1])
     contacts = last.contacts.between_particles()
-    gap = 0.0 if contacts.lengths is None else float(np.quantile(surface_gaps(contacts, radii), 0.999))
+    gap = 0.0 if contacts.lengths is None else float(np.quantile(surface_gaps(contacts, radii), WIDEST_GAPS))
     gap = gap if gap > LEAST_GAP else 0.0
     peaks = [contact_peak(*_discs(frame), frame.cell) for frame in scan]
     blurred = gap or any(peak.gap for peak in peaks)

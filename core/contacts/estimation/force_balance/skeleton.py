@@ -39,6 +39,7 @@ class Skeleton:
     """Which of the frame's contacts between particles these are."""
     area: float
     mean_radius: float
+    """In the files' unit."""
 
     def __len__(self) -> int:
         return len(self.first)
@@ -94,13 +95,13 @@ def skeleton_of(frame: Frame) -> Skeleton | None:
         return None
     mean_radius = float(particles.radii.mean(dtype=float))
     return Skeleton(
-        first[kept],
-        second[kept],
-        np.arctan2(normals[kept, 1], normals[kept, 0]),
-        np.append(particles.radii.astype(float) / mean_radius, 0),
-        kept[: len(contacts)],
-        boundary.area / mean_radius**2,
-        mean_radius,
+        first=first[kept],
+        second=second[kept],
+        directions=np.arctan2(normals[kept, 1], normals[kept, 0]),
+        radii=np.append(particles.radii.astype(float) / mean_radius, 0),
+        bearing=kept[: len(contacts)],
+        area=boundary.area / mean_radius**2,
+        mean_radius=mean_radius,
     )
 
 

@@ -91,13 +91,14 @@ def fit(records: BinRecords, names: tuple[BinInput, ...], stage: Stage) -> BinNe
 
 
 def predict(networks: BinNetworks, inputs: dict[BinInput, Floats]) -> Floats:
+    """The roses, (frames, bins), from `bin_inputs`."""
     x = _stacked(inputs, networks.inputs)
     outputs = np.column_stack([network(rows) for network, rows in zip(networks.networks, x, strict=True)])
     return np.where(inputs["count"] > 0, outputs.clip(0, 1), 0)
 
 
 def estimate(model: PerBinModel, run: Run) -> tuple[Floats, tuple[str, ...]]:
-    """The roses, and a note if some of the paper's inputs could not be used."""
+    """The roses, (frames, bins), and a note if some of the paper's inputs could not be used."""
     inputs = bin_inputs(run.frames)
     usable = [choice for choice in model.choices if set(choice.inputs) <= set(inputs)]
     if not usable:

@@ -15,7 +15,7 @@ LEAST_GAIN = 1e-3
 
 
 def train_network(x: Floats, y: Floats, validating: Bools) -> Network:
-    """Fits the other rows, and keeps the weights that did best on the `validating` ones."""
+    """`x` is (records, inputs). Fits the other records, and keeps the weights that did best on those `validating`."""
     x_mean, x_spread, y_mean, y_spread = x.mean(axis=0), x.std(axis=0), y.mean(), y.std() or 1.0
     x_spread[x_spread == 0] = 1
     x, y = (x - x_mean) / x_spread, (y - y_mean) / y_spread

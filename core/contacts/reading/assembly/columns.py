@@ -9,6 +9,8 @@ from core.contacts.reading.formats.blocks import Block
 from core.contacts.reading.meanings import AXES, Kind, Reading
 
 DIRECTIONS = ("{}1", "n{}", "d{}", "a{}", "fn{}")
+# Of the widest spread. An axis with no more varies only by rounding.
+FLAT = 1e-9
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Columns:
         return self.block.columns[meanings.index(meaning)] if meaning in meanings else None
 
     def vector(self, pattern: str) -> Floats | None:
+        """(rows, axes), or None unless the file has a column for each axis."""
         positions = self.reading.positions(pattern, self.axes)
         return self.block.columns.take(positions, axis=0).T if positions else None
 
@@ -44,5 +47,5 @@ def sample_axes(samples: dict[Kind, tuple[Reading, Block]]) -> str:
     if pattern == "{}1" and (ends := Columns(block, reading, axes, "").vector("{}2")) is not None:
         vectors = np.vstack([vectors, ends])
     spreads = np.ptp(vectors, axis=0) if pattern in ("{}", "{}s", "{}1") else np.abs(vectors).max(axis=0)
-    flat = [axis for axis, spread in zip(AXES, spreads, strict=True) if spread <= 1e-9 * spreads.max()]
+    flat = [axis for axis, spread in zip(AXES, spreads, strict=True) if spread <= FLAT * spreads.max()]
     return axes.replace(flat[-1], "") if flat and spreads.any() else axes

@@ -12,9 +12,18 @@ from core.contacts.reading.assembly.partners import body_labels, find_partners
 from core.errors import InputError
 
 PROBE_ROWS = 64
+# Of the distance at touching. Centres that are further apart are no contact's.
 TOUCHING = 1.5
 # In radii: how far from the sample's outermost surface a particle can be, and still lie against the wall there.
 AT_SIDE = 0.5
+# The share of the particles that may lie beyond that surface.
+STRAYS = 0.01
+# Where more of the pairs are far apart, the files do not belong together.
+NEARLY_ALL = 0.9
+# A pair further apart than this share of the sample, and than so many typical pairs, meets across a periodic edge.
+ACROSS_SAMPLE, ACROSS_SPANS = 0.25, 5
+# In a list of neighbours, this quantile of the distances fits so many times into the cell.
+LONG_SPANS, SPANS_IN_CELL = 0.95, 3
 
 
 class ContactRows:
@@ -36,9 +45,18 @@ class ContactRows:
             spans = None if branches is None else norm(branches)
             normals = self._normals(branches, spans)
             lengths = self._lengths(spans)
-            forces = self._forces(normals)
-        points, xy_forces = self._points(normals, lengths), self._xy_forces() if forces[0] is None else None
-        contacts = ContactList(normals, self._first, self._second, lengths, points, *forces, xy_forces)
+            normal, tangential, sizes = self._forces(normals)
+        contacts = ContactList(
+            normals=normals,
+            first=self._first,
+            second=self._second,
+            lengths=lengths,
+            points=self._points(normals, lengths),
+            normal_forces=normal,
+            tangential_forces=tangential,
+            tangential_sizes=sizes,
+            xy_forces=self._force_vector("f{}", "xy") if normal is None and len(self._columns.axes) == 3 else None,
+        )
         return _turned(contacts, self._wall_first) if self._wall_first.any() else contacts
 
     def _branches(self) -> Floats | None:
@@ -139,7 +157,7 @@ class ContactRows:
         probes = slice(None, None, len(spans) // PROBE_ROWS + 1)
         expected = self.reaches(probes) if distances is None else distances[probes]
         far = 0 if expected is None else np.count_nonzero(spans[probes] > TOUCHING * expected)
-        if far > 0.9 * np.count_nonzero(spans[probes] > 0) and (
+        if far > NEARLY_ALL * np.count_nonzero(spans[probes] > 0) and (
             distances is not None or not self._are_neighbours(spans)
         ):
             raise InputError(
@@ -150,7 +168,7 @@ class ContactRows:
             return
         centres = self._columns.vector("{}1") if self._particles is None else self._particles.centres
         if centres is not None and np.isfinite(spans).any():
-            longest = max(np.nanmax(np.ptp(centres, axis=0)) / 4, 5 * np.nanmedian(spans))
+            longest = max(np.nanmax(np.ptp(centres, axis=0)) * ACROSS_SAMPLE, ACROSS_SPANS * np.nanmedian(spans))
             reaches = self.reaches()
             if np.any((spans > longest) & (True if reaches is None else spans > TOUCHING * reaches)):
                 raise InputError(
@@ -162,7 +180,7 @@ class ContactRows:
         """A solver's list reaches as far as its skin. Unlike pairs taken at random, they are close within the cell."""
         if self._cell is None or not self._columns.block.states_periodic:
             return False
-        return bool(np.nanquantile(spans, 0.95) < self._cell.widths.max() / 3)
+        return bool(np.nanquantile(spans, LONG_SPANS) < self._cell.widths.max() / SPANS_IN_CELL)
 
     def _points(self, normals: Floats, lengths: Floats | None) -> Floats | None:
         if self._particles is not None:
@@ -173,12 +191,8 @@ class ContactRows:
         arms = normals * lengths[:, None] / 2
         return starts - arms if ends is None else np.where(self._wall_first[:, None], ends + arms, starts - arms)
 
-    def _force_vector(self, pattern: str) -> Floats | None:
-        vectors = self._columns.vector(pattern)
-        return -vectors if vectors is not None and self._columns.reading.on_second else vectors
-
-    def _xy_forces(self) -> Floats | None:
-        vectors = replace(self._columns, axes="xy").vector("f{}") if len(self._columns.axes) == 3 else None
+    def _force_vector(self, pattern: str, axes: str = "") -> Floats | None:
+        vectors = (replace(self._columns, axes=axes) if axes else self._columns).vector(pattern)
         return -vectors if vectors is not None and self._columns.reading.on_second else vectors
 
     def _forces(self, normals: Floats) -> tuple[Floats | None, Floats | None, Floats | None]:
@@ -227,7 +241,7 @@ def _from_flat_walls(centres: Floats, radii: Floats, grains: Ints, walls: Ints) 
     depths = (surfaces[grains] - surfaces[grains].min(axis=0)) / radii[grains, None]
     shared = np.column_stack([np.bincount(walls, side)[walls] for side in depths.T])
     beside = (depths < AT_SIDE) & (
-        surfaces[grains] < np.quantile(surfaces, 0.01, axis=0) + AT_SIDE * radii[grains, None]
+        surfaces[grains] < np.quantile(surfaces, STRAYS, axis=0) + AT_SIDE * radii[grains, None]
     )
     sides = np.where(beside, shared, np.inf).argmin(axis=1)
     return np.where(beside.any(axis=1, keepdims=True), inwards[sides], np.nan)

@@ -19,6 +19,10 @@ FEWEST_ON_PLANE = 4
 # Of the sample's height.
 ON_PLANE = 0.01
 PROBES = 64
+# A cosine. The line between two spheres follows their normal, and one to a wall's middle seldom does.
+ALONG_NORMAL = 0.99
+# The share of the contacts that must find a particle, for the two files to be linked by position.
+LEAST_LINKED = 0.9
 
 
 def find_partners(columns: Columns, particles: ParticleRows | None, cell: Cell | None) -> Partners:
@@ -106,7 +110,7 @@ def _at_ends(
     other_radii = spans - radii[np.maximum(first, second)]
     like_pair = (other_radii > (1 - ON_SURFACE) * radii.min()) & (other_radii < (1 + SAME_POINT) * radii.max())
     if directions is not None:
-        like_pair &= np.abs(dot(directions, branches)) > 0.99 * spans
+        like_pair &= np.abs(dot(directions, branches)) > ALONG_NORMAL * spans
     return (first, second) if _are_linked(first, second, like_pair[lone]) else (None, None)
 
 
@@ -133,4 +137,4 @@ def _either_side(points: Floats, directions: Floats, centres: Floats, radii: Flo
 
 def _are_linked(first: Ints, second: Ints, like_pair: Bools) -> bool:
     """Most contacts found a particle, and most of those that found only one are no pairs."""
-    return bool(np.mean((first != WALL) | (second != WALL)) > 0.9 and 2 * like_pair.sum() <= len(like_pair))
+    return bool(np.mean((first != WALL) | (second != WALL)) > LEAST_LINKED and 2 * like_pair.sum() <= len(like_pair))

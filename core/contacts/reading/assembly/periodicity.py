@@ -15,6 +15,12 @@ MISFIT = 0.25
 # Of the largest coordinate: files have six digits or more.
 ROUNDING = 2e-5
 FEWEST_IMAGES = 3
+# An end so many roundings from any centre is an image. A period is the shift that this share of them agree on.
+STRAY_ROUNDINGS, LEAST_VOTES = 10, 0.25
+# In radii. A centre so near a face has no wall there. In a narrower cell a pair could meet on both sides.
+STICKING_OUT, NARROWEST = 0.5, 4
+# The share of the contacts across an edge that must fit a given period.
+MOST_CROSSINGS = 0.75
 
 
 def with_period(period: tuple[float, ...], cell: Cell | None, points: Floats | None) -> Cell | None:
@@ -30,15 +36,15 @@ def with_period(period: tuple[float, ...], cell: Cell | None, points: Floats | N
 
 
 def period_of_images(centres: Floats, ends: Floats) -> tuple[float, ...]:
-    """A line that crosses a periodic edge ends at a particle's image, which differs from it along that axis alone."""
+    """A length for each axis, or 0. A line across a periodic edge ends at an image, shifted along that axis alone."""
     tolerance = ROUNDING * np.abs(centres).max()
-    strays = np.unique(ends[norm(nearest_centres(centres, ends)[1]) > 10 * tolerance], axis=0)
+    strays = np.unique(ends[norm(nearest_centres(centres, ends)[1]) > STRAY_ROUNDINGS * tolerance], axis=0)
     period = [0.0] * centres.shape[1]
     for axis in range(len(period) if len(strays) >= FEWEST_IMAGES else 0):
         rows, misses = nearest_centres(np.delete(centres, axis, 1), np.delete(strays, axis, 1))
         shifts = np.sort(np.abs(strays[:, axis] - centres[rows, axis])[norm(misses) < tolerance])
         votes = np.searchsorted(shifts, shifts + 2 * tolerance) - np.arange(len(shifts))
-        if len(votes) and votes.max() >= max(FEWEST_IMAGES, len(votes) / 4):
+        if len(votes) and votes.max() >= max(FEWEST_IMAGES, LEAST_VOTES * len(votes)):
             period[axis] = float(shifts[votes.argmax() + votes.max() // 2])
     return tuple(period)
 
@@ -51,7 +57,7 @@ def with_evident_axes(cell: Cell, centres: Floats, radii: Floats) -> Cell:
             (centres[:, axis] - cell.origin[axis]) / radii,
             (cell.origin[axis] + width - centres[:, axis]) / radii,
         )
-        if all(0 <= depths.min() < 0.5 for depths in (low, high)) and width > 4 * radii.max():
+        if all(0 <= depths.min() < STICKING_OUT for depths in (low, high)) and width > NARROWEST * radii.max():
             near = np.minimum(low, high) * radii < 2 * radii.max()
             met = find_contacts(centres[near], radii[near], replace(cell, periodic=np.arange(len(periodic)) == axis))
             reaches = radii[near][met.first] + radii[near][met.second]
@@ -66,7 +72,7 @@ def check_period(contacts: ContactList, rows: ParticleRows, where: str) -> None:
         return
     reaches = rows.radii[contacts.first] + rows.radii[contacts.second]
     crossing = (norm(rows.branches(contacts.first, contacts.second, None)) > 2 * reaches) & ~contacts.at_wall
-    if crossing.any() and np.quantile(np.abs(contacts.lengths / reaches - 1)[crossing], 0.75) > MISFIT:
+    if crossing.any() and np.quantile(np.abs(contacts.lengths / reaches - 1)[crossing], MOST_CROSSINGS) > MISFIT:
         raise InputError(
             f"{where}: the particles on opposite sides do not meet at this period. Check its lengths. If the cell "
             "changes from frame to frame, use the solver's own dumps, which state it."

@@ -13,6 +13,8 @@ from core.contacts.reading.formats.blocks import Log
 
 # Of the distance at touching. A list with no wider gap, or none beyond rounding, is one of contacts.
 CLEAR_GAP = 0.002
+# Of the largest coordinate. Contacts without ids whose points round alike to this are one.
+SAME_POINT = 1e-7
 INCOMPLETE = "Rows left out since a value is missing, or a particle is not in the particle file: {count}."
 AT_WALLS = "Contacts with walls, or with other bodies that are no particles, counted apart: {count}."
 REPEATED = "Contacts listed twice, and counted once: {count}."
@@ -54,7 +56,7 @@ def _repeated(contacts: ContactList) -> Bools | None:
         if not (ordered[1:] == ordered[:-1]).any():
             return None
     elif contacts.points is not None:
-        keys = np.rint(contacts.points / (1e-7 * np.abs(contacts.points).max() or 1)).astype(np.int64)
+        keys = np.rint(contacts.points / (SAME_POINT * np.abs(contacts.points).max() or 1)).astype(np.int64)
     else:
         return None
     repeated = np.ones(len(contacts), bool)

@@ -9,6 +9,8 @@ from core.contacts.reading.formats.blocks import Block
 
 # Times are written with six digits in one file and ten in another.
 SAME_TIME = 6e-6
+# Of the longest edge. Cells that differ by more are of different moments, though the step repeats.
+SAME_CELL = 1e-3
 
 
 def paired(contacts: Iterator[Block], particles: Iterator[Block]) -> Iterator[tuple[Block, Block | None]]:
@@ -39,4 +41,4 @@ def same_moment(one: Block, other: Block) -> bool:
         return True
     # A 2D Mercury file has no z.
     sizes, other_sizes = one.cell.edges[:2, :2], other.cell.edges[:2, :2]
-    return bool(np.abs(sizes - other_sizes).max() <= 1e-3 * np.abs(sizes).max())
+    return bool(np.abs(sizes - other_sizes).max() <= SAME_CELL * np.abs(sizes).max())

@@ -53,7 +53,15 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
             log.cut_off(path)
             continue
         parse = partial(parse_rows, body, rows, len(names), f"Step {step:.0f} of {path.name}")
-        yield Block(step, names, rows, parse, cell, in_si_units, states_periodic)
+        yield Block(
+            step=step,
+            names=names,
+            rows=rows,
+            parse=parse,
+            cell=cell,
+            in_si_units=in_si_units,
+            states_periodic=states_periodic,
+        )
     if header:
         log.cut_off(path)
 

@@ -10,17 +10,30 @@ from core.contacts.frames import WALL, Cell, ContactList, dot, finite_rows, norm
 from core.contacts.reading.assembly.columns import Columns
 from core.contacts.reading.assembly.contact_rows import ContactRows
 from core.contacts.reading.assembly.particle_rows import ParticleRows
-from core.contacts.reading.inference.imbalance import Imbalance
+from core.contacts.reading.inference.imbalance import CLEAR_GAIN, Imbalance
 from core.contacts.reading.meanings import AXES, IGNORED, Reading, components
 
 # How far from exactly along, or exactly across, the rounded positions of a dump can put a vector.
 SKEW = 0.02
 BALANCED = 0.1
-CLEAR_GAIN = 0.8
 # Friction that turns no particle adds up to a little more than vectors at random would.
 AMPLE = 1.4
 MOSTLY = 0.9
 LEAST_FRICTION, MOST_FRICTION = 0.01, 2.0
+# Fewer could all seem to push by chance.
+FEWEST_CONTACTS = 8
+# A rival that leaves under so many times the best one's imbalance is not ruled out.
+TIED = 1.5
+# Of their medians. An overlap is a small difference of rounded positions, and so is less exact.
+SAME_OVERLAP, SAME_DISTANCE = 0.1, 0.01
+# The quantiles between which a ratio must vary, or its column is only the normal force on another scale.
+BULK = (0.02, 0.98)
+# The share of contacts at which two last columns must push, to be the x and y of a force.
+PUSHING_IN_PLANE = 0.8
+# This quantile of tangential over normal force is Coulomb's limit, and contacts this near to it slide.
+AT_LIMIT, SAME_RATIO = 0.995, 1e-3
+# So many contacts, and this share of them, must slide to show that there is such a limit.
+FEWEST_SLIDING, LEAST_SLIDING = 5, 0.015
 
 
 @dataclass
@@ -28,6 +41,7 @@ class Sheet:
     """The columns of one frame, and the meanings found so far."""
 
     values: Floats
+    """(columns, rows)"""
     meanings: list[str]
 
     @property
@@ -55,7 +69,7 @@ class Candidate:
     start: int
     meanings: list[str]
     vectors: Floats
-    """What it would add to the force on the first particle."""
+    """(contacts, axes): what it would add to the force on the first particle."""
 
     @property
     def columns(self) -> range:
@@ -97,7 +111,7 @@ class Judge:
             self._take(totals[0])
             return (
                 ()
-                if len(self._normals) >= 8
+                if len(self._normals) >= FEWEST_CONTACTS
                 else (f"{_span(names, totals[0])} may be the force, but too few contacts show it.",)
             )
         pushes = list(self._vectors("fn{}"))
@@ -109,7 +123,7 @@ class Judge:
         self._take(best)
         doubts = self._add_tangential(best.vectors, names)
         score = self._best_imbalance(best)
-        tied = [one for one in rivals if self._best_imbalance(one) < 1.5 * score and not _alike(one, best)]
+        tied = [one for one in rivals if self._best_imbalance(one) < TIED * score and not _alike(one, best)]
         confirmed = (self._sheet.has("ftx") or self._sheet.has("ft")) and not doubts
         # Nothing but a force points along the line of centres, and outwards, at nearly every contact.
         if confirmed or (not tied and (pushes or score < BALANCED)):
@@ -133,7 +147,11 @@ class Judge:
         for meaning, expected in (("distance", lengths), ("overlap", self._overlaps)):
             if expected is None or lengths is None or self._sheet.has(meaning):
                 continue
-            tolerance = 0.1 * np.median(np.abs(expected)) if meaning == "overlap" else 0.01 * np.median(lengths)
+            tolerance = (
+                SAME_OVERLAP * np.median(np.abs(expected))
+                if meaning == "overlap"
+                else SAME_DISTANCE * np.median(lengths)
+            )
             for column in self._sheet.free():
                 if np.quantile(np.abs(self._values[column] - expected), MOSTLY) < tolerance:
                     self._sheet.assign(column, [meaning])
@@ -201,7 +219,7 @@ class Judge:
             sizes = self._values[one.start]
             if one.start not in taken and sizes.min() >= 0 and loads.any():
                 ratios = sizes[loads > 0] / loads[loads > 0]
-                varies = np.ptp(np.quantile(ratios, [0.02, 0.98])) > SKEW * np.median(ratios)
+                varies = np.ptp(np.quantile(ratios, BULK)) > SKEW * np.median(ratios)
                 if varies and LEAST_FRICTION < np.quantile(ratios, MOSTLY) < MOST_FRICTION:
                     possible.append(one.start)
         fitting = [
@@ -221,7 +239,7 @@ class Judge:
         """A dump command that lists too few columns cuts the force short."""
         start = len(names) - 2
         possible = len(self._axes) == 3 and start > 0 and self._sheet.is_free(start, 2)
-        if possible and np.mean(dot(self._values[start:].T, self._normals[:, :2]) > 0) > 0.8:
+        if possible and np.mean(dot(self._values[start:].T, self._normals[:, :2]) > 0) > PUSHING_IN_PLANE:
             self._sheet.assign(start, ["fx", "fy"])
         return ()
 
@@ -239,8 +257,10 @@ def _sines(cosines: Floats) -> Floats:
 def _slides(tangential: Floats, normal: Floats) -> bool:
     """Coulomb's law: every sliding contact has the same ratio of the two forces, and no contact a larger one."""
     ratios = tangential[normal > 0] / normal[normal > 0]
-    largest = np.quantile(ratios, 0.995)
-    return bool(largest > LEAST_FRICTION and np.sum(np.abs(ratios / largest - 1) < 1e-3) >= max(5, 0.015 * len(ratios)))
+    largest = np.quantile(ratios, AT_LIMIT)
+    if not largest > LEAST_FRICTION:
+        return False
+    return bool(np.sum(np.abs(ratios / largest - 1) < SAME_RATIO) >= max(FEWEST_SLIDING, LEAST_SLIDING * len(ratios)))
 
 
 def _alike(one: Candidate, other: Candidate) -> bool:

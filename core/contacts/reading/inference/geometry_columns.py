@@ -20,6 +20,20 @@ from core.contacts.reading.meanings import AXES, IGNORED, Reading, components
 BASIS = "the numbers"
 # Dumps are written with five or six digits.
 CLOSE = 2e-3
+# Ids can run 1, 2, 3 by chance for so many rows. A longer such column numbers the rows.
+CHANCE_COUNT = 5
+# Unlike the ids of particles, those of meshes are low, and each has many contacts.
+MOST_MESHES, ROWS_A_MESH = 100, 5
+# The share of rows in which two columns must both name a particle, to be ids.
+LEAST_KNOWN = 0.5
+# In branches: how far a listed centre may be from that of the particle with its id.
+MOST_MOVED = 0.25
+# The most that long branches exceed short ones: between the outer deciles of centres, and among all of `dx dy dz`.
+SPAN_RATIO, BRANCH_RATIO = 8, 4
+# So many pairs that touch make a sample over two branches wide.
+FILLING_PAIRS = 20
+# This share of centres lie in the cell or so little beyond it, and are further apart than this. Both are in cells.
+LEAST_INSIDE, BEYOND_CELL, SHORTEST_SPAN = 0.9, 0.1, 1e-5
 
 
 def infer(block: Block, particles: Columns | None, known: tuple[str, ...]) -> Reading:
@@ -51,7 +65,7 @@ def _find_ids(sheet: Sheet, particles: ParticleRows | None, cell: Cell | None) -
         column
         for column in sheet.free()
         if np.all(values[column] == np.rint(values[column])) and values[column].max() > 0
-        if not (np.array_equal(values[column], counter) and (column == 0 or sheet.rows > 5))
+        if not (np.array_equal(values[column], counter) and (column == 0 or sheet.rows > CHANCE_COUNT))
     ]
     pairs = [(a, b) for a, b in itertools.combinations(whole, 2) if np.all(values[a] != values[b])]
     if particles is not None:
@@ -70,7 +84,7 @@ def _wall_ids(sheet: Sheet, cell: Cell | None) -> int | None:
     for start in (6, 12):
         ids = sheet.values[start : start + 3]
         if sheet.is_free(0, start + 3) and np.all(ids == np.rint(ids)) and ids.min() >= 0 and ids[2].max() > 1:
-            few_meshes = ids[0].max() < 100 and len(np.unique(ids[0])) <= max(1, sheet.rows // 5)
+            few_meshes = ids[0].max() < MOST_MESHES and len(np.unique(ids[0])) <= max(1, sheet.rows // ROWS_A_MESH)
             if few_meshes and _are_neighbours(sheet.values[:3].T, sheet.values[3:6].T, cell):
                 return start
     return None
@@ -80,7 +94,7 @@ def _typical_span(particles: ParticleRows, cell: Cell | None, ids: Floats, other
     first, second = particles.find(ids), particles.find(other_ids)
     known = (first != WALL) & (second != WALL)
     # Two columns of types pass for ids too, but name the same few particles over and over.
-    if known.mean() < 0.5 or len(np.unique([first, second])) ** 2 < len(ids):
+    if known.mean() < LEAST_KNOWN or len(np.unique([first, second])) ** 2 < len(ids):
         return np.inf
     return float(np.median(norm(particles.branches(first[known], second[known], cell))))
 
@@ -100,7 +114,7 @@ def _find_centres(sheet: Sheet, particles: ParticleRows | None, cell: Cell | Non
             moved, branches = (
                 _nearest(starts - other, cell) for other in (particles.centres[particles.find(ids)], ends)
             )
-            if np.median(norm(moved)) > 0.25 * np.median(norm(branches)):
+            if np.median(norm(moved)) > MOST_MOVED * np.median(norm(branches)):
                 continue
         sheet.assign(start, [*components("{}1"), "r1"][:stride] + [*components("{}2"), "r2"][:stride])
         if stride == 4 and start >= 3 and sheet.is_free(start - 3, 1):
@@ -115,13 +129,13 @@ def _nearest(vectors: Floats, cell: Cell | None) -> Floats:
 def _are_neighbours(starts: Floats, ends: Floats, cell: Cell | None) -> bool:
     """Centres of touching particles lie in the cell, close together, and at much the same distance."""
     low, typical, high = np.quantile(norm(_nearest(starts - ends, cell)), [0.1, 0.5, 0.9])
-    if not 0 < high < 8 * low or (len(starts) >= 20 and typical > np.ptp(starts, axis=0).max() / 2):
+    if not 0 < high < SPAN_RATIO * low or (len(starts) >= FILLING_PAIRS and typical > np.ptp(starts, axis=0).max() / 2):
         return False
     if cell is None:
         return True
     unwrapped = replace(cell, periodic=np.zeros_like(cell.periodic))
-    inside = np.abs(unwrapped.fractions(np.vstack([starts, ends])) - 0.5).max(axis=1) < 0.6
-    return bool(inside.mean() > 0.9 and 1e-5 * cell.widths.max() < typical < cell.widths.max() / 2)
+    inside = np.abs(unwrapped.fractions(np.vstack([starts, ends])) - 0.5).max(axis=1) < 0.5 + BEYOND_CELL
+    return bool(inside.mean() > LEAST_INSIDE and SHORTEST_SPAN * cell.widths.max() < typical < cell.widths.max() / 2)
 
 
 def _find_branch(sheet: Sheet) -> None:
@@ -130,7 +144,7 @@ def _find_branch(sheet: Sheet) -> None:
         if sheet.has("dx") or not sheet.is_free(start, width):
             continue
         sizes = norm(sheet.values[start : start + width].T)
-        if not sizes.any() or sizes.max() > 4 * sizes[sizes > 0].min():
+        if not sizes.any() or sizes.max() > BRANCH_RATIO * sizes[sizes > 0].min():
             continue
         for column in sheet.free():
             if not start <= column < start + width and is_close(sizes, sheet.values[column], CLOSE):

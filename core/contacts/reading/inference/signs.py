@@ -11,7 +11,7 @@ from core.contacts.reading.assembly.contact_rows import ContactRows
 from core.contacts.reading.assembly.frame import Geometry, place
 from core.contacts.reading.assembly.particle_rows import ParticleRows
 from core.contacts.reading.formats.detection import FSTAT, LAMMPS, Format
-from core.contacts.reading.inference.imbalance import Imbalance
+from core.contacts.reading.inference.imbalance import CLEAR_GAIN, Imbalance
 from core.contacts.reading.meanings import FORCE_VECTORS, YOUR_CHOICE, Kind, Reading
 from core.errors import InputError
 
@@ -98,6 +98,8 @@ def _with_signs(columns: Columns, as_written: ContactList, reversed_: ContactLis
         return reading
     ratio = (_imbalance(reversed_) + 1e-9) / (_imbalance(as_written) + 1e-9)
     doubts = (
-        (f"The numbers do not show which way the tangential force points. {ASK_SIDE}",) if 0.8 < ratio < 1.25 else ()
+        (f"The numbers do not show which way the tangential force points. {ASK_SIDE}",)
+        if CLEAR_GAIN < ratio < 1 / CLEAR_GAIN
+        else ()
     )
-    return replace(reading, on_second=ratio <= 0.8, doubts=reading.doubts + doubts)
+    return replace(reading, on_second=ratio <= CLEAR_GAIN, doubts=reading.doubts + doubts)

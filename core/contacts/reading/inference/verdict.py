@@ -15,6 +15,8 @@ MAY_NOT_TOUCH = (
     "It may list neighbours that do not touch, and neither radii nor forces are there to show which. Dump the radii "
     "too, or confirm that every listed pair touches."
 )
+# In letters. A name with f that is no longer may be a force's symbol, such as fn or ftan.
+LONGEST_SYMBOL = 4
 
 
 def interpret(
@@ -25,7 +27,7 @@ def interpret(
     if format_ is not LAMMPS["contacts"]:
         return _table_reading(named, sample, particles)
     reading = _dump_reading(named, sample, particles, decks)
-    sized = reading.has("r1") or (particles and (particles.reading.has("radius") or particles.reading.has("diameter")))
+    sized = reading.has("r1") or (particles and particles.reading.has_sizes)
     # LIGGGHTS, which writes the centres, lists only contacts.
     if sized or reading.has_forces("xy") or reading.has("x1") or not (particles or reading.has("dx")):
         return reading
@@ -72,7 +74,9 @@ def _table_reading(named: Reading, sample: Block, particles: Columns | None) -> 
 
 
 def _may_be_force(name: str) -> bool:
-    return "force" in plain(name) or (plain(name).startswith("f") and len(plain(name)) <= 4 and plain(name) != "flag")
+    return "force" in plain(name) or (
+        plain(name).startswith("f") and len(plain(name)) <= LONGEST_SYMBOL and plain(name) != "flag"
+    )
 
 
 def _conflicts(stated: tuple[str, ...], inferred: Reading) -> list[int]:
