@@ -1,12 +1,16 @@
 """`grainfit suggest`: the next runs to make."""
 
 import argparse
+from typing import Any
 
 from app.cli.console import Output, TextTable
 from app.cli.request_options import add_request_arguments, optimising_from, write_proposals
 from core.errors import InputError
+from core.experiments.next_runs.outlook import MORE_RUNS, Outlook
+from core.experiments.next_runs.wording import measure_label, outlook_text
 from core.numbers import counted
 from core.optimisation.optimum import kept_to
+from core.optimisation.results import forecast
 from core.optimisation.tabulation import next_runs_table
 from core.study.file import save_study
 from core.tables.reading.files import hidden_row_notes
@@ -26,7 +30,8 @@ def run(arguments: argparse.Namespace) -> Output:
     if arguments.improve == "optimum" and not asked.request.has_aim:
         raise InputError("To improve the optimum, say what is wanted with --maximise, --minimise or --match.")
     optimising = asked.asking(runs_wanted=arguments.runs, purpose=arguments.improve or "optimum")
-    runs = optimising.work_out("next_runs", Runner())
+    advice = optimising.advice(Runner())
+    runs, outlook = forecast(optimising.searched, advice.x), advice.outlook
     rows = write_proposals(arguments.out, optimising, runs)
     if arguments.save:
         save_study(
@@ -37,4 +42,16 @@ def run(arguments: argparse.Namespace) -> Output:
     shown = [TextTable(table.headers, table.texts)] if len(table.headers) <= MOST_PRINTED_COLUMNS else []
     warnings = [*kept_to(optimising.surrogates), *optimising.modelling.typos]
     warnings += hidden_row_notes(optimising.modelling.table, optimising.modelling.choices)
-    return Output({"improves": optimising.purpose, "runs": rows, "warnings": warnings}, [*shown, *warnings, done])
+    data = {"improves": optimising.purpose, "runs": rows, "warnings": warnings, "outlook": outlook and _keys(outlook)}
+    return Output(data, [*shown, *([outlook_text(outlook)] if outlook else []), *warnings, done])
+
+
+def _keys(outlook: Outlook) -> dict[str, Any]:
+    return {
+        "measure": measure_label(outlook),
+        "best_so_far": outlook.best.tolist(),
+        "more_runs": MORE_RUNS,
+        "gain": outlook.gain and dict(zip(("low", "median", "high"), outlook.gain, strict=True)),
+        "unlikely_to_gain": outlook.settled,
+        "still_going": outlook.going,
+    }

@@ -5,10 +5,12 @@ from dataclasses import replace
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table, tabulated
 from app.report.settings_sheet import settings_sheet
 from app.report.trials import design_section, effects_section
+from app.screening.confirm.outlook import progress_chart
 from app.screening.optimise.charts import confirmation_grid, contest_grid, optimum_chart
 from app.surrogate.results.kernels import convergence_grid
 from app.surrogate.use.charts import profile_grid
 from core.benchmark.verdict import plain_name
+from core.experiments.next_runs.wording import outlook_text
 from core.numbers import counted, significant
 from core.optimisation.results import Optimum
 from core.optimisation.tabulation import (
@@ -25,6 +27,7 @@ from core.prediction.profile import profile, sweep_limits
 from core.study.kernel_comparison import current_kernels, kernels_table
 from core.study.optimising import Optimising
 from core.study.study import Study
+from core.workers.tasks import Runner
 
 MOST_TILES, MOST_PRINTED, MOST_PROFILED = 8, 10, 12
 MOST_ACROSS, MOST_SIDE_BY_SIDE = 5, 3
@@ -169,4 +172,9 @@ def _next_runs(optimising: Optimising) -> list[Block]:
     if (runs := optimising.next_runs) is None:
         return []
     why = f"These runs would do most to improve the {optimising.purpose}, the most useful first."
-    return [Heading("Next runs"), _upright(replace(tabulated(next_runs_table(runs)), caption=why))]
+    blocks: list[Block] = [Heading("Next runs")]
+    if outlook := optimising.outlook(Runner()):
+        blocks.append(Paragraph(outlook_text(outlook), "lead"))
+        if chart := progress_chart(outlook):
+            blocks.append(Figure(chart, "The best measured result, and a forecast for runs chosen as these are.", 170))
+    return [*blocks, _upright(replace(tabulated(next_runs_table(runs)), caption=why))]

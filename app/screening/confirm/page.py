@@ -3,6 +3,7 @@
 from typing import Any
 
 from app.plots.view import ChartView
+from app.screening.confirm.outlook import progress_chart
 from app.screening.confirm.run_form import RunForm
 from app.screening.modelled_page import ModelledPage
 from app.screening.optimise.charts import confirmation_grid
@@ -15,11 +16,14 @@ from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from core.errors import InputError
 from core.experiments.next_runs import MOST_RUNS
+from core.experiments.next_runs.outlook import Outlook
+from core.experiments.next_runs.wording import outlook_text
 from core.optimisation.confirmation import Confirmation, confirmations_in
 from core.optimisation.optimum import kept_to
 from core.optimisation.tabulation import confirmations_table, next_runs_table
 from core.study.optimising import Optimising
 from core.tables.reading.files import read_table
+from core.tables.runs import with_runs_to_make
 
 PURPOSES = {"optimum": "the optimum", "model": "the model everywhere"}
 NONE_YET = (
@@ -27,12 +31,15 @@ NONE_YET = (
     "To improve the models first, see Next runs."
 )
 CHECKED, NEXT_RUNS = range(2)
+OUTLOOK_JOB = "screening.outlook"
 
 
 class ConfirmPage(ModelledPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._offered: tuple[Any, ...] = ()
+        self._outlook_basis = ""
+        self.outlook, self.best_so_far = Label(), ChartView()
         self.form = RunForm(self._record, self._load)
         self.checked, self.next_runs, self.chart = ResultTable(), ResultTable(), ChartView()
         self.add = button("Add to the data and refit", self._add)
@@ -46,14 +53,20 @@ class ConfirmPage(ModelledPage):
         self.count.setAccessibleName("Number of runs")
         self.purpose.setAccessibleName("What to improve")
         self.save = button("Save run sheet…", self._save)
+        self.plan = button(
+            "Add to the run sheet", self._plan, tip="They become rows of the table, for you to type their results into"
+        )
         self.next_runs.table.rows_selected.connect(self._offer_next_run)
         entered = column(self.checked, self.chart, row(self.remove, None, self.add))
         entered.setStretch(1, 1)
         self._entered, self._none_yet = panel(entered), panel(column(Label(NONE_YET, "muted"), None))
-        wanted = flow("Suggest", self.count, "runs to improve", self.purpose, None, self.save)
+        wanted = flow("Suggest", self.count, "runs to improve", self.purpose, None)
+        ahead = column(self.outlook, self.best_so_far, wanted, self.next_runs, row(None, self.save, self.plan))
+        ahead.setStretch(1, 4)
+        ahead.setStretch(3, 5)
         self.tabs = Tabs()
         self.tabs.addTab(padded(column(self._none_yet, self._entered)), "Confirmation runs")
-        self.tabs.addTab(padded(column(wanted, self.next_runs)), "Next runs")
+        self.tabs.addTab(padded(ahead), "Next runs")
         self.tabs.currentChanged.connect(lambda _: self.refresh())
         halves = row(self.form, self.tabs)
         halves.setStretch(0, 5)
@@ -99,15 +112,44 @@ class ConfirmPage(ModelledPage):
         self.purpose.setEnabled(optimising.request.is_complete)
         # A request that no setting meets has been explained once already.
         possible = bool(optimising.optimum) or (optimising.purpose == "model" and not searching)
-        self.keep_current(optimising, "next_runs", wanted=possible and self.tabs.currentIndex() == NEXT_RUNS)
+        wanted = possible and self.tabs.currentIndex() == NEXT_RUNS
+        self.keep_current(optimising, "next_runs", wanted)
+        self._keep_outlook(optimising, wanted and optimising.optimum is not None)
         runs = optimising.next_runs
         self.save.setEnabled(runs is not None)
+        self.plan.setEnabled(runs is not None)
         if runs:
             self.next_runs.show_result(next_runs_table(runs))
         else:
             self.next_runs.table.set_columns([])
-        hint = "Click a run to enter its results, or fill in the run sheet and load it."
+        hint = "Click a run to enter its results, or add them all to the run sheet."
         self.next_runs.legend.show_text(" ".join([*kept_to(optimising.surrogates), hint]))
+
+    def _keep_outlook(self, optimising: Optimising, wanted: bool) -> None:
+        if (basis := optimising.basis("optimum")) == self._outlook_basis:
+            return
+        self._outlook_basis = basis if wanted else ""
+        self.session.jobs.drop(OUTLOOK_JOB)
+        self._show_outlook(None)
+        if wanted:
+            self.run(OUTLOOK_JOB, optimising.outlook, self._show_outlook, "Looking ahead…")
+
+    def _show_outlook(self, outlook: Outlook | None) -> None:
+        chart = progress_chart(outlook) if outlook else None
+        self.outlook.show_text(outlook_text(outlook) if outlook else "")
+        self.best_so_far.show_chart(chart)
+        self.best_so_far.setVisible(chart is not None)
+
+    def _plan(self) -> None:
+        if (runs := self.session.optimising.next_runs) and (table := self.session.modelling.table):
+            try:
+                longer = with_runs_to_make(table, runs.settings())
+            except InputError as error:
+                self.form.messages.set("typed", str(error))
+                return
+            # Leave first, or this page would fit the models again before there is anything new to learn.
+            self.session.place_requested.emit("plan", "Runs")
+            self.session.edit_modelling("Add runs to the run sheet", table=longer)
 
     def _offer_next_run(self, lines: list[int]) -> None:
         optimising = self.session.optimising

@@ -45,6 +45,17 @@ class Outlook:
     """More runs are unlikely to gain."""
     going: int
     """The runs without a result yet. They are among the `MORE_RUNS`."""
+    bound: float
+    """The best that is possible."""
+
+    @property
+    def ahead(self) -> Floats | None:
+        """The best so far plus each gain, in rising order."""
+        if self.gain is None:
+            return None
+        if self.measure in ("lowest", "miss"):
+            return np.maximum(self.best[-1] - np.array(self.gain[::-1]), self.bound)
+        return np.minimum(self.best[-1] + np.array(self.gain), self.bound)
 
 
 def look_ahead(situation: Situation) -> Outlook | None:
@@ -70,6 +81,7 @@ def look_ahead(situation: Situation) -> Outlook | None:
         enough = history.measured.sum() >= max(FEWEST_TO_STOP, RUNS_A_FACTOR * situation.space.dimensions)
         settled = bool(enough and high <= negligible) or (merit.measure == "miss" and bool(best[-1] >= -1))
     sign = -1 if merit.measure in ("lowest", "miss") else 1
+    limits = history.limits[merit.traded[0]] if merit.response else np.array([0, np.inf])
     return Outlook(
         measure=merit.measure,
         response=merit.response,
@@ -77,6 +89,7 @@ def look_ahead(situation: Situation) -> Outlook | None:
         gain=gain,
         settled=settled,
         going=int(history.going.sum()),
+        bound=float(limits[int(sign > 0)]),
     )
 
 

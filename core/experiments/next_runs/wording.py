@@ -1,0 +1,43 @@
+"""An outlook in plain words, for the window, the command line and the report alike."""
+
+import math
+
+from core.experiments.next_runs.outlook import MORE_RUNS, Outlook
+from core.numbers import and_unit, counted, significant, with_unit
+
+MEASURES = {"miss": "Miss of the best match [tolerances]", "hypervolume": "Trade-off covered [% of now]"}
+
+
+def measure_label(outlook: Outlook) -> str:
+    return outlook.response.label if outlook.response else MEASURES[outlook.measure]
+
+
+def outlook_text(outlook: Outlook) -> str:
+    runs, best = counted(len(outlook.best), "run"), float(outlook.best[-1])
+    if outlook.gain is None:
+        return f"None of the {runs} so far keeps every bound and limit, so the next ones look for settings that do."
+    if outlook.response:
+        unit = outlook.response.unit
+        so_far = f"The {outlook.measure} {outlook.response.name} in {runs} is {with_unit(best, unit, 4)}."
+        change = f"{'raise' if outlook.measure == 'highest' else 'lower'} it"
+        unit = "points" if unit == "%" else unit
+    elif outlook.measure == "miss":
+        if best <= 1:
+            return f"One of the {runs} matches already. More runs can only show other settings that match too."
+        so_far = f"The closest of {runs} misses the match by {significant(best, 2)} tolerances."
+        change, unit = "narrow that", ""
+    else:
+        so_far, change, unit = "", "widen the trade-off between the goals (its hypervolume)", "%"
+    low, middle, high = _amounts(outlook.gain)
+    more = f"{MORE_RUNS} more runs" + (f", counting {outlook.going} without results yet," if outlook.going else "")
+    if outlook.settled:
+        ahead = f"More runs are unlikely to gain: {more} should {change} by at most {and_unit(high, unit)}."
+    else:
+        ahead = f"{more} should {change} by {low} to {and_unit(high, unit)}, and typically by {middle}."
+    return f"{so_far} {ahead}".strip()
+
+
+def _amounts(gain: tuple[float, float, float]) -> list[str]:
+    """All to the second digit of the largest."""
+    decimals = 1 - math.floor(math.log10(gain[-1])) if gain[-1] > 0 else 0
+    return [significant(short, 2) if (short := round(amount, decimals)) else "0" for amount in gain]

@@ -1,0 +1,52 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from app.cli.dispatch import dispatch
+from app.report import screening as report
+from app.report.blocks import Paragraph
+from app.screening.confirm.page import NEXT_RUNS
+from app.screening.workspace import CONFIRM
+from core.experiments.next_runs.history import history_of
+from core.study.file import save_study
+from core.study.study import Study
+from tests.app.screening.trials import EFFICIENCY, fitted, write_trials
+
+
+@pytest.fixture(scope="module")
+def trials(tmp_path_factory):
+    return fitted(write_trials(tmp_path_factory.mktemp("trials") / "trials.csv"))
+
+
+def test_the_tab_looks_ahead_and_its_runs_go_on_the_run_sheet(window, session, trials, qtbot, click, settle):
+    session.load(Study.of(modelling=trials))
+    session.edit_screening("Goal", request=session.optimising.request.with_goal(trials.targets[1], aim="watch"))
+    workspace = window.show_workspace("screening")
+    workspace.go_to(CONFIRM)
+    settle()
+    page, best = workspace.current_page, trials.table.column(EFFICIENCY).numbers.max()
+    bar = page.tabs.tabBar()
+    qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(NEXT_RUNS).center())
+    settle()
+    assert f"{best:.2f} %" in page.outlook.text() and page.best_so_far.isVisible()
+    assert Paragraph(page.outlook.text(), "lead") in report.chapter(session.study)
+    suggested = session.optimising.next_runs.x
+    click(page.plan)
+    history = history_of(session.modelling.table, session.modelling.choices)
+    assert history.x[history.going] == pytest.approx(suggested) and not page.isVisible() and not session.jobs.busy
+    session.history.undo()
+    assert session.optimising.next_runs.x is suggested
+
+
+def test_suggest_tells_the_best_so_far_and_what_is_left_to_gain(trials, tmp_path, capsys):
+    save_study(Study.of(modelling=trials), study := tmp_path / "fit.grainfit")
+    words = ["suggest", str(study), "--out", str(tmp_path / "next.csv"), "--runs", "2"]
+    assert dispatch([*words, "--maximise", "efficiency", "--json"]) == 0
+    outlook, measured = json.loads(capsys.readouterr().out)["outlook"], trials.table.column(EFFICIENCY).numbers
+    assert outlook["best_so_far"] == pytest.approx(np.maximum.accumulate(measured))
+    assert outlook["gain"]["low"] <= 92 - measured.max() + 0.05 and outlook["gain"]["high"] < 3
+    assert dispatch([*words, "--maximise", "efficiency", "--minimise", "time"]) == 0
+    assert "10 more runs should widen the trade-off" in capsys.readouterr().out
+    assert dispatch([*words, "--json"]) == 0 and json.loads(capsys.readouterr().out)["outlook"] is None
