@@ -5,7 +5,7 @@ import math
 from core.experiments.next_runs.outlook import MORE_RUNS, Outlook
 from core.numbers import and_unit, counted, significant, with_unit
 
-MEASURES = {"miss": "Miss of the best match [tolerances]", "hypervolume": "Trade-off covered [% of now]"}
+MEASURES = {"miss": "Miss [tolerances]", "hypervolume": "Trade-off [% of now]"}
 
 
 def measure_label(outlook: Outlook) -> str:
@@ -29,11 +29,11 @@ def outlook_text(outlook: Outlook) -> str:
     else:
         so_far, change, unit = "", "widen the trade-off between the goals (its hypervolume)", "%"
     low, middle, high = _amounts(outlook.gain)
-    more = f"{MORE_RUNS} more runs" + (f", counting {outlook.going} without results yet," if outlook.going else "")
+    more = f"{MORE_RUNS} runs" + (f", counting {outlook.going} without results yet," if outlook.going else "")
     if outlook.settled:
-        ahead = f"More runs are unlikely to gain: {more} should {change} by at most {and_unit(high, unit)}."
+        ahead = f"More runs are unlikely to gain: another {more} should {change} by at most {and_unit(high, unit)}."
     else:
-        ahead = f"{more} should {change} by {low} to {and_unit(high, unit)}, and typically by {middle}."
+        ahead = f"Another {more} should {change} by {low} to {and_unit(high, unit)}, and typically by {middle}."
     return f"{so_far} {ahead}".strip()
 
 

@@ -48,5 +48,5 @@ def test_suggest_tells_the_best_so_far_and_what_is_left_to_gain(trials, tmp_path
     assert outlook["best_so_far"] == pytest.approx(np.maximum.accumulate(measured))
     assert outlook["gain"]["low"] <= 92 - measured.max() + 0.05 and outlook["gain"]["high"] < 3
     assert dispatch([*words, "--maximise", "efficiency", "--minimise", "time"]) == 0
-    assert "10 more runs should widen the trade-off" in capsys.readouterr().out
+    assert "Another 10 runs should widen the trade-off" in capsys.readouterr().out
     assert dispatch([*words, "--json"]) == 0 and json.loads(capsys.readouterr().out)["outlook"] is None
