@@ -3,6 +3,7 @@
 from app.report.blocks import Block, Facts, Heading, Paragraph
 from core.models.preprocessing import Preprocessing
 from core.study.modelling import Modelling
+from core.tables.summary import summarise_columns
 
 METHOD = (
     "The models were ranked by cross-validation: the runs were split into folds, and each fold was predicted by a "
@@ -20,6 +21,8 @@ def method_section(modelling: Modelling) -> list[Block]:
     benchmarks = [result.benchmark for result in map(modelling.result, modelling.targets) if result]
     repeats = ", ".join(dict.fromkeys(str(benchmark.repeats) for benchmark in benchmarks))
     tested = any(len(benchmark.test) for benchmark in benchmarks)
+    columns = summarise_columns(modelling.table, modelling.choices) if modelling.table else []
+    logged = [each.header for each in columns if each.log]
     facts = [
         *((source.name, f"SHA-256 {source.sha256}") for source in modelling.sources if source.sha256),
         ("Seed", str(settings.seed)),
@@ -30,16 +33,16 @@ def method_section(modelling: Modelling) -> list[Block]:
             "Test share",
             f"{settings.test_share:.0%}" + ("" if tested or not settings.test_share else " asked, none used"),
         ),
-        ("Preparation", _preparation(settings.preprocessing)),
+        ("Preparation", _preparation(settings.preprocessing, logged)),
         ("Models", ", ".join(settings.chosen_models)),
     ]
     return [Heading("Method"), Paragraph(METHOD), Heading("To repeat it", 3), Facts(facts)]
 
 
-def _preparation(steps: Preprocessing) -> str:
+def _preparation(steps: Preprocessing, log_inputs: list[str]) -> str:
     parts = ["no scaling" if steps.scaling == "none" else f"{steps.scaling} scaling"]
     parts.append(f"missing values filled with the {steps.imputation}")
-    if logged := (*steps.log_inputs, "the target") if steps.log_target else steps.log_inputs:
+    if logged := [*log_inputs, "the target"] if steps.log_target else log_inputs:
         parts.append(f"logarithm of {', '.join(logged)}")
     if steps.keep_features:
         parts.append(f"the {steps.keep_features} features most related to the target")

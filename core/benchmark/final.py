@@ -121,7 +121,8 @@ def _checked_between_levels(
 
 def _surrogate(dataset: Dataset, benchmark: Benchmark, rows: Ints, fitted: FittedModel, entry: Entry) -> Surrogate:
     predictor, uncertainty = fitted.predictor, fitted.uncertainty
-    domain = fit_domain(dataset.x[rows], np.array([len(variable.categories) for variable in dataset.inputs]))
+    category_counts = np.array([len(variable.categories) for variable in dataset.inputs])
+    domain = fit_domain(dataset.x[rows], category_counts, dataset.logged)
     if uncertainty:
         # A blend borrows the process's uncertainty, but need not pass through the runs as the process does.
         some = rows[sample_rows(len(rows))]

@@ -45,4 +45,5 @@ def results_choices(campaign: Campaign, table: Table) -> Choices:
     }
     kinds: dict[str, Kind] = dict.fromkeys([*inputs, *targets], "number")
     kinds |= {header: "category" for header, p in inputs.items() if any(isinstance(v, str) for v in p.values)}
-    return guess_again(table, settle(Choices(kinds=kinds, blocks=False), roles))
+    logs = {header: p.log for header, p in inputs.items() if p.log or not p.values}
+    return guess_again(table, settle(Choices(kinds=kinds, blocks=False, logs=logs), roles))

@@ -13,6 +13,7 @@ from core.models.predictor import Predictor
 from core.models.surrogate import Surrogate
 from core.tables.centre_runs import centre_runs
 from core.tables.patterns import sample_rows
+from core.tables.scales import off_scale
 
 __all__ = ["Z_90", "gap_widths", "shared_curvature", "wider_bound", "without_steps"]
 
@@ -39,7 +40,7 @@ def gap_widths(predictor: Predictor, domain: Domain, uncertainty: PredictiveDevi
 
     def profiles(index: int, settings: Floats) -> Floats:
         x = np.repeat(rows, len(settings), axis=0)
-        x[:, index] = np.tile(settings, len(rows))
+        x[:, index] = np.tile(off_scale(settings, index in domain.logged), len(rows))
         values = predictor.form(predictor.encoder(x)).reshape(len(rows), -1)
         # A skewed response bends most where it is large, and that must not widen the intervals where it is small.
         return uncertainty.warps.bent_target(values) if uncertainty else values
@@ -50,7 +51,7 @@ def gap_widths(predictor: Predictor, domain: Domain, uncertainty: PredictiveDevi
         bend = UNSEEN_BEND * np.sqrt(np.mean(np.diff(at_levels) ** 2)) / len(middles) ** 2
         return np.hypot(Z_90 * np.sqrt(np.mean(departure**2, axis=0)), bend)
 
-    return tuple(widths(index, levels) if len(levels) else levels for index, levels in enumerate(domain.levels))
+    return tuple(widths(index, levels) if len(levels) else levels for index, levels in enumerate(domain.scaled_levels))
 
 
 def shared_curvature(predictor: Predictor, x: Floats, y: Floats) -> Curvature | None:
@@ -72,8 +73,9 @@ def wider_bound(surrogate: Surrogate) -> float | None:
     if not gaps:
         return None
     x, random = domain.x[sample_rows(len(domain.x), ROWS_TO_VARY)], np.random.default_rng(0)
-    for at, levels in gaps.items():
-        x[:, at] = random.uniform(levels[0], levels[-1], len(x))
+    for at in gaps:
+        levels = domain.scaled_levels[at]
+        x[:, at] = off_scale(random.uniform(levels[0], levels[-1], len(x)), at in domain.logged)
     both = intervals, intervals.as_on_levels()
     wider, plain = (np.ptp(each(surrogate.predictor, domain, x), axis=0).mean() for each in both)
     # Two levels show no bend at all, so their score says nothing about the gap.

@@ -89,8 +89,8 @@ class Curvature:
     size: float
 
     def __call__(self, domain: Domain, x: Array) -> Array:
-        low, high = domain.low[self.inputs], domain.high[self.inputs]
-        coded = np.nan_to_num((2 * x[:, self.inputs] - low - high) / (high - low))
+        low, high = domain.scaled(domain.low)[self.inputs], domain.scaled(domain.high)[self.inputs]
+        coded = np.nan_to_num((2 * domain.scaled(x)[:, self.inputs] - low - high) / (high - low))
         return self.size * np.ptp(coded**2, axis=1)
 
 
@@ -144,7 +144,7 @@ class Intervals:
 
     def _in_gaps(self, domain: Domain, x: Array) -> Array:
         width = np.zeros(len(x))
-        for values, levels, widths in zip(x.T, domain.levels, self.gap_widths, strict=False):
+        for values, levels, widths in zip(domain.scaled(x).T, domain.scaled_levels, self.gap_widths, strict=False):
             if len(levels):
                 gap, across = np.divmod(np.nan_to_num(np.interp(values, levels, np.arange(len(levels)))), 1)
                 width = np.hypot(width, widths.take(gap.astype(int), mode="clip") * 4 * across * (1 - across))

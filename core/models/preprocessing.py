@@ -15,8 +15,6 @@ from core.tables.dataset import Dataset
 class Preprocessing:
     scaling: Literal["min-max", "standard", "robust", "none"] = "min-max"
     imputation: Literal["median", "mean"] = "median"
-    log_inputs: tuple[str, ...] = ()
-    """Headers of the inputs to take the logarithm of."""
     log_target: bool = False
     pca_variance: float | None = None
     """Keep the principal components that explain this share of the inputs' variance."""
@@ -26,7 +24,7 @@ class Preprocessing:
 
 def check_logarithms(dataset: Dataset, preprocessing: Preprocessing) -> None:
     kept = ~dataset.excluded
-    logged = [(dataset.inputs[i], dataset.x[kept, i]) for i in _logged_inputs(dataset, preprocessing)]
+    logged = [(dataset.inputs[i], dataset.x[kept, i]) for i in dataset.logged]
     if preprocessing.log_target:
         logged.append((dataset.target, dataset.y[kept]))
     for variable, values in logged:
@@ -50,7 +48,7 @@ def fit_encoder(dataset: Dataset, rows: Ints, y: Floats, preprocessing: Preproce
     columns += [(len(dataset.inputs) + index, -1) for index in range(len(dataset.derived))]
     sources, categories = np.array(columns).T
     floors = np.zeros(len(sources))
-    for source in _logged_inputs(dataset, preprocessing):
+    for source in dataset.logged:
         floors[sources == source] = np.nanmin(x[:, source], initial=1) / 1000
     derived = tuple(Formula(text) for text in dataset.derived)
     features = Encoder(derived, sources, categories, floors, floors, floors, floors).unscaled(x)
@@ -82,11 +80,6 @@ def feature_count(dataset: Dataset) -> int:
 def _marked_categories(count: int) -> range:
     """A number is one feature (-1), two categories need one mark, and more get one each."""
     return range(-1, 0) if count == 0 else range(1 if count == 2 else 0, count)
-
-
-def _logged_inputs(dataset: Dataset, preprocessing: Preprocessing) -> list[int]:
-    named = preprocessing.log_inputs
-    return [i for i, v in enumerate(dataset.inputs) if v.log or (v.header in named and not v.categories)]
 
 
 def _scaling(features: Floats, kind: str) -> tuple[Floats, Floats]:

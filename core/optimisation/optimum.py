@@ -20,6 +20,7 @@ from core.optimisation.search.matching import matching_points
 from core.optimisation.search.pareto import beaten_by, pareto_front, without_poor_bargains
 from core.prediction.failing import failed_neighbour, where_runs_fail
 from core.swarms import SWARMS, Cost, Found, scattered
+from core.tables.scales import on_scale
 from core.wording import joined, quoted
 
 SWARM_SIZE, SWARM_ITERATIONS = 30, 500
@@ -187,8 +188,9 @@ def _notes(problem: Problem, recommended: Floats) -> tuple[str, ...]:
 
 def _held_back(problem: Problem, x: Floats) -> list[str]:
     """The factors that stop near or past the end of the data, well short of a bound beyond it."""
-    space, (low, high) = problem.space, data_ranges(problem.surrogates).T
+    space, ends = problem.space, data_ranges(problem.surrogates).T
+    x, low, high, lowest, highest = on_scale([x, *ends, space.low, space.high], space.log)
     near = NEAR_THE_END * (high - low)
-    up = (x > high - near) & (space.high > np.maximum(x, high) + near)
-    down = (x < low + near) & (space.low < np.minimum(x, low) - near)
+    up = (x > high - near) & (highest > np.maximum(x, high) + near)
+    down = (x < low + near) & (lowest < np.minimum(x, low) - near)
     return [space.factors[index].name for index in np.flatnonzero(up | down) if not space.factors[index].categories]

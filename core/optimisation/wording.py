@@ -38,7 +38,7 @@ def request_facts(optimum: Optimum, request: Request) -> list[tuple[str, str]]:
         if only := bound.categories or [f"{value:g}" for value in bound.values]:
             parts.append(f"only {'; '.join(only)}")
         facts.append((bound.factor, " ".join(parts)))
-    facts += [("Constraint", text) for text in request.constraints]
+    facts += [("Constraint", text) for text in request.all_constraints]
     judged = "the prediction less a margin for its uncertainty" if request.cautious else "the plain prediction"
     judged = "" if optimum.is_calibration else f", judging settings by {judged}"
     return [*facts, ("Search", f"{request.method.capitalize()}{judged}. Seed {request.seed}.")]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from core.errors import InputError
+from core.experiments.described import with_planned_limits
 from core.experiments.next_runs import Purpose
 from core.experiments.next_runs.advice import Advice, advise, outlook_of
 from core.experiments.next_runs.outlook import Outlook
@@ -59,7 +60,8 @@ class Optimising:
         given = {goal.response: goal for goal in saved.goals}
         goals = tuple(given.get(each.header) or guess_goal(each) for each in self.modelling.responses)
         bounds = tuple(bound for bound in saved.bounds if bound.factor in self.modelling.choices.inputs)
-        return replace(saved, goals=tuple(sorted(goals, key=lambda goal: goal.response)), bounds=bounds)
+        asked = replace(saved, goals=tuple(sorted(goals, key=lambda goal: goal.response)), bounds=bounds)
+        return with_planned_limits(asked, self.experiment.planning.design, self.modelling.choices)
 
     @cached_property
     def searched(self) -> tuple[Surrogate, ...]:

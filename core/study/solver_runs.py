@@ -206,6 +206,7 @@ def _carried(choices: Choices, headers: dict[str, str], campaign: Campaign, tabl
         kinds=usual.kinds | kept(choices.kinds),
         units=kept(choices.units),
         limits=kept(choices.limits),
+        logs=usual.logs | kept(choices.logs),
         exclusions=choices.exclusions,
         derived=tuple(derived),
         blocks=choices.blocks,

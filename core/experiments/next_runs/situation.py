@@ -155,7 +155,8 @@ def _failures(history: History) -> Failures | None:
     if not (history.failed.any() and history.measured.any()):
         return None
     ended = history.failed | history.measured
-    return fit_failures(history.x[ended], history.failed[ended], history.rows[ended], _category_counts(history))
+    logged = tuple(place for place, factor in enumerate(history.factors) if factor.log)
+    return fit_failures(history.x[ended], history.failed[ended], history.rows[ended], _category_counts(history), logged)
 
 
 def _bare_model(history: History, request: Request, failures: Failures | None) -> Surrogate:

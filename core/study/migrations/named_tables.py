@@ -31,7 +31,7 @@ def from_format_1(study: Json) -> Json:
     on_surrogate = has_table["surrogate"] and (old["prefer_surrogate"] or not has_table["screening"])
     optimised = "surrogate" if on_surrogate else "screening"
     tables: dict[str, Json] = {
-        name: {"modelling": _stamped(each), "screening": {}} for name, each in modellings.items()
+        name: {"modelling": _with_scales(_stamped(each)), "screening": {}} for name, each in modellings.items()
     }
     tables["screening"]["planning"] = {name: old[name] for name in PLANNED}
     kernels = {name: _with_stamp(each, _basis(old["trials"])) for name, each in old["kernels"].items()}
@@ -89,6 +89,12 @@ def _with_stamp(result: Json, basis: str) -> Json:
 def _stamped(modelling: Json) -> Json:
     basis = _basis(modelling)
     return modelling | {"results": {name: _with_stamp(each, basis) for name, each in modelling["results"].items()}}
+
+
+def _with_scales(modelling: Json) -> Json:
+    """Every column's scale is stated, so that none is guessed under models that were fitted without it."""
+    logged, choices = modelling["settings"]["preprocessing"]["log_inputs"], modelling["choices"]
+    return modelling | {"choices": choices | {"logs": {header: header in logged for header in choices["roles"]}}}
 
 
 def _still_current(screening: Json, modelling: Json) -> list[str]:

@@ -14,6 +14,7 @@ from core.tables.choices import Choices, Exclusion
 from core.tables.dataset import Dataset
 from core.tables.making import make_table
 from core.tables.patterns import present, ranks, sample_rows
+from core.tables.scales import on_scale
 from core.tables.table import Column, Kind
 
 IQR_FENCE = 1.5
@@ -49,7 +50,7 @@ def find_outliers(dataset: Dataset) -> Outliers:
     for index, (variable, strided) in enumerate(dataset.columns):
         if variable.categories:
             continue
-        values = np.ascontiguousarray(strided)
+        values = np.ascontiguousarray(on_scale(strided, True) if variable.log else strided)
         low, high = np.percentile(present(values), [25, 75])
         suspect = ~_is_planned(values) if variable is not dataset.target else True
         by_iqr[:, index] = (
