@@ -13,6 +13,7 @@ from core.tables.choices import Choices, Role
 from core.tables.making import rows_of
 from core.tables.notation import system_notation
 from core.tables.reading.dates import read_dates
+from core.tables.reading.durations import duration_unit, holds_durations, read_durations
 from core.tables.reading.parsing import with_guessed_kind
 from core.tables.roles.plan import run_sheet_plan
 from core.tables.roles.unusable import CONSTANT, EMPTY
@@ -116,6 +117,9 @@ def _typed_column(
         numbers = read_dates(words, table.detected.day_first)[0]
     else:
         numbers = np.array([_number(text, readings[text], column, decimal) for text in texts], float)
+        timed = [text for text in texts if ":" in text]
+        if column.unit == duration_unit(column.header) and holds_durations(column.header, timed[:1]):
+            numbers = np.where(np.isnan(numbers), read_durations(column.header, texts), numbers)
         words = [
             tidy(unguarded(text)) if math.isnan(number) or _is_spelt(text, readings[text]) else ""
             for text, number in zip(texts, numbers.tolist(), strict=True)
@@ -126,7 +130,7 @@ def _typed_column(
 
 
 def _is_spelt(text: str, reading: Reading | None) -> bool:
-    return bool((reading and reading.unit) or CODE.fullmatch(text.strip()))
+    return bool((reading and reading.unit) or ":" in text or CODE.fullmatch(text.strip()))
 
 
 def _number(text: str, reading: Reading | None, column: Column, decimal: str) -> float:

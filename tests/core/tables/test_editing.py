@@ -169,3 +169,10 @@ def test_a_typed_result_never_passes_to_another_design(path):
     table, _ = read_again(*typed, file_sources([path]), ReadOptions())
     done = ~table.column("result").empty
     assert done.sum() == 4 and (table.column("x").numbers == table.column("result").numbers)[done].all()
+
+
+def test_a_typed_duration_is_read_as_those_in_the_file(path):
+    table, choices = opened(path, ["1:18,10,1.5", "0:45,20,2.5", "2:00,30,3.5"], "mixing time,speed,yield")
+    table, _ = edit_cells(table, choices, {"mixing time": {0: "1:30", 1: "50"}})
+    assert table.column("mixing time").numbers.tolist() == [90, 50, 120]
+    assert texts(table, "mixing time") == ["1:30", "50", "2:00"]
