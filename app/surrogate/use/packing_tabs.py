@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFormLayout
 
 from app.surrogate.use.size_table import SizeTable
@@ -75,7 +74,7 @@ class Calculator(PastingTab):
         return NumberField(label, placeholder, take)
 
     def paste(self) -> None:
-        self.sizes.paste(QGuiApplication.clipboard().text())
+        self.sizes.paste()
 
     def change(self, **fields: Any) -> None:
         self.edit("Change the calculator", **{self._part: replace(getattr(self.use, self._part), **fields)})

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QItemSelectionModel
 
-from app.widgets.table import DataTable, ViewColumn
+from app.widgets.cell_grid import CellGrid, Changes, Lines
+from app.widgets.table import ViewColumn
 from app.widgets.typed import number_or_none
 from core.errors import InputError
 from core.granular.packing import SizeClass
@@ -14,17 +15,17 @@ from core.tables.cells import number_text, typed_number
 from core.tables.units import split_header
 
 
-class SizeTable(DataTable):
+class SizeTable(CellGrid):
     """Its last row is empty, for the next class. Emptying a row removes it."""
 
     def __init__(self, on_change: Callable[[tuple[SizeClass, ...]], None], on_error: Callable[[str], None]) -> None:
-        super().__init__(select_cells=True)
+        super().__init__()
         self.setAccessibleName("Size classes")
         self.setSortingEnabled(False)
         self.horizontalHeader().setSectionsClickable(False)
         self._on_change, self._on_error = on_change, on_error
         self._classes: list[SizeClass] = []
-        self.edited.connect(self._change)
+        self.cells_entered.connect(self._change)
 
     def show_classes(self, classes: tuple[SizeClass, ...], amount: str) -> None:
         self._classes, current = [*classes, SizeClass()], self.currentIndex()
@@ -39,27 +40,28 @@ class SizeTable(DataTable):
         )
         self.selectionModel().setCurrentIndex(self.source.index(*place), QItemSelectionModel.SelectionFlag.NoUpdate)
 
-    def paste(self, text: str) -> None:
+    def paste_lines(self, lines: Lines) -> None:
         """Two columns from a spreadsheet, with or without headers, replace the classes. One value goes in its cell."""
-        rows = [line.split("\t") for line in text.splitlines() if line.strip()]
+        rows = [list(line) for line in lines if "".join(line).strip()]
         if [len(cells) for cells in rows] == [1]:
-            self._change(self.currentIndex().row(), self.currentIndex().column(), text)
+            self._change({self.currentIndex().column(): {self.currentIndex().row(): rows[0][0]}})
             return
         try:
             self._on_change(_pasted_classes(rows))
         except InputError as error:
             self._on_error(str(error))
 
-    def _change(self, line: int, place: int, text: str) -> None:
+    def _change(self, changes: Changes) -> None:
+        classes = list(self._classes)
         try:
-            number = number_or_none(text, "the size class")
+            for place, texts in changes.items():
+                for line, text in texts.items():
+                    number = number_or_none(text, "the size class")
+                    value = math.nan if number is None else number
+                    classes[line] = replace(classes[line], **{("diameter", "amount")[place]: value})
         except InputError as error:
             self._on_error(str(error))
             return
-        classes = list(self._classes)
-        classes[line] = replace(
-            classes[line], **{("diameter", "amount")[place]: math.nan if number is None else number}
-        )
         self._on_change(tuple(each for each in classes if not (math.isnan(each.diameter) and math.isnan(each.amount))))
 
 
