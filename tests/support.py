@@ -38,4 +38,4 @@ def quick_final(dataset, model, **choices):
 
 
 def quick_surrogate(dataset, model, **choices):
-    return quick_final(dataset, model, **choices).modelling
+    return quick_final(dataset, model, **choices).surrogate

@@ -24,7 +24,7 @@ FIRST_SEED = 1000
 def modelled(trial):
     dataset = trial.dataset
     benchmark = cross_validate(dataset, SETTINGS, Runner())
-    model = finalise(dataset, SETTINGS, benchmark, benchmark.recommended, Runner()).modelling
+    model = finalise(dataset, SETTINGS, benchmark, benchmark.recommended, Runner()).surrogate
     evidence = Evidence(benchmark, dataset.y[benchmark.train], model, trial.goal.sign)
     return model, evidence.searched(), list(filter(None, [evidence.referee(dataset, SETTINGS, Runner())]))
 

@@ -30,7 +30,7 @@ def test_least_squares_reproduces_nist_longley(shared, scaling):
     table = np.loadtxt(path, skiprows=60)
     certified = [float(value) for value in re.findall(r"^\s+B\d\s+(\S+)", path.read_text(), re.MULTILINE)]
     x, y = table[:, 1:], table[:, 0]
-    model = quick_final(make_dataset(x, y), "Linear regression", preprocessing=Preprocessing(scaling)).modelling
+    model = quick_final(make_dataset(x, y), "Linear regression", preprocessing=Preprocessing(scaling)).surrogate
     fitted, intercept = score(y, model.predict(x)), model.predict(np.zeros((1, 6)))[0]
     assert fitted.r2 == pytest.approx(0.995479004577296, abs=1e-12)
     assert fitted.rmse * np.sqrt(16 / 9) == pytest.approx(304.854073561965, rel=1e-10)
@@ -39,7 +39,7 @@ def test_least_squares_reproduces_nist_longley(shared, scaling):
 
 def test_least_squares_solves_nearly_collinear_inputs():
     x = np.column_stack([1950 + X[:, 0], 1950 + X[:, 0] + 1e-5 * X[:, 1]])
-    model = quick_final(make_dataset(x, 7 + 3 * x[:, 0] - 2 * x[:, 1]), "Linear regression").modelling
+    model = quick_final(make_dataset(x, 7 + 3 * x[:, 0] - 2 * x[:, 1]), "Linear regression").surrogate
     assert model.predict(np.array([[1950.0, 1951]])) == pytest.approx(1955, abs=1e-4)
 
 
