@@ -12,9 +12,8 @@ from core.campaigns.exporting import SUBMIT, export_runs
 from core.campaigns.file import SUFFIX, write_campaign
 from core.campaigns.session import Session as Runs
 from core.campaigns.sheet import sheet_runs
-from core.experiments.design.run_sheet import current_sheet, sheet_cells
 from core.numbers import counted
-from core.tables.making import make_table
+from core.study.campaign_plan import ask_for_runs
 from core.tables.reading.files import read_table
 
 MOST_REASONS = 3
@@ -26,7 +25,6 @@ class ExchangeMenu(QMenu):
         self._page = page
         self.count = 1
         """How many runs to export, if none is waiting."""
-        self.plan_action = self.addAction("Add the runs of the planned design", self.add_design)
         self.addAction("Add the runs of a sheet…", self.add_sheet)
         self.addSeparator()
         self.addAction("Export for a cluster…", self.export)
@@ -34,15 +32,6 @@ class ExchangeMenu(QMenu):
         self.addSeparator()
         self.addAction("Open the runs' folder", lambda: show_folder(page.live.folder))
         self.addAction("Save the campaign file…", self.save_campaign)
-        planning = page.session.planning
-        self.plan_action.setVisible(current_sheet(planning.design, planning.sheet) is not None)
-
-    def add_design(self) -> None:
-        planning = self._page.session.planning
-        if sheet := current_sheet(planning.design, planning.sheet):
-            headers, rows = sheet_cells(sheet)
-            table = make_table("the design", dict(zip(headers, zip(*rows, strict=True), strict=True)))
-            self._page.live.ask("Adding runs…", lambda runs: runs.add(sheet_runs(runs.campaign, table)))
 
     def add_sheet(self) -> None:
         if path := ask_open(self._page, "Open a table with a row for each run", TABLES_TO_OPEN):
@@ -54,12 +43,14 @@ class ExchangeMenu(QMenu):
             return
         name, jobs = f"{page.live.folder.stem}-cluster", page.solving.jobs if page.solving.on == "slurm" else None
 
+        planning = page.session.planning
+
         def work(runs: Runs) -> tuple[int, Path]:
             folder, number = home / name, 1
             while folder.exists():
                 folder = home / f"{name}-{(number := number + 1)}"
             if not runs.snapshot().counts["waiting"]:
-                runs.extend(count)
+                ask_for_runs(runs, planning, count)
             return export_runs(runs, folder, jobs), folder
 
         def done(answer: tuple[int, Path]) -> None:

@@ -102,9 +102,9 @@ class LiveCampaign(QObject):
         campaign = self._opened_for = self.solving.campaign
         self._do(task, lambda: work(self._open(campaign)), done)
 
-    def start(self, choose: Callable[[Runs], object] | None = None, keep_going: bool = False) -> None:
+    def start(self, choose: Callable[[Runs], object] | None, keep_going: bool, keep_trial: bool) -> None:
         """`choose` first asks for runs. The command must have been approved."""
-        solving, trial = self.solving, self.trial if self.has_trial_to_keep else None
+        solving, trial = self.solving, self.trial if keep_trial else None
 
         def work(runs: Runs) -> None:
             if choose:

@@ -18,6 +18,7 @@ from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from core.campaigns.approvals import Approvals, what_runs
 from core.campaigns.campaign import Campaign
+from core.study.solver_runs import with_solving
 from core.study.solving import Solving
 
 
@@ -58,7 +59,7 @@ class CampaignPage(Page):
 
     def edit_solving(self, description: str, **fields: Any) -> None:
         if self.session.planning.solving and (solving := replace(self.solving, **fields)) != self.solving:
-            self.session.edit_planning(description, solving=solving)
+            self.session.edit_study(description, with_solving(self.session.study, solving))
 
     def edit_campaign(self, description: str, **fields: Any) -> None:
         self.edit_solving(description, campaign=replace(self.campaign, **fields))

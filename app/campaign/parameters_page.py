@@ -45,14 +45,18 @@ class ParametersPage(CampaignPage):
         self.files = QLineEdit()
         self.files.setToolTip(tooltip("With semicolons between. Files that the deck reads are found without this."))
         self.files.editingFinished.connect(self._set_files)
+        self.constraints = QLineEdit(placeholderText="such as rolling <= sliding")
+        self.constraints.setToolTip(tooltip("Formulae that every planned run keeps, with semicolons between"))
+        self.constraints.editingFinished.connect(self._set_constraints)
         self.home = ElidedLabel(role="muted")
         self.home_button = button("Change…", self._choose_home, "link")
         more = form(
             ("Time limit", row(self.limit, "minutes a run", self.lost, None)),
+            ("Constraints", self.constraints),
             ("Files", self.files),
             ("From", row(self.home, self.home_button, None)),
         )
-        self.more = Folded("Time limit and files", more)
+        self.more = Folded("Time limit, constraints and files", more)
         self.solver = Card("", row("Command", self.command, self.program_button), self.more)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.solver)
@@ -65,7 +69,7 @@ class ParametersPage(CampaignPage):
         if (source := (campaign.folder, campaign.files, campaign.command)) != self._surveyed:
             self._surveyed = source
             self.run("campaign.survey", lambda _: offered_parameters(campaign), self._take_offered, "Reading the deck…")
-        if (state := (campaign, self._offered, going)) == self._drawn:
+        if (state := (campaign, self._offered, going, self.session.planning.design)) == self._drawn:
             return
         self._drawn = state
         deck, varied = campaign.files[0] if campaign.files else "the command", len(campaign.factors)
@@ -78,9 +82,11 @@ class ParametersPage(CampaignPage):
         self.say("going", "Runs are going. Pause or cancel them to change anything here." * going, "info")
         self.say("solver", "" if campaign.command else NO_SOLVER, "warning")
         self.solver.setEnabled(not going)
-        for field, text in ((self.command, campaign.command), (self.files, "; ".join(campaign.files))):
+        constraints = self.session.planning.design.constraints
+        texts = {self.command: (campaign.command,), self.files: campaign.files, self.constraints: constraints}
+        for field, parts in texts.items():
             if not field.isModified():
-                field.setText(text)
+                field.setText("; ".join(parts))
         self.limit.set_value(campaign.timeout and campaign.timeout / 60)
         self.lost.setChecked(campaign.allow_lost_atoms)
         self.home.setText(campaign.folder)
@@ -166,6 +172,14 @@ class ParametersPage(CampaignPage):
             self.files.setModified(False)
             names = (name.strip() for name in self.files.text().split(";"))
             self.edit_campaign("Change the files", files=tuple(filter(None, names)))
+
+    def _set_constraints(self) -> None:
+        if self.constraints.isModified():
+            self.constraints.setModified(False)
+            texts = tuple(filter(None, map(str.strip, self.constraints.text().split(";"))))
+            self.session.edit_planning(
+                "Change constraints", design=replace(self.session.planning.design, constraints=texts)
+            )
 
     def _choose_home(self) -> None:
         if folder := ask_folder(self, "Choose the folder that holds the deck"):

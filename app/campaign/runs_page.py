@@ -23,6 +23,7 @@ from core.campaigns.progress import Snapshot, State
 from core.campaigns.session import Session as Runs
 from core.errors import InputError
 from core.numbers import counted
+from core.study.campaign_plan import ask_for_runs, planned_sheet
 from core.study.solver_runs import free_folder
 
 PLACES = {"local": "this computer", "slurm": "Slurm"}
@@ -75,18 +76,24 @@ class RunsPage(CampaignPage):
         # The deck may have been edited meanwhile, but that must not halt the runs of the deck as it was.
         self.live.look(again=not self.live.is_going)
 
+    @property
+    def _keeps_trial(self) -> bool:
+        """The middle of the ranges may break a constraint, and is no part of a design."""
+        planning = self.session.planning
+        return self.live.has_trial_to_keep and not (planning.design.constraints or planned_sheet(planning))
+
     def start(self, choose: Callable[[Runs], object] | None = None, keep_going: bool = False) -> None:
         """Also resumes. Without `choose`, a campaign that has no runs gets so many as the page shows."""
         if self.is_approved():
-            count = self.count.value()
-            self.live.start(choose or (lambda runs: runs.snapshot().runs or runs.extend(count)), keep_going)
+            first = partial(ask_for_runs, planning=self.session.planning, count=self.count.value())
+            self.live.start(choose or (lambda runs: runs.snapshot().runs or first(runs)), keep_going, self._keeps_trial)
 
     def add_runs(self) -> None:
         finish_typing()
-        count = self.count.value()
+        count, planning = self.count.value(), self.session.planning
 
         def choose(runs: Runs) -> None:
-            if not runs.extend(count):
+            if not ask_for_runs(runs, planning, count):
                 raise InputError("Every run that the parameters allow has been made. Widen a range, or add a value.")
 
         self.start(choose)
@@ -124,8 +131,11 @@ class RunsPage(CampaignPage):
             self.runs.show_view(live.view)
         elif live.tasks:
             self.set_headline(live.tasks[0], PLAN)
+        elif sheet := planned_sheet(self.session.planning):
+            count = counted(len(sheet.x) * self.campaign.replicates, "run")
+            self.set_headline(f"Ready to make the {count} of your design.", f"{sheet.title}. You can add more later.")
         else:
-            trial = " The trial counts as one more." if live.has_trial_to_keep else ""
+            trial = " The trial counts as one more." if self._keeps_trial else ""
             self.set_headline(f"Ready to make {counted(self.count.value(), 'run')}.", PLAN + trial)
 
     def _show_controls(self, snapshot: Snapshot | None) -> None:
@@ -137,7 +147,7 @@ class RunsPage(CampaignPage):
         self.more_button.setText("Add" if is_starting else "Start")
         may_add = bool(snapshot) and (is_starting or not left)
         shown = {
-            self.counting: may_add or not snapshot,
+            self.counting: may_add or not (snapshot or planned_sheet(self.session.planning)),
             self.placing: not is_starting,
             self.start_button: not snapshot or (bool(left) and not is_starting),
             self.more_button: may_add,
@@ -168,9 +178,12 @@ class RunsPage(CampaignPage):
         waiting = [run for run in snapshot.runs if run.state == "waiting"] if snapshot and not live.is_going else []
         outside = sum(not is_within(self.campaign, run.values) for run in waiting) if not live.tasks else 0
         text = f"Of the {counted(len(waiting), 'waiting run')}, {outside:,} would be outside the ranges."
-        count = len(waiting)
-        replan = "Plan them again", lambda: live.ask("Planning…", lambda runs: runs.extend(count, instead=True))
+        replan = "Plan them again", self._plan_again
         self.say("ranges", text if outside else "", "warning", replan)
+
+    def _plan_again(self) -> None:
+        planning = self.session.planning
+        self.live.ask("Planning…", lambda runs: ask_for_runs(runs, planning, runs.snapshot().counts["waiting"], True))
 
     def _edit_slurm(self, edited: Callable[[SlurmOptions], SlurmOptions]) -> None:
         try:

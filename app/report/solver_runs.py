@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from app.report.blocks import Block, Bullets, Facts, Heading, Paragraph, Table
+from app.report.blocks import Block, Bullets, Facts, Heading, Paragraph
 from app.widgets.progress import duration
 from core.campaigns.campaign import STATUS
 from core.campaigns.drafting import describe_parameter, describe_result
@@ -38,8 +38,10 @@ def solver_section(study: Study) -> list[Block]:
         Heading("How the runs were made"),
         Paragraph(lead),
         Facts([(name, text) for name, text in facts.items() if text]),
-        Table(("Parameter", "Values"), [(p.header, describe_parameter(p)) for p in campaign.parameters]),
-        Table(("Result", "Read as"), [(result.header, describe_result(result)) for result in campaign.results]),
+        Heading("Parameters", 3),
+        Facts([(p.header, describe_parameter(p)) for p in campaign.parameters]),
+        Heading("Results", 3),
+        Facts([(result.header, describe_result(result)) for result in campaign.results]),
     ]
     return blocks + [Bullets([f"{counted(count, 'run')} like this: {examples[kind]}" for kind, count in kinds])] * bool(
         kinds

@@ -42,13 +42,19 @@ class SolverWork(QObject):
     def open(self, paths: Sequence[Path], runs_in: Path | None = None) -> None:
         """Decks, or a campaign file. Unless the study has been saved, the runs go beside them or into `runs_in`."""
         PRELOADER.wait()
-        from core.campaigns.drafting import draft_campaign
+        from core.campaigns.decks.telling import is_campaign
+        from core.campaigns.drafting import draft_campaign, offered_parameters
 
         def refuse(cause: str) -> None:
             tell(self._banner.window(), f"{paths[0].name} was not opened.", cause)
 
-        job = Job(lambda campaign: self._take(campaign, paths[0], runs_in), refuse)
-        self._session.jobs.start("campaign.open", lambda _: draft_campaign(paths), job)
+        def read(_: object) -> tuple[Campaign, list[str] | None]:
+            campaign = draft_campaign(paths)
+            return campaign, None if files else [each.name for each in offered_parameters(campaign)]
+
+        files = list(filter(is_campaign, paths))
+        job = Job(lambda found: self._take(found[0], found[1], (files or paths)[0], runs_in), refuse)
+        self._session.jobs.start("campaign.open", read, job)
 
     def open_example(self, name: str) -> None:
         self.open([RESOURCES / "examples" / name / "campaign.toml"], data_folder() / "example runs")
@@ -58,12 +64,14 @@ class SolverWork(QObject):
         if self._campaigns:
             self._campaigns.close()
 
-    def _take(self, campaign: Campaign, path: Path, runs_in: Path | None) -> None:
+    def _take(self, campaign: Campaign, offered: list[str] | None, path: Path, runs_in: Path | None) -> None:
         from core.study.solver_setup import name_of, table_with_deck, with_campaign
 
         session, name = self._session, name_of(campaign, path)
         study = session.study
-        if known := table_with_deck(study, campaign):
+        known = table_with_deck(study, campaign)
+        # Another campaign file for the same deck must not take the place of one whose runs are going.
+        if known and (offered is not None or not self._is_going()):
             study = study.viewing(known)
         elif study.modelling.table or study.planning.solving:
             text = "Start a new study for this solver's runs, or add a table for them to this study?"
@@ -72,7 +80,7 @@ class SolverWork(QObject):
                 return
             study = session.study if answer == "New study" else session.study.with_new_table(name)
         beside = session.path or (runs_in or path.parent) / f"{name}.runs"
-        new = with_campaign(study, campaign, beside, is_whole=path.suffix.lower() == ".toml")
+        new = with_campaign(study, campaign, offered, beside)
         if new.experiments is session.study.experiments:
             session.view_table(new.in_view)
         else:
@@ -101,11 +109,15 @@ class SolverWork(QObject):
         elif text != self._banner.text(NEWS):
             self._banner.set(NEWS, text, "info", ("Take them in", campaigns.take_in))
 
+    def _is_going(self) -> bool:
+        campaigns = self._campaigns.open.values() if self._campaigns else ()
+        return any(live.is_going or live.STARTING in live.tasks for live in campaigns)
+
     def _may_leave(self) -> bool:
         if not (campaigns := self._campaigns):
             return True
         campaigns.stop_on_leaving = False
-        if not any(live.is_going or live.STARTING in live.tasks for live in campaigns.open.values()):
+        if not self._is_going():
             return True
         text = (
             "Those that have begun, or are with Slurm, can finish without Grainfit. Open the study again to take "

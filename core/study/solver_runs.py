@@ -16,14 +16,15 @@ from core.campaigns.progress import Run
 from core.campaigns.store import VERSIONS, runs_folder
 from core.campaigns.table import RESULTS_FILE, RUN, result_columns, results_choices, results_table
 from core.errors import InputError
+from core.study.campaign_factors import design_with, with_scales
 from core.study.experiment import Experiment
 from core.study.modelling import Modelling
 from core.study.solving import RunsMade, Solving
 from core.study.study import Study
+from core.tables.carrying import carry_edits, with_headers
 from core.tables.choices import Choices
 from core.tables.derived import translate
-from core.tables.editing import with_cells
-from core.tables.making import append_rows, make_table, rows_of
+from core.tables.making import append_rows, make_table
 from core.tables.roles.guessing import guess_again, settle
 from core.tables.table import Table
 
@@ -58,7 +59,13 @@ def free_folder(study: Study, beside: Path) -> Path:
 
 
 def with_solving(study: Study, solving: Solving) -> Study:
-    return study.with_parts(planning=replace(study.planning, solving=solving))
+    """In the table in view, whose factors follow the campaign's."""
+    planning, modelling = study.planning, study.modelling
+    if modelling.table and planning.solving:
+        choices = with_scales(modelling.choices, modelling.table, solving.campaign, planning.solving.campaign)
+        modelling = modelling if choices is modelling.choices else replace(modelling, choices=choices)
+    design = design_with(planning.design, solving.campaign)
+    return study.with_parts(planning=replace(planning, solving=solving, design=design), modelling=modelling)
 
 
 def count_news(experiment: Experiment, arrival: Arrival) -> int:
@@ -106,7 +113,7 @@ def _is_worth_keeping(experiment: Experiment, solving: Solving) -> bool:
     """Bare rows whose runs are still on disk come back if the change to the deck is taken back."""
     old, made = experiment.modelling, experiment.planning.runs_made
     on_disk = made and Path(solving.folder, VERSIONS.replace("*", made.deck)).is_dir() and takes_runs(experiment)
-    typed = old.table and (old.table.added_rows or old.table.originals)
+    typed = old.table and (old.table.added_rows or old.table.originals or old.table.set_aside)
     worked_on = old.results or old.choices.exclusions or old.choices.derived or typed
     return bool(worked_on) or not on_disk
 
@@ -125,7 +132,7 @@ def _with_rows(experiment: Experiment, arrival: Arrival, folder: Path) -> Modell
     columns = result_columns(campaign, arrival.runs)
     if not (old.table and made):
         table = results_table(columns, folder)
-        return replace(old, table=table, choices=results_choices(campaign, table))
+        return replace(old, table=table, choices=with_scales(results_choices(campaign, table), table, campaign))
     fresh = make_table("", columns)
     headers = dict(zip(_headers(campaign), fresh.headers, strict=True))
     renamed = _renamed(made.campaign, campaign, old.table)
@@ -141,10 +148,8 @@ def _with_rows(experiment: Experiment, arrival: Arrival, folder: Path) -> Modell
     if by_hand := before[solved:]:
         table = append_rows(table, [{h: row.get(name) for name, h in headers.items()} for row in by_hand])
     moved = [*range(solved), *range(len(rows), table.row_count)]
-    for header in old.table.edited.keys() & renamed.keys():
-        typed = np.flatnonzero(old.table.edited[header])
-        edits = replace(rows_of(old.table.column(header), typed), header=headers[renamed[header]])
-        table = with_cells(table, np.array(moved)[typed], edits)
+    names = tuple(headers[renamed[header]] if header in renamed else header for header in old.table.headers)
+    table = carry_edits(with_headers(old.table, names), table, np.array(moved, int))
     exclusions = tuple(replace(e, rows=tuple(moved[row] for row in e.rows)) for e in old.choices.exclusions)
     choices = replace(old.choices, exclusions=exclusions)
     if table.headers != old.table.headers:
@@ -189,7 +194,7 @@ def _texts(table: Table, headers: Sequence[str]) -> list[tuple[str, ...]]:
 
 def _carried(choices: Choices, headers: dict[str, str], campaign: Campaign, table: Table) -> Choices:
     """`headers` leads from the old ones to the new."""
-    usual, derived = results_choices(campaign, table), []
+    usual, derived = with_scales(results_choices(campaign, table), table, campaign), []
     for column in choices.derived:
         try:
             translate(column.formula, table)
@@ -204,6 +209,7 @@ def _carried(choices: Choices, headers: dict[str, str], campaign: Campaign, tabl
     carried = replace(
         usual,
         kinds=usual.kinds | kept(choices.kinds),
+        logs=usual.logs | kept(choices.logs),
         units=kept(choices.units),
         limits=kept(choices.limits),
         logs=usual.logs | kept(choices.logs),

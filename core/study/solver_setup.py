@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.campaigns.campaign import Campaign
+from core.study.campaign_factors import with_planned_factors
 from core.study.solver_runs import free_folder, with_solving
 from core.study.solving import Solving
 from core.study.study import Study
@@ -25,9 +26,11 @@ def table_with_deck(study: Study, campaign: Campaign) -> str | None:
     return None
 
 
-def with_campaign(study: Study, campaign: Campaign, beside: Path, is_whole: bool) -> Study:
-    """In the table in view. A draft from a deck gives way to a campaign that the table has already."""
+def with_campaign(study: Study, campaign: Campaign, offered: list[str] | None, beside: Path) -> Study:
+    """In the table in view. A draft from a deck, which `offered` these parameters, gives way to what is planned."""
     if solving := study.planning.solving:
-        is_news = is_whole and campaign != solving.campaign
+        is_news = offered is None and campaign != solving.campaign
         return with_solving(study, replace(solving, campaign=campaign)) if is_news else study
+    if offered:
+        campaign = with_planned_factors(campaign, offered, study.planning.design)
     return with_solving(study, Solving(campaign=campaign, folder=str(free_folder(study, beside))))

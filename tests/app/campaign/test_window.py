@@ -10,13 +10,17 @@ from app.campaign.parameters_page import HIGH, LOG, LOW, VALUE
 from app.campaign.workspace import PARAMETERS, RESULTS, RUNS
 from app.report.solver_runs import solver_section
 from app.shell.jobs import Job
+from app.window.solver_work import EXAMPLES
 from core.campaigns.file import read_campaign, write_campaign
+from core.experiments.design.run_sheet import make_run_sheet
+from core.experiments.plan import DesignSettings, FactorRow
 from core.study.file import open_study, save_study
 from core.study.solving import Solving
 from core.study.study import Study
 from core.tables.choices import Exclusion
 from core.tables.editing import edit_cells
 from core.tables.outcomes import failed_rows
+from resources import RESOURCES
 from tests.core.campaigns.support import DECKS, alive, needs, pids, stand_in, starts
 
 
@@ -78,12 +82,57 @@ def test_any_program_is_set_up_by_typing(user, tmp_path):
     w, kind, x = user.live.solving.campaign.parameters
     assert (w.value, kind.values, x.low, x.high, x.log) == (2.5, ("fine", "coarse"), 0.01, 4, True)
     assert starts(tmp_path) == ["0.2"]
+    user.click_number_after("y =")
+    user.next()
+    user.type(user.page.count, "2")
+    user.click(user.page.start_button)
+    user.until(lambda: user.rows == 3)
+    session = user.window.session
+    assert [(each.name, each.log) for each in session.modelling.dataset("y").inputs] == [("kind", False), ("x", True)]
+    assert [(bound.low, bound.high) for bound in session.optimising.request.planned_bounds] == [(0.01, 4)]
+    assert starts(tmp_path).count("0.2") == 1
 
 
 def tick_box_in(cell):
     point = cell.center()
     point.setX(cell.left() + 12)
     return point
+
+
+def test_planned_factors_and_their_design_are_not_described_again(user, tmp_path, session):
+    rows = (FactorRow(name="x", unit="mm", low="2", high="4", levels="3"), FactorRow(name="w", levels="1; 5"))
+    design = DesignSettings(factors=rows, kind="full")
+    session.edit_planning("Plan", design=design, sheet=make_run_sheet(design))
+    (tmp_path / "in.deck").write_text("variable x index 1\nvariable w index 1\nvariable v index 1 # 0 to 2\n")
+    user.drop(tmp_path / "in.deck")
+    user.type(user.page.command, stand_in(tmp_path).command)
+    user.next("Run")
+    user.settle()
+    user.click_number_after("y =")
+    user.next()
+    user.click(user.page.start_button)
+    user.until(lambda: user.rows == 6 and not user.live.is_going)
+    assert sorted(zip(cells(user, "x [mm]"), cells(user, "w"), strict=True)) == [
+        (x, w) for x in (2, 3, 4) for w in (1, 5)
+    ]
+
+    user.click(user.workspace.step_buttons[PARAMETERS])
+    user.click(user.page.more.toggle)
+    user.type(user.page.constraints, "x * w <= 2.5")
+    user.click(user.workspace.step_buttons[RUNS])
+    user.type(user.page.count, "3")
+    user.click(user.page.more_button)
+    user.until(lambda: user.rows == 9)
+    assert all(x * w <= 2.5 for x, w in zip(cells(user, "x [mm]")[6:], cells(user, "w")[6:], strict=True))
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_opens_ready_to_start(user, name):
+    user.window.solver.open_example(name)
+    user.settle()
+    assert not user.workspace.blocker(RUNS)
+    assert {p.name for p in user.live.solving.campaign.parameters} <= {p.name for p in user.page.rows}
+    assert not user.live.folder.is_relative_to(RESOURCES)
 
 
 def test_runs_flow_into_the_table_with_the_users_choices_kept(user, tmp_path, session):

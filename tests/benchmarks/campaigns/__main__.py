@@ -1,6 +1,6 @@
-"""`grainfit run` against its targets: python -m tests.benchmarks.campaigns [--only PART...] [--shear N] [--instant N]
+"""Campaigns against its targets: python -m tests.benchmarks.campaigns [--only PART...] [--shear N] [--instant N]
 
-Each time is the whole command's, from its start to its exit. Use a quiet machine.
+A command's time is the whole of it, from its start to its exit. Use a quiet machine.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from core.campaigns.file import read_campaign, write_campaign
 from core.campaigns.plan import planned_runs
 from core.campaigns.session import Session
 from core.campaigns.store import runs_folder
+from tests.benchmarks.campaigns.window import window_pauses
 from tests.core.campaigns.cluster import can_start, cluster
 
 ROOT = Path(__file__).parents[3]
@@ -95,7 +96,17 @@ def slurm(home, arguments):
         print(f"  resuming them: {grainfit(INSTANT, home, arguments.instant, '--on', 'slurm'):.2f} s (target: under 2)")
 
 
-PARTS = {"shear": shear, "local": local, "slurm": slurm}
+def window(home, arguments):
+    window_pauses(replace(INSTANT, folder=str(home)), home, arguments.instant)
+
+
+def slurm_window(home, arguments):
+    if can_start():
+        with cluster():
+            window_pauses(replace(INSTANT, folder=str(home)), home, arguments.instant, "slurm")
+
+
+PARTS = {"shear": shear, "local": local, "slurm": slurm, "window": window, "slurm-window": slurm_window}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
