@@ -111,7 +111,7 @@ class Campaigns(QObject):
                 continue
             experiment = self._session.study.experiments[name]
             take = inflow.wanted or not self._is_in_use(name, experiment)
-            state = (view.campaign, view.deck, view.snapshot.counts, experiment.modelling.table, take)
+            state = (view.campaign, view.deck, view.snapshot.counts, experiment.modelling.table, take, live.problem)
             is_due = inflow.wanted or not live.is_going or time.monotonic() >= inflow.not_before
             if is_due and (state != inflow.seen or inflow.wanted):
                 inflow.seen = state

@@ -66,6 +66,7 @@ class Session(QObject):
         """That of the study's file, or else of its data, without a suffix."""
         table = self.modelling.table
         source = table.sources[0].path if table and table.sources else ""
+        source = solving.folder if (solving := self.planning.solving) else source
         return self.origin.path.stem if self.origin else Path(source or "Untitled").stem
 
     @property

@@ -173,7 +173,8 @@ class MainWindow(QMainWindow):
         return Manual(self)
 
     def show_manual(self) -> None:
-        self.manual.open_page("surrogate" if self.place == START else self.place)
+        page = "campaigns" if self.place == "plan" and self.session.planning.solving else self.place
+        self.manual.open_page("surrogate" if page == START else page)
 
     @called_by_qt
     def resizeEvent(self, _: QResizeEvent) -> None:

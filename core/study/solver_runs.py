@@ -26,7 +26,7 @@ from core.tables.choices import Choices
 from core.tables.derived import translate
 from core.tables.making import append_rows, make_table
 from core.tables.roles.guessing import guess_again, settle
-from core.tables.table import Table
+from core.tables.table import Source, Table
 
 T = TypeVar("T")
 SOLVER_BANNER, BANNER_WITHIN = re.compile(r"^(LAMMPS|LIGGGHTS) \(.{1,200}\)", re.MULTILINE), 2_000
@@ -89,7 +89,10 @@ def with_runs(study: Study, name: str, arrival: Arrival) -> Study:
     assert solving
     if old.table and not _continues(experiment, arrival):
         if _is_worth_keeping(experiment, solving):
-            kept = replace(experiment, planning=replace(experiment.planning, solving=None))
+            # The file of results will hold the new runs, so it must not be reloaded into the earlier ones.
+            table = replace(old.table, sources=(Source(RESULTS_FILE),)) if takes_runs(experiment) else old.table
+            planning = replace(experiment.planning, solving=None)
+            kept = replace(experiment, planning=planning, modelling=replace(old, table=table))
             aside = study.with_new_table(f"{name}, earlier runs")
             study = replace(aside.with_experiment(aside.in_view, kept), in_view=study.in_view)
         experiment = Experiment(planning=experiment.planning, modelling=Modelling(settings=old.settings))
@@ -212,7 +215,6 @@ def _carried(choices: Choices, headers: dict[str, str], campaign: Campaign, tabl
         logs=usual.logs | kept(choices.logs),
         units=kept(choices.units),
         limits=kept(choices.limits),
-        logs=usual.logs | kept(choices.logs),
         exclusions=choices.exclusions,
         derived=tuple(derived),
         blocks=choices.blocks,

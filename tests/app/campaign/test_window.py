@@ -12,15 +12,20 @@ from app.report.solver_runs import solver_section
 from app.shell.jobs import Job
 from app.window.solver_work import EXAMPLES
 from core.campaigns.file import read_campaign, write_campaign
+from core.experiments.described import with_planned_limits
 from core.experiments.design.run_sheet import make_run_sheet
 from core.experiments.plan import DesignSettings, FactorRow
+from core.optimisation.request import Request
 from core.study.file import open_study, save_study
+from core.study.modelling_steps import compare
 from core.study.solving import Solving
 from core.study.study import Study
 from core.tables.choices import Exclusion
 from core.tables.editing import edit_cells
 from core.tables.outcomes import failed_rows
+from core.workers.tasks import Runner
 from resources import RESOURCES
+from tests.app.surrogate.runs import FEW
 from tests.core.campaigns.support import DECKS, alive, needs, pids, stand_in, starts
 
 
@@ -89,7 +94,8 @@ def test_any_program_is_set_up_by_typing(user, tmp_path):
     user.until(lambda: user.rows == 3)
     session = user.window.session
     assert [(each.name, each.log) for each in session.modelling.dataset("y").inputs] == [("kind", False), ("x", True)]
-    assert [(bound.low, bound.high) for bound in session.optimising.request.planned_bounds] == [(0.01, 4)]
+    request = with_planned_limits(Request(), session.planning.design, session.modelling.choices)
+    assert [(bound.low, bound.high) for bound in request.planned_bounds] == [(0.01, 4)]
     assert starts(tmp_path).count("0.2") == 1
 
 
@@ -181,6 +187,34 @@ def test_new_runs_wait_while_something_is_worked_out(user, tmp_path, session):
     user.click(user.window.banner.shown["new runs"].buttons[0])
     user.until(lambda: user.rows == 4 and not user.window.banner.shown)
     ended.set()
+
+
+def test_new_runs_leave_fitted_models_current_until_they_are_taken_in(user, tmp_path, session):
+    page = at_runs(
+        user, tmp_path, count=12, command="echo y = ${x}" if sys.platform != "win32" else "cmd /c echo y = ${x}"
+    )
+    user.click(page.start_button, "Run")
+    user.until(lambda: user.rows == 12)
+    session.edit_settings("Fewer models", models=FEW[:1], repeats=1)
+    session.store(modelling=compare(session.modelling, Runner()))
+    user.click(page.more_button)
+    user.next()
+    user.until(lambda: "12 runs" in user.window.banner.text("new runs"))
+    assert (user.window.place, user.rows, session.modelling.compared) == ("surrogate", 12, True)
+    user.click(user.window.banner.shown["new runs"].buttons[0])
+    user.until(lambda: user.rows == 24)
+
+
+def test_a_failed_trial_shows_its_telling_line(user, tmp_path):
+    write_campaign(stand_in(tmp_path, "licence", results=()), tmp_path / "c.toml")
+    user.drop(tmp_path / "c.toml")
+    user.next("Run")
+    user.settle()
+    assert "no licence" in user.page.messages.text("trial") and "starting up" in user.page.log.toPlainText()
+    (tmp_path / "licence").touch()
+    user.click(user.page.trial_button)
+    user.settle()
+    assert user.page.printed.isVisible() and not user.page.messages.shown
 
 
 def test_pause_cancel_and_resume_repeat_no_finished_run(user, tmp_path, session):

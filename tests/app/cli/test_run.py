@@ -116,6 +116,7 @@ def test_more_runs_keep_the_users_work_and_a_changed_deck_sets_it_aside(tmp_path
     run("--runs", 2)
     counts = {name: each.modelling.table.row_count for name, each in open_study(path).experiments.items()}
     assert counts == {"surrogate": 2, "surrogate, earlier runs": 7}
+    assert not open_study(path).viewing("surrogate, earlier runs").modelling.files
 
 
 def test_a_moved_study_finds_its_runs_and_one_without_them_keeps_its_rows(tmp_path):
