@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit
 
+from core.campaigns.progress import Run
 from core.campaigns.running.records import PRINTED, PRINTED_ERRORS
 
 BYTES_SHOWN = 20_000
@@ -20,7 +21,7 @@ class LogView(QPlainTextEdit):
         self.setStyleSheet(f"font-family: '{QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()}'")
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._folder: Path | None = None
-        self._text = ""
+        self._text = self._state = ""
         self._is_at_end = True
         bar = self.verticalScrollBar()
         bar.rangeChanged.connect(self._keep_at_end)
@@ -29,10 +30,14 @@ class LogView(QPlainTextEdit):
         timer.timeout.connect(self._follow)
         timer.start()
 
-    def show_run(self, folder: Path | None) -> None:
+    def show_run(self, run: Run | None) -> None:
+        folder, state = (run.folder, run.state) if run else (None, "")
         if folder != self._folder:
             self._folder, self._is_at_end = folder, True
             self._read()
+        elif state != self._state and self._is_at_end:
+            self._read()
+        self._state = state
 
     def _keep_at_end(self) -> None:
         if self._is_at_end:

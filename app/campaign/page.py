@@ -53,7 +53,8 @@ class CampaignPage(Page):
 
     @called_by_qt
     def showEvent(self, event: QShowEvent) -> None:
-        if not event.spontaneous():
+        if not event.spontaneous() and (live := Campaigns.of(self.session).in_view):
+            self.live = live
             self.come_into_view()
         super().showEvent(event)
 

@@ -32,6 +32,10 @@ class ParametersPage(CampaignPage):
         self._offered: dict[str, DeckParameter] = {}
         self._surveyed: tuple[object, ...] = ()
         self._drawn: tuple[object, ...] = ()
+        self._first: list[str] = []
+        """Those that vary come first, but no row moves while the user types."""
+        self._units: dict[str, str] = {}
+        """Typed for parameters that are still left to the deck."""
         self.rows: list[Parameter] = []
         self.table = DataTable(select_cells=True)
         self.table.setAccessibleName("Parameters")
@@ -63,6 +67,7 @@ class ParametersPage(CampaignPage):
 
     def come_into_view(self) -> None:
         self._surveyed = ()
+        self._first = [p.name for p in (*self.campaign.factors, *self.campaign.parameters)]
 
     def show_campaign(self) -> None:
         campaign, going = self.campaign, self.live.is_going
@@ -87,6 +92,7 @@ class ParametersPage(CampaignPage):
         for field, parts in texts.items():
             if not field.isModified():
                 field.setText("; ".join(parts))
+                field.setCursorPosition(0)
         self.limit.set_value(campaign.timeout and campaign.timeout / 60)
         self.lost.setChecked(campaign.allow_lost_atoms)
         self.home.setText(campaign.folder)
@@ -103,8 +109,12 @@ class ParametersPage(CampaignPage):
         self.refresh()
 
     def _show_parameters(self, campaign: Campaign, editable: bool) -> None:
-        own = {name: Parameter(name=name, value=each.value) for name, each in self._offered.items()}
-        rows = self.rows = list((own | {p.name: p for p in campaign.parameters}).values())
+        own = {
+            name: Parameter(name=name, value=each.value, unit=self._units.get(name, ""))
+            for name, each in self._offered.items()
+        }
+        own |= {p.name: p for p in campaign.parameters}
+        rows = self.rows = [own[name] for name in dict.fromkeys([*self._first, *own]) if name in own]
         ranged = [use_of(p) == "Range" for p in rows]
 
         def ticks(header: str, values: list[bool], tip: str) -> ViewColumn:
@@ -122,7 +132,12 @@ class ParametersPage(CampaignPage):
             ends("High", [p.high for p in rows]),
             ticks("Log scale", [p.log for p in rows], "Spread the runs evenly over the decades"),
             ticks("Whole", [p.whole for p in rows], "Whole numbers only"),
-            ViewColumn("Value", list(map(_value_text, rows)), editable=editable, tip="One, or a list such as 1; 2; 5"),
+            ViewColumn(
+                "Value",
+                list(map(_value_text, rows)),
+                editable=editable,
+                tip="One, or a list such as 1; 2; 5. Empty leaves it to the deck",
+            ),
             ViewColumn("Unit", [p.unit for p in rows], editable=editable),
             ViewColumn("The deck says", notes),
         ]
@@ -143,7 +158,9 @@ class ParametersPage(CampaignPage):
             self.say("typed", str(error))
             return
         self.say("typed", "")
+        self._units[new.name], self._drawn = new.unit, ()
         self.edit_solving(f"Change {old.name}", campaign=with_parameter(self.campaign, new, offered))
+        self.refresh()
 
     def _set_command(self) -> None:
         self.command.setModified(False)

@@ -73,8 +73,7 @@ class ResultsPage(CampaignPage):
         self.trial_button.setHidden(live.is_trying)
         self.trial_button.setEnabled(not live.is_going)
         self.cancel_button.setVisible(live.is_trying)
-        run = live.trial_run or (trial and trial.run)
-        self.log.show_run(run.folder if run else None)
+        self.log.show_run(live.trial_run or (trial.run if trial else None))
         if (state := (trial, results)) == self._drawn:
             return
         is_new, self._drawn = state[:1] != self._drawn[:1], state

@@ -68,7 +68,7 @@ class RunsTable(QWidget):
     def _show_selected(self) -> None:
         run = chosen[0] if len(chosen := self.selected) == 1 else None
         self.detail.setVisible(bool(run))
-        self.log.show_run(run.folder if run else None)
+        self.log.show_run(run)
         if run:
             self.title.setText(f"Run {run.number}: {run.state}")
             self.reason.show_text(run.failure)

@@ -137,7 +137,7 @@ def test_an_example_opens_ready_to_start(user, name):
     user.window.solver.open_example(name)
     user.settle()
     assert not user.workspace.blocker(RUNS)
-    assert {p.name for p in user.live.solving.campaign.parameters} <= {p.name for p in user.page.rows}
+    assert user.page.rows[0] == user.live.solving.campaign.factors[0]
     assert not user.live.folder.is_relative_to(RESOURCES)
 
 
