@@ -255,6 +255,27 @@ def test_leaving_asks_and_reopening_starts_nothing(user, tmp_path, answers, answ
     user.until(lambda: user.rows == 4)
 
 
+def test_a_trial_that_is_left_going_is_not_made_again(user, tmp_path, answers):
+    write_campaign(stand_in(tmp_path, "gate", results=()), tmp_path / "c.toml")
+    user.drop(tmp_path / "c.toml")
+    user.next("Run")
+    user.until(lambda: pids(tmp_path))
+    answers.buttons += ["Let them finish", "Don't save"]
+    assert user.window.files.new() and all(map(alive, pids(tmp_path)))
+    user.drop(tmp_path / "c.toml")
+    user.next()
+    (tmp_path / "open").touch()
+    user.settle()
+    assert (user.live.trial.run.state, len(starts(tmp_path))) == ("ok", 1)
+
+
+def test_quitting_can_end_the_runs(user, tmp_path, answers):
+    user.click(at_runs(user, tmp_path, "gate").start_button, "Run")
+    user.until(lambda: len(pids(tmp_path)) == 2)
+    answers.buttons += ["End them", "Don't save"]
+    assert user.window.close() and not any(map(alive, pids(tmp_path)))
+
+
 def test_someone_elses_command_is_shown_before_it_runs(user, tmp_path, answers):
     study = Study()
     solving = Solving(campaign=stand_in(tmp_path), folder=str(tmp_path / "s.runs"))
