@@ -107,6 +107,7 @@ class Campaigns(QObject):
     def _bring_runs(self) -> None:
         for folder, name in self._tables().items():
             live, inflow = self.open[folder], self._inflows[folder]
+            live.turn(self._session.study, name)
             if not (view := live.view) or inflow.busy or live.tasks:
                 continue
             experiment = self._session.study.experiments[name]

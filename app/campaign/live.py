@@ -22,8 +22,10 @@ from core.campaigns.reading.results import NO_RESULT
 from core.campaigns.session import Session as Runs
 from core.campaigns.trial import LeftGoing, Trial, make_trial
 from core.errors import Cancelled
+from core.study.closed_loop import ClosedLoop
 from core.study.solver_runs import Arrival
 from core.study.solving import Solving
+from core.study.study import Study
 
 POLL_MILLISECONDS = 250
 TRIAL_FOLDER = "trial"
@@ -68,6 +70,9 @@ class LiveCampaign(QObject):
         """On what was last done."""
         self.tasks: list[str] = []
         """What the thread has still to do, in words for the user."""
+        self.loop: ClosedLoop | None = None
+        """The latest one, whose outlook stays on show after it has ended."""
+        self._turning = False
         self._runs: Runs | None = None
         self._opened_for: Campaign | None = None
         self._tried: Campaign | None = None
@@ -82,7 +87,11 @@ class LiveCampaign(QObject):
 
     @property
     def is_going(self) -> bool:
-        return self.is_trying or bool(self.view and self.view.snapshot.activity in GOING)
+        return self.is_trying or self.is_steering or bool(self.view and self.view.snapshot.activity in GOING)
+
+    @property
+    def is_steering(self) -> bool:
+        return bool(self.loop and not self.loop.is_over)
 
     @property
     def has_trial_to_keep(self) -> bool:
@@ -105,6 +114,7 @@ class LiveCampaign(QObject):
     def start(self, choose: Callable[[Runs], object] | None, keep_going: bool, keep_trial: bool) -> None:
         """`choose` first asks for runs. The command must have been approved."""
         solving, trial = self.solving, self.trial if keep_trial else None
+        self.loop = self.loop if self.is_steering else None
 
         def work(runs: Runs) -> None:
             if choose:
@@ -115,10 +125,38 @@ class LiveCampaign(QObject):
 
         self.ask(self.STARTING, work)
 
+    def steer(self, loop: ClosedLoop, study: Study, keep_trial: bool) -> None:
+        """Start a closed loop for the table in view. `turn` keeps it going."""
+
+        def begin(runs: Runs) -> None:
+            loop.begin(runs, study.experiment)
+            self.loop = loop
+
+        self.start(begin, False, keep_trial)
+
+    def turn(self, study: Study, name: str) -> None:
+        def work() -> View | None:
+            if (loop := self.loop) and not loop.is_over and self._runs:
+                loop.turn(self._runs, study, name)
+            return self._viewed()
+
+        def take(view: View | None) -> None:
+            self._turning, self.view = False, view or self.view
+            self.changed.emit()
+
+        if self.is_steering and not (self._turning or self.tasks):
+            self._turning = True
+            self.in_background(work, take)
+
+    def _stop_steering(self) -> None:
+        self.loop = None if self.is_steering else self.loop
+
     def pause(self) -> None:
+        self._stop_steering()
         self._do("Pausing…", lambda: self._runs.pause() if self._runs else None)
 
     def cancel(self) -> None:
+        self._stop_steering()
         if self.is_trying:
             self._interruption = Cancelled
         else:
@@ -195,6 +233,7 @@ class LiveCampaign(QObject):
         if goes_on and campaign in (approvals := Approvals(data_folder())):
             runs.start(approvals, *goes_on)
         else:
+            self.loop = None
             runs.follow()
             runs.wait(SECONDS_TO_FIND_RUNS)
         return runs
@@ -228,6 +267,7 @@ class LiveCampaign(QObject):
 
     def _show(self, error: Exception | None) -> None:
         if error and not isinstance(error, Cancelled):
+            self._stop_steering()
             cause = explain(error)
             self.problem = cause or "This stopped with an unexpected error. Help > Show log has the details."
             self.changed.emit()

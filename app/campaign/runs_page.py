@@ -6,14 +6,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QProgressBar
 
+from app.campaign.best_so_far import progress_chart
 from app.campaign.exchange import ExchangeMenu
 from app.campaign.page import CampaignPage
 from app.campaign.runs_table import RunsTable
 from app.campaign.slurm_fields import SlurmFields
+from app.campaign.steering import Steering
+from app.plots.view import ChartView
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button, finish_typing
 from app.widgets.dialogs import ask, ask_folder
-from app.widgets.layout import Card, Folded, column, flow, panel, row
+from app.widgets.layout import Card, Folded, flow, panel, row
 from app.widgets.progress import duration
 from app.widgets.text import ElidedLabel, Label
 from core.campaigns.campaign import MOST_RUNS, SlurmOptions, check_campaign
@@ -22,8 +25,10 @@ from core.campaigns.plan import usual_runs
 from core.campaigns.progress import Snapshot, State
 from core.campaigns.session import Session as Runs
 from core.errors import InputError
+from core.experiments.next_runs.outlook import Outlook
 from core.numbers import counted
 from core.study.campaign_plan import ask_for_runs, planned_sheet
+from core.study.closed_loop import ClosedLoop, check_goals, loop_request
 from core.study.solver_runs import free_folder
 
 PLACES = {"local": "this computer", "slurm": "Slurm"}
@@ -60,16 +65,20 @@ class RunsPage(CampaignPage):
         self.folder = ElidedLabel(role="muted")
         self.folder_button = button("Change…", self._choose_folder, "link")
         self.home = panel(row(self.folder, self.folder_button, None))
-        self.next_runs = column()
-        """For other ways of choosing runs. They call `start` with their own `choose`."""
+        self.steering = Steering(session, self.steer, partial(self.say, "typed"))
+        self.best_so_far = ChartView()
+        self._outlook: Outlook | None = None
         buttons = (self.start_button, self.more_button, self.pause_button, self.cancel_button, self.retry_button)
         controls = flow(self.counting, self.placing, *buttons, None, self.exchange_button)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Runs that have ended")
         self.runs = RunsTable()
-        self.body.addWidget(Card("", controls, self.next_runs, self.cluster, self.home))
+        self.body.addWidget(Card("", controls, self.steering, self.cluster, self.home))
         self.body.addWidget(self.bar)
-        self.body.addWidget(self.runs, 100)
+        halves = row(self.runs, self.best_so_far)
+        halves.setStretch(0, 3)
+        halves.setStretch(1, 2)
+        self.body.addLayout(halves, 100)
         self.body.addStretch(1)
 
     def come_into_view(self) -> None:
@@ -87,6 +96,18 @@ class RunsPage(CampaignPage):
         if self.is_approved():
             first = partial(ask_for_runs, planning=self.session.planning, count=self.count.value())
             self.live.start(choose or (lambda runs: runs.snapshot().runs or first(runs)), keep_going, self._keeps_trial)
+
+    def steer(self) -> None:
+        finish_typing()
+        try:
+            check_goals(loop_request(self.session.study.experiment))
+        except InputError as error:
+            self.say("typed", str(error))
+            return
+        self.say("typed", "")
+        if self.is_approved():
+            self.steering.toggle.setChecked(False)
+            self.live.steer(ClosedLoop(self.steering.budget.value()), self.session.study, self._keeps_trial)
 
     def add_runs(self) -> None:
         finish_typing()
@@ -122,11 +143,13 @@ class RunsPage(CampaignPage):
         self.folder.setText(f"The runs go into {live.folder}")
         self._show_controls(snapshot)
         self._show_messages(snapshot)
+        self._show_steering()
         for widget in (self.bar, self.runs):
             widget.setVisible(bool(snapshot))
         if snapshot and live.view:
-            self.set_headline(*_summary(snapshot, live.tasks))
-            self.bar.setMaximum(len(snapshot.runs))
+            loop = live.loop if not snapshot.problem else None
+            self.set_headline(*(_loop_summary(snapshot, loop) if loop else _summary(snapshot, live.tasks)))
+            self.bar.setMaximum(max(len(snapshot.runs), loop.budget if loop and not loop.ending else 0))
             self.bar.setValue(snapshot.ended)
             self.runs.show_view(live.view)
         elif live.tasks:
@@ -138,14 +161,22 @@ class RunsPage(CampaignPage):
             trial = " The trial counts as one more." if self._keeps_trial else ""
             self.set_headline(f"Ready to make {counted(self.count.value(), 'run')}.", PLAN + trial)
 
+    def _show_steering(self) -> None:
+        self.steering.show_steering(self.live)
+        if (outlook := self.live.loop.outlook if self.live.loop else None) is not self._outlook:
+            self._outlook = outlook
+            self.best_so_far.show_chart(progress_chart(outlook) if outlook else None)
+        self.best_so_far.setVisible(outlook is not None and outlook.gain is not None)
+
     def _show_controls(self, snapshot: Snapshot | None) -> None:
         live, going = self.live, self.live.is_going
         left = len(snapshot.runs) - snapshot.ended if snapshot else 0
         is_starting = bool(snapshot and snapshot.activity == "running" and live.view and live.view.is_starting)
+        is_starting = is_starting or live.is_steering
         self.count_label.setText("more runs" if snapshot else "runs")
         self.start_button.setText("Resume" if snapshot and (snapshot.ended or going) else "Start")
         self.more_button.setText("Add" if is_starting else "Start")
-        may_add = bool(snapshot) and (is_starting or not left)
+        may_add = bool(snapshot) and (is_starting or not left) and not live.is_steering
         shown = {
             self.counting: may_add or not (snapshot or planned_sheet(self.session.planning)),
             self.placing: not is_starting,
@@ -154,12 +185,13 @@ class RunsPage(CampaignPage):
             self.pause_button: is_starting,
             self.cancel_button: going,
             self.retry_button: bool(snapshot and snapshot.counts["failed"]),
+            self.steering: bool(self.campaign.factors) and not going,
             self.cluster: not going,
             self.home: not (snapshot or self.session.planning.runs_made),
         }
         for widget, is_shown in shown.items():
             widget.setVisible(is_shown)
-        for each in (self.start_button, self.more_button, self.pause_button, self.retry_button):
+        for each in (self.start_button, self.more_button, self.pause_button, self.retry_button, self.steering):
             each.setEnabled(not live.is_trying and all(task == live.LOOKING for task in live.tasks))
 
     def _show_messages(self, snapshot: Snapshot | None) -> None:
@@ -200,6 +232,12 @@ class RunsPage(CampaignPage):
             self.edit_solving(
                 "Move the runs", folder=str(free_folder(self.session.study, home / self.live.folder.name))
             )
+
+
+def _loop_summary(snapshot: Snapshot, loop: ClosedLoop) -> tuple[str, str]:
+    headline = loop.ending if loop.is_over else f"{snapshot.ended:,} of up to {counted(loop.budget, 'run')} ended."
+    first = "The first runs are spread over the ranges. Each later one is chosen from the results so far."
+    return headline, loop.standing or first
 
 
 def _summary(snapshot: Snapshot, tasks: list[str]) -> tuple[str, str]:

@@ -11,6 +11,8 @@ from typing import Any
 from app.cli.destinations import check_destinations, writing
 from app.cli.study_options import add_study_arguments, study_from
 from core.errors import InputError
+from core.experiments.next_runs.outlook import MORE_RUNS, Outlook
+from core.experiments.next_runs.wording import measure_label
 from core.export.own_tables import Makings
 from core.optimisation.request import Goal, Request, as_spelt
 from core.optimisation.results import Proposals
@@ -20,11 +22,12 @@ from core.study.study import Study
 from core.tables.cells import fold
 from core.tables.dataset import Variable
 from core.tables.notation import notation_of
-from core.tables.table import find_column
+from core.tables.table import Table, find_column
 from core.tables.units import split_header
 from core.tables.writing import write_table
 from core.wording import quoted
 
+Variables = tuple[Variable, ...]
 GOAL_OPTIONS = (
     ("--maximise", "COL", "a response to make as high as possible"),
     ("--minimise", "COL", "a response to make as low as possible"),
@@ -40,11 +43,27 @@ GOAL_OPTIONS = (
 def add_request_arguments(parser: argparse.ArgumentParser) -> None:
     add_study_arguments(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write: .csv or .xlsx")
-    for option, metavar, text in GOAL_OPTIONS:
-        american = [option.replace("ise", "ize")] if option.endswith("ise") else []
-        parser.add_argument(option, *american, action="extend", nargs="+", default=[], metavar=metavar, help=text)
+    add_goal_arguments(parser)
     parser.add_argument("--seed", type=int, metavar="N")
     parser.add_argument("--save", action="store_true", help="keep the request and its result in the study")
+
+
+def add_goal_arguments(parser: argparse._ActionsContainer, without: Sequence[str] = ()) -> None:
+    for option, metavar, text in GOAL_OPTIONS:
+        american = [option.replace("ise", "ize")] if option.endswith("ise") else []
+        if option not in without:
+            parser.add_argument(option, *american, action="extend", nargs="+", default=[], metavar=metavar, help=text)
+        parser.set_defaults(**{option.removeprefix("--"): []})
+
+
+def with_options(
+    request: Request, arguments: argparse.Namespace, table: Table, factors: Variables, responses: Variables
+) -> Request:
+    """Names are looked up among the table's headers."""
+    reader = _Reader(table, factors, responses)
+    request = replace(request, goals=tuple(request.goal(response.header) for response in responses))
+    request = reader.bounds(arguments, reader.goals(arguments, request))
+    return replace(request, constraints=(*request.constraints, *arguments.constraint))
 
 
 def optimising_from(arguments: argparse.Namespace, **changes: Any) -> tuple[Study, Optimising]:
@@ -57,14 +76,13 @@ def optimising_from(arguments: argparse.Namespace, **changes: Any) -> tuple[Stud
     # A goal that was guessed from a name counts only if the user has seen it in the window.
     saved = optimising.request if study.screening.optimum else study.screening.request
     request = Request() if arguments.maximise or arguments.minimise or arguments.match else saved
-    request = replace(request, goals=tuple(request.goal(surrogate.target.header) for surrogate in surrogates))
-    reader = _Reader(optimising)
-    request = reader.bounds(arguments, reader.goals(arguments, request))
+    assert optimising.modelling.table
+    responses = tuple(surrogate.target for surrogate in surrogates)
+    request = with_options(request, arguments, optimising.modelling.table, surrogates[0].inputs, responses)
     if arguments.seed is not None and arguments.seed < 0:
         raise InputError("The seed cannot be negative.")
     given = {name: value for name, value in (changes | {"seed": arguments.seed}).items() if value is not None}
-    request = replace(request, constraints=(*request.constraints, *arguments.constraint), **given)
-    return study, optimising.asking(request=request)
+    return study, optimising.asking(request=replace(request, **given))
 
 
 def _is_asked_about(arguments: argparse.Namespace, experiment: Experiment) -> bool:
@@ -82,12 +100,20 @@ def write_proposals(path: Path, optimising: Optimising, proposals: Proposals) ->
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
+def outlook_keys(outlook: Outlook) -> dict[str, Any]:
+    return {
+        "measure": measure_label(outlook),
+        "best_so_far": outlook.best.tolist(),
+        "more_runs": MORE_RUNS,
+        "gain": outlook.gain and dict(zip(("low", "median", "high"), outlook.gain, strict=True)),
+        "unlikely_to_gain": outlook.settled,
+        "still_going": outlook.going,
+    }
+
+
 class _Reader:
-    def __init__(self, optimising: Optimising) -> None:
-        assert optimising.modelling.table is not None
-        self._table = optimising.modelling.table
-        self._factors = optimising.surrogates[0].inputs
-        self._responses = tuple(surrogate.target for surrogate in optimising.surrogates)
+    def __init__(self, table: Table, factors: Variables, responses: Variables) -> None:
+        self._table, self._factors, self._responses = table, factors, responses
 
     def goals(self, arguments: argparse.Namespace, request: Request) -> Request:
         goals = [Goal(self._response(text).header, "maximise") for text in arguments.maximise]
@@ -106,7 +132,9 @@ class _Reader:
 
     def bounds(self, arguments: argparse.Namespace, request: Request) -> Request:
         for name, text in _pairs("--bound", arguments.bound):
-            variable = self._among(name, self._factors + self._responses, "factors and responses")
+            variable = self._among(
+                name, self._factors + self._responses, "factors and responses" if self._factors else "responses"
+            )
             if variable.categories or ":" not in text:
                 request = self._fixed("--bound", self._factor(name), text, request)
                 continue

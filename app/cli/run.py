@@ -5,7 +5,7 @@ import contextlib
 import signal
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, get_args
 
 from app.cli.console import Output
 from app.cli.destinations import check_destinations, check_suffix, writing
+from app.cli.request_options import GOAL_OPTIONS, add_goal_arguments, outlook_keys, with_options
 from app.cli.study_options import add_workspace_argument
 from core.campaigns.campaign import Campaign
 from core.campaigns.collecting import collect_runs
@@ -27,17 +28,22 @@ from core.campaigns.sheet import sheet_folders, sheet_runs
 from core.campaigns.table import result_columns
 from core.errors import InputError
 from core.numbers import counted
+from core.optimisation.request import Request
+from core.study.closed_loop import ClosedLoop, check_goals, loop_responses
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.solver_runs import Arrival, free_folder, takes_runs, with_runs, with_solving
 from core.study.solving import Solving
 from core.study.study import Study
+from core.tables.making import make_table
 from core.tables.reading.files import read_table
 from core.tables.writing import write_table
 from core.wording import is_among
 
-SECONDS_BETWEEN_LINES = 1.0
+SECONDS_BETWEEN_LINES, SECONDS_BETWEEN_TURNS = 1.0, 0.05
 MOST_REASONS = 5
 SLURM_OPTIONS = ("partition", "account", "time", "cores", "setup")
+Turn = Callable[[], bool]
+"""Asks for more runs if it is time to, and says whether it never will again."""
 
 
 class Terminated(KeyboardInterrupt):
@@ -56,6 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--results", type=Path, metavar="CSV", help="write the table of results")
     parser.add_argument("--retry", action="store_true", help="make the runs that failed again")
     parser.add_argument("--keep-going", action="store_true", help="even if the first runs all fail alike")
+    goals = parser.add_argument_group("with a goal, each run is chosen from the results so far, and --runs is the most")
+    add_goal_arguments(goals, without=("--fix", "--step"))
     instead = parser.add_argument_group("instead of running").add_mutually_exclusive_group()
     instead.add_argument("--export", type=Path, metavar="FOLDER", help="write the runs and a job script for a cluster")
     instead.add_argument("--collect", type=Path, nargs="+", metavar="FOLDER", help="take in runs made elsewhere")
@@ -73,6 +81,8 @@ def run(arguments: argparse.Namespace) -> Output:
     check_destinations((), (arguments.campaign, arguments.sheet), tables=[arguments.results], studies=[arguments.out])
     campaign = _with_slurm_options(read_campaign(arguments.campaign), arguments)
     study = _study_for(campaign, arguments, arguments.workspace)
+    if request := _request(study, arguments):
+        study = study.with_parts(screening=replace(study.screening, request=request))
     assert study.planning.solving
     with Session(campaign, Path(study.planning.solving.folder)) as session:
         notes, data = list(session.notes), dict[str, Any]()
@@ -82,12 +92,14 @@ def run(arguments: argparse.Namespace) -> Output:
             elif arguments.cancel:
                 session.cancel()
                 _watch(session)
+            elif request:
+                data = _close_the_loop(session, study, arguments, notes)
             else:
                 _ask_for_runs(session, arguments, notes)
                 data = _export(session, arguments, notes) if arguments.export else _make_runs(session, arguments)
         finally:
             snapshot = session.snapshot()
-            written = _save(session, snapshot, study.in_view, arguments) if snapshot.runs else []
+            written = _save(session, snapshot, study.in_view, request, arguments) if snapshot.runs else []
     if snapshot.problem:
         more = " To make the rest all the same, add --keep-going." if "failed alike" in snapshot.problem else ""
         raise InputError(snapshot.problem + more)
@@ -108,6 +120,33 @@ def _with_slurm_options(campaign: Campaign, arguments: argparse.Namespace) -> Ca
     return replace(campaign, slurm=replace(campaign.slurm, **given))
 
 
+def _request(study: Study, arguments: argparse.Namespace) -> Request | None:
+    if not any(getattr(arguments, option.removeprefix("--")) for option, *_ in GOAL_OPTIONS):
+        return None
+    if other := [name for name in ("sheet", "export", "collect", "cancel") if getattr(arguments, name)]:
+        raise InputError(f"With a goal, Grainfit chooses the runs and makes them, so --{other[0]} cannot be given.")
+    responses = loop_responses(study.experiment)
+    names = make_table("the campaign", {response.header: [] for response in responses})
+    request = with_options(Request(), arguments, names, (), responses)
+    check_goals(request)
+    return request
+
+
+def _close_the_loop(session: Session, study: Study, arguments: argparse.Namespace, notes: list[str]) -> dict[str, Any]:
+    loop = ClosedLoop(usual_runs(session.campaign) if arguments.runs is None else arguments.runs)
+    loop.begin(session, study.experiment)
+    if arguments.retry:
+        session.retry(run.number for run in session.snapshot().runs)
+
+    def turn() -> bool:
+        loop.turn(session, study, study.in_view)
+        return loop.is_over
+
+    _make_runs(session, arguments, turn)
+    notes += filter(None, [loop.ending, loop.standing])
+    return {"outlook": loop.outlook and outlook_keys(loop.outlook), "best_run": loop.best_run}
+
+
 def _ask_for_runs(session: Session, arguments: argparse.Namespace, notes: list[str]) -> None:
     campaign = session.campaign
     if arguments.sheet:
@@ -120,14 +159,14 @@ def _ask_for_runs(session: Session, arguments: argparse.Namespace, notes: list[s
         session.retry(run.number for run in session.snapshot().runs)
 
 
-def _make_runs(session: Session, arguments: argparse.Namespace) -> dict[str, Any]:
+def _make_runs(session: Session, arguments: argparse.Namespace, turn: Turn | None = None) -> dict[str, Any]:
     for note in session.notes:
         print(note, file=sys.stderr)
     try:
         with _ended_by_sigterm():
             # Whoever names a campaign file on the command line has chosen to run it.
             session.start([session.campaign], arguments.on, arguments.jobs, arguments.keep_going)
-            _watch(session)
+            _watch(session, turn)
     except KeyboardInterrupt as interruption:
         if arguments.on == "local" or not isinstance(interruption, Terminated):
             print("Cancelling. The same command again resumes.", file=sys.stderr)
@@ -149,9 +188,11 @@ def _ended_by_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _watch(session: Session) -> None:
+def _watch(session: Session, turn: Turn | None = None) -> None:
     said = ""
-    while not session.wait(SECONDS_BETWEEN_LINES):
+    while (turn and not turn()) or not session.wait(SECONDS_BETWEEN_LINES):
+        if turn:
+            session.wait(SECONDS_BETWEEN_TURNS)
         now = session.snapshot()
         if now.problem and now.activity == "cancelling":
             raise InputError(now.problem)
@@ -190,13 +231,17 @@ def _failures(snapshot: Snapshot) -> list[dict[str, Any]]:
     return [{"runs": count, "run": first[kind].number, "status": first[kind].failure} for kind, count in kinds]
 
 
-def _save(session: Session, snapshot: Snapshot, name: str, arguments: argparse.Namespace) -> list[Path]:
+def _save(
+    session: Session, snapshot: Snapshot, name: str, request: Request | None, arguments: argparse.Namespace
+) -> list[Path]:
     """The study is read afresh, since it may have been worked on while the runs were made."""
     campaign = session.campaign
     study = _study_for(campaign, arguments, name, session.store.root)
     if snapshot.ended:
         arrival = Arrival(campaign=campaign, deck=session.store.deck.version, runs=snapshot.runs)
         study = with_runs(study, study.in_view, arrival)
+    if request:
+        study = study.with_parts(screening=replace(study.screening, request=request))
     save_study(study, arguments.out)
     if not (arguments.results and snapshot.ended):
         return [arguments.out]

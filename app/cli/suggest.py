@@ -1,13 +1,11 @@
 """`grainfit suggest`: the next runs to make."""
 
 import argparse
-from typing import Any
 
 from app.cli.console import Output, TextTable
-from app.cli.request_options import add_request_arguments, optimising_from, write_proposals
+from app.cli.request_options import add_request_arguments, optimising_from, outlook_keys, write_proposals
 from core.errors import InputError
-from core.experiments.next_runs.outlook import MORE_RUNS, Outlook
-from core.experiments.next_runs.wording import measure_label, outlook_text
+from core.experiments.next_runs.wording import outlook_text
 from core.numbers import counted
 from core.optimisation.optimum import kept_to
 from core.optimisation.results import forecast
@@ -42,16 +40,10 @@ def run(arguments: argparse.Namespace) -> Output:
     shown = [TextTable(table.headers, table.texts)] if len(table.headers) <= MOST_PRINTED_COLUMNS else []
     warnings = [*kept_to(optimising.surrogates), *optimising.modelling.typos]
     warnings += hidden_row_notes(optimising.modelling.table, optimising.modelling.choices)
-    data = {"improves": optimising.purpose, "runs": rows, "warnings": warnings, "outlook": outlook and _keys(outlook)}
-    return Output(data, [*shown, *([outlook_text(outlook)] if outlook else []), *warnings, done])
-
-
-def _keys(outlook: Outlook) -> dict[str, Any]:
-    return {
-        "measure": measure_label(outlook),
-        "best_so_far": outlook.best.tolist(),
-        "more_runs": MORE_RUNS,
-        "gain": outlook.gain and dict(zip(("low", "median", "high"), outlook.gain, strict=True)),
-        "unlikely_to_gain": outlook.settled,
-        "still_going": outlook.going,
+    data = {
+        "improves": optimising.purpose,
+        "runs": rows,
+        "warnings": warnings,
+        "outlook": outlook and outlook_keys(outlook),
     }
+    return Output(data, [*shown, *([outlook_text(outlook)] if outlook else []), *warnings, done])

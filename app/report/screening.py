@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from app.campaign.best_so_far import progress_chart
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table, tabulated
 from app.report.settings_sheet import settings_sheet
 from app.report.trials import design_section, effects_section
-from app.screening.confirm.outlook import progress_chart
 from app.screening.optimise.charts import confirmation_grid, contest_grid, optimum_chart
 from app.surrogate.results.kernels import convergence_grid
 from app.surrogate.use.charts import profile_grid

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from app.campaign.best_so_far import progress_chart
 from app.plots.view import ChartView
-from app.screening.confirm.outlook import progress_chart
 from app.screening.confirm.run_form import RunForm
 from app.screening.modelled_page import ModelledPage
 from app.screening.optimise.charts import confirmation_grid

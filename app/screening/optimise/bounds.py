@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from app.screening.optimise.goals import Change
+from app.widgets.goals import Change
 from app.widgets.layout import column, row
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label

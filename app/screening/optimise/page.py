@@ -12,10 +12,10 @@ from app.plots.view import ChartView
 from app.screening.modelled_page import ModelledPage
 from app.screening.optimise.bounds import Bounds
 from app.screening.optimise.charts import contest_grid, default_axes, optimum_chart, plotted_variables
-from app.screening.optimise.goals import Goals
 from app.shell.session import Session
 from app.surrogate.use.profiler import Profiler
 from app.widgets.controls import Choice, button, check_box
+from app.widgets.goals import Goals
 from app.widgets.layout import Tabs, column, padded, panel, row
 from app.widgets.overrides import called_by_qt
 from app.widgets.tabulated import ResultTable

@@ -24,6 +24,18 @@ MOST_SEARCHED = 24
 """Runs beyond so many in a batch rest on so many guessed results that a close search adds nothing."""
 
 
+class TooFewSettings(InputError):
+    def __init__(self, left: int) -> None:
+        super().__init__(left)
+        self.left = left
+
+    def __str__(self) -> str:
+        return (
+            f"The bounds and steps leave only {self.left} settings that have not been run. "
+            "Ask for fewer runs, widen the bounds or use finer steps."
+        )
+
+
 def choose(situation: Situation, count: int, purpose: Purpose) -> Floats:
     """(count, factors): distinct settings that are allowed and have not been run, the most useful first."""
     batch = _Batch(situation)
@@ -33,10 +45,7 @@ def choose(situation: Situation, count: int, purpose: Purpose) -> Floats:
         pool = situation.anywhere(10 * CANDIDATES)
         pool = pool[batch.is_new(pool)][: CANDIDATES + 2 * count]
     if len(pool) < count:
-        raise InputError(
-            f"The bounds and steps leave only {len(pool)} settings that have not been run. "
-            "Ask for fewer runs, widen the bounds or use finer steps."
-        )
+        raise TooFewSettings(len(pool))
     if purpose == "model" or not situation.has_aim:
         return pool[most_telling(situation, pool, count)]
     worth = Worth(situation)

@@ -32,6 +32,8 @@ def outlook_text(outlook: Outlook) -> str:
     more = f"{MORE_RUNS} runs" + (f", counting {outlook.going} without results yet," if outlook.going else "")
     if outlook.settled:
         ahead = f"More runs are unlikely to gain: another {more} should {change} by at most {and_unit(high, unit)}."
+    elif low == high:
+        ahead = f"Another {more} should {change} by about {and_unit(high, unit)}."
     else:
         ahead = f"Another {more} should {change} by {low} to {and_unit(high, unit)}, and typically by {middle}."
     return f"{so_far} {ahead}".strip()

@@ -70,3 +70,13 @@ def all_right(snapshot, count):
         ("ok", 2 * run.values["x"]) for run in snapshot.runs
     ]
     return len(snapshot.runs) == count
+
+
+def hill(folder, *more, **fields):
+    command = shlex.join([sys.executable, "-S", str(SOLVER.with_name("hill.py")), "${a}", "${b}", "${kind}"])
+    a, b = Parameter(name="a", low=0.0, high=1.0, unit="mm"), Parameter(name="b", low=1.0, high=60.0, whole=True)
+    parameters = (a, b, Parameter(name="kind", values=("coarse", "fine")), *more)
+    results = (Result(name="height", after="height =", unit="m"), Result(name="cost", after="cost ="))
+    return Campaign(
+        **{"folder": str(folder), "command": command, "parameters": parameters, "results": results} | fields
+    )
