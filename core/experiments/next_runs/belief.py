@@ -87,8 +87,7 @@ def fit_belief(points: Floats, y: Floats, factors: int) -> Belief:
 
     def fitted(warp: Warp, start: Posterior | None) -> tuple[float, Belief]:
         posterior = fit_posterior(points[some], warp(y[some]), priors=priors, start=start)
-        misfit = posterior.weights @ (posterior.y - posterior.level) + (warp.strength / WARP_PRIOR) ** 2
-        evidence = np.log(posterior.whitening.diagonal()).sum() + warp.log_stretch(y[some]) - misfit / 2
+        evidence = posterior.log_evidence + warp.log_stretch(y[some]) - (warp.strength / WARP_PRIOR) ** 2 / 2
         return evidence, Belief(posterior, warp)
 
     most, best = fitted(Warp(float(y.min()), float(np.ptp(y))), None)

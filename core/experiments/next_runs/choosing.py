@@ -12,8 +12,9 @@ from core.experiments.next_runs.spreading import best_apart, most_telling
 from core.experiments.next_runs.worth import MATCHES_APART, Worth
 from core.optimisation.search.ascent import ascend
 
-DARING = (0.1, 1.0, 1.0, 1.0)
-"""One run of a batch goes almost where the best result is expected, which expected improvement alone is slow to do."""
+GREEDY_TURN = 4
+"""A batch's first run is greedy, since expected improvement alone is slow to close in. Runs that are asked for one or
+two at a time are greedy once in so many."""
 CANDIDATES = 800
 WIDE_LOOK, CLOSE_LOOK = 300, 150
 CLOSENESS = (0.005, 0.25)
@@ -49,12 +50,10 @@ def choose(situation: Situation, count: int, purpose: Purpose) -> Floats:
     if purpose == "model" or not situation.has_aim:
         return pool[most_telling(situation, pool, count)]
     worth = Worth(situation)
-    # Runs that are asked for one or two at a time take their turns.
-    turn = len(situation.x) if count < len(DARING) - 1 else 0
+    greedy_place = -len(situation.x) % GREEDY_TURN if count <= 2 else 0
     for place in range(min(count, MOST_SEARCHED)):
-        # A cautious run would only repeat the best of those that are going.
-        daring = 1.0 if worth.awaits_a_gain or place >= len(DARING) else DARING[(turn + place) % len(DARING)]
-        best = _best_run(situation, worth, batch, pool, daring)
+        # A greedy run would only repeat the best of those that are going.
+        best = _best_run(situation, worth, batch, pool, place == greedy_place and not worth.awaits_a_gain)
         batch.add(best)
         worth.count_on(best)
     if count > MOST_SEARCHED:
@@ -84,12 +83,12 @@ class _Batch:
         return [point.tobytes() for point in self._situation.features(x).round(9) + 0.0]
 
 
-def _best_run(situation: Situation, worth: Worth, batch: _Batch, pool: Floats, daring: float) -> Floats:
+def _best_run(situation: Situation, worth: Worth, batch: _Batch, pool: Floats, greedy: bool) -> Floats:
     """(1, factors)"""
     space, pool = situation.space, pool[batch.is_new(pool)]
 
     def value(x: Floats) -> Floats:
-        return np.where(situation.allows(x) & batch.is_new(x), worth(x, daring), -np.inf)
+        return np.where(situation.allows(x) & batch.is_new(x), worth(x, greedy), -np.inf)
 
     looks = [situation.random.permutation(pool)[:WIDE_LOOK]]
     if len(worth.leaders):

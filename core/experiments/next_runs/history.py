@@ -29,6 +29,8 @@ class History:
     failed: Bools
     limits: Floats
     """(responses, 2): what is physically possible."""
+    stated_scales: tuple[str, ...]
+    """The headers of the factors whose scale, logarithmic or not, is no guess."""
 
     @property
     def measured(self) -> Bools:
@@ -64,7 +66,9 @@ def history_of(table: Table, choices: Choices) -> History:
         if not factor.categories:
             values[find_typos(values)] = np.nan
     responses = tuple(variable_of(full.column(target), choices) for target in choices.targets)
-    history = History(factors=factors, responses=responses, rows=rows, x=x, y=y, failed=failed, limits=limits)
     if np.isnan(x).all(axis=0).any():
         raise InputError("The table has no run with settings yet. Plan the first runs as a design.")
-    return history
+    stated = tuple(choices.logs)
+    return History(
+        factors=factors, responses=responses, rows=rows, x=x, y=y, failed=failed, limits=limits, stated_scales=stated
+    )

@@ -15,6 +15,7 @@ from core.tables.dataset import Variable
 
 Measure = Literal["highest", "lowest", "miss", "hypervolume"]
 
+FALLING = ("lowest", "miss")
 MORE_RUNS = 10
 CAMPAIGNS = 100
 PLAYED_SETTINGS = 300
@@ -22,6 +23,9 @@ OPTIMISM = 1.0
 """A played campaign runs the setting that would be best if it came out this many standard deviations better."""
 DOUBT = 0.5
 """The standard deviation of the logarithm of a factor on the posterior's own, whose scales are only estimates."""
+QUANTILES, WIDENING = (0.05, 0.5, 0.95), (0.25, 0.8, 1.5)
+"""Real responses are not drawn from the posterior. The played range held seven true gains in ten on the benchmark's
+seen responses, so its three points are multiplied by these."""
 DIRECTIONS = 24
 NEGLIGIBLE = {"highest": 0.01, "lowest": 0.01, "miss": 0.1, "hypervolume": 1.0}
 """As a share of the way from the median run to the best; in tolerances; in per cent."""
@@ -39,23 +43,19 @@ class Outlook:
     best: Floats
     """After each run that has ended, in the table's order and as measured. NaN until a run keeps the limits."""
     gain: tuple[float, float, float] | None
-    """By how much `MORE_RUNS` should truly better the best run: the 5%, 50% and 95% points. None while no run keeps
-    the limits."""
+    """By how much `MORE_RUNS` should truly better the best run: a low, a typical and a high figure. None while no
+    run keeps the limits."""
     settled: bool
     """More runs are unlikely to gain."""
     going: int
     """The runs without a result yet. They are among the `MORE_RUNS`."""
-    bound: float
-    """The best that is possible."""
 
     @property
     def ahead(self) -> Floats | None:
         """The best so far plus each gain, in rising order."""
         if self.gain is None:
             return None
-        if self.measure in ("lowest", "miss"):
-            return np.maximum(self.best[-1] - np.array(self.gain[::-1]), self.bound)
-        return np.minimum(self.best[-1] + np.array(self.gain), self.bound)
+        return np.sort(self.best[-1] + (-1 if self.measure in FALLING else 1) * np.array(self.gain))
 
 
 def look_ahead(situation: Situation) -> Outlook | None:
@@ -68,9 +68,12 @@ def look_ahead(situation: Situation) -> Outlook | None:
     best = np.maximum.accumulate(measured).mean(axis=1)
     reached = np.isfinite(best[-1]) and (merit.measure != "hypervolume" or best[-1] > 0)
     scale = 100 / best[-1] if merit.measure == "hypervolume" and reached else 1.0
-    gain, settled = None, False
+    sign, gain, settled = -1 if merit.measure in FALLING else 1, None, False
     if reached:
-        low, middle, high = (scale * np.quantile(_played_gains(situation, merit), [0.05, 0.5, 0.95])).tolist()
+        possible = history.limits[merit.traded[0]] if merit.response else np.array([0, np.inf])
+        room = (sign * possible).max() - best[-1]
+        played = np.quantile(_played_gains(situation, merit), QUANTILES)
+        low, middle, high = (scale * np.minimum(played * WIDENING, room)).tolist()
         gain, negligible = (low, middle, high), NEGLIGIBLE[merit.measure]
         if merit.response:
             (index,) = merit.traded
@@ -80,8 +83,6 @@ def look_ahead(situation: Situation) -> Outlook | None:
             negligible = max(negligible * abs(value - np.nanmedian(history.y[:, index])), scatter / 2)
         enough = history.measured.sum() >= max(FEWEST_TO_STOP, RUNS_A_FACTOR * situation.space.dimensions)
         settled = bool(enough and high <= negligible) or (merit.measure == "miss" and bool(best[-1] >= -1))
-    sign = -1 if merit.measure in ("lowest", "miss") else 1
-    limits = history.limits[merit.traded[0]] if merit.response else np.array([0, np.inf])
     return Outlook(
         measure=merit.measure,
         response=merit.response,
@@ -89,7 +90,6 @@ def look_ahead(situation: Situation) -> Outlook | None:
         gain=gain,
         settled=settled,
         going=int(history.going.sum()),
-        bound=float(limits[int(sign > 0)]),
     )
 
 

@@ -52,6 +52,7 @@ class Situation:
         self.x = np.where(np.isnan(history.x), domain.typical, history.x)
         self.points = self.features(self.x)
         self._beliefs: dict[int, Belief] = {}
+        self._held: dict[int, Ints] = {}
 
     def features(self, x: Floats) -> Floats:
         """(points, features): each number as a share of its range, on its own scale, and a mark for each category."""
@@ -116,18 +117,23 @@ class Situation:
 
     def belief(self, response: int) -> Belief:
         if response not in self._beliefs:
+            self._beliefs[response] = self._fitted(response, self.held(response))
+        return self._beliefs[response]
+
+    def held(self, response: int) -> Ints:
+        """The lines of the history that this response's posterior is made from."""
+        if response not in self._held:
             y = self.history.y[:, response]
             known = ~np.isnan(y)
             whole = known & self.history.complete
             enough = whole.sum() >= LEAST_COMPLETE * known.sum() and np.ptp(y[whole])
-            lines = np.flatnonzero(whole if enough else known)
-            self._beliefs[response] = self._fitted(response, self._held(response, lines))
-        return self._beliefs[response]
+            self._held[response] = self._thinned(response, np.flatnonzero(whole if enough else known))
+        return self._held[response]
 
     def _fitted(self, response: int, lines: Ints) -> Belief:
         return fit_belief(self.points[lines], self.history.y[lines, response], len(self.space.factors))
 
-    def _held(self, response: int, lines: Ints) -> Ints:
+    def _thinned(self, response: int, lines: Ints) -> Ints:
         """Half for their promise, and half at random. A rough fit tells promise, since lucky results would bias it."""
         if len(lines) <= MOST_HELD:
             return lines
@@ -167,7 +173,8 @@ def _bare_model(history: History, request: Request, failures: Failures | None) -
     for factor in history.factors:
         low = request.bound(factor.header).low
         # Runs that gather at the low end of a range look logarithmic, but a range from 0 is not.
-        factors.append(replace(factor, log=False) if low is not None and low <= 0 else factor)
+        linear = low is not None and low <= 0 and factor.header not in history.stated_scales
+        factors.append(replace(factor, log=False) if linear else factor)
     zeros = np.zeros(len(factors))
     encoder = Encoder((), np.arange(len(factors)), np.full(len(factors), -1), zeros, zeros, zeros, zeros + 1)
     predictor = Predictor(encoder, Formula("0 * x0"), Decoder(0.0, 1.0, False, (-math.inf, math.inf)))

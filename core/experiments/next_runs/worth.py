@@ -14,6 +14,10 @@ from core.optimisation.request import Goal
 LEADERS = 4
 """So many of the best runs have their neighbourhoods searched closely."""
 MOST_ON_FRONT = 40
+LEAST_GAIN = 0.002
+"""As a share of the results' range. Without it, a whole batch would crowd onto a peak that is known well enough."""
+GREED = 0.3
+"""The share of the goals' uncertainty that a greedy run counts."""
 MATCHES_APART = 0.12
 FAILURES_APART = 0.03
 """Distances, as root mean squares over the factors' ranges, within which a run would only repeat another."""
@@ -30,9 +34,9 @@ class Worth:
         self._traded = [index for index, goal in self._goals.items() if goal.sign]
         self._signs = np.array([-self._goals[index].sign for index in self._traded])
         self._failed = situation.points[history.failed & history.complete][-MOST_HELD:]
-        lines = np.flatnonzero(situation.eligible)
-        parts = np.array_split(lines, len(lines) // MOST_HELD + 1)
-        gains, breach = map(np.concatenate, zip(*(self._judged(situation.points[part]) for part in parts), strict=True))
+        held = np.unique(np.concatenate([situation.held(index) for index in self._goals]))
+        lines = held[situation.eligible[held]]
+        gains, breach = self._judged(situation.points[lines])
         self._gains, self._matches = gains[breach == 0], situation.points[lines[breach == 0][-MOST_HELD:]]
         leaders = np.lexsort([-gains.sum(axis=1), breach])[:LEADERS]
         if self._traded:
@@ -61,8 +65,8 @@ class Worth:
             self._gains = self._gains[unbeaten(self._gains)]
             self._lower, self._upper = open_boxes(self._stretched(self._gains), self._stretched(self._reference))
 
-    def __call__(self, x: Floats, daring: float = 1.0) -> Floats:
-        """Logarithms, for settings (points, factors). With `daring` below 1, the goals' uncertainty counts for less."""
+    def __call__(self, x: Floats, greedy: bool = False) -> Floats:
+        """Logarithms, for settings (points, factors). A greedy run goes almost where the best result is expected."""
         situation = self._situation
         points, factors = situation.features(x), x.shape[1]
         predicted = {index: belief.predict(points) for index, belief in self._beliefs.items()}
@@ -75,7 +79,9 @@ class Worth:
             # One match is as good as another, so each should show another way to match.
             return worth + crowding(points, self._matches, MATCHES_APART * math.sqrt(factors))
         mean, deviation = np.stack([predicted[index] for index in self._traded], axis=-1)
-        return worth + self._log_gain(mean, daring * deviation)
+        if greedy:
+            return worth + self._log_gain(mean, GREED * deviation)
+        return worth + self._log_gain(mean - LEAST_GAIN * self._signs, deviation)
 
     def _log_gain(self, mean: Floats, deviation: Floats) -> Floats:
         """Both are (points, goals), on the warped scales."""

@@ -11,6 +11,7 @@ from core.experiments.next_runs.advice import advise, outlook_of
 from core.experiments.next_runs.belief import Warp
 from core.experiments.next_runs.front import open_boxes, unbeaten
 from core.experiments.next_runs.normal import log_excess, log_within
+from core.experiments.next_runs.wording import outlook_text
 from core.optimisation.request import Bound, Goal, Request
 from core.tables.making import make_table
 from tests.benchmarks.next_runs.product import advice, maximising, table_of
@@ -115,6 +116,36 @@ def test_a_peak_in_the_lowest_decade_of_a_logarithmic_factor_is_found():
     table, choices = table_of(np.column_stack([10 ** (6 * unit[:, 0]), unit[:, 1]]), bowl(unit + np.array([0.25, 0])))
     first = advise(table, replace(choices, logs={"x0": True}), HIGHEST, 3).x[0]
     assert np.log10(first[0]) == pytest.approx(0.9, abs=0.25)
+
+
+def test_a_range_from_0_is_searched_down_to_0_though_the_runs_look_logarithmic():
+    x = np.column_stack([np.geomspace(0.01, 1, 12), scattered(12)[:, 0]])
+    assert advice(x, -x[:, 0] - (x[:, 1] - 0.5) ** 2, 3).x[:, 0].min() == 0
+
+
+def test_a_batch_does_not_crowd_onto_a_peak_that_is_known():
+    x = np.vstack([GRID, 0.3 + 0.2 * scattered(10)])
+    runs = advice(x, bowl(x), 4).x
+    assert runs[0] == pytest.approx([0.4, 0.4], abs=0.01) and pdist(runs).min() > 0.02
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_mix_of_goals_gaps_and_bounds_gives_new_settings_within_the_bounds(seed):
+    random = np.random.default_rng(seed)
+    x = scattered(random.integers(5, 25), random.integers(1, 5), seed)
+    y = np.column_stack([bowl(x), 1e9 * np.exp(8 * x[:, 0]), (x[:, -1] > 0.5) * 1e-9])
+    y[random.random(y.shape) < 0.15], x[0, 0] = np.nan, np.nan
+    aims = [random.choice(["maximise", "minimise", "match"]), *random.choice(["maximise", "match", "watch"], 2)]
+    middles = np.nanmedian(y, axis=0)
+    goals = [
+        Goal(f"y{i}", aim, middles[i], low=middles[i] if random.random() < 0.3 else None) for i, aim in enumerate(aims)
+    ]
+    low = random.choice([0, 0.9, 2])
+    given = advise(*table_of(x, y), Request(tuple(goals), (Bound("x0", low, low + 1),)), 3)
+    assert ((given.x[:, 0] >= low) & (given.x[:, 0] <= low + 1)).all() and pdist(given.x).min() > 0
+    if given.outlook:
+        assert "nan" not in outlook_text(given.outlook)
+        assert given.outlook.gain is None or 0 <= given.outlook.gain[0] <= given.outlook.gain[2] < np.inf
 
 
 def test_runs_for_a_match_spread_along_it_within_the_constraints():
