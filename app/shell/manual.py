@@ -19,7 +19,16 @@ from resources import RESOURCES
 
 # A wheel and a frozen build carry docs/ as resources/manual.
 MANUAL = RESOURCES / "manual" if (RESOURCES / "manual").is_dir() else RESOURCES.parent / "docs"
-FIRST_PAGES = (*WORKSPACES, "tables", "using-a-model", "estimating-forces", "exports", "studies", "install")
+FIRST_PAGES = (
+    *WORKSPACES,
+    "campaigns",
+    "tables",
+    "using-a-model",
+    "estimating-forces",
+    "exports",
+    "studies",
+    "install",
+)
 WIDEST_PICTURE, MARGIN, CONTENTS_WIDTH = 1000, 20, 230
 STYLE = """
 body {{ font-size: 14px; }} p, li {{ line-height: 130%; }} h2, h3 {{ margin-top: 20px; }} a {{ color: {0.link}; }}

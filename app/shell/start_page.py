@@ -50,7 +50,7 @@ class Tile(QFrame):
 class DropZone(QFrame):
     def __init__(self, *buttons: QWidget) -> None:
         super().__init__()
-        title = Label("Drop a table, a study or DEM dumps here", "headline")
+        title = Label("Drop a table, a study, a solver's deck or DEM dumps here", "headline")
         kinds = Label("Excel, CSV or text with a row for each run. Dump files, or their folder.", "muted")
         for label in (title, kinds):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -70,6 +70,8 @@ def opening_workspace(study: Study) -> str | None:
     modelling, screening = study.modelling, study.screening
     if screening.optimum:
         return "calibration" if screening.optimum.is_calibration else "screening"
+    if study.planning.solving and not modelling.results:
+        return "plan"
     if modelling.table is not None:
         return "screening" if screening.effects_seen and not modelling.results else "surrogate"
     if not study.experiment.is_empty or len(study.experiments) > 1:

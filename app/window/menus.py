@@ -13,6 +13,7 @@ from app.shell.preferences import recent_studies
 from app.shell.workspaces import WORKSPACES
 from app.widgets.dialogs import tell
 from app.widgets.text import literal
+from app.window.solver_work import EXAMPLES
 from core.version import VERSION
 
 if TYPE_CHECKING:
@@ -46,6 +47,9 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     for name, place in WORKSPACES.items():
         if place.example:
             _add(examples, place.example, partial(window.open_example, name))
+    examples.addSeparator()
+    for name, title in EXAMPLES.items():
+        _add(examples, title, partial(window.solver.open_example, name))
     menu.addSeparator()
     _add(menu, "&Save", window.files.save, "Ctrl+S")
     _add(menu, "Save &as…", window.files.save_as, "Ctrl+Shift+S")
