@@ -29,7 +29,9 @@ from core.campaigns.table import result_columns
 from core.errors import InputError
 from core.numbers import counted
 from core.optimisation.request import Request
+from core.study.campaign_plan import plan_in_all
 from core.study.closed_loop import ClosedLoop, check_goals, loop_responses
+from core.study.experiment import Planning
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.solver_runs import Arrival, free_folder, takes_runs, with_runs, with_solving
 from core.study.solving import Solving
@@ -95,7 +97,7 @@ def run(arguments: argparse.Namespace) -> Output:
             elif request:
                 data = _close_the_loop(session, study, arguments, notes)
             else:
-                _ask_for_runs(session, arguments, notes)
+                _ask_for_runs(session, study.planning, arguments, notes)
                 data = _export(session, arguments, notes) if arguments.export else _make_runs(session, arguments)
         finally:
             snapshot = session.snapshot()
@@ -121,13 +123,16 @@ def _with_slurm_options(campaign: Campaign, arguments: argparse.Namespace) -> Ca
 
 
 def _request(study: Study, arguments: argparse.Namespace) -> Request | None:
-    if not any(getattr(arguments, option.removeprefix("--")) for option, *_ in GOAL_OPTIONS):
+    if not any(
+        getattr(arguments, option.removeprefix("--")) for option, *_ in GOAL_OPTIONS if option != "--constraint"
+    ):
         return None
     if other := [name for name in ("sheet", "export", "collect", "cancel") if getattr(arguments, name)]:
         raise InputError(f"With a goal, Grainfit chooses the runs and makes them, so --{other[0]} cannot be given.")
     responses = loop_responses(study.experiment)
     names = make_table("the campaign", {response.header: [] for response in responses})
-    request = with_options(Request(), arguments, names, (), responses)
+    # The constraints are the plan's, which the first runs keep too.
+    request = replace(with_options(Request(), arguments, names, (), responses), constraints=())
     check_goals(request)
     return request
 
@@ -147,14 +152,14 @@ def _close_the_loop(session: Session, study: Study, arguments: argparse.Namespac
     return {"outlook": loop.outlook and outlook_keys(loop.outlook), "best_run": loop.best_run}
 
 
-def _ask_for_runs(session: Session, arguments: argparse.Namespace, notes: list[str]) -> None:
+def _ask_for_runs(session: Session, planning: Planning, arguments: argparse.Namespace, notes: list[str]) -> None:
     campaign = session.campaign
     if arguments.sheet:
         session.add(sheet_runs(campaign, read_table(arguments.sheet)), instead=True)
     elif arguments.runs is not None or not session.snapshot().runs:
-        runs = session.plan(usual_runs(campaign) if arguments.runs is None else arguments.runs)
-        if len(runs) < (arguments.runs or 0):
-            notes.append(f"The parameters allow only {counted(len(runs), 'different run')}.")
+        count = usual_runs(campaign) if arguments.runs is None else arguments.runs
+        if (made := plan_in_all(session, planning, count)) < (arguments.runs or 0):
+            notes.append(f"The parameters allow only {counted(made, 'different run')}.")
     if arguments.retry:
         session.retry(run.number for run in session.snapshot().runs)
 
@@ -274,4 +279,7 @@ def _study_for(
     solving = study.planning.solving or Solving(campaign=campaign, folder=str(folder or free_folder(study, path)))
     if not (arguments.export or arguments.collect or arguments.cancel):
         solving = replace(solving, on=arguments.on, jobs=arguments.jobs)
+    if arguments.constraint:
+        design = replace(study.planning.design, constraints=tuple(arguments.constraint))
+        study = study.with_parts(planning=replace(study.planning, design=design))
     return with_solving(study, replace(solving, campaign=campaign))

@@ -27,10 +27,14 @@ def usual_runs(campaign: Campaign) -> int:
     return min(MOST_RUNS, max(1, RUNS_A_FACTOR * len(campaign.factors)) * campaign.replicates)
 
 
-def planned_runs(campaign: Campaign, count: int, folder: Path | None = None) -> list[Values]:
-    """So many runs, replicates included, or every combination if there are fewer. A larger count only adds runs."""
+def check_count(count: int) -> None:
     if not 1 <= count <= MOST_RUNS:
         raise InputError(f"A campaign has from 1 to {MOST_RUNS:,} runs, not {count:,}.")
+
+
+def planned_runs(campaign: Campaign, count: int, folder: Path | None = None) -> list[Values]:
+    """So many runs, replicates included, or every combination if there are fewer. A larger count only adds runs."""
+    check_count(count)
     return seeded(campaign, _settings(campaign.factors, math.ceil(count / campaign.replicates), folder))[:count]
 
 

@@ -7,8 +7,8 @@ from statistics import fmean
 
 import numpy as np
 
-from core.campaigns.campaign import MOST_RUNS, Campaign, Values
-from core.campaigns.plan import identity, middle
+from core.campaigns.campaign import Campaign, Values
+from core.campaigns.plan import check_count, identity, middle
 from core.campaigns.progress import Snapshot
 from core.campaigns.session import Session
 from core.campaigns.table import RUN, result_columns
@@ -69,8 +69,7 @@ class ClosedLoop:
 
     def __init__(self, budget: int) -> None:
         """`budget` is how many runs there may be in all, counting those that were made before."""
-        if not 1 <= budget <= MOST_RUNS:
-            raise InputError(f"A campaign has from 1 to {MOST_RUNS:,} runs, not {budget:,}.")
+        check_count(budget)
         self.budget = budget
         self.outlook: Outlook | None = None
         self.best_run: int | None = None

@@ -3,6 +3,7 @@
 from typing import Any
 
 from app.campaign.best_so_far import progress_chart
+from app.campaign.campaigns import Campaigns
 from app.plots.view import ChartView
 from app.screening.confirm.run_form import RunForm
 from app.screening.modelled_page import ModelledPage
@@ -14,6 +15,7 @@ from app.widgets.dialogs import ask_open
 from app.widgets.layout import Tabs, column, flow, padded, panel, row
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
+from core.campaigns.sheet import sheet_runs
 from core.errors import InputError
 from core.experiments.next_runs import MOST_RUNS
 from core.experiments.next_runs.outlook import Outlook
@@ -22,6 +24,7 @@ from core.optimisation.confirmation import Confirmation, confirmations_in
 from core.optimisation.optimum import kept_to
 from core.optimisation.tabulation import confirmations_table, next_runs_table
 from core.study.optimising import Optimising
+from core.tables.making import make_table
 from core.tables.reading.files import read_table
 from core.tables.runs import with_runs_to_make
 
@@ -54,7 +57,9 @@ class ConfirmPage(ModelledPage):
         self.purpose.setAccessibleName("What to improve")
         self.save = button("Save run sheet…", self._save)
         self.plan = button(
-            "Add to the run sheet", self._plan, tip="They become rows of the table, for you to type their results into"
+            "Add to the run sheet",
+            self._plan,
+            tip="For you to type their results into, or for the table's solver to make",
         )
         self.next_runs.table.rows_selected.connect(self._offer_next_run)
         entered = column(self.checked, self.chart, row(self.remove, None, self.add))
@@ -141,7 +146,12 @@ class ConfirmPage(ModelledPage):
         self.best_so_far.setVisible(chart is not None)
 
     def _plan(self) -> None:
-        if (runs := self.session.optimising.next_runs) and (table := self.session.modelling.table):
+        runs, live = self.session.optimising.next_runs, Campaigns.of(self.session).in_view
+        if runs and live:
+            sheet = make_table("the next runs", runs.settings())
+            live.ask("Adding the runs…", lambda made: made.add(sheet_runs(made.campaign, sheet)))
+            self.session.place_requested.emit("plan", "Runs")
+        elif runs and (table := self.session.modelling.table):
             try:
                 longer = with_runs_to_make(table, runs.settings())
             except InputError as error:

@@ -40,3 +40,19 @@ def test_pause_stops_the_choosing(user, tmp_path):
     (tmp_path / "open").touch()
     user.until(lambda: user.rows == 2 and not user.live.is_going)
     assert len(starts(tmp_path)) == 2 and page.steering.isVisible()
+
+
+def test_runs_that_screening_suggests_go_to_the_solver(user, tmp_path, session):
+    steering(user, replace(campaign := hill(tmp_path), results=campaign.results[:1]), tmp_path, 14)
+    user.until(lambda: user.rows == 14 and not user.live.is_going)
+    session.edit_settings("Fewer models", models=("Gaussian process",), effort="quick")
+    session.place_requested.emit("screening", "Confirm")
+    user.until(lambda: session.optimising.surrogates and not session.jobs.busy)
+    page = user.page
+    user.click(page.tabs.tabBar(), at=page.tabs.tabBar().tabRect(1).center())
+    user.until(lambda: session.optimising.next_runs and not session.jobs.busy)
+    suggested = session.optimising.next_runs.settings()["a [mm]"]
+    user.click(page.plan)
+    user.settle()
+    user.until(lambda: user.live.view.snapshot.ended == 14 + len(suggested))
+    assert [run.values["a"] for run in user.live.view.snapshot.runs[14:]] == list(suggested)

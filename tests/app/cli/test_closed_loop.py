@@ -85,3 +85,9 @@ def test_a_goal_that_cannot_be_followed_runs_nothing(tmp_path, run, words, cause
 def test_it_stops_if_the_first_runs_fail_alike(tmp_path, run):
     assert "no licence" in run(stand_in(tmp_path, "licence"), "--maximise", "y", "--runs", 30, status=2)
     assert len(starts(tmp_path)) < 10
+
+
+def test_a_plain_plan_keeps_the_constraints_of_its_study(tmp_path, run):
+    run(hill(tmp_path), "--constraint", "a * b >= 30", "--runs", 4)
+    run(hill(tmp_path), "--runs", 9)
+    assert [float(row["a [mm]"]) * int(row["b"]) >= 30 for row in rows(tmp_path)] == [True] * 9
