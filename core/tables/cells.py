@@ -20,6 +20,7 @@ NO_NUMBER = frozenset(
 )
 FAILURE = re.compile(
     r"(?i)\b(?<!no )(?<!not )(fail|jam|crash|diverg|abort|error|time[d -]*out|lost|blocked|clog|chok|stall|unstable"
+    r"|plugged|bridged|blinded|stuck|no flow"
     r"|bl[eo]w|kill|invalid|(not|non|un|no)[ _-]?(converg|ok|success)|nok\b|fehl|abbruch|abgebrochen|échec)"
 )
 LARGEST = 1e100

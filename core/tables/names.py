@@ -17,12 +17,13 @@ _POINT_KINDS = {"centerpt", "centrept", "pttype", "pointtype", "spacetype", "bui
 """As Minitab and Design-Expert call them."""
 _BLOCKS = {"block", "blocks", "blk", "bloc", "bloque", "bloco", "blocco", "блок", "区组", "whole plot", "whole plots"}
 _BLOCKS |= {"wholeplot", "day", "week", "tag", "woche", "jour", "día", "dia", "giorno", "день"}
+_BLOCKS |= {"session", "round", "series"}
 _NUISANCES = {"operator", "shift", "technician", "analyst", "bediener", "schicht", "opérateur", "operador", "оператор"}
 ENDED_WELL = ("converged", "success", "successful", "succeeded", "ok", "valid", "konvergiert", "erfolgreich")
-ENDED_BADLY = ("failed", "failure", "crashed", "aborted", "jammed", "diverged")
+ENDED_WELL += ("completed", "finished")
+ENDED_BADLY = ("failed", "failure", "crashed", "aborted", "jam", "jammed", "diverged", "blocked", "clogged", "timeout")
 """A yes or no under one of these says whether the run failed. The other endings only keep a column from the inputs."""
-_ENDINGS = {*ENDED_WELL, *ENDED_BADLY, "status", "completed", "passed", "gültig", "收敛", "成功"}
-_ENDINGS |= {"blocked", "clogged", "timeout", "fail"}
+_ENDINGS = {*ENDED_WELL, *ENDED_BADLY, "status", "passed", "fail", "gültig", "收敛", "成功"}
 _MATERIAL = {"lot", "batch", "sample", "specimen", "chargennummer", "échantillon", "lote", "muestra"}
 _MATERIAL |= {"amostra", "lotto", "campione", "партия", "образец", "批号", "批次", "ロット"}
 _NUMBERING = {"no", "nr", "num", "number", "name", "n"}

@@ -13,13 +13,15 @@ from core.tables.table import Column, Table
 
 NOT_YET = re.compile(
     r"(?i)tb[adc]|to ?(do|be|run|come)|pend|plan|queue|wait|running|started|submitted|in progress|open|offen|later"
-    r"|next|new|skip|cancel|schedul|none|x$|not (yet|run|done|start|test|measur|avail|record|determ)"
+    r"|next|new|skip|cancel|schedul|none|x$|not (yet|run|done|start|test|measur|avail|record|determ|weigh|analy)"
+    r"|await|ready|outstanding|ausstehend|(at|in|sent to) (the )?lab|n\.?[ /]?m\.?$"
 )
 OVERFLOW = re.compile(r"(?i)[+-]?(nan|inf)|#num!|#div/0!")
 """What a solver leaves when it blows up, but also what a script writes for a run that is still to come."""
 STATUS = re.compile(
     r"(?i)((run|sim|simulation|job|exit|is|has)[ _-]?)?"
-    rf"(status|state|outcome|(?P<bad>{'|'.join(ENDED_BADLY)}|error)|(?P<good>{'|'.join(ENDED_WELL)}))\??"
+    rf"(status|state|outcome|(?P<bad>{'|'.join(ENDED_BADLY)}|error)|(?P<good>{'|'.join(ENDED_WELL)})"
+    r"|(?P<code>(exit|return|error)[ _-]?code))\??"
 )
 YES, NO = {"1", "yes", "y", "true", "x", "ja", "wahr"}, {"0", "no", "n", "false", "nein", "falsch"}
 CODES = (-1.0, 0.0, -9.0, -99.0, -999.0, -9999.0, -99999.0, 999.0, 9999.0, 99999.0, 1e10, 1e20, 1e30, -1e30, 1e99)
@@ -43,8 +45,8 @@ def failed_rows(table: Table, choices: Choices) -> Bools:
     for column in (table.column(header) for header in choices.having("ignored") if header in table.headers):
         if status := STATUS.fullmatch(column.name):
             failed |= _by_status(column, status, has_result)
-        else:
-            failed |= _cells(column, FAILURE.search) & ~has_result
+        # Beside word of a failure, a zero only fills the cell.
+        failed |= _cells(column, FAILURE.search) & ~np.nan_to_num(y).any(axis=1)
     return failed
 
 
@@ -59,7 +61,9 @@ def _cells(column: Column, says: Callable[[str], object]) -> Bools:
 
 def _is_failure_word(text: str) -> bool:
     """In place of a result, any word is one unless it says that the result is still to come."""
-    return text[:1].isalpha() and fold(text) not in NO_VALUE and not NOT_YET.match(text) and not OVERFLOW.match(text)
+    is_word = text.lstrip("([*!")[:1].isalpha() or bool(FAILURE.search(text))
+    text = text.lstrip("([*!").rstrip(")]*!")
+    return is_word and fold(text) not in NO_VALUE and not NOT_YET.match(text) and not OVERFLOW.match(text)
 
 
 def _by_status(column: Column, name: re.Match[str], has_result: Bools) -> Bools:
@@ -71,6 +75,7 @@ def _by_status(column: Column, name: re.Match[str], has_result: Bools) -> Bools:
         index
         for index, label in enumerate(labels)
         if label.casefold() in (YES if name["bad"] else NO if name["good"] else ())
+        or (name["code"] and label.lstrip("-").isdigit() and int(label))
         or (FAILURE.search(label) and not is_verdict)
         or not (index in with_results or fold(label) in NO_VALUE or NOT_YET.match(label))
     ]

@@ -67,3 +67,29 @@ def test_many_failures_leave_a_response_readable_even_in_the_first_and_last_row(
     table = read_pasted("speed,angle,capacity\n" + "\n".join(map("{},{},{}".format, speeds, angles, results)))
     choices = guess_choices(table)
     assert choices.targets == ("capacity",) and failed_rows(table, choices).tolist() == jams.tolist()
+
+
+@pytest.mark.parametrize("mark", ["(jammed)", "*jam*", "0 (jammed)"])
+def test_a_failure_may_be_set_off_by_signs(mark):
+    assert failed({"y": [mark, *GOOD]}) == [0]
+
+
+@pytest.mark.parametrize("mark", ["n.m.", "awaiting lab", "(pending)", "not weighed"])
+def test_a_result_that_waits_for_the_laboratory_is_no_failure(mark):
+    assert failed({"y": [mark, *GOOD]}) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad", "result"),
+    [
+        ("notes", None, "jammed", 0),
+        ("result", "OK", "FAILED", 0),
+        ("status", "pass", "fail", 0),
+        ("exit code", 0, 139, None),
+        ("completed", "yes", "no", None),
+        ("jam", 0, 1, None),
+        ("clogged?", "no", "yes", None),
+    ],
+)
+def test_another_column_explains_a_zero_or_a_gap(name, good, bad, result):
+    assert failed({"y": [result, *GOOD]}, **{name: [bad, *[good] * 6]}) == [0]
