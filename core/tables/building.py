@@ -12,6 +12,7 @@ from core.tables.dataset import Dataset, Variable
 from core.tables.derived import translate, with_derived
 from core.tables.groups import group_rows
 from core.tables.limits import MAX_INPUTS
+from core.tables.mixtures import with_absent_parts
 from core.tables.outcomes import failed_rows
 from core.tables.patterns import row_labels
 from core.tables.physical_limits import guess_limits
@@ -61,6 +62,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
         values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
         _check_input(variable, values, target)
         x[:, index] = values
+    x = with_absent_parts(x)
     groups, grouping = group_rows(table, choices, rows, x, y)
     variable = variable_of(response, choices)
     limits = _limits(variable, y[~excluded], choices)

@@ -16,7 +16,7 @@ ROUNDING = 0.02
 """By this share of the whole, rounded parts may miss it: thirds in whole per cent give 99."""
 EXACT = 2e-3
 """Any other relation must hold to this share of its inputs' ranges, since inputs may merely go together."""
-SLIPS = 0.05
+SLIPS = 0.15
 """In this share of the rows, a part may be mistyped."""
 SPARE_ROWS = 3
 """With hardly more settings than inputs, some relation holds by chance."""
@@ -58,6 +58,16 @@ class Relation:
 
 def find_mixtures(x: Floats) -> list[Relation]:
     return [relation for relation in _linear_relations(x) if relation.is_mixture]
+
+
+def with_absent_parts(x: Floats) -> Floats:
+    """`x` (rows, inputs) with 0 for the empty parts of each row whose other parts make up a mixture's whole."""
+    if np.isnan(x).any():
+        zeroed, x = np.nan_to_num(x), x.copy()
+        for mixture in find_mixtures(zeroed):
+            cells = np.ix_(np.abs(mixture.gaps(zeroed)) <= ROUNDING * mixture.total, mixture.places)
+            x[cells] = zeroed[cells]
+    return x
 
 
 def find_relations(x: Floats) -> list[Relation]:
