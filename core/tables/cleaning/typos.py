@@ -14,6 +14,10 @@ from core.tables.table import Table
 
 FEWEST_VALUES = 8
 MOST_SHARE, MOST_TYPOS = 0.05, 20
+VALUES_FOR_TWO = 16
+"""From so many values on, two can be typos, or each would hide the other."""
+LOST_DIGIT = 3
+"""A value that lost a digit is at least this many times smaller than all others. Half the lowest level is a trial."""
 GROSS = 2.0
 """A typo lies this many ranges of the other values beyond them."""
 TAIL, SURPRISE = 10, 8.0
@@ -31,7 +35,8 @@ def find_typos(values: Floats) -> Bools:
     known = np.sort(values[~np.isnan(values) & ~found])
     # A lost digit moves a value only a little way, but in a narrow column it stands out among the reciprocals.
     if len(known) >= FEWEST_VALUES and known[0] > 0 and known[-1] < DECADE * known[_most(len(known))]:
-        found |= _too_high(1 / np.where(found, np.nan, values))
+        low = _too_high(1 / np.where(found, np.nan, values))
+        found |= low & (LOST_DIGIT * values <= np.nanmin(values[~found & ~low]))
     return found
 
 
@@ -64,7 +69,7 @@ def without_mistyped_inputs(dataset: Dataset) -> Dataset:
 
 
 def _most(count: int) -> int:
-    return int(np.clip(round(MOST_SHARE * count), 1, MOST_TYPOS))
+    return int(np.clip(round(MOST_SHARE * count), 1 + (count >= VALUES_FOR_TWO), MOST_TYPOS))
 
 
 def _too_high(values: Floats) -> Bools:

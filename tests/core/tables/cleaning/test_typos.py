@@ -33,3 +33,13 @@ def test_a_slip_among_levels_is_found_but_not_a_far_level():
 )
 def test_long_tails_and_wide_scales_are_hardly_ever_taken_for_typos(draw):
     assert np.mean([find_typos(draw(size)).any() for size in [12, 20, 40, 200] * 100]) <= 0.01
+
+
+def test_two_typos_in_a_small_table_do_not_hide_each_other():
+    speeds = np.repeat([600.0, 900, 1200], 9)
+    speeds[[10, 20]] = 9000, 12000
+    assert np.flatnonzero(find_typos(speeds)).tolist() == [10, 20]
+
+
+def test_one_run_at_half_the_lowest_level_is_meant():
+    assert not find_typos(np.array([8.0, 10, 12] * 3 + [4])).any()
