@@ -21,6 +21,8 @@ MOST_DISTINCT = 0.75
 
 def is_label(column: Column, kind: Kind, in_run_sheet: bool) -> bool:
     """A `Day` of 1, 2, 3 is one, and a `Day` of 7, 14, 28 is an age."""
+    if kind == "date":
+        return 1 < len(np.unique(present(column.numbers))) <= min(MOST_LEVELS, column.filled / 2)
     named = names.names_nuisance(column.name) or names.names_run(column.name)
     values = (
         present(column.values(kind)) if kind == "number" or named or names.names_block(column.name) else np.empty(0)
@@ -56,8 +58,11 @@ def guess_labels(
         # A label that only numbers the settings would take up every effect.
         of_settings = row_labels(np.column_stack([settings.astype(float), values])).max() < count
         nuisance = names.names_nuisance(name) and (designed or (trial and count < FEWEST_GROUPS))
-        if not of_settings and (nuisance or (trial and names.names_block(name))):
-            guesses[header] = Guess("block", BLOCK, doubtful=not names.names_block(name))
+        dated = kinds[header] == "date"
+        if not of_settings and (nuisance or (trial and names.names_block(name)) or (designed and dated)):
+            guesses[header] = Guess("block", BLOCK, doubtful=not (dated or names.names_block(name)))
+        elif dated:
+            continue
         elif kinds[header] == "category" and count < FEWEST_GROUPS and not names.names_run(name):
             guesses[header] = Guess("input", "It may only say when or where a run was made.", doubtful=True)
         else:
