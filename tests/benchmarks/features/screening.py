@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.benchmarks.features.tour import clean, finish
+from tests.benchmarks.features.tour import finish
 from tests.benchmarks.features.user import MOVING_ON
 
 USUAL_RUNS = 50
@@ -67,19 +67,17 @@ def on_the_command_line(terminal):
 
 
 def in_the_window(user):
-    user.press(MOVING_ON, "Screening")
+    user.press(MOVING_ON, "Plan")
     user.press("Design", "Open list", file="factors.csv")
+    user.press("Design", "Design")
     user.pick("Design", "Kind of design", "Latin")
     user.type("Design", "Runs", str(_run_count(user.folder)))
     user.press("Design", "Save run sheet", file="window sheet.xlsx")
+    user.press(MOVING_ON, "Runs")
     user.press("Load", "Load results", file="trials.csv")
-    clean(user)
+    user.press(MOVING_ON, "Screening")
     user.press("Effects", "Effects")
     user.view_tabs()
-    user.press("Models of both responses, with swarm-tuned SVRs", "Model")
-    user.view_tabs()
-    user.open_tab(MOVING_ON, "Kernels")
-    user.press("Compare the kernels", "Compare the kernels")
     _optimise(user)
     _confirm(user)
     finish(user)
@@ -89,7 +87,7 @@ def in_the_window(user):
 
 
 def _optimise(user):
-    user.press("Pareto front", "Optimise")
+    user.press("Models of both responses", "Optimise")
     user.pick("Optimise", "Goal for time", "No goal")
     user.pick("Pareto front", "Goal for time", "Minimise")
     user.open_tab("Race the swarms", "Search")

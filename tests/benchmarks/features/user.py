@@ -75,7 +75,7 @@ class User:
         self.do(feature, partial(choice.setCurrentIndex, index), what=text)
 
     def type(self, feature, name, text):
-        field = self.find(QWidget, name)
+        field = self.find(QWidget, name, lambda each: hasattr(each, "selectAll"))
         field.selectAll()
         QTest.keyClicks(field, text)
         self.do(feature, partial(QTest.keyClick, field, Qt.Key.Key_Return), what=name)
@@ -111,10 +111,10 @@ class User:
         end = time.monotonic() + seconds
         self._note(feature, watch(lambda: None, lambda: time.monotonic() < end)._replace(seconds=0), "wait")
 
-    def find(self, kind, name=""):
+    def find(self, kind, name="", fits=lambda _: True):
         """A widget that can be used now, in a dialog if one is open."""
         widgets = (QApplication.activeModalWidget() or self.window).findChildren(kind)
-        return _named([each for each in widgets if each.isVisible() and each.isEnabled()], name)
+        return _named([each for each in widgets if each.isVisible() and each.isEnabled() and fits(each)], name)
 
     def tabs(self):
         bars = [bar for bar in self.window.findChildren(QTabBar) if bar.isVisible()]
