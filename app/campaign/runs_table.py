@@ -13,6 +13,7 @@ from app.widgets.layout import column, panel, row
 from app.widgets.progress import duration
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import ElidedLabel, Label
+from core.campaigns.campaign import Parameter, Value
 from core.campaigns.progress import Run
 
 STATE = 1
@@ -57,7 +58,7 @@ class RunsTable(QWidget):
             ViewColumn("Run", [run.number for run in runs], tip="Click a run to see its log"),
             ViewColumn("State", states, text=lambda line: _shortened(states[line])),
             *(ViewColumn(r.header, [run.numbers.get(r.name, math.nan) for run in runs]) for r in numbers),
-            *(ViewColumn(p.header, [run.values.get(p.name) for run in runs]) for p in campaign.factors),
+            *(ViewColumn(p.header, [_shown(p, run) for run in runs]) for p in campaign.factors),
             ViewColumn("Time", seconds, text=lambda line: _time(runs[line])),
         ]
         self.table.set_columns(columns, lambda line, at: CellStyle(COLOURS[runs[line].state]) if at == STATE else None)
@@ -80,6 +81,11 @@ class RunsTable(QWidget):
 
     def _hide_log(self) -> None:
         self.table.clearSelection()
+
+
+def _shown(parameter: Parameter, run: Run) -> Value | None:
+    value = run.values.get(parameter.name)
+    return int(value) if parameter.whole and isinstance(value, float) else value
 
 
 def _shortened(text: str) -> str:
