@@ -3,6 +3,7 @@
 import importlib
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -77,10 +78,11 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> FittedModel:
     groups = np.unique(dataset.groups[rows[used]], return_inverse=True)[1]
     sample = Sample(encoder(dataset.x[rows[used]]), y, groups, recipe.seed, recipe.effort)
 
-    settings, trial = _tuned(sample, recipe)
+    with _unchecked(model.library):
+        settings, trial = _tuned(sample, recipe)
+        form = trial.finish()
     errors = np.full(len(rows), np.nan)
     errors[used] = trial.held_out - y
-    form = trial.finish()
     return FittedModel(
         predictor=Predictor(encoder, form, decoder),
         as_member=without_steps(form, sample.x) if model.name in BLEND_MEMBERS else form,
@@ -90,6 +92,15 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> FittedModel:
         details=trial.details,
         seconds=time.perf_counter() - start,
     )
+
+
+def _unchecked(library: str) -> AbstractContextManager[None]:
+    """On a small table, scikit-learn's checks of its arguments take a good part of the time."""
+    if not library.startswith("sklearn"):
+        return nullcontext()
+    from sklearn import config_context
+
+    return config_context(assume_finite=True, skip_parameter_validation=True)
 
 
 def _tuned(sample: Sample, recipe: Recipe) -> tuple[Settings, Trial]:

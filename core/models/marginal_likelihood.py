@@ -1,36 +1,43 @@
-"""The marginal likelihood of a warped Gaussian process (Matern 5/2), with its analytic gradient."""
+"""The marginal likelihood of a warped Gaussian process (Matern 5/2, and curves in single features), with its gradient."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from core.arrays import Floats
 from core.levels import few_levels
 from core.models.forms import bend, squared_distances
 
 LEAST_STRENGTH = 1e-4
-# Standard deviations of the normal priors.
-SCALE_PRIOR, INPUT_WARP_PRIOR, TARGET_WARP_PRIOR, NOISE_PRIOR = 2.0, 1.5, 1.0, 4.0
+# Standard deviations of the normal priors. Scales and curves have a second one, for what all features share.
+SCALE_PRIOR, SHARED_SCALE_PRIOR, CURVE_PRIOR, SHARED_CURVE_PRIOR = 1.3, 1.0, 0.7, 1.5
+INPUT_WARP_PRIOR, TARGET_WARP_PRIOR, NOISE_PRIOR = 1.5, 1.0, 3.0
+USUAL_LOG_NOISE = -4.0
+UNSOLVABLE = 1e3
+"""The cost of hyperparameters whose covariance cannot be inverted. It turns the search back."""
 FREE_WARP_BY_LEVELS = {3: 0.25, 4: 1.5}
 MOST_DISTANCE_BETWEEN_LEVELS = 0.6
+# A curve in one feature is a sum of soft steps, with these middles, this steepness and this usual height.
+STEP_MIDDLES, STEP_STEEPNESS, STEP_HEIGHT = np.linspace(0, 1, 5), 4.0, 0.15
 
 
 @dataclass(frozen=True, eq=False)
 class Hyperparameters:
-    """One vector: log inverse length scales, input warps, the target warp, and the log noise-to-signal variance."""
+    """One vector: log inverse length scales, input warps, the target warp, and the log noise-to-signal variance.
+
+    If the kernel has a curve in each feature, the logarithms of their sizes over their scales follow.
+    """
 
     vector: Floats
+    features: int
 
     @classmethod
-    def initial(cls, features: int) -> "Hyperparameters":
-        return cls(np.concatenate([np.full(features, np.log(2 / np.sqrt(features))), np.zeros(features + 1), [-5.0]]))
-
-    @property
-    def features(self) -> int:
-        return len(self.vector) // 2 - 1
+    def initial(cls, features: int, curves: bool = False) -> "Hyperparameters":
+        scales = np.full(features, np.log(2 / np.sqrt(features)))
+        return cls(np.r_[scales, np.zeros(features + 1), USUAL_LOG_NOISE, np.zeros(features * curves)], features)
 
     @property
     def scales(self) -> Floats:
@@ -39,12 +46,22 @@ class Hyperparameters:
     @property
     def strengths(self) -> Floats:
         """The inputs' warps, then the target's."""
-        strengths = self.vector[self.features : -1]
+        strengths = self.vector[self.features : 2 * self.features + 1]
         return np.where(abs(strengths) < LEAST_STRENGTH, LEAST_STRENGTH, strengths)
 
     @property
     def noise(self) -> float:
-        return float(np.exp(self.vector[-1]))
+        return float(np.exp(self.vector[2 * self.features + 1]))
+
+    @property
+    def step_heights(self) -> Floats:
+        """The standard deviation of each feature's steps. Empty if there are no curves."""
+        logs = self.vector[2 * self.features + 2 :]
+        return STEP_HEIGHT * np.exp(logs) * self.scales[: len(logs)]
+
+    def steps(self, bent: Floats) -> Floats:
+        """(rows, features with a curve, steps), from -1 to 1."""
+        return np.tanh(STEP_STEEPNESS * (bent[:, : len(self.step_heights), None] - STEP_MIDDLES))
 
 
 def inverse_and_log_determinant(covariance: Floats) -> tuple[Floats, float]:
@@ -87,9 +104,11 @@ def _bend_slope_in_strength(unit: Floats, bent: Floats, strength: Floats) -> Flo
     return (np.exp(strength) * unit / (1 + np.expm1(strength) * unit) - bent) / strength
 
 
-def negative_log_likelihood(vector: Floats, x: Floats, y: Floats) -> tuple[float, Floats]:
-    """And its gradient. `x` and `y` lie between 0 and 1. The mean and the signal variance take their best values."""
-    hyper, rows = Hyperparameters(vector), len(y)
+def negative_log_likelihood(
+    hyper: Hyperparameters, x: Floats, y: Floats, noise_factors: Floats | float = 1.0
+) -> tuple[float, Floats]:
+    """And its gradient. `x` and `y` lie between 0 and 1. Each row's noise variance is multiplied by its factor."""
+    rows, heights, noises = len(y), hyper.step_heights, hyper.noise * noise_factors
     strengths, target_strength = hyper.strengths[:-1], hyper.strengths[-1]
     bent, target = bend(x, strengths), bend(y, target_strength)
     points = bent * hyper.scales
@@ -101,52 +120,67 @@ def negative_log_likelihood(vector: Floats, x: Floats, y: Floats) -> tuple[float
     squares *= decay
     squares /= 3
     covariance = np.add(squares, steepness, out=squares)
-    covariance.flat[:: rows + 1] += hyper.noise
-    inverse, log_determinant = inverse_and_log_determinant(covariance)
+    covariance.flat[:: rows + 1] += noises
+    if len(heights):
+        steps = hyper.steps(bent)
+        basis = (steps * heights[:, None]).reshape(rows, -1)
+        covariance += basis @ basis.T
+    cost, slope, weights, variance = profile(covariance, target)
+    # The level is integrated out, and takes one row's share of the warp's Jacobian with it.
+    stretch, counted = 1 + np.expm1(target_strength) * y, rows - 1
+    log_jacobian = counted * (np.log(np.expm1(target_strength) / target_strength) - np.log(stretch).mean())
 
-    pull = inverse.sum(axis=1)
-    centred = target - pull @ target / pull.sum()
-    weights = inverse @ centred
-    variance = max(weights @ centred / rows, 1e-14)
-    stretch = 1 + np.expm1(target_strength) * y
-    log_jacobian = rows * np.log(np.expm1(target_strength) / target_strength) - np.log(stretch).sum()
-    value = 0.5 * (rows * np.log(variance) + log_determinant) - log_jacobian
-
-    inverse -= np.outer(weights / variance, weights)
-    by_noise = 0.5 * hyper.noise * np.trace(inverse)
-    inverse *= steepness
-    by_points = (inverse @ points - inverse.sum(axis=1)[:, None] * points) / 3
-    by_strengths = (by_points * _bend_slope_in_strength(x, bent, strengths)).sum(axis=0) * hyper.scales
-    by_target_strength = (
-        weights @ _bend_slope_in_strength(y, target, target_strength) / variance
-        - rows * (-1 / np.expm1(-target_strength) - 1 / target_strength)
-        + np.exp(target_strength) * (y / stretch).sum()
+    by_noise = (noises * slope.diagonal()).sum() / 2
+    by_bent, by_curves, by_scales = np.zeros(x.shape), np.empty(0), np.zeros(hyper.features)
+    if len(heights):
+        by_steps = (slope @ basis).reshape(steps.shape) * heights[:, None]
+        by_scales = by_curves = (by_steps * steps).sum(axis=(0, 2))
+        by_bent = STEP_STEEPNESS * (by_steps * (1 - steps * steps)).sum(axis=2)
+    slope *= steepness
+    by_points = (slope @ points - slope.sum(axis=1)[:, None] * points) / 3
+    by_strengths = ((by_bent + by_points * hyper.scales) * _bend_slope_in_strength(x, bent, strengths)).sum(axis=0)
+    by_target_strength = weights @ _bend_slope_in_strength(y, target, target_strength) / variance + counted * (
+        1 / np.expm1(-target_strength) + 1 / target_strength + np.exp(target_strength) * (y / stretch).mean()
     )
-    return value, np.concatenate([(by_points * points).sum(axis=0), by_strengths, [by_target_strength, by_noise]])
+    by_scales = by_scales + (by_points * points).sum(axis=0)
+    return cost - log_jacobian, np.concatenate([by_scales, by_strengths, [by_target_strength, by_noise], by_curves])
 
 
-def most_probable(start: Hyperparameters, x: Floats, y: Floats, steps: int) -> Hyperparameters:
+def most_probable(
+    start: Hyperparameters, x: Floats, y: Floats, steps: int, warped: bool = True, noise_factors: Floats | float = 1.0
+) -> Hyperparameters:
     """The posterior's mode."""
-    counts = [start.features, start.features, 1, 1]
-    centre = Hyperparameters.initial(start.features).vector
-    width = np.repeat([SCALE_PRIOR, INPUT_WARP_PRIOR, TARGET_WARP_PRIOR, NOISE_PRIOR], counts)
+    features, curves = start.features, len(start.step_heights)
+    counts = [features, features, 1, 1, curves]
+    centre = Hyperparameters.initial(features, curves > 0).vector
+    prior = np.diag(
+        np.repeat([SCALE_PRIOR, INPUT_WARP_PRIOR, TARGET_WARP_PRIOR, NOISE_PRIOR, CURVE_PRIOR], counts) ** 2
+    )
+    prior[:features, :features] += SHARED_SCALE_PRIOR**2
+    prior[2 * features + 2 :, 2 * features + 2 :] += SHARED_CURVE_PRIOR**2
+    precision = np.linalg.inv(prior)
+    bounds = np.vstack([_bounds(x), np.tile([-8, 6], (curves, 1))])
+    bounds[features : 2 * features + 1] *= warped
     # Warps move the likelihood less than scales do; these units even that out for the search.
-    unit = np.repeat([1, 2.5, 1, 1], counts)
+    unit = np.repeat([1, 1.5, 1, 1.5, 1], counts)
 
     def posterior(scaled: Floats) -> tuple[float, Floats]:
-        value, gradient = negative_log_likelihood(scaled * unit, x, y)
-        deviation = (scaled * unit - centre) / width
-        return (value + deviation @ deviation / 2) / len(y), (gradient + deviation / width) * unit / len(y)
+        try:
+            value, gradient = negative_log_likelihood(Hyperparameters(scaled * unit, features), x, y, noise_factors)
+        except np.linalg.LinAlgError:
+            return UNSOLVABLE, np.zeros(len(scaled))
+        pull = precision @ (scaled * unit - centre)
+        return (value + pull @ (scaled * unit - centre) / 2) / len(y), (gradient + pull) * unit / len(y)
 
     found = minimize(
         posterior,
         start.vector / unit,
         jac=True,
         method="L-BFGS-B",
-        bounds=_bounds(x) / unit[:, None],
+        bounds=Bounds(*bounds.T / unit),
         options={"maxfun": steps, "maxcor": 20, "ftol": 1e-4, "gtol": 1e-3},
     )
-    return Hyperparameters(found.x * unit)
+    return Hyperparameters(found.x * unit, features)
 
 
 def _bounds(x: Floats) -> Floats:

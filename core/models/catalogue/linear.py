@@ -68,7 +68,8 @@ def _elastic_net(sample: Sample, settings: Settings, lasso_share: float | None =
 
     def solve(x: Floats, y: Floats) -> Floats:
         share = lasso_share or settings["lasso share"]
-        return enet_path(x, y, l1_ratio=share, alphas=LASSO_PENALTIES, precompute=True, max_iter=300)[1]
+        products = {"precompute": x.T @ x, "Xy": y @ x, "check_input": False}
+        return enet_path(x, y, l1_ratio=share, alphas=LASSO_PENALTIES, max_iter=300, **products)[1]
 
     return _path_trial(sample, solve, "penalty", LASSO_PENALTIES)
 
