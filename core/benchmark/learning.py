@@ -18,6 +18,8 @@ from core.workers.tasks import Runner, Task
 
 SHARES = (0.15, 0.3, 0.55)
 LEAST_GROUPS = 4
+# The error falls as a power of the number of runs. These were fitted to tables that were really doubled.
+USUAL_POWER, STEEPEST_POWER, HALF_TRUSTED_ROWS = 0.3, 1.5, 35
 
 
 def learning_curve(
@@ -70,8 +72,10 @@ def _thinned(dataset: Dataset, fold: Fold, share: float) -> Fold | None:
 
 
 def _gain_from_doubling(rows: Floats, rmse: Floats) -> float:
-    """From the power law through the last three points, but no steeper than its last step."""
+    """From a power law. The fewer the rows, the less the curve's end counts, and the more the usual power does."""
     if len(rows) < 2 or not rmse.all():
         return 0.0
-    slope = max(np.polyfit(np.log(rows[-count:]), np.log(rmse[-count:]), 1)[0] for count in (2, 3))
-    return float(1 - 2 ** np.clip(slope, -1, 0))
+    whole, *ends = (-np.polyfit(np.log(rows[-count:]), np.log(rmse[-count:]), 1)[0] for count in (0, 2, 3))
+    trust = rows[-1] / (rows[-1] + HALF_TRUSTED_ROWS)
+    own = trust * np.clip(min(ends), 0, 1) + (1 - trust) * np.clip(whole, 0, STEEPEST_POWER)
+    return float(1 - 2 ** -(trust * own + (1 - trust) * USUAL_POWER))

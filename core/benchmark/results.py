@@ -1,11 +1,15 @@
 """What cross-validation and the final fit produce. Positions index the dataset's rows."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
 from core.arrays import Floats, Ints
 from core.models.model import Parameters
 from core.models.surrogate import Surrogate
+
+# How far the true power of a learning curve lay from its forecast, on tables of few rows that were really doubled.
+LEAST_LUCK, LUCK_A_POWER, FEW_ROWS = 0.15, 0.75, 50
 
 
 @dataclass(frozen=True)
@@ -138,4 +142,11 @@ class LearningCurve:
     rmse: Floats
     spread: Floats
     gain_from_doubling: float
-    """The share by which twice the rows would lower the RMSE, extrapolated from the curve's end."""
+    """The share by which twice the rows would lower the RMSE, extrapolated from the curve."""
+
+    @property
+    def gain_range(self) -> tuple[float, float]:
+        """Holds the true gain about three times in four. Which runs come next matters much, above all among few."""
+        power = -math.log2(1 - self.gain_from_doubling)
+        luck = (LEAST_LUCK + LUCK_A_POWER * power) * math.sqrt(FEW_ROWS / max(self.rows[-1], FEW_ROWS))
+        return max(1 - 2 ** (luck - power), 0), 1 - 2 ** (-luck - power)

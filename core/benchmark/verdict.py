@@ -145,9 +145,14 @@ def floor_is_beaten(floor: float, final: FinalModel) -> bool:
 def _more_runs(learning: LearningCurve) -> str:
     if len(learning.rows) < FEWEST_CURVE_POINTS:
         return "There are too few runs to tell how much more of them would help. With so few, they usually do."
-    if learning.gain_from_doubling >= WORTHWHILE_GAIN:
-        return f"More runs would help: twice as many should lower the error by about {learning.gain_from_doubling:.0%}."
-    return f"More runs would help little: twice as many should lower the error by less than {WORTHWHILE_GAIN:.0%}."
+    gain, (low, high) = learning.gain_from_doubling, learning.gain_range
+    if high < WORTHWHILE_GAIN:
+        return f"More runs would help little: twice as many should lower the error by less than {WORTHWHILE_GAIN:.0%}."
+    answer = "would help" if gain >= WORTHWHILE_GAIN else "may help a little"
+    return (
+        f"More runs {answer}: twice as many should lower the error by about {gain:.0%} "
+        f"(probably between {low:.0%} and {high:.0%})."
+    )
 
 
 def _grade(r2: float) -> Grade:

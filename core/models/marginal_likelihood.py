@@ -1,4 +1,4 @@
-"""The marginal likelihood of a warped Gaussian process (Matern 5/2, and curves in single features), with its gradient."""
+"""The marginal likelihood of a warped Gaussian process (Matern 5/2, and a curve a feature), with its gradient."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -11,6 +11,8 @@ from tests.benchmarks.surrogate.designs import designs
 from tests.benchmarks.surrogate.evaluator import evaluator
 from tests.benchmarks.surrogate.first_rows import first_rows
 from tests.benchmarks.surrogate.leaks import leaks
+from tests.benchmarks.surrogate.more_runs import more_runs
+from tests.benchmarks.surrogate.plain_process import seen, unseen
 
 LEAST_FLAML_SECONDS = 25
 PEERS = ("script", "flaml", "smt")
@@ -79,7 +81,21 @@ def scaling(_):
 
 
 PARTS = {
-    part.__name__: part for part in (accuracy, speed, between, designs, coverage, leaks, scaling, first_rows, evaluator)
+    part.__name__: part
+    for part in (
+        accuracy,
+        seen,
+        unseen,
+        more_runs,
+        speed,
+        between,
+        designs,
+        coverage,
+        leaks,
+        scaling,
+        first_rows,
+        evaluator,
+    )
 }
 
 if __name__ == "__main__":

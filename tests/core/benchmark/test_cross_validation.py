@@ -97,7 +97,7 @@ def test_the_final_model_is_tuned_with_optuna():
 
 
 @pytest.mark.parametrize(
-    ("noise", "model", "low", "high"), [(0, "Gaussian process", 0.3, 0.51), (0.5, "Ridge", 0, 0.08)]
+    ("noise", "model", "low", "high"), [(0, "Gaussian process", 0.3, 0.51), (0.5, "Ridge", 0, 0.1)]
 )
 def test_the_learning_curve_tells_whether_more_runs_help(noise, model, low, high):
     dataset, settings = sample(150, noise=noise), BenchmarkSettings((model,), repeats=1)

@@ -8,6 +8,7 @@ import pytest
 from core.benchmark.cross_validation import cross_validate
 from core.benchmark.drift import drifts
 from core.benchmark.final import finalise
+from core.benchmark.learning import learning_curve
 from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.splits import split_rows
 from core.benchmark.verdict import judge
@@ -137,3 +138,21 @@ def test_scatter_follows_a_category_but_neither_a_typo_nor_chance():
     scatter, _ = fit_scatter(columns, [3, 0], sizes * np.where(columns[:, 0] == 1, 4, 1), np.arange(600))
     factors = scatter(np.array([[0, 0.5], [1, 0.5], [2, np.nan]]), np.full(3, 0.5))
     assert factors / factors[0] == pytest.approx([1, 4, 1], rel=0.25)
+
+
+def test_the_range_for_twice_the_runs_holds_what_they_gained(table):
+    # Doubling the runs of this simulation lowered the error by 29%.
+    dataset, settings = table("heap_cohesion", "rho [kg/m3]"), BenchmarkSettings(("Gaussian process",), repeats=1)
+    benchmark = cross_validate(dataset, settings, Runner())
+    final = finalise(dataset, settings, benchmark, benchmark.recommended, Runner())
+    low, high = learning_curve(dataset, settings, benchmark, final, Runner()).gain_range
+    assert low < 0.29 < high < 0.65
+
+
+def test_intervals_hold_with_few_runs_and_many_idle_inputs(table):
+    _, final, _ = fitted(table("irrelevant30", "y"), "Gaussian process")
+    random = np.random.default_rng(0)
+    x = random.random((4000, 25))
+    y = 3 * x[:, 0] + 2 * x[:, 1] ** 2 + random.normal(0, 0.4, len(x))
+    _, low, high = final.surrogate.interval(x)
+    assert 0.87 <= np.mean((low <= y) & (y <= high)) <= 0.95

@@ -24,8 +24,8 @@ def scored(r2=0.97):
     return benchmark, FinalModel(MODEL, score, score, np.arange(100), ERRORS)
 
 
-def curve(gain, points=3):
-    return LearningCurve(np.arange(points), np.ones(points), np.ones(points), gain)
+def curve(gain, points=3, rows=1000):
+    return LearningCurve(np.linspace(10, rows, points), np.ones(points), np.ones(points), gain)
 
 
 def test_a_good_model_is_described_by_its_error_and_its_main_input():
@@ -86,6 +86,11 @@ def test_without_a_test_set_the_bound_carries_the_correction():
 def test_a_flat_curve_advises_against_more_runs_only_if_it_has_enough_points():
     assert "help little" in judge(*scored(), *ACTUALS, learning=curve(0.02)).advice[0]
     assert "too few runs to tell" in judge(*scored(), *ACTUALS, learning=curve(0.02, points=2)).advice[0]
+
+
+def test_a_flat_curve_of_few_runs_rules_out_no_gain():
+    advice = judge(*scored(), *ACTUALS, learning=curve(0.05, rows=25)).advice[0]
+    assert "may help a little" in advice and "between 0% and 18%" in advice
 
 
 def test_at_the_noise_floor_more_runs_are_not_advised():
