@@ -13,12 +13,14 @@ from core.models.intervals import Z_90, Intervals
 from core.models.posterior import SEARCH_ROWS, fit_posterior
 from core.models.predictor import Predictor
 from core.models.scatter_fitting import fit_scatter
+from core.models.sparse_quadratic import EVEN_ROWS_A_FEATURE
 from core.tables.dataset import Dataset
 from core.tables.patterns import renumbered, sample_rows
 
 MOST_ROWS = 5000
 """Enough to set a coverage to within half a per cent."""
 MOST_OVERCONFIDENCE = 1.5
+LEAST_EASE = 0.8
 
 
 def calibrate(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: FittedModel) -> Intervals:
@@ -37,7 +39,15 @@ def calibrate(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: Fitt
             margins = Intervals(ratio * margins.margin, ratio * margins.between_margin, scatter=scatter)
     # These errors helped to pick the model.
     picked = benchmark.corrected and entry.score.rmse and benchmark.corrected.rmse / entry.score.rmse
-    return widened(margins, max(picked or 1, _overconfidence(dataset, benchmark, entry, fitted)))
+    margins = widened(margins, max(picked or 1, _overconfidence(dataset, benchmark, entry, fitted)))
+    ease = _ease_of_all_rows(dataset, benchmark) if fitted.uncertainty else 1
+    return replace(margins, margin=ease * margins.margin, between_margin=ease * margins.between_margin)
+
+
+def _ease_of_all_rows(dataset: Dataset, benchmark: Benchmark) -> float:
+    """With hardly more runs than inputs, the few that a fold lacks cost a process more than its uncertainty shows."""
+    crowding = EVEN_ROWS_A_FEATURE * len(dataset.inputs) / len(benchmark.train)
+    return float(max(1 - 1 / benchmark.folds, LEAST_EASE) ** np.clip(crowding - 1, 0, 1))
 
 
 def _overconfidence(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted: FittedModel) -> float:

@@ -10,13 +10,12 @@ from core.models.forms import Blend, Form, KernelSum, Network, Warped, in_chunks
 from core.models.intervals import PredictiveDeviation
 from core.models.marginal_likelihood import (
     STEP_MIDDLES,
-    STEP_STEEPNESS,
     Hyperparameters,
     inverse_and_log_determinant,
     most_probable,
 )
 from core.models.model import Sample, Trial, best_on_path
-from core.models.sparse_quadratic import fit_sparse_quadratic
+from core.models.sparse_quadratic import EVEN_ROWS_A_FEATURE, fit_sparse_quadratic
 
 MOST_AVERAGED_ROWS = 160
 """More rows than this tell the hyperparameters well enough for one process."""
@@ -33,8 +32,6 @@ TAIL_FREEDOM = 4
 """Of the Student's t noise that keeps a stray run from bending the fit."""
 ROWS_A_VOTE = 8
 """Held-out errors flatter, and are not independent, so this many count as one in weighing the members."""
-EVEN_ROWS_A_FEATURE = 3
-"""With fewer rows than this, a sparse quadratic is likelier beforehand than a process."""
 LEAST_WEIGHT = 0.03
 
 
@@ -80,7 +77,7 @@ def fit_member(sample: Sample, *, warped: bool = True, curves: bool = False, hea
     x, y = (sample.x - low) / span, (sample.y - target_low) / target_span
     order = np.random.default_rng(sample.seed).permutation(len(y))
     rough, polish = order[:ROUGH_ROWS], order[: POLISH_ROWS[sample.effort]]
-    hyper = most_probable(Hyperparameters.initial(len(low), curves), x[rough], y[rough], 60, warped)
+    hyper = most_probable(Hyperparameters.initial(x[rough], curves), x[rough], y[rough], 60, warped)
     if len(y) > ROUGH_ROWS:
         hyper = most_probable(hyper, x[polish], y[polish], 20, warped)
 
@@ -133,10 +130,10 @@ def _exact(sample: Sample, kernel: KernelSum, hyper: Hyperparameters, factors: F
     Leaving out single rows would favour it in a blend.
     """
     rows, heights = len(sample.y), np.repeat(hyper.step_heights, len(STEP_MIDDLES))
-    basis = hyper.steps(sample.x).reshape(rows, -1) * heights
     covariance = in_chunks(kernel.similarities, sample.x, rows)
     covariance.flat[:: rows + 1] += hyper.noise * factors
     if len(heights):
+        basis = hyper.steps(sample.x).reshape(rows, -1) * heights
         covariance += basis @ basis.T
     inverse, weights, level = _solved(covariance, sample.y)
     residuals = np.empty_like(weights)
@@ -144,15 +141,14 @@ def _exact(sample: Sample, kernel: KernelSum, hyper: Hyperparameters, factors: F
         residuals[held] = np.linalg.solve(inverse[np.ix_(held, held)], weights[held])
     form: Form = replace(kernel, weights=weights, offset=level)
     if len(heights):
-        form = Blend((form, _curves(weights @ basis * heights)), np.ones(2))
+        form = Blend((form, _curves(hyper, weights @ basis * heights)), np.ones(2))
     return form, sample.y - residuals, np.sqrt(abs(weights @ (sample.y - level)) / rows)
 
 
-def _curves(heights: Floats) -> Network:
+def _curves(hyper: Hyperparameters, heights: Floats) -> Network:
     """A soft step is a network's unit that sees one feature."""
-    features = len(heights) // len(STEP_MIDDLES)
-    first = STEP_STEEPNESS * np.repeat(np.eye(features), len(STEP_MIDDLES), axis=1)
-    return Network((first, heights[:, None]), (-STEP_STEEPNESS * np.tile(STEP_MIDDLES, features), np.zeros(1)))
+    first = np.repeat(np.diag(hyper.steepness[:, 0]), len(STEP_MIDDLES), axis=1)
+    return Network((first, heights[:, None]), (-(hyper.steepness * STEP_MIDDLES).ravel(), np.zeros(1)))
 
 
 def _sparse(sample: Sample, kernel: KernelSum, noise: float) -> tuple[KernelSum, Floats]:

@@ -1,6 +1,6 @@
 """The marginal likelihood of a warped Gaussian process (Matern 5/2, and a curve a feature), with its gradient."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ FREE_WARP_BY_LEVELS = {3: 0.25, 4: 1.5}
 MOST_DISTANCE_BETWEEN_LEVELS = 0.6
 # A curve in one feature is a sum of soft steps, with these middles, this steepness and this usual height.
 STEP_MIDDLES, STEP_STEEPNESS, STEP_HEIGHT = np.linspace(0, 1, 5), 4.0, 0.15
+GENTLE_STEEPNESS = 1.0
+"""Where a feature has fewer levels than there are steps, since steep ones would bend it between the levels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +34,19 @@ class Hyperparameters:
     """
 
     vector: Floats
-    features: int
+    steepness: Floats
+    """(features, 1), of the curves' steps."""
 
     @classmethod
-    def initial(cls, features: int, curves: bool = False) -> "Hyperparameters":
+    def initial(cls, x: Floats, curves: bool) -> "Hyperparameters":
+        features, gentle = x.shape[1], [0 < len(few_levels(values)) < len(STEP_MIDDLES) for values in x.T]
         scales = np.full(features, np.log(2 / np.sqrt(features)))
-        return cls(np.r_[scales, np.zeros(features + 1), USUAL_LOG_NOISE, np.zeros(features * curves)], features)
+        vector = np.r_[scales, np.zeros(features + 1), USUAL_LOG_NOISE, np.zeros(features * curves)]
+        return cls(vector, np.where(gentle, GENTLE_STEEPNESS, STEP_STEEPNESS)[:, None])
+
+    @property
+    def features(self) -> int:
+        return len(self.steepness)
 
     @property
     def scales(self) -> Floats:
@@ -60,8 +69,8 @@ class Hyperparameters:
         return STEP_HEIGHT * np.exp(logs) * self.scales[: len(logs)]
 
     def steps(self, bent: Floats) -> Floats:
-        """(rows, features with a curve, steps), from -1 to 1."""
-        return np.tanh(STEP_STEEPNESS * (bent[:, : len(self.step_heights), None] - STEP_MIDDLES))
+        """(rows, features, steps), from -1 to 1."""
+        return np.tanh(self.steepness * (bent[:, :, None] - STEP_MIDDLES))
 
 
 def inverse_and_log_determinant(covariance: Floats) -> tuple[Floats, float]:
@@ -135,7 +144,7 @@ def negative_log_likelihood(
     if len(heights):
         by_steps = (slope @ basis).reshape(steps.shape) * heights[:, None]
         by_scales = by_curves = (by_steps * steps).sum(axis=(0, 2))
-        by_bent = STEP_STEEPNESS * (by_steps * (1 - steps * steps)).sum(axis=2)
+        by_bent = hyper.steepness.T * (by_steps * (1 - steps * steps)).sum(axis=2)
     slope *= steepness
     by_points = (slope @ points - slope.sum(axis=1)[:, None] * points) / 3
     by_strengths = ((by_bent + by_points * hyper.scales) * _bend_slope_in_strength(x, bent, strengths)).sum(axis=0)
@@ -152,7 +161,7 @@ def most_probable(
     """The posterior's mode."""
     features, curves = start.features, len(start.step_heights)
     counts = [features, features, 1, 1, curves]
-    centre = Hyperparameters.initial(features, curves > 0).vector
+    centre = Hyperparameters.initial(x, curves > 0).vector
     prior = np.diag(
         np.repeat([SCALE_PRIOR, INPUT_WARP_PRIOR, TARGET_WARP_PRIOR, NOISE_PRIOR, CURVE_PRIOR], counts) ** 2
     )
@@ -166,7 +175,7 @@ def most_probable(
 
     def posterior(scaled: Floats) -> tuple[float, Floats]:
         try:
-            value, gradient = negative_log_likelihood(Hyperparameters(scaled * unit, features), x, y, noise_factors)
+            value, gradient = negative_log_likelihood(replace(start, vector=scaled * unit), x, y, noise_factors)
         except np.linalg.LinAlgError:
             return UNSOLVABLE, np.zeros(len(scaled))
         pull = precision @ (scaled * unit - centre)
@@ -180,7 +189,7 @@ def most_probable(
         bounds=Bounds(*bounds.T / unit),
         options={"maxfun": steps, "maxcor": 20, "ftol": 1e-4, "gtol": 1e-3},
     )
-    return Hyperparameters(found.x * unit, features)
+    return replace(start, vector=found.x * unit)
 
 
 def _bounds(x: Floats) -> Floats:

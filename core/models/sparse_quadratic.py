@@ -8,6 +8,8 @@ from core.arrays import Floats
 from core.models.forms import Linear
 from core.models.term_search import likeliest_scale, likely_sets
 
+EVEN_ROWS_A_FEATURE = 3
+"""With fewer rows than this, a sparse quadratic is likelier beforehand than a process."""
 EXPECTED_ACTIVE = 3
 PRODUCT_ODDS = (0.005, 0.05, 0.5)
 """Of a square or an interaction being active, if none, one or both of its features are."""

@@ -71,7 +71,7 @@ def test_a_model_that_only_remembers_the_grid_is_not_recommended():
     assert benchmark.entries[0].model == "Gradient boosting"
     assert benchmark.recommended == "Linear regression" and "better between them" in benchmark.reason
 
-    trees = finalise(noisy, settings, benchmark, "Gradient boosting", Runner()).modelling
+    trees = finalise(noisy, settings, benchmark, "Gradient boosting", Runner()).surrogate
     _, low, high = trees.interval(np.array([[0.5, 0.5, 0.5], [0.37, 0.5, 0.5]]))
     assert high[0] - low[0] < 0.4 and low[1] < 4 * 0.37 < high[1]
 

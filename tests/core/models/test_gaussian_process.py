@@ -36,7 +36,7 @@ def test_the_gradient_matches_finite_differences(seed, size):
     vector, factors, y = random.normal(size=size), random.uniform(1, 3, 30), (Y[:30] - Y.min()) / np.ptp(Y)
 
     def cost(at):
-        return negative_log_likelihood(Hyperparameters(at, 2), X[:30], y, factors)
+        return negative_log_likelihood(Hyperparameters(at, np.array([[1.0], [4.0]])), X[:30], y, factors)
 
     assert cost(vector)[1] == pytest.approx(approx_fprime(vector, lambda at: cost(at)[0], 1e-7), abs=1e-4)
 
