@@ -87,7 +87,8 @@ def fit_member(sample: Sample, *, warped: bool = True, curves: bool = False, hea
         bent = replace(sample, x=warps.features(sample.x), y=warps.bent_target(sample.y))
         return replace(kernel, centres=bent.x * hyper.scales), warps, bent
 
-    (kernel, warps, bent), factors = bent_by(hyper), np.ones(len(y))
+    kernel, warps, bent = bent_by(hyper)
+    factors: Floats = np.ones(len(y))
     if heavy_tails:
         factors = _noise_factors(kernel.similarities(bent.x), bent.y, hyper.noise)
         hyper = most_probable(hyper, x, y, 15, warped, factors)
@@ -118,7 +119,7 @@ def _noise_factors(similarities: Floats, y: Floats, noise: float) -> Floats:
     for _ in range(5):
         noises = noise * factors
         inverse, weights, level = _solved(similarities + np.diag(noises), y)
-        variance = max(weights @ (y - level) / len(y), 1e-14)
+        variance = max(float(weights @ (y - level)) / len(y), 1e-14)
         squares = (noises * weights) ** 2 / variance + np.maximum(noises - noises**2 * inverse.diagonal(), 0)
         factors = (TAIL_FREEDOM + squares / noise) / (TAIL_FREEDOM + 1)
     return factors
@@ -142,7 +143,7 @@ def _exact(sample: Sample, kernel: KernelSum, hyper: Hyperparameters, factors: F
     form: Form = replace(kernel, weights=weights, offset=level)
     if len(heights):
         form = Blend((form, _curves(hyper, weights @ basis * heights)), np.ones(2))
-    return form, sample.y - residuals, np.sqrt(abs(weights @ (sample.y - level)) / rows)
+    return form, sample.y - residuals, float(np.sqrt(abs(weights @ (sample.y - level)) / rows))
 
 
 def _curves(hyper: Hyperparameters, heights: Floats) -> Network:

@@ -9,6 +9,7 @@ from core.benchmark.cross_validation import cross_validate
 from core.benchmark.drift import drifts
 from core.benchmark.final import finalise
 from core.benchmark.learning import learning_curve
+from core.benchmark.ranking import recommend
 from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.splits import split_rows
 from core.benchmark.verdict import judge
@@ -108,8 +109,18 @@ def test_the_terms_of_a_factorial_are_those_of_least_squares():
 
 def test_the_blend_is_not_preferred_to_a_clearly_better_model(table):
     settings = BenchmarkSettings(("Blend", "Ridge"), effort="quick")
-    benchmark = cross_validate(table("heap_cohesion", "rho [kg/m3]"), settings, Runner())
-    assert benchmark.recommended == "Ridge"
+    dataset = table("heap_cohesion", "rho [kg/m3]")
+    benchmark = cross_validate(dataset, settings, Runner())
+    ridge, blend = benchmark.entry("Ridge"), benchmark.entry("Blend")
+    chosen = [
+        recommend(
+            [ridge, replace(blend, score=replace(blend.score, rmse=behind * ridge.score.rmse), tied=True)],
+            dataset,
+            split_rows(dataset, settings),
+        )[0]
+        for behind in (1.02, 1.3)
+    ]
+    assert chosen == ["Blend", "Ridge"]
 
 
 @pytest.mark.parametrize("model", ["Polynomial", "Gaussian process"])

@@ -30,8 +30,8 @@ def models():
         "long polynomial": forms.Linear(factors, random.normal(0, 0.01, len(factors)), 0.1),
         "every function": forms.Formula(f"({' + '.join(calls)}) / 50 + -x0**2 / pi + cbrt(x1 - 2) * 2**-1e-1"),
         "blend": forms.Blend((base.predictor.form, fitted("Ridge").predictor.form), np.array([0.7, 0.3])),
-        "bent up": replace(base.predictor.form, target_strength=2.0),
-        "bent down": replace(base.predictor.form, target_strength=-2.0),
+        "bent up": replace(base.predictor.form.members[0], target_strength=2.0),
+        "bent down": replace(base.predictor.form.members[0], target_strength=-2.0),
     }
     return found | {name: replace(base, predictor=replace(base.predictor, form=form)) for name, form in made.items()}
 
