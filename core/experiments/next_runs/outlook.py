@@ -17,7 +17,8 @@ Measure = Literal["highest", "lowest", "miss", "hypervolume"]
 
 FALLING = ("lowest", "miss")
 MORE_RUNS = 10
-CAMPAIGNS = 100
+CAMPAIGNS, CAMPAIGNS_FOR_A_FRONT = 100, 30
+"""A front gains by many runs, so its gain varies less."""
 PLAYED_SETTINGS = 300
 OPTIMISM = 1.0
 """A played campaign runs the setting that would be best if it came out this many standard deviations better."""
@@ -146,16 +147,17 @@ class _Merit:
 
 def _played_gains(situation: Situation, merit: _Merit) -> Floats:
     """Each campaign draws its own truth from the posterior, and learns it run by run."""
-    random, campaigns = situation.random, np.arange(CAMPAIGNS)
+    count = CAMPAIGNS_FOR_A_FRONT if merit.measure == "hypervolume" else CAMPAIGNS
+    random, campaigns = situation.random, np.arange(count)
     x, made = _played_settings(situation)
     points, beliefs = situation.features(x), [situation.belief(index) for index in situation.goals]
-    doubts = np.exp(DOUBT * random.standard_normal((CAMPAIGNS, 1)))
-    means = [np.tile(belief.predict(points)[0], (CAMPAIGNS, 1)) for belief in beliefs]
-    draws = [belief.posterior.samples(points, CAMPAIGNS, random) for belief in beliefs]
+    doubts = np.exp(DOUBT * random.standard_normal((count, 1)))
+    means = [np.tile(belief.predict(points)[0], (count, 1)) for belief in beliefs]
+    draws = [belief.posterior.samples(points, count, random) for belief in beliefs]
     truths = [mean + doubts * (draw - mean) for mean, draw in zip(means, draws, strict=True)]
     covariances = [belief.posterior.covariance(points) for belief in beliefs]
-    variances = [np.tile(covariance.diagonal(), (CAMPAIGNS, 1)) for covariance in covariances]
-    learnt = np.zeros((len(beliefs), CAMPAIGNS, MORE_RUNS, len(x)))
+    variances = [np.tile(covariance.diagonal(), (count, 1)) for covariance in covariances]
+    learnt = np.zeros((len(beliefs), count, MORE_RUNS, len(x)))
 
     def results(warped: list[Floats]) -> Floats:
         return np.stack([belief.warp.inverse(each) for belief, each in zip(beliefs, warped, strict=True)], axis=-1)
@@ -163,7 +165,7 @@ def _played_gains(situation: Situation, merit: _Merit) -> Floats:
     true = merit(results(truths))
     before = true[:, :made].max(axis=1)
     before = np.where(np.isfinite(before), before, merit(results(means))[:, :made].max(axis=1))
-    after, run = before, np.tile(np.arange(len(x)) < made, (CAMPAIGNS, 1))
+    after, run = before, np.tile(np.arange(len(x)) < made, (count, 1))
     for step in range(MORE_RUNS):
         deviations = OPTIMISM * np.sqrt(np.maximum(variances, 0))
         hoped = merit(merit.hoped(*(results(list(means + side * deviations)) for side in (-1, 0, 1))))
@@ -178,7 +180,7 @@ def _played_gains(situation: Situation, merit: _Merit) -> Floats:
                 "cs,csp->cp", learnt[index, campaigns, :, line], learnt[index]
             )
             deviation = np.sqrt(np.abs(shared[campaigns, line]) + noise)[:, None]
-            surprise = (truths[index] - means[index])[campaigns, line] + random.normal(0, math.sqrt(noise), CAMPAIGNS)
+            surprise = (truths[index] - means[index])[campaigns, line] + random.normal(0, math.sqrt(noise), count)
             learnt[index, :, step] = shared / deviation
             means[index] += shared * surprise[:, None] / deviation**2
             variances[index] -= learnt[index, :, step] ** 2

@@ -63,7 +63,9 @@ class Worth:
         self._know(points)
         if self._traded:
             self._gains = self._gains[unbeaten(self._gains)]
-            self._lower, self._upper = open_boxes(self._stretched(self._gains), self._stretched(self._reference))
+            corners = np.array(open_boxes(self._stretched(self._gains), self._stretched(self._reference)))
+            # For each goal, its distinct levels up to infinity, and each box's two ends among them.
+            self._sides = [np.unique(ends, return_inverse=True) for ends in corners.transpose(2, 0, 1)]
 
     def __call__(self, x: Floats, greedy: bool = False) -> Floats:
         """Logarithms, for settings (points, factors). A greedy run goes almost where the best result is expected."""
@@ -87,14 +89,17 @@ class Worth:
         """Both are (points, goals), on the warped scales."""
         if len(self._traded) == 1:
             sign, warp = self._signs[0], self._beliefs[self._traded[0]].warp
-            return log_excess(sign * mean[:, 0], deviation[:, 0], sign * warp(sign * self._lower[0, 0]))
+            to_beat = self._sides[0][0][0]
+            return log_excess(sign * mean[:, 0], deviation[:, 0], sign * warp(sign * to_beat))
         # A volume is in the user's units, in which the posterior is taken for normal.
         middle, low, high = (self._stretched(self._as_gains(mean + side * deviation)) for side in (0, -1, 1))
-        middle, deviation = middle[:, None], np.maximum(np.abs(high - low) / 2, 1e-9 * self._spans)[:, None]
-        closed = np.isfinite(self._upper)
-        beyond = np.where(closed, log_excess(middle, deviation, np.where(closed, self._upper, 0)), -np.inf)
-        sides = log_difference(log_excess(middle, deviation, self._lower), beyond)
-        return np.logaddexp.reduce(sides.sum(axis=2), axis=1)
+        deviation, volumes = np.maximum(np.abs(high - low) / 2, 1e-9 * self._spans), np.zeros((len(mean), 1))
+        for goal, (levels, ends) in enumerate(self._sides):
+            excess = np.full((len(mean), len(levels)), -np.inf)
+            excess[:, :-1] = log_excess(middle[:, [goal]], deviation[:, [goal]], levels[:-1])
+            volumes = volumes + log_difference(excess[:, ends[0]], excess[:, ends[1]])
+        largest = volumes.max(axis=1)
+        return largest + np.log(np.exp(volumes - largest[:, None]).sum(axis=1))
 
     @property
     def _spans(self) -> Floats:
