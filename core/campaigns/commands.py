@@ -80,5 +80,7 @@ def solver_command(solver: Solver, deck: str, ranks: int = 1) -> str:
 
 
 def _in_windows_folders(name: str, program: str) -> list[Path]:
+    """The newest first. LAMMPS's folders end in dates such as 2Aug2023, which do not sort."""
     homes = [Path(os.environ[home]) for home in ("LOCALAPPDATA", "PROGRAMFILES") if home in os.environ]
-    return [file for home in homes for file in sorted(home.glob(f"{name}*/bin/{program}.exe"), reverse=True)]
+    files = [file for home in homes for file in home.glob(f"{name}*/bin/{program}.exe")]
+    return sorted(files, key=lambda file: file.stat().st_mtime, reverse=True)

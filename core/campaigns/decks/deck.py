@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import stat
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,8 @@ class Deck:
             program = f"./{Path(program).as_posix()}"
         elif os.path.isfile(beside):  # noqa: PTH113
             program = str(beside)
+        elif sys.platform == "win32" and os.path.isfile(f"{beside}.exe"):  # noqa: PTH113
+            program = f"{beside}.exe"
         return [*launcher, program, *rest]
 
     def write(self, values: Values, folder: Path, originals: Path) -> None:

@@ -55,10 +55,10 @@ class Keeper:
             _answer({"number": number, "problem": problem})
 
     def _run(self, folder: Path, words: list[str], timeout: float | None) -> Ending | None:
-        """None if it was cancelled."""
+        """None if it was cancelled, or the computer is shutting down."""
         with (folder / PRINTED).open("wb") as out, (folder / PRINTED_ERRORS).open("wb") as errors:
             tree = trees.Tree(words, folder, stdin=subprocess.DEVNULL, stdout=out, stderr=errors, env=self._environment)
-        started, exited = time.monotonic(), threading.Event()
+        started, exited = trees.seconds_awake(), threading.Event()
         with contextlib.suppress(OSError, psutil.Error):
             pid = tree.process.pid
             (folder / PROCESS).write_text(json.dumps({"pid": pid, "created": psutil.Process(pid).create_time()}))
@@ -70,8 +70,8 @@ class Keeper:
         threading.Thread(target=wait).start()
         cancelled = timed_out = False
         while not (cancelled or timed_out or exited.wait(SECONDS_BETWEEN_LOOKS)):
-            cancelled, timed_out = self.cancelled, timeout is not None and time.monotonic() - started > timeout
-        seconds = time.monotonic() - started
+            cancelled, timed_out = self.cancelled, timeout is not None and trees.seconds_awake() - started > timeout
+        seconds = trees.seconds_awake() - started
         if cancelled or timed_out:
             tree.end()
         exited.wait()
@@ -79,7 +79,7 @@ class Keeper:
         code = tree.process.returncode
         if not (cancelled or timed_out or 0 <= code < KILLED_FROM):
             time.sleep(SECONDS_TO_SHUT_DOWN)
-        if cancelled or (code and self.told_to_stop):
+        if cancelled or (code and self.told_to_stop) or code in trees.ENDED_BY_THE_SYSTEM:
             return None
         return Ending(code=code, seconds=round(seconds, 3), timed_out_at=timeout if timed_out else None)
 

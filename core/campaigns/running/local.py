@@ -30,7 +30,7 @@ KEEPER_OPTION = "--keep-solvers"
 """With this, a frozen build is the keeper."""
 KEEPERS = "keepers"
 MOST_TRIES = 3
-SPECIAL_TO_CMD = re.compile(r'[&|<>^%!"()]')
+SPECIAL_TO_CMD = re.compile(r'[&|<>^%!"()\r\n]')
 
 
 def usual_jobs(campaign: Campaign) -> int:
@@ -141,14 +141,17 @@ class LocalSite:
     def _located(self, words: list[str], folder: Path) -> list[str]:
         """With full paths, since Windows would look for a program beside Grainfit and not in the run's folder."""
         launcher, (program, *rest) = split_launcher(words)
-        if program.lower().endswith((".bat", ".cmd")) and any(map(SPECIAL_TO_CMD.search, rest)):
-            raise InputError(
-                f"Windows would take a sign in '{' '.join(rest)}' for a command, as {program} is a batch file."
-            )
         program = str(folder / program) if program.startswith("./") else self._found(program)
         if sys.platform == "linux" and not launcher and line_buffering(words) and shutil.which("stdbuf"):
             launcher = line_buffering(words)
-        return [*map(self._found, launcher[:1]), *launcher[1:], program, *rest]
+        located = [*map(self._found, launcher[:1]), *launcher[1:], program, *rest]
+        # Only the full path tells: `solve` may be solve.bat.
+        for path, given in ((located[0], located[1:]), (program, rest)):
+            if path.lower().endswith((".bat", ".cmd")) and (word := next(filter(SPECIAL_TO_CMD.search, given), None)):
+                raise InputError(
+                    f"Windows would take a sign in '{word}' for a command, as {Path(path).name} is a batch file."
+                )
+        return located
 
     def _found(self, program: str) -> str:
         if program not in self._programs:

@@ -17,6 +17,10 @@ assert sys.platform != "win32"
 SECONDS_TO_TIDY_UP = 2.0
 """Asked to stop, mpirun removes its shared memory. What is left after this long is killed."""
 PR_SET_CHILD_SUBREAPER = 36
+ENDED_BY_THE_SYSTEM: tuple[int, ...] = ()
+"""No exit code tells of a shutdown. The keeper gets SIGTERM."""
+
+seconds_awake = time.monotonic
 
 
 def prepare_keeper() -> None:
