@@ -1,7 +1,8 @@
 """Try what build.py made, as a user and an IT department would. On Debian, with the same --work and --out.
 
-python packaging/acceptance.py windows   the portable zip, then install, use, upgrade and uninstall, under Wine
-python packaging/acceptance.py linux     the self-test with no Python on the PATH and no network; start-up
+python packaging/acceptance.py windows      the portable zip, then install, use, upgrade and uninstall, under Wine
+python packaging/acceptance.py linux        the self-test with no Python on the PATH and no network; start-up
+python packaging/acceptance.py wine-tests   the campaigns' tests that need no solver, in Windows' Python; needs no build
 """
 
 import os
@@ -9,11 +10,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from build import VERSION, parse_arguments
+from build import VERSION, install_python, parse_arguments, uv_pip
 from desktop import managed_desktop
 from start_up import expect_quick_start
-from system import expect, run, virtual_screen
+from system import ROOT, expect, run, virtual_screen
 from windows_acceptance import try_windows
+from wine import windows_path, wine
+
+WINE_TESTS = ("session", "windows", "decks", "file", "reading")
 
 
 def try_linux(work: Path, out: Path, folder: Path) -> None:
@@ -32,10 +36,22 @@ def try_linux(work: Path, out: Path, folder: Path) -> None:
             expect_quick_start(desktop, [folder / "Grainfit" / "grainfit"], [python])
 
 
+def try_tests_under_wine(work: Path, scratch: Path) -> None:
+    python, libraries = install_python(work, "windows"), scratch / "libraries"
+    uv_pip(work, "windows", "install", "--target", libraries, "pytest", "pytest-timeout", "hypothesis")
+    files = [windows_path(ROOT / "tests" / "core" / "campaigns" / f"test_{name}.py") for name in WINE_TESTS]
+    with wine(scratch / "prefix", python) as env:
+        env |= {"WINEPATH": windows_path(python / "Library" / "bin"), "PYTHONPATH": windows_path(libraries)}
+        print(run("wine", python / "python.exe", "-m", "pytest", "-q", *files, env=env))
+
+
 if __name__ == "__main__":
-    chosen = parse_arguments(__doc__, "windows", "linux")
+    chosen = parse_arguments(__doc__, "windows", "linux", "wine-tests")
+    chosen.work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=chosen.work) as scratch:
         if chosen.target == "linux":
             try_linux(chosen.work, chosen.out, Path(scratch) / "Zoë Müller")
+        elif chosen.target == "wine-tests":
+            try_tests_under_wine(chosen.work, Path(scratch))
         else:
             try_windows(chosen.work, chosen.out, Path(scratch))

@@ -12,6 +12,7 @@ from system import expect, need_debian_packages, run
 
 PATIENCE_SECONDS = 600
 IDLE_TICKS_A_SECOND = 3
+OWN_PROGRAMS = ("grainfit", "uninstall", "un_", "un.", "setup")
 
 
 def wait_until(holds: Callable[[], Any], claim: str, seconds: float = PATIENCE_SECONDS, pause: float = 0.2) -> Any:
@@ -59,13 +60,13 @@ class Desktop:
         self._shots += 1
         run("import", "-window", "root", self._pictures / f"{self._shots:02}-{name}.png", env=self.env)
 
-    def processes(self) -> dict[int, int]:
-        """Grainfit's and its installer's, on this screen, each with the clock ticks that it has used."""
+    def processes(self, names: str | tuple[str, ...] = OWN_PROGRAMS) -> dict[int, int]:
+        """Those on this screen whose names begin so, each with the clock ticks that it has used."""
         found = {}
         for folder in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
                 head, _, rest = (folder / "stat").read_text().rpartition(")")
-                named = head.partition("(")[2].lower().startswith(("grainfit", "uninstall", "un_", "un.", "setup"))
+                named = head.partition("(")[2].lower().startswith(names)
                 if named and f"DISPLAY={self.env['DISPLAY']}\0".encode() in (folder / "environ").read_bytes():
                     found[int(folder.name)] = sum(map(int, rest.split()[11:13]))
         return found

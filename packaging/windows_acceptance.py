@@ -11,6 +11,7 @@ from build import VERSION, make_installer
 from desktop import Desktop, managed_desktop, wait_until
 from start_up import expect_quick_start
 from system import expect, need_debian_packages, run
+from windows_campaign import try_campaigns
 from wine import windows_path, wine
 
 USER = "Zoë Müller"
@@ -213,6 +214,7 @@ def try_windows(work: Path, out: Path, scratch: Path) -> None:
         trial.run_portable(out / f"Grainfit-{VERSION}-portable.zip", python)
         trial.install_by_hand()
         trial.self_test()
+        try_campaigns(desktop, trial.folder, trial.home)
         trial.start_and_cancel()
         trial.example_to_pdf()
         trial.other_scripts()

@@ -28,3 +28,14 @@ jobs:
         with:
           name: Grainfit-windows
           path: dist/*
+
+  campaigns:
+    runs-on: windows-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install --editable ".[dev]"
+      - run: python -m pytest tests/core/campaigns/test_session.py tests/core/campaigns/test_windows.py
