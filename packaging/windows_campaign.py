@@ -115,11 +115,13 @@ class Campaigns:
     def _held(self, folder: Path, program: str = "grainfit-cli.exe") -> subprocess.Popen[bytes]:
         (folder / "hold").touch()
         before, process = len(self._starts(folder)), self._start(folder, program=program)
-        wait_until(
-            lambda: len(self._starts(folder)) == before + JOBS and len(self._solvers()) == SOLVERS_WITH_CHILDREN,
-            f"{program} has {JOBS} solvers going, each with a child",
-            seconds=120,
-        )
+
+        def are_going() -> bool:
+            if process.poll() is not None:
+                expect(False, f"{program} goes on: {b''.join(process.communicate()).decode()}")
+            return len(self._starts(folder)) == before + JOBS and len(self._solvers()) == SOLVERS_WITH_CHILDREN
+
+        wait_until(are_going, f"{program} has {JOBS} solvers going, each with a child", seconds=120)
         return process
 
     def _expect_results(self, folder: Path, runs: int, going: subprocess.Popen[bytes] | None = None) -> None:
