@@ -103,5 +103,6 @@ def near(situation: Situation, x: Floats, count: int) -> Floats:
     """So many settings scattered about those in `x`. Some may not be allowed."""
     space, random = situation.space, situation.random
     unit = space.unit(x)[random.integers(len(x), size=count)]
-    scatter = np.exp(random.uniform(*np.log(CLOSENESS), (count, 1)))
+    least, greatest = np.log(CLOSENESS)
+    scatter = np.exp(random.uniform(least, greatest, (count, 1)))
     return space.settings(np.clip(unit + scatter * random.standard_normal(unit.shape), 0, 1))

@@ -34,12 +34,12 @@ class History:
 
     @property
     def measured(self) -> Bools:
-        return ~np.isnan(self.y).all(axis=1)
+        return np.count_nonzero(~np.isnan(self.y), axis=1) > 0
 
     @property
     def complete(self) -> Bools:
         """Every factor's value is known."""
-        return ~np.isnan(self.x).any(axis=1)
+        return np.count_nonzero(np.isnan(self.x), axis=1) == 0
 
     @property
     def going(self) -> Bools:

@@ -1,6 +1,7 @@
 """How far the runs have come, and what more of them should bring, from campaigns played out on the posterior."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -159,7 +160,7 @@ def _played_gains(situation: Situation, merit: _Merit) -> Floats:
     variances = [np.tile(covariance.diagonal(), (count, 1)) for covariance in covariances]
     learnt = np.zeros((len(beliefs), count, MORE_RUNS, len(x)))
 
-    def results(warped: list[Floats]) -> Floats:
+    def results(warped: Iterable[Floats]) -> Floats:
         return np.stack([belief.warp.inverse(each) for belief, each in zip(beliefs, warped, strict=True)], axis=-1)
 
     true = merit(results(truths))
@@ -168,7 +169,7 @@ def _played_gains(situation: Situation, merit: _Merit) -> Floats:
     after, run = before, np.tile(np.arange(len(x)) < made, (count, 1))
     for step in range(MORE_RUNS):
         deviations = OPTIMISM * np.sqrt(np.maximum(variances, 0))
-        hoped = merit(merit.hoped(*(results(list(means + side * deviations)) for side in (-1, 0, 1))))
+        hoped = merit(merit.hoped(*(results(means + side * deviations) for side in (-1, 0, 1))))
         if merit.measure == "hypervolume":
             hoped = np.maximum(hoped - after[:, None], 0)
         line = np.where(run, -np.inf, hoped.mean(axis=2)).argmax(axis=1)
