@@ -23,6 +23,13 @@ FAILURE = re.compile(
     r"|plugged|bridged|blinded|stuck|no flow"
     r"|bl[eo]w|kill|invalid|(not|non|un|no)[ _-]?(converg|ok|success)|nok\b|fehl|abbruch|abgebrochen|échec)"
 )
+NOT_YET = re.compile(
+    r"(?i)tb[adc]|to ?(do|be|run|come)|pend|plan|queue|wait|running|started|submitted|in progress|open|offen|later"
+    r"|next|new|skip|cancel|schedul|none|x$|not (yet|run|done|start|test|measur|avail|record|determ|weigh|analy)"
+    r"|await|ready|outstanding|ausstehend|(at|in|sent to) (the )?lab|n\.?[ /]?m\.?$"
+)
+ABSENT = frozenset(["none", "nil", "no", "off", "without", "zero", "ohne", "kein", "keine", "aus", "sans", "sin"])
+"""Among the numbers of a setting, these say that there was none of it."""
 LARGEST = 1e100
 """Beyond this a number comes from a solver that blew up, and its square would overflow."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -116,6 +123,11 @@ def is_missing(text: str, among_words: bool = False) -> bool:
     if among_words:
         return folded in NO_VALUE and text.strip() not in ("Na", "Nd")  # sodium and neodymium
     return folded in NO_VALUE or folded in NO_NUMBER
+
+
+def is_word(text: str) -> bool:
+    """Among numbers: something that was said, and no number that was mistyped."""
+    return text.lstrip("([*!")[:1].isalpha() or bool(FAILURE.search(text))
 
 
 def explains_a_gap(text: str) -> bool:

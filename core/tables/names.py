@@ -8,9 +8,9 @@ _LABELS = {"id", "idx", "hash", "uuid", "seed", "code", "job", "序号", "编号
 _RUNS = {"run", "trial", "case", "test", "exp", "experiment", "sim", "simulation"}
 _RUNS |= {"versuch", "essai", "ensayo", "ensaio", "опыт", "试验号"}
 _COUNTED = _RUNS | {"row", "obs", "point", "serial"}
-_COUNTED |= {"rep", "replicate", "repeat", "block", "index", "order", "std", "standard", "random", "design", "data"}
-_COUNTED |= {"repetition", "replication", "wiederholung", "wdh", "répétition", "repetición", "réplica", "repetição"}
-_COUNTED |= {"ripetizione", "повтор", "повторность", "重复", "繰り返し"}
+_REPLICATES = {"rep", "repl", "replicate", "repeat", "repetition", "replication", "wiederholung", "wdh", "répétition"}
+_REPLICATES |= {"repetición", "réplica", "repetição", "ripetizione", "повтор", "повторность", "重复", "繰り返し"}
+_COUNTED |= _REPLICATES | {"block", "index", "order", "std", "standard", "random", "design", "data"}
 _BOOKKEEPING = {"#", "no", "nr", "№", "number", "nummer"}
 _SETS = {"split", "fold", "subset", "traintest", "dataset"}
 _POINT_KINDS = {"centerpt", "centrept", "pttype", "pointtype", "spacetype", "buildtype", "runtype"}
@@ -26,6 +26,8 @@ ENDED_BADLY = ("failed", "failure", "crashed", "aborted", "jam", "jammed", "dive
 _ENDINGS = {*ENDED_WELL, *ENDED_BADLY, "status", "passed", "fail", "gültig", "收敛", "成功"}
 _MATERIAL = {"lot", "batch", "sample", "specimen", "chargennummer", "échantillon", "lote", "muestra"}
 _MATERIAL |= {"amostra", "lotto", "campione", "партия", "образец", "批号", "批次", "ロット"}
+_SUPPLIES = {"charge", "bag", "bigbag", "sack", "drum", "barrel", "pallet", "container", "delivery", "shipment"}
+_SUPPLIES |= {"campaign", "gebinde", "fass", "lieferung", "sac", "saco", "sacco", "мешок"}
 _NUMBERING = {"no", "nr", "num", "number", "name", "n"}
 _SCATTER = {"std", "sd", "stdev", "stddev", "sem", "se", "var", "variance", "err", "error", "ci", "uncertainty"}
 _STATISTICS = _SCATTER | {"rsd", "cv", "min", "max", "mean", "av", "avg", "average", "median"}
@@ -65,6 +67,17 @@ def names_bookkeeping(name: str) -> bool:
 
 def names_block(name: str) -> bool:
     return " ".join(word for word in _nouns(name) if word not in _RUNS) in _BLOCKS
+
+
+def names_replicate(name: str) -> bool:
+    nouns = [word for word in _nouns(name) if word not in _RUNS]
+    return len(nouns) == 1 and nouns[0] in _REPLICATES
+
+
+def names_supply(name: str) -> bool:
+    """What the material came in, as 'bag no.' says. A 'ball charge' is a setting, and a bare 'charge' may be."""
+    nouns = [word for word in _nouns(name) if word not in ("big", "raw", "material", "powder", "feed")]
+    return len(nouns) == 1 and nouns[0] in _SUPPLIES
 
 
 def names_nuisance(name: str) -> bool:

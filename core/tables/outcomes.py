@@ -6,16 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.tables.cells import FAILURE, NO_VALUE, fold
+from core.tables.cells import FAILURE, NO_VALUE, NOT_YET, fold, is_word
 from core.tables.choices import Choices
 from core.tables.names import ENDED_BADLY, ENDED_WELL
 from core.tables.table import Column, Table
 
-NOT_YET = re.compile(
-    r"(?i)tb[adc]|to ?(do|be|run|come)|pend|plan|queue|wait|running|started|submitted|in progress|open|offen|later"
-    r"|next|new|skip|cancel|schedul|none|x$|not (yet|run|done|start|test|measur|avail|record|determ|weigh|analy)"
-    r"|await|ready|outstanding|ausstehend|(at|in|sent to) (the )?lab|n\.?[ /]?m\.?$"
-)
 OVERFLOW = re.compile(r"(?i)[+-]?(nan|inf)|#num!|#div/0!")
 """What a solver leaves when it blows up, but also what a script writes for a run that is still to come."""
 STATUS = re.compile(
@@ -40,7 +35,7 @@ def failed_rows(table: Table, choices: Choices) -> Bools:
     has_result = np.count_nonzero(~np.isnan(y), axis=1) > 0
     before_the_last_result = np.logical_or.accumulate(has_result[::-1])[::-1]
     for column in responses:
-        failed |= _cells(column, _is_failure_word) | (_cells(column, OVERFLOW.match) & before_the_last_result)
+        failed |= _cells(column, is_failure_word) | (_cells(column, OVERFLOW.match) & before_the_last_result)
     failed |= _coded(y)
     for column in (table.column(header) for header in choices.having("ignored") if header in table.headers):
         if status := STATUS.fullmatch(column.name):
@@ -59,11 +54,10 @@ def _cells(column: Column, says: Callable[[str], object]) -> Bools:
     return found
 
 
-def _is_failure_word(text: str) -> bool:
+def is_failure_word(text: str) -> bool:
     """In place of a result, any word is one unless it says that the result is still to come."""
-    is_word = text.lstrip("([*!")[:1].isalpha() or bool(FAILURE.search(text))
-    text = text.lstrip("([*!").rstrip(")]*!")
-    return is_word and fold(text) not in NO_VALUE and not NOT_YET.match(text) and not OVERFLOW.match(text)
+    bare = text.lstrip("([*!").rstrip(")]*!")
+    return is_word(text) and fold(bare) not in NO_VALUE and not NOT_YET.match(bare) and not OVERFLOW.match(bare)
 
 
 def _by_status(column: Column, name: re.Match[str], has_result: Bools) -> Bools:

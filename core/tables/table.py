@@ -82,7 +82,8 @@ class Column:
     codes: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     """Each row's index into `spellings`, and -1 for a plain number or an empty cell. Empty without spellings."""
     marker_levels: tuple[str, ...] = ()
-    """The spellings, such as '-' or 'NA', that are levels here, though they mark a missing value elsewhere."""
+    """The spellings, such as '-' or 'NA', that are levels here, though they mark a missing value elsewhere.
+    Among numbers they are levels only if the column is made a category."""
 
     def text(self, row: int) -> str:
         """The cell as it was written."""

@@ -16,6 +16,7 @@ from core.tables.making import append_rows
 from core.tables.reading.files import read_sources, source_bytes
 from core.tables.roles.guessing import guess_again
 from core.tables.roles.unusable import CONSTANT, EMPTY
+from core.tables.roles.worded_levels import has_worded_levels
 from core.tables.table import ReadOptions, Source, Table
 from core.wording import quoted
 from core.workers.tasks import Runner
@@ -99,7 +100,8 @@ def read_again(
     ):
         note = f"{counted(lost, 'excluded row')} changed or went, and no longer count as excluded."
         new = replace(new, notes=(*new.notes, note))
-    guessed = {column.header: column.kind for column in table.columns}
+    # Of a column with worded levels, either kind may be the user's choice.
+    guessed = {column.header: column.kind for column in table.columns if not has_worded_levels(column)}
     carried = replace(
         choices,
         kinds={header: kind for header, kind in choices.kinds.items() if kind != guessed.get(header)},

@@ -87,7 +87,7 @@ def table_of(grid: Grid, options: ReadOptions) -> Table:
 
 
 def _level_note(column: Column) -> str:
-    if not column.marker_levels or "+" in column.spellings:
+    if column.kind == "number" or not column.marker_levels or "+" in column.spellings:
         return ""
     return f"In '{column.header}', {quoted(column.marker_levels)} is a level. Leave a cell empty if it is unknown."
 

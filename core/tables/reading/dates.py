@@ -50,7 +50,9 @@ def is_date(text: str) -> bool:
 
 def read_dates(texts: Sequence[str], day_first: bool | None) -> tuple[Floats, bool | None]:
     """NaN for what is no date. If day and month could be either way round, also says whether the day was put first."""
-    example = next(text.strip() for text in texts if is_date(text))
+    example = next((text.strip() for text in texts if is_date(text)), None)
+    if example is None:
+        return np.full(len(texts), np.nan), None
     if re.fullmatch(_CLOCK, example):
         return _seconds([f"1970-01-01 {text}" for text in texts], f"1970-01-01 {example}", False), None
     if not re.match(_NUMERIC_DAY, example):

@@ -10,15 +10,20 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.levels import MOST_LEVELS
 from core.tables.cells import (
     ABBREVIATIONS,
+    ABSENT,
     CODE,
     DASHES,
     LARGEST,
+    NOT_YET,
     Reading,
+    category_key,
     explains_a_gap,
     fold,
     is_missing,
+    is_word,
     read_number,
     unguarded,
 )
@@ -142,7 +147,7 @@ def with_guessed_kind(column: Column) -> Column:
     )
     counts = {column.spellings[code]: int(unread[code]) for code in used}
     if words <= numbers and not _holds_signs(column, counts):
-        return replace(column, kind="number")
+        return replace(column, kind="number", marker_levels=_levels_among_numbers(column, counts))
     column = replace(column, marker_levels=_marker_levels(column, counts))
     levels, indices = column.categories
     repeats = len(levels) <= min(MAX_CATEGORIES, max(2, MOST_DISTINCT * np.count_nonzero(~np.isnan(indices))))
@@ -167,6 +172,25 @@ def _marker_levels(column: Column, counts: Mapping[str, int]) -> tuple[str, ...]
         if is_missing(text, among_words=True)
         and (fold(text) in DASHES or (fold(text) in ABBREVIATIONS and alike[fold(text)] >= fewest))
     )
+
+
+def _levels_among_numbers(column: Column, counts: Mapping[str, int]) -> tuple[str, ...]:
+    """The words that recur as a few numbers do, such as the 'none' of a dose. The column's role decides about them."""
+    repeats = np.unique(present(column.numbers), return_counts=True)[1]
+    if not 0 < len(repeats) < MOST_LEVELS or np.median(repeats) < 2:
+        return ()
+    alike = Counter[str]()
+    for text, count in counts.items():
+        alike[category_key(text)] += count
+
+    def is_level(text: str) -> bool:
+        recurs = alike[category_key(text)] >= max(2, np.median(repeats) / 2)
+        if fold(text) in DASHES | ABBREVIATIONS:
+            return bool(recurs)
+        said = is_word(text) and not (explains_a_gap(text) or NOT_YET.match(text))
+        return fold(text) in ABSENT or bool(recurs and said)
+
+    return tuple(filter(is_level, counts))
 
 
 def _is_damaged(text: str) -> bool:

@@ -14,6 +14,7 @@ from core.tables.roles.marks import Sample, sample_columns
 from core.tables.roles.plan import run_sheet_plan
 from core.tables.roles.sides import COUNTER, LEAK, NAMED_RESPONSE, Guess, tell_sides
 from core.tables.roles.unusable import why_unusable
+from core.tables.roles.worded_levels import find_worded_factors, has_worded_levels, with_word_questions
 from core.tables.table import Kind, Table, find_column
 
 MOST_GUESSED_TARGETS = 6
@@ -78,7 +79,16 @@ def guess_again(table: Table, choices: Choices) -> Choices:
     kinds |= {header: "category" for header in run_sheet_plan(table).factors if kinds[header] == "text"}
     settled = {header: choices.roles[header] for header in choices.settled if header in kinds}
     sources = {derived.header: sources_of(table, derived.formula) for derived in choices.derived}
-    guesses = _guess(table, kinds, settled, sources)
+    # What the user predicts is a number, and so is what a formula uses.
+    numeric = {h for h, role in settled.items() if role == "target"}.union(*sources.values())
+    kinds |= {c.header: c.kind for c in table.columns if c.header in numeric and has_worded_levels(c)}
+    given = [header for header, role in settled.items() if role == "input"]
+    worded = [h for h in find_worded_factors(table, given) if h not in numeric and h not in choices.kinds]
+    guesses = _guess(table, kinds | dict.fromkeys(worded, "category"), settled, sources)
+    factors = [header for header in worded if guesses[header].role == "input"]
+    kinds |= dict.fromkeys(factors, "category")
+    guesses = guesses if factors == worded else _guess(table, kinds, settled, sources)
+    guesses |= with_word_questions(table, kinds, {h: guess for h, guess in guesses.items() if h not in settled})
     return replace(
         choices,
         roles={header: guess.role for header, guess in guesses.items()},
@@ -139,6 +149,7 @@ def _guess_targets(columns: Sequence[Sample], sides: Mapping[str, Guess], waitin
         chosen = [c for c in results if c in distinct or not (responses or any(is_function(c, d) for d in distinct))]
         unsure = not responses and any(side.doubtful and side.reason != COUNTER for side in sides.values())
         return {column.header: Guess("target", why[column], unsure) for column in chosen}
-    named = [column for column in results[-3:] if column.sound == "result" and results[-1].stepped]
-    last = Guess("target", "It comes last, as results usually do.", doubtful=len(sides) > 2)
+    named = [column for column in results[-3:] if column.sound == "result"]
+    reason = Sign.RESULT.reason if named else "It comes last, as results usually do."
+    last = Guess("target", reason, doubtful=len(sides) > 2)
     return {column.header: last for column in (named or results or columns)[-1:]}

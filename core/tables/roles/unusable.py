@@ -3,9 +3,9 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.levels import MOST_LEVELS
+from core.levels import MOST_LEVELS, is_balanced
 from core.tables import names
-from core.tables.cells import FAILURE
+from core.tables.cells import FAILURE, is_word
 from core.tables.patterns import is_sorted, present, sample_rows
 from core.tables.reading.dates import SECONDS_A_DAY, could_be_serial, is_month
 from core.tables.reading.durations import FEWEST_TICKS
@@ -13,6 +13,8 @@ from core.tables.table import UNNAMED, Column, Kind, Table
 
 DAMAGED_SHARE = 0.2
 EMPTY, CONSTANT = "It is empty.", "It has the same value in every row."
+ENDING = "It tells how a run ended, which is not known before it."
+PERHAPS_ENDING = "Some of its words may tell how a run ended, which is not known before it."
 FEWEST_SAMPLED = 10
 """Where a sample of the rows holds fewer values, all rows are looked at."""
 HIGH_START = 10
@@ -24,12 +26,12 @@ MOST_DAYS = 3 * 365
 
 
 def is_damaged(column: Column) -> bool:
-    """The words of failed runs are no damage."""
+    """Words are no damage: they tell of a failed run, or of a result that is still to come."""
     counts = np.bincount(column.codes[column.rejected], minlength=len(column.spellings))
     most = DAMAGED_SHARE * column.filled
     return (
         counts.sum() > most
-        and sum(n for n, text in zip(counts, column.spellings, strict=True) if n and not FAILURE.search(text)) > most
+        and sum(n for n, text in zip(counts, column.spellings, strict=True) if n and not is_word(text)) > most
     )
 
 
@@ -56,8 +58,10 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
         return "It has no name and is mostly empty."
     if kind == "category" and 2 * sum(map(is_month, column.categories[0])) > len(column.categories[0]):
         return "It holds months."
-    if names.names_ending(column.name) or (kind == "category" and any(map(names.names_ending, column.categories[0]))):
-        return "It tells how a run ended, which is not known before it."
+    if names.names_ending(column.name):
+        return ENDING
+    if kind == "category" and any(map(names.names_ending, column.categories[0])):
+        return _why_an_ending(column)
     if not column.unit and names.names_bookkeeping(column.name) and (kind == "category" or is_whole(known)):
         return "It is bookkeeping: it says what kind of row this is."
     if kind == "category":
@@ -76,6 +80,17 @@ def why_unusable(column: Column, kind: Kind, table: Table) -> str:
     if names.names_clock(column.name) and column is table.columns[0] and is_clock(column):
         return "It is the time of each row in a log."
     return ""
+
+
+def _why_an_ending(column: Column) -> str:
+    """OK beside 'jammed' is one. OK beside 'wet' and 'dry', or 'blocked' beside 'open', may be a factor's level."""
+    labels, indices = column.categories
+    plain = [names.names_ending(label) or bool(FAILURE.search(label)) for label in labels]
+    if all(plain) or 2 * column.filled < len(indices):
+        return ENDING
+    if any(map(FAILURE.search, labels)):
+        return PERHAPS_ENDING if is_balanced(indices) else ENDING
+    return "" if is_balanced(indices) else PERHAPS_ENDING
 
 
 def is_whole(values: Floats) -> bool:

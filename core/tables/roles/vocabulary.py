@@ -79,7 +79,8 @@ Sound = Literal["setting", "result", ""]
 
 def sounds_like(name: str, unit: str) -> Sound:
     """'Ore hardness' goes in, 'outlet moisture' comes out, and 'outlet temperature' could be either."""
-    text = _plain(" ".join(words_of(name)))
+    # The capitals of AoR start no words.
+    text = _plain(" ".join(words_of(re.sub(r"(?<![A-Za-z])[A-Z]o[A-Z](?![a-z])", lambda m: m[0].upper(), name))))
     if _PROPERTIES.search(text) or _pattern(_GOES_IN).search(text):
         return "setting"
     setting = bool(_pattern(_SETTINGS).search(text)) or canonical(unit) in _SETTING_UNITS
