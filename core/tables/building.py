@@ -57,7 +57,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     _check_target(response, choices, y[~excluded])
     headers, derived = _inputs(table, choices, target)
     inputs = [variable_of(full.column(header), choices) for header in headers]
-    x = np.empty((len(rows), len(inputs)), order="F")
+    x: Floats = np.empty((len(rows), len(inputs)), order="F")
     for index, variable in enumerate(inputs):
         values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
         _check_input(variable, values, target)

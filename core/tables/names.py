@@ -19,7 +19,16 @@ _BLOCKS = {"block", "blocks", "blk", "bloc", "bloque", "bloco", "blocco", "бл�
 _BLOCKS |= {"wholeplot", "day", "week", "tag", "woche", "jour", "día", "dia", "giorno", "день"}
 _BLOCKS |= {"session", "round", "series"}
 _NUISANCES = {"operator", "shift", "technician", "analyst", "bediener", "schicht", "opérateur", "operador", "оператор"}
-ENDED_WELL = ("converged", "success", "successful", "succeeded", "ok", "valid", "konvergiert", "erfolgreich")
+ENDED_WELL: tuple[str, ...] = (
+    "converged",
+    "success",
+    "successful",
+    "succeeded",
+    "ok",
+    "valid",
+    "konvergiert",
+    "erfolgreich",
+)
 ENDED_WELL += ("completed", "finished")
 ENDED_BADLY = ("failed", "failure", "crashed", "aborted", "jam", "jammed", "diverged", "blocked", "clogged", "timeout")
 """A yes or no under one of these says whether the run failed. The other endings only keep a column from the inputs."""

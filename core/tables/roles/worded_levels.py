@@ -91,7 +91,7 @@ def _recipe_parts(table: Table) -> set[str]:
         return set()
     x = np.column_stack([column.numbers[sample_rows(table.row_count)] for column in numeric])
     filled = (np.isnan(x) & ~np.isnan(with_absent_parts(x))).any(axis=0)
-    return {column.header for column in compress(numeric, filled)}
+    return {column.header for column in compress(numeric, np.ravel(filled).tolist())}
 
 
 def _lost_word(column: Column) -> str:
