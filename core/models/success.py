@@ -39,6 +39,30 @@ class FailureRegion:
 
 
 @dataclass(frozen=True, eq=False)
+class Neighbourhoods:
+    """The settings beside failed runs. One or two failures cannot show a region, but nobody would run them again."""
+
+    encoder: Encoder
+    """To shares of the inputs' ranges, in which the other fields are."""
+    failed: Array
+    """(settings, features)"""
+    reaches: Array
+    succeeded: Array | None
+    """If given, a setting must also be nearer to one of these than to any failure."""
+
+    def depth(self, x: Array) -> Array:
+        """Above 0 beside a failed run. `x` is (settings, inputs), in the user's units."""
+        return in_chunks(self._depth, self.encoder(np.asarray(x, dtype=float)), len(self.failed))
+
+    def _depth(self, points: Array) -> Array:
+        distances = np.sqrt(squared_distances(points, self.failed))
+        depth = (self.reaches - distances).max(axis=1)
+        if self.succeeded is None:
+            return depth
+        return np.maximum(depth, distance_to_nearest(points, self.succeeded) - distances.min(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
 class Failures:
     rows: Array
     """Of the table."""
@@ -47,4 +71,15 @@ class Failures:
     share: float
     """Of the runs that have ended."""
     region: FailureRegion | None
-    """None where the failures are scattered, as those of a faulty computer are."""
+    """None where the failures are too few to show one, or scattered, as those of a faulty computer are."""
+    neighbourhoods: Neighbourhoods | None = None
+    """Of the failures that the region does not account for."""
+
+    def depth(self, x: Array) -> Array:
+        """Above 0 where nothing may be proposed: in the region, or beside a failed run."""
+        parts = [part.depth(x) for part in (self.region, self.neighbourhoods) if part]
+        return np.max([np.full(len(x), -1.0), *parts], axis=0)
+
+
+def distance_to_nearest(points: Array, others: Array) -> Array:
+    return np.sqrt(in_chunks(lambda part: squared_distances(part, others).min(axis=1), points, len(others)))

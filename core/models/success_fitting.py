@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.models.forms import matern, squared_distances
 from core.models.predictor import Encoder
-from core.models.success import FailureRegion, Failures
+from core.models.success import FailureRegion, Failures, Neighbourhoods, distance_to_nearest
 from core.tables.cleaning.typos import find_typos
 
 MOST_RUNS = 200
@@ -24,6 +24,16 @@ ODDS = 1.5
 """A region must explain the failures this many times better than scatter does."""
 SAFE_SHARE = 0.9
 """A setting is safe while its chance of success is this share of the usual one among the runs that succeeded."""
+ODDS_OF_SCATTER, FEWEST_SCATTERED = 0.3, 3
+"""Failures are shown to be scattered below these odds of a region. Fewer settings give low odds wherever they lie."""
+WELL_INSIDE = 0.5
+"""A region accounts for a failure if the chance of success there is under this share of that at its edge."""
+SAME_SETTING = 1e-6
+"""In ranges of an input. Files round their numbers."""
+REACH, REACH_OF_SCATTER = 0.75, 0.5
+"""How far a failure counts, as a share of the way to the nearest run that succeeded."""
+MOST_SUCCESSES = 2000
+"""Of a larger table, those nearest to a failure are kept."""
 SPREAD_IN_DECADES = 10
 """An input is judged by its logarithm if its median is this many times nearer its lowest value than its highest."""
 SWEEPS, DAMPING, SETTLED = 40, 0.7, 0.02
@@ -48,16 +58,40 @@ def fit_failures(x: Floats, failed: Bools, rows: Ints, category_counts: Ints, lo
     bad = random.permutation(np.flatnonzero(failed))[: MOST_RUNS // 2]
     good = random.permutation(np.flatnonzero(~failed))[: MOST_RUNS - len(bad)]
     sample, region = np.sort(np.concatenate([bad, good])), None
-    if found := _best_hypothesis(x[sample], failed[sample], partial(_encoder, x[sample], category_counts, logged)):
+    found, odds = _best_hypothesis(x[sample], failed[sample], partial(_encoder, x[sample], category_counts, logged))
+    strays = x[failed & ~np.isnan(x).all(axis=1)]
+    if odds >= ODDS:
         shift = math.log(len(bad) / failed.sum() * (~failed).sum() / len(good))
         least = SAFE_SHARE * float(np.median(found.region.chance(x[good])))
         least_chance = 1 / (1 + (1 / least - 1) * math.exp(-shift))
         region = replace(found.region, shift=shift, least_chance=least_chance)
-    return Failures(rows=rows[failed], x=x[failed], share=float(failed.mean()), region=region)
+        # What the best region leaves over shares no other.
+        strays, odds = strays[region.chance(strays) > WELL_INSIDE * least_chance], 0.0
+    nearby = None
+    if len(strays) and len(good):
+        encoder = _encoder(x, category_counts, logged, tuple(range(x.shape[1])), 1.0)
+        nearby = _neighbourhoods(encoder, strays, x[~failed], odds)
+    return Failures(rows=rows[failed], x=x[failed], share=float(failed.mean()), region=region, neighbourhoods=nearby)
 
 
-def _best_hypothesis(x: Floats, failed: Bools, encoder_of: _EncoderOf) -> _Hypothesis | None:
-    """Adds one input at a time for as long as that helps. None if scatter explains the failures about as well."""
+def _neighbourhoods(encoder: Encoder, failed: Floats, succeeded: Floats, odds: float) -> Neighbourhoods | None:
+    """`failed` and `succeeded` are (runs, inputs). None if every setting that failed has succeeded too.
+
+    `odds` are those of a region that these failures would share, against scatter.
+    """
+    bad, good = (np.unique(encoder(x), axis=0) for x in (failed, succeeded))
+    gaps = distance_to_nearest(bad, good)
+    if not (alone := gaps > SAME_SETTING).any():
+        return None
+    bad, gaps = bad[alone], gaps[alone]
+    if odds < ODDS_OF_SCATTER and len(bad) >= FEWEST_SCATTERED:
+        return Neighbourhoods(encoder, bad, REACH_OF_SCATTER * gaps, None)
+    closest = np.argsort(distance_to_nearest(good, bad), kind="stable")[:MOST_SUCCESSES]
+    return Neighbourhoods(encoder, bad, REACH * gaps, good[closest])
+
+
+def _best_hypothesis(x: Floats, failed: Bools, encoder_of: _EncoderOf) -> tuple[_Hypothesis, float]:
+    """Adds one input at a time for as long as that helps. With it come the odds of any region against scatter."""
     candidates = np.argsort([-_separation(values, failed) for values in x.T], kind="stable")[:MOST_CANDIDATES].tolist()
     tried: list[_Hypothesis] = []
     inputs: tuple[int, ...] = ()
@@ -71,9 +105,7 @@ def _best_hypothesis(x: Floats, failed: Bools, encoder_of: _EncoderOf) -> _Hypot
         if not gains:
             break
         inputs = leader.inputs
-    if np.logaddexp.reduce([each.log_odds for each in tried]) < math.log(ODDS):
-        return None
-    return max(tried, key=lambda each: each.log_odds)
+    return max(tried, key=lambda each: each.log_odds), math.exp(np.logaddexp.reduce([e.log_odds for e in tried]))
 
 
 def _separation(values: Floats, failed: Bools) -> float:

@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.optimisation.evidence import Referee
+from core.optimisation.failed_runs import beside_failures, failed_neighbours
 from core.optimisation.problem.costs import INFEASIBLE, Problem
 from core.optimisation.problem.infeasible import why_infeasible
 from core.optimisation.problem.space import data_ranges
@@ -18,7 +19,7 @@ from core.optimisation.runs import Runs
 from core.optimisation.search.automatic import NEGLIGIBLE, apart, first_look, minimise
 from core.optimisation.search.matching import matching_points
 from core.optimisation.search.pareto import beaten_by, pareto_front, without_poor_bargains
-from core.prediction.failing import failed_neighbour, where_runs_fail
+from core.prediction.failing import where_runs_fail
 from core.swarms import SWARMS, Cost, Found, scattered
 from core.tables.scales import on_scale
 from core.wording import joined, quoted
@@ -73,6 +74,7 @@ def find_optimum(
         best_run_allowed=allowed,
         factor_ranges=ranges,
         notes=notes,
+        beside_failures=tuple(np.flatnonzero(beside_failures(surrogates[0], proposals.x)).tolist()),
     )
 
 
@@ -170,8 +172,11 @@ def kept_to(surrogates: Sequence[Surrogate]) -> list[str]:
 
 def _notes(problem: Problem, recommended: Floats) -> tuple[str, ...]:
     notes = [*kept_to(problem.surrogates), *(referee.reason for referee in problem.referees if referee.reason)]
-    if (row := failed_neighbour(problem.surrogates[0], recommended)) is not None:
-        notes.append(f"The run nearest to these settings, row {row + 1}, failed.")
+    if (row := failed_neighbours(problem.surrogates[0], recommended[None])[0]) >= 0:
+        notes.append(
+            f"The run in row {row + 1} failed, not far from the recommended settings, so they may fail too. "
+            "If its settings were not the cause, exclude that row."
+        )
     if problem.shortfall > NEGLIGIBLE:
         names = quoted(model.target.name for model, on in zip(problem.surrogates, problem.limited, strict=True) if on)
         notes.append(

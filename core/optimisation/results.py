@@ -75,6 +75,8 @@ class Optimum:
     """(factors, 2): the ends between which the search could move each factor."""
     notes: tuple[str, ...] = ()
     """What the user should know before trusting the result."""
+    beside_failures: tuple[int, ...] = ()
+    """The lines of `proposals` that lie next to a failed run."""
 
     @property
     def others(self) -> Ints:

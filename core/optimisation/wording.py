@@ -83,6 +83,8 @@ def against_best_run(optimum: Optimum, line: int) -> str:
     (index,) = optimum.traded
     sign = -optimum.goals[index].sign
     ends = proposals.low[line, index], proposals.high[line, index]
+    if line in optimum.beside_failures and sign * proposals.predicted[line, index] > sign * measured[index]:
+        return f"{sentence}. These settings should do better if the run succeeds, but runs have failed near them."
     if min(sign * end for end in ends) > sign * measured[index]:
         return f"{sentence}, so these settings should clearly beat it."
     if sign * proposals.predicted[line, index] > sign * measured[index]:

@@ -101,7 +101,12 @@ class Problem:
 
     def setting_breach(self, x: Floats) -> Floats:
         """Of the factors' constraints, and by lying where runs fail. No gain in a response may buy either."""
-        return 1e3 * (self.space.breaches(x).sum(axis=1) + np.maximum(self.surrogates[0].failure_depth(x), 0))
+        return 1e3 * (self.space.breaches(x).sum(axis=1) + self.failure_breach(x))
+
+    def failure_breach(self, x: Floats) -> Floats:
+        """How far settings lie in the region where runs fail, or beside a failed run."""
+        failures = self.surrogates[0].failures
+        return np.maximum(failures.depth(x), 0) if failures else np.zeros(len(x))
 
     def _breach(self, x: Floats, predicted: Floats, low: Floats, high: Floats) -> Floats:
         margins = np.maximum(self._beyond_limits(low, high) - self.shortfall, 0)

@@ -6,7 +6,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.numbers import with_unit
-from core.optimisation.problem.costs import Problem
+from core.optimisation.failed_runs import failed_neighbours
+from core.optimisation.problem.costs import INFEASIBLE, Problem
 from core.optimisation.problem.space import Space
 from core.optimisation.request import Aim, Goal
 from core.optimisation.search.automatic import minimise
@@ -17,6 +18,13 @@ from core.wording import quoted
 def why_infeasible(problem: Problem, nearest: Floats) -> str:
     """`nearest` is the point of the unit cube that breaks the request least."""
     x = problem.space.settings(nearest[None])
+    if problem.setting_breach(x)[0]:
+        # It may have strayed by a hair for a response's sake, though other settings are free.
+        def breach(unit: Floats) -> Floats:
+            by = problem.setting_breach(problem.space.settings(unit))
+            return np.where(by > 0, INFEASIBLE + by, np.abs(unit - nearest).mean(axis=1))
+
+        x = problem.space.settings(minimise(breach, nearest[None], np.random.default_rng(0)).point[None])
     if problem.space.breaches(x).any():
         return _why_no_setting(problem.space, x)
     if problem.surrogates[0].fails(x)[0]:
@@ -25,6 +33,17 @@ def why_infeasible(problem: Problem, nearest: Floats) -> str:
             f"{failing}, and the bounds leave no other settings. "
             "Widen them, or exclude those rows if they failed for another reason."
         )
+    row = failed_neighbours(problem.surrogates[0], x)[0]
+    left_out = f"The run in row {row + 1} failed, so settings near it are left out"
+    remedy = "exclude that row if it failed for another reason."
+    if problem.failure_breach(x)[0]:
+        cause = left_out if row >= 0 else "Settings near a failed run are left out"
+        return f"{cause}, and the bounds leave no others. Widen them, or {remedy}"
+    reason = _why_no_response(problem, x)
+    return f"{reason} {left_out}: {remedy}" if row >= 0 else reason
+
+
+def _why_no_response(problem: Problem, x: Floats) -> str:
     demands = [
         (index, goal) for index, goal in enumerate(problem.goals) if problem.limited[index] or goal.aim == "match"
     ]
