@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -83,17 +84,27 @@ def best_alone(problem: Problem, random: np.random.Generator) -> Floats:
     known = problem.known
     for objective in range(max(len(problem.traded), 1)):
         found = _search(problem, objective_cost(problem, objective), known, random)
-        if found.cost >= INFEASIBLE and problem.request.cautious and problem.limited.any() and not problem.shortfall:
-            # Dropping the margin would let a stricter limit promise more. So the safest setting is the answer.
-            safest = minimise(problem.margin_breach, np.vstack([known, found.point]), random)
-            problem.shortfall = safest.cost + NEGLIGIBLE
-            problem.known = np.vstack([problem.known, safest.point])
-            if not problem.breach(safest.point[None])[0]:
-                return best_alone(problem, random)
+        if found.cost >= INFEASIBLE and not problem.shortfalls.any() and _give_up_margins(problem, random):
+            return best_alone(problem, random)
         if found.cost >= INFEASIBLE:
             raise InputError(why_infeasible(problem, found.point))
         known = np.vstack([known, found.point])
     return known[len(problem.known) :]
+
+
+def _give_up_margins(problem: Problem, random: np.random.Generator) -> bool:
+    """Lets an interval break a limit as far as it must at the safest setting. False if none must.
+
+    Each limit is judged on its own. If one could loosen another, making it stricter would promise more.
+    """
+    if not problem.request.cautious:
+        return False
+    for side, response in np.argwhere(np.isfinite(problem.limits)).tolist():
+        safest = minimise(partial(problem.margin_breach, side=side, response=response), problem.known, random)
+        if 0 < safest.cost < INFEASIBLE:
+            problem.shortfalls[side, response] = safest.cost + NEGLIGIBLE
+            problem.known = np.vstack([problem.known, safest.point])
+    return bool(problem.shortfalls.any())
 
 
 def objective_cost(problem: Problem, objective: int) -> Cost:
@@ -177,8 +188,8 @@ def _notes(problem: Problem, recommended: Floats) -> tuple[str, ...]:
             f"The run in row {row + 1} failed, not far from the recommended settings, so they may fail too. "
             "If its settings were not the cause, exclude that row."
         )
-    if problem.shortfall > NEGLIGIBLE:
-        names = quoted(model.target.name for model, on in zip(problem.surrogates, problem.limited, strict=True) if on)
+    if len(short := np.flatnonzero(problem.shortfalls.any(axis=0))):
+        names = quoted(problem.surrogates[index].target.name for index in short)
         notes.append(
             f"No setting keeps the limits on {names} with a margin for the model's error. These are the "
             "safest, but a run may break them."

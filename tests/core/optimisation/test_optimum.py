@@ -57,8 +57,29 @@ def test_a_limit_on_another_response_is_kept_with_its_interval_unless_that_is_im
     assert optimum([MOST, Goal("t", high=2)], y=HILL, t="x0").proposals.x[0] == pytest.approx([1.9, 6, 4], abs=0.011)
     bold = optimum([MOST, Goal("t", high=2)], options={"cautious": False}, y=HILL, t="x0")
     assert bold.proposals.x[0, 0] == 2 and bold.runs.x[bold.best_run, 0] == 0
-    narrow = optimum([MOST, Goal("t", low=1.95, high=2)], y=HILL, t="x0")
-    assert narrow.proposals.x[0, 0] == pytest.approx(1.975, abs=0.01) and "a run may break them" in narrow.notes[0]
+    safest = optimum([MOST, Goal("t", high=0.05), Goal("u", high=5)], y=HILL, t="x0", u="x1")
+    assert safest.proposals.x[0] == pytest.approx([0, 4.9, 4], abs=0.011) and "on 't' with a margin" in safest.notes[0]
+    with pytest.raises(InputError, match="too unsure for a promise"):
+        optimum([MOST, Goal("t", low=1.95, high=2)], y=HILL, t="x0")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_of_two_limits_a_stricter_one_never_promises_more(seed):
+    """The last steps leave no room for the margin of `t`. `u` has a floor, or is held between two limits."""
+    random = np.random.default_rng(seed)
+    floor = random.uniform(2, 5)
+    formulae = {"y": "-x1 - x0 / 100", "t": f"x0 + {0.01 * (seed % 2)} * x1", "u": "x1"}
+    other = Goal("u", low=floor, high=floor + 1 if seed > 1 else None)
+    promises = []
+    for ceiling in (1, *np.sort(random.uniform(0.01, 0.1, 2))[::-1]):
+        try:
+            found = optimum([MOST, Goal("t", high=ceiling), other], **formulae)
+        except InputError:
+            promises.append(-1e9)
+        else:
+            promises.append(found.proposals.predicted[0, 0])
+            assert found.proposals.low[0, 2] >= floor - 1e-9
+    assert promises[0] == pytest.approx(-floor - 0.1, abs=0.02) and (np.diff(promises) <= 1e-9).all()
 
 
 def test_the_pareto_front_is_the_line_between_two_optima_and_weights_move_the_compromise():
