@@ -8,7 +8,6 @@ from app.cli.console import Output
 from app.cli.destinations import check_destinations, writing
 from core.errors import InputError
 from core.experiments.design.factor_list import read_factor_list
-from core.experiments.design.factors import parse_factors
 from core.experiments.design.run_sheet import KINDS, find_kind, make_run_sheet, write_run_sheet
 from core.experiments.design.templates import VIBRATING_SCREEN
 from core.experiments.plan import DesignSettings
@@ -58,9 +57,9 @@ def run(arguments: argparse.Namespace) -> Output:
         seed=arguments.seed,
         constraints=tuple(arguments.constraint),
     )
-    makings = Makings(factors=[factor.variable.header for factor in parse_factors(settings.factors)])
-    check_destinations((), [path], tables=[arguments.out], makings=makings)
+    makings = Makings(design=settings)
     sheet = make_run_sheet(settings)
+    check_destinations((), [path], tables=[arguments.out], makings=makings)
     with writing(arguments.out, makings):
         write_run_sheet(sheet, arguments.out, notation)
     notes = [*sheet.notes, *filter(None, [note])]

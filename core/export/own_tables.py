@@ -1,11 +1,11 @@
 """Telling from its cells that a table is as a command wrote it: every column is accounted for, and nothing is typed."""
 
 import dataclasses
+import math
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product, zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ import numpy as np
 from core.contacts.measures import Measures
 from core.contacts.tabulation import COUNTS, FITTED
 from core.errors import InputError
+from core.experiments.design.run_sheet import KINDS, make_run_sheet, sheet_cells
+from core.experiments.plan import DesignSettings
 from core.models.surrogate import Surrogate
 from core.prediction.columns import OUTSIDE, inputs_of, predict_table
 from core.tables.cells import fold, unguarded
@@ -30,6 +32,7 @@ Columns = dict[str, list[Cell]]
 MOST_TYPED_DIGITS = 10
 # Where a prediction's interval is cut off.
 USUAL_LIMITS = (0, 1, 100)
+USUAL_SEEDS = range(1000)
 FORCE_HEADERS = ["frame", "step", "particle 1", "particle 2", "direction (deg)", "force over mean"]
 BIN_HEADERS = ["frame", "step", "from (deg)", "to (deg)", "force over largest bin"]
 ROUNDING_OF_FORCES = 1e-4
@@ -40,8 +43,7 @@ ROUND_MEASURES = ("frame", "step", "strain", *COUNTS, "coordination_number", "me
 class Makings:
     """What a command makes its table from. Without it, a column of settings looks like a column of results."""
 
-    factors: Sequence[str] = ()
-    """The headers of a design's."""
+    design: DesignSettings | None = None
     surrogates: Sequence[Surrogate] = ()
     table: Table | None = None
     """The rows to predict, whose columns are all copied."""
@@ -73,10 +75,38 @@ def _test_for(headers: list[str]) -> Callable[[Columns, Makings], bool] | None:
 
 
 def _is_run_sheet(columns: Columns, makings: Makings) -> bool:
-    runs, order = columns.pop(RUN), Counter(columns.pop(STANDARD_ORDER))
-    is_whole = runs == list(range(1, len(runs) + 1)) and len(set(order.values())) == 1
-    filled = [header for header, cells in columns.items() if any(cell is not None for cell in cells)]
-    return is_whole and set(order) == set(range(1, len(order) + 1)) and set(filled) <= set(makings.factors)
+    """A setting that was typed over looks like any other, so the sheet must be one that the factors give."""
+    filled = {header: cells for header, cells in columns.items() if any(cell is not None for cell in cells)}
+    if makings.design is None or columns[RUN] != list(range(1, len(columns[RUN]) + 1)):
+        return False
+    for settings in dict.fromkeys(_likely_settings(makings.design, columns[STANDARD_ORDER])):
+        try:
+            headers, rows = sheet_cells(make_run_sheet(settings))
+        except InputError:
+            continue
+        made = dict(zip(headers, zip(*rows, strict=True), strict=True))
+        if made.keys() == filled.keys() and all(_are_same(filled[header], made[header]) for header in made):
+            return True
+    return False
+
+
+def _likely_settings(design: DesignSettings, order: list[Cell]) -> Iterator[DesignSettings]:
+    """The options may have changed since the sheet was made. Its standard order tells its size and its seed."""
+    size = len(set(order))
+    for seed in dict.fromkeys([design.seed, *USUAL_SEEDS]):
+        if (np.random.default_rng(seed).permutation(len(order)) % size + 1).tolist() == order:
+            same = replace(design, responses=(), replicates=len(order) // size, seed=seed)
+            for kind, runs, constraints in product([design.kind, *KINDS], [size, None], [design.constraints, ()]):
+                yield replace(same, kind=kind, runs=runs, constraints=constraints)
+
+
+def _are_same(cells: list[Cell], originals: Sequence[Any]) -> bool:
+    return all(
+        math.isclose(cell, original, rel_tol=10.0 ** (1 - MOST_TYPED_DIGITS))
+        if isinstance(cell, float) and isinstance(original, float)
+        else cell == original
+        for cell, original in zip_longest(cells, map(_cell, originals))
+    )
 
 
 def _is_predictions(columns: Columns, makings: Makings) -> bool:

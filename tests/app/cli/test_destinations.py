@@ -15,6 +15,8 @@ from python_calamine import CalamineWorkbook
 from app.cli import forces as forces_command
 from app.cli.dispatch import dispatch
 from app.shell.receipts import holds_work
+from core.experiments.design.factor_list import read_factor_list
+from core.experiments.plan import DesignSettings
 from core.export.own_files import is_own_file
 from core.export.own_tables import Makings
 from core.study.estimator_file import save_estimator
@@ -60,7 +62,9 @@ class Lab:
             "report": ("report", self.study, "--out"),
         }
         self.makings = Makings(
-            ["speed [rpm]", "gap [mm]", "moisture [%]"], self.modelling.surrogates, read_table(self.rows)
+            DesignSettings(read_factor_list(faults / "factors.csv")[0]),
+            self.modelling.surrogates,
+            read_table(self.rows),
         )
 
     def run(self, name, path, *more):
@@ -188,6 +192,20 @@ def test_on_the_computer_that_wrote_it_any_change_is_seen_and_a_copy_is_known(la
     assert not holds_work(shutil.copy(path, tmp_path / "copy.csv"))
     write(path, typed_into(lab.cells("design"), 1, "1234"))
     assert lab.run("design", path) == 2 and "1234" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    "options", [(), ("--kind", "lhs", "--runs", 8, "--seed", 7), ("--kind", "ccd", "--replicates", 2)]
+)
+def test_what_is_typed_over_a_setting_in_a_moved_run_sheet_is_kept(lab, tmp_path, elsewhere, options):
+    assert lab.run("design", tmp_path / "a.csv", *options) == 0
+    rows, path = list(csv.reader((tmp_path / "a.csv").read_text().splitlines())), tmp_path / "moved.csv"
+    elsewhere()
+    another_level = next(row[1] for row in rows[1:] if row[1] != rows[-1][1])
+    for text in ("777", "jammed", "", another_level):
+        typed = write(path, typed_into(rows, 1, text)).read_bytes()
+        assert lab.run("design", path, *options) == 2 and path.read_bytes() == typed
+    assert lab.run("design", write(path, rows, comma_locale=True), "--kind", "full") == 0
 
 
 def test_commands_work_where_no_receipt_can_be_kept(lab, tmp_path, monkeypatch):
