@@ -12,6 +12,7 @@ from core.tables.near_copies import FEWEST_SETTINGS, near_copies
 from core.tables.patterns import first_rows, is_sorted, renumbered, row_labels, sample_rows
 from core.tables.roles.plan import run_sheet_plan
 from core.tables.run_order import FEWEST_ROWS_OF_A_LOG, clock_times, is_log, run_times, standardised, swept_inputs
+from core.tables.set_inputs import MOST_LEFT, replicated_inputs
 from core.tables.table import Table
 from core.wording import quoted
 
@@ -45,7 +46,9 @@ def group_rows(table: Table, choices: Choices, rows: Ints, x: Floats, y: Floats)
     settings, reason = _settings(x, y)
     reasons = [f"Rows with the same {quoted(named)} stay together."] if named else []
     reasons += [reason] if reason else []
-    groups = joined_groups(settings, values_of(named)) if named else settings
+    replicates, reason = _beside_readings(x, y, settings)
+    reasons = [*reasons[: bool(named)], reason] if reason else reasons
+    groups = joined_groups(replicates, values_of(named)) if named else replicates
     if choices.blocks or (choices.blocks is None and not run_sheet_plan(table).factors):
         firsts = first_rows(settings)
         order = firsts[np.argsort(run_times(table, choices)[rows][firsts], kind="stable")]
@@ -73,6 +76,19 @@ def _settings(x: Floats, y: Floats) -> tuple[Ints, str]:
         return near[settings], f"Rows with nearly the same inputs stay together: the {len(y):,} rows hold {distinct}."
     apart = row_labels(np.column_stack([settings, np.where(centre_runs(x)[0], y, 0)]))
     return apart, CENTRE_RUNS if apart.max() > settings.max() else ""
+
+
+def _beside_readings(x: Floats, y: Floats, settings: Ints) -> tuple[Ints, str]:
+    """The settings without the inputs that are only readings, and a reason. Without any, `settings` as they are."""
+    if not (inputs := replicated_inputs(x, y)):
+        return settings, ""
+    joined = _settings(x[:, inputs], y)[0]
+    if not FEWEST_GROUPS <= joined.max() + 1 <= MOST_LEFT * (settings.max() + 1):
+        return settings, ""
+    return joined, (
+        f"Rows that repeat a setting in {len(inputs)} of the {x.shape[1]} inputs, with much the same result, stay "
+        f"together: the {len(y):,} rows hold {counted(int(joined.max()) + 1, 'setting')}."
+    )
 
 
 def _blocks(x: Floats, y: Floats, log: bool, dated: bool) -> tuple[Ints, str]:
