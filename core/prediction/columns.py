@@ -16,6 +16,7 @@ from core.prediction.failing import where_runs_fail
 from core.tables.cleaning.ledger import row_list
 from core.tables.dataset import Variable
 from core.tables.matching import input_matrix
+from core.tables.mixtures import with_absent_parts
 from core.tables.notation import notation_of
 from core.tables.table import Table
 from core.tables.writing import write_table
@@ -126,10 +127,14 @@ def predict_table(surrogates: Sequence[Surrogate], table: Table) -> PredictedTab
     inputs = inputs_of(surrogates)
     x = input_matrix(table, inputs)
     values = {each.header: column for each, column in zip(inputs, x.T, strict=True)}
+    for surrogate in surrogates if np.isnan(x).any() else ():
+        mixtures = [relation for relation in surrogate.relations if relation.is_mixture]
+        whole = with_absent_parts(matrix_for(surrogate, values), mixtures)
+        values |= {each.header: column for each, column in zip(surrogate.inputs, whole.T, strict=True)}
     return PredictedTable(
         table,
         predicted_columns(surrogates, values),
-        incomplete=np.isnan(x).sum(axis=1) > 0,
+        incomplete=np.isnan(list(values.values())).sum(axis=0) > 0,
         failing=surrogates[0].fails(matrix_for(surrogates[0], values)),
         where_runs_fail=where_runs_fail(surrogates),
     )

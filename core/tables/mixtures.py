@@ -37,6 +37,11 @@ class Relation:
     def is_mixture(self) -> bool:
         return set(self.weights) == {1} and self.total > 0 and not self.log
 
+    @property
+    def rounding(self) -> float:
+        """By so much a mixture's rounded parts may miss their total."""
+        return ROUNDING * self.total * (1 + 1e-9)
+
     def gaps(self, x: Floats) -> Floats:
         values = x[:, self.places]
         return (_logarithms(values) if self.log else values) @ self.weights - self.total
@@ -60,12 +65,15 @@ def find_mixtures(x: Floats) -> list[Relation]:
     return [relation for relation in _linear_relations(x) if relation.is_mixture]
 
 
-def with_absent_parts(x: Floats) -> Floats:
-    """`x` (rows, inputs) with 0 for the empty parts of each row whose other parts make up a mixture's whole."""
+def with_absent_parts(x: Floats, mixtures: Sequence[Relation] | None = None) -> Floats:
+    """`x` (rows, inputs) with 0 for the empty parts of each row whose other parts make up a mixture's whole.
+
+    The mixtures are those of `x` itself, unless they are given.
+    """
     if np.isnan(x).any():
         zeroed, x = np.nan_to_num(x), x.copy()
-        for mixture in find_mixtures(zeroed):
-            cells = np.ix_(np.abs(mixture.gaps(zeroed)) <= ROUNDING * mixture.total, mixture.places)
+        for mixture in find_mixtures(zeroed) if mixtures is None else mixtures:
+            cells = np.ix_(np.abs(mixture.gaps(zeroed)) <= mixture.rounding, mixture.places)
             x[cells] = zeroed[cells]
     return x
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset
 from core.tables.derived import with_derived
+from core.tables.mixtures import find_mixtures, with_absent_parts
 from core.tables.outcomes import failed_rows
-from core.tables.table import Table
+from core.tables.table import Column, Table
+from core.wording import quoted
 
 FEWEST_VALUES = 8
 MOST_SHARE, MOST_TYPOS = 0.05, 20
@@ -26,18 +28,21 @@ Even a power law's tail gives that in only 3 columns of 1,000."""
 WIDER, UPPER_STEPS = 1.5, 0.75
 """It is also this many times the widest in that upper share of the steps, as the next of 1, 10 and 100 is not."""
 DECADE = 10
+NARROW, SLIP = 3, 2
+"""Values within this factor of each other have no tail. One that is SLIP times the highest has gained a digit."""
 MOST_NAMED = 5
 
 
-def find_typos(values: Floats) -> Bools:
-    """For each value. NaN stands for a missing one."""
+def find_typos(values: Floats, *, are_results: bool = False) -> Bools:
+    """For each value. NaN stands for a missing one. A setting of 0 is a control, and never a typo."""
     found = _too_high(values) | _too_high(-values)
+    found |= _slips(np.where(found | (values == 0), np.nan, values))
     known = np.sort(values[~np.isnan(values) & ~found])
     # A lost digit moves a value only a little way, but in a narrow column it stands out among the reciprocals.
     if len(known) >= FEWEST_VALUES and known[0] > 0 and known[-1] < DECADE * known[_most(len(known))]:
         low = _too_high(1 / np.where(found, np.nan, values))
         found |= low & (LOST_DIGIT * values <= np.nanmin(values[~found & ~low]))
-    return found
+    return found if are_results else found & (values != 0)
 
 
 def typo_warnings(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> tuple[str, ...]:
@@ -47,15 +52,31 @@ def typo_warnings(table: Table, choices: Choices, targets: tuple[str, ...] | Non
 def typos_in(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> Iterator[tuple[int, str]]:
     """Rows with a sentence each, for the inputs and these targets, by default all. Rows left out do not count."""
     full, left_out = with_derived(table, choices), choices.excluded(table.row_count) | failed_rows(table, choices)
+    named = np.zeros(table.row_count, bool)
     for header in (*choices.inputs, *(choices.targets if targets is None else targets)):
         column = full.column(header)
-        values = np.where(left_out, np.nan, column.numbers)
-        if choices.kinds[header] == "number" and (typos := find_typos(values)).any():
+        values, is_result = np.where(left_out, np.nan, column.numbers), header not in choices.inputs
+        if choices.kinds[header] == "number" and (typos := find_typos(values, are_results=is_result)).any():
+            named |= typos
             others = f"{np.nanmin(values[~typos]):.4g} to {np.nanmax(values[~typos]):.4g}"
             for row in np.flatnonzero(typos)[:MOST_NAMED].tolist():
                 found = f"'{column.name}' is {values[row]:.6g} there, and otherwise {others}"
-                meanwhile = " Until then, the models take that cell as empty." * (header in choices.inputs)
+                meanwhile = " Until then, the models take that cell as empty." * (not is_result)
                 yield row, f"Row {row + 1} looks mistyped: {found}. Correct it, or exclude the row.{meanwhile}"
+    numbers = [full.column(header) for header in choices.inputs if choices.kinds[header] == "number"]
+    yield from _off_their_total(numbers, np.flatnonzero(~left_out & ~named))
+
+
+def _off_their_total(inputs: list[Column], rows: Ints) -> Iterator[tuple[int, str]]:
+    """Nobody can tell which part is wrong, so the models take them all as they stand."""
+    if len(inputs) < 2 or not len(rows):
+        return
+    x = with_absent_parts(np.column_stack([column.numbers[rows] for column in inputs]))
+    for mixture in find_mixtures(x):
+        parts, gaps = quoted([inputs[place].name for place in mixture.places], MOST_NAMED), mixture.gaps(x)
+        for place in np.flatnonzero(np.abs(gaps) > mixture.rounding)[:MOST_NAMED].tolist():
+            found = f"{parts} add up to {mixture.total + gaps[place]:.4g} there, and otherwise to {mixture.total:.6g}"
+            yield int(rows[place]), f"Row {rows[place] + 1} looks mistyped: {found}. Correct it, or exclude the row."
 
 
 def without_mistyped_inputs(dataset: Dataset) -> Dataset:
@@ -70,6 +91,27 @@ def without_mistyped_inputs(dataset: Dataset) -> Dataset:
 
 def _most(count: int) -> int:
     return int(np.clip(round(MOST_SHARE * count), 1 + (count >= VALUES_FOR_TWO), MOST_TYPOS))
+
+
+def _slips(values: Floats) -> Bools:
+    """Values far outside a narrow column: a digit gained or lost, or a stray minus. Twins must be a slipped point."""
+    known = np.sort(values[~np.isnan(values)])
+    if len(known) < FEWEST_VALUES or (middle := known[len(known) // 2]) <= 0:
+        return np.zeros(len(values), bool)
+    usual = known[(known > middle / NARROW) & (known < middle * NARROW)]
+    low, high = usual[0], usual[-1]
+    suspects = (values < low) | (values > high)
+    if low == high or high > NARROW * low or suspects.sum() > _most(len(known)):
+        return np.zeros(len(values), bool)
+
+    def fits(mended: Floats) -> Bools:
+        return (mended >= low) & (mended <= high)
+
+    shifted = fits(values / DECADE) | fits(values * DECADE)
+    gained = (values >= SLIP * high) & (values - high > GROSS * (high - low))
+    lost = shifted & (values * LOST_DIGIT <= low) & (values < low * (low / high) ** GROSS)
+    typed_once = np.isin(values, [value for value in values[suspects] if (values == value).sum() == 1])
+    return (gained | lost | fits(-values)) & (typed_once | shifted)
 
 
 def _too_high(values: Floats) -> Bools:

@@ -43,3 +43,22 @@ def test_two_typos_in_a_small_table_do_not_hide_each_other():
 
 def test_one_run_at_half_the_lowest_level_is_meant():
     assert not find_typos(np.array([8.0, 10, 12] * 3 + [4])).any()
+
+
+def test_a_control_at_zero_is_a_true_setting_but_a_doubtful_result():
+    values = np.array([10.0, 12, 14] * 4 + [0])
+    assert not find_typos(values).any() and find_typos(values, are_results=True)[-1]
+
+
+@pytest.mark.parametrize(
+    ("values", "typos"),
+    [
+        ([2, 4, 6] * 9, [-6]),
+        ([63.8, 52.9, 74.9, 65.4, 74.6, 87.4, 77.2], [7.1]),
+        ([600, 900, 1200] * 8, [12000, 12000]),
+        (np.random.default_rng(1).uniform(600, 1200, 29), [2900]),
+    ],
+)
+def test_a_slip_stands_out_in_a_narrow_column(values, typos):
+    values = np.append(values, typos).astype(float)
+    assert values[find_typos(values)].tolist() == typos
