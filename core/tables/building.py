@@ -62,7 +62,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
         values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
         _check_input(variable, values, target)
         x[:, index] = values
-    x = with_absent_parts(x)
+    x[:] = with_absent_parts(x)
     groups, grouping = group_rows(table, choices, rows, x, y)
     variable = variable_of(response, choices)
     limits = _limits(variable, y[~excluded], choices)

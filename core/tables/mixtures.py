@@ -73,7 +73,7 @@ def with_absent_parts(x: Floats, mixtures: Sequence[Relation] | None = None) -> 
     if np.isnan(x).any():
         zeroed, x = np.nan_to_num(x), x.copy()
         for mixture in find_mixtures(zeroed) if mixtures is None else mixtures:
-            cells = np.ix_(np.abs(mixture.gaps(zeroed)) <= mixture.rounding, mixture.places)
+            cells = np.ix_(np.abs(mixture.gaps(zeroed)) <= mixture.rounding, np.array(mixture.places))
             x[cells] = zeroed[cells]
     return x
 
