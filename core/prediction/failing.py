@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Floats
-from core.models.forms import squared_distances
 from core.models.surrogate import Surrogate
 from core.tables.cleaning.ledger import row_list
 from core.wording import joined
@@ -23,16 +22,6 @@ def where_runs_fail(surrogates: Sequence[Surrogate]) -> str:
     places = np.unique(failures.region.encoder.sources).tolist()
     sides = [_side(surrogate, place, failures.x[inside if inside.any() else ~inside, place]) for place in places]
     return f"Runs failed at {joined(sides)} (rows {row_list(failures.rows[inside if inside.any() else ~inside], 8)})"
-
-
-def failed_neighbour(surrogate: Surrogate, x: Floats) -> int | None:
-    """The table's row of the run nearest to the setting `x`, (inputs,), if that run failed."""
-    if not (failures := surrogate.failures):
-        return None
-    domain = surrogate.domain
-    failed = domain.unit(np.where(np.isnan(failures.x), domain.typical, failures.x))
-    to_failed, to_others = (squared_distances(domain.unit(x[None]), runs)[0] for runs in (failed, domain.unit_runs))
-    return int(failures.rows[to_failed.argmin()]) if to_failed.min() < to_others.min() else None
 
 
 def _side(surrogate: Surrogate, place: int, failed: Floats) -> str:

@@ -66,7 +66,7 @@ class Situation:
         return np.column_stack(columns)
 
     def allows(self, x: Floats) -> Bools:
-        """The settings keep the constraints, and lie where runs do not fail."""
+        """The settings keep the constraints, and lie neither where runs fail nor beside a failed run."""
         return self._breach(x) == 0
 
     def chance(self, x: Floats) -> Floats:
@@ -150,7 +150,7 @@ class Situation:
         return np.array(list(dict.fromkeys([*extremes, *promising, *lines[:MOST_HELD]]))[:MOST_HELD])
 
     def _breach(self, x: Floats) -> Floats:
-        return self.space.breaches(x).sum(axis=1) + np.maximum(self._ground.failure_depth(x), 0)
+        return self.space.breaches(x).sum(axis=1) + self._problem.failure_breach(x)
 
 
 def _category_counts(history: History) -> Ints:

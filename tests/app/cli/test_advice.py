@@ -160,3 +160,14 @@ def test_a_stricter_limit_never_promises_more(study, command):
         assert float(best["efficiency predicted"]) >= least
         promised.append(float(best["throughput predicted"]))
     assert (np.diff(promised) < 0.1).all() and promised[0] > promised[-1] + 10
+
+
+def test_next_runs_keep_away_from_a_single_jam(tmp_path):
+    grid = [(a, b, c) for a in range(3) for b in range(3) for c in range(3)]
+    lines = [f"{a / 2},{b / 2},{c / 2},{'jammed' if a + b + c == 6 else 7 * a + 5 * b + c / 3}" for a, b, c in grid]
+    (table := tmp_path / "t.csv").write_text("\n".join(["speed,gap,feed,yield", *lines]))
+    study, out = str(tmp_path / "t.grainfit"), tmp_path / "next.csv"
+    assert dispatch(["fit", str(table), "--effort", "quick", "--models", "Polynomial", "--out", study]) == 0
+    assert dispatch(["suggest", study, "--maximise", "yield", "--out", str(out)]) == 0
+    x = np.loadtxt(out, delimiter=",", skiprows=1, usecols=(0, 1, 2))
+    assert np.linalg.norm(x - 1, axis=1).min() > 0.37
