@@ -95,14 +95,14 @@ def best_alone(problem: Problem, random: np.random.Generator) -> Floats:
 def _give_up_margins(problem: Problem, random: np.random.Generator) -> bool:
     """Lets an interval break a limit as far as it must at the safest setting. False if none must.
 
-    Each limit is judged on its own. If one could loosen another, making it stricter would promise more.
+    Each response is judged on its own. If one could loosen another, making it stricter would promise more.
     """
     if not problem.request.cautious:
         return False
-    for side, response in np.argwhere(np.isfinite(problem.limits)).tolist():
-        safest = minimise(partial(problem.margin_breach, side=side, response=response), problem.known, random)
+    for response in np.flatnonzero(problem.limited).tolist():
+        safest = minimise(partial(problem.margin_breach, response=response), problem.known, random)
         if 0 < safest.cost < INFEASIBLE:
-            problem.shortfalls[side, response] = safest.cost + NEGLIGIBLE
+            problem.shortfalls[response] = safest.cost + NEGLIGIBLE
             problem.known = np.vstack([problem.known, safest.point])
     return bool(problem.shortfalls.any())
 
@@ -188,7 +188,7 @@ def _notes(problem: Problem, recommended: Floats) -> tuple[str, ...]:
             f"The run in row {row + 1} failed, not far from the recommended settings, so they may fail too. "
             "If its settings were not the cause, exclude that row."
         )
-    if len(short := np.flatnonzero(problem.shortfalls.any(axis=0))):
+    if len(short := np.flatnonzero(problem.shortfalls)):
         names = quoted(problem.surrogates[index].target.name for index in short)
         notes.append(
             f"No setting keeps the limits on {names} with a margin for the model's error. These are the "

@@ -48,8 +48,8 @@ class Problem:
         self.limits = np.array([floors, [math.inf if goal.high is None else goal.high for goal in self.goals]])
         """(2, responses): each floor and each ceiling, infinite where there is none."""
         self.limited = np.isfinite(self.limits).any(axis=0)
-        self.shortfalls = np.zeros_like(self.limits)
-        """By how much the interval of a cautious search may break each of them, in standard deviations of the runs."""
+        self.shortfalls = np.zeros(len(self.goals))
+        """How far a cautious search's interval may break each response's, in standard deviations of the runs."""
         self._involved = [index for index, goal in enumerate(self.goals) if goal.matters]
         self.referees = tuple(referees)
         by_response = {referee.surrogate.target.header: referee.surrogate for referee in referees}
@@ -88,17 +88,17 @@ class Problem:
 
     def response_breach(self, values: Floats) -> Floats:
         """How far (..., responses) are beyond their limits and tolerances."""
-        return self._beyond_limits(values, values).sum(axis=(-2, -1)) + self._beyond_tolerances(values)
+        return self._beyond_limits(values, values).sum(axis=-1) + self._beyond_tolerances(values)
 
     def remoteness(self, x: Floats) -> Floats:
         return np.max([domain.remoteness(x) for domain in self._domains], axis=0)
 
-    def margin_breach(self, unit: Floats, side: int, response: int) -> Floats:
-        """How far the interval breaks one of the `limits`, as a cost. No other limit or tolerance counts."""
+    def margin_breach(self, unit: Floats, response: int) -> Floats:
+        """How far the interval breaks one response's limits, as a cost. No other limit or tolerance counts."""
         x = self.space.settings(unit)
         _, low, high, _ = self._responses(x)
         breach = self.setting_breach(x)
-        return np.where(breach > 0, INFEASIBLE + breach, self._beyond_limits(low, high)[:, side, response])
+        return np.where(breach > 0, INFEASIBLE + breach, self._beyond_limits(low, high)[:, response])
 
     def setting_breach(self, x: Floats) -> Floats:
         """Of the factors' constraints, and by lying where runs fail. No gain in a response may buy either."""
@@ -110,13 +110,14 @@ class Problem:
         return np.maximum(failures.depth(x), 0) if failures else np.zeros(len(x))
 
     def _breach(self, x: Floats, predicted: Floats, low: Floats, high: Floats) -> Floats:
-        margins = np.maximum(self._beyond_limits(low, high) - self.shortfalls, 0).sum(axis=(-2, -1))
+        margins = np.maximum(self._beyond_limits(low, high) - self.shortfalls, 0).sum(axis=-1)
         return self.setting_breach(x) + self.response_breach(predicted) + margins
 
     def _beyond_limits(self, low: Floats, high: Floats) -> Floats:
-        """From (..., responses) to (..., 2, responses), in standard deviations of the runs."""
-        beyond = np.stack([self.limits[0] - low, high - self.limits[1]], axis=-2)
-        return np.where(np.isfinite(self.limits), np.maximum(beyond, 0) / self.spreads, 0)
+        """(..., responses), in standard deviations of the runs."""
+        # As a length, so that an interval too wide for its two limits is best placed midway.
+        beyond = np.hypot(np.maximum(self.limits[0] - low, 0), np.maximum(high - self.limits[1], 0))
+        return np.where(self.limited, beyond / self.spreads, 0)
 
     def _beyond_tolerances(self, values: Floats) -> Floats:
         return np.maximum(np.abs(self._misses(values)) - 1, 0).sum(axis=-1)

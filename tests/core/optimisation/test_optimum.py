@@ -59,8 +59,8 @@ def test_a_limit_on_another_response_is_kept_with_its_interval_unless_that_is_im
     assert bold.proposals.x[0, 0] == 2 and bold.runs.x[bold.best_run, 0] == 0
     safest = optimum([MOST, Goal("t", high=0.05), Goal("u", high=5)], y=HILL, t="x0", u="x1")
     assert safest.proposals.x[0] == pytest.approx([0, 4.9, 4], abs=0.011) and "on 't' with a margin" in safest.notes[0]
-    with pytest.raises(InputError, match="too unsure for a promise"):
-        optimum([MOST, Goal("t", low=1.95, high=2)], y=HILL, t="x0")
+    narrow = optimum([MOST, Goal("t", low=1.95, high=2)], y=HILL, t="x0")
+    assert narrow.proposals.x[0, 0] == pytest.approx(1.975, abs=0.01) and "a run may break them" in narrow.notes[0]
 
 
 @pytest.mark.parametrize("seed", range(4))
