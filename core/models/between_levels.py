@@ -15,8 +15,6 @@ from core.tables.centre_runs import centre_runs
 from core.tables.patterns import sample_rows
 from core.tables.scales import off_scale
 
-__all__ = ["Z_90", "gap_widths", "shared_curvature", "wider_bound", "without_steps"]
-
 ROWS_TO_VARY = 32
 MARKEDLY_WIDER = 1.3
 # With two levels, a curve can pass mid-gap this far from the straight line, as a share of the step between them.

@@ -89,10 +89,7 @@ def _form(working: Working, form: forms.Form, x: list[str]) -> str:
         case forms.Blend():
             members = zip(form.members, form.weights, strict=True)
             return working.total("blend", [f"{number(w)}*{_form(working, member, x)}" for member, w in members if w])
-        case forms.Trees() | forms.RampedTrees():
-            raise NoFormulae("it uses decision trees")
-        case forms.Neighbours():
-            raise NoFormulae("it searches the runs for the nearest ones")
+    raise NoFormulae(form.why_no_formulae)
 
 
 def _formula(working: Working, form: forms.Formula, x: list[str]) -> str:

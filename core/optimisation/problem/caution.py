@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Floats
-from core.models.between_levels import Z_90
+from core.models.intervals import Z_90
 from core.models.surrogate import Surrogate
 from core.numbers import rounded
 
