@@ -15,7 +15,7 @@ from core.wording import joined, quoted
 
 def summarise(runs: Runs, factors: Sequence[FactorEffect], anova: Anova) -> str:
     finding = _finding(runs.target, factors, anova)
-    if len(mistyped := runs.rows[find_typos(runs.y)]):
+    if len(mistyped := runs.rows[find_typos(runs.y, are_results=True)]):
         return f"Check row {mistyped[0] + 1} first: its result looks mistyped, and sways all that follows. {finding}"
     return finding
 
