@@ -12,6 +12,7 @@ from core.tables.choices import Choices
 from core.tables.cleaning.repeats import find_repeats
 from core.tables.dataset import Dataset
 from core.tables.names import words_of
+from core.tables.outcomes import is_failure_word
 from core.tables.patterns import sample_rows
 from core.tables.roles.marks import sample_columns
 from core.tables.roles.plan import run_sheet_plan
@@ -52,12 +53,18 @@ class Finding:
 
 
 def rejection_warnings(table: Table, choices: Choices) -> list[str]:
-    return [
-        f"'{column.header}' has {counted(len(column.rejected), 'cell')} that cannot be read as a number and will "
-        f"count as missing, such as '{column.text(column.rejected[0])}' in row {column.rejected[0] + 1}."
-        for column in table.columns
-        if choices.kinds[column.header] == "number" and len(column.rejected)
-    ]
+    warnings = []
+    for column in (column for column in table.columns if choices.kinds[column.header] == "number"):
+        rows = column.rejected
+        codes = np.unique(column.codes[rows]).tolist() if column.header in choices.targets else []
+        failed = np.isin(column.codes[rows], [code for code in codes if is_failure_word(column.spellings[code])])
+        for some, fate in ((rows[~failed], "missing"), (rows[failed], "failed")):
+            if len(some):
+                warnings.append(
+                    f"'{column.header}' has {counted(len(some), 'cell')} that cannot be read as a number and will "
+                    f"count as {fate}, such as '{column.text(some[0])}' in row {some[0] + 1}."
+                )
+    return warnings
 
 
 def role_questions(choices: Choices) -> list[str]:

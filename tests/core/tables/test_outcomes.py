@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from core.tables.choices import Choices
+from core.tables.cleaning.findings import rejection_warnings
 from core.tables.making import make_table
 from core.tables.outcomes import failed_rows
 from core.tables.roles.guessing import guess_choices
@@ -93,3 +94,10 @@ def test_a_result_that_waits_for_the_laboratory_is_no_failure(mark):
 )
 def test_another_column_explains_a_zero_or_a_gap(name, good, bad, result):
     assert failed({"y": [result, *GOOD]}, **{name: [bad, *[good] * 6]}) == [0]
+
+
+def test_the_warning_tells_a_failure_from_a_gap():
+    table = make_table("t", {"x": list(range(9)), "y": ["verstopft", "4..5", "awaiting lab", *GOOD]})
+    missing, failure = rejection_warnings(table, guess_choices(table))
+    assert "2 cells" in missing and "count as missing, such as '4..5'" in missing
+    assert "count as failed, such as 'verstopft'" in failure
