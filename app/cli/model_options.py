@@ -44,13 +44,13 @@ def settings_from(arguments: argparse.Namespace, table: Table, choices: Choices)
     asked |= {find_model(arguments.use).name} if arguments.use else set()
     models = tuple(name for name in CATALOGUE if name in asked)
     return BenchmarkSettings(
-        None if models == default_models(arguments.effort) else models,
-        arguments.folds,
-        arguments.repeats,
-        arguments.test_share,
-        arguments.seed,
-        arguments.effort,
-        _preprocessing(arguments, table, choices),
+        models=None if models == default_models(arguments.effort) else models,
+        folds=arguments.folds,
+        repeats=arguments.repeats,
+        test_share=arguments.test_share,
+        seed=arguments.seed,
+        effort=arguments.effort,
+        preprocessing=_preprocessing(arguments, table, choices),
     )
 
 

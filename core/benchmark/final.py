@@ -135,7 +135,14 @@ def _surrogate(dataset: Dataset, benchmark: Benchmark, rows: Ints, fitted: Fitte
     )
     if not uncertainty:
         intervals = replace(intervals, noise_share=noise_share(dataset, rows, predictor, domain, entry.margin))
-    return Surrogate(entry.model, dataset.inputs, dataset.target, predictor, intervals, domain)
+    return Surrogate(
+        model=entry.model,
+        inputs=dataset.inputs,
+        target=dataset.target,
+        predictor=predictor,
+        intervals=intervals,
+        domain=domain,
+    )
 
 
 def _test(dataset: Dataset, benchmark: Benchmark, trained: FittedModel, entry: Entry) -> tuple[Floats, Floats, Floats]:

@@ -33,9 +33,15 @@ class Allowance:
 
 
 ALLOWANCES = {
-    "quick": Allowance(0.5, 2, 0, 1, 1.1, 2),
-    "standard": Allowance(2.5, 10, 0.9, 8, 1.15, 3),
-    "thorough": Allowance(6, 60, 12, 30, 2.0, 10),
+    "quick": Allowance(
+        light_seconds=0.5, full_seconds=2, search_seconds=0, most_trials=1, contender_ratio=1.1, most_contenders=2
+    ),
+    "standard": Allowance(
+        light_seconds=2.5, full_seconds=10, search_seconds=0.9, most_trials=8, contender_ratio=1.15, most_contenders=3
+    ),
+    "thorough": Allowance(
+        light_seconds=6, full_seconds=60, search_seconds=12, most_trials=30, contender_ratio=2.0, most_contenders=10
+    ),
 }
 
 

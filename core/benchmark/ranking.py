@@ -35,12 +35,12 @@ def make_entry(dataset: Dataset, split: Split, model: str, repeats: Sequence[Seq
     variance = float(dataset.y[split.train].var())
     scores = [score(dataset.y[fold.held], result.predicted, variance) for fold, result in flat]
     return Entry(
-        model,
-        score(dataset.y[split.train], predicted[:, split.train]),
-        spread(scores),
-        float(np.median([result.train_seconds for _, result in flat])),
-        float(np.median([result.predict_seconds for _, result in flat])),
-        predicted[:, split.train],
+        model=model,
+        score=score(dataset.y[split.train], predicted[:, split.train]),
+        spread=spread(scores),
+        train_seconds=float(np.median([result.train_seconds for _, result in flat])),
+        predict_seconds=float(np.median([result.predict_seconds for _, result in flat])),
+        predicted=predicted[:, split.train],
         fold_rmse=np.array([each.rmse for each in scores]),
         margin=_margin(dataset, flat),
         surprises=surprises[:, split.train],

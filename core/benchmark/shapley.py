@@ -92,7 +92,14 @@ def shapley_values(surrogate: Surrogate, x: Floats, rows: Ints, seed: int) -> Sh
         values = sampled_values(predict, x[explained], background, random)
     # An input that the model ignores is left with rounding errors.
     values[:, np.abs(values).max(axis=0) < 1e-11 * np.abs(values).max()] = 0
-    return Shapley(rows[explained], x[explained], values, float(predict(background).mean()), len(background), exact)
+    return Shapley(
+        rows=rows[explained],
+        x=x[explained],
+        values=values,
+        base=float(predict(background).mean()),
+        background_rows=len(background),
+        exact=exact,
+    )
 
 
 def exact_values(predict: Predict, x: Floats, background: Floats) -> Floats:

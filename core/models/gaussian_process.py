@@ -83,7 +83,15 @@ def fit_member(sample: Sample, *, warped: bool = True, curves: bool = False, hea
 
     def bent_by(hyper: Hyperparameters) -> tuple[KernelSum, Warped, Sample]:
         kernel = KernelSum("matern", hyper.scales, np.empty((0, len(low))), np.empty(0))
-        warps = Warped(kernel, low, span, hyper.strengths[:-1], target_low, target_span, float(hyper.strengths[-1]))
+        warps = Warped(
+            inner=kernel,
+            low=low,
+            span=span,
+            strengths=hyper.strengths[:-1],
+            target_low=target_low,
+            target_span=target_span,
+            target_strength=float(hyper.strengths[-1]),
+        )
         bent = replace(sample, x=warps.features(sample.x), y=warps.bent_target(sample.y))
         return replace(kernel, centres=bent.x * hyper.scales), warps, bent
 

@@ -51,7 +51,15 @@ def fit_encoder(dataset: Dataset, rows: Ints, y: Floats, preprocessing: Preproce
     for source in dataset.logged:
         floors[sources == source] = np.nanmin(x[:, source], initial=1) / 1000
     derived = tuple(Formula(text) for text in dataset.derived)
-    features = Encoder(derived, sources, categories, floors, floors, floors, floors).unscaled(x)
+    features = Encoder(
+        derived=derived,
+        sources=sources,
+        categories=categories,
+        log_floors=floors,
+        fills=floors,
+        centres=floors,
+        spreads=floors,
+    ).unscaled(x)
 
     missing = ~np.isfinite(features)
     features[missing] = np.nan
@@ -67,7 +75,15 @@ def fit_encoder(dataset: Dataset, rows: Ints, y: Floats, preprocessing: Preproce
         else slice(None)
     )
     centres, spreads = _scaling(features[:, keep], preprocessing.scaling)
-    encoder = Encoder(derived, sources[keep], categories[keep], floors[keep], fills[keep], centres, spreads)
+    encoder = Encoder(
+        derived=derived,
+        sources=sources[keep],
+        categories=categories[keep],
+        log_floors=floors[keep],
+        fills=fills[keep],
+        centres=centres,
+        spreads=spreads,
+    )
     if preprocessing.pca_variance is None:
         return encoder
     return replace(encoder, rotation=_principal_axes(encoder(x), preprocessing.pca_variance))

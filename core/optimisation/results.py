@@ -48,14 +48,24 @@ class Proposals:
     def take(self, lines: Ints | Sequence[int]) -> "Proposals":
         arrays = (self.x, self.predicted, self.low, self.high)
         x, predicted, low, high = (array[lines] for array in arrays)
-        return Proposals(self.factors, self.responses, x, predicted, low, high, self.outside[lines])
+        return Proposals(
+            factors=self.factors,
+            responses=self.responses,
+            x=x,
+            predicted=predicted,
+            low=low,
+            high=high,
+            outside=self.outside[lines],
+        )
 
 
 def forecast(surrogates: Sequence[Surrogate], x: Floats) -> Proposals:
     predicted, low, high = np.stack([surrogate.interval(x) for surrogate in surrogates], axis=-1)
     outside = np.any([surrogate.outside(x) for surrogate in surrogates], axis=0)
     responses = tuple(surrogate.target for surrogate in surrogates)
-    return Proposals(surrogates[0].inputs, responses, x, predicted, low, high, outside)
+    return Proposals(
+        factors=surrogates[0].inputs, responses=responses, x=x, predicted=predicted, low=low, high=high, outside=outside
+    )
 
 
 @dataclass(frozen=True, eq=False)

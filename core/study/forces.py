@@ -85,7 +85,14 @@ class Forces:
     def recording(self, trial: Trial, saved: bool, loading: Loading, features: FeatureStudy | None) -> Contacts:
         """As if the trial had been made in the window, with an estimator that was trained there or `saved`."""
         estimator, estimate, key = trial.estimator, trial.estimate, trial.estimate.run_key
-        choices = EstimationChoices(estimator.method, key, (), estimator if saved else None, key, loading)
+        choices = EstimationChoices(
+            method=estimator.method,
+            test_key=key,
+            unused_keys=(),
+            saved=estimator if saved else None,
+            target_key=key,
+            loading=loading,
+        )
         application = Application(fingerprint(estimator), estimate) if saved or loading.confining_stress else None
         estimation = Estimation({} if saved else {estimator.method: trial}, features, application)
         return replace(self.contacts, estimation_choices=choices, estimation=estimation)

@@ -127,7 +127,18 @@ def lay_out(variables: Sequence[Variable], x: Floats, blocks: int, mixtures: Seq
         if parts := mixture_of.get(position):
             totals = x[:, parts].sum(axis=1)
             none = values[:0]
-            factors.append(Factor(position, variable, "part", values / totals, none, none, parts, np.median(totals)))
+            factors.append(
+                Factor(
+                    position=position,
+                    variable=variable,
+                    role="part",
+                    values=values / totals,
+                    levels=none,
+                    supported=none,
+                    mixture=parts,
+                    total=np.median(totals),
+                )
+            )
             continue
         if centre and position in centre.columns:
             others = x[~centre.runs]
@@ -139,7 +150,9 @@ def lay_out(variables: Sequence[Variable], x: Floats, blocks: int, mixtures: Seq
         else:
             levels, supported = _levels(values, settings[:, position])
         role: Literal["setting", "block"] = "setting" if position < len(variables) - blocks else "block"
-        factors.append(Factor(position, variable, role, values, levels, supported))
+        factors.append(
+            Factor(position=position, variable=variable, role=role, values=values, levels=levels, supported=supported)
+        )
     return Layout(tuple(factors), centre, balanced)
 
 

@@ -133,7 +133,16 @@ def fit_model(layout: Layout, terms: Sequence[Term], y: Floats) -> Model | None:
     root, rotated = np.linalg.inv(upper[:, :width]), upper[:, width]
     slopes = root @ rotated
     coefficients = slopes + y.mean() * _constant_columns(terms)
-    return Model(layout, tuple(terms), y, matrix, root, rotated, coefficients, centred - matrix @ slopes)
+    return Model(
+        layout=layout,
+        terms=tuple(terms),
+        y=y,
+        matrix=matrix,
+        root=root,
+        rotated=rotated,
+        coefficients=coefficients,
+        residuals=centred - matrix @ slopes,
+    )
 
 
 def _constant_columns(terms: Sequence[Term]) -> Bools:

@@ -77,7 +77,14 @@ def select_model(layout: Layout, factors: Sequence[Factor], y: Floats) -> Select
         term.key: [second[other] for other in np.flatnonzero(first_twins == first_twins[index]) if other != index]
         for index, term in enumerate(second)
     }
-    return Selection(_as_scheffe(model, words), words, twins, hidden, tied, entangled)
+    return Selection(
+        model=_as_scheffe(model, words),
+        vocabulary=words,
+        twins=twins,
+        hidden=hidden,
+        tied_to_blocks=tied,
+        entangled=entangled,
+    )
 
 
 def extended(model: Model, terms: Iterable[Term]) -> Model | None:

@@ -50,13 +50,13 @@ def script_text(surrogates: Sequence[Surrogate]) -> str:
     inputs = surrogates[0].inputs
     targets = [
         Target(
-            surrogate.target.header,
-            surrogate.model,
-            column_names(surrogate.target, surrogates),
-            surrogate.predictor,
-            surrogate.intervals,
-            surrogate.domain,
-            surrogate.failures.region if surrogate.failures else None,
+            header=surrogate.target.header,
+            model=surrogate.model,
+            columns=column_names(surrogate.target, surrogates),
+            predictor=surrogate.predictor,
+            intervals=surrogate.intervals,
+            domain=surrogate.domain,
+            failing=surrogate.failures.region if surrogate.failures else None,
         )
         for surrogate in surrogates
     ]

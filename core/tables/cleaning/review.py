@@ -85,4 +85,11 @@ def review(table: Table, choices: Choices, target: str) -> Review:
     full, kept = with_derived(table, choices), ~choices.excluded(table.row_count)
     others = [full.column(header) for header in choices.targets if header != target]
     far = {c.name: np.flatnonzero((np.abs(robust_z(c.numbers)) > Z_LIMIT) & kept) for c in others if c.statistics[0]}
-    return Review(full, dataset, findings, find_outliers(dataset), rank_correlations(dataset), far)
+    return Review(
+        table=full,
+        dataset=dataset,
+        findings=findings,
+        outliers=find_outliers(dataset),
+        correlations=rank_correlations(dataset),
+        elsewhere=far,
+    )
