@@ -11,8 +11,9 @@ from core.study.file import open_study, save_study
 from core.study.forces import Forces
 from core.study.kernel_comparison import current_kernels
 from core.study.optimising import Optimising
+from core.study.solver_runs import takes_runs
 from core.study.tags import TAGS
-from tests.core.study.saved import BOTH, MATCHED, STUDY
+from tests.core.study.saved import BOTH, CAMPAIGN, MATCHED, STUDY
 
 ROWS = {
     "surrogate": np.array([[0.2, 1.5], [0.5, 3.0], [1.2, 0.5]]),
@@ -78,6 +79,17 @@ def test_an_optimum_stays_with_its_models_and_what_was_out_of_date_stays_so(open
     optimising = Optimising(study.experiments["surrogate"])
     assert optimising.optimum.is_calibration and optimising.is_confirmed
     assert study.experiments["screening"].modelling.out_of_date
+
+
+def test_a_campaign_opens_whole_with_its_results_current(opened):
+    study, rows = opened(CAMPAIGN), np.array([[0.2, 5, 0], [0.5, 30, 1], [0.95, 2, 1.0]])
+    modelling, planning = study.modelling, study.planning
+    for surrogate, values in zip(modelling.surrogates, recorded(CAMPAIGN).values(), strict=True):
+        np.testing.assert_allclose([*surrogate.interval(rows), surrogate.chance(rows)], values, rtol=1e-7)
+    assert [each.log for each in modelling.surrogates[0].inputs] == [False, True, False]
+    assert modelling.table.column("cost").cells()[0] == 0.95 != modelling.table.original("cost").cells()[0]
+    assert planning.solving.campaign.results == planning.runs_made.campaign.results and takes_runs(study.experiment)
+    assert planning.design.constraints == ("a * b <= 45",) and Optimising(study.experiment).optimum
 
 
 def test_a_file_holds_neither_class_names_nor_the_fingerprints_of_current_results(tmp_path, monkeypatch):
