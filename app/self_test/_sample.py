@@ -9,9 +9,10 @@ from core.benchmark.settings import BenchmarkSettings
 from core.contacts.estimation.estimating import train_and_test
 from core.contacts.estimation.results import Loading
 from core.contacts.reading.loading import read_runs
+from core.experiments.plan import DesignSettings, FactorRow
 from core.optimisation.request import Goal, Request
 from core.study.contacts import Contacts
-from core.study.experiment import Screening
+from core.study.experiment import Planning, Screening
 from core.study.forces import Forces
 from core.study.modelling import Modelling
 from core.study.modelling_steps import run_steps
@@ -24,6 +25,7 @@ from core.workers.tasks import Runner
 from resources import RESOURCES
 
 RUNS = 40
+MEASUREMENT = Request(goals=(Goal("packing", "match", 0.6, 0.005),))
 
 
 def sample_modelling(folder: Path) -> Modelling:
@@ -41,6 +43,8 @@ def sample_study(runner: Runner, folder: Path) -> Study:
     modelling = run_steps(sample_modelling(folder), runner)
     request = Request(goals=(Goal("packing", "maximise"),))
     study = Study.of(modelling=modelling, screening=Screening(request=request), contacts=_contacts(runner))
+    factors = (FactorRow(name="friction μ", low="0.1", high="0.9"), FactorRow(name="size [mm]", low="1", high="5"))
+    study = study.with_parts(planning=Planning(design=DesignSettings(factors=factors)))
     for name in ("optimum", "next_runs"):
         optimising = Optimising(study.experiment)
         study = study.with_parts(screening=optimising.keeping(name, optimising.work_out(name, runner), study.screening))

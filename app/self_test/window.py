@@ -7,7 +7,7 @@ from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QApplication
 
 from app.report.document import report_of
-from app.self_test._sample import sample_study
+from app.self_test._sample import MEASUREMENT, sample_study
 from app.shell.application import application, collect_garbage_in_window_thread
 from app.shell.session import Session
 from app.shell.workspaces import WORKSPACES
@@ -45,6 +45,8 @@ def _draw_every_page(window: MainWindow) -> int:
     window.show()
     pages = 0
     for name in WORKSPACES:
+        if name == "calibration":
+            window.session.store_screening(request=MEASUREMENT)
         workspace = window.show_workspace(name)
         for index, step in enumerate(workspace.steps):
             if reason := workspace.blocker(index):

@@ -62,7 +62,7 @@ def _is_own_workbook(path: Path, makings: Makings) -> bool:
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        rows: Rows = workbook.get_sheet_by_index(0).to_python(skip_empty_area=False)
+        rows: Rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python(skip_empty_area=False)
     except CalamineError:
         return False
     names = workbook.sheet_names

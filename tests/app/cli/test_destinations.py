@@ -219,7 +219,7 @@ def test_a_workbook_with_another_sheet_or_saved_by_a_spreadsheet_is_kept(lab, tm
     read = CalamineWorkbook.from_filelike(io.BytesIO(original.read_bytes()))
     with xlsxwriter.Workbook(path) as workbook:
         sheet = workbook.add_worksheet(read.sheet_names[0])
-        for number, row in enumerate(read.get_sheet_by_index(0).to_python()):
+        for number, row in enumerate(read.get_sheet_by_index(0, load_merged_cells=False).to_python()):
             sheet.write_row(number, 0, row)
         workbook.add_worksheet("Results").write(0, 0, 71.5)
     assert lab.run(name, path) == 2

@@ -52,7 +52,7 @@ def test_doubts_are_shown_one_reason_at_a_time(page, open_file, click):
     for _ in range(4):
         click(page.messages.shown["doubts"].buttons[0])
         shown.append((page.columns.selected, page.columns.why.text().partition(":")[0]))
-    assert shown == [(["a", "b"], "Input"), (["hardness"], "Ignored"), (["c"], "Target"), (["a", "b"], "Input")]
+    assert shown == [(["a", "b"], "Input"), (["hardness"], "Target"), (["c"], "Ignored"), (["a", "b"], "Input")]
     click(page.columns.role_buttons["input"])
     assert "known before a run? Ignore" not in page.messages.text("doubts")
 
