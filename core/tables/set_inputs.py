@@ -22,6 +22,8 @@ MOST_LEFT = 0.9
 """Settings are at most this share of the rows. A few rows agree by chance, and flatter no score."""
 OVER_CHANCE, FEWEST_PAIRS = 2, 6
 """Inputs repeat together in so many pairs of rows beyond this many times what their own values would give."""
+MOSTLY = 0.6
+"""Of those pairs. A reading of only two values agrees in half."""
 EVEN = 0.3
 """Planned numbers of runs have a variance under this share of their mean. Chance gives about 1."""
 CROSSED = 0.02
@@ -109,7 +111,11 @@ def _repeating_together(codes: Ints) -> list[int]:
             best, most = kept.tolist(), excess
         order = np.lexsort([chances[kept], [-_pairs(key - keys[:, place]) for place in kept]])
         kept = np.delete(kept, order[: max(1, len(kept) // 10)])
-    return best
+    # An input that mostly repeats with them was set too, as are the other parts of a recipe.
+    key = keys[:, best].sum(axis=1)
+    agreeing = np.array([_pairs(key + column) for column in keys.T]) / max(_pairs(key), 1)
+    along = np.flatnonzero(agreeing > np.maximum(MOSTLY, OVER_CHANCE * chances)).tolist()
+    return sorted({*best, *along}) if best else []
 
 
 def _with_swept(x: Floats, inputs: list[int]) -> list[int]:
