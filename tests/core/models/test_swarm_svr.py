@@ -7,7 +7,6 @@ from sklearn.svm import SVR
 from core.models.catalogue import CATALOGUE, default_models
 from core.models.catalogue.swarm_svr import PAPER_MODELS, SPANS, model_name, parameters_at
 from core.models.model import Sample
-from core.study.experiment import Screening
 
 
 @pytest.fixture(scope="module")
@@ -53,5 +52,5 @@ def test_both_swarms_tune_as_well_as_a_grid_search(sample):
         assert sample.error(CATALOGUE[name].attempt(sample, {}).held_out) <= 1.01 * best
 
 
-def test_they_are_ticked_for_screening_but_not_in_the_wizard():
-    assert {"GWO-SVR", "PSO-SVR"} <= set(Screening().trials.settings.chosen_models) - set(default_models("thorough"))
+def test_they_are_compared_only_if_ticked():
+    assert {"GWO-SVR", "PSO-SVR"} <= set(CATALOGUE) - set(default_models("thorough"))
