@@ -31,7 +31,7 @@ def main(words: list) -> int:
         sys.exit("Grainfit needs Python 3.11 to 3.14.")
     if words[:1] in (["test"], ["set-up"]):
         set_up("[dev]")
-        pytest = [PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *words[1:]]
+        pytest = [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *words[1:]]
         return subprocess.call(pytest, cwd=ROOT) if words[0] == "test" else 0
     set_up("")
     return subprocess.call([PYTHON, ROOT / "main.py", *words])
