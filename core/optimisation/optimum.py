@@ -102,8 +102,7 @@ def _give_up_margins(problem: Problem, random: np.random.Generator) -> bool:
     for response in np.flatnonzero(problem.limited).tolist():
         safest = minimise(partial(problem.margin_breach, response=response), problem.known, random)
         if 0 < safest.cost < INFEASIBLE:
-            problem.shortfalls[response] = safest.cost + NEGLIGIBLE
-            problem.known = np.vstack([problem.known, safest.point])
+            problem.give_up_margin(response, safest.point, safest.cost + NEGLIGIBLE)
     return bool(problem.shortfalls.any())
 
 

@@ -23,6 +23,8 @@ STRAYING = 20.0
 """The cost of a unit of remoteness beyond the edge, in standard deviations of the response."""
 FINENESS, STEPS_IN_A_BAND = 300, 100
 """Settings are round numbers, unless a narrow tolerance needs more digits."""
+MIDWAY = 0.2
+"""The share of a band, around its middle, that counts as midway."""
 MOST_KNOWN = 300
 
 
@@ -96,9 +98,21 @@ class Problem:
     def margin_breach(self, unit: Floats, response: int) -> Floats:
         """How far the interval breaks one response's limits, as a cost. No other limit or tolerance counts."""
         x = self.space.settings(unit)
-        _, low, high, _ = self._responses(x)
-        breach = self.setting_breach(x)
+        predicted, low, high, _ = self._responses(x)
+        # A lopsided interval is best centred with its prediction outside a narrow band.
+        breach = self.setting_breach(x) + self._beyond_limits(predicted, predicted)[:, response]
         return np.where(breach > 0, INFEASIBLE + breach, self._beyond_limits(low, high)[:, response])
+
+    def give_up_margin(self, response: int, safest: Floats, shortfall: float) -> None:
+        """An interval that spans both limits is about as unsafe anywhere, so the prediction is only held midway."""
+        predicted, low, high = (each[0, response] for each in self._responses(self.space.settings(safest[None]))[:3])
+        floor, ceiling = self.limits[:, response]
+        if low < floor and high > ceiling:
+            middle, reach = (floor + ceiling) / 2, MIDWAY * (ceiling - floor) / 2
+            self.limits[:, response] = min(middle - reach, predicted), max(middle + reach, predicted)
+            shortfall = math.inf
+        self.shortfalls[response] = shortfall
+        self.known = np.vstack([self.known, safest])
 
     def setting_breach(self, x: Floats) -> Floats:
         """Of the factors' constraints, and by lying where runs fail. No gain in a response may buy either."""
