@@ -107,6 +107,12 @@ class Request:
         goals = (*others, replace(self.goal(response), **changes))
         return replace(self, goals=tuple(sorted(goals, key=lambda goal: goal.response)))
 
+    def with_goals_for(self, responses: Iterable[Variable]) -> "Request":
+        """A goal for each of these and no other, guessed where none was given."""
+        given = {goal.response: goal for goal in self.goals}
+        goals = (given.get(each.header) or guess_goal(each) for each in responses)
+        return replace(self, goals=tuple(sorted(goals, key=lambda goal: goal.response)))
+
     def with_bound(self, factor: str, **changes: Any) -> "Request":
         others = (bound for bound in self.bounds if bound.factor != factor)
         bounds = (bound for bound in (*others, replace(self.bound(factor), **changes)) if bound != Bound(bound.factor))

@@ -20,7 +20,7 @@ from core.experiments.next_runs.history import history_of
 from core.experiments.next_runs.outlook import Outlook
 from core.experiments.next_runs.wording import outlook_text
 from core.numbers import counted
-from core.optimisation.request import Request, guess_goal
+from core.optimisation.request import Request
 from core.study.campaign_plan import ask_for_runs
 from core.study.experiment import Experiment
 from core.study.optimising import Optimising
@@ -48,11 +48,7 @@ def loop_responses(experiment: Experiment) -> tuple[Variable, ...]:
 
 def loop_request(experiment: Experiment) -> Request:
     """The table's own, with a goal for each response."""
-    saved = experiment.screening.request
-    given = {goal.response: goal for goal in saved.goals}
-    return replace(
-        saved, goals=tuple(given.get(each.header) or guess_goal(each) for each in loop_responses(experiment))
-    )
+    return experiment.screening.request.with_goals_for(loop_responses(experiment))
 
 
 def check_goals(request: Request) -> None:

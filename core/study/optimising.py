@@ -16,7 +16,7 @@ from core.optimisation.contest import Contest, hold_contests
 from core.optimisation.evidence import Evidence, Referee
 from core.optimisation.optimum import find_optimum
 from core.optimisation.problem.caution import typical_error
-from core.optimisation.request import Request, guess_goal
+from core.optimisation.request import Request
 from core.optimisation.results import Optimum, Proposals, forecast
 from core.optimisation.runs import measured_runs
 from core.prediction.columns import predicted_columns
@@ -56,11 +56,9 @@ class Optimising:
     @cached_property
     def request(self) -> Request:
         """A goal for each response, guessed where the user gave none, and nothing about columns that have gone."""
-        saved = self.screening.request
-        given = {goal.response: goal for goal in saved.goals}
-        goals = tuple(given.get(each.header) or guess_goal(each) for each in self.modelling.responses)
+        saved = self.screening.request.with_goals_for(self.modelling.responses)
         bounds = tuple(bound for bound in saved.bounds if bound.factor in self.modelling.choices.inputs)
-        asked = replace(saved, goals=tuple(sorted(goals, key=lambda goal: goal.response)), bounds=bounds)
+        asked = replace(saved, bounds=bounds)
         return with_planned_limits(asked, self.experiment.planning.design, self.modelling.choices)
 
     @cached_property
