@@ -10,8 +10,8 @@ from app.cli.table_options import add_role_arguments, add_table_arguments, choic
 from core.errors import InputError
 from core.experiments.analysis.effects import Effects, analyse_effects
 from core.experiments.analysis.means import FactorEffect
+from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
-from core.experiments.plan import EffectsSettings
 from core.tables.table import find_column
 from core.wording import quoted
 

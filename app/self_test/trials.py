@@ -7,8 +7,9 @@ import numpy as np
 
 from app.self_test._sample import sample_modelling
 from core.experiments.analysis.effects import analyse_effects
+from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.design.run_sheet import KINDS, make_run_sheet
-from core.experiments.plan import DesignSettings, EffectsSettings, FactorRow
+from core.experiments.plan import DesignSettings, FactorRow
 from core.export.formats import FORMATS, export_models
 from core.study.modelling_steps import compare, evaluate, run_steps
 from core.tables.making import make_table

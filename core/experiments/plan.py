@@ -1,4 +1,4 @@
-"""What the user asks of a design and of its analysis, and the runs that result."""
+"""What the user asks of a design, and the runs that result."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -67,12 +67,6 @@ class RunSheet:
     """The numbers of runs that this kind of design comes in, if only some are possible."""
     breaking: tuple[int, ...] = ()
     """The lines of `x` that break a constraint. If there are any, the first note names them."""
-
-
-@dataclass(frozen=True)
-class EffectsSettings:
-    pooled: tuple[str, ...] = ()
-    """Headers of the factors whose sums of squares count as error."""
 
 
 @dataclass(frozen=True)

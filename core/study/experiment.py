@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.next_runs import Purpose
-from core.experiments.plan import Calculation, DesignSettings, EffectsSettings, RunSheet
+from core.experiments.plan import Calculation, DesignSettings, RunSheet
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.request import Request

@@ -17,8 +17,8 @@ from app.widgets.text import Label
 from app.widgets.theme import THEME
 from core.experiments.analysis.effects import Effects, analyse_effects, interaction
 from core.experiments.analysis.means import Interaction
+from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
-from core.experiments.plan import EffectsSettings
 
 JOB, PAIR_JOB = "effects.analysis", "effects.pair"
 RANGES_WIDTH = 420

@@ -9,7 +9,7 @@ from core.experiments.analysis.means import FactorEffect, Interaction, factor_ef
 from core.experiments.analysis.model import Model
 from core.experiments.analysis.runs import Runs, usable_runs
 from core.experiments.analysis.selection import Selection, select_model
-from core.experiments.plan import EffectsSettings
+from core.experiments.analysis.settings import EffectsSettings
 from core.numbers import rounded
 from core.tables.choices import Choices
 from core.tables.dataset import Variable

@@ -17,9 +17,9 @@ import numpy as np
 
 from core.benchmark.settings import BenchmarkSettings
 from core.experiments.analysis.effects import analyse_effects
+from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.design.run_sheet import KINDS, make_run_sheet
 from core.experiments.design.templates import VIBRATING_SCREEN
-from core.experiments.plan import EffectsSettings
 from core.export.formats import FORMATS, export_models
 from core.study.modelling import Modelling
 from core.study.modelling_steps import compare, evaluate, run_steps

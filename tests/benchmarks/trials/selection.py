@@ -6,8 +6,9 @@ import numpy as np
 
 from core.experiments.analysis.effects import analyse_effects
 from core.experiments.analysis.model import SIGNIFICANCE
+from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.design.run_sheet import make_run_sheet
-from core.experiments.plan import DesignSettings, EffectsSettings, FactorRow
+from core.experiments.plan import DesignSettings, FactorRow
 from core.tables.choices import Choices
 from core.tables.making import make_table
 

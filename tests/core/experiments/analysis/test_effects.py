@@ -6,8 +6,9 @@ from scipy import stats
 
 from core.errors import InputError
 from core.experiments.analysis.effects import analyse_effects, interaction
+from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.design.run_sheet import make_run_sheet
-from core.experiments.plan import DesignSettings, EffectsSettings, FactorRow
+from core.experiments.plan import DesignSettings, FactorRow
 from core.tables.making import make_table
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from core.experiments.analysis.effects import analyse_effects, interaction
-from core.experiments.plan import EffectsSettings
+from core.experiments.analysis.settings import EffectsSettings
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import guess_choices, with_role
 from tests.benchmarks.trials.selection import cube, effects_of, planned, rates

@@ -3,10 +3,11 @@ import pytest
 
 from core.errors import InputError
 from core.experiments.analysis.effects import analyse_effects
+from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.described import with_changed_scales, with_planned_limits, with_planned_scales
 from core.experiments.design.factor_list import listed_factors
 from core.experiments.design.run_sheet import KINDS, make_run_sheet
-from core.experiments.plan import DesignSettings, EffectsSettings, FactorRow
+from core.experiments.plan import DesignSettings, FactorRow
 from core.optimisation.problem.space import Space
 from core.optimisation.request import Request
 from core.tables.building import build_dataset

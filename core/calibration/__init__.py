@@ -1,0 +1,1 @@
+"""From lab measurements to the parameters that give them."""
