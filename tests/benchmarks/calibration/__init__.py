@@ -1,0 +1,1 @@
+"""Calibration: runs needed beside its peers, how often its intervals hold, and its time."""
