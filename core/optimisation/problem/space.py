@@ -28,37 +28,48 @@ def data_ranges(surrogates: Sequence[Surrogate]) -> Floats:
 
 def default_bounds(surrogates: Sequence[Surrogate], request: Request) -> list[Bound]:
     """For each factor: as planned if the runs kept to the plan's range, and otherwise the data's range."""
-    planned, bounds = {bound.factor: bound for bound in request.planned_bounds}, []
-    for factor, (low, high) in zip(surrogates[0].inputs, data_ranges(surrogates).tolist(), strict=True):
-        plan = planned.get(factor.header)
-        kept = plan and plan.low is not None and plan.high is not None and plan.low <= low <= high <= plan.high
-        bounds.append(plan if plan and kept else Bound(factor.header, low, high))
-    return bounds
+    ranges = zip(surrogates[0].inputs, data_ranges(surrogates).tolist(), strict=True)
+    return [default_bound(factor, low, high, request.planned_bounds) for factor, (low, high) in ranges]
+
+
+def default_bound(factor: Variable, low: float, high: float, planned: Sequence[Bound]) -> Bound:
+    """`low` and `high` are the data's."""
+    plan = next((bound for bound in planned if bound.factor == factor.header), None)
+    kept = plan and plan.low is not None and plan.high is not None and plan.low <= low <= high <= plan.high
+    return plan if plan and kept else Bound(factor.header, low, high)
+
+
+def allowed_values(
+    factors: Sequence[Variable], defaults: Sequence[Bound], request: Request, runs: Sequence[Floats]
+) -> tuple[Floats, Floats, dict[int, Floats], list[int]]:
+    """The `low`, `high`, `levels` and `stepped` of a `Region`. `runs` has each response's (runs, factors)."""
+    low, high = np.array([(bound.low, bound.high) for bound in defaults], float).T
+    levels: dict[int, Floats] = {}
+    stepped = []
+    for index, (factor, default) in enumerate(zip(factors, defaults, strict=True)):
+        bound = request.bound(factor.header)
+        seen = [x[:, index] for x in runs]
+        fixed = bound.low is not None and bound.low == bound.high
+        if factor.categories:
+            levels[index] = _categories(factor, bound, seen)
+        elif bound.values or (default.values and bound.step is None and not fixed):
+            levels[index] = _listed(factor, replace(bound, values=bound.values or default.values))
+        else:
+            ends = low[index], high[index] = _ends(factor, bound, low[index], high[index])
+            counted = not factor.unit and is_counted(np.concatenate(seen)) and not np.mod(ends, 1).any()
+            step = 1.0 if bound.step is None and counted else bound.step
+            if step is not None and low[index] < high[index]:
+                levels[index] = _steps(factor, bound, step, *ends)
+                stepped.append(index)
+        if factor.log:
+            factor.check_logarithm(levels.get(index, low[[index]]))
+    return low, high, levels, stepped
 
 
 class Space(Region):
     def __init__(self, surrogates: Sequence[Surrogate], request: Request, fineness: float) -> None:
-        factors, defaults = surrogates[0].inputs, default_bounds(surrogates, request)
-        low, high = np.array([(bound.low, bound.high) for bound in defaults], float).T
-        levels: dict[int, Floats] = {}
-        stepped = []
-        for index, (factor, default) in enumerate(zip(factors, defaults, strict=True)):
-            bound = request.bound(factor.header)
-            seen = [surrogate.domain.x[:, index] for surrogate in surrogates]
-            fixed = bound.low is not None and bound.low == bound.high
-            if factor.categories:
-                levels[index] = _categories(factor, bound, seen)
-            elif bound.values or (default.values and bound.step is None and not fixed):
-                levels[index] = _listed(factor, replace(bound, values=bound.values or default.values))
-            else:
-                ends = low[index], high[index] = _ends(factor, bound, low[index], high[index])
-                counted = not factor.unit and is_counted(np.concatenate(seen)) and not np.mod(ends, 1).any()
-                step = 1.0 if bound.step is None and counted else bound.step
-                if step is not None and low[index] < high[index]:
-                    levels[index] = _steps(factor, bound, step, *ends)
-                    stepped.append(index)
-            if factor.log:
-                factor.check_logarithm(levels.get(index, low[[index]]))
+        factors, runs = surrogates[0].inputs, [surrogate.domain.x for surrogate in surrogates]
+        low, high, levels, stepped = allowed_values(factors, default_bounds(surrogates, request), request, runs)
         typed = [one for text in request.all_constraints for one in read_constraints(text, factors)]
         self._typed = len(typed)
         constraints = typed + relations_as_constraints(surrogates[0].relations, factors)
