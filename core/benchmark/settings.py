@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from core.models.catalogue import default_models
 from core.models.model import Effort
 from core.models.preprocessing import Preprocessing
+from core.models.regression.choice import RegressionChoice
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class BenchmarkSettings:
     seed: int = 0
     effort: Effort = "standard"
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
+    regressions: dict[str, RegressionChoice] = field(default_factory=dict, compare=False)
+    """By target. Results do depend on it: `Modelling.basis` counts it where it is not empty."""
 
     @property
     def chosen_models(self) -> tuple[str, ...]:

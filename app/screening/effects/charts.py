@@ -7,7 +7,7 @@ from app.plots.layers import Band, Bars, ErrorBars, Layer, Line, Points, Referen
 from core.arrays import Floats
 from core.experiments.analysis.effects import Effects
 from core.experiments.analysis.means import FactorEffect
-from core.experiments.analysis.model import Estimates
+from core.models.regression.model import Estimates
 from core.numbers import and_unit
 
 MOST_BARS = 12

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.experiments.analysis.layout import CURVE_POINTS, Factor
-from core.experiments.analysis.model import SIGNIFICANCE, Model, f_test
-from core.experiments.analysis.search import Candidates
-from core.experiments.analysis.selection import MOST_CELLS, Selection, extended
-from core.experiments.analysis.terms import Term
+from core.models.regression.layout import CURVE_POINTS, Factor
+from core.models.regression.model import SIGNIFICANCE, Model, f_test
+from core.models.regression.search import Candidates
+from core.models.regression.selection import MOST_CELLS, Selection, extended
+from core.models.regression.terms import Term
 from core.tables.patterns import row_labels
 
 MOST_NAMED = 6

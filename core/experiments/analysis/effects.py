@@ -6,10 +6,10 @@ from core.arrays import Floats
 from core.experiments.analysis.anova import Anova, analyse_variance
 from core.experiments.analysis.findings import how_analysed, summarise
 from core.experiments.analysis.means import FactorEffect, Interaction, factor_effect, pair_means
-from core.experiments.analysis.model import Model
 from core.experiments.analysis.runs import Runs, usable_runs
-from core.experiments.analysis.selection import Selection, select_model
 from core.experiments.analysis.settings import EffectsSettings
+from core.models.regression.model import Model
+from core.models.regression.selection import Selection, select_model
 from core.numbers import rounded
 from core.tables.choices import Choices
 from core.tables.dataset import Variable

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from core.experiments.analysis.anova import Anova
 from core.experiments.analysis.means import FactorEffect
-from core.experiments.analysis.model import SIGNIFICANCE
 from core.experiments.analysis.runs import Runs
-from core.experiments.analysis.selection import Selection
+from core.models.regression.model import SIGNIFICANCE
+from core.models.regression.selection import Selection
 from core.numbers import and_unit, significant, with_unit
 from core.tables.cleaning.typos import find_typos
 from core.tables.dataset import Variable

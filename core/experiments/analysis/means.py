@@ -6,10 +6,10 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.experiments.analysis.anova import Source, own_squares, own_terms, points_for
-from core.experiments.analysis.layout import Factor
-from core.experiments.analysis.model import SIGNIFICANCE, Estimates, Model
-from core.experiments.analysis.selection import Selection, extended
 from core.experiments.design.factors import settable
+from core.models.regression.layout import Factor
+from core.models.regression.model import SIGNIFICANCE, Estimates, Model
+from core.models.regression.selection import Selection, extended
 from core.tables.dataset import Variable
 from core.tables.scales import on_scale
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import InputError
-from core.experiments.analysis.layout import Layout, lay_out
+from core.models.regression.layout import Layout, lay_out
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices

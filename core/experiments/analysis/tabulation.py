@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from core.experiments.analysis.anova import Source
 from core.experiments.analysis.effects import Effects
-from core.experiments.analysis.model import SIGNIFICANCE
+from core.models.regression.model import SIGNIFICANCE
 from core.tabulation import Tabulation
 
 SMALLEST_P = 0.0001

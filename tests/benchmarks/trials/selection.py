@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 
 from core.experiments.analysis.effects import analyse_effects
-from core.experiments.analysis.model import SIGNIFICANCE
 from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.design.run_sheet import make_run_sheet
 from core.experiments.plan import DesignSettings, FactorRow
+from core.models.regression.model import SIGNIFICANCE
 from core.tables.choices import Choices
 from core.tables.making import make_table
 

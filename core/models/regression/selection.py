@@ -8,10 +8,10 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
-from core.experiments.analysis.layout import CURVE_POINTS, Factor, Layout
-from core.experiments.analysis.model import ALIASED, SIGNIFICANCE, Model, fit_model
-from core.experiments.analysis.search import Candidates, clear_terms
-from core.experiments.analysis.terms import Key, Term, Vocabulary, line, model_matrix
+from core.models.regression.layout import CURVE_POINTS, Factor, Layout
+from core.models.regression.model import ALIASED, SIGNIFICANCE, Model, fit_model
+from core.models.regression.search import Candidates, clear_terms
+from core.models.regression.terms import Key, Term, Vocabulary, line, model_matrix
 from core.numbers import counted
 from core.wording import quoted
 

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.experiments.analysis.balance import (
+from core.levels import MOST_LEVELS
+from core.models.regression.balance import (
     Centre,
     balanced_runs,
     distinct_settings,
@@ -16,7 +17,6 @@ from core.experiments.analysis.balance import (
     is_set_at_levels,
     shared_values,
 )
-from core.levels import MOST_LEVELS
 from core.tables.dataset import Variable
 from core.tables.scales import on_scale, to_digits
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.experiments.analysis.model import Model, f_test
-from core.experiments.analysis.terms import Term, column_spans, model_matrix
+from core.models.regression.model import Model, f_test
+from core.models.regression.terms import Term, column_spans, model_matrix
 
 SECOND_ORDER_RISK, ANY_ORDER_RISK = 0.05, 0.01
 """The chances that noise alone brings in a pair or square, and a term of any order."""

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Floats
-from core.experiments.analysis.layout import Factor, Layout, Points
+from core.models.regression.layout import Factor, Layout, Points
 
 Kind = Literal["constant", "main", "shape", "curvature", "blending", "interaction", "block"]
 """`main` is a straight line or a category's levels, and `shape` the rest of one factor's own effect."""
