@@ -13,6 +13,7 @@ from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
 from core.benchmark.verdict import Verdict, judge
+from core.curves.runs import CurveRuns, curve_runs
 from core.errors import InputError
 from core.models.success import Failures
 from core.models.success_fitting import fit_failures
@@ -117,6 +118,11 @@ class Modelling:
     def targets(self) -> tuple[str, ...]:
         return self.choices.targets
 
+    @property
+    def curve_targets(self) -> tuple[str, ...]:
+        """The curves to predict. `targets` are the numbers."""
+        return self.choices.curve_targets
+
     @cached_property
     def responses(self) -> tuple[Variable, ...]:
         """The targets, before any is fitted."""
@@ -136,6 +142,10 @@ class Modelling:
         if self.table is None:
             raise InputError("There is no table yet. Open, drop or paste one.")
         return without_mistyped_inputs(build_dataset(self.table, self.choices, target))
+
+    def curve_runs(self, header: str) -> CurveRuns:
+        assert self.table is not None
+        return curve_runs(self.table, self.choices, header)
 
     def failures(self, runner: Runner) -> Failures | None:
         """Where runs fail. A failed run that the user excluded, as for a power cut, does not count."""

@@ -55,14 +55,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     excluded, hard = (choices.excluded(table.row_count, only_hard)[rows] for only_hard in (False, True))
     excluded |= failed_rows(table, choices)[rows]
     _check_target(response, choices, y[~excluded])
-    headers, derived = _inputs(table, choices, target)
-    inputs = [variable_of(full.column(header), choices) for header in headers]
-    x: Floats = np.empty((len(rows), len(inputs)), order="F")
-    for index, variable in enumerate(inputs):
-        values = full.column(variable.header).values(choices.kinds[variable.header])[rows]
-        _check_input(variable, values, target)
-        x[:, index] = values
-    x[:] = with_absent_parts(x)
+    inputs, x, derived = input_values(table, choices, target, rows)
     groups, grouping = group_rows(table, choices, rows, x, y)
     variable = variable_of(response, choices)
     limits = _limits(variable, y[~excluded], choices)
@@ -72,7 +65,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
             "Change the limits, or exclude those rows."
         )
     return Dataset(
-        inputs=tuple(inputs),
+        inputs=inputs,
         target=variable,
         x=np.ascontiguousarray(x),
         y=y,
@@ -86,6 +79,21 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
         times=run_times(table, choices)[rows],
         other_values=_other_values(table, choices, target),
     )
+
+
+def input_values(
+    table: Table, choices: Choices, target: str, rows: Ints
+) -> tuple[tuple[Variable, ...], Floats, tuple[str, ...]]:
+    """The inputs, their values in `rows` as (rows, inputs), and `Dataset.derived`."""
+    full, (headers, derived) = with_derived(table, choices), _inputs(table, choices, target)
+    inputs = tuple(variable_of(full.column(header), choices) for header in headers)
+    x: Floats = np.empty((len(rows), len(inputs)), order="F")
+    if len(rows):
+        for index, variable in enumerate(inputs):
+            x[:, index] = full.column(variable.header).values(choices.kinds[variable.header])[rows]
+            _check_input(variable, x[:, index], target)
+        x[:] = with_absent_parts(x)
+    return inputs, x, derived
 
 
 def _other_values(table: Table, choices: Choices, target: str) -> Ints | None:

@@ -49,6 +49,8 @@ class Choices:
     """The columns whose role the data cannot tell, and the user should look at."""
     logs: dict[str, bool] = field(default_factory=dict)
     """Whether an input has a logarithmic scale, where the user or a plan says so. Otherwise its values tell."""
+    curves: dict[str, bool] = field(default_factory=dict, compare=False)
+    """For each of the table's curves, whether it is to be predicted."""
 
     def having(self, role: Role) -> tuple[str, ...]:
         return tuple(header for header, its_role in self.roles.items() if its_role == role)
@@ -56,6 +58,11 @@ class Choices:
     @property
     def targets(self) -> tuple[str, ...]:
         return self.having("target")
+
+    @property
+    def curve_targets(self) -> tuple[str, ...]:
+        """They are not among the `targets`, which are numbers."""
+        return tuple(header for header, wanted in self.curves.items() if wanted)
 
     @property
     def inputs(self) -> tuple[str, ...]:

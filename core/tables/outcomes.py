@@ -29,10 +29,11 @@ def failed_rows(table: Table, choices: Choices) -> Bools:
     """For each row of the table: a word in a response, a status column or a code in every response says it failed."""
     responses = [table.column(header) for header in choices.targets if header in table.headers]
     failed = np.zeros(table.row_count, bool)
-    if not responses:
+    if not (responses or table.curves):
         return failed
-    y = np.column_stack([column.numbers for column in responses])
-    has_result = np.count_nonzero(~np.isnan(y), axis=1) > 0
+    y = np.column_stack([column.numbers for column in responses] or [np.full(table.row_count, np.nan)])
+    has_curve = has_curves(table)
+    has_result = (np.count_nonzero(~np.isnan(y), axis=1) > 0) | has_curve
     before_the_last_result = np.logical_or.accumulate(has_result[::-1])[::-1]
     for column in responses:
         failed |= _cells(column, is_failure_word) | (_cells(column, OVERFLOW.match) & before_the_last_result)
@@ -41,8 +42,13 @@ def failed_rows(table: Table, choices: Choices) -> Bools:
         if status := STATUS.fullmatch(column.name):
             failed |= _by_status(column, status, has_result)
         # Beside word of a failure, a zero only fills the cell.
-        failed |= _cells(column, FAILURE.search) & ~np.nan_to_num(y).any(axis=1)
+        failed |= _cells(column, FAILURE.search) & ~np.nan_to_num(y).any(axis=1) & ~has_curve
     return failed
+
+
+def has_curves(table: Table) -> Bools:
+    """(rows,)"""
+    return np.any([np.zeros(table.row_count), *(curve.counts(table.row_count) for curve in table.curves)], axis=0)
 
 
 def _cells(column: Column, says: Callable[[str], object]) -> Bools:

@@ -8,7 +8,7 @@ from core.arrays import Bools
 from core.tables.cells import fold
 from core.tables.choices import Choices
 from core.tables.making import Cell, append_rows
-from core.tables.outcomes import failed_rows
+from core.tables.outcomes import failed_rows, has_curves
 from core.tables.roles.plan import RUN
 from core.tables.table import Table
 
@@ -28,4 +28,4 @@ def with_runs_to_make(table: Table, settings: Mapping[str, Sequence[Cell]]) -> T
 def runs_done(table: Table, choices: Choices) -> Bools:
     """(rows,): the run has a result, or has failed."""
     results = [~np.isnan(table.column(header).numbers) for header in choices.targets if header in table.headers]
-    return np.any([failed_rows(table, choices), *results], axis=0)
+    return np.any([failed_rows(table, choices), has_curves(table), *results], axis=0)

@@ -10,6 +10,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.tables.cells import CODE, category_key, explains_a_gap, fold, is_missing, number_text, tidy
+from core.tables.curve_column import CurveColumn
 from core.wording import quoted
 
 Kind = Literal["number", "category", "text", "date"]
@@ -32,6 +33,8 @@ class ReadOptions:
     day_first: bool | None = None
     stack: tuple[str, ...] = ()
     """Columns that hold replicates of one response side by side, to be put under each other."""
+    along: str = ""
+    """The x of the table's curves, which are folded into a row a run. Empty if it holds none."""
 
 
 @dataclass(frozen=True)
@@ -196,6 +199,10 @@ class Table:
     originals: tuple[Column, ...] = ()
     """Each column that has edited cells, as it was read. `columns` hold the edits."""
     set_aside: tuple[SetAside, ...] = ()
+    curves: tuple[CurveColumn, ...] = ()
+    """The results that are curves. They are not among the `columns`."""
+    curve_files: tuple[Source, ...] = ()
+    """The files that its cells name, each with one run's curves."""
 
     @property
     def row_count(self) -> int:
@@ -211,6 +218,9 @@ class Table:
 
     def column(self, header: str) -> Column:
         return self.columns[self.headers.index(header)]
+
+    def curve(self, header: str) -> CurveColumn:
+        return next(curve for curve in self.curves if curve.header == header)
 
     def original(self, header: str) -> Column:
         return next((column for column in self.originals if column.header == header), None) or self.column(header)

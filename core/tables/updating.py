@@ -89,8 +89,14 @@ def read_again(
     if not table.was_read and (lacking := [header for header in table.headers if header not in new.headers]):
         raise InputError(f"{new.name} has no column {quoted(lacking)}, which {table.name} has.")
     exclusions = []
-    if table.added_rows or table.originals or table.set_aside or choices.exclusions:
+    # A campaign's curves are in no file of its table.
+    own_curves = () if table.options.along else table.curves
+    if table.added_rows or table.originals or table.set_aside or choices.exclusions or own_curves:
         new, position = carry_over(table, new)
+        if own_curves:
+            came_from = {now: before for before, now in enumerate(position.tolist())}
+            rows = [came_from.get(row, GONE) for row in range(new.row_count)]
+            new = replace(new, curves=tuple(curve.taken(rows) for curve in own_curves))
         exclusions = [
             replace(e, rows=tuple(row for row in position[list(e.rows)].tolist() if row != GONE))
             for e in choices.exclusions

@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.numbers import counted
 from core.tables.choices import Choices
 from core.tables.cleaning.ledger import row_list
+from core.tables.folding.long import fold_long
 from core.tables.limits import check_size
 from core.tables.making import appended, stacked
 from core.tables.reading.assembling import table_of
@@ -18,7 +19,7 @@ from core.tables.reading.delimited import split_text, with_usual_line_ends
 from core.tables.reading.encoding import code_page_note, decode
 from core.tables.reading.exports import log_table, with_plain_names
 from core.tables.reading.workbook import is_workbook, split_workbook
-from core.tables.table import ReadOptions, Source, Table
+from core.tables.table import ReadOptions, Source, Table, find_column
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PASTED = "the pasted text"
@@ -55,6 +56,7 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
     sheets = tuple(dict.fromkeys(sheet for part in parts for sheet in part.detected.sheets))
     table = replace(table, sources=tuple(read), detected=replace(table.detected, sheets=sheets))
     table = stacked(table, options.stack) if options.stack else table
+    table = fold_long(table, find_column(table, options.along)) if options.along else table
     return replace(table, notes=(*hidden_row_notes(table), *table.notes))
 
 

@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from core.errors import InputError
 from core.tables import names
 from core.tables.choices import Choices, Role
+from core.tables.curve_column import CurveColumn
 from core.tables.derived import sources_of, with_derived
 from core.tables.roles.dependence import is_function
 from core.tables.roles.evidence import Sign
@@ -15,9 +18,10 @@ from core.tables.roles.plan import run_sheet_plan
 from core.tables.roles.sides import COUNTER, LEAK, NAMED_RESPONSE, Guess, tell_sides
 from core.tables.roles.unusable import why_unusable
 from core.tables.roles.worded_levels import find_worded_factors, has_worded_levels, with_word_questions
-from core.tables.table import Kind, Table, find_column
+from core.tables.table import Column, Kind, Table, find_column
 
 MOST_GUESSED_TARGETS = 6
+PLAIN_RESULTS = NAMED_RESPONSE, Sign.FOLLOWS.reason, Sign.UNPLANNED.reason, Sign.RESULT.reason
 FEWEST_FOR_A_FLAG = 10
 """From so many rows on, a result with two values is a flag, and gives way to others as a target."""
 
@@ -74,6 +78,41 @@ def settle(choices: Choices, roles: dict[str, Role]) -> Choices:
 
 
 def guess_again(table: Table, choices: Choices) -> Choices:
+    curves = {curve.header: choices.curves.get(curve.header, is_a_result(curve)) for curve in table.curves}
+    choices = replace(choices, curves=curves)
+    return _beside_curves(table, choices) if choices.curve_targets else _guess_again(table, choices)
+
+
+def _beside_curves(table: Table, choices: Choices) -> Choices:
+    """The curves stand as a last column, so no other need be the target. Those that are plainly results are too."""
+    header = choices.curve_targets[0] + " (curve)"
+    # Its values mean nothing: an input that alone decided a curve's level would be taken for a copy of it.
+    stand_in = Column(header, header, "", "number", np.random.default_rng(0).random(table.row_count))
+    widened = replace(table, columns=(*table.columns, stand_in), curves=())
+    guessed = _guess_again(widened, settle(choices, {header: "target"}))
+    roles = {h: role for h, role in guessed.roles.items() if h != header}
+    if not any(roles[h] == "target" for h in guessed.settled if h != header):
+        results = [h for h, why in guessed.reasons.items() if why in PLAIN_RESULTS and guessed.kinds[h] == "number"]
+        roles |= dict.fromkeys(results[:MOST_GUESSED_TARGETS], "target")
+    return replace(
+        guessed,
+        roles=roles,
+        kinds={h: guessed.kinds[h] for h in roles},
+        settled=tuple(h for h in guessed.settled if h != header),
+    )
+
+
+def is_a_result(curve: CurveColumn) -> bool:
+    """Unlike a step count or a clock beside the curves' x, which is the same line in every run."""
+    name = curve.target.name
+    if names.names_clock(name) or names.names_identifier(name) or names.names_scatter(name):
+        return False
+    return not len(curve.x) or bool(
+        np.ptp(curve.y) and np.ptp(curve.x) and abs(np.corrcoef(curve.x, curve.y)[0, 1]) < 1 - 1e-6
+    )
+
+
+def _guess_again(table: Table, choices: Choices) -> Choices:
     full = with_derived(table, choices)
     kinds = {column.header: choices.kinds.get(column.header, column.kind) for column in full.columns}
     kinds |= {header: "category" for header in run_sheet_plan(table).factors if kinds[header] == "text"}

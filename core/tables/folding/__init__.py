@@ -1,0 +1,1 @@
+"""Tables of curves, as they are saved, folded into a row a run."""
