@@ -10,7 +10,7 @@ from typing import Literal
 from core.campaigns.campaign import Campaign, Values
 from core.campaigns.plan import identity
 from core.campaigns.reading.failures import LOST, kind_of
-from core.campaigns.reading.results import NO_RESULT
+from core.campaigns.reading.results import NO_RESULT, ReadCurve
 from core.campaigns.running.records import PRINTED, read_ending
 
 State = Literal["waiting", "queued", "running", "ok", "failed"]
@@ -30,6 +30,7 @@ class Run:
     failure: str = ""
     numbers: dict[str, float] = field(default_factory=dict)
     """The results that are numbers, by name."""
+    curves: dict[str, ReadCurve] = field(default_factory=dict)
     seconds: float | None = None
     started: float | None = None
     """By `time.monotonic`, while it runs."""

@@ -13,7 +13,7 @@ from core.campaigns.dispatcher import Dispatcher, Where
 from core.campaigns.ledger import Ledger
 from core.campaigns.plan import checked, identity, planned_runs, seeded
 from core.campaigns.progress import Activity, Snapshot, may_end_otherwise
-from core.campaigns.reading.results import Curve
+from core.campaigns.reading.results import ReadCurve
 from core.campaigns.readings import Readings
 from core.campaigns.running.local import usual_jobs
 from core.campaigns.running.records import ENDING
@@ -160,9 +160,9 @@ class Session:
                 taken_at=time.monotonic(),
             )
 
-    def curves(self) -> dict[int, dict[str, Curve]]:
+    def curves(self) -> dict[int, dict[str, ReadCurve]]:
         """Of the runs that are ok, by number and then by result."""
-        return self._readings.curves([run for run in self.snapshot().runs if run.state == "ok"])
+        return {run.number: run.curves for run in self.snapshot().runs if run.curves}
 
     def numbered(self, runs: list[Values]) -> list[int]:
         """Without asking for them to be made."""

@@ -12,6 +12,7 @@ from core.campaigns.reading.failures import failure, shortened
 from core.campaigns.reading.output import Output
 from core.campaigns.reading.printed import number_after
 from core.campaigns.running.records import Ending
+from core.curves.curve import Curve
 from core.errors import InputError
 from core.tables.cells import LARGEST
 from core.tables.table import Column, find_column
@@ -21,9 +22,9 @@ OK, NO_RESULT = "ok", "no result"
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    x: Floats
-    y: Floats
+class ReadCurve(Curve):
+    headers: tuple[str, str]
+    """Of x and y in the run's file, with their units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Outcome:
     status: str
     """`OK`, or why not. A run that failed has no results at all."""
     numbers: dict[str, float] = field(default_factory=dict)
-    curves: dict[str, Curve] = field(default_factory=dict)
+    curves: dict[str, ReadCurve] = field(default_factory=dict)
 
 
 def read_outcome(campaign: Campaign, folder: Path, ending: Ending) -> Outcome:
@@ -46,21 +47,23 @@ def read_outcome(campaign: Campaign, folder: Path, ending: Ending) -> Outcome:
             value = read_result(output, result)
         except InputError as problem:
             return Outcome(shortened(f"{NO_RESULT} '{result.name}': {str(problem).rstrip('.')}"))
-        if isinstance(value, Curve):
+        if isinstance(value, ReadCurve):
             outcome.curves[result.name] = value
         else:
             outcome.numbers[result.name] = value
     return outcome
 
 
-def read_result(output: Output, result: Result) -> float | Curve:
+def read_result(output: Output, result: Result) -> float | ReadCurve:
     if result.after:
         for name in output.names(result.file):
             if (number := number_after(output.text(name), result.after, result.number)) is not None:
                 return number
         raise InputError(f"'{result.after}' and a number are not in {result.file or 'what was printed'}")
     columns = _columns(output, result)
-    return Curve(*curve_of(*columns)) if result.is_curve else reduced(columns[0], result)
+    if result.is_curve:
+        return ReadCurve(*curve_of(*columns), (columns[0].header, columns[1].header))
+    return reduced(columns[0], result)
 
 
 def reduced(column: Column, result: Result) -> float:
