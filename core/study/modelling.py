@@ -112,7 +112,7 @@ class Modelling:
         if self.table is None:
             return ""
         decisions = replace(self.choices, settled=(), reasons={}, doubts=())
-        return fingerprint(self.table.columns, decisions, self.settings)
+        return fingerprint(self.table.columns, decisions, self.settings, *filter(None, [self.settings.regressions]))
 
     @property
     def targets(self) -> tuple[str, ...]:

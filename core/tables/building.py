@@ -7,10 +7,11 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import InputError
+from core.tables.blocks import find_blocking, groups_of_plots
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
 from core.tables.derived import translate, with_derived
-from core.tables.groups import group_rows
+from core.tables.groups import FEWEST_GROUPS, group_rows, joined_groups
 from core.tables.limits import MAX_INPUTS
 from core.tables.mixtures import with_absent_parts
 from core.tables.outcomes import failed_rows
@@ -57,6 +58,12 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     _check_target(response, choices, y[~excluded])
     inputs, x, derived = input_values(table, choices, target, rows)
     groups, grouping = group_rows(table, choices, rows, x, y)
+    blocking = find_blocking(full, choices, rows, x)
+    if plots := blocking.plots:
+        named = [full.column(header).values(choices.kinds[header])[rows] for header in choices.having("group")]
+        joined = joined_groups(groups, [plots.members.astype(float)])
+        groups, grouping = groups_of_plots(plots, joined, FEWEST_GROUPS)
+        groups = joined_groups(groups, named)
     variable = variable_of(response, choices)
     limits = _limits(variable, y[~excluded], choices)
     if not limits[0] <= y[~excluded].min() <= y[~excluded].max() <= limits[1]:
@@ -78,6 +85,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
         derived=derived,
         times=run_times(table, choices)[rows],
         other_values=_other_values(table, choices, target),
+        blocking=blocking,
     )
 
 

@@ -1,13 +1,14 @@
 """The numbers that a model is fitted to: one target and its inputs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
+from core.tables.blocks import Blocking
 from core.wording import labelled
 
 
@@ -67,6 +68,7 @@ class Dataset:
     """For each row of the table, a label of its other measurements. They tell a replicate from a copy."""
     times: Floats | None = None
     """When each row was run, on any scale. NaN if the rows have no such order, and None for their own order."""
+    blocking: Blocking = field(default_factory=Blocking)
 
     @property
     def logged(self) -> tuple[int, ...]:

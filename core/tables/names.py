@@ -17,7 +17,7 @@ _POINT_KINDS = {"centerpt", "centrept", "pttype", "pointtype", "spacetype", "bui
 """As Minitab and Design-Expert call them."""
 _BLOCKS = {"block", "blocks", "blk", "bloc", "bloque", "bloco", "blocco", "блок", "区组", "whole plot", "whole plots"}
 _BLOCKS |= {"wholeplot", "day", "week", "tag", "woche", "jour", "día", "dia", "giorno", "день"}
-_BLOCKS |= {"session", "round", "series"}
+_BLOCKS |= {"session", "round", "series", "wholeplots", "main plot", "main plots", "mainplot", "plot", "wp"}
 _NUISANCES = {"operator", "shift", "technician", "analyst", "bediener", "schicht", "opérateur", "operador", "оператор"}
 ENDED_WELL: tuple[str, ...] = (
     "converged",
