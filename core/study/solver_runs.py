@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from core.campaigns.campaign import STATUS, Campaign
+from core.campaigns.campaign import STATUS, Campaign, Result
 from core.campaigns.progress import Run
 from core.campaigns.store import VERSIONS, runs_folder
 from core.campaigns.table import RESULTS_FILE, RUN, result_columns, results_choices, results_table
@@ -23,10 +23,13 @@ from core.study.solving import RunsMade, Solving
 from core.study.study import Study
 from core.tables.carrying import carry_edits, with_headers
 from core.tables.choices import Choices
+from core.tables.curve_column import NO_POINTS, CurveColumn
+from core.tables.dataset import Variable
 from core.tables.derived import translate
 from core.tables.making import append_rows, make_table
 from core.tables.roles.guessing import guess_again, settle
 from core.tables.table import Source, Table
+from core.tables.units import split_header
 
 T = TypeVar("T")
 SOLVER_BANNER, BANNER_WITHIN = re.compile(r"^(LAMMPS|LIGGGHTS) \(.{1,200}\)", re.MULTILINE), 2_000
@@ -75,11 +78,19 @@ def count_news(experiment: Experiment, arrival: Arrival) -> int:
     if not (table and made and _continues(experiment, arrival) and columns[RUN]):
         return len(columns[RUN])
     arrived = make_table("", columns)
-    if arrived.headers != table.headers:
+    if (
+        arrived.headers != table.headers
+        or _curve_recipes(made.campaign) != _curve_recipes(arrival.campaign)
+        or (_curve_recipes(made.campaign) and not table.curves)
+    ):
         return arrived.row_count
     told = [header for header in table.headers if header != RUN]
     before, now = (Counter(_texts(each, told)) for each in (table.unedited, arrived))
     return (now - before).total()
+
+
+def _curve_recipes(campaign: Campaign) -> list[Result]:
+    return [result for result in campaign.results if result.is_curve]
 
 
 def with_runs(study: Study, name: str, arrival: Arrival) -> Study:
@@ -133,9 +144,10 @@ def _with_rows(experiment: Experiment, arrival: Arrival, folder: Path) -> Modell
     """Rows keep their places, so that an exclusion still means the same run after Undo."""
     old, made, campaign = experiment.modelling, experiment.planning.runs_made, arrival.campaign
     columns = result_columns(campaign, arrival.runs)
+    ended = dict(enumerate(run for run in arrival.runs if run.has_ended))
     if not (old.table and made):
-        table = results_table(columns, folder)
-        return replace(old, table=table, choices=with_scales(results_choices(campaign, table), table, campaign))
+        table = replace(results_table(columns, folder), curves=_curves(campaign, ended, {}))
+        return replace(old, table=table, choices=_first_choices(campaign, table))
     fresh = make_table("", columns)
     headers = dict(zip(_headers(campaign), fresh.headers, strict=True))
     renamed = _renamed(made.campaign, campaign, old.table)
@@ -148,6 +160,10 @@ def _with_rows(experiment: Experiment, arrival: Arrival, folder: Path) -> Modell
     # A row whose folder is gone, as in a study that was sent without its runs, may be the only record of its run.
     rows = dict(zip(old_keys, before, strict=False)) | dict(zip(new_keys, arrived, strict=True))
     table = results_table({h: [row.get(name) for row in rows.values()] for name, h in headers.items()}, folder)
+    row_of = {key: row for row, key in enumerate(rows)}
+    earlier = {_name_now(made.campaign, campaign, curve.target.name): curve for curve in old.table.curves}
+    placed = {row_of[key]: run for key, run in zip(new_keys, ended.values(), strict=True)}
+    table = replace(table, curves=_curves(campaign, placed, earlier))
     if by_hand := before[solved:]:
         table = append_rows(table, [{h: row.get(name) for name, h in headers.items()} for row in by_hand])
     moved = [*range(solved), *range(len(rows), table.row_count)]
@@ -157,7 +173,39 @@ def _with_rows(experiment: Experiment, arrival: Arrival, folder: Path) -> Modell
     choices = replace(old.choices, exclusions=exclusions)
     if table.headers != old.table.headers:
         choices = _carried(choices, {header: headers[name] for header, name in renamed.items()}, campaign, table)
+    elif tuple(choices.curves) != tuple(curve.header for curve in table.curves):
+        choices = guess_again(table, replace(choices, curves=_wanted_curves(table, choices)))
     return replace(old, table=table, choices=choices)
+
+
+def _first_choices(campaign: Campaign, table: Table) -> Choices:
+    choices = replace(results_choices(campaign, table), curves=_wanted_curves(table, Choices()))
+    return with_scales(choices, table, campaign)
+
+
+def _wanted_curves(table: Table, choices: Choices) -> dict[str, bool]:
+    return {curve.header: choices.curves.get(curve.header, True) for curve in table.curves}
+
+
+def _curves(campaign: Campaign, runs: dict[int, Run], earlier: dict[str, CurveColumn]) -> tuple[CurveColumn, ...]:
+    """`runs` are by their rows. The other rows keep their `earlier` curves, which are by name."""
+    columns = []
+    for result in (result for result in campaign.results if result.is_curve):
+        old, read = earlier.get(result.name), {row: run.curves.get(result.name) for row, run in runs.items()}
+        usual = (old.along.header, old.target.label) if old else (result.x, result.y)
+        x, y = next((curve.headers for curve in read.values() if curve), usual)
+        rows = {row: old.points(row) for row in range(len(old.edges) - 1)} if old else {}
+        rows |= {row: (curve.x, curve.y) if curve else NO_POINTS for row, curve in read.items()}
+        target = Variable(result.header, result.name, result.unit or split_header(y)[1])
+        points = [rows.get(row, NO_POINTS) for row in range(max(rows, default=-1) + 1)]
+        columns.append(CurveColumn.of(target, Variable(x, *split_header(x)), points))
+    return tuple(columns)
+
+
+def _name_now(before: Campaign, now: Campaign, name: str) -> str:
+    """Of the result that is read as the one of that `name` was. Empty if there is none."""
+    recipes = [replace(result, name="", unit="") for result in before.results if result.name == name]
+    return next((result.name for result in now.results if replace(result, name="", unit="") in recipes), "")
 
 
 def _headers(campaign: Campaign) -> dict[str, str]:
@@ -197,7 +245,7 @@ def _texts(table: Table, headers: Sequence[str]) -> list[tuple[str, ...]]:
 
 def _carried(choices: Choices, headers: dict[str, str], campaign: Campaign, table: Table) -> Choices:
     """`headers` leads from the old ones to the new."""
-    usual, derived = with_scales(results_choices(campaign, table), table, campaign), []
+    usual, derived = _first_choices(campaign, table), []
     for column in choices.derived:
         try:
             translate(column.formula, table)
@@ -218,5 +266,6 @@ def _carried(choices: Choices, headers: dict[str, str], campaign: Campaign, tabl
         exclusions=choices.exclusions,
         derived=tuple(derived),
         blocks=choices.blocks,
+        curves=_wanted_curves(table, choices),
     )
     return guess_again(table, settle(carried, kept(choices.roles)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.tables.dataset import Variable
+from core.tables.variable import Variable
 
 Points = tuple[Floats, Floats]
 NO_POINTS: Points = np.empty(0), np.empty(0)
