@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.contacts.reading.assembly.frame import Geometry, parse_period
+from core.contacts.reading.assembly.pixels import parse_pixel_size
 from core.contacts.reading.checks import problem
 from core.contacts.reading.meanings import IGNORED, MEANINGS, Kind, Reading
 from core.contacts.reading.survey import Survey, survey_runs
@@ -33,6 +34,8 @@ def add_dump_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: to suit the measuring error, and 0 for exact positions)",
     )
     group.add_argument("--period", default="", metavar="LX,LY[,LZ]", help="of a periodic table; 0 for an open axis")
+    group.add_argument("--pixel-size", default="", metavar="LENGTH", help="of a scan's pixel or voxel, such as 0.05mm")
+    group.add_argument("--flip-y", action="store_true", help="a scan's y runs downwards, as in a photograph")
     group.add_argument("--history", type=Path, metavar="TABLE", help="steps and strains, if not beside the dumps")
 
 
@@ -42,7 +45,12 @@ def surveys_from(arguments: argparse.Namespace, paths: Sequence[Path]) -> list[S
 
 def groups_from(arguments: argparse.Namespace, *groups: Sequence[Path]) -> list[list[Survey]]:
     """Where some of the runs cannot be read unaided, the column options are for those, and for runs like them."""
-    geometry = Geometry(arguments.gap, parse_period(arguments.period))
+    geometry = Geometry(
+        gap=arguments.gap,
+        period=parse_period(arguments.period),
+        pixel_size=parse_pixel_size(arguments.pixel_size),
+        flip_y=arguments.flip_y,
+    )
     found = [[replace(survey, geometry=geometry) for survey in survey_runs(paths)] for paths in groups]
     surveys = [survey for group in found for survey in group]
     choosing = len(surveys) > 1 and (arguments.particles_columns or arguments.contacts_columns)

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
 
 from app.shell.routing import TABLES_TO_OPEN
 from app.widgets import dialogs
-from app.widgets.controls import Choice, button
-from app.widgets.layout import Card, column, panel, row
+from app.widgets.controls import Choice, button, check_box
+from app.widgets.layout import Card, column, flow, panel, row
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import ElidedLabel, Label, tooltip
 from core.contacts.reading.assembly.frame import WIDEST_GAP, parse_period
+from core.contacts.reading.assembly.pixels import parse_pixel_size
 from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Kind
 from core.contacts.reading.survey import Part, Survey
 
@@ -73,13 +74,20 @@ class Confirmation(QWidget):
             tooltip("The cell's length along each axis, such as 0.08, 0.16, with 0 for an open one.")
         )
         self.period.editingFinished.connect(self._choose_period)
+        self.pixel_size = QLineEdit(placeholderText="such as 0.05 mm")
+        self.pixel_size.setToolTip(tooltip("The length of a pixel or voxel, with its unit. It gives results in SI."))
+        self.pixel_size.editingFinished.connect(self._choose_pixel_size)
+        self.flip = check_box("Flip y", self._choose_flip, "In a photograph, y runs downwards.")
         self.swap_button = button("Swap particles and contacts", partial(change, Survey.swapped), "link")
         self._options = {}
-        for name, control in (("Forces act on", self.side), ("Contact gap", self.gap), ("Periodic cell", self.period)):
+        names = ("Forces act on", "Contact gap", "Periodic cell", "Pixel size")
+        for name, control in zip(names, (self.side, self.gap, self.period, self.pixel_size), strict=True):
             control.setAccessibleName(name)
             self._options[control] = panel(row(Label(name, wrap=False), control))
-        options = row(self.history, self.history_button, None, *self._options.values(), self.swap_button)
-        layout = column(row(*self.cards.values()), options)
+        options = flow(*self._options.values(), self.flip, None)
+        layout = column(
+            row(*self.cards.values()), options, row(self.history, self.history_button, None, self.swap_button)
+        )
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
@@ -94,6 +102,10 @@ class Confirmation(QWidget):
         self._options[self.side].setVisible(bool(contacts and any(map(contacts.reading.axes_of, FORCE_VECTORS))))
         self._options[self.gap].setVisible(contacts is None)
         self._options[self.period].setVisible(survey.takes_period)
+        self._options[self.pixel_size].setVisible(survey.takes_pixel_size)
+        self.pixel_size.setText(f"{1e3 * survey.pixel_size:.10g} mm" if survey.pixel_size else "")
+        self.flip.setVisible(survey.may_be_measured)
+        self.flip.setChecked(survey.flips_y)
         self.side.set_value(bool(contacts and contacts.reading.on_second))
         self.gap.setValue(100 * survey.gap)
         self.period.setText(", ".join(f"{length:.10g}" for length in survey.geometry.period))
@@ -111,6 +123,16 @@ class Confirmation(QWidget):
     def _choose_gap(self, per_cent: float) -> None:
         if abs(per_cent / 100 - self._survey.gap) > SAME_GAP:
             self._change(lambda survey: replace(survey, geometry=replace(survey.fitted, gap=per_cent / 100)))
+
+    def _choose_pixel_size(self) -> None:
+        if self.pixel_size.isModified():
+            text = self.pixel_size.text()
+            self.pixel_size.setModified(False)
+            self._change(lambda one: replace(one, geometry=replace(one.geometry, pixel_size=parse_pixel_size(text))))
+
+    def _choose_flip(self, flips: bool) -> None:
+        if flips != self._survey.flips_y:
+            self._change(lambda one: replace(one, geometry=replace(one.geometry, flip_y=flips)))
 
     def _choose_period(self) -> None:
         if self.period.isModified():

@@ -29,8 +29,8 @@ from resources import RESOURCES
 JOB = "contacts.load"
 EXAMPLE = RESOURCES / "examples" / "biaxial"
 FORMATS = (
-    "Grainfit reads LAMMPS and LIGGGHTS dumps, MercuryDPM files, and tables of contacts or particles from PFC, YADE, "
-    "EDEM or a scan. Centres and radii are enough to find the contacts."
+    "Grainfit reads LAMMPS and LIGGGHTS dumps, MercuryDPM, VTK and PeGS files, and tables of contacts or particles "
+    "from PFC, EDEM or a scan. Centres and radii are enough to find the contacts."
 )
 
 

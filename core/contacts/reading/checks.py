@@ -4,13 +4,18 @@ from collections import Counter
 
 import numpy as np
 
+from core.contacts.frames import Frame
+from core.contacts.measuring_error import FEWEST_PARTICLES
 from core.contacts.reading.assembly.tidying import APART, REPEATED
 from core.contacts.reading.formats.blocks import Log
-from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Reading
+from core.contacts.reading.formats.detection import PEGS
+from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, SENSES, Reading
 from core.contacts.reading.survey import Survey, no_common_frame
 from core.errors import InputError
 
 LEAST_USABLE_SHARE = 0.01
+# Diameters taken for radii put a third of the pairs at half their reach. Soft or angular grains stay far from this.
+DEEP, MOST_DEEP = 0.6, 0.2
 MAY_BE_EMPTY = (IGNORED, "r1", "r2")
 NEAR_MISSES = (
     "That gap allows for the scan's measuring error. It takes in near misses too, so the contacts seem more numerous, "
@@ -60,6 +65,13 @@ def problem(survey: Survey) -> str:
         frame = survey.frame({kind: part.sample for kind, part in survey.parts.items()}, axes or "xyz", log)
     except InputError as error:
         return str(error)
+    if contacts is None and particles and survey.may_be_measured and _overlap_deeply(frame):
+        return (
+            f"The particles of {particles.series.label} would lie deep inside each other. Check that the sizes are "
+            "radii and not diameters, that all lengths have one unit, and which column is the frame."
+        )
+    if contacts and len(axes) == 3 and any(map(contacts.reading.has, SENSES)):
+        return "In 3D a sign gives the tangential force no direction. Mark that column as its size."
     if (
         contacts
         and len(frame.contacts) < (contacts.sample.rows - log.events[APART] - log.events[REPEATED]) * LEAST_USABLE_SHARE
@@ -69,6 +81,14 @@ def problem(survey: Survey) -> str:
             "particle file holds the same particles."
         )
     return ""
+
+
+def _overlap_deeply(frame: Frame) -> bool:
+    radii = frame.particles.radii if frame.particles else None
+    if radii is None or len(frame.contacts) < FEWEST_PARTICLES:
+        return False
+    reaches = radii[frame.contacts.first] + radii[frame.contacts.second]
+    return bool(np.mean(frame.contacts.lengths < DEEP * reaches) > MOST_DEEP)
 
 
 def has_own_directions(reading: Reading, axes: str) -> bool:
@@ -85,6 +105,21 @@ def limitations(survey: Survey) -> list[str]:
         )
     if any(survey.geometry.period) and not survey.takes_period:
         notes.append(f"The dumps of {survey.name} state their own cell, so the period that was given is not used.")
+    return notes + _on_pixels(survey)
+
+
+def _on_pixels(survey: Survey) -> list[str]:
+    notes, given = [], survey.geometry
+    if survey.pixel_size:
+        notes.append(f"A pixel is taken as {1e3 * survey.pixel_size:.6g} mm.")
+    elif given.pixel_size:
+        notes.append(f"The lengths of {survey.name} are not pixels, so the pixel size that was given is not used.")
+    if survey.flips_y:
+        notes.append("y is flipped.")
+    elif given.flip_y:
+        notes.append(f"{survey.name} is a simulation, so its y is not flipped.")
+    elif any(part.series.format in PEGS.values() for part in survey.parts.values()):
+        notes.append("PeGS counts y downwards. Flip y to see the sample as in the photographs.")
     return notes
 
 
@@ -106,8 +141,10 @@ def _lacks(survey: Survey) -> list[str]:
         if len(axes) == 3 and reading.has_vector("f{}", "xy"):
             shown = "Roses, chains and stress are of the force in x and y. Normal and tangential forces are unknown."
         notes.append(f"{label} holds {lack}. {shown}")
-    elif not any(reading.has_vector(pattern, axes) for pattern in ("f{}", "ft{}", "t{}")):
+    elif not any(reading.has_vector(way, axes) for way in ("f{}", "ft{}", "t{}")) and not any(map(reading.has, SENSES)):
         notes.append(f"{label} gives no direction of tangential force, so stress is from the normal forces alone.")
+    if "absForceT" in reading.names:
+        notes.append("YADE's recorder leaves out the contacts with walls, unless its skipFacetIntr is off.")
     if "particles" not in survey.parts:
         notes.append("With no particle file, the packing fraction and the coordination of all particles are unknown.")
         if not any(reading.has_vector(pattern, axes) for pattern in ("{}1", "n{}", "d{}", "a{}")):

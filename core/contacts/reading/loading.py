@@ -40,9 +40,12 @@ class RunReader:
 
     @property
     def judgements(self) -> tuple[float, ...]:
-        """What was decided about who touches whom, beyond the files' word. Estimates hold only while it stays."""
+        """What was decided about the sample, beyond the files' word. Estimates hold only while it stays."""
         counts = [self._log.events[note] for note in (APART, AT_WALLS, FOUND_PERIODIC)]
-        return tuple(filter(None, (*counts, self.survey.fitted.radius_scale - 1)))
+        survey, averaged = self.survey, int(self._log.sides[0, 0])
+        return tuple(
+            filter(None, (*counts, survey.fitted.radius_scale - 1, averaged, survey.pixel_size, survey.flips_y))
+        )
 
     def frames(self) -> Iterator[Frame]:
         parts = {kind: (part.series, part.reading) for kind, part in self.survey.parts.items()}

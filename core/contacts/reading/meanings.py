@@ -25,6 +25,8 @@ MEANINGS: dict[Kind, dict[str, str]] = {
         **_vector("{}", "Centre"),
         "radius": "Radius",
         "diameter": "Diameter",
+        "volume": "Volume of the sphere",
+        "area": "Area of the disc",
         **_vector("v{}", "Velocity"),
         **_vector("w{}", "Spin"),
         **_vector("{}s", "Centre as a fraction of the cell"),
@@ -39,6 +41,8 @@ MEANINGS: dict[Kind, dict[str, str]] = {
         **_vector("fn{}", "Normal force"),
         **_vector("ft{}", "Tangential force"),
         "ft": "Size of the tangential force",
+        "ft_ccw": "Tangential force, turning x towards y",
+        "ft_cw": "Tangential force, turning y towards x",
         **_vector("{}1", "Centre of particle 1"),
         **_vector("{}2", "Centre of particle 2"),
         **_vector("n{}", "Contact normal"),
@@ -56,6 +60,8 @@ MEANINGS: dict[Kind, dict[str, str]] = {
     },
 }
 FORCE_VECTORS = ("f{}", "fn{}", "ft{}")
+SIZES = ("radius", "diameter", "volume", "area")
+SENSES = {"ft_ccw": 1, "ft_cw": -1}
 NORMAL_SCALARS = ("fn", "tension", "fn/distance")
 
 
@@ -106,7 +112,7 @@ class Reading:
 
     @property
     def has_sizes(self) -> bool:
-        return self.has("radius") or self.has("diameter")
+        return any(map(self.has, SIZES))
 
     @property
     def used(self) -> list[tuple[str, str]]:

@@ -13,6 +13,7 @@ from core.contacts.frames import Frame
 from core.contacts.measuring_error import ContactPeak, contact_peak, measured_peak
 from core.contacts.reading.assembly.columns import Columns, sample_axes
 from core.contacts.reading.assembly.frame import Geometry, assemble, place
+from core.contacts.reading.assembly.pixels import calibrated
 from core.contacts.reading.files.pairing import paired
 from core.contacts.reading.files.runs import RunFiles, discover
 from core.contacts.reading.files.series import Series
@@ -49,7 +50,7 @@ class Survey:
     parts: dict[Kind, Part]
     history: Path | None = None
     geometry: Geometry = field(default_factory=Geometry)
-    in_si_units: bool = False
+    states_units: bool = False
     notes: tuple[str, ...] = ()
 
     @property
@@ -70,6 +71,26 @@ class Survey:
     @property
     def takes_period(self) -> bool:
         return not any(part.sample.states_periodic for part in self.parts.values())
+
+    @property
+    def may_be_measured(self) -> bool:
+        return not any(part.series.format.is_simulated for part in self.parts.values())
+
+    @property
+    def takes_pixel_size(self) -> bool:
+        return self.may_be_measured and not self.states_units
+
+    @property
+    def pixel_size(self) -> float | None:
+        return self.geometry.pixel_size if self.takes_pixel_size else None
+
+    @property
+    def flips_y(self) -> bool:
+        return self.geometry.flip_y and self.may_be_measured
+
+    @property
+    def in_si_units(self) -> bool:
+        return self.states_units or bool(self.pixel_size)
 
     @cached_property
     def _peak(self) -> ContactPeak:
@@ -92,7 +113,10 @@ class Survey:
 
     def frame(self, blocks: dict[Kind, Block], axes: str, log: Log) -> Frame:
         columns = {kind: self.parts[kind].columns(axes, block) for kind, block in blocks.items()}
-        return assemble(columns.get("contacts"), columns.get("particles"), self.fitted, self._is_exact, log)
+        frame = assemble(columns.get("contacts"), columns.get("particles"), self.fitted, self._is_exact, log)
+        return (
+            calibrated(frame, axes, self.pixel_size or 1.0, self.flips_y) if self.pixel_size or self.flips_y else frame
+        )
 
     @property
     def paths(self) -> list[Path]:
@@ -180,7 +204,7 @@ def survey_run(files: RunFiles) -> Survey:
     nearest = next(filter(None, decks), [])
     in_si_units = any(part.sample.in_si_units for part in parts.values())
     in_si_units |= bool(nearest) and all(deck.in_si_units for deck in nearest)
-    return Survey(files.name, parts, files.history, in_si_units=in_si_units, notes=files.notes).settled()
+    return Survey(files.name, parts, files.history, states_units=in_si_units, notes=files.notes).settled()
 
 
 def frame_blocks(parts: dict[Kind, tuple[Series, Reading]], log: Log) -> Iterator[dict[Kind, Block]]:

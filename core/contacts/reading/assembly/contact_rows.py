@@ -4,20 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Bools, Floats
 from core.contacts.frames import WALL, Cell, ContactList, dot, norm
 from core.contacts.reading.assembly.columns import Columns
 from core.contacts.reading.assembly.particle_rows import ParticleRows
 from core.contacts.reading.assembly.partners import body_labels, find_partners
+from core.contacts.reading.assembly.wall_normals import from_flat_walls, from_outline
+from core.contacts.reading.meanings import SENSES
 from core.errors import InputError
 
 PROBE_ROWS = 64
 # Of the distance at touching. Centres that are further apart are no contact's.
 TOUCHING = 1.5
-# In radii: how far from the sample's outermost surface a particle can be, and still lie against the wall there.
-AT_SIDE = 0.5
-# The share of the particles that may lie beyond that surface.
-STRAYS = 0.01
 # Where more of the pairs are far apart, the files do not belong together.
 NEARLY_ALL = 0.9
 # A pair further apart than this share of the sample, and than so many typical pairs, meets across a periodic edge.
@@ -105,12 +103,14 @@ class ContactRows:
         ways = np.full(listed.shape, np.nan)
         for evidence in (
             None if pushes is None else pushes[rows],
-            signs * _from_flat_walls(particles.centres, radii, grains, walls),
+            signs * from_flat_walls(particles.centres, radii, grains, walls),
             np.where((norm(listed) < TOUCHING * (radii[grains] + radii.max()))[:, None], listed, np.nan),
             None if totals is None else totals[rows],
         ):
             if evidence is not None:
                 ways = np.where(np.isnan(ways), evidence / norm(evidence)[:, None], ways)
+        if (unknown := np.isnan(ways).any(axis=1)).any():
+            ways[unknown] = signs[unknown] * from_outline(particles.centres, radii, grains[unknown])
         return ways * radii[grains, None]
 
     def _typical_radii(self, particles: ParticleRows) -> Floats:
@@ -216,6 +216,9 @@ class ContactRows:
         if normal is None:
             return None, None, None
         tangential, sizes, tangents = self._force_vector("ft{}"), columns.scalar("ft"), self._force_vector("t{}")
+        for meaning, sense in SENSES.items():
+            if tangential is None and (turning := columns.scalar(meaning)) is not None and len(columns.axes) == 2:
+                tangential = np.column_stack([normals[:, 1], -normals[:, 0]]) * (sense * turning)[:, None]
         if tangential is None and sizes is not None and tangents is not None:
             tangential = tangents * sizes[:, None]
         return normal, tangential, np.abs(sizes) if tangential is None and sizes is not None else None
@@ -232,16 +235,3 @@ def _turned(contacts: ContactList, rows: Bools) -> ContactList:
         second=np.where(rows, contacts.first, contacts.second),
         **{name: signs * vector for name, vector in vectors.items() if vector is not None},
     )
-
-
-def _from_flat_walls(centres: Floats, radii: Floats, grains: Ints, walls: Ints) -> Floats:
-    """The inward normal of the sample's side at which each grain lies, or NaN. In a corner its wall's others decide."""
-    inwards = np.vstack([np.eye(centres.shape[1]), -np.eye(centres.shape[1])])
-    surfaces = centres @ inwards.T - radii[:, None]
-    depths = (surfaces[grains] - surfaces[grains].min(axis=0)) / radii[grains, None]
-    shared = np.column_stack([np.bincount(walls, side)[walls] for side in depths.T])
-    beside = (depths < AT_SIDE) & (
-        surfaces[grains] < np.quantile(surfaces, STRAYS, axis=0) + AT_SIDE * radii[grains, None]
-    )
-    sides = np.where(beside, shared, np.inf).argmin(axis=1)
-    return np.where(beside.any(axis=1, keepdims=True), inwards[sides], np.nan)

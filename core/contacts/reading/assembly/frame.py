@@ -35,6 +35,10 @@ class Geometry:
     """For files that state no periodic cell, its length along each of the sample's axes: 0 where there is none."""
     radius_scale: float = 1.0
     """What measured radii are multiplied by. Where the gap is left to the sample, so is this."""
+    pixel_size: float | None = None
+    """In metres, for measurements that state no unit."""
+    flip_y: bool = False
+    """The measurements' y runs downwards, as in a photograph."""
 
     def __post_init__(self) -> None:
         if not 0 <= (self.gap or 0) <= WIDEST_GAP:

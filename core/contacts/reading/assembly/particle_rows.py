@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.contacts.frames import WALL, Cell, Particles, finite_rows, gather
 from core.contacts.reading.assembly.columns import Columns
+from core.contacts.reading.meanings import SIZES
 from core.errors import InputError
 
 # Ids up to this many times the number of particles are looked up in a table, and sparser ones by searching.
@@ -23,8 +24,7 @@ class ParticleRows:
         if centres is None:
             raise InputError(f"{columns.label} has no columns for the particles' centres. Say which they are.")
         self.centres = centres
-        radii, diameters = columns.scalar("radius"), columns.scalar("diameter")
-        self.radii = diameters / 2 if radii is None and diameters is not None else radii
+        self.radii = _radii(columns)
         if self.radii is not None and radius_scale != 1:
             self.radii = self.radii * radius_scale
         self._ids = columns.scalar("id")
@@ -93,3 +93,14 @@ class ParticleRows:
         raise InputError(
             f"{self.columns.where}: particle row {sound.argmin() + 1} has no {what}. Mend or remove that row."
         )
+
+
+def _radii(columns: Columns) -> Floats | None:
+    radii, diameters, volumes, areas = map(columns.scalar, SIZES)
+    if radii is not None:
+        return radii
+    if diameters is not None:
+        return diameters / 2
+    if volumes is not None:
+        return np.cbrt(volumes * (3 / (4 * np.pi)))
+    return None if areas is None else np.sqrt(areas.clip(0) / np.pi)

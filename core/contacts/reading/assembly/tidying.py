@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,10 +24,13 @@ APART = "Pairs left out since they neither touch nor carry force: {count}."
 
 def tidy(contacts: ContactList, is_apart: Bools | None, log: Log) -> ContactList:
     rows = np.arange(len(contacts))
-    for find, note in ((_incomplete, INCOMPLETE), (_repeated, REPEATED)):
-        if len(contacts) and (unwanted := find(contacts)) is not None and unwanted.any():
-            log.note(note, int(unwanted.sum()))
-            contacts, rows = contacts.select(~unwanted), rows[~unwanted]
+    if len(contacts) and (unwanted := _incomplete(contacts)).any():
+        log.note(INCOMPLETE, int(unwanted.sum()))
+        contacts, rows = contacts.select(~unwanted), rows[~unwanted]
+    if len(contacts) and (repeated := _repeated(contacts)) is not None and repeated.any():
+        contacts, averaged = _with_sides_averaged(contacts, repeated, log)
+        log.note(REPEATED, int(repeated.sum()) - averaged)
+        contacts, rows = contacts.select(~repeated), rows[~repeated]
     if is_apart is not None:
         log.note(APART, int(is_apart[rows].sum()))
         contacts = contacts.select(~is_apart[rows])
@@ -62,6 +66,29 @@ def _repeated(contacts: ContactList) -> Bools | None:
     repeated = np.ones(len(contacts), bool)
     repeated[np.unique(keys, axis=0 if keys.ndim == 2 else None, return_index=True)[1]] = False
     return repeated
+
+
+def _with_sides_averaged(contacts: ContactList, repeated: Bools, log: Log) -> tuple[ContactList, int]:
+    """An experiment measures a contact once from each particle. The first row of the two gets their mean."""
+    first, second, normal = contacts.first, contacts.second, contacts.normal_forces
+    if first is None or second is None or normal is None:
+        return contacts, 0
+    count, rows, again = int(max(first.max(), second.max())) + 2, np.flatnonzero(~repeated), np.flatnonzero(repeated)
+    _, kept, other = np.intersect1d(
+        (first * count + second)[rows], (second * count + first)[again], return_indices=True
+    )
+    kept, other = rows[kept], again[other]
+    # A solver writes the same force twice.
+    if np.allclose(normal[kept], normal[other], rtol=ROUNDING, atol=0):
+        return contacts, 0
+    terms = np.array([np.ones(len(kept)), normal[kept], normal[other]])
+    log.sides += terms @ terms.T
+    means = {}
+    for name, sign in (("normal_forces", 1), ("tangential_sizes", 1), ("tangential_forces", -1)):
+        if (column := getattr(contacts, name)) is not None:
+            means[name] = column.copy()
+            means[name][kept] = (column[kept] + sign * column[other]) / 2
+    return replace(contacts, **means), len(kept)
 
 
 def apart(

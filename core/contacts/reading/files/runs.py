@@ -11,15 +11,19 @@ from core.atomic import check_reachable
 from core.contacts.reading.files.pairing import paired
 from core.contacts.reading.files.series import Series, files_in, find_series, with_other_pieces
 from core.contacts.reading.files.strains import strain_column
+from core.contacts.reading.formats import pegs
 from core.contacts.reading.formats.blocks import Log
-from core.contacts.reading.formats.detection import FSTAT, LAMMPS, TABLE, VTK, XML_VTK, refusal, solver_formats
+from core.contacts.reading.formats.detection import FSTAT, LAMMPS, PEGS, TABLE, VTK, XML_VTK, refusal, solver_formats
+from core.contacts.reading.meanings import SIZES
 from core.contacts.reading.spellings import meanings_by_name
 from core.errors import InputError
 
 DEEPEST = 2
 MOST_FILES = 200_000
 FRAMES_TO_MATCH = 2000
-GENERIC_NAME = re.compile(r"(contact|particle|pair|dump|local|force|chain|atom|ball|sphere|frame)s?([\W\d_]|$)", re.I)
+GENERIC_NAME = re.compile(
+    r"(?i)(contact|particle|pair|dump|local|force|chain|atom|ball|sphere|frame|adjacency)s?([\W\d_]|$)"
+)
 OUTPUT_FOLDERS = {"post", "dump", "dumps", "out", "output", "results", "contacts", "particles"}
 OWN_COLUMNS = ({"wall_contacts"}, {"force over mean"}, {"force over largest bin"}, {"run", "anisotropy", "direction"})
 UNPAIRED = "has no step and cell in common with the contacts, and is not used."
@@ -58,6 +62,8 @@ def _in_folder(folder: Path) -> list[RunFiles]:
     files = list(itertools.islice(files_in(folder, DEEPEST), MOST_FILES + 1))
     if len(files) > MOST_FILES:
         raise InputError(f"{folder.name} holds over {MOST_FILES:,} files. Choose the folder of one run.")
+    present = set(files)
+    files = [path for path in files if not pegs.is_repeated(path, present)]
     series = [one for one in find_series(files, strict=False) if not _is_own_output(one)]
     unnamed = [one for one in series if one.kind is None and not _is_history(one)]
     if not any(one.kind for one in series):
@@ -131,8 +137,8 @@ def _with_kinds(series: list[Series]) -> list[Series]:
 
 
 def _particles_beside(contacts: Series) -> Series | None:
-    """Only where the cells in the two files can prove that they belong together."""
-    if contacts.format not in (LAMMPS["contacts"], FSTAT):
+    """Only where the cells in the two files, or their fixed names, show that they belong together."""
+    if contacts.format not in (LAMMPS["contacts"], FSTAT, PEGS["contacts"]):
         return None
     files = [
         path
@@ -186,8 +192,7 @@ def _partner(contacts: Series, candidates: list[Series]) -> Series | None:
         return (
             other.format.solver == contacts.format.solver,
             other.folder == contacts.folder,
-            other.format.states_steps
-            or not {"radius", "diameter"}.isdisjoint(meanings_by_name("particles", other.names)),
+            other.format.states_steps or not set(SIZES).isdisjoint(meanings_by_name("particles", other.names)),
             _likeness(other.paths[0], contacts.paths[0]),
         )
 
@@ -200,10 +205,8 @@ def _likeness(path: Path, other: Path) -> float:
 
 def _meet(contacts: Series, particles: Series) -> bool:
     """Whether the two have a step in common, with the same cell."""
-    if not (contacts.format.states_steps or particles.format.states_steps) or TABLE in (
-        contacts.format,
-        particles.format,
-    ):
+    formats = contacts.format, particles.format
+    if TABLE in formats or not any(one.states_steps for one in formats):
         return True
     if contacts.format.solver != particles.format.solver:
         return False

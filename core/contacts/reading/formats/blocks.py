@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from core.arrays import Floats
 from core.contacts.frames import Cell
 from core.errors import InputError
 
 MOST_ROWS = 5_000_000
+FEWEST_FOR_R = 20
 
 
 @dataclass
@@ -38,6 +41,8 @@ class Log:
 
     bytes_read: int = 0
     events: Counter[str] = field(default_factory=Counter)
+    sides: Floats = field(default_factory=lambda: np.zeros((3, 3)))
+    """Of contacts measured from both particles: the summed products of 1 and the two normal forces."""
 
     def note(self, text: str, count: int = 1) -> None:
         """A `{count}` in the text becomes the sum of the counts."""
@@ -49,7 +54,17 @@ class Log:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return tuple(text.replace("{count}", f"{count:,}") for text, count in self.events.items())
+        notes = tuple(text.replace("{count}", f"{count:,}") for text, count in self.events.items())
+        return (*notes, self._agreement()) if self.sides[0, 0] else notes
+
+    def _agreement(self) -> str:
+        count, sums = self.sides[0, 0], self.sides[0, 1:]
+        spread = self.sides[1:, 1:] - np.outer(sums, sums) / count
+        known = count >= FEWEST_FOR_R and spread.diagonal().min() > 0
+        agreement = (
+            f" The two sides agree at R = {spread[0, 1] / spread.diagonal().prod() ** 0.5:.2f}." if known else ""
+        )
+        return f"Contacts measured from both particles, and averaged: {count:,.0f}.{agreement}"
 
 
 def check_size(path: Path, rows: int) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from core.contacts.reading.formats import edem, lammps, mercury, table, vtk, vtk_xml, yade
+from core.contacts.reading.formats import edem, lammps, mercury, pegs, table, vtk, vtk_xml, yade
 from core.contacts.reading.formats.blocks import Block, Log
 from core.contacts.reading.formats.text import head
 from core.contacts.reading.meanings import Kind
@@ -14,6 +14,7 @@ from core.contacts.reading.spellings import kind_by_name, meanings_by_name
 from core.errors import InputError
 
 SIGNS_OF_CONTACTS = ({"id1", "id2"}, {"nx", "ny"}, {"fn", "px", "py"})
+SIGNS_OF_PARTICLES = ({"radius"}, {"z", "diameter"}, {"z", "volume"}, {"id", "diameter"}, {"id", "area"})
 BINARY_DUMP = re.compile(rb".\xff{7}DUMP(ATOM|CUSTOM)", re.DOTALL)
 BINARY_VTK = re.compile(rb"# vtk DataFile.*\n.*\n\s*BINARY", re.IGNORECASE)
 ZSTANDARD = b"\x28\xb5\x2f\xfd"
@@ -26,17 +27,19 @@ class Format:
     kind: Kind | None = None
     """None where only the columns can tell."""
     states_steps: bool = True
+    is_measured: bool = False
 
     @property
     def is_simulated(self) -> bool:
         """Tables and VTK files may hold measurements."""
-        return self.kind is not None
+        return self.kind is not None and not self.is_measured
 
 
 LAMMPS = {kind: Format("LAMMPS or LIGGGHTS", lammps.blocks, kind) for kind in ("contacts", "particles")}
 FSTAT = Format("MercuryDPM", mercury.fstat_blocks, "contacts")
 MERCURY_DATA = Format("MercuryDPM", mercury.data_blocks, "particles")
 EDEM = [Format("EDEM", partial(edem.blocks, kind), kind) for kind in ("contacts", "particles")]
+PEGS = {kind: Format("PeGS", pegs.blocks, kind, is_measured=True) for kind in ("contacts", "particles")}
 VTK = Format("VTK", vtk.blocks, states_steps=False)
 XML_VTK = Format("VTK", vtk_xml.blocks, states_steps=False)
 YADE = Format("YADE", yade.blocks, "particles", states_steps=False)
@@ -48,6 +51,8 @@ def solver_formats(path: Path) -> list[Format]:
     start = head(path)
     if kind := lammps.kind_of(start):
         return [LAMMPS[kind]]
+    if kind := pegs.kind_of(path, start):
+        return [PEGS[kind]]
     if mercury.is_fstat(start):
         return [FSTAT]
     if mercury.is_data(path, start):
@@ -88,9 +93,9 @@ def is_dump(path: Path) -> bool:
         header = head(path).decode(errors="replace").partition("\n")[0]
     except (OSError, InputError):
         return False
-    header = re.sub(r"[\[(].*?[\])]", "", header).lstrip("# ")
-    names = re.split(r"[,;\t]", header) if re.search(r"[,;\t]", header) else header.split()
+    header = re.sub(r"[\[(].*?[\])]", "", header.replace('"', "")).lstrip("# \ufeff")
+    names = re.split(r"\s*[,;\t]\s*", header.strip()) if re.search(r"[,;\t]", header) else header.split()
     # Ordinary tables of runs have columns called x1, x2, y1 and y2 too, so those prove nothing.
     if kind_by_name(names) == "particles":
-        return {"x", "y", "radius"} <= set(meanings_by_name("particles", names))
+        return any({"x", "y", *signs} <= set(meanings_by_name("particles", names)) for signs in SIGNS_OF_PARTICLES)
     return any(signs <= set(meanings_by_name("contacts", names)) for signs in SIGNS_OF_CONTACTS)

@@ -9,12 +9,13 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.contacts.reading.formats.blocks import Block, Log, number_in_name
-from core.contacts.reading.formats.units import is_length, to_si
+from core.contacts.reading.formats.units import is_length, length_in, to_si
 from core.contacts.reading.spellings import kind_by_name, meanings_by_name
 from core.errors import InputError
 from core.tables.reading.files import read_table
 
 LENGTH = re.compile("[abdp]?[xyz]|[xyzr][12]|radius|diameter|distance|overlap")
+POWERS = {"area": "2", "volume": "3"}
 
 
 def blocks(path: Path, log: Log) -> Iterator[Block]:
@@ -26,20 +27,26 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
     names = tuple(column.name for column in table.columns)
     if len(set(names)) < len(names):
         names = table.headers
-    units = _with_implied_lengths(names, [column.unit for column in table.columns])
+    units = _with_implied_lengths(path, names, [column.unit for column in table.columns])
     columns = np.array([column.numbers * to_si(unit) for column, unit in zip(table.columns, units, strict=True)])
-    in_si_units = any(is_length(column.unit) for column in table.columns)
+    in_si_units = any(is_length(unit) for unit in units)
     yield Block(number_in_name(path), names, table.row_count, lambda: columns, in_si_units=in_si_units)
 
 
-def _with_implied_lengths(names: tuple[str, ...], units: list[str]) -> list[str]:
+def _with_implied_lengths(path: Path, names: tuple[str, ...], units: list[str]) -> list[str]:
     """Beside `x [mm]`, a plain `radius` is in millimetres too."""
-    stated = {unit for unit in units if is_length(unit)}
-    kind = kind_by_name(names)
-    if len(stated) != 1 or kind is None:
+    if (kind := kind_by_name(names)) is None:
         return units
-    pairs = zip(units, meanings_by_name(kind, names), strict=True)
-    return [unit or (min(stated) if LENGTH.fullmatch(meaning) else "") for unit, meaning in pairs]
+    powers = [POWERS.get(one, "" if LENGTH.fullmatch(one) else None) for one in meanings_by_name(kind, names)]
+    used = [unit for unit, power in zip(units, powers, strict=True) if unit and power is not None]
+    stated = set(filter(None, map(length_in, used))) or set(filter(is_length, units))
+    if any(map(length_in, used)) and (others := [unit for unit in used if not length_in(unit)]):
+        raise InputError(
+            f"{path.name} has lengths in {others[0]} and in {min(stated)}. Give them all in one of the two."
+        )
+    if len(stated) != 1 or (used and not any(map(length_in, used))):
+        return units
+    return [unit or ("" if power is None else min(stated) + power) for unit, power in zip(units, powers, strict=True)]
 
 
 def _rows_of(block: Block, rows: Ints) -> Floats:

@@ -1,6 +1,7 @@
 """What names cannot say: which particle a force acts on, the sign of a normal force, and how rows are numbered."""
 
 import contextlib
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from core.contacts.reading.assembly.frame import Geometry, place
 from core.contacts.reading.assembly.particle_rows import ParticleRows
 from core.contacts.reading.formats.detection import FSTAT, LAMMPS, Format
 from core.contacts.reading.inference.imbalance import CLEAR_GAIN, Imbalance
-from core.contacts.reading.meanings import FORCE_VECTORS, YOUR_CHOICE, Kind, Reading
+from core.contacts.reading.meanings import FORCE_VECTORS, SENSES, YOUR_CHOICE, Kind, Reading
 from core.errors import InputError
 
 CLEAR_MAJORITY = 0.8
@@ -39,7 +40,7 @@ def with_signs_settled(
             readings["particles"] = _numbered_from(contacts, particles)
         rows, cell = place(contacts, particles and replace(particles, reading=readings["particles"]), geometry)
 
-        def listed(**changes: int) -> ContactList:
+        def listed(**changes: object) -> ContactList:
             found = ContactRows(replace(contacts, reading=replace(contacts.reading, **changes)), rows, cell).contacts()  # type: ignore[arg-type]
             return found.select(finite_rows(found.normals))
 
@@ -49,7 +50,22 @@ def with_signs_settled(
                 readings["contacts"] = replace(readings["contacts"], branch_reversed_at=sign)
         elif on_second is None and any(map(contacts.reading.has_forces, (contacts.axes, "xy"))):
             readings["contacts"] = _with_signs(contacts, listed(on_second=False), listed(on_second=True))
+            if _has_signed_sizes(replace(contacts, reading=readings["contacts"])):
+                readings["contacts"] = _with_sense(readings["contacts"], listed)
     return readings
+
+
+def _has_signed_sizes(contacts: Columns) -> bool:
+    sizes, reading = contacts.scalar("ft"), contacts.reading
+    has_direction = any(reading.has_vector(pattern, contacts.axes) for pattern in ("f{}", "ft{}", "t{}"))
+    return len(contacts.axes) == 2 and not has_direction and sizes is not None and bool((sizes < 0).any())
+
+
+def _with_sense(reading: Reading, listed: Callable[..., ContactList]) -> Reading:
+    """In 2D a sign gives the tangential force its direction, if the balance shows which way is positive."""
+    senses = [tuple(sense if one == "ft" else one for one in reading.meanings) for sense in SENSES]
+    (least, best), (most, _) = sorted((_imbalance(listed(meanings=meanings)), meanings) for meanings in senses)
+    return replace(reading, meanings=best) if least < CLEAR_GAIN * most else reading
 
 
 def _numbered_from(contacts: Columns, particles: Columns) -> Reading:

@@ -72,9 +72,9 @@ def test_exact_positions_sift_a_table_of_neighbours(tmp_path):
 def write_pegs(folder, frames):
     """Three discs in a row, whose forces are the frame's number."""
     discs = [[frame, k, 19.5 * k, 0.5 * k * k, 10, 0] for frame in frames for k in (1, 2, 3)]
-    (folder / "particle_positions.txt").write_text(rows_text(discs, ","))
+    (folder / "grains.txt").write_text(rows_text(discs, ","))
     pairs = [[frame, k, k + 1, 0.5, frame + 0.5] for frame in frames for k in (1, 2)]
-    (folder / "Adjacency_list.txt").write_text(rows_text(pairs, ","))
+    (folder / "pairs.txt").write_text(rows_text(pairs, ","))
     return folder
 
 
@@ -90,8 +90,7 @@ def test_frame_columns_are_named_one_table_at_a_time(tmp_path, frames, order):
 
 def test_real_photoelastic_images(shared, tmp_path):
     folder = shared / "public" / "photoelastic"
-    (survey,) = survey_runs([folder / "pegs_square" / "particle_positions.txt"])
-    run = read_run(survey.with_meanings("particles", PEGS["particles"]), Runner())
+    run = only_run(folder / "pegs_square" / "particle_positions.txt")
     assert run.measures.contacts[0] == pytest.approx(750, rel=0.1)
     pairs = np.loadtxt(folder / "sheared" / "contacts.csv", delimiter=",", skiprows=1)[:, :3]
     run = only_run(write_csv(tmp_path / "c.csv", "frame,id1,id2", pairs), folder / "sheared" / "particles.csv")
