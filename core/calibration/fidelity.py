@@ -14,7 +14,9 @@ from core.tables.cells import category_key
 from core.tables.dataset import Variable
 from core.wording import is_among, quoted
 
-COARSENESS = re.compile(r"\bcg(f|r)?\b|coarse ?(grain|ning)|coarsen|(particle )?(scale|scaling|upscal\w*) (factor|ratio)")
+COARSENESS = re.compile(
+    r"\bcg(f|r)?\b|coarse ?(grain|ning)|coarsen|(particle )?(scale|scaling|upscal\w*) (factor|ratio)"
+)
 FINENESS = re.compile(r"\bfidelity\b|\bresolution\b")
 FINEST_WORDS = ("full", "fine", "high", "original", "real")
 COST_POWER = 3

@@ -43,7 +43,9 @@ class Parameters:
         defaults = [default_bound(variable, low, high, planned) for variable, (low, high) in ends]
         request = Request(bounds=tuple(map(self._renamed, question.bounds)))
         everywhere = [np.vstack(runs)]
-        self._low, self._high, self._levels, self._stepped = allowed_values(self.variables, defaults, request, everywhere)
+        self._low, self._high, self._levels, self._stepped = allowed_values(
+            self.variables, defaults, request, everywhere
+        )
         texts = dict.fromkeys([*(text for test in tests for text in test.planned_constraints), *question.constraints])
         self._constraints = [one for text in texts for one in read_constraints(text, self.variables)]
         numbers = np.where([bool(variable.categories) for variable in self.variables], np.nan, everywhere[0])
@@ -78,6 +80,24 @@ class Parameters:
             x[:, at] = _recoded(values[:, place], self.variables[place], test.inputs[at])
         x[:, list(held)] = list(held.values())
         return x
+
+    def guessed_settings(
+        self, test: SimulatedTest, values: Floats, runs: Floats, random: np.random.Generator
+    ) -> Floats:
+        """For a test that has no measurement. Inputs that it does not share are unknown, and drawn from its runs."""
+        x = runs[random.integers(len(runs), size=len(values))]
+        for at, variable in enumerate(test.inputs):
+            place = self.place(variable.name)
+            if place is not None and set(self.variables[place].categories) == set(variable.categories):
+                x[:, at] = _recoded(values[:, place], self.variables[place], variable)
+            elif at == self.fidelity_place(test) and self.fidelity:
+                x[:, at] = _level(variable, self.fidelity.finest)
+        return x
+
+    def fidelity_place(self, test: SimulatedTest) -> int | None:
+        column = self.fidelity.column if self.fidelity else ""
+        found = (at for at, each in enumerate(test.inputs) if column and is_among(column, [each.header, each.name]))
+        return next(found, None)
 
     def held(self, test: SimulatedTest, conditions: Mapping[str, float | str]) -> dict[int, float]:
         """A measurement's conditions and the finest level, by the input's place."""

@@ -63,7 +63,7 @@ class Calibration:
     notes: tuple[str, ...] = ()
     """What was assumed, such as an error that was not given."""
     gain: float = 0.0
-    """The share by which endless runs would narrow the interval that has most to gain."""
+    """The share by which endless runs would narrow the posterior, in the direction that has most to gain."""
     r_hat: float = 1.0
     effective_draws: float = 0.0
     """The sampler's diagnostics, for the worst parameter."""

@@ -56,7 +56,10 @@ def diagnose(chains: Floats) -> tuple[float, float]:
     steps = len(chains) // 2
     halves = np.concatenate([chains[:steps], chains[len(chains) - steps :]], axis=1)
     flat = halves.reshape(-1, halves.shape[2])
-    ranks = [(np.searchsorted(s, c) + np.searchsorted(s, c, "right") + 1) / 2 for s, c in zip(np.sort(flat.T), flat.T)]
+    ranks = [
+        (np.searchsorted(s, c) + np.searchsorted(s, c, "right") + 1) / 2
+        for s, c in zip(np.sort(flat.T), flat.T, strict=True)
+    ]
     z = ndtri((np.transpose(ranks) - 3 / 8) / (len(flat) + 1 / 4)).reshape(halves.shape)
     within = np.maximum(z.var(axis=0, ddof=1).mean(axis=0), 1e-12)
     pooled = within * (steps - 1) / steps + z.mean(axis=0).var(axis=0, ddof=1)
@@ -103,7 +106,9 @@ class _Mover:
     def moved(self, points: Floats, logs: Floats) -> tuple[Floats, Floats]:
         random, count = self._random, len(points)
         first, second = self._crowd[random.integers(len(self._crowd), size=(2, count))]
-        proposed = points + 10 ** random.uniform(-1.3, 0, (count, 1)) * (first - second + 1e-4 * random.normal(size=points.shape))
+        proposed = points + 10 ** random.uniform(-1.3, 0, (count, 1)) * (
+            first - second + 1e-4 * random.normal(size=points.shape)
+        )
         fresh = random.random(count) < np.clip(4 * self._taken / self._tried, 0.2, 0.9)
         proposed[fresh] = _closed(self._mixture.draw(int(fresh.sum()), random))
         inside = ((proposed > 0) & (proposed < 1)).all(axis=1)

@@ -1,0 +1,30 @@
+"""What more runs would do for the answer."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.calibration.inference import Inference
+
+DRAWS = 400
+EVEN_PRECISION = 12
+"""One over the variance of an even spread from 0 to 1."""
+
+
+def gain_from_runs(inference: Inference) -> float:
+    """The share by which an exact emulator would narrow the posterior, in the direction that has most to gain."""
+    points = inference.draws.points[:DRAWS]
+    values, unit = inference.values(points), points[:, : inference.dimensions]
+    known = _slopes(unit, inference.parameters.surprises(values))
+    precisions = np.array([EVEN_PRECISION * np.eye(unit.shape[1]) + known @ known.T] * 2)
+    discrepancies = np.median(inference.discrepancies(points), axis=0)
+    for comparison, discrepancy in zip(inference.comparisons, discrepancies, strict=True):
+        means, variances = comparison.predict(values)
+        slopes = _slopes(unit, means)
+        covariances = comparison.covariance(np.outer([1, 0], variances.mean(axis=0)), np.full(2, discrepancy))
+        precisions += slopes @ np.linalg.solve(covariances, slopes.T[None])
+    return float(1 - 1 / np.sqrt(np.linalg.eigvals(np.linalg.solve(*precisions)).real.max()))
+
+
+def _slopes(unit: Floats, results: Floats) -> Floats:
+    """(dimensions, results), by least squares."""
+    return np.linalg.lstsq(unit - unit.mean(axis=0), results - results.mean(axis=0), rcond=None)[0]

@@ -1,0 +1,70 @@
+"""A calibration in plain words, with digits that follow the uncertainty."""
+
+import math
+from collections.abc import Sequence
+
+from core.calibration.results import Calibration, Estimate
+from core.numbers import and_unit, significant
+from core.wording import quoted
+
+HEADLINE_LENGTH = 110
+MOST_TRADE_OFFS = 2
+
+
+def estimate_texts(estimate: Estimate) -> tuple[str, str]:
+    """The value and its interval, without the unit. The interval is rounded outwards, and empty if it is fixed."""
+    variable, low, high = estimate.variable, estimate.low, estimate.high
+    if variable.categories:
+        return variable.categories[int(estimate.best)], " or ".join(estimate.likely) * (estimate.standing != "fixed")
+    if low == high:
+        return f"{estimate.best:g}", "" if estimate.standing == "fixed" else f"{low:g} only"
+
+    def text(value: float, rounding: object = round) -> str:
+        step = 10 ** math.floor(math.log10((min(high - low, value) if variable.log and value > 0 else high - low) / 4))
+        value = step * rounding(round(value / step, 6))  # type: ignore[operator]
+        return significant(value, max(1, math.floor(math.log10(abs(value) / step + 1e-9)) + 1)) if value else "0"
+
+    return text(estimate.best), f"{text(low, math.floor)} to {text(high, math.ceil)}"
+
+
+def headline(calibration: Calibration) -> str:
+    """One line: as many parameters as fit on it, those that are best known first."""
+    order = ("pinned down", "narrowed", "trades off", "not seen", "fixed")
+    free = [each for each in calibration.parameters if each.standing != "fixed"] or list(calibration.parameters)
+    parts = []
+    for estimate in sorted(free, key=lambda each: order.index(each.standing)):
+        best, interval = estimate_texts(estimate)
+        parts.append(
+            f"{estimate.variable.name} {and_unit(best, estimate.variable.unit)}{f' ({interval})' * bool(interval)}"
+        )
+    start = "No match. Nearest: " if calibration.conflict else ""
+    lines = (
+        start + ", ".join(parts[:count]) + f" and {len(parts) - count} more" * (count < len(parts))
+        for count in range(len(parts), 0, -1)
+    )
+    return next((line for line in lines if len(line) <= HEADLINE_LENGTH), start + parts[0])
+
+
+def findings(estimates: Sequence[Estimate], trade_offs: Sequence[tuple[int, int, float]]) -> tuple[str, ...]:
+    def named(standing: str) -> list[str]:
+        return [each.variable.name for each in estimates if each.standing == standing]
+
+    sentences = []
+    if pinned := named("pinned down"):
+        sentences.append(f"The measurements pin down {quoted(pinned)}.")
+    if narrowed := named("narrowed"):
+        sentences.append(
+            f"They narrow {quoted(narrowed)}." if pinned else f"The measurements narrow {quoted(narrowed)}."
+        )
+    loose = [pair for pair in trade_offs if "trades off" in (estimates[pair[0]].standing, estimates[pair[1]].standing)]
+    if len(loose) > MOST_TRADE_OFFS:
+        names = [estimates[place].variable.name for place in sorted({place for pair in loose for place in pair[:2]})]
+        sentences.append(f"{quoted(names)} trade off, so use the values together, as one set.")
+        loose = []
+    for first, second, correlation in loose:
+        a, b = estimates[first].variable.name, estimates[second].variable.name
+        other = "more" if correlation > 0 else "less"
+        sentences.append(f"'{a}' and '{b}' trade off: more '{a}' with {other} '{b}' matches as well.")
+    if unseen := named("not seen"):
+        sentences.append(f"The data cannot see {quoted(unseen)}: almost any value in the range matches.")
+    return tuple(sentences)
