@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from app.plots.layers import Layer, PolarLine, Rose
+from app.plots.layers import Layer, PolarLine, Rose, Ternary
+from core.prediction.ternary import Triangle
 from core.tables.dataset import Variable
 
 
@@ -48,6 +49,10 @@ class Chart:
     @property
     def polar(self) -> bool:
         return any(isinstance(layer, Rose | PolarLine) for layer in self.layers)
+
+    @property
+    def triangle(self) -> Triangle | None:
+        return next((layer.triangle for layer in self.layers if isinstance(layer, Ternary)), None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,6 +70,13 @@ def _column(axis: Axis, values: object, suffix: str = "") -> tuple[str, list[obj
     return f"{axis.label or 'value'} {suffix}".strip(), cells
 
 
+def _places(chart: Chart, x: np.ndarray, y: np.ndarray) -> Columns:
+    if triangle := chart.triangle:
+        amounts = triangle.amounts(np.ravel(x), np.ravel(y)).T
+        return [_column(Axis(part.label), each) for part, each in zip(triangle.parts, amounts, strict=True)]
+    return [_column(chart.x, x), _column(chart.y, y)]
+
+
 def _columns(chart: Chart, layer: layers.Layer) -> Columns:
     x, y, scale = chart.x, chart.y, Axis(chart.scale.label if chart.scale else "")
     if isinstance(layer, layers.Bars | layers.ErrorBars | layers.Box) and layer.horizontal:
@@ -79,9 +86,9 @@ def _columns(chart: Chart, layer: layers.Layer) -> Columns:
             row = [] if layer.rows is None or layer.notes else [_column(Axis("row"), np.add(layer.rows, 1))]
             notes: Columns = [("point", list(layer.notes))] if layer.notes else []
             colour = [] if layer.values is None else [_column(scale, layer.values)]
-            return [*row, *notes, _column(x, layer.x), _column(y, layer.y), *colour]
+            return [*row, *notes, *_places(chart, layer.x, layer.y), *colour]
         case layers.Line():
-            return [_column(x, layer.x), _column(y, layer.y)]
+            return _places(chart, layer.x, layer.y)
         case layers.Band() | layers.ErrorBars():
             places = layer.x if isinstance(layer, layers.Band) else layer.positions
             return [_column(x, places), _column(y, layer.low, "low"), _column(y, layer.high, "high")]
@@ -100,9 +107,10 @@ def _columns(chart: Chart, layer: layers.Layer) -> Columns:
             rows, columns = np.indices(layer.values.shape)
             return [_column(x, columns), _column(y, rows), _column(scale, layer.values)]
         case layers.Contours():
-            across, up = np.meshgrid(layer.x, layer.y)
-            veiled = [] if layer.remoteness is None else [_column(Axis("outside data"), layer.remoteness > 1)]
-            return [_column(x, across), _column(y, up), _column(scale, layer.values), *veiled]
+            kept = np.isfinite(layer.values) | (chart.triangle is None)
+            across, up = (each[kept] for each in shapes.grid_of(layer))
+            veiled = [] if layer.remoteness is None else [_column(Axis("outside data"), layer.remoteness[kept] > 1)]
+            return [*_places(chart, across, up), _column(scale, layer.values[kept]), *veiled]
         case layers.Rose():
             edges, angle = np.linspace(0, layers.HALF_TURN, len(layer.values) + 1), Axis("angle [°]")
             return [_column(angle, edges[:-1], "from"), _column(angle, edges[1:], "to"), _column(y, layer.values)]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.arrays import Floats, Ints
+from core.prediction.ternary import Triangle
 
 Colour = int | Literal["ink", "muted", "warning"]
 """A place in the colour-blind-safe palette, or a role. The theme gives each its shade."""
@@ -115,7 +116,10 @@ class HeatMap:
 
 @dataclass(frozen=True, eq=False)
 class Contours:
-    """Filled contours of `values[j, i]` at `x[i]`, `y[j]`, coloured on the chart's `scale`."""
+    """Filled contours of `values[j, i]` at `x[i]`, `y[j]`, coloured on the chart's `scale`.
+
+    On a slanted grid, `x` and `y` have the shape of `values`. So they may for a `Zone`.
+    """
 
     x: Floats
     y: Floats
@@ -134,6 +138,13 @@ class Zone:
     depth: Floats
     name: str = ""
     colour: Colour = "warning"
+
+
+@dataclass(frozen=True)
+class Ternary:
+    """The sides, scales and names of a ternary diagram. The other layers lie at `triangle.place`."""
+
+    triangle: Triangle
 
 
 @dataclass(frozen=True)
@@ -226,6 +237,7 @@ Layer = (
     | HeatMap
     | Contours
     | Zone
+    | Ternary
     | Reference
     | Span
     | Rose

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from app.plots import layers
-from app.plots.chart import Axis
+from app.plots.chart import Axis, Chart
 from app.plots.geometry import shapes
 from app.plots.geometry.bars import bar_corners
 from app.plots.geometry.canvas import Canvas
@@ -83,13 +83,19 @@ def _reading(axis: Axis, value: float) -> str:
     return f"{axis.label}: {text}" if axis.label else text
 
 
+def _place_readings(chart: Chart, x: float, y: float) -> list[str]:
+    if triangle := chart.triangle:
+        return [f"{part.label}: {each:.4g}" for part, each in zip(triangle.parts, triangle.amounts(x, y), strict=True)]
+    return [_reading(chart.x, x), _reading(chart.y, y)]
+
+
 def _colour_reading(canvas: Canvas, value: float) -> str:
     return f"{canvas.chart.scale.label if canvas.chart.scale and canvas.chart.scale.label else 'Value'}: {value:.4g}"
 
 
 def _describe_point(canvas: Canvas, layer: layers.Points | layers.Line, index: int) -> list[str]:
     chart, x = canvas.chart, layer.x[index]
-    text = [layer.name, _reading(chart.x, x), _reading(chart.y, layer.y[index])]
+    text = [layer.name, *_place_readings(chart, x, layer.y[index])]
     if isinstance(layer, layers.Points):
         if layer.values is not None and not (chart.scale and chart.scale.ends):
             text.append(_colour_reading(canvas, layer.values[index]))
@@ -124,11 +130,13 @@ def _describe_area(canvas: Canvas, layer: layers.Layer, pixel: QPointF) -> list[
             row, column = round(y), round(x)
             value = layer.text[row][column] if layer.text else _colour_reading(canvas, layer.values[row, column])
             return [_reading(chart.y, row), _reading(chart.x, column), value]
-        case layers.Contours():
-            row, column = int(np.abs(layer.y - y).argmin()), int(np.abs(layer.x - x).argmin())
+        case layers.Contours() if not chart.triangle or chart.triangle.holds(x, y):
+            across, up = shapes.grid_of(layer)
+            row = int(np.abs(up[:, 0] - y).argmin())
+            column = int(np.abs(across[row] - x).argmin())
             veiled = layer.name if layer.remoteness is not None and layer.remoteness[row, column] > 1 else ""
             value = _colour_reading(canvas, layer.values[row, column])
-            return [_reading(chart.x, layer.x[column]), _reading(chart.y, layer.y[row]), value, veiled]
+            return [*_place_readings(chart, across[row, column], up[row, column]), value, veiled]
         case layers.Rose() if len(layer.values):
             width = layers.HALF_TURN / len(layer.values)
             wedge = int(np.degrees(np.arctan2(y, x)) % layers.HALF_TURN / width) % len(layer.values)

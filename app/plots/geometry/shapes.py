@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from app.plots.layers import HALF_TURN, Box, Histogram, Points, PolarLine, Rose
+from app.plots.layers import HALF_TURN, Box, Contours, Histogram, Points, PolarLine, Rose
 from core.arrays import Bools, Floats, Ints
 from core.tables.scales import off_scale
 
@@ -114,3 +114,8 @@ def rim(layer: Rose | PolarLine) -> tuple[Floats, Floats]:
     angles, values = np.concatenate([angles, angles + HALF_TURN]), np.tile(values, 2)
     angles, values = np.radians(np.append(angles, angles[:1])), np.abs(np.append(values, values[:1]))
     return values * np.cos(angles), values * np.sin(angles)
+
+
+def grid_of(layer: Contours) -> tuple[Floats, ...]:
+    """x and y, each in the shape of the values."""
+    return tuple(np.meshgrid(layer.x, layer.y)) if layer.x.ndim == 1 else (layer.x, layer.y)

@@ -63,8 +63,9 @@ def _places(layer: layers.Layer) -> tuple[ArrayLike, ArrayLike]:
             rows, columns = np.indices(layer.values.shape)
             return columns, rows
         case layers.Contours():
-            across, up = np.meshgrid(layer.x, layer.y)
-            return across, up
+            across, up = shapes.grid_of(layer)
+            mapped = np.isfinite(layer.values)
+            return across[mapped], up[mapped]
         case layers.Rose():
             angles = (np.arange(len(layer.values)) + 0.5) * np.pi / max(len(layer.values), 1)
             radius = shapes.finite(np.abs(layer.values)).max(initial=0) / 2

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from app.plots import layers
 from app.plots.geometry.canvas import Canvas
-from app.plots.painting import fields, marks, network, polar
+from app.plots.painting import fields, marks, network, polar, ternary
 from app.plots.painting.strokes import is_raster
 from core.arrays import Ints
 
@@ -26,6 +26,7 @@ PAINTERS: dict[type, Callable[[Any, Canvas, QPainter], None]] = {
     layers.HeatMap: fields.heat_map,
     layers.Contours: fields.contours,
     layers.Zone: fields.zone,
+    layers.Ternary: ternary.frame,
     layers.Rose: polar.rose,
     layers.PolarLine: polar.polar_line,
     layers.Discs: network.discs,

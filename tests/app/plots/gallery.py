@@ -4,6 +4,8 @@ import numpy as np
 
 from app.plots import layers
 from app.plots.chart import Axis, Chart, ColourScale, Grid
+from core.prediction.ternary import HEIGHT, Triangle
+from core.tables.dataset import Variable
 
 
 def network(count, seed=0):
@@ -18,6 +20,14 @@ def network(count, seed=0):
         layers.Segments(centres[first], centres[second], random.exponential(1, len(first)), heaviest=5),
     )
     return Chart(Axis("x [mm]"), Axis("y [mm]"), drawn, "Force chains", equal=True)
+
+
+def ternary():
+    triangle = Triangle(tuple(Variable(name, name, "%") for name in ("fine", "medium", "coarse")), (10, 20, 0), 70)
+    right, top = np.meshgrid(*[np.linspace(0, 1, 21)] * 2)
+    field = layers.Contours(right + top / 2, top * HEIGHT, np.where(right + top < 1.001, right * (1 + top), np.nan))
+    drawn = (field, layers.Ternary(triangle), layers.Points(*triangle.place(np.array([[30.0, 50, 20]])), "Runs"))
+    return Chart(*[Axis(limits=(-0.14, 1.14), ticks=False)] * 2, drawn, scale=ColourScale("Density"), equal=True)
 
 
 def gallery():
@@ -92,6 +102,7 @@ def gallery():
             ),
         ),
         "network": network(400),
+        "ternary": ternary(),
         "grid": Grid(
             tuple(Chart(Axis(name), Axis("Time [s]"), curve) for name in names), share_y=True, cell_height=130
         ),
