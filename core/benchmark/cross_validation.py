@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from core.benchmark.blocks import variance_within_blocks
 from core.benchmark.folds import FoldResult, blend_fold, run_fold
 from core.benchmark.plan import fold_plan, later_seconds
 from core.benchmark.ranking import make_entry, ranked, recommend, with_between
@@ -127,7 +128,9 @@ class _Race:
         corrected = None
         if entries and not len(self.split.test):
             y, groups = self.dataset.y[self.split.train], self.dataset.groups[self.split.train]
-            corrected = selection_corrected(y, [entry.predicted for entry in entries], groups, self.settings.seed)
+            variance = variance_within_blocks(self.dataset, self.split.train, self.split.train)
+            predictions = [entry.predicted for entry in entries]
+            corrected = selection_corrected(y, predictions, groups, self.settings.seed, variance)
         failed = tuple(
             Absence(name, "failed", self.failures[name]) for name in self.plan.shown if name in self.failures
         )

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.benchmark.blocks import variance_within_blocks, with_new_block
 from core.benchmark.drift import earlier_and_latest, latest_runs
 from core.benchmark.extremes import nine_in_ten
 from core.benchmark.folds import run_fold
-from core.benchmark.margins import calibrate, noise_share, widened
+from core.benchmark.margins import calibrate, noise_share, of_regression, widened
 from core.benchmark.plan import Plan
 from core.benchmark.ranking import with_between
 from core.benchmark.results import Benchmark, Entry, FinalModel, Part, Score
@@ -51,13 +52,15 @@ def finalise(
     test, coverage = None, None
     if len(checked := benchmark.test):
         predicted, low, high = runner.call(_test, dataset, benchmark, trained, entry)
-        expected = test = score(dataset.y[checked], predicted)
+        variance = runner.call(variance_within_blocks, dataset, checked, benchmark.train)
+        expected = test = score(dataset.y[checked], predicted, variance)
         coverage = float(np.mean((low <= dataset.y[checked]) & (dataset.y[checked] <= high)))
     else:
         checked, predicted = benchmark.train, entry.predicted[0]
         expected = max(entry.score, benchmark.corrected or entry.score, key=lambda each: each.rmse)
     restored, latest = _restored(dataset, trained, expected), None
-    if split := runner.call(earlier_and_latest, dataset, benchmark, entry):
+    # The latest runs lie in blocks of their own, whose shifts the intervals count already.
+    if not whole.shifts.variance and (split := runner.call(earlier_and_latest, dataset, benchmark, entry)):
         runner.report(0.8, f"Checking {model} on the latest runs")
         earlier = _combined(model, parts, _fit_all(dataset, split[0], fixed_recipes(plan, parts), plan, runner))
         latest = latest_runs(dataset, split[1], earlier.predictor, max(expected.rmse, entry.score.rmse))
@@ -123,18 +126,24 @@ def _surrogate(dataset: Dataset, benchmark: Benchmark, rows: Ints, fitted: Fitte
     predictor, uncertainty = fitted.predictor, fitted.uncertainty
     category_counts = np.array([len(variable.categories) for variable in dataset.inputs])
     domain = fit_domain(dataset.x[rows], category_counts, dataset.logged)
+    actual = predictor.decoder.inverse(dataset.y[rows]) - fitted.shift_values(rows)
     if uncertainty:
         # A blend borrows the process's uncertainty, but need not pass through the runs as the process does.
         some = rows[sample_rows(len(rows))]
-        values = predictor.form(predictor.encoder(dataset.x[some])), predictor.decoder.inverse(dataset.y[some])
+        values = predictor.form(predictor.encoder(dataset.x[some])), actual[sample_rows(len(rows))]
         uncertainty = uncertainty.with_scatter(float(np.std(np.subtract(*map(uncertainty.warps.bent_target, values)))))
     margins = calibrate(dataset, benchmark, entry, replace(fitted, uncertainty=uncertainty))
-    curvature = shared_curvature(predictor, dataset.x[rows], dataset.y[rows])
+    curvature = shared_curvature(dataset.x[rows], actual)
     intervals = replace(
         margins, uncertainty=uncertainty, gap_widths=gap_widths(predictor, domain, uncertainty), curvature=curvature
     )
-    if not uncertainty:
-        intervals = replace(intervals, noise_share=noise_share(dataset, rows, predictor, domain, entry.margin))
+    if fitted.coefficients:
+        intervals = of_regression(intervals, fitted)
+    elif not uncertainty:
+        intervals = replace(intervals, noise_share=noise_share(dataset.x[rows], actual, domain, entry.margin))
+    if fitted.shifts.variance:
+        usual = np.median(intervals.half_widths(predictor, domain, dataset.x[rows[sample_rows(len(rows))]])[1])
+        intervals = with_new_block(intervals, fitted, float(usual))
     return Surrogate(
         model=entry.model,
         inputs=dataset.inputs,
@@ -146,14 +155,19 @@ def _surrogate(dataset: Dataset, benchmark: Benchmark, rows: Ints, fitted: Fitte
 
 
 def _test(dataset: Dataset, benchmark: Benchmark, trained: FittedModel, entry: Entry) -> tuple[Floats, Floats, Floats]:
-    return _surrogate(dataset, benchmark, benchmark.train, trained, entry).interval(dataset.x[benchmark.test])
+    """The test runs lie in blocks that the model has seen."""
+    surrogate, decoder = _surrogate(dataset, benchmark, benchmark.train, trained, entry), trained.predictor.decoder
+    intervals = replace(surrogate.intervals, block_width=0.0)
+    value, width = intervals.half_widths(trained.predictor, surrogate.domain, dataset.x[benchmark.test])
+    value = value + trained.shift_values(benchmark.test)
+    return decoder(value), decoder(value - width), decoder(value + width)
 
 
 def _restored(dataset: Dataset, trained: FittedModel, expected: Score) -> Score | None:
     """The hard rows count by their share of the whole table, on whichever side of the split they fell."""
     if not dataset.hard.any():
         return None
-    errors = trained.predictor(dataset.x[dataset.hard]) - dataset.y[dataset.hard]
+    errors = trained.in_own_blocks(dataset, np.flatnonzero(dataset.hard)) - dataset.y[dataset.hard]
     rows = ~dataset.excluded | dataset.hard
     share = dataset.hard.sum() / rows.sum()
     mse = (1 - share) * expected.rmse**2 + share * np.mean(errors**2)

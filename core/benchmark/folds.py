@@ -17,7 +17,7 @@ from core.tables.dataset import Dataset
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
-    """The arrays are in the form's units."""
+    """The arrays are in the form's units. The values are for each run's block, as the training rows show it."""
 
     decoder: Decoder
     values: Floats
@@ -50,12 +50,14 @@ def run_fold(dataset: Dataset, fold: Fold, recipe: Recipe) -> FoldResult:
     predict_seconds = (time.perf_counter() - start) * 1000 / len(x)
     if not np.isfinite(values).all():
         raise InputError("It gave predictions that are not numbers.")
-    features = features[: len(values)]
+    features, shifts = features[: len(values)], fitted.shift_values(fold.held)
+    as_member = values if fitted.as_member is fitted.predictor.form else fitted.as_member(features)
+    of_coefficients = fitted.coefficients(features) if fitted.coefficients else None
     return FoldResult(
         decoder=fitted.predictor.decoder,
-        values=values,
-        values_as_member=values if fitted.as_member is fitted.predictor.form else fitted.as_member(features),
-        uncertainties=fitted.uncertainty(features, values) if fitted.uncertainty else None,
+        values=values + shifts,
+        values_as_member=as_member + shifts,
+        uncertainties=fitted.uncertainty(features, values) if fitted.uncertainty else of_coefficients,
         inner_errors=fitted.held_out_errors,
         train_seconds=fitted.seconds,
         predict_seconds=predict_seconds,

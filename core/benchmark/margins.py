@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Ints
+from core.arrays import Floats
 from core.benchmark.results import Benchmark, Entry
 from core.benchmark.scores import conformal_margin
 from core.models.domain import Domain
 from core.models.fitting import FittedModel
 from core.models.intervals import Z_90, Intervals
 from core.models.posterior import SEARCH_ROWS, fit_posterior
-from core.models.predictor import Predictor
 from core.models.scatter_fitting import fit_scatter
 from core.models.sparse_quadratic import EVEN_ROWS_A_FEATURE
 from core.tables.dataset import Dataset
@@ -67,15 +66,25 @@ def _overconfidence(dataset: Dataset, benchmark: Benchmark, entry: Entry, fitted
     return float(np.clip(np.nan_to_num(in_folds / own), 1, MOST_OVERCONFIDENCE))
 
 
-def noise_share(dataset: Dataset, rows: Ints, predictor: Predictor, domain: Domain, margin: float) -> float:
+def noise_share(x: Floats, values: Floats, domain: Domain, margin: float) -> float:
     """How much of the variance within `margin` a Gaussian process through the same rows takes for noise."""
     if not margin:
         return 0.0
-    rows = rows[sample_rows(len(rows), SEARCH_ROWS)]
-    x = domain.unit(np.where(np.isnan(dataset.x[rows]), domain.typical, dataset.x[rows]))
-    noise = fit_posterior(x, predictor.decoder.inverse(dataset.y[rows])).noise
+    rows = sample_rows(len(x), SEARCH_ROWS)
+    x = domain.unit(np.where(np.isnan(x[rows]), domain.typical, x[rows]))
+    noise = fit_posterior(x, values[rows]).noise
     # Even a model of the right shape is unsure of a level, and of a slope in each input.
     return min(noise / (margin / Z_90) ** 2, len(rows) / (len(rows) + x.shape[1] + 1))
+
+
+def of_regression(intervals: Intervals, fitted: FittedModel) -> Intervals:
+    """Never narrower than the textbook's. What cross-validation adds to that is the equation's error, and no noise."""
+    least = fitted.least_margin
+    if not intervals.scatter:
+        margin = max(intervals.margin, least)
+        intervals = replace(intervals, margin=margin, between_margin=max(intervals.between_margin, margin))
+    share = min(least / intervals.margin, 1) ** 2 if least else intervals.noise_share
+    return replace(intervals, coefficients=fitted.coefficients, noise_share=share)
 
 
 def widened(margins: Intervals, factor: float) -> Intervals:

@@ -49,6 +49,7 @@ class Plan:
     def __init__(self, dataset: Dataset, settings: BenchmarkSettings, rows: int) -> None:
         """`rows` is the number that each fit sees."""
         self.settings, self.rows = settings, rows
+        self.regression = settings.regressions.get(dataset.target.header)
         self.allowance = ALLOWANCES[settings.effort]
         self.features = min(feature_count(dataset), settings.preprocessing.keep_features or 10**9)
         asked = list(dict.fromkeys(find_model(name).name for name in settings.chosen_models))
@@ -106,7 +107,14 @@ class Plan:
             rows = int(rows * 0.9)
         most_rows = None if rows == self.rows else rows
         effort = NEXT_LOWER[self.settings.effort] if model.shorter_in_folds else self.settings.effort
-        return Recipe(model.name, self.settings.preprocessing, self.settings.seed, effort, most_rows=most_rows)
+        return Recipe(
+            model.name,
+            self.settings.preprocessing,
+            self.settings.seed,
+            effort,
+            most_rows=most_rows,
+            regression=self.regression,
+        )
 
 
 def fold_plan(dataset: Dataset, settings: BenchmarkSettings, split: Split) -> Plan:

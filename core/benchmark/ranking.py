@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.benchmark.blocks import variance_within_blocks
 from core.benchmark.folds import FoldResult
 from core.benchmark.results import Entry
 from core.benchmark.scores import conformal_margin, corrected_p_value, holm_rejects, score, spread
@@ -32,11 +33,11 @@ def make_entry(dataset: Dataset, split: Split, model: str, repeats: Sequence[Seq
             surprises[repeat, fold.held] = result.surprises(dataset.y[fold.held])
     flat = [pair for folds in pairs for pair in folds]
     # A fold of a few like runs has next to no variance of its own.
-    variance = float(dataset.y[split.train].var())
+    variance = variance_within_blocks(dataset, split.train, split.train)
     scores = [score(dataset.y[fold.held], result.predicted, variance) for fold, result in flat]
     return Entry(
         model=model,
-        score=score(dataset.y[split.train], predicted[:, split.train]),
+        score=score(dataset.y[split.train], predicted[:, split.train], variance),
         spread=spread(scores),
         train_seconds=float(np.median([result.train_seconds for _, result in flat])),
         predict_seconds=float(np.median([result.predict_seconds for _, result in flat])),

@@ -54,7 +54,9 @@ def holm_rejects(p_values: Floats) -> Bools:
     return rejected
 
 
-def selection_corrected(y: Floats, predictions: Sequence[Floats], groups: Ints, seed: int) -> Score:
+def selection_corrected(
+    y: Floats, predictions: Sequence[Floats], groups: Ints, seed: int, variance: float | None = None
+) -> Score:
     """Bootstrap bias correction: pick the winner on resampled groups, and score it on the groups left over."""
     numbers = np.unique(groups, return_inverse=True)[1] % MOST_RESAMPLED_GROUPS
     count = int(numbers.max()) + 1
@@ -64,7 +66,7 @@ def selection_corrected(y: Floats, predictions: Sequence[Floats], groups: Ints, 
     drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), BOOTSTRAPS)
     winners, left_over = (drawn @ squared.T).argmin(axis=1), drawn == 0
     mse, mae = ((errors[winners] * left_over).sum() / (sizes * left_over).sum() for errors in (squared, absolute))
-    return Score(float(1 - mse / y.var()), float(mae), math.sqrt(mse))
+    return Score(float(1 - mse / (variance or y.var())), float(mae), math.sqrt(mse))
 
 
 def noise_floor(dataset: Dataset) -> float | None:

@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.levels import few_levels
 from core.models.preprocessing import check_logarithms
 from core.numbers import counted
+from core.tables.blocks import FEWEST_PLOTS
 from core.tables.centre_runs import centre_runs
 from core.tables.dataset import Dataset
 from core.tables.run_order import swept_inputs
@@ -19,6 +20,7 @@ LEAST_GROUPS = 8
 LEAST_GROUPS_FOR_A_TEST = 60
 MOST_LEFT_OUT_SINGLY = 22
 """Enough for sixteen corners and their centre runs."""
+MOST_PLOTS_SINGLY = 15
 MOST_LEVEL_FOLDS = 3
 LEAST_HELD_BY_LEVEL = 3
 MOST_HELD_BY_LEVELS = 0.45
@@ -57,10 +59,16 @@ def split_rows(dataset: Dataset, settings: BenchmarkSettings) -> Split:
     train, test = np.flatnonzero(kept & ~tested), np.flatnonzero(kept & tested)
 
     independent = _count(dataset, kept & ~tested)
-    fold_count, repeat_count = settings.folds, 3 if independent < 60 else 2 if independent < 150 else 1
+    fold_count, repeat_count = (
+        min(settings.folds, independent),
+        3 if independent < 60 else 2 if independent < 150 else 1,
+    )
     centre = centre_runs(dataset.x[train])[0]
     # Two corners left out together can hide an interaction altogether.
     if centre.any() and independent <= MOST_LEFT_OUT_SINGLY and not settings.repeats:
+        fold_count, repeat_count = independent, 1
+    # Whole plots are few, and without two of them a hard-to-change factor can lose a level.
+    if dataset.blocking.plots and independent <= MOST_PLOTS_SINGLY and not settings.repeats:
         fold_count, repeat_count = independent, 1
     repeat_count = settings.repeats or repeat_count
     repeats = []
@@ -97,7 +105,8 @@ def _check(dataset: Dataset, settings: BenchmarkSettings) -> None:
         raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1:,}.")
     kept = ~dataset.excluded
     independent, needed = _count(dataset, kept), max(settings.folds, LEAST_GROUPS)
-    if independent < needed:
+    in_plots = dataset.blocking.plots and independent >= FEWEST_PLOTS and kept.sum() >= needed
+    if independent < needed and not in_plots:
         found = counted(int(kept.sum()), "usable row")
         if independent < kept.sum():
             found += f" but only {counted(independent, 'independent run')}"
@@ -182,6 +191,11 @@ def _notes(
         ]
     if dataset.grouping:
         notes.append(dataset.grouping)
+    if blocks := [block.name for block in dataset.blocking.blocks]:
+        notes.append(
+            f"Shifts between the blocks of {quoted(blocks)} are learnt inside each fold, and count in no score. "
+            "Predictions are for an average block."
+        )
     swept, length = swept_inputs(dataset.x)
     if SHORTEST_SWEEP <= length <= len(dataset.y) / LEAST_GROUPS and _divides_sweeps(dataset, swept):
         notes.append(

@@ -23,6 +23,7 @@ FEWEST_CURVE_POINTS = 3
 AT_NOISE_FLOOR = 1.25
 MARKEDLY_WORSE = 1.5
 STEADY_TREND = 0.75
+MOST_RUNS_ASKED = 50
 ABOUT_EQUAL = 0.9
 GRADES = (
     f"Good means an R² of at least {GOOD_R2}, and fair of at least {FAIR_R2}, in the test and in cross-validation. "
@@ -182,6 +183,7 @@ def _beyond(usual: UsualRange, target: Variable) -> str:
 def _within(final: FinalModel, bound: float) -> str:
     target = final.surrogate.target
     where = ", at the levels that were tried" if _between_levels(final, bound) else ""
+    where += ", apart from shifts between blocks" if final.surrogate.intervals.block_width else ""
     return (
         f"{plain_name(final)} predicts {target.name} to within {rounded_error(bound, target)} "
         f"in 9 of 10 runs it has not seen{where}"
@@ -272,6 +274,11 @@ def _cautions(benchmark: Benchmark, final: FinalModel, bound: float, tests_taken
             f"The test runs give an RMSE of {with_unit(final.test.rmse, unit)}, but cross-validation gives "
             f"{with_unit(entry.score.rmse, unit)}. Plan with the larger."
         )
+    if in_new_block := _in_a_new_block(final.surrogate, bound):
+        cautions.append(
+            "The results shift from block to block, and the score is without those shifts. In a new block, allow for "
+            f"errors of about {rounded_error(in_new_block, final.surrogate.target)}, as each interval does."
+        )
     if between := _between_levels(final, bound):
         error = rounded_error(between, final.surrogate.target)
         cautions.append(
@@ -286,6 +293,14 @@ def _cautions(benchmark: Benchmark, final: FinalModel, bound: float, tests_taken
     if not benchmark.complete:
         cautions.append(STOPPED_EARLY)
     return tuple(cautions)
+
+
+def _in_a_new_block(surrogate: Surrogate, bound: float) -> float | None:
+    if not (width := surrogate.intervals.block_width):
+        return None
+    decoder = surrogate.predictor.decoder
+    middle = decoder.inverse(np.median(surrogate.predict(surrogate.domain.x[:MOST_RUNS_ASKED]), keepdims=True))
+    return float(np.hypot(bound, (decoder(middle + width) - decoder(middle - width))[0] / 2))
 
 
 def _drift(latest: LatestRuns, entry: Entry, target: Variable) -> str:

@@ -1,5 +1,6 @@
 """What a model does between the levels of a design, where there are no runs."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -52,12 +53,11 @@ def gap_widths(predictor: Predictor, domain: Domain, uncertainty: PredictiveDevi
     return tuple(widths(index, levels) if len(levels) else levels for index, levels in enumerate(domain.scaled_levels))
 
 
-def shared_curvature(predictor: Predictor, x: Floats, y: Floats) -> Curvature | None:
-    """For the runs `x` (rows, inputs) and `y`, if they are a factorial with centre runs."""
+def shared_curvature(x: Floats, values: Floats) -> Curvature | None:
+    """For the runs `x` (rows, inputs) and `values` in the form's units, if a factorial with centre runs."""
     centre, inputs = centre_runs(x)
     if not len(inputs):
         return None
-    values = predictor.decoder.inverse(y)
     return Curvature(inputs, float(abs(values[centre].mean() - values[~centre].mean())))
 
 
@@ -74,6 +74,7 @@ def wider_bound(surrogate: Surrogate) -> float | None:
     for at in gaps:
         levels = domain.scaled_levels[at]
         x[:, at] = off_scale(random.uniform(levels[0], levels[-1], len(x)), at in domain.logged)
+    intervals = replace(intervals, block_width=0.0)
     both = intervals, intervals.as_on_levels()
     wider, plain = (np.ptp(each(surrogate.predictor, domain, x), axis=0).mean() for each in both)
     # Two levels show no bend at all, so their score says nothing about the gap.

@@ -12,12 +12,14 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.models.between_levels import without_steps
+from core.models.block_shifts import block_shifts
 from core.models.catalogue import BLEND_MEMBERS, CATALOGUE
 from core.models.forms import Blend, Form
-from core.models.intervals import PredictiveDeviation
-from core.models.model import Effort, Parameters, Sample, Settings, Trial
+from core.models.intervals import CoefficientErrors, PredictiveDeviation
+from core.models.model import BlockShifts, Effort, Parameters, Sample, Settings, Source, Trial
 from core.models.predictor import Predictor
-from core.models.preprocessing import Preprocessing, fit_decoder, fit_encoder
+from core.models.preprocessing import Preprocessing, check_logarithms, fit_decoder, fit_encoder
+from core.models.regression.choice import RegressionChoice
 from core.models.search import SEARCHES, Search
 from core.tables.cleaning.repeats import without_copies
 from core.tables.dataset import Dataset
@@ -39,6 +41,7 @@ class Recipe:
     """The first setting to try, if not the default one."""
     most_rows: int | None = None
     """A costly model is fitted to a random sample of this size."""
+    regression: RegressionChoice | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,19 @@ class FittedModel:
     parameters: Parameters
     details: dict[str, Floats]
     seconds: float
+    shifts: BlockShifts
+    """The predictor is for an average block."""
+    coefficients: CoefficientErrors | None = None
+    least_margin: float = 0.0
+
+    def shift_values(self, rows: Ints) -> Floats:
+        """What the blocks of these rows of the dataset add, in the form's units."""
+        return self.shifts.by_row[rows] / self.predictor.decoder.spread
+
+    def in_own_blocks(self, dataset: Dataset, rows: Ints) -> Floats:
+        """The predictions to compare these rows' results with."""
+        predictor = self.predictor
+        return predictor.decoder(predictor.form(predictor.encoder(dataset.x[rows])) + self.shift_values(rows))
 
 
 class _Tried(NamedTuple):
@@ -64,11 +80,18 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> FittedModel:
     model = CATALOGUE[recipe.model]
     importlib.import_module(model.library)
     start = time.perf_counter()
-    used = without_copies(dataset, rows)
-    preprocessing = (
-        replace(recipe.preprocessing, scaling="none", pca_variance=None) if model.raw else recipe.preprocessing
-    )
+    preprocessing = recipe.preprocessing
+    if model.raw:
+        preprocessing = replace(preprocessing, scaling="none", pca_variance=None)
+    choice = recipe.regression or RegressionChoice(log=preprocessing.log_target)
+    if model.reads_the_table:
+        preprocessing = replace(preprocessing, keep_features=None, log_target=choice.log)
+        check_logarithms(dataset, preprocessing)
+        used, shifts = np.arange(len(rows)), BlockShifts(np.zeros(len(dataset.y)))
+    else:
+        used, shifts = without_copies(dataset, rows), block_shifts(dataset, rows, preprocessing.log_target)
     decoder, y = fit_decoder(dataset, rows[used], preprocessing)
+    y = y - shifts.by_row[rows[used]] / decoder.spread
     encoder = fit_encoder(dataset, rows[used], y, preprocessing)
     if model.raw:
         decoder, y = replace(decoder, centre=0.0, spread=1.0), decoder.centre + decoder.spread * y
@@ -76,7 +99,8 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> FittedModel:
         sampled = np.sort(np.random.default_rng(recipe.seed).permutation(len(used))[: recipe.most_rows])
         used, y = used[sampled], y[sampled]
     groups = np.unique(dataset.groups[rows[used]], return_inverse=True)[1]
-    sample = Sample(encoder(dataset.x[rows[used]]), y, groups, recipe.seed, recipe.effort)
+    source = Source(dataset, rows[used], encoder, choice)
+    sample = Sample(encoder(dataset.x[rows[used]]), y, groups, recipe.seed, recipe.effort, source)
 
     with _unchecked(model.library):
         settings, trial = _tuned(sample, recipe)
@@ -91,6 +115,9 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> FittedModel:
         parameters=settings | trial.parameters,
         details=trial.details,
         seconds=time.perf_counter() - start,
+        shifts=trial.shifts or shifts,
+        coefficients=trial.coefficients,
+        least_margin=trial.least_margin,
     )
 
 
@@ -157,4 +184,5 @@ def blended(fits: dict[str, FittedModel], weights: Floats) -> FittedModel:
         parameters=dict(used),
         details={},
         seconds=sum(member.seconds for member in fits.values()),
+        shifts=next(iter(fits.values())).shifts,
     )

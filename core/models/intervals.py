@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.models.domain import Domain
-from core.models.forms import Array, Warped, in_chunks, matern, squared_distances
+from core.models.forms import Array, Linear, Warped, in_chunks, matern, squared_distances
 from core.models.predictor import Predictor
 
 Z_90 = 1.645
@@ -66,6 +66,22 @@ class PredictiveDeviation:
 
 
 @dataclass(frozen=True, eq=False)
+class CoefficientErrors:
+    """Of a regression. `root @ root.T` is the covariance of the form's weights, over the variance of a run."""
+
+    form: Linear
+    root: Array
+
+    def loadings(self, features: Array) -> Array:
+        """(rows, independent errors)"""
+        return self.form.basis(features) @ self.root
+
+    def __call__(self, features: Array) -> Array:
+        """How many times wider a new run's interval is than if the coefficients were known."""
+        return np.sqrt(1 + in_chunks(lambda part: (self.loadings(part) ** 2).sum(axis=1), features, len(self.root)))
+
+
+@dataclass(frozen=True, eq=False)
 class Scatter:
     """How the errors' size varies: the product of a curve in each of some inputs. The prediction is one more column."""
 
@@ -109,6 +125,9 @@ class Intervals:
     curvature: Curvature | None = field(default=None, compare=False)
     noise_share: float = field(default=0.5, compare=False)
     """How much of the errors' variance is noise, for a model with no uncertainty of its own."""
+    coefficients: CoefficientErrors | None = field(default=None, compare=False)
+    block_width: float = field(default=0.0, compare=False)
+    """A further half-width, for a run in a new block. The prediction is for an average one."""
 
     def __call__(self, predictor: Predictor, domain: Domain, x: Array) -> tuple[Array, Array, Array]:
         value, width = self.half_widths(predictor, domain, np.asarray(x, dtype=float))
@@ -122,6 +141,8 @@ class Intervals:
         remoteness = domain.remoteness(x) if self.scatter or not self.uncertainty else np.zeros(len(x))
         # A model with no uncertainty of its own would be as sure outside the data as inside it.
         width *= self.uncertainty(features, value) if self.uncertainty else np.maximum(remoteness, 1) ** 2
+        if self.coefficients:
+            width *= self.coefficients(features)
         if self.scatter:
             # Quiet runs at the edge of the data say little of what lies beyond it.
             width *= np.maximum(self.scatter(x, predictor.decoder(value)), np.minimum(remoteness - 1, 1))
@@ -129,14 +150,14 @@ class Intervals:
         width = np.hypot(width, self.uncertainty.unbent(in_gaps, value) if self.uncertainty else in_gaps)
         if self.curvature:
             width = np.hypot(width, self.curvature(domain, x))
-        return value, width
+        return value, np.hypot(width, self.block_width)
 
     def noise_widths(self, predictor: Predictor, x: Array) -> Array:
         """The half-width that would be left if the true response were known."""
         value, process = predictor.form(predictor.encoder(x)), self.uncertainty
         width = np.full(len(x), process.signal * np.sqrt(process.noise) if process else np.sqrt(self.noise_share))
         width = self.margin * (process.unbent(width, value) if process else width)
-        return width * self.scatter(x, predictor.decoder(value)) if self.scatter else width
+        return np.hypot(width * self.scatter(x, predictor.decoder(value)) if self.scatter else width, self.block_width)
 
     def as_on_levels(self) -> "Intervals":
         """No wider between a design's levels than on them."""

@@ -9,11 +9,36 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.models.forms import Form
-from core.models.intervals import PredictiveDeviation
+from core.models.intervals import CoefficientErrors, PredictiveDeviation
+from core.models.predictor import Encoder
+from core.models.regression.choice import RegressionChoice
+from core.tables.dataset import Dataset
 
 Effort = Literal["quick", "standard", "thorough"]
 Parameters = dict[str, int | float | str]
 Settings = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Where a sample came from."""
+
+    dataset: Dataset
+    rows: Ints
+    encoder: Encoder
+    choice: RegressionChoice
+
+
+@dataclass(frozen=True, eq=False)
+class BlockShifts:
+    """On the scale that is fitted, which may be the logarithm."""
+
+    by_row: Floats
+    """For every row of the dataset. 0 in a block that none of the rows that were learnt from is in."""
+    variance: float = 0.0
+    """Of a new block about the average of these."""
+    doubt: float = 0.0
+    """Half the variance of that estimate, as Satterthwaite's rule adds it up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +51,7 @@ class Sample:
     """Numbered from 0. Rows of one group are held out together."""
     seed: int = 0
     effort: Effort = "standard"
+    source: Source | None = None
 
     def folds(self, count: int) -> list[tuple[Ints, Ints]]:
         """Inner (training, validation) rows. The same for every model and every trial."""
@@ -63,6 +89,11 @@ class Trial:
     details: dict[str, Floats] = field(default_factory=dict)
     uncertainty: PredictiveDeviation | None = None
     """The model's own uncertainty, if it has one."""
+    coefficients: CoefficientErrors | None = None
+    least_margin: float = 0.0
+    """What the model's own residuals say that the margin of its intervals must be."""
+    shifts: BlockShifts | None = None
+    """From a model that reads the table."""
 
 
 def validated(sample: Sample, fit: Callable[[Floats, Floats], Form]) -> Trial:
@@ -122,4 +153,6 @@ class Model:
     """Whether `attempt` searches so long that the folds get the next lower effort, and only the final fit the full."""
     raw: bool = False
     """Whether it takes features and target in the user's units, unscaled."""
+    reads_the_table: bool = False
+    """Whether it works from `Sample.source`: with every row and input, and seeing to the blocks itself."""
     members: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Joint draws from any model: as wide as its intervals say, and correlated as a Gaussian process's errors are."""
+"""Joint draws from any model: as wide as its intervals say, and correlated as its own errors are, if it knows."""
 
 import numpy as np
 
@@ -33,7 +33,16 @@ def draw(
     else:
         points = domain.unit(np.where(np.isnan(x), domain.typical, x)) * USUAL_DISTANCE / np.sqrt(x.shape[1])
         errors = joint_normal(_similarity, points, np.ones(len(x)), count, random)
-    errors *= np.sqrt(width**2 - noise**2)
+    unsure = width**2 - noise**2
+    if intervals.coefficients:
+        loadings = intervals.margin * intervals.coefficients.loadings(features)
+        own = np.sum(loadings**2, axis=1)
+        loadings *= np.sqrt(np.minimum(unsure / own.clip(1e-300), 1))[:, None]
+        # What is left is for the shape that the equation may have missed.
+        errors *= np.sqrt(np.maximum(unsure - own, 0))
+        errors += random.standard_normal((count, loadings.shape[1])) @ loadings.T
+    else:
+        errors *= np.sqrt(unsure)
     if noisy:
         errors += noise * random.standard_normal(errors.shape)
     return predictor.decoder(value + errors / Z_90)

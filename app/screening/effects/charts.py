@@ -48,14 +48,14 @@ def _means(effects: Effects, effect: FactorEffect) -> list[Layer]:
 
 
 def contribution_chart(effects: Effects) -> Chart:
-    explained, error = effects.anova.explained, effects.anova.error
-    sources = [*sorted(explained, key=lambda source: -source.contribution)[:MOST_BARS], error]
+    explained, errors = effects.anova.explained, [*filter(None, [effects.anova.plots]), effects.anova.error]
+    sources = [*sorted(explained, key=lambda source: -source.contribution)[:MOST_BARS], *errors]
     shares = np.array([source.contribution for source in sources])
     labels = tuple(f"{share:.1f}%" for share in shares)
-    positions = np.arange(len(sources))
+    positions, last = np.arange(len(sources)), -len(errors)
     bars = (
-        Bars(positions[:-1], shares[:-1], horizontal=True, labels=labels[:-1]),
-        Bars(positions[-1:], shares[-1:], colour="muted", horizontal=True, labels=labels[-1:]),
+        Bars(positions[:last], shares[:last], horizontal=True, labels=labels[:last]),
+        Bars(positions[last:], shares[last:], colour="muted", horizontal=True, labels=labels[last:]),
     )
     return Chart(Axis("Contribution [%]"), Axis(categories=tuple(source.name for source in sources)), bars)
 

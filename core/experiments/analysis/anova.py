@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,12 +13,12 @@ from core.models.regression.layout import CURVE_POINTS, Factor
 from core.models.regression.model import SIGNIFICANCE, Model, f_test
 from core.models.regression.search import Candidates
 from core.models.regression.selection import MOST_CELLS, Selection, extended
-from core.models.regression.terms import Term
+from core.models.regression.terms import Term, Vocabulary
 from core.tables.patterns import row_labels
 
 MOST_NAMED = 6
 """So many clear interactions get a line of their own."""
-MOST_PAIRS = 300
+MOST_PAIRS, MOST_REFITTED_PAIRS = 300, 45
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,12 @@ class Anova:
     """The curvature that centre runs show, which belongs to no one factor."""
     interactions: tuple[Source, ...]
     """Those in the model: the clear ones by name, and then the rest together."""
+    plots: Source | None
+    """The error between whole plots, which `error` is then without. Its test is of whether there is any."""
     error: Source
     lack_of_fit: Source | None
     pure_error: Source | None
-    """The scatter between runs at the same settings, in the same block."""
+    """The scatter between runs at the same settings, in the same block and whole plot."""
     total: Source
     pairs: dict[tuple[Factor, Factor], Source]
     """Largest first. One that is not in the model is tested as if it alone were added."""
@@ -64,7 +66,7 @@ class Anova:
 
     @property
     def lines(self) -> tuple[Source, ...]:
-        return (*self.explained, self.error, *filter(None, [self.lack_of_fit, self.pure_error]), self.total)
+        return (*self.explained, *filter(None, [self.plots, self.error, self.lack_of_fit, self.pure_error]), self.total)
 
     @property
     def lack_of_fit_p(self) -> float:
@@ -89,36 +91,50 @@ def points_for(model: Model, factor: Factor) -> Floats:
     return points
 
 
-def own_squares(model: Model, factor: Factor) -> tuple[int, float]:
-    return model.squares(np.diff(model.rows(model.layout.moving(factor, points_for(model, factor))), axis=0))
+def own_rows(model: Model, factor: Factor) -> Floats:
+    return np.diff(model.rows(model.layout.moving(factor, points_for(model, factor))), axis=0)
+
+
+def total_of(model: Model) -> Source:
+    return Source("Total", len(model.y) - 1, float(np.sum((model.y - model.y.mean()) ** 2)), 100.0)
+
+
+def _source(model: Model, name: str, freedom: int, squares: float, against: tuple[int, float] = (0, 0)) -> Source:
+    share = 100 * squares / total_of(model).sum_of_squares
+    return Source(name, freedom, squares, share, *f_test(freedom, squares, *against))
+
+
+def tested(model: Model, name: str, rows: Floats) -> Source:
+    """Whether these contrasts are all 0."""
+    f, p = model.test(rows)
+    return replace(_source(model, name, *model.ordinary.squares(rows)), f=f, p=p)
+
+
+def errors_of(model: Model) -> tuple[Source | None, Source, Source | None, Source | None]:
+    """That between whole plots, that within them, and the latter's lack of fit and pure error."""
+    plots = model.plots
+    error = (plots.within_freedom, model.beyond_rounding(plots.within)) if plots else (model.freedom, model.error)
+    between = plots and _source(model, "Error between whole plots", plots.freedom, plots.between, error)
+    within = _source(model, "Error within whole plots" if plots else "Error", *error)
+    pure = _pure_error(model)
+    if not 0 < pure[0] < error[0]:
+        return between, within, None, None
+    misfit = _source(model, "Lack of fit", error[0] - pure[0], model.beyond_rounding(error[1] - pure[1]), pure)
+    return between, within, misfit, _source(model, "Pure error", *pure)
 
 
 def analyse_variance(selection: Selection, factors: Sequence[Factor]) -> Anova:
     """`factors` are the model's, in the order for the table."""
     model = selection.model
-    total = float(np.sum((model.y - model.y.mean()) ** 2))
-
-    def source(name: str, freedom: int, squares: float, against: tuple[int, float] = (0, 0)) -> Source:
-        return Source(name, freedom, squares, 100 * squares / total, *f_test(freedom, squares, *against))
-
-    def tested(name: str, terms: Collection[Term]) -> Source:
-        return source(name, *model.squares(model.rows_of(terms)), error)
-
-    def joint_name(positions: Sequence[int]) -> str:
-        return " × ".join(model.layout.factors[position].name for position in positions)
-
-    error = model.freedom, model.error
+    own = {factor: tested(model, factor.variable.label, own_rows(model, factor)) for factor in factors}
     # Scatter within the blocks is no yardstick for a factor that changes only between them.
-    own = {
-        f: source(f.variable.label, *own_squares(model, f), (0, 0) if f in selection.tied_to_blocks else error)
-        for f in factors
-    }
+    own |= {f: replace(own[f], f=math.nan, p=math.nan) for f in selection.tied_to_blocks}
     crossed = defaultdict(list)
     for term in model.terms:
         if term.kind in ("interaction", "blending"):
             crossed[term.positions].append(term)
     contrasts = {positions: _interaction_rows(model, positions, terms) for positions, terms in crossed.items()}
-    joint = {p: source(joint_name(p), *model.squares(rows), error) for p, rows in contrasts.items()}
+    joint = {p: tested(model, crossed[p][0].factor_names, rows) for p, rows in contrasts.items()}
     # The blending of parts is in each part's own line already.
     acting = sorted((p for p in joint if crossed[p][0].kind == "interaction"), key=lambda p: -joint[p].sum_of_squares)
     named = [p for p in acting if joint[p].p < SIGNIFICANCE][:MOST_NAMED]
@@ -127,32 +143,29 @@ def analyse_variance(selection: Selection, factors: Sequence[Factor]) -> Anova:
     interactions = [joint[positions] for positions in named]
     if rest := [contrasts[positions] for positions in acting if positions not in named]:
         name = "Other interactions" if named else "Interactions"
-        interactions.append(source(name, *model.squares(np.vstack(rest)), error))
+        interactions.append(tested(model, name, np.vstack(rest)))
 
     in_model = {positions: line for positions, line in joint.items() if len(positions) == 2}
-    pairs = in_model | {
-        term.positions: source(joint_name(term.positions), term.width, gain, (error[0] - term.width, error[1] - gain))
-        for term, gain in _pairs_left_out(selection, in_model)
-    }
+    pairs = in_model | _pairs_left_out(selection, in_model)
     by_factors = {
         (model.layout.factors[a], model.layout.factors[b]): line
         for (a, b), line in sorted(pairs.items(), key=lambda pair: -pair[1].sum_of_squares)
     }
-    pure = _pure_error(model)
-    apart = 0 < pure[0] < model.freedom
-    misfit = model.beyond_rounding(model.error - pure[1])
+    blocks, centres = ([term for term in model.terms if term.kind == kind] for kind in ("block", "curvature"))
+    plots, error, lack_of_fit, pure_error = errors_of(model)
     return Anova(
         factors=own,
-        blocks=tuple(tested(f"{t.pieces[0].factor.name} (blocks)", [t]) for t in model.terms if t.kind == "block"),
-        centre=next((tested("Curvature", [term]) for term in model.terms if term.kind == "curvature"), None),
+        blocks=tuple(tested(model, term.label, model.rows_of([term])) for term in blocks),
+        centre=tested(model, "Curvature", model.rows_of(centres)) if centres else None,
         interactions=tuple(interactions),
-        error=source("Error", *error),
-        lack_of_fit=source("Lack of fit", model.freedom - pure[0], misfit, pure) if apart else None,
-        pure_error=source("Pure error", *pure) if apart else None,
-        total=source("Total", len(model.y) - 1, total),
+        plots=plots,
+        error=error,
+        lack_of_fit=lack_of_fit,
+        pure_error=pure_error,
+        total=total_of(model),
         pairs=by_factors,
         pairs_in_model={(a, b) for a, b in by_factors if (a.position, b.position) in in_model},
-        curvature_p=_curvature_p(selection),
+        curvature_p=curvature_p(model, selection.vocabulary),
     )
 
 
@@ -169,26 +182,33 @@ def _interaction_rows(model: Model, positions: tuple[int, ...], terms: Sequence[
     return np.diff(np.diff(rows, axis=0), axis=1).reshape(-1, rows.shape[2])
 
 
-def _pairs_left_out(selection: Selection, in_model: Collection[tuple[int, ...]]) -> list[tuple[Term, float]]:
+def _pairs_left_out(selection: Selection, in_model: Collection[tuple[int, ...]]) -> dict[tuple[int, ...], Source]:
     model = selection.model
     pairs = itertools.islice(selection.vocabulary.pairs(), MOST_PAIRS)
     terms = [term for term in pairs if term.positions not in in_model and term.width < model.freedom]
     room = min(2 * MOST_PAIRS, MOST_CELLS // len(model.y))
     terms = list(itertools.compress(terms, np.cumsum([term.width for term in terms]) <= room))
+    if model.plots:
+        richer = ((term, extended(model, [term])) for term in terms[:MOST_REFITTED_PAIRS])
+        return {t.positions: tested(fit, t.factor_names, fit.rows_of([t])) for t, fit in richer if fit}
     gains = Candidates(model, terms).gains().tolist() if terms else []
-    return [(t, model.beyond_rounding(gain)) for t, gain in zip(terms, gains, strict=True) if not math.isnan(gain)]
+    found = [(t, model.beyond_rounding(gain)) for t, gain in zip(terms, gains, strict=True) if not math.isnan(gain)]
+    return {
+        t.positions: _source(model, t.factor_names, t.width, gain, (model.freedom - t.width, model.error - gain))
+        for t, gain in found
+    }
 
 
 def _pure_error(model: Model) -> tuple[int, float]:
-    setting = row_labels(np.column_stack([factor.values for factor in model.layout.factors]))
+    plots = [model.plots.members] if model.plots else []
+    setting = row_labels(np.column_stack([*(factor.values for factor in model.layout.factors), *plots]))
     centred = model.y - model.y.mean()
     means = np.bincount(setting, centred) / np.bincount(setting)
     return len(setting) - len(means), model.beyond_rounding(np.sum((centred - means[setting]) ** 2))
 
 
-def _curvature_p(selection: Selection) -> float:
+def curvature_p(model: Model, words: Vocabulary) -> float:
     """All bends are tested together, chosen or not, so that choosing them does not flatter the test."""
-    words, model = selection.vocabulary, selection.model
     parts = [factor for factor in words.factors if factor.mixture]
     blends = (words.pair(a, b, whole=False)[0] for a, b in itertools.combinations(parts, 2) if a.mixture == b.mixture)
     richer = extended(model, [*words.curvature(), *words.shapes(2), *blends])

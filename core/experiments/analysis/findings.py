@@ -97,6 +97,10 @@ def how_analysed(selection: Selection, factors: Sequence[FactorEffect], anova: A
         notes.append(f"The level means of {quoted(skewed, 3)} hold part of an interaction. The tests allow for it.")
     if anova.blocks:
         notes.append(f"Shifts between the blocks of {quoted(block.name for block in layout.blocks)} are taken out.")
+    if layout.plots and anova.plots:
+        hard = [factor.name for factor in layout.settings if layout.is_hard_to_change(factor)]
+        judged = f" {quoted(hard)} {'is' if len(hard) == 1 else 'are'} judged by the scatter between them." * bool(hard)
+        notes.append(f"A split plot: the runs lie in {layout.plots.count} whole plots ('{layout.plots.name}').{judged}")
     if tied := [factor.name for factor in selection.tied_to_blocks]:
         notes.append(f"A change of {quoted(tied)} is also a change of block, so its effect cannot be tested.")
     if anova.centre and anova.centre.p < SIGNIFICANCE:
@@ -131,6 +135,6 @@ def _aliases(selection: Selection, anova: Anova) -> list[str]:
         if clear.intersection(term.names) and (twins := selection.twins.get(term.key)) and len(notes) < 3:
             notes.append(f"These runs cannot tell {term.names[0]} from {joined(t.names[0] for t in twins[:3])}.")
     if selection.hidden and anova.error.freedom:
-        pairs = (" × ".join(piece.factor.name for piece in term.pieces) for term in selection.hidden)
+        pairs = (term.factor_names for term in selection.hidden)
         notes.append(f"These runs cannot tell {quoted(pairs, 3)} from the effects of single factors or blocks.")
     return notes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.experiments.analysis.anova import Source, own_squares, own_terms, points_for
+from core.experiments.analysis.anova import Source, own_rows, own_terms, points_for
 from core.experiments.design.factors import settable
 from core.models.regression.layout import Factor
 from core.models.regression.model import SIGNIFICANCE, Estimates, Model
@@ -111,18 +111,19 @@ def factor_effect(model: Model, tested: Model, factor: Factor) -> FactorEffect:
         rows = np.insert(rows, centre, at_centre, axis=0)
         members = np.insert(members, centre, layout.centre.runs, axis=0)
         fitted[layout.centre.runs[drawn]] = at_centre @ model.coefficients
-    means = adjusted = tested.around(rows @ model.coefficients, model.leverage(rows))
+    means = adjusted = _estimates(model, tested, rows)
     sums = curve = None
     bends = sum(term.width for term in own_terms(model, factor) if term.kind == "shape")
     if layout.balanced is not None:
         members &= layout.balanced
         sums = np.array([y[level].sum() for level in members])
-        plain = tested.around(sums / members.sum(axis=1), 1 / members.sum(axis=1))
+        counts = members.sum(axis=1)
+        plain = adjusted if model.plots else tested.around(sums / counts, 1 / counts, np.array(tested.freedom))
         # In a small array a plain mean holds part of other factors' interactions, which its limits must allow for.
-        means = Estimates(plain.values, np.minimum(plain.low, adjusted.low), np.maximum(plain.high, adjusted.high))
+        means = Estimates(sums / counts, np.minimum(plain.low, adjusted.low), np.maximum(plain.high, adjusted.high))
     elif centre is None and not factor.is_category and (not at_levels or bends < len(levels) - 2):
         x = np.linspace(levels[0], levels[-1], LINE_POINTS)
-        line = tested.around(along(x) @ model.coefficients, model.leverage(along(x)))
+        line = _estimates(model, tested, along(x))
         curve = Curve(factor.in_units(x), line, _doubtful_turns(model, rows))
     return FactorEffect(
         factor=factor,
@@ -135,9 +136,16 @@ def factor_effect(model: Model, tested: Model, factor: Factor) -> FactorEffect:
         curve=curve,
         drawn_runs=drawn,
         adjusted_runs=fitted + model.residuals[drawn] if model.freedom else y[drawn],
-        sum_of_squares=own_squares(model, factor)[1],
+        sum_of_squares=model.ordinary.squares(own_rows(model, factor))[1],
         test=None,
     )
+
+
+def _estimates(model: Model, tested: Model, rows: Floats) -> Estimates:
+    """Pooling changes the ratio of a split plot's two errors, so there it is left aside."""
+    if model.plots:
+        return model.estimates(rows)
+    return tested.around(rows @ model.coefficients, model.leverage(rows), np.array(tested.freedom))
 
 
 def _doubtful_turns(model: Model, rows: Floats) -> dict[int, int]:
@@ -173,5 +181,5 @@ def pair_means(selection: Selection, first: FactorEffect, second: FactorEffect) 
     down, across = (effect.factor.from_units(effect.levels[effect.own_levels]) for effect in (first, second))
     rows = model.rows(model.layout.crossing(a, down, b, across))
     shape = len(down), len(across)
-    means = model.around((rows @ model.coefficients).reshape(shape), model.leverage(rows).reshape(shape))
-    return Interaction(means, note)
+    means = model.estimates(rows)
+    return Interaction(Estimates(*(each.reshape(shape) for each in (means.values, means.low, means.high))), note)

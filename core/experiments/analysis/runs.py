@@ -6,16 +6,16 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import InputError
-from core.models.regression.layout import Layout, lay_out
+from core.models.regression.layout import Layout
+from core.models.regression.selection import workable_layout
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
 from core.tables.cleaning.typos import find_typos, typo_warnings
-from core.tables.dataset import Variable
-from core.tables.derived import with_derived
+from core.tables.dataset import Dataset, Variable
 from core.tables.mixtures import find_mixtures
 from core.tables.outcomes import failed_rows
-from core.tables.table import Column, Table
+from core.tables.table import Table
 from core.wording import quoted
 
 
@@ -26,6 +26,8 @@ class Runs:
     rows: Ints
     """Each run's index in the table."""
     layout: Layout
+    dataset: Dataset
+    """With the runs that were left out."""
     notes: tuple[str, ...]
     """What looks mistyped, and what was left out."""
 
@@ -50,12 +52,8 @@ def usable_runs(table: Table, choices: Choices, target: str) -> Runs:
     variables = [variable for variable, changes in zip(dataset.inputs, varies, strict=True) if changes]
     x = x[:, varies]
     mixtures = find_mixtures(np.where([bool(variable.categories) for variable in variables], np.nan, x))
-    full = with_derived(table, choices)
-    blocks = dict(_block(full.column(header), rows) for header in choices.having("block"))
-    blocks = {variable: values for variable, values in blocks.items() if np.ptp(values)}
-    layout = lay_out(
-        [*variables, *blocks], np.column_stack([x, *blocks.values()]), len(blocks), [m.places for m in mixtures]
-    )
+    blocking = dataset.blocking.of(np.flatnonzero(used))
+    layout = workable_layout(variables, x, blocking, [mixture.places for mixture in mixtures], y)
 
     failed = failed_rows(table, choices)
     excluded = dataset.excluded & ~failed[dataset.rows]
@@ -70,11 +68,11 @@ def usable_runs(table: Table, choices: Choices, target: str) -> Runs:
     if not varies.all():
         fixed = [variable.name for variable in dataset.inputs if variable not in variables]
         notes.append(f"Left out for never changing: {quoted(fixed)}.")
-    return Runs(dataset.target, y, rows, layout, (*typo_warnings(table, choices, (target,)), *notes))
-
-
-def _block(column: Column, rows: Ints) -> tuple[Variable, Floats]:
-    """Numbers and dates are only labels here. Runs with an empty cell make a block of their own."""
-    labels, indices = column.categories
-    variable = Variable(column.header, column.name, categories=(*labels, "(empty)"))
-    return variable, np.nan_to_num(indices[rows], nan=len(labels))
+    return Runs(
+        target=dataset.target,
+        y=y,
+        rows=rows,
+        layout=layout,
+        dataset=dataset,
+        notes=(*typo_warnings(table, choices, (target,)), *notes),
+    )

@@ -64,6 +64,8 @@ def anova_table(effects: Effects) -> Tabulation:
         "Contribution is the share of the variation. With p below 0.05, chance alone seldom gives such an effect. "
         "DF is the degrees of freedom."
     )
+    if effects.anova.plots:
+        legend += " F and p allow for both errors (REML)."
     if effects.anova.pure_error:
         legend += " The error is made of lack of fit and pure error, which is the scatter of repeated runs."
     factors = [

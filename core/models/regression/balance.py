@@ -67,13 +67,13 @@ def balanced_runs(x: Floats, numeric: Sequence[int], centre: Centre | None) -> B
     runs = centre.runs.copy()
     runs[~centre.runs] = corners
     rest = np.column_stack([np.delete(x, centre.columns, axis=1), centre.runs])[runs]
-    return runs if _is_orthogonal(rest, ()) else None
+    return runs if is_orthogonal(rest, ()) else None
 
 
 def _orthogonal_runs(x: Floats, numeric: Sequence[int]) -> Bools | None:
     if not np.ptp(x, axis=0).all():
         return None
-    if _is_orthogonal(x, numeric):
+    if is_orthogonal(x, numeric):
         return np.ones(len(x), bool)
     if x.shape[1] == 1:
         return None
@@ -91,7 +91,7 @@ def _orthogonal_runs(x: Floats, numeric: Sequence[int]) -> Bools | None:
     common = ~rare.any(axis=1)
     if unfinished or common.mean() < LEAST_ON_LEVELS or not np.ptp(x[common], axis=0).all():
         return None
-    return common if _is_orthogonal(x[common], numeric) else None
+    return common if is_orthogonal(x[common], numeric) else None
 
 
 def _repeated(values: Floats) -> Floats:
@@ -99,7 +99,7 @@ def _repeated(values: Floats) -> Floats:
     return found[counts > 1]
 
 
-def _is_orthogonal(x: Floats, numeric: Sequence[int]) -> bool:
+def is_orthogonal(x: Floats, numeric: Sequence[int]) -> bool:
     """Whether each level of a column meets every other column's levels in the same proportions."""
     if not all(is_set_at_levels(x[:, column]) for column in numeric):
         return False

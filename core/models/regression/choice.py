@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-REGRESSION = "Regression with chosen terms"
+REGRESSION = "Regression equation"
 """Its name among the models."""
 
 

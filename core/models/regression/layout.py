@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.levels import MOST_LEVELS
 from core.models.regression.balance import (
     Centre,
@@ -14,9 +14,11 @@ from core.models.regression.balance import (
     distinct_settings,
     find_centre,
     is_evenly_spaced,
+    is_orthogonal,
     is_set_at_levels,
     shared_values,
 )
+from core.tables.blocks import Block, Blocking
 from core.tables.dataset import Variable
 from core.tables.scales import on_scale, to_digits
 
@@ -58,6 +60,11 @@ class Factor:
         return np.log(settings) if self.variable.log else settings / self.total
 
     @property
+    def coding(self) -> tuple[float, float]:
+        """The value that is coded as 0, and how far from it 1 is."""
+        return float(self.values.max() + self.values.min()) / 2, float(np.ptp(self.values)) / 2
+
+    @property
     def is_category(self) -> bool:
         return bool(self.variable.categories)
 
@@ -69,6 +76,7 @@ class Layout:
     centre: Centre | None
     balanced: Bools | None
     """The runs that make up a balanced design. None if there is none."""
+    plots: Block | None = None
 
     @property
     def settings(self) -> list[Factor]:
@@ -81,6 +89,10 @@ class Layout:
     @property
     def at_runs(self) -> Points:
         return {factor.position: factor.values for factor in self.factors}
+
+    def is_hard_to_change(self, factor: Factor) -> bool:
+        """Whether it changes only from one whole plot to another."""
+        return self.plots is not None and is_level_within(self.plots, factor.values)
 
     def is_centred(self, factor: Factor) -> bool:
         return self.centre is not None and factor.position in self.centre.columns
@@ -113,14 +125,32 @@ class Layout:
         return factor.levels if len(factor.levels) else np.linspace(*self.span(factor), CURVE_POINTS)
 
 
-def lay_out(variables: Sequence[Variable], x: Floats, blocks: int, mixtures: Sequence[Sequence[int]]) -> Layout:
-    """`x` is (runs, variables), whose last `blocks` are blocks. A mixture is the columns that add up to a constant."""
+def is_level_within(plots: Block, values: Floats | Ints) -> bool:
+    one = np.zeros(len(plots.labels))
+    one[plots.members] = values
+    return bool((one[plots.members] == values).all())
+
+
+def _are_alike(plots: Block, x: Floats) -> bool:
+    """Whether the plots are of one size, and each holds every level of whatever changes within them equally often."""
+    sizes = np.unique(plots.members, return_counts=True)[1]
+    easy = (values for values in x.T if not is_level_within(plots, values))
+    return not np.ptp(sizes) and all(is_orthogonal(np.column_stack([values, plots.members]), ()) for values in easy)
+
+
+def lay_out(variables: Sequence[Variable], x: Floats, blocking: Blocking, mixtures: Sequence[Sequence[int]]) -> Layout:
+    """`x` is (runs, variables). A mixture is the columns that add up to a constant."""
+    blocks, plots = len(blocking.blocks), blocking.plots
+    variables = [*variables, *(Variable(each.header, each.name, categories=each.labels) for each in blocking.blocks)]
+    x = np.column_stack([x, *(block.members for block in blocking.blocks)])
     mixture_of = {part: tuple(parts) for parts in mixtures for part in parts}
     variables = [replace(each, log=False) if i in mixture_of else each for i, each in enumerate(variables)]
     x = on_scale(x, [variable.log for variable in variables])
     numeric = [i for i, variable in enumerate(variables) if not variable.categories and i not in mixture_of]
     centre = find_centre(x, numeric)
     balanced = None if mixtures else balanced_runs(x, numeric, centre)
+    if plots and balanced is not None and not (balanced.all() and _are_alike(plots, x)):
+        balanced = None
     settings = distinct_settings(x)
     factors = []
     for position, (variable, values) in enumerate(zip(variables, x.T.copy(), strict=True)):
@@ -153,7 +183,7 @@ def lay_out(variables: Sequence[Variable], x: Floats, blocks: int, mixtures: Seq
         factors.append(
             Factor(position=position, variable=variable, role=role, values=values, levels=levels, supported=supported)
         )
-    return Layout(tuple(factors), centre, balanced)
+    return Layout(tuple(factors), centre, balanced, plots)
 
 
 def _levels(values: Floats, settings: Floats) -> tuple[Floats, Floats]:

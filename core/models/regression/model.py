@@ -1,15 +1,21 @@
-"""A least-squares model of named terms. Every effect, mean and test is a linear function of its coefficients."""
+"""A least-squares model of named terms. Every effect, mean and test is a linear function of its coefficients.
+
+With whole plots the squares are generalised ones, and each test has degrees of freedom of its own.
+"""
 
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
 
 from core.arrays import Bools, Floats
 from core.models.regression.layout import Layout, Points
+from core.models.regression.plots import PlotError, fit_plot_error
 from core.models.regression.terms import Kind, Term, column_spans, model_matrix
+from core.tables.patterns import renumbered
 
 SIGNIFICANCE = 0.05
 ALIASED = 1e-6
@@ -25,6 +31,10 @@ class Coefficient:
     standard_error: float
     p: float
     """NaN for a mixture's parts: each is the result of a pure part, and 0 is no special value for it."""
+    freedom: float
+    """Of its standard error."""
+    vif: float
+    """How many times its variance is inflated by the other terms. NaN for the constant."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +53,8 @@ class Model:
     y: Floats
     matrix: Floats
     """(runs, columns)"""
+    plots: PlotError | None
+    """If there are any, `root` and `rotated` are those of the whitened runs."""
     root: Floats
     """(columns, columns): the inverse of R in the matrix's QR, so that `root @ root.T` is the inverse of X'X."""
     rotated: Floats
@@ -54,14 +66,41 @@ class Model:
     def freedom(self) -> int:
         return len(self.y) - len(self.coefficients)
 
-    @property
+    @cached_property
     def error(self) -> float:
-        """The residuals' sum of squares."""
-        return self.beyond_rounding(np.sum(self.residuals**2))
+        """The whitened residuals' sum of squares."""
+        return self.beyond_rounding(np.sum(self.whitened(self.residuals) ** 2))
 
     @property
     def variance(self) -> float:
+        """Of a run, within its block and whole plot."""
         return self.error / self.freedom if self.freedom else math.nan
+
+    @property
+    def run_variance(self) -> float:
+        """Of a run in a new whole plot, over `variance`."""
+        return 1 + self.plots.ratio if self.plots else 1.0
+
+    @cached_property
+    def ordinary(self) -> "Model":
+        """As if there were no whole plots. Its sums of squares add up, in the result's own unit."""
+        return _solved(self.layout, self.terms, self.y, self.matrix, None) or self if self.plots else self
+
+    @cached_property
+    def basis(self) -> Floats:
+        """(runs, columns), orthonormal: Q of the whitened matrix."""
+        return self.whitened(self.matrix) @ self.root
+
+    @cached_property
+    def spans(self) -> dict[Term, slice]:
+        return dict(zip(self.terms, column_spans(self.terms), strict=True))
+
+    @property
+    def constant_columns(self) -> Bools:
+        return _constant_columns(self.terms)
+
+    def whitened(self, columns: Floats) -> Floats:
+        return self.plots.whitened(columns) if self.plots else columns
 
     def beyond_rounding(self, squares: float | np.floating) -> float:
         return float(squares) if squares > ROUNDING * float(self.y @ self.y) else 0.0
@@ -73,46 +112,94 @@ class Model:
     def rows_of(self, terms: Collection[Term]) -> Floats:
         """The rows that pick these terms' coefficients."""
         chosen = np.repeat([term in terms for term in self.terms], [term.width for term in self.terms])
-        return np.eye(len(chosen))[chosen]
+        return (np.flatnonzero(chosen)[:, None] == np.arange(len(chosen))).astype(float)
 
     def leverage(self, rows: Floats) -> Floats:
         """The variance of each row's estimate, over that of one run."""
         return np.sum((rows @ self.root) ** 2, axis=1)
 
+    def freedom_of(self, rows: Floats) -> Floats:
+        """Of each row's standard error."""
+        return self._freedom_along(rows @ self.root)
+
+    def _freedom_along(self, directions: Floats) -> Floats:
+        if not self.plots:
+            return np.full(len(directions), float(self.freedom))
+        return self.plots.freedom_of(self.whitened(self.basis @ directions.T))
+
+    def _independent(self, rows: Floats) -> Floats:
+        _, sizes, directions = np.linalg.svd(rows @ self.root, full_matrices=False)
+        return directions[sizes > ALIASED * sizes[0]]
+
     def squares(self, rows: Floats) -> tuple[int, float]:
         """The degrees of freedom and sum of squares that the error would gain if all these contrasts were 0."""
-        _, sizes, directions = np.linalg.svd(rows @ self.root, full_matrices=False)
-        independent = directions[sizes > ALIASED * sizes[0]]
+        independent = self._independent(rows)
         return len(independent), self.beyond_rounding(np.sum((independent @ self.rotated) ** 2))
 
-    def p(self, rows: Floats) -> float:
-        """The chance of contrasts as large as these, if they are all 0 in truth."""
-        return f_test(*self.squares(rows), self.freedom, self.error)[1]
+    def test(self, rows: Floats) -> tuple[float, float]:
+        """F, and the chance of contrasts as large as these if they are all 0 in truth."""
+        independent, freedom = self._independent(rows), float(self.freedom)
+        if self.plots and len(independent):
+            freedom = _joint_freedom(self._freedom_along(independent))
+        squares = self.beyond_rounding(np.sum((independent @ self.rotated) ** 2))
+        return f_test(len(independent), squares, freedom, self.variance * freedom)
 
-    def around(self, values: Floats, leverage: Floats) -> Estimates:
+    def p(self, rows: Floats) -> float:
+        return self.test(rows)[1]
+
+    def estimates(self, rows: Floats) -> Estimates:
+        return self.around(rows @ self.coefficients, self.leverage(rows), self.freedom_of(rows))
+
+    def around(self, values: Floats, leverage: Floats, freedom: Floats) -> Estimates:
         from scipy.special import stdtrit
 
-        margin = stdtrit(self.freedom, 1 - SIGNIFICANCE / 2) * np.sqrt(self.variance * leverage)
+        margin = stdtrit(freedom, 1 - SIGNIFICANCE / 2) * np.sqrt(self.variance * leverage)
         return Estimates(values, values - margin, values + margin)
 
+    @property
+    def inflation(self) -> Floats:
+        """Each coefficient's VIF. A blend has no constant, so there the columns are not centred."""
+        centred = any(term.kind == "constant" for term in self.terms)
+        lengths = np.sum((self.matrix - centred * self.matrix.mean(axis=0)) ** 2, axis=0)
+        return np.sum(self.ordinary.root**2, axis=1) * np.where(lengths > 0, lengths, np.nan)
+
+    @property
+    def terms_in_order(self) -> list[Term]:
+        return sorted(self.terms, key=lambda term: (get_args(Kind).index(term.kind), term.order, term.positions))
+
     def table(self) -> list[Coefficient]:
-        leverage = np.sum(self.root**2, axis=1)
-        lines = []
-        spans = dict(zip(self.terms, column_spans(self.terms), strict=True))
-        for term in sorted(spans, key=lambda t: (get_args(Kind).index(t.kind), t.order, t.positions)):
-            span = spans[term]
-            for name, value, spread in zip(term.names, self.coefficients[span], leverage[span], strict=True):
-                p = f_test(1, self.beyond_rounding(value**2 / spread), self.freedom, self.error)[1]
-                error = math.sqrt(self.variance * spread)
-                lines.append(Coefficient(name, float(value), error, math.nan if _is_part(term) else p))
+        leverage, freedoms, inflation = np.sum(self.root**2, axis=1), self._freedom_along(self.root), self.inflation
+        variance, lines = self.variance, []
+        for term in self.terms_in_order:
+            for column, name in enumerate(term.names, self.spans[term].start):
+                value, spread, freedom = (float(each[column]) for each in (self.coefficients, leverage, freedoms))
+                p = f_test(1, self.beyond_rounding(value**2 / spread), freedom, variance * freedom)[1]
+                lines.append(
+                    Coefficient(
+                        name=name,
+                        coefficient=value,
+                        standard_error=math.sqrt(variance * spread),
+                        p=math.nan if _is_part(term) else p,
+                        freedom=freedom,
+                        vif=float(inflation[column]),
+                    )
+                )
         return lines
+
+
+def _joint_freedom(each: Floats) -> float:
+    """Fai and Cornelius's, for independent contrasts that are tested together."""
+    if each.min() <= 2:
+        return float(each.min())
+    mean = np.sum(each / (each - 2))
+    return float(2 * mean / (mean - len(each)))
 
 
 def _is_part(term: Term) -> bool:
     return term.kind == "main" and term.pieces[0].factor.role == "part"
 
 
-def f_test(freedom: int, squares: float, error_freedom: int, error: float) -> tuple[float, float]:
+def f_test(freedom: int, squares: float, error_freedom: float, error: float) -> tuple[float, float]:
     """F and p."""
     from scipy.special import fdtrc
 
@@ -123,12 +210,21 @@ def f_test(freedom: int, squares: float, error_freedom: int, error: float) -> tu
 
 
 def fit_model(layout: Layout, terms: Sequence[Term], y: Floats) -> Model | None:
-    """None if the runs cannot tell the terms apart. The terms must span a constant."""
-    if (width := sum(term.width for term in terms)) > len(y):
+    """None if the runs cannot tell the terms apart, or show the whole plots' error. The terms must span a constant."""
+    if sum(term.width for term in terms) > len(y):
         return None
-    matrix, centred = model_matrix(terms, layout.at_runs), y - y.mean()
-    upper = np.asarray(np.linalg.qr(np.column_stack([matrix, centred]), mode="r"))[:width]
-    if (np.abs(np.diag(upper)) <= ALIASED * np.linalg.norm(upper[:, :width], axis=0)).any():
+    model = _solved(layout, terms, y, model_matrix(terms, layout.at_runs), None)
+    if model is None or layout.plots is None:
+        return model
+    plots = fit_plot_error(renumbered(layout.plots.members), model.basis, model.residuals * bool(model.error))
+    return plots and _solved(layout, terms, y, model.matrix, plots)
+
+
+def _solved(layout: Layout, terms: Sequence[Term], y: Floats, matrix: Floats, plots: PlotError | None) -> Model | None:
+    width, centred = matrix.shape[1], y - y.mean()
+    both = np.column_stack([matrix, centred])
+    upper = np.asarray(np.linalg.qr(plots.whitened(both) if plots else both, mode="r"))[:width]
+    if not plots and (np.abs(np.diag(upper)) <= ALIASED * np.linalg.norm(upper[:, :width], axis=0)).any():
         return None
     root, rotated = np.linalg.inv(upper[:, :width]), upper[:, width]
     slopes = root @ rotated
@@ -138,6 +234,7 @@ def fit_model(layout: Layout, terms: Sequence[Term], y: Floats) -> Model | None:
         terms=tuple(terms),
         y=y,
         matrix=matrix,
+        plots=plots,
         root=root,
         rotated=rotated,
         coefficients=coefficients,

@@ -25,11 +25,11 @@ class Candidates:
 
     def __init__(self, model: Model, terms: Sequence[Term]) -> None:
         self.terms = list(terms)
-        columns = model_matrix(terms, model.layout.at_runs)
-        products, explained = columns.T @ columns, model.root.T @ (model.matrix.T @ columns)
+        columns = model.whitened(model_matrix(terms, model.layout.at_runs))
+        products, explained = columns.T @ columns, model.basis.T @ columns
         lengths = np.sqrt(np.diag(products)).clip(1e-100)
         self._products = (products - explained.T @ explained) / np.outer(lengths, lengths)
-        self._with_result = model.residuals @ columns / lengths
+        self._with_result = model.whitened(model.residuals) @ columns / lengths
         self._spans = column_spans(terms)
         by_width = defaultdict(list)
         for index, term in enumerate(terms):

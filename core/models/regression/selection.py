@@ -2,23 +2,27 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
-from core.models.regression.layout import CURVE_POINTS, Factor, Layout
+from core.models.regression.layout import CURVE_POINTS, Factor, Layout, is_level_within, lay_out
 from core.models.regression.model import ALIASED, SIGNIFICANCE, Model, fit_model
 from core.models.regression.search import Candidates, clear_terms
 from core.models.regression.terms import Key, Term, Vocabulary, line, model_matrix
 from core.numbers import counted
+from core.tables.blocks import Blocking
+from core.tables.dataset import Variable
 from core.wording import quoted
 
 MOST_COLUMNS, MOST_CANDIDATE_COLUMNS, MOST_CELLS = 600, 1000, 20_000_000
 """These bound the time and memory."""
 LEAST_ERROR_FREEDOM = 4
 """Terms go in unseen only if they leave so many: below it, t must be above 3 to count."""
+LEAST_PLOT_FREEDOM = 2
+"""Whole plots are few, and their error must do with less."""
 MOST_COST = 2
 """Nor may they more than double the variance of a factor's effect."""
 MOST_INFLATION = 20
@@ -39,13 +43,30 @@ class Selection:
     """The factors that move almost in step with others."""
 
 
-def select_model(layout: Layout, factors: Sequence[Factor], y: Floats) -> Selection:
-    """The model of `y` in these factors and the layout's blocks."""
+def workable_layout(
+    variables: Sequence[Variable], x: Floats, blocking: Blocking, mixtures: Sequence[Sequence[int]], y: Floats
+) -> Layout:
+    """As `lay_out`, but where the whole plots are too few to show their scatter, it first takes in that of the
+    blocks that hold them. Failing that, the plots count as blocks."""
+    if not (plots := blocking.plots):
+        return lay_out(variables, x, blocking, mixtures)
+    crossing = tuple(block for block in blocking.blocks if not is_level_within(plots, block.members))
+    for blocks in dict.fromkeys([blocking.blocks, crossing]) if plots.count <= MOST_COLUMNS else ():
+        layout = lay_out(variables, x, Blocking(blocks, plots), mixtures)
+        plain = replace(layout, plots=None)
+        model = fit_model(plain, Vocabulary(plain, plain.settings).mains(), y)
+        if not model or fit_model(layout, with_blocks(model)[0].terms, y):
+            return layout
+    return lay_out(variables, x, Blocking((*crossing, plots)), mixtures)
+
+
+def select_model(layout: Layout, factors: Sequence[Factor], y: Floats, most_columns: int = MOST_COLUMNS) -> Selection:
+    """The model of `y` in these factors and the layout's blocks. No more columns than the most go in unseen."""
     model = _main_effects(layout, Vocabulary(layout, factors).mains(), y)
     # How strong a factor is says nothing of the residuals, so putting the strong ones first biases no test.
     strength = {factor: float(f"{model.squares(_end_to_end(model, [factor]))[1]:.9g}") for factor in factors}
     words = Vocabulary(layout, sorted(factors, key=lambda factor: -strength[factor]))
-    model, tied = _with_blocks(model)
+    model, tied = with_blocks(model)
     entangled = _entangled(model, factors)
     # What the design was laid out to show needs no run to spare if it is balanced, and otherwise one.
     spare = int(layout.balanced is None)
@@ -61,6 +82,7 @@ def select_model(layout: Layout, factors: Sequence[Factor], y: Floats) -> Select
     groups = [[t for t in second if not _crosses_a_last_part(t)], [t for t in second if t.kind != "interaction"]]
     if layout.balanced is not None and layout.balanced.all():
         groups.insert(0, _within(words.pairs(whole=True), model, MOST_COLUMNS + 1))
+    groups = [group for group in groups if sum(term.width for term in group) <= most_columns]
     model = _first_affordable(model, factors, groups, LEAST_ERROR_FREEDOM, MOST_COST)
 
     hidden = [term for term, lost in zip(second, aliased, strict=True) if lost and term.kind == "interaction"]
@@ -78,7 +100,7 @@ def select_model(layout: Layout, factors: Sequence[Factor], y: Floats) -> Select
         for index, term in enumerate(second)
     }
     return Selection(
-        model=_as_scheffe(model, words),
+        model=as_scheffe(model, words),
         vocabulary=words,
         twins=twins,
         hidden=hidden,
@@ -138,13 +160,13 @@ def _owners(terms: Sequence[Term], weights: Floats) -> list[Factor]:
     return list(dict.fromkeys(p.factor for term in terms for _ in term.names if next(weighty) for p in term.pieces))
 
 
-def _with_blocks(model: Model) -> tuple[Model, list[Factor]]:
+def with_blocks(model: Model) -> tuple[Model, list[Factor]]:
     """Every difference between blocks that is not also a change of a factor. Also the factors for which one is."""
     tied: list[Factor] = []
     for block in model.layout.blocks:
         piece = line(block)
         centred = piece.at_runs - piece.at_runs.mean(axis=0)
-        slopes = model.root @ (model.root.T @ (model.matrix.T @ centred))
+        slopes = model.ordinary.root @ (model.ordinary.basis.T @ centred)
         _, sizes, directions = np.linalg.svd(centred - model.matrix @ slopes, full_matrices=False)
         lost = directions[sizes <= 10 * ALIASED * np.linalg.norm(centred)]
         if len(lost):
@@ -164,7 +186,7 @@ def _end_to_end(model: Model, factors: Sequence[Factor]) -> Floats:
 
 
 def _entangled(model: Model, factors: Sequence[Factor]) -> list[Factor]:
-    inflation = np.sum(model.root**2, axis=1) * model.matrix.var(axis=0) * len(model.y)
+    inflation = np.sum(model.ordinary.root**2, axis=1) * model.matrix.var(axis=0) * len(model.y)
     inflated = _owners(model.terms, (inflation > MOST_INFLATION).astype(float))
     return [factor for factor in factors if factor in inflated and not factor.mixture]
 
@@ -173,6 +195,8 @@ def _first_affordable(
     model: Model, factors: Sequence[Factor], groups: Sequence[Sequence[Term]], freedom: int, cost: float
 ) -> Model:
     """With the first group that leaves the error so much freedom, and costs no factor more. It never looks at y."""
+    if model.plots:
+        groups = [some for group in groups for some in (group, [t for t in group if not _is_between_plots(model, t)])]
     for group in groups:
         terms = _within(group, model, MOST_CELLS)
         columns = sum(term.width for term in terms)
@@ -181,10 +205,18 @@ def _first_affordable(
         terms = list(itertools.compress(terms, Candidates(model, terms).distinct()))
         if model.freedom - sum(term.width for term in terms) < freedom or not (richer := extended(model, terms)):
             continue
-        before, after = (some.leverage(_end_to_end(some, factors)) for some in (model, richer))
+        if (old := model.plots) and (new := richer.plots):
+            least = min(freedom, old.freedom, LEAST_PLOT_FREEDOM)
+            if new.within_freedom < freedom or new.freedom < least:
+                continue
+        before, after = (some.ordinary.leverage(_end_to_end(some, factors)) for some in (model, richer))
         if (after <= cost * before).all():
             return richer
     return model
+
+
+def _is_between_plots(model: Model, term: Term) -> bool:
+    return all(model.layout.is_hard_to_change(piece.factor) for piece in term.pieces)
 
 
 def _with_clear(model: Model, terms: Sequence[Term]) -> Model:
@@ -214,7 +246,7 @@ def _cubes_for_turns(model: Model, words: Vocabulary) -> list[Term]:
     return cubes
 
 
-def _as_scheffe(model: Model, words: Vocabulary) -> Model:
+def as_scheffe(model: Model, words: Vocabulary) -> Model:
     """The same fit, where a factor that acts through all parts but one is written as acting through each part."""
     terms = list(model.terms)
     for mixture in dict.fromkeys(factor.mixture for factor in words.factors if factor.mixture):

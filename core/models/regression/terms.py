@@ -64,6 +64,17 @@ class Term:
             return (self.kind.capitalize(),)
         return tuple(map(" × ".join, itertools.product(*(piece.names for piece in self.pieces))))
 
+    @property
+    def factor_names(self) -> str:
+        return " × ".join(piece.factor.name for piece in self.pieces)
+
+    @property
+    def label(self) -> str:
+        """For all its columns together."""
+        if self.kind in ("constant", "curvature", "block"):
+            return f"{self.factor_names} (blocks)" if self.kind == "block" else self.names[0]
+        return " × ".join(piece.factor.name if piece.factor.is_category else piece.names[0] for piece in self.pieces)
+
     @cached_property
     def positions(self) -> tuple[int, ...]:
         return tuple(piece.factor.position for piece in self.pieces)
@@ -170,14 +181,15 @@ def line(factor: Factor) -> Piece:
         return Piece(factor, names, lambda values: contrasts[np.searchsorted(factor.levels, values)])
     if factor.mixture:
         return Piece(factor, (factor.name,), lambda values: values[:, None])
-    return _power(factor, 1, factor.name)
+    return power(factor, 1)
 
 
 def _coded(values: Floats, low: float, high: float) -> Floats:
     return (2 * (values - low) / (high - low) - 1)[:, None]
 
 
-def _power(factor: Factor, degree: int, name: str) -> Piece:
+def power(factor: Factor, degree: int) -> Piece:
+    name = factor.name + {1: "", 2: "²", 3: "³"}.get(degree, f"^{degree}")
     low, high = factor.values.min(), factor.values.max()
     return Piece(factor, (name,), lambda values: _coded(values, low, high) ** degree, degree)
 
@@ -188,7 +200,7 @@ def _dome(factor: Factor) -> Piece:
 
 def _bends(factor: Factor) -> list[Piece]:
     distinct = 0 if factor.is_category else len(np.unique(factor.values))
-    powers = [_power(factor, degree, factor.name + mark) for degree, mark in ((2, "²"), (3, "³")) if degree < distinct]
+    powers = [power(factor, degree) for degree in (2, 3) if degree < distinct]
     levels = factor.supported
     if len(levels) <= 3 or not powers:
         return powers
