@@ -29,7 +29,7 @@ def sample(rows, seed=0, noise=0.05):
 def test_processes_give_the_numbers_of_an_inline_run(pool):
     dataset, settings = sample(40), BenchmarkSettings(repeats=2, folds=3)
     inline, pooled = (cross_validate(dataset, settings, runner) for runner in (Runner(), pool.runner()))
-    assert len(inline.entries) == 20 and inline.complete and not inline.absent
+    assert len(inline.entries) == 21 and inline.complete and not inline.absent
     assert [(e.model, e.score, e.tied) for e in pooled.entries] == [(e.model, e.score, e.tied) for e in inline.entries]
     assert inline.entries[0].tied and not inline.entry("Decision tree").tied
     assert inline.entry("Decision tree").lightly_tuned and len(inline.entry("Blend").predicted) == 2

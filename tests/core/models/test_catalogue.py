@@ -14,6 +14,7 @@ from core.tables.dataset import Variable
 from tests.support import make_dataset
 
 SINGLE_MODELS = [name for name, model in CATALOGUE.items() if model.attempt]
+TUNED_MODELS = [name for name in SINGLE_MODELS if not CATALOGUE[name].reads_the_table]
 RANDOM = np.random.default_rng(1)
 UNIT = RANDOM.random((200, 3))
 X = UNIT * [1e-4, 5, 7e4]
@@ -40,7 +41,7 @@ def test_copes_with_six_rows_gaps_a_category_and_a_constant_input(name):
     assert np.all((predicted > -30) & (predicted < 40))
 
 
-@pytest.mark.parametrize("name", [name for name in default_models("standard") if CATALOGUE[name].attempt])
+@pytest.mark.parametrize("name", [name for name in default_models("standard") if name in TUNED_MODELS])
 def test_inner_validation_holds_out_whole_groups(name):
     x = np.repeat(UNIT[:40], 3, axis=0)
     y = np.repeat(np.random.default_rng(2).normal(size=40), 3) + np.random.default_rng(3).normal(0, 0.01, 120)

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_ind
 
 from core.experiments.analysis.effects import analyse_effects, interaction
 from core.experiments.analysis.settings import EffectsSettings
@@ -161,11 +162,13 @@ def test_uneven_blocks_do_not_pose_as_effects():
     assert not effects.balanced and by_name(effects)["A"].range == pytest.approx(np.log(4))
 
 
-def test_a_factor_that_changes_only_between_blocks_is_not_tested_within_them():
+def test_a_factor_that_changes_only_between_blocks_is_tested_between_them():
     x, day = np.tile(cube(2), (4, 1)), np.repeat(np.arange(4), 4)
     y = x[:, 0] + np.array([0, 5, 1, 9])[day] + noise(16, 0.1)
     factors = by_name(effects_of(np.column_stack([x, day % 2]), y, day))
-    assert np.isnan(factors["C"].test.p) and factors["C"].range == pytest.approx(6.5, abs=0.2)
+    means = y.reshape(4, 4).mean(axis=1)
+    assert factors["C"].test.p == pytest.approx(ttest_ind(means[::2], means[1::2]).pvalue, rel=1e-8)
+    assert np.isnan(by_name(effects_of(np.column_stack([x, day % 2]), y, day % 2))["C"].test.p)
     assert factors["A"].test.p < 1e-6
 
 
