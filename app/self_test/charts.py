@@ -10,7 +10,7 @@ from app.plots.scene.sheet import Sheet
 from app.plots.theme import Theme
 from app.self_test._sample import sample_modelling
 from app.shell.application import application
-from app.surrogate.use.charts import surface_chart
+from app.surrogate.use.map_chart import surface_chart
 from core.prediction.columns import predict_table
 from core.prediction.point import point_of
 from core.prediction.surface import surface

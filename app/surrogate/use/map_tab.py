@@ -1,4 +1,4 @@
-"""The contour map of two inputs, with the runs on it."""
+"""The contour map of two inputs or of a blend, with the runs on it."""
 
 from functools import partial
 
@@ -7,7 +7,8 @@ import numpy as np
 from app.plots.chart import Chart
 from app.plots.view import ChartView
 from app.surrogate.results.found_rows import FoundRows
-from app.surrogate.use.charts import surface_chart
+from app.surrogate.use.map_axes import MapAxes
+from app.surrogate.use.map_chart import surface_chart
 from app.surrogate.use.tab import PROFILER_SETTINGS, Tab
 from app.widgets.controls import Choice
 from app.widgets.layout import Scrolled, column, form, panel, row
@@ -28,13 +29,15 @@ class MapTab(Tab):
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.target = Choice(on_change=lambda header: self.edit("Map another target", map_target=header))
-        self.across, self.up = (Choice(on_change=partial(self._choose, axis)) for axis in (0, 1))
-        for choice in (self.target, self.across, self.up):
+        self.axes = MapAxes(lambda headers: self.edit("Map other inputs", map_inputs=headers))
+        for choice in (self.target, *self.axes.choices):
             choice.setFixedWidth(SIDE_WIDTH - 80)
         self.about, self.view, self.found = Label(role="muted"), ChartView(), FoundRows()
         self.view.selected.connect(self._find_rows)
         self.view.clicked.connect(self._move)
-        self._fields = form(("Target", self.target), ("Across", self.across), ("Up", self.up))
+        self._fields = form(("Target", self.target))
+        for name, choice in zip(self.axes.names, self.axes.choices, strict=True):
+            self._fields.addRow(name, choice)
         side = Scrolled(column(self._fields, self.about, None))
         side.setFixedWidth(SIDE_WIDTH)
         self._content = panel(row(side, self.view))
@@ -89,9 +92,7 @@ class MapTab(Tab):
     def _show(self, shown: Surface | None, chart: Chart | None) -> None:
         self._shown = shown
         self.view.show_chart(chart)
-        for choice, variable in ((self.across, shown and shown.across), (self.up, shown and shown.up)):
-            choice.set_options({each.header: each.label for each in self._model.inputs} if variable else {})
-            choice.set_value(variable and variable.header)
+        self.axes.show_axes(self._model, shown)
         if shown is None:
             self.about.setText("")
             self.view.highlight([])
@@ -113,24 +114,15 @@ class MapTab(Tab):
             "Click the map to move the diamond, or a run to see its row. Runs are drawn whatever their other inputs."
         )
 
-    def _choose(self, axis: int, header: str) -> None:
-        """Choosing the other axis's input swaps the two."""
-        if self._shown:
-            before = [self._shown.across.header, self._shown.up.header]
-            after = [
-                header if place == axis else before[axis] if old == header else old for place, old in enumerate(before)
-            ]
-            self.edit("Map other inputs", map_inputs=tuple(after))
-
     def _move(self, _: int, x: float, y: float) -> None:
-        if (shown := self._shown) and not len(self.view.highlighted):
-            moved, surrogates = shown.settings_at(x, y), self.surrogates
+        if (shown := self._shown) and not len(self.view.highlighted) and (moved := shown.settings_at(x, y)):
+            surrogates = self.surrogates
             point = rebalanced(
                 surrogates, point_of(surrogates, settings_of(inputs_of(surrogates), self.point) | moved), moved
             )
             self.edit(
                 "Change the settings",
-                map_inputs=(shown.across.header, shown.up.header),
+                map_inputs=tuple(each.header for each in shown.mapped),
                 point=settings_of(inputs_of(surrogates), point),
             )
 

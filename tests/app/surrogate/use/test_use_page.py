@@ -130,7 +130,7 @@ def test_a_slow_model_holds_up_neither_the_window_nor_the_last_setting(page, qtb
 
 def test_the_map_follows_its_choices_and_a_click(page, session, open_tab, qtbot, settle):
     tab = open_tab(page.map)
-    for choice, key in ((tab.up, "d"), (tab.target, "t")):
+    for choice, key in ((tab.axes.up, "d"), (tab.target, "t")):
         qtbot.keyClicks(choice, key)
         settle()
     contours, runs, _ = tab.view.drawing.layers
