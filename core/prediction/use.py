@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from core.granular.packing import Bed, Vessel
+from core.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -18,3 +19,5 @@ class Use:
     bed: Bed = field(default_factory=Bed)
     vessel: Vessel = field(default_factory=Vessel)
     packing_target: str = ""
+    new_runs: tuple[Table, ...] = field(default=(), compare=False)
+    """Tables with measured results that the models are checked against, in the order in which they came."""

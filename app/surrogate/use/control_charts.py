@@ -1,0 +1,39 @@
+"""A model's record on new runs as charts, for the window and for the report."""
+
+import numpy as np
+
+from app.plots.chart import Axis, Chart, Grid
+from app.plots.layers import Band, Colour, Layer, Line, Points, Reference, Span
+from core.arrays import Bools
+from core.prediction.watch import Watch
+from core.wording import labelled
+
+HOW_TO_READ = "The evidence builds up while runs stay on one side of the model. Past a limit, it is a drift."
+
+
+def control_charts(watch: Watch, cell_height: int = 150) -> Grid:
+    runs = np.arange(1, len(watch.rows) + 1)
+    across, errors = Axis("New run", limits=(0.5, len(runs) + 0.5)), watch.errors
+    low, high = watch.low - watch.predicted, watch.high - watch.predicted
+
+    def points(which: Bools, name: str, colour: Colour, hollow: bool = False) -> list[Layer]:
+        notes = tuple(map(watch.place, np.flatnonzero(which).tolist()))
+        return [Points(runs[which], errors[which], name, colour, hollow=hollow, notes=notes)] if notes else []
+
+    layers: list[Layer] = [Band(runs, low, high, "90% interval"), Reference(y=0)]
+    layers += points(~watch.missed & ~watch.outside, "Inside", 0)
+    layers += points(watch.missed & ~watch.outside, "Missed", 1)
+    layers += points(watch.outside, "Well outside the data", "muted", hollow=True)
+    if watch.since is not None:
+        layers.append(Span(watch.since + 0.5, watch.until + 0.5, "Drift", "warning"))
+    # Far outside the data an interval can be wide enough to flatten all else.
+    shown = np.concatenate([errors, low[~watch.outside], high[~watch.outside], [0]])
+    room = 0.06 * float(np.ptp(shown)) or 1
+    up = Axis(labelled("Measured − predicted", watch.target.unit), limits=(shown.min() - room, shown.max() + room))
+    charts = [Chart(across, up, tuple(layers))]
+    if (counted := ~np.isnan(watch.levels)).any():
+        reach = 1.15 * max(1.0, float(abs(watch.levels[counted]).max()))
+        limits = (Reference(y=side, name="Control limit", colour="warning") for side in (-1, 1))
+        evidence = Line(runs[counted], watch.levels[counted], colour="ink", markers=counted.sum() == 1)
+        charts.append(Chart(across, Axis("Evidence of drift", limits=(-reach, reach)), (*limits, evidence)))
+    return Grid(tuple(charts), columns=1, cell_height=cell_height)

@@ -1,0 +1,1 @@
+"""How soon drift is flagged, and how often falsely."""
