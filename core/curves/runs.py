@@ -1,5 +1,6 @@
 """The runs that have a curve, as a model sees them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from core.tables.choices import Choices
 from core.tables.dataset import Variable
 from core.tables.groups import group_rows
 from core.tables.outcomes import failed_rows
+from core.tables.physical_limits import guess_limits
 from core.tables.table import Table
 
 
@@ -28,16 +30,29 @@ class CurveRuns:
     curves: tuple[Curve, ...]
     groups: Ints
     """Runs with the same number, such as replicates, are left out together when the model is scored."""
+    derived: tuple[str, ...] = ()
+    """As in `Dataset`."""
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    """The target's physical limits."""
 
 
 def curve_runs(table: Table, choices: Choices, header: str) -> CurveRuns:
     column = table.curve(header)
     usable = ~choices.excluded(table.row_count) & ~failed_rows(table, choices)
     rows = np.flatnonzero(usable & (column.counts(table.row_count) > 0))
-    inputs, x, _ = input_values(table, choices, header, rows)
+    inputs, x, derived = input_values(table, choices, header, rows)
     curves = tuple(Curve(*column.points(row)) for row in rows.tolist())
     means = np.array([curve.y.mean() for curve in curves])
     groups = group_rows(table, choices, rows, x, means)[0] if len(rows) > 1 else np.arange(len(rows))
+    limits = guess_limits(column.target.name, column.target.unit, column.y) if len(rows) else (-math.inf, math.inf)
     return CurveRuns(
-        inputs=inputs, target=column.target, along=column.along, x=x, rows=rows, curves=curves, groups=groups
+        inputs=inputs,
+        target=column.target,
+        along=column.along,
+        x=x,
+        rows=rows,
+        curves=curves,
+        groups=groups,
+        derived=derived,
+        limits=limits,
     )
