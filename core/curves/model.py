@@ -52,8 +52,8 @@ class View:
         values = np.exp(heights) if self.logged else heights.copy()
         if positions is not None:
             for first, end in pairwise([*starts.tolist(), values.shape[1]]):
-                for row, places in enumerate(np.sort(positions[:, first:end], axis=1)):
-                    values[row, first:end] = _extended(np.arange(first, end), places, values[row, first:end])
+                for row, index in enumerate(np.sort(positions[:, first:end], axis=1)):
+                    values[row, first:end] = _extended(np.arange(first, end), index, values[row, first:end])
         return values if sizes is None else values * np.exp(sizes)
 
 
@@ -137,7 +137,7 @@ class CurveModel:
         return np.stack([np.fmin.reduce(near[..., 0], axis=1), np.fmax.reduce(near[..., 1], axis=1)], axis=-1)
 
     def at(self, x: Array, along: Array) -> tuple[Array, Array]:
-        """For rows of inputs, each with one x of the curve: (3, rows) as in `band`, and whether each is outside the data.
+        """For rows of inputs, each with one x of the curve: (3, rows) as in `band`, and which are outside the data.
 
         Where the path doubles back, neighbouring rows with the same inputs are one test's points, in its order.
         """

@@ -93,10 +93,14 @@ def _is_run_sheet(columns: Columns, makings: Makings) -> bool:
 def _likely_settings(design: DesignSettings, order: list[Cell]) -> Iterator[DesignSettings]:
     """The options may have changed since the sheet was made. Its standard order tells its size and its seed."""
     size = len(set(order))
+    if design.kind == "optimal":
+        yield design
+    # An optimal design takes a search, and its standard order does not tell its seed.
+    kinds = [kind for kind in (design.kind, *KINDS) if kind != "optimal"]
     for seed in dict.fromkeys([design.seed, *USUAL_SEEDS]):
         if (np.random.default_rng(seed).permutation(len(order)) % size + 1).tolist() == order:
             same = replace(design, responses=(), replicates=len(order) // size, seed=seed)
-            for kind, runs, constraints in product([design.kind, *KINDS], [size, None], [design.constraints, ()]):
+            for kind, runs, constraints in product(kinds, [size, None], [design.constraints, ()]):
                 yield replace(same, kind=kind, runs=runs, constraints=constraints)
 
 

@@ -8,6 +8,7 @@ from core.numbers import counted
 from core.tables.centre_runs import centre_runs
 from core.tables.choices import Choices
 from core.tables.derived import with_derived
+from core.tables.folding.finding import find_sweep
 from core.tables.near_copies import FEWEST_SETTINGS, near_copies
 from core.tables.patterns import first_rows, is_sorted, renumbered, row_labels, sample_rows
 from core.tables.roles.plan import run_sheet_plan
@@ -49,6 +50,12 @@ def group_rows(table: Table, choices: Choices, rows: Ints, x: Floats, y: Floats)
     replicates, reason = _beside_readings(x, y, settings)
     reasons = [*reasons[: bool(named)], reason] if reason else reasons
     groups = joined_groups(replicates, values_of(named)) if named else replicates
+    sweep = find_sweep(table)
+    if sweep and not set(named) & set(choices.settled):
+        by_run = joined_groups(groups, [sweep.runs[rows].astype(float)])
+        if by_run.max() < groups.max():
+            runs = counted(len(np.unique(sweep.runs[rows])), "curve")
+            return by_run, f"The rows are points of {runs} along '{sweep.along}', so each curve stays together."
     if choices.blocks or (choices.blocks is None and not run_sheet_plan(table).factors):
         firsts = first_rows(settings)
         order = firsts[np.argsort(run_times(table, choices)[rows][firsts], kind="stable")]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,9 +12,10 @@ from core.numbers import counted
 from core.tables.carrying import carry_over
 from core.tables.choices import Choices
 from core.tables.derived import translate
+from core.tables.folding.finding import suggest_curves
 from core.tables.following import GONE
 from core.tables.making import append_rows
-from core.tables.reading.files import read_sources, source_bytes
+from core.tables.reading.files import folded, read_sources, source_bytes
 from core.tables.roles.guessing import guess_again
 from core.tables.roles.unusable import CONSTANT, EMPTY
 from core.tables.roles.worded_levels import has_worded_levels
@@ -40,6 +42,15 @@ def load(sources: Sequence[Source], options: ReadOptions) -> tuple[Table, Choice
     return table, guess_again(table, Choices())
 
 
+def load_finding_curves(sources: Sequence[Source], options: ReadOptions) -> tuple[Table, Choices]:
+    """As `load`, but a table that plainly holds curves is read as such."""
+    table = read_sources(sources, options)
+    if (found := suggest_curves(table)) and found.sure:
+        with suppress(InputError):
+            table = folded(table, found.along)
+    return table, guess_again(table, Choices())
+
+
 def can_reload(table: Table) -> bool:
     return bool(table.sources) and all(source.path for source in table.sources)
 
@@ -47,9 +58,8 @@ def can_reload(table: Table) -> bool:
 def source_changed(table: Table) -> bool:
     """False too if a file is gone, since there is then nothing to reload."""
     try:
-        return can_reload(table) and any(
-            hashlib.sha256(source_bytes(source)).hexdigest() != source.sha256 for source in table.sources
-        )
+        files = (*table.sources, *table.curve_files)
+        return can_reload(table) and any(hashlib.sha256(source_bytes(f)).hexdigest() != f.sha256 for f in files)
     except InputError:
         return False
 
@@ -63,6 +73,8 @@ def reload_table(table: Table, choices: Choices) -> tuple[Table, Choices]:
         raise InputError(
             f"{new.name} no longer has {quoted(gone)}. Restore the column, or open the file as a new table."
         )
+    if gone := [header for header in choices.curve_targets if header not in carried.curves]:
+        raise InputError(f"{new.name} no longer has the curve {quoted(gone)}. Restore it, or open the file anew.")
     # What was empty or constant may now be of use, and was never the user's choice.
     kept = {
         header: role

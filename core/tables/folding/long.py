@@ -11,10 +11,10 @@ from core.errors import InputError
 from core.numbers import counted
 from core.tables import names
 from core.tables.curve_column import CurveColumn
-from core.tables.dataset import Variable
 from core.tables.making import rows_of
 from core.tables.patterns import ranks, renumbered, row_labels
 from core.tables.table import Column, Table
+from core.tables.variable import Variable
 from core.wording import quoted
 
 FEWEST_POINTS = 3

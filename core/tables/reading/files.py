@@ -1,6 +1,7 @@
 """From files or pasted text to a table."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -9,9 +10,12 @@ from pathlib import Path
 from core.atomic import why_unreachable
 from core.errors import InputError
 from core.numbers import counted
+from core.tables.cells import fold
 from core.tables.choices import Choices
 from core.tables.cleaning.ledger import row_list
+from core.tables.folding.by_file import file_column, fold_files, named_files, runs_and_their_files
 from core.tables.folding.long import fold_long
+from core.tables.folding.wide import UNNAMED_X, curve_series, fold_wide
 from core.tables.limits import check_size
 from core.tables.making import appended, stacked
 from core.tables.reading.assembling import table_of
@@ -20,6 +24,7 @@ from core.tables.reading.encoding import code_page_note, decode
 from core.tables.reading.exports import log_table, with_plain_names
 from core.tables.reading.workbook import is_workbook, split_workbook
 from core.tables.table import ReadOptions, Source, Table, find_column
+from core.wording import quoted
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PASTED = "the pasted text"
@@ -39,7 +44,46 @@ def pasted_source(text: str) -> Source:
 
 
 def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
-    parts, read = [], []
+    read = _read_parts(sources, options)
+    parts = [part for _, part in read]
+    if apart := runs_and_their_files([replace(part, sources=(source,)) for source, part in read]):
+        table = fold_files(*apart, options.along or UNNAMED_X)
+        options = replace(options, along=table.curves[0].along.header)
+        table = replace(table, options=options, sources=(*table.sources, *(p.sources[0] for p in apart[1].values())))
+    else:
+        table = appended(parts)
+        sheets = tuple(dict.fromkeys(sheet for part in parts for sheet in part.detected.sheets))
+        each_once = tuple({id(source): source for source, _ in read}.values())
+        table = replace(table, sources=each_once, detected=replace(table.detected, sheets=sheets))
+        table = stacked(table, options.stack) if options.stack else table
+        table = folded(table, options.along) if options.along else table
+    return replace(table, notes=(*hidden_row_notes(table), *table.notes))
+
+
+def folded(table: Table, along: str) -> Table:
+    """With a row a run. `along` is a long table's column, or the x in the runs' files, or names a wide table's x."""
+    table = replace(table, options=replace(table.options, along=along))
+    if not any(fold(along) in (fold(column.header), fold(column.name)) for column in table.columns):
+        if column := file_column(table):
+            named = named_files(table, column)
+            files = {row: read_sources([source], ReadOptions()) for row, source in named.items() if _is_there(source)}
+            if not files:
+                raise InputError(f"None of the files in '{column.header}' is in the folder of {table.name}.")
+            missing = [source.name for row, source in named.items() if row not in files]
+            table = replace(table, notes=(*table.notes, f"Not found: {quoted(missing)}.")) if missing else table
+            return replace(fold_files(table, files, along), curve_files=tuple(f.sources[0] for f in files.values()))
+        if not along.isdecimal() and (series := curve_series(table)):
+            return fold_wide(table, series, along)
+    return fold_long(table, find_column(table, along))
+
+
+def _is_there(source: Source) -> bool:
+    return os.path.isfile(source.path)  # noqa: PTH113  (Path.is_file raises on a name that is too long)
+
+
+def _read_parts(sources: Sequence[Source], options: ReadOptions) -> list[tuple[Source, Table]]:
+    """A table for each file or sheet, and its source with the digest."""
+    parts = []
     for source in sources:
         data = source_bytes(source)
         # The digest takes a third as long as the parsing, and can have another core.
@@ -48,16 +92,12 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
             if is_workbook(data):
                 grids, sheets = split_workbook(data, source.name, options)
                 source = replace(source, sheets=sheets)
-                parts += [table_of(grid, options) for grid in grids]
+                found = [table_of(grid, options) for grid in grids]
             else:
-                parts.append(_read_text(data, source, options))
-        read.append(replace(source, sha256=digest.result().hexdigest()))
-    table = appended(parts)
-    sheets = tuple(dict.fromkeys(sheet for part in parts for sheet in part.detected.sheets))
-    table = replace(table, sources=tuple(read), detected=replace(table.detected, sheets=sheets))
-    table = stacked(table, options.stack) if options.stack else table
-    table = fold_long(table, find_column(table, options.along)) if options.along else table
-    return replace(table, notes=(*hidden_row_notes(table), *table.notes))
+                found = [_read_text(data, source, options)]
+        source = replace(source, sha256=digest.result().hexdigest())
+        parts += [(source, part) for part in found]
+    return parts
 
 
 def hidden_row_notes(table: Table | None, choices: Choices | None = None) -> list[str]:

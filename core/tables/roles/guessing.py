@@ -12,7 +12,7 @@ from core.tables.curve_column import CurveColumn
 from core.tables.derived import sources_of, with_derived
 from core.tables.roles.dependence import is_function
 from core.tables.roles.evidence import Sign
-from core.tables.roles.labels import guess_labels, is_label
+from core.tables.roles.labels import BLOCK, guess_labels, is_label
 from core.tables.roles.marks import Sample, sample_columns
 from core.tables.roles.plan import run_sheet_plan
 from core.tables.roles.sides import COUNTER, LEAK, NAMED_RESPONSE, Guess, tell_sides
@@ -144,9 +144,13 @@ def _guess(
     """For each of `kinds`. `sources` are the columns behind each derived one."""
     sheet = run_sheet_plan(table)
     open_columns = [column for column in table.columns if settled.get(column.header) not in ("input", "target")]
+    own = {header: Guess("block", BLOCK) for header in sheet.blocks}
+    own |= {header: Guess("ignored", "It says what the settings must keep.") for header in sheet.constraints}
+    own = {column.header: own[column.header] for column in open_columns if column.header in own}
+    open_columns = [column for column in open_columns if column.header not in own]
     labels = [c.header for c in open_columns if is_label(c, kinds[c.header], c.header in sheet.factors)]
     reasons = {c.header: why_unusable(c, kinds[c.header], table) for c in open_columns if c.header not in sheet.factors}
-    guesses = {header: Guess("ignored", reason) for header, reason in reasons.items() if reason}
+    guesses = {header: Guess("ignored", reason) for header, reason in reasons.items() if reason} | own
     aside = {*guesses, *labels, *(header for header, role in settled.items() if role in ("group", "block"))}
     columns = sample_columns(table, kinds, [header for header in table.headers if header not in aside])
 

@@ -1,4 +1,8 @@
-"""python -m tests.benchmarks.curves [developed | unseen | shear]"""
+"""python -m tests.benchmarks.curves [developed | unseen | shear]
+
+`error` is the RMSE on new runs over the plain method's, `held` the share of their points inside the 90% band, and
+`score` the cross-validated RMSE over the true one.
+"""
 
 import sys
 import time
@@ -66,7 +70,7 @@ def compare(name, x, curves, count):
 def cases(which):
     if which == "shear":
         x = qmc.Sobol(4, seed=5).random(128)
-        runs = [shear.simulate(shear.values_at(unit)) for unit in x]
+        runs = [shear.simulate([float(f"{value:.4g}") for value in shear.values_at(unit)]) for unit in x]
         for place, name in enumerate(("deviator", "volume change"), 1):
             for count in (16, 32, 64):
                 yield name, x, [Curve(run[0], run[place]) for run in runs], count
@@ -77,8 +81,6 @@ def cases(which):
 
 
 if __name__ == "__main__":
-    print(
-        "                 runs   error    held   score seconds  (error: over the plain method's. score: over the true error)"
-    )
+    print("                 runs   error    held   score seconds")
     ratios, held, scores = np.array([compare(*case) for case in cases(sys.argv[1])]).T
     print(f"{'mean':21}{np.exp(np.log(ratios).mean()):8.2f}{held.mean():8.0%}{np.exp(np.log(scores).mean()):8.2f}")

@@ -66,7 +66,8 @@ def test_planned_runs_are_no_log(seed):
     when = (np.datetime64("2025-01-01T00:00") + np.arange(216).astype("m8[m]")).astype(str)
     assert group_count(table_of(Run=np.arange(216), when=when, a=a, b=b, c=c, out=np.round(a + b / 4))) == 216
     a, b = factorial(np.linspace(0, 1, 40), np.linspace(0, 1, 40))
-    assert group_count(table_of(a=a, b=b, out=np.round(a + b, 1))) == 1600
+    # These are 40 curves, and no ten blocks of time.
+    assert group_count(table_of(a=a, b=b, out=np.round(a + b, 1))) == 40
     a, b, c = hypercube(random, 200, 3)
     for y in (np.round(3 * a + b), np.maximum(0, a - 0.8)):
         for order in (np.arange(200), np.argsort(y, kind="stable"), np.argsort(a)):

@@ -70,17 +70,17 @@ def test_one_slow_input_among_quick_ones_makes_a_log():
     assert is_log(np.column_stack([slow, random.random((300, 3))]), y, [], dated=False)
 
 
-def test_a_sorted_sweep_is_no_log():
+def test_a_sorted_sweep_is_no_log_but_curves():
     random = np.random.default_rng(0)
     sweep, c = factorial(range(25), np.geomspace(200, 20_000, 15))
     kept = random.random(375) < 0.8
     a, b = random.random((2, 25))[:, sweep.astype(int)]
     found = dataset(a=a[kept], b=b[kept], c=c[kept], out=(np.sin(np.log(c) * a) + b)[kept])
-    assert len(set(found.groups)) == kept.sum()
+    assert len(set(found.groups)) == 25
 
 
 def test_the_airfoil_table_is_a_sweep(shared):
-    assert len(set(dataset_of(read_table(shared / "public/regression/airfoil_noise.csv")).groups)) == 1503
+    assert len(set(dataset_of(read_table(shared / "public/regression/airfoil_noise.csv")).groups)) == 106
 
 
 def test_centre_runs_stand_alone_unless_they_are_copies():

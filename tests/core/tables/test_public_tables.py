@@ -19,7 +19,7 @@ TABLES = [
     ("tables/knife_mill_breakage.csv", "", 12, 8, [4, 5, 6, 7, 8], [1, 2, 3], 12),
     ("engineering/concrete_strength.xls", "", 1030, 9, [9], range(1, 9), None),
     ("engineering/concrete_strength_resaved.csv", "", 1030, 9, [9], range(1, 9), None),
-    ("engineering/yacht_hydrodynamics.data", "", 308, 7, [7], range(1, 7), 308),
+    ("engineering/yacht_hydrodynamics.data", "", 308, 7, [7], range(1, 7), 22),
     ("engineering/energy_efficiency.xlsx", "", 768, 10, [9, 10], range(1, 9), 768),
     ("engineering/power_plant.ods", "", 47_840, 5, [5], range(1, 5), 9527),
     ("engineering/nist_longley.dat", "", 16, 7, [1], range(2, 8), 16),
