@@ -8,6 +8,7 @@ from typing import Any
 from app.cli.console import Output, TextTable, workers
 from app.cli.destinations import check_destinations, check_suffix
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
+from app.cli.new_runs import watch_data, with_models_to_replace
 from app.cli.study_options import add_workspace_argument
 from app.cli.table_options import add_role_arguments, add_table_arguments, choices_from, table_from, warnings_about
 from app.surrogate.results.captions import making
@@ -57,6 +58,7 @@ def run(arguments: argparse.Namespace) -> Output:
         maker: Maker = "refit" if is_refit else "fit"
         if arguments.out and not in_place:
             check_room(study, arguments.out, maker)
+            study = study if is_refit else with_models_to_replace(study, arguments.out)
         modelling = modelling_steps.run_steps(study.modelling, runner, steps)
     study = study.with_parts(modelling=modelling)
     if in_place and _last_change(arguments.out) != opened:
@@ -156,6 +158,7 @@ def _data(result: TargetResult, evaluation: Evaluation) -> dict[str, Any]:
         "grade": verdict.grade,
         "verdict": verdict.headline,
         "cautions": verdict.cautions,
+        "before_refit": result.earlier and watch_data(result.earlier.watch),
         "advice": verdict.advice,
         "notes": benchmark.notes,
     }

@@ -4,12 +4,14 @@ import argparse
 from pathlib import Path
 
 from app.cli.console import Output
-from app.cli.destinations import check_destinations, writing
+from app.cli.destinations import check_destinations, check_suffix, writing
+from app.cli.new_runs import report_with_new_runs, watch_data
 from app.cli.study_options import add_study_arguments, study_from
 from app.cli.table_options import add_table_arguments, table_from
 from core.export.own_tables import Makings
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE, predict_table
+from core.study.watching import check_models
 from core.tables.matching import has_columns
 
 
@@ -19,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="CSV", help="the table to write: .csv, .tsv or .xlsx"
     )
+    parser.add_argument("--report", type=Path, metavar="PDF", help="the report, with measured rows on a control chart")
     add_table_arguments(parser)
 
 
@@ -29,17 +32,26 @@ def run(arguments: argparse.Namespace) -> Output:
     surrogates = modelling.require_surrogates()
     makings = Makings(surrogates=surrogates, table=table)
     sources = arguments.study, arguments.table, *arguments.append, *study.files
-    check_destinations((), sources, tables=[arguments.out], makings=makings)
+    check_suffix("--report", arguments.report, ".pdf")
+    check_destinations([arguments.report], sources, tables=[arguments.out], makings=makings)
     predicted = predict_table(surrogates, table)
     with writing(arguments.out, makings):
         predicted.write(arguments.out)
-    warnings = [*modelling.doubts_about(surrogates), *predicted.remarks()]
+    checks = check_models(modelling, [table])
+    if arguments.report:
+        report_with_new_runs(study, table, arguments.report)
+    alarms = [each.sentences for each in checks.current if each.is_alarming]
+    warnings = [*alarms, *modelling.doubts_about(surrogates), *predicted.remarks()]
+    calm = [*(each.sentences for each in checks.current if not each.is_alarming), *checks.notes]
     data = {
         "out": str(arguments.out),
         "rows": predicted.table.row_count,
         "outside_data": predicted.columns[OUTSIDE].sum(),
         "columns": predicted.headers,
         "targets": [{"name": each.target.name, "unit": each.target.unit, "model": each.model} for each in surrogates],
+        "drift": any(each.state == "drift" for each in checks.current),
+        "new_runs": [watch_data(each) for each in checks.current],
+        "notes": checks.notes,
         "warnings": warnings,
     }
-    return Output(data, [f"Wrote {counted(predicted.table.row_count, 'row')} to {arguments.out}.", *warnings])
+    return Output(data, [f"Wrote {counted(predicted.table.row_count, 'row')} to {arguments.out}.", *warnings, *calm])

@@ -4,8 +4,10 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
+from app.report import watch
 from app.report.blocks import Block, Facts, Figure, Heading, KeyFigures, Paragraph, Table
-from app.surrogate.use.charts import profile_grid, surface_chart
+from app.surrogate.use.charts import profile_grid
+from app.surrogate.use.map_chart import surface_chart
 from app.surrogate.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
 from core.errors import InputError
 from core.granular.packing import Bed, Vessel
@@ -33,7 +35,10 @@ INPUTS_IN_OVERVIEW, MOST_INPUTS = 3, 8
 
 
 def summary(study: Study) -> list[Block]:
-    modelling = study.modelling
+    return [*watch.summary(study), *_filling_summary(study.modelling)]
+
+
+def _filling_summary(modelling: Modelling) -> list[Block]:
     if not (estimate := _estimate(modelling)):
         return []
     warnings = [*modelling.doubts_about([estimate.model]), *estimate.warnings]
@@ -66,6 +71,7 @@ def chapter(study: Study) -> list[Block]:
         return []
     point = point_of(surrogates, modelling.use.point)
     return [
+        *watch.chapter(study),
         Heading("Using the model" if len(surrogates) == 1 else "Using the models", 1),
         *(Paragraph(text, "warning") for text in modelling.doubts_about(surrogates)),
         *_profile_section(surrogates, point, _settings_name(modelling)),

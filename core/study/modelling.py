@@ -20,6 +20,7 @@ from core.models.success_fitting import fit_failures
 from core.models.surrogate import Surrogate
 from core.prediction.use import Use
 from core.study.codec import fingerprint
+from core.study.refits import EarlierModel
 from core.tables.building import build_dataset, variable_of
 from core.tables.choices import Choices
 from core.tables.cleaning.typos import without_mistyped_inputs
@@ -73,6 +74,8 @@ class TargetResult:
     """How many models were scored on these test rows under earlier choices."""
     typos: tuple[str, ...] = ()
     """A sentence for each value that looks mistyped."""
+    earlier: EarlierModel | None = None
+    """If the table has gained rows since an earlier model was fitted."""
 
     @property
     def tests_taken(self) -> int:
@@ -88,6 +91,7 @@ class TargetResult:
             evaluation.shapley,
             evaluation.learning,
         )
+        verdict = self.earlier.amended(verdict, evaluation.final) if self.earlier else verdict
         if not self.typos:
             return verdict
         return replace(verdict, cautions=(*self.typos, *verdict.cautions), advice=(AFTER_TYPOS,))
@@ -212,7 +216,8 @@ class Modelling:
     def doubts_about(self, surrogates: Iterable[Surrogate]) -> list[str]:
         """A warning for each of these current models that is poor, and for each typo in their data."""
         verdicts, targets = self.verdicts, [each.target.header for each in surrogates]
-        return [*self.typos, *(verdicts[target].accuracy for target in targets if verdicts[target].doubtful)]
+        shifts = [each.caution for target in targets if (each := self.results[target].earlier) and each.straddled]
+        return [*self.typos, *shifts, *(verdicts[target].accuracy for target in targets if verdicts[target].doubtful)]
 
     @property
     def typos(self) -> list[str]:

@@ -22,7 +22,9 @@ from core.benchmark.splits import split_rows
 from core.errors import InputError
 from core.software import software
 from core.study.modelling import Evaluation, Modelling, TargetResult
+from core.study.refits import EarlierModel, across_shift
 from core.study.study import Study
+from core.study.watching import earlier_model
 from core.tables.cleaning.typos import typo_warnings
 from core.tables.dataset import Dataset
 from core.workers.tasks import Progress, Runner, Task
@@ -73,7 +75,8 @@ def compare(modelling: Modelling, runner: Runner) -> Modelling:
     for index, target in enumerate(waiting):
         assert modelling.table is not None
         typos = typo_warnings(modelling.table, modelling.choices, (target,))
-        record = partial(_with_benchmark, modelling, datasets[target], typos)
+        earlier = earlier_model(modelling, datasets[target])
+        record = partial(_with_benchmark, modelling, datasets[target], typos, earlier)
         with _part(runner, index / len(waiting), (index + 1) / len(waiting), _label(modelling, target), record):
             modelling = record(cross_validate(datasets[target], modelling.settings, runner))
             runner.report(1.0, "Compared", modelling.results[target].benchmark)
@@ -92,6 +95,7 @@ def evaluate(modelling: Modelling, runner: Runner) -> Modelling:
         if model is not None:
             with _part(runner, index / len(waiting), (index + 1) / len(waiting), _label(modelling, target)):
                 final = finalise(dataset, modelling.settings, result.benchmark, model, runner)
+            final = across_shift(final, result.earlier, result.benchmark, dataset)
             final = replace(final, surrogate=replace(final.surrogate, failures=failures))
             evaluation = Evaluation(final, dataset.rows[final.checked], dataset.y[final.checked], software())
             modelling = _with_evaluation(modelling, target, evaluation)
@@ -148,7 +152,9 @@ def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (com
     return modelling
 
 
-def _with_benchmark(modelling: Modelling, dataset: Dataset, typos: tuple[str, ...], benchmark: Benchmark) -> Modelling:
+def _with_benchmark(
+    modelling: Modelling, dataset: Dataset, typos: tuple[str, ...], earlier: EarlierModel | None, benchmark: Benchmark
+) -> Modelling:
     """What a stopped run had scored stays until a new run has scored more."""
     stopped = modelling.result(dataset.target.header)
     if stopped and not benchmark.complete and len(benchmark.entries) <= len(stopped.benchmark.entries):
@@ -163,6 +169,7 @@ def _with_benchmark(modelling: Modelling, dataset: Dataset, typos: tuple[str, ..
         test_rows=dataset.rows[test],
         test_values=dataset.y[test],
         typos=typos,
+        earlier=earlier,
     )
     if old := modelling.results.get(dataset.target.header):
         # The test set is fixed before cleaning, so excluding rows changes it only a little.

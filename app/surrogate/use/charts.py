@@ -1,20 +1,18 @@
-"""The profile and the contour map of a model, for pages and for the report."""
+"""The profile of a model, for pages and for the report."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from app.plots.chart import Axis, Chart, ColourScale, Grid
-from app.plots.layers import Band, Colour, Contours, ErrorBars, Layer, Line, Points, Reference, Span, Zone
+from app.plots.chart import Axis, Chart, Grid
+from app.plots.layers import Band, Colour, ErrorBars, Layer, Line, Points, Reference, Span
 from core.arrays import Bools
 from core.prediction.point import Prediction
 from core.prediction.profile import Curve, Limits, Profile, TargetProfile
-from core.prediction.surface import Surface
-from core.tables.dataset import Dataset
 
 OUTSIDE, INTERVAL, SETTING = "Outside the data", "Prediction and 90% interval", "Current setting"
 FAILING = "Where runs fail"
-HEADROOM, MOST_LARGE_RUNS = 0.05, 150
+HEADROOM = 0.05
 
 
 def curves_reach(target: TargetProfile) -> Limits:
@@ -75,22 +73,3 @@ def _curve_layers(curve: Curve, setting: float, here: Prediction) -> tuple[Layer
         shown = [Band(curve.x, curve.low, curve.high, INTERVAL), Line(curve.x, curve.predicted, INTERVAL)]
     marker = Points(np.array([setting]), np.array([here.value]), SETTING, colour, size=9)
     return (*shown, *spans, Reference(setting, here.value, colour="warning" if here.outside else "muted"), marker)
-
-
-def surface_chart(surface: Surface, runs: Dataset) -> Chart:
-    headers, kept = [each.header for each in runs.inputs], ~runs.excluded
-    x, y = (runs.x[kept, headers.index(each.header)] for each in (surface.across, surface.up))
-    few = len(np.unique(x + 1j * y)) <= MOST_LARGE_RUNS
-    across, up = (np.array([surface.point[each.header]]) for each in (surface.across, surface.up))
-    veiled = OUTSIDE if (surface.remoteness > 1).any() else ""
-    drawn: list[Layer] = [Contours(surface.x, surface.y, surface.predicted, surface.remoteness, veiled)]
-    if (surface.failure_depth > 0).any():
-        drawn.append(Zone(surface.x, surface.y, surface.failure_depth, FAILING, "muted"))
-    drawn.append(Points(x, y, "Runs", "ink", rows=runs.rows[kept], size=7 if few else None, outlined=True))
-    if failures := surface.failures:
-        x, y = (failures.x[:, headers.index(each.header)] for each in (surface.across, surface.up))
-        drawn.append(Points(x, y, "Failed runs", "ink", rows=failures.rows, symbol="cross", size=9))
-    drawn.append(Points(across, up, SETTING, 1, symbol="diamond", size=11))
-    x_axis = Axis.of(surface.across, (surface.x[0], surface.x[-1]))
-    y_axis = Axis.of(surface.up, (surface.y[0], surface.y[-1]))
-    return Chart(x_axis, y_axis, tuple(drawn), scale=ColourScale(surface.target.label))

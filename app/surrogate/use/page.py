@@ -12,6 +12,7 @@ from app.surrogate.use.packing_tabs import BedTab, VesselTab
 from app.surrogate.use.predict_tab import PredictTab
 from app.surrogate.use.profile_tab import ProfileTab
 from app.surrogate.use.tab import Tab
+from app.surrogate.use.watch_tab import WatchTab
 from app.widgets import dialogs
 from app.widgets.controls import button
 from app.widgets.layout import Tabs, panel, row
@@ -32,6 +33,9 @@ class UsePage(Page):
         self.tabs.addTab(self.profile, "Profiler")
         self.tabs.addTab(self.map, "Contour map")
         self.tabs.addTab(self.predict, "Predict rows")
+        self.watch = WatchTab(self, self.tabs)
+        self.predict.opened.connect(self.watch.offer)
+        self.tabs.addTab(self.watch, "Check for drift")
         self.tabs.addTab(self.vessel, "Fill a vessel")
         self.tabs.addTab(self.bed, "Packing fraction")
         self.tabs.currentChanged.connect(self._change_tab)
@@ -56,6 +60,7 @@ class UsePage(Page):
         assert isinstance(tab, Tab)
         relied_on = tab.relies_on if modelling.surrogates else ()
         self.messages.set("poor", " ".join(modelling.doubts_about(relied_on)), "warning")
+        self.watch.follow()
         if not modelling.surrogates:
             Fitter.of(self.session).ensure_models(self)
         else:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
 from app.shell.routing import TABLES_TO_OPEN, TABLES_TO_SAVE
@@ -36,6 +37,9 @@ ABOUT_INTERVALS = "Nine new runs in ten should fall between low and high."
 
 
 class PredictTab(PastingTab):
+    opened = Signal(object)
+    """The table that was predicted."""
+
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.add_button = button("Add row", self._add)
@@ -165,6 +169,7 @@ class PredictTab(PastingTab):
         def done(result: PredictedTable) -> None:
             self._file, self._file_models = result, surrogates
             self.options.show_options(result.table.options, result.table.detected)
+            self.opened.emit(result.table)
             self.page.refresh()
 
         def failed(_: str) -> None:
