@@ -5,20 +5,25 @@ from typing import get_args, get_type_hints
 
 from core.benchmark.settings import BenchmarkSettings
 from core.errors import InputError
+from core.experiments.analysis.by_hand import named_terms
+from core.experiments.analysis.runs import usable_runs
 from core.models.catalogue import CATALOGUE, default_models, find_model
 from core.models.model import Effort
 from core.models.preprocessing import Preprocessing
+from core.models.regression.choice import REGRESSION, RegressionChoice
 from core.tables.choices import Choices
 from core.tables.derived import with_derived
 from core.tables.table import Table, find_column
 
 USUAL = BenchmarkSettings()
+TERMS_HELP = "A, A^2, A*B, or linear, interactions or quadratic"
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("models").add_argument
     add("--models", nargs="+", metavar="NAME", help=f"compare only these, out of: {', '.join(CATALOGUE)}")
     add("--use", metavar="NAME", help="test and save this model, and not the recommended one")
+    add("--terms", nargs="+", metavar="TERM", help=f"use the regression with these terms: {TERMS_HELP}")
     add("--effort", choices=get_args(Effort), default=USUAL.effort, help="how much tuning (default: %(default)s)")
     add("--seed", type=int, default=USUAL.seed, metavar="N", help="fixes every random choice (default: %(default)s)")
     add("--folds", type=int, default=USUAL.folds, metavar="N", help="of the cross-validation (default: %(default)s)")
@@ -41,7 +46,12 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
 
 def settings_from(arguments: argparse.Namespace, table: Table, choices: Choices) -> BenchmarkSettings:
     asked = {find_model(text).name for text in arguments.models or ()} or set(default_models(arguments.effort))
-    asked |= {find_model(arguments.use).name} if arguments.use else set()
+    asked |= set(filter(None, [_used(arguments)]))
+    preprocessing = _preprocessing(arguments, table, choices)
+    terms = {
+        target: named_terms(usable_runs(table, choices, target).layout, arguments.terms)
+        for target in (choices.targets if arguments.terms else ())
+    }
     models = tuple(name for name in CATALOGUE if name in asked)
     return BenchmarkSettings(
         models=None if models == default_models(arguments.effort) else models,
@@ -50,12 +60,19 @@ def settings_from(arguments: argparse.Namespace, table: Table, choices: Choices)
         test_share=arguments.test_share,
         seed=arguments.seed,
         effort=arguments.effort,
-        preprocessing=_preprocessing(arguments, table, choices),
+        preprocessing=preprocessing,
+        regressions={target: RegressionChoice(each, preprocessing.log_target) for target, each in terms.items()},
     )
 
 
 def picked_from(arguments: argparse.Namespace, choices: Choices) -> dict[str, str]:
-    return dict.fromkeys(choices.targets, find_model(arguments.use).name) if arguments.use else {}
+    return dict.fromkeys(choices.targets, model) if (model := _used(arguments)) else {}
+
+
+def _used(arguments: argparse.Namespace) -> str | None:
+    if arguments.use:
+        return find_model(arguments.use).name
+    return REGRESSION if arguments.terms else None
 
 
 def _preprocessing(arguments: argparse.Namespace, table: Table, choices: Choices) -> Preprocessing:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.plots.view import ChartView
 from app.screening.effects.charts import contribution_chart, interaction_chart, main_effect_grid
+from app.screening.effects.regression_tab import RegressionTab
 from app.shell.session import Session
 from app.surrogate.table_page import TablePage
 from app.widgets.controls import Choice
@@ -15,12 +16,13 @@ from app.widgets.table import ViewColumn
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from app.widgets.theme import THEME
+from core.experiments.analysis import review
 from core.experiments.analysis.effects import Effects, analyse_effects, interaction
 from core.experiments.analysis.means import Interaction
-from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
 
 JOB, PAIR_JOB = "effects.analysis", "effects.pair"
+INTERACTIONS = 3
 RANGES_WIDTH = 420
 POOL_TIP = "Count this factor as error. With no run to spare, pooling the weakest lets the others be tested."
 
@@ -29,7 +31,7 @@ class EffectsPage(TablePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.effects: Effects | None = None
-        self._asked: tuple[str, str, EffectsSettings] | None = None
+        self._asked: tuple[str, str, tuple[str, ...]] | None = None
         self.target = Choice((), lambda _: self.refresh())
         self.first, self.second = (Choice((), partial(self._choose_factor, side)) for side in (0, 1))
         for name, choice in (
@@ -52,6 +54,9 @@ class EffectsPage(TablePage):
         self.tabs.addTab(
             _halves(self.pairs, 1, column(pair_choice, self.pair_note, self.pair_chart), 1), "Interactions"
         )
+        self.regression = RegressionTab(self, self._show_headline)
+        self.tabs.addTab(self.regression, "Regression")
+        self.tabs.currentChanged.connect(lambda _: self._follow_tab())
         self._target_row = panel(row("Target", self.target, None))
         self.body.addWidget(self._target_row)
         self.body.addWidget(self.tabs, 1)
@@ -68,11 +73,12 @@ class EffectsPage(TablePage):
             self._asked = None
             self.session.jobs.drop(JOB)
             self._show_nothing(self.headline.text())
-        elif (request := (trials.basis, target, settings)) != self._asked:
+        elif (request := (trials.basis, target, settings.pooled)) != self._asked:
             # Pooling changes no means, and disabling the table would take the keyboard's focus from it.
             self.tabs.setEnabled(self._asked is not None and self._asked[:2] == request[:2])
             self._asked = request
             self.session.jobs.drop(PAIR_JOB)
+            self.regression.follow(None)
             self.run(
                 JOB,
                 lambda _: analyse_effects(table, trials.choices, target, settings),
@@ -81,6 +87,27 @@ class EffectsPage(TablePage):
                 cancelled=lambda _: self._stopped(),
                 failed=lambda _: self._show_nothing(f"The effects on {target} cannot be worked out."),
             )
+        elif not self.session.jobs.running(JOB):
+            self._follow_tab()
+
+    def _follow_tab(self) -> None:
+        self.regression.follow(self.effects if self.tabs.currentWidget() is self.regression else None)
+        self._show_headline()
+
+    def _show_headline(self) -> None:
+        if not (effects := self.effects):
+            return
+        in_regression, regression = self.tabs.currentWidget() is self.regression, self.regression.regression
+        if in_regression and regression:
+            self.set_headline(review.finding(regression), " ".join([*effects.runs.notes, *self.regression.cautions]))
+        else:
+            self.set_headline(effects.summary, " ".join(effects.notes))
+        weaker_half = effects.factors[(len(effects.factors) + 1) // 2 :]
+        weaker = {effect.variable.header for effect in weaker_half if not effect.factor.mixture}
+        saturated = not effects.anova.error.freedom and weaker and not in_regression
+        advice = "To get a rough test of the stronger factors, count the weaker as error. Repeating the runs is surer."
+        pool = ("Pool the weaker half", lambda: self._set_pooled(weaker))
+        self.messages.set("spare", advice if saturated else "", "info", pool)
 
     def _make_room(self) -> None:
         """The chart repeats a column of the table, which needs all of a small window."""
@@ -97,6 +124,7 @@ class EffectsPage(TablePage):
     def _show_nothing(self, headline: str) -> None:
         self.effects = None
         self.tabs.hide()
+        self.regression.follow(None)
         self.messages.clear("spare")
         self.set_headline(headline)
 
@@ -104,13 +132,6 @@ class EffectsPage(TablePage):
         self.effects = effects
         if not self.session.screening.effects_seen:
             self.session.store_screening(effects_seen=True)
-        self.set_headline(effects.summary, " ".join(effects.notes))
-        weaker_half = effects.factors[(len(effects.factors) + 1) // 2 :]
-        weaker = {effect.variable.header for effect in weaker_half if not effect.factor.mixture}
-        saturated = not effects.anova.error.freedom and weaker
-        advice = "To get a rough test of the stronger factors, count the weaker as error. Repeating the runs is surer."
-        pool = ("Pool the weaker half", lambda: self._set_pooled(weaker))
-        self.messages.set("spare", advice if saturated else "", "info", pool)
         self.ranges.show_result(range_table(effects))
         self.levels.show_result(level_table(effects))
         pooled = [None if effect.factor.mixture else effect.test is None for effect in effects.factors]
@@ -122,11 +143,12 @@ class EffectsPage(TablePage):
         self.pairs.setVisible(bool(effects.anova.pairs))
         self.main_effects.show_chart(main_effect_grid(effects))
         self.contributions.show_chart(contribution_chart(effects))
-        self.tabs.setTabVisible(self.tabs.count() - 1, len(effects.factors) > 1)
+        self.tabs.setTabVisible(INTERACTIONS, len(effects.factors) > 1)
         for choice in (self.first, self.second):
             choice.set_options({position: factor.variable.name for position, factor in enumerate(effects.factors)})
         self.tabs.setEnabled(True)
         self.tabs.show()
+        self._follow_tab()
         if len(effects.factors) > 1:
             self._plot_pair(*effects.leading_pair)
 
@@ -135,7 +157,8 @@ class EffectsPage(TablePage):
             self._set_pooled(set(self.session.screening.effects.pooled) ^ {self.effects.factors[line].variable.header})
 
     def _set_pooled(self, headers: set[str]) -> None:
-        self.session.edit_screening("Pool factors", effects=EffectsSettings(tuple(sorted(headers))))
+        settings = replace(self.session.screening.effects, pooled=tuple(sorted(headers)))
+        self.session.edit_screening("Pool factors", effects=settings)
 
     def _choose_pair(self, lines: list[int]) -> None:
         if self.effects and lines:

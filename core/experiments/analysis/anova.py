@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,7 +18,7 @@ from core.tables.patterns import row_labels
 
 MOST_NAMED = 6
 """So many clear interactions get a line of their own."""
-MOST_PAIRS, MOST_REFITTED_PAIRS = 300, 45
+MOST_PAIRS, MOST_REFITTED = 300, 70
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,8 @@ def analyse_variance(selection: Selection, factors: Sequence[Factor]) -> Anova:
         interactions.append(tested(model, name, np.vstack(rest)))
 
     in_model = {positions: line for positions, line in joint.items() if len(positions) == 2}
-    pairs = in_model | _pairs_left_out(selection, in_model)
+    others = (t for t in itertools.islice(selection.vocabulary.pairs(), MOST_PAIRS) if t.positions not in in_model)
+    pairs = in_model | {term.positions: line for term, line in as_if_added(model, others).items()}
     by_factors = {
         (model.layout.factors[a], model.layout.factors[b]): line
         for (a, b), line in sorted(pairs.items(), key=lambda pair: -pair[1].sum_of_squares)
@@ -182,20 +183,18 @@ def _interaction_rows(model: Model, positions: tuple[int, ...], terms: Sequence[
     return np.diff(np.diff(rows, axis=0), axis=1).reshape(-1, rows.shape[2])
 
 
-def _pairs_left_out(selection: Selection, in_model: Collection[tuple[int, ...]]) -> dict[tuple[int, ...], Source]:
-    model = selection.model
-    pairs = itertools.islice(selection.vocabulary.pairs(), MOST_PAIRS)
-    terms = [term for term in pairs if term.positions not in in_model and term.width < model.freedom]
+def as_if_added(model: Model, terms: Iterable[Term]) -> dict[Term, Source]:
+    """A test of each term that the runs could take, as if it alone joined the model."""
+    terms = [term for term in terms if term.width < model.freedom]
     room = min(2 * MOST_PAIRS, MOST_CELLS // len(model.y))
     terms = list(itertools.compress(terms, np.cumsum([term.width for term in terms]) <= room))
     if model.plots:
-        richer = ((term, extended(model, [term])) for term in terms[:MOST_REFITTED_PAIRS])
-        return {t.positions: tested(fit, t.factor_names, fit.rows_of([t])) for t, fit in richer if fit}
+        richer = ((term, extended(model, [term])) for term in terms[:MOST_REFITTED])
+        return {term: tested(fit, term.label, fit.rows_of([term])) for term, fit in richer if fit}
     gains = Candidates(model, terms).gains().tolist() if terms else []
     found = [(t, model.beyond_rounding(gain)) for t, gain in zip(terms, gains, strict=True) if not math.isnan(gain)]
     return {
-        t.positions: _source(model, t.factor_names, t.width, gain, (model.freedom - t.width, model.error - gain))
-        for t, gain in found
+        t: _source(model, t.label, t.width, gain, (model.freedom - t.width, model.error - gain)) for t, gain in found
     }
 
 

@@ -72,7 +72,7 @@ def anova_table(effects: Effects) -> Tabulation:
         factor.test or Source(f"{factor.variable.label} (in the error)", 0, math.nan, math.nan)
         for factor in effects.factors
     ]
-    return _sources("Analysis of variance", legend, [*factors, *effects.anova.lines[len(effects.anova.factors) :]])
+    return source_table("Analysis of variance", legend, [*factors, *effects.anova.lines[len(effects.anova.factors) :]])
 
 
 def pair_table(effects: Effects, most: int | None = None) -> Tabulation:
@@ -84,17 +84,17 @@ def pair_table(effects: Effects, most: int | None = None) -> Tabulation:
     if outside:
         legend = "A pair in bold is clear: one factor's effect depends on the other. One in the error may be chance."
     sources = [replace(s, name=f"{s.name} (in the error)") if n in outside else s for n, (_, s) in enumerate(pairs)]
-    table = _sources("Interactions", legend, sources)
+    table = source_table("Interactions", legend, sources)
     return replace(table, bold_rows=[line for line in table.bold_rows if line not in outside])
 
 
-def _sources(title: str, legend: str, sources: Sequence[Source]) -> Tabulation:
+def source_table(title: str, legend: str, sources: Sequence[Source]) -> Tabulation:
     headers = ("Source", "Contribution [%]", "p", "F", "Sum of squares", "DF", "Mean square")
     rows = [(s.name, s.contribution, s.p, s.f, s.sum_of_squares, s.freedom, s.mean_square) for s in sources]
-    formats = {"Contribution [%]": "{:.1f}".format, "p": _p_text}
+    formats = {"Contribution [%]": "{:.1f}".format, "p": p_text}
     clear = [line for line, source in enumerate(sources) if source.p < SIGNIFICANCE]
     return Tabulation(title, legend, headers, rows, formats=formats, bold_rows=clear)
 
 
-def _p_text(p: float) -> str:
+def p_text(p: float) -> str:
     return f"< {SMALLEST_P}" if p < SMALLEST_P else f"{p:.4f}"

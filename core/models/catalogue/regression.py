@@ -5,6 +5,7 @@ import numpy as np
 from core.models.block_shifts import shifts_of
 from core.models.model import Model, Sample, Settings, Trial
 from core.models.regression.choice import REGRESSION
+from core.models.regression.equation import equation
 from core.models.regression.prediction import as_form, classical_margin
 from core.models.regression.runs import fit_regression
 
@@ -14,11 +15,11 @@ def _attempt(sample: Sample, _: Settings) -> Trial:
     assert source
     model = fit_regression(source.dataset, source.rows, sample.y, source.choice)
     form, errors = as_form(model, source.dataset.inputs, source.encoder)
-    terms = ", ".join(term.label for term in model.terms_in_order if term.kind not in ("constant", "block"))
+    formula = equation(model, coded=False)
     return Trial(
         np.full(len(sample.y), np.nan),
         lambda: form,
-        {"terms": terms or "none"},
+        {"formula": f"exp({formula})" if source.choice.log else formula},
         coefficients=errors,
         least_margin=classical_margin(model),
         shifts=shifts_of(model, source.dataset),
@@ -32,7 +33,7 @@ def _cost(rows: int, features: int) -> float:
 MODELS = (
     Model(
         REGRESSION,
-        "Linear",
+        "Regression",
         "A short equation that a reviewer can check, as on the Effects page. It knows blends and split plots.",
         _attempt,
         _cost,

@@ -99,6 +99,9 @@ class Model:
     def constant_columns(self) -> Bools:
         return _constant_columns(self.terms)
 
+    def stands_for_the_constant(self, term: Term) -> bool:
+        return term.kind == "constant" or _is_part(term)
+
     def whitened(self, columns: Floats) -> Floats:
         return self.plots.whitened(columns) if self.plots else columns
 

@@ -188,8 +188,12 @@ def _coded(values: Floats, low: float, high: float) -> Floats:
     return (2 * (values - low) / (high - low) - 1)[:, None]
 
 
+def power_mark(degree: int) -> str:
+    return {1: "", 2: "²", 3: "³"}.get(degree, f"^{degree}")
+
+
 def power(factor: Factor, degree: int) -> Piece:
-    name = factor.name + {1: "", 2: "²", 3: "³"}.get(degree, f"^{degree}")
+    name = factor.name + power_mark(degree)
     low, high = factor.values.min(), factor.values.max()
     return Piece(factor, (name,), lambda values: _coded(values, low, high) ** degree, degree)
 
