@@ -9,7 +9,7 @@ from app.widgets.cell_grid import CellGrid, Changes, Lines
 from app.widgets.overrides import called_by_qt
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from core.errors import InputError
-from core.experiments.design.factor_list import FIELDS, LOG_WORDS, listed_factors
+from core.experiments.design.factor_list import FIELDS, TICK_WORDS, TICKS, listed_factors
 from core.experiments.design.factors import DEFAULT_LEVELS, MOST_FACTORS, parse_factors
 from core.experiments.design.run_sheet import levels_text
 from core.experiments.plan import FactorRow
@@ -17,7 +17,14 @@ from core.tables.cells import unguarded
 
 LEVELS_TIP = f"How many levels ({DEFAULT_LEVELS} if empty), or a list of numbers or names: 2; 4; 8 or steel; rubber"
 LOG_TIP = "A logarithmic scale, for a range that spans decades, such as 300 to 300000"
-HEADERS = {"Factor": "", "Unit": "", "Low": "", "High": "", "Levels": LEVELS_TIP, "Log": LOG_TIP}
+HEADERS = {
+    **dict.fromkeys(("Factor", "Unit", "Low", "High"), ""),
+    "Levels": LEVELS_TIP,
+    "Log": LOG_TIP,
+    "Hard to change": "An optimal design then sets it once for several runs",
+    "Mixture": "A part of a blend. The parts add up to 1 or to 100, unless a constraint gives their total",
+    "Step": "If the machine can only be set in steps, counted from Low",
+}
 LOG = FIELDS.index("log")
 
 
@@ -45,7 +52,9 @@ class FactorTable(CellGrid):
             "Factor", names, text=lambda row: names[row] if row < len(factors) else "Type a new factor", editable=True
         )
         columns.append(ViewColumn("Gives", [*map(_levels, factors), ""], tip="The levels of a classical design"))
-        self.set_columns(columns, lambda row, at: CellStyle("muted") if row == len(factors) or at > LOG else None)
+        self.set_columns(
+            columns, lambda row, at: CellStyle("muted") if row == len(factors) or at == len(FIELDS) else None
+        )
         if min(place) >= 0 and not self.currentIndex().isValid():
             self.setCurrentIndex(self.source.index(min(place[0], len(factors)), place[1]))
 
@@ -83,10 +92,9 @@ class FactorTable(CellGrid):
         cells = {row: list(astuple(factor)) for row, factor in enumerate(self.factors)}
         for row, column, text in ((row, at, text) for at, texts in changes.items() for row, text in texts.items()):
             line = cells.setdefault(row, list(astuple(FactorRow())))
-            if column <= LOG:
-                line[column] = (
-                    LOG_WORDS.get(str(text).strip().casefold(), False) if column == LOG else str(text).strip()
-                )
+            if column < len(FIELDS):
+                typed = str(text).strip()
+                line[column] = TICK_WORDS.get(typed.casefold(), False) if FIELDS[column] in TICKS else typed
         factors = tuple(FactorRow(*cells[row]) for row in sorted(cells) if any(cells[row]))
         if factors != self.factors:
             self.factors = factors

@@ -17,7 +17,8 @@ from app.widgets.messages import Messages
 from app.widgets.text import Label, tooltip
 from core.errors import InputError
 from core.experiments.described import with_changed_scales
-from core.experiments.design.constrained import allowed_region
+from core.experiments.design.constrained import allowed_region, with_mixture_sum
+from core.experiments.design.earlier import factors_of
 from core.experiments.design.factor_list import FactorList, read_factor_list
 from core.experiments.design.factors import parse_factors
 from core.experiments.design.templates import VIBRATING_SCREEN
@@ -49,13 +50,21 @@ class FactorsPage(PlanPage):
         self.problems = Messages()
         self.template_button = button("Vibrating screen", self._use_template, tip="Start from seven typical factors")
         self.list_button = button("Open list…", self._open_list, tip="A table of name, low, high and levels")
+        self.table_button = button("From the table", self._take_inputs, tip="The inputs of the table in view")
         self.remove_button = button("Remove", self.factors.remove_selected, tip="Remove the selected factors")
         self.calculators_button = button(
             "Calculators…", self._show_calculators, tip="Screening efficiency, screening time and throw"
         )
         return Card(
             "",
-            row(self.template_button, self.list_button, self.remove_button, None, self.calculators_button),
+            row(
+                self.template_button,
+                self.list_button,
+                self.table_button,
+                self.remove_button,
+                None,
+                self.calculators_button,
+            ),
             self.factors,
             self.problems,
             Label(HINT, "muted"),
@@ -69,6 +78,7 @@ class FactorsPage(PlanPage):
             self.responses.setText("; ".join(design.responses))
         if not self.constraints.isModified():
             self.constraints.setText("; ".join(design.constraints))
+        self.table_button.setVisible(bool(self.session.modelling.table and self.session.modelling.choices.inputs))
         self.remove_button.setEnabled(bool(design.factors))
         self.problems.set("factors", self._problem(), "warning")
         if design.factors:
@@ -86,14 +96,15 @@ class FactorsPage(PlanPage):
     def _problem(self) -> str:
         try:
             if self._design.factors:
-                allowed_region(parse_factors(self._design.factors), self._design.constraints)
+                factors = parse_factors(self._design.factors)
+                allowed_region(factors, with_mixture_sum(factors, self._design.constraints))
         except InputError as problem:
             return str(problem)
         return ""
 
     def _set_factors(self, factors: tuple[FactorRow, ...], **changes: Any) -> None:
         before, planning, modelling = self._design, self.session.planning, self.session.modelling
-        any_size = before.kind in ("latin-hypercube", "sobol")
+        any_size = before.kind in ("optimal", "latin-hypercube", "sobol")
         design = replace(before, factors=factors, runs=before.runs if any_size else None, **changes)
         if (choices := with_changed_scales(modelling.choices, before, design)) != modelling.choices:
             modelling = replace(modelling, choices=choices)
@@ -111,6 +122,15 @@ class FactorsPage(PlanPage):
     def _use_template(self) -> None:
         finish_typing()
         self._edit("Use template", factors=VIBRATING_SCREEN.factors, responses=VIBRATING_SCREEN.responses, runs=None)
+
+    def _take_inputs(self) -> None:
+        table, choices = self.session.modelling.table, self.session.modelling.choices
+
+        def take(factors: tuple[FactorRow, ...]) -> None:
+            self._set_factors(factors, responses=choices.targets)
+
+        if table:
+            self.run("design.list", lambda _: factors_of(table, choices), take, "Reading…")
 
     def _open_list(self) -> None:
         if path := ask_open(self, "Open a list of factors", TABLES_TO_OPEN):

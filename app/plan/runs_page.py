@@ -19,14 +19,14 @@ from app.widgets.table import CellStyle
 from core.experiments.design.layouts import MOST_SHEET_RUNS
 from core.experiments.design.run_sheet import current_sheet, runs_made
 from core.experiments.plan import RunSheet
-from core.experiments.sheet_table import runs_lacking, sheet_table
+from core.experiments.sheet_table import runs_lacking, sheet_table, with_lacking_runs
 from core.numbers import counted
 from core.tables.choices import Choices
 from core.tables.notation import notation_of
 from core.tables.outcomes import failed_rows
 from core.tables.reading.files import file_sources
 from core.tables.roles.plan import run_sheet_plan
-from core.tables.runs import runs_done, with_runs_to_make
+from core.tables.runs import runs_done
 from core.tables.table import ReadOptions, Table
 from core.tables.updating import read_again, run_reading
 from core.tables.writing import write_table
@@ -109,18 +109,21 @@ class RunsPage(Page):
             table
             and sheet
             and table.row_count <= MOST_SHEET_RUNS
-            and not (table.was_read and runs_made(sheet, table.unedited))
+            and (sheet.earlier or not (table.was_read and runs_made(sheet, table.unedited)))
         ):
             lacking = runs_lacking(sheet, table)
             if lacking is None or not set(run_sheet_plan(table).factors) <= set(lacking):
                 text = "The design has other factors or levels than these runs, which are kept as they are."
             elif count := len(next(iter(lacking.values()))):
                 text = f"The design has {counted(count, 'run')} that this table lacks. Its own runs are kept."
-                add = partial(self.session.edit_modelling, "Add the design's runs")
-                actions.insert(0, ("Add them below", lambda: add(table=with_runs_to_make(table, lacking))))
+                actions.insert(0, ("Add them below", lambda: self._add_runs(table, sheet)))
             elif not table.was_read and (more := [h for h in sheet.responses if h not in table.headers]):
                 text = f"The design has the result '{more[0]}', which this table lacks."
         self.messages.set("design", text, "info", *actions)
+
+    def _add_runs(self, table: Table, sheet: RunSheet) -> None:
+        longer, choices = with_lacking_runs(table, self.session.modelling.choices, sheet)
+        self.session.edit_modelling("Add the design's runs", table=longer, choices=choices)
 
     def _start_table(self) -> None:
         study = self.session.study.with_new_table("runs").with_parts(planning=self.session.planning)

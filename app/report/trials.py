@@ -10,14 +10,17 @@ from core.errors import InputError
 from core.experiments.analysis.effects import Effects, analyse_effects, interaction
 from core.experiments.analysis.model import SIGNIFICANCE
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
-from core.experiments.design.run_sheet import current_sheet, describe_levels, runs_made, sheet_cells
-from core.experiments.plan import RunSheet
+from core.experiments.design.optimal.wording import all_findings, budget_table, power_table
+from core.experiments.design.run_sheet import current_sheet, describe_levels, runs_made, sheet_cells, size_text
+from core.experiments.plan import Assessment, RunSheet
 from core.numbers import counted, with_unit
 from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.cells import number_text
+from core.tables.roles.plan import CONSTRAINTS, STANDARD_ORDER
 
 MOST_PRINTED_RUNS, MOST_PRINTED_PAIRS, MOST_PLOTTED = 250, 5, 12
+MOST_PRINTED_TERMS = 21
 
 
 def chapter(study: Study) -> list[Block]:
@@ -40,9 +43,12 @@ def design_section(study: Study) -> list[Block]:
 
 def _plan(sheet: RunSheet, trials: Modelling) -> list[Block]:
     table, runs = trials.table, len(sheet.x)
-    sentences = [f"{sheet.title}: {counted(runs, 'run')} in random order.", *sheet.notes]
+    order = (
+        " in random order" if sheet.blocks is None and sheet.whole_plots is None else ", in random order within each"
+    )
+    sentences = [f"{sheet.title}: {size_text(sheet)}{order}.", *sheet.notes]
     if table is not None:
-        if not (made := runs_made(sheet, table)):
+        if not (made := runs_made(sheet, table)) and not sheet.earlier:
             return [Paragraph(f"The study also holds a plan ({sheet.title}) that these trials do not follow.", "note")]
         if not made == runs == table.row_count:
             others = f", and {counted(table.row_count - made, 'other run')}" if table.row_count > made else ""
@@ -52,12 +58,27 @@ def _plan(sheet: RunSheet, trials: Modelling) -> list[Block]:
         Paragraph(" ".join(sentences)),
         Table(("Factor", "Settings"), describe_levels(sheet)),
     ]
+    if assessment := sheet.assessment:
+        blocks.insert(2, Bullets(all_findings(assessment)))
+        # With results, the effects speak for themselves.
+        if table is None or sheet.earlier:
+            blocks += _power(assessment)
     # Once there are results, the data section shows what was really run.
-    if table is None and runs <= MOST_PRINTED_RUNS:
+    if (table is None or not made) and runs <= MOST_PRINTED_RUNS:
         headers, rows = sheet_cells(sheet)
+        # The constraints stand above, and a wider sheet would not fit the page.
+        left_out = (CONSTRAINTS, STANDARD_ORDER) if assessment else (CONSTRAINTS,)
+        shown = [place for place, header in enumerate(headers) if header not in left_out]
         texts = [[number_text(cell) if isinstance(cell, float) else str(cell or "") for cell in row] for row in rows]
-        blocks.append(Table(headers, texts, "Run sheet."))
+        blocks.append(Table([headers[at] for at in shown], [[row[at] for at in shown] for row in texts], "Run sheet."))
     return blocks
+
+
+def _power(assessment: Assessment) -> list[Block]:
+    powers = power_table(assessment)
+    rows = powers.rows[: max(MOST_PRINTED_TERMS, sum(term.main for term in assessment.terms))]
+    title = powers.title + (f", for the first {len(rows)} of {len(powers.rows)} terms" if rows != powers.rows else "")
+    return [tabulated(replace(powers, title=title, rows=rows)), tabulated(budget_table(assessment))]
 
 
 def effects_section(study: Study) -> list[Block]:

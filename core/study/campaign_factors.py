@@ -59,6 +59,8 @@ def _parameter_of(row: FactorRow) -> Parameter | None:
         (factor,) = parse_factors([row])
         variable, levels = factor.variable, factor.levels.tolist()
         named = Parameter(name=variable.name, unit=variable.unit)
+        if factor.steps is not None and len(factor.steps) <= MOST_LEVELS:
+            return replace(named, values=tuple(factor.steps.tolist()))
         if factor.continuous:
             return replace(named, low=levels[0], high=levels[-1], log=variable.log)
         return replace(named, values=variable.categories or tuple(levels))

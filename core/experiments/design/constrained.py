@@ -25,9 +25,36 @@ def allowed_region(factors: Sequence[Factor], texts: Sequence[str]) -> Region:
 
 def _region(factors: Sequence[Factor], constraints: Sequence[Constraint]) -> Region:
     low, high = np.array([factor.levels[[0, -1]] for factor in factors]).T
-    levels = {place: factor.levels for place, factor in enumerate(factors) if not factor.continuous}
+    levels = {place: f.only_values for place, f in enumerate(factors) if f.only_values is not None}
+    stepped = [place for place, factor in enumerate(factors) if factor.steps is not None]
     variables = [factor.variable for factor in factors]
-    return Region(variables, low=low, high=high, levels=levels, constraints=constraints, fineness=FINENESS)
+    return Region(
+        variables, low=low, high=high, levels=levels, constraints=constraints, fineness=FINENESS, stepped=stepped
+    )
+
+
+def with_mixture_sum(factors: Sequence[Factor], texts: Sequence[str]) -> tuple[str, ...]:
+    """The constraints, and one that makes the mixture's parts add up to 1 or to 100, unless one gives their total."""
+    places = [place for place, factor in enumerate(factors) if factor.part]
+    if not places or any(one.places == places and is_sum(one) for one in allowed_region(factors, texts).constraints):
+        return tuple(texts)
+    names = [factors[place].variable.name for place in places]
+    if len(places) == 1:
+        raise InputError(f"A mixture needs at least two parts, but has only '{names[0]}'.")
+    low, high = np.array([factors[place].levels[[0, -1]] for place in places]).T
+    total, formula = 1 if high.max() <= 1 < high.sum() else 100, " + ".join(names)
+    if high.max() > total or not low.sum() < total < high.sum():
+        raise InputError(
+            f"The parts of the mixture can add up to between {low.sum():g} and {high.sum():g}. Give them as fractions "
+            f"or per cent that can vary, or give their total as a constraint: {formula} = {(low + high).sum() / 2:g}."
+        )
+    return (*texts, f"{formula} = {total}")
+
+
+def is_sum(constraint: Constraint) -> bool:
+    """Whether it says that two or more factors add up to a constant."""
+    weights = np.empty(0) if constraint.weights is None else constraint.weights[constraint.places]
+    return constraint.equality and len(weights) > 1 and bool(np.allclose(weights, weights[0], atol=0))
 
 
 def allowed_sequence(factors: Sequence[Factor], region: Region, runs: int, seed: int) -> Floats:
@@ -36,7 +63,7 @@ def allowed_sequence(factors: Sequence[Factor], region: Region, runs: int, seed:
 
     found = np.empty((0, len(factors)))
     balanced = _region(factors, [one for one in region.constraints if one.equality])
-    tied = [place for one in balanced.constraints for place in one.places if factors[place].continuous]
+    tied = [place for one in balanced.constraints for place in one.places if factors[place].only_values is None]
     # Points that are moved onto an inequality, or pushed to the end of a range, heap up there. They are the last
     # resort, for a sliver of a region.
     for source, batches in (balanced, MOST_BATCHES), (region, 2):

@@ -4,11 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import InputError
-from core.experiments.design.factors import check_count
+from core.experiments.design.factors import check_count, parse_factors
 from core.experiments.plan import FactorRow
 from core.tables.cells import fold, number_text, read_number, unguarded
 from core.tables.cleaning.ledger import row_list
@@ -18,10 +19,13 @@ from core.tables.reading.encoding import code_page_note, decode
 from core.tables.reading.files import file_sources, source_bytes
 from core.tables.reading.workbook import as_per_cent, is_workbook, split_workbook
 from core.tables.table import ReadOptions
+from core.wording import quoted
 
-FIELDS = ("name", "unit", "low", "high", "levels", "log")
+FIELDS = ("name", "unit", "low", "high", "levels", "log", "hard", "part", "step")
+TICKS = {"log": "log", "hard": "hard to change", "part": "mixture"}
 OTHER_NAMES = {"factor": "name", "units": "unit", "min": "low", "max": "high", "scale": "log", "log scale": "log"}
-LOG_WORDS = {
+OTHER_NAMES |= {fold(header): field for field, header in TICKS.items()}
+TICK_WORDS = {
     **dict.fromkeys(
         ("yes", "y", "true", "1", "x", "log", "log10", "ln", "logarithmic", "ja", "wahr", "oui", "vrai"), True
     ),
@@ -57,6 +61,24 @@ def read_factor_list(path: Path) -> FactorList:
     raise InputError(f"{path.name} needs the columns 'name', 'low', 'high' and 'levels', with a factor in each row.")
 
 
+def with_marks(rows: Sequence[FactorRow], hard: Sequence[str], parts: Sequence[str]) -> tuple[FactorRow, ...]:
+    """With the factors of these names or headers hard to change, or parts of the mixture."""
+    variables = [factor.variable for factor in parse_factors(rows)]
+
+    def place_of(text: str) -> int:
+        exact = [place for place, each in enumerate(variables) if text in (each.header, each.name)]
+        alike = [place for place, each in enumerate(variables) if fold(text) in (fold(each.header), fold(each.name))]
+        if len(found := exact or alike) != 1:
+            raise InputError(f"'{text}' must name one of the factors {quoted((v.header for v in variables), 12)}.")
+        return found[0]
+
+    hard_places, part_places = set(map(place_of, hard)), set(map(place_of, parts))
+    return tuple(
+        replace(row, hard=row.hard or place in hard_places, part=row.part or place in part_places)
+        for place, row in enumerate(row for row in rows if row != FactorRow())
+    )
+
+
 def split_lines(text: str, delimiter: str) -> Lines:
     try:
         lines = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != "\t")
@@ -68,12 +90,18 @@ def split_lines(text: str, delimiter: str) -> Lines:
 def listed_factors(lines: Lines) -> tuple[FactorRow, ...]:
     """The rows under the line of column names. Empty if there is no such line."""
     for number, line in enumerate(lines):
-        fields = [OTHER_NAMES.get(fold(cell), fold(cell)) for cell in line]
+        fields = [_field(cell) for cell in line]
         if "name" in fields and ("levels" in fields or {"low", "high"} <= set(fields)):
             rows = [cells for cells in lines[number + 1 :] if any(cells) and not cells[0].startswith("# ")]
             decimal_comma = any(_has_decimal_comma(cell) for cells in rows for cell in cells[: len(fields) - 1])
             return tuple(filter(_is_factor, (_factor(fields, cells, decimal_comma) for cells in rows)))
     return ()
+
+
+def _field(header: str) -> str:
+    """A column that is just called 'part' holds something else, such as a part of the machine."""
+    name = fold(header.replace("_", " ").replace("-", " ")) or fold(header)
+    return "other" if name == "part" else OTHER_NAMES.get(name, name)
 
 
 def _is_factor(row: FactorRow) -> bool:
@@ -107,14 +135,14 @@ def _factor(fields: list[str], cells: Sequence[str], decimal_comma: bool) -> Fac
         raise InputError(
             f"The point in '{doubtful[0]}' could mark decimals or thousands. Use a comma, or leave it out."
         )
-    log = says_log(given.pop("log", ""), given.get("name", ""))
-    return FactorRow(**given, log=log)
+    log, hard, part = (_is_ticked(given.pop(field, ""), TICKS[field], given.get("name", "")) for field in TICKS)
+    return FactorRow(**given, log=log, hard=hard, part=part)
 
 
-def says_log(cell: str, name: str) -> bool:
-    if (log := LOG_WORDS.get(cell.strip().casefold())) is None:
-        raise InputError(f"Under 'log', '{name}' has '{cell}'. Write yes or no, or leave it empty.")
-    return log
+def _is_ticked(cell: str, header: str, name: str) -> bool:
+    if (ticked := TICK_WORDS.get(cell.strip().casefold())) is None:
+        raise InputError(f"Under '{header}', '{name}' has '{cell}'. Write yes or no, or leave it empty.")
+    return ticked
 
 
 def _sheets(data: bytes, name: str) -> Iterator[tuple[Lines, str]]:

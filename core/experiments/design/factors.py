@@ -17,6 +17,7 @@ from core.tables.units import split_header
 from core.wording import labelled
 
 MOST_FACTORS, MOST_LEVELS, DEFAULT_LEVELS = 60, 100, 3
+MOST_STEPS = 100_000
 FEWEST_DIGITS = 3
 """On a logarithmic scale. With fewer, the levels' ratios would be visibly uneven."""
 
@@ -28,6 +29,23 @@ class Factor:
     """Rising. For a category, the indices of its names."""
     continuous: bool
     """Whether it may be set between its levels."""
+    steps: Floats | None = None
+    """Rising: all the values that it can be set to between its levels, if the machine has steps."""
+    hard: bool = False
+    part: bool = False
+
+    @property
+    def only_values(self) -> Floats | None:
+        """None if it can be set to anything in its range."""
+        return self.steps if self.continuous else self.levels
+
+    def snapped(self, values: Floats) -> Floats:
+        return values if self.only_values is None else nearest(self.only_values, values)
+
+
+def nearest(allowed: Floats, values: Floats) -> Floats:
+    """`allowed` is rising."""
+    return allowed[np.searchsorted((allowed[1:] + allowed[:-1]) / 2, values)]
 
 
 def parse_factors(rows: Sequence[FactorRow]) -> tuple[Factor, ...]:
@@ -52,7 +70,39 @@ def _parse(row: FactorRow) -> Factor:
         raise InputError(f"The levels of '{factor.variable.name}' are names, so it cannot have a log scale.")
     if row.log:
         _check_above_zero(factor.variable.name, factor.levels[0])
-    return replace(factor, variable=replace(factor.variable, log=row.log))
+    if row.part and (row.log or factor.variable.categories or factor.levels[0] < 0):
+        raise InputError(
+            f"'{factor.variable.name}' is part of a mixture, so it needs amounts from 0 up, on no log scale."
+        )
+    factor = replace(factor, variable=replace(factor.variable, log=row.log), hard=row.hard, part=row.part)
+    return _stepped(factor, row.step) if row.step.strip() else factor
+
+
+def _stepped(factor: Factor, text: str) -> Factor:
+    name, step, (low, high) = factor.variable.name, typed_number(text), factor.levels[[0, -1]]
+    if not factor.continuous:
+        raise InputError(f"'{name}' has both a list of levels and a step. Clear one of them.")
+    if not (high - low) / MOST_STEPS <= step <= (high - low) * (1 + 1e-9):
+        raise InputError(
+            f"The step of '{name}' is '{text}'. Give one from {(high - low) / MOST_STEPS:g} to {high - low:g}."
+        )
+    steps = tidy(low + step * np.arange(math.floor((high - low) / step + 1e-9) + 1), step)
+    return replace(factor, levels=np.unique(nearest(steps, factor.levels)), steps=steps)
+
+
+def tidy(values: Floats, step: float) -> Floats:
+    """Without the floating-point dust that sums of such steps leave."""
+    return np.round(values, 7 - math.floor(math.log10(step))) + 0.0
+
+
+def round_values(low: float, high: float, most: int, log: bool = False) -> Floats:
+    """The two ends and the round numbers between them, in at most about so many steps."""
+    if log:
+        return settable(np.linspace(0, 1, most // 4 * 2 + 1), low, high, most // 2, log)
+    decade = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(size * decade for size in (1, 2, 5, 10) if (high - low) / (size * decade) <= most + 1e-9)
+    inside = tidy(step * np.arange(math.ceil(low / step), math.floor(high / step) + 1), step)
+    return np.unique([low, *np.clip(inside, low, high), high])
 
 
 def _check_above_zero(name: str, low: float) -> None:

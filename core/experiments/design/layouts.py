@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.experiments.design.aliasing import choose_columns, resolution
 from core.experiments.design.factors import Factor, settable
 from core.experiments.design.orthogonal import MOST_RUNS, arrays_that_fit, arrays_with_repeated_levels, full_factorial
+from core.experiments.plan import Assessment
 from core.numbers import counted
 from core.wording import quoted
 
@@ -32,6 +33,10 @@ class Layout:
     x: Floats
     notes: tuple[str, ...] = ()
     sizes: tuple[int, ...] = ()
+    blocks: Ints | None = None
+    whole_plots: Ints | None = None
+    """Each run's, from 0."""
+    assessment: Assessment | None = None
 
 
 def check_size(runs: int) -> None:

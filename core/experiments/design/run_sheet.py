@@ -3,29 +3,33 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.experiments.design import layouts
-from core.experiments.design.constrained import allowed_region, allowed_sequence, allowed_spread
+from core.experiments.design.constrained import allowed_region, allowed_sequence, allowed_spread, with_mixture_sum
 from core.experiments.design.factors import Factor, parse_factors
+from core.experiments.design.optimal.layout import optimal
 from core.experiments.design.templates import throw_of_runs
-from core.experiments.plan import DesignSettings, Kind, RunSheet
+from core.experiments.plan import DesignSettings, EarlierRuns, FactorRow, Kind, RunSheet
 from core.numbers import counted
 from core.optimisation.problem.region import Region
 from core.tables.cells import fold, number_text
 from core.tables.cleaning.ledger import row_list
 from core.tables.dataset import Variable
+from core.tables.making import Cell
 from core.tables.matching import input_matrix
 from core.tables.notation import Notation
-from core.tables.roles.plan import RUN, STANDARD_ORDER
+from core.tables.patterns import renumbered
+from core.tables.roles.plan import BLOCK, CONSTRAINTS, RUN, STANDARD_ORDER, WHOLE_PLOT
 from core.tables.table import Table
+from core.tables.units import split_header
 from core.tables.writing import write_table
-from core.wording import is_among
+from core.wording import is_among, joined
 
 MOST_LEVELS_LISTED = 10
 
@@ -34,13 +38,17 @@ MOST_LEVELS_LISTED = 10
 class DesignKind:
     name: str
     suits: str
-    lay_out: Callable[[Sequence[Factor], int | None, int], layouts.Layout]
+    lay_out: Callable[[Sequence[Factor], int | None, int], layouts.Layout] | None
+    """None for the optimal design, which takes the whole problem."""
     aliases: tuple[str, ...] = ()
     constrained: Callable[[Sequence[Factor], Region, int, int], Floats] | None = None
     """Lays out so many runs within the constraints. A classical design cannot."""
 
 
 KINDS: dict[Kind, DesignKind] = {
+    "optimal": DesignKind(
+        "Optimal design", "The best runs for your budget, blocks and constraints.", None, ("custom",)
+    ),
     "orthogonal": DesignKind(
         "Orthogonal array",
         "Few runs that show which factors matter, and each one's best level.",
@@ -101,20 +109,16 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
     factors = parse_factors(settings.factors)
     variables = tuple(factor.variable for factor in factors)
     responses = tuple(header.strip() for header in settings.responses if header.strip())
-    headers = [RUN, STANDARD_ORDER, *(variable.header for variable in variables), *responses]
-    occurrences = Counter(map(fold, headers))
-    if twice := [header for header in headers if occurrences[fold(header)] > 1]:
-        raise InputError(f"The sheet would have two columns called '{twice[-1]}'. Rename one.")
+    constraints = with_mixture_sum(factors, settings.constraints)
     if settings.replicates < 1 or settings.seed < 0 or (settings.runs is not None and settings.runs < 2):
         raise InputError("A design needs at least two runs, each made at least once, and a seed of 0 or more.")
     layouts.check_size((settings.runs or 1) * settings.replicates)
-    kind, region = KINDS[settings.kind], allowed_region(factors, settings.constraints)
-    layout = kind.lay_out(factors, settings.runs, settings.seed)
-    if kind.constrained and region.breaches(layout.x).any():
-        x = kind.constrained(factors, region, len(layout.x), settings.seed)
-        layout = layouts.Layout("Space-filling design", x, ("The runs fill the region that the constraints allow.",))
+    region = allowed_region(factors, constraints)
+    layout = _laid_out(factors, region, settings)
+    own = {BLOCK: layout.blocks is not None, WHOLE_PLOT: layout.whole_plots is not None, CONSTRAINTS: constraints}
+    _check_headers([RUN, STANDARD_ORDER, *filter(own.get, own), *(each.header for each in variables), *responses])
     layouts.check_size(len(layout.x) * settings.replicates)
-    order = np.random.default_rng(settings.seed).permutation(len(layout.x) * settings.replicates) % len(layout.x)
+    order = _random_order(layout, settings)
     broken = region.breaches(layout.x[order]) > 0
     notes = [*filter(None, [_breach_note(region, broken)]), *layout.notes]
     saturated = len(layout.x) == sum(len(np.unique(column)) - 1 for column in layout.x.T) + 1
@@ -128,12 +132,54 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
         title=layout.title,
         factors=variables,
         x=layout.x[order],
-        standard_order=order + 1,
-        responses=responses,
+        standard_order=(_ranks(layout.x) if layout.assessment else np.arange(len(layout.x)))[order] + 1,
+        responses=settings.earlier.responses if settings.earlier and layout.assessment else responses,
         notes=tuple(notes),
         sizes=layout.sizes,
         breaking=tuple(np.flatnonzero(broken.any(axis=1)).tolist()),
+        blocks=None if layout.blocks is None else layout.blocks[order] + 1,
+        whole_plots=None if layout.whole_plots is None else renumbered(layout.whole_plots[order]) + 1,
+        constraints=constraints,
+        assessment=layout.assessment,
     )
+
+
+def _laid_out(factors: Sequence[Factor], region: Region, settings: DesignSettings) -> layouts.Layout:
+    kind = KINDS[settings.kind]
+    if kind.lay_out is None:
+        return optimal(factors, region, settings)
+    layout = kind.lay_out(factors, settings.runs, settings.seed)
+    x = np.column_stack([factor.snapped(values) for factor, values in zip(factors, layout.x.T, strict=True)])
+    layout = replace(layout, x=x)
+    if kind.constrained and region.breaches(x).any():
+        x = kind.constrained(factors, region, len(x), settings.seed)
+        layout = layouts.Layout("Space-filling design", x, ("The runs fill the region that the constraints allow.",))
+    if any(factor.hard for factor in factors):
+        unheeded = (
+            "It sets every factor afresh for each run: only an optimal design spares those that are hard to change."
+        )
+        layout = replace(layout, notes=(*layout.notes, unheeded))
+    return layout
+
+
+def _check_headers(headers: Sequence[str]) -> None:
+    occurrences = Counter(map(fold, headers))
+    if twice := [header for header in headers if occurrences[fold(header)] > 1]:
+        raise InputError(f"The sheet would have two columns called '{twice[-1]}'. Rename one.")
+
+
+def _random_order(layout: layouts.Layout, settings: DesignSettings) -> Ints:
+    """Block follows block, and the runs of a whole plot stay together."""
+    rng, count = np.random.default_rng(settings.seed), len(layout.x)
+    order = rng.permutation(count * settings.replicates) % count
+    plots = None if layout.whole_plots is None else rng.permutation(count)[layout.whole_plots]
+    for labels in plots, layout.blocks:
+        order = order if labels is None else order[labels[order].argsort(kind="stable")]
+    return order
+
+
+def _ranks(x: Floats) -> Ints:
+    return np.lexsort(x.T[::-1]).argsort()
 
 
 def _breach_note(region: Region, broken: Bools) -> str:
@@ -145,15 +191,46 @@ def _breach_note(region: Region, broken: Bools) -> str:
             notes.append(
                 f"{'Run' if one else 'Runs'} {row_list(runs.tolist())} {'breaks' if one else 'break'} '{text}'."
             )
-    return " ".join([*notes, "Narrow the ranges, or take a Latin hypercube, which keeps constraints."]) if notes else ""
+    return " ".join([*notes, "Narrow the ranges, or take an optimal design, which keeps constraints."]) if notes else ""
 
 
-def sheet_cells(sheet: RunSheet) -> tuple[list[str], list[list[float | str | None]]]:
-    """Headers and rows, with the responses left empty. The standard order divides them from the factors."""
-    columns = map(Variable.cells, sheet.factors, sheet.x.T)
-    rows = zip(range(1, len(sheet.x) + 1), *columns, sheet.standard_order.tolist(), strict=True)
-    headers = [RUN, *(factor.header for factor in sheet.factors), STANDARD_ORDER, *sheet.responses]
-    return headers, [[*row, *[None] * len(sheet.responses)] for row in rows]
+def run_columns(sheet: RunSheet) -> dict[str, list[Cell]]:
+    """By header: each run's number, block, whole plot and settings. Numbers go on from those of the earlier runs."""
+    earlier = sheet.earlier
+    last = dict(earlier.last_numbers) if earlier else {}
+    # The table's own column for its days or lots takes the new blocks.
+    days = [header for header in last if earlier and header in earlier.blocks and fold(header) != fold(WHOLE_PLOT)]
+    counters = {RUN: np.arange(1, len(sheet.x) + 1), (*days, BLOCK)[0]: sheet.blocks, WHOLE_PLOT: sheet.whole_plots}
+    if earlier and earlier.blocks and not days and sheet.made_from.blocks == 1:
+        counters[BLOCK] = None
+    columns: dict[str, list[Cell]] = {}
+    for name, numbers in counters.items():
+        if numbers is not None:
+            header = _header_in(earlier, name)
+            columns[header] = (numbers + last.get(header, int(bool(earlier) and name == BLOCK))).tolist()
+    return columns | {_header_in(earlier, f.header): f.cells(x) for f, x in zip(sheet.factors, sheet.x.T, strict=True)}
+
+
+def sheet_cells(sheet: RunSheet) -> tuple[list[str], list[list[Cell]]]:
+    """Headers and rows, with the responses left empty. The standard order divides them from the factors.
+
+    Runs that are added to a table have that table's columns, so that they can be appended to it.
+    """
+    earlier, columns = sheet.earlier, run_columns(sheet)
+    needed, order = list(columns)[1:], _header_in(earlier, STANDARD_ORDER)
+    columns[order] = (sheet.standard_order + dict(earlier.last_numbers if earlier else ()).get(order, 0)).tolist()
+    if sheet.constraints:
+        columns[_header_in(earlier, CONSTRAINTS)] = ["; ".join(sheet.constraints)] * len(sheet.x)
+    headers = list(dict.fromkeys([*earlier.headers, *needed] if earlier else [*columns, *sheet.responses]))
+    cells = (columns.get(header, [None] * len(sheet.x)) for header in headers)
+    return headers, list(map(list, zip(*cells, strict=True)))
+
+
+def _header_in(earlier: EarlierRuns | None, header: str) -> str:
+    """As the earlier table spells it."""
+    if earlier is None or header in earlier.headers:
+        return header
+    return next((h for h in earlier.headers if fold(split_header(h)[0]) == fold(split_header(header)[0])), header)
 
 
 def write_run_sheet(sheet: RunSheet, path: Path, notation: Notation | None = None) -> None:
@@ -168,13 +245,20 @@ def current_sheet(settings: DesignSettings, sheet: RunSheet | None) -> RunSheet 
 def runs_made(sheet: RunSheet, table: Table) -> int:
     """How many of the sheet's runs have a row in the table. 0 if the table follows another plan."""
     try:
-        made = input_matrix(table, sheet.factors)
+        made = input_matrix(table, sheet.factors)[sheet.earlier.rows if sheet.earlier else 0 :]
     except InputError:
         return 0
     # Excel may save fewer digits than the sheet had.
     planned, found = (Counter(tuple(f"{value:.6g}" for value in run) for run in x.tolist()) for x in (sheet.x, made))
     shared = (planned & found).total()
-    return shared if 2 * shared > min(len(sheet.x), table.row_count) else 0
+    return shared if 2 * shared > min(len(sheet.x), len(made)) else 0
+
+
+def size_text(sheet: RunSheet) -> str:
+    """22 runs in 3 blocks and 9 whole plots"""
+    groups = (sheet.blocks, "block"), (sheet.whole_plots, "whole plot")
+    counts = [counted(int(labels.max()), noun) for labels, noun in groups if labels is not None and labels.max() > 1]
+    return counted(len(sheet.x), "more run" if sheet.earlier else "run") + (f" in {joined(counts)}" if counts else "")
 
 
 def levels_text(factor: Variable, levels: Floats) -> str:
@@ -185,11 +269,11 @@ def levels_text(factor: Variable, levels: Floats) -> str:
 
 def describe_levels(sheet: RunSheet) -> list[tuple[str, str]]:
     """Each factor, and the settings that the runs give it. Then the constraints."""
-
+    hard = [row.hard and sheet.whole_plots is not None for row in sheet.made_from.factors if row != FactorRow()]
     return [
         *(
-            (f.label, levels_text(f, np.unique(column)) + " (log scale)" * f.log)
-            for f, column in zip(sheet.factors, sheet.x.T, strict=True)
+            (f.label, levels_text(f, np.unique(column)) + " (log scale)" * f.log + " (hard to change)" * slow)
+            for f, column, slow in zip(sheet.factors, sheet.x.T, hard, strict=True)
         ),
-        *(("Constraint", text) for text in sheet.made_from.constraints),
+        *(("Constraint", text) for text in sheet.constraints),
     ]
