@@ -19,6 +19,7 @@ from core.tables.making import make_table
 
 @pytest.fixture
 def design(show, session):
+    session.store(planning=Planning(DesignSettings(kind="orthogonal")))
     return show(DesignPage(session))
 
 
@@ -102,7 +103,7 @@ def test_a_log_factor_and_a_constraint_are_typed_once_and_come_back_with_the_res
     type_keys(qtbot, "k\t\t1\t4\t\ta\t\t2\t6\n")
     click_cell(qtbot, page.factors, 0, 5)
     qtbot.keyClick(page.factors, Qt.Key.Key_Space)
-    assert page.factors.source.shown_text(0, 6) == "1; 2; 4"
+    assert page.factors.source.shown_text(0, 9) == "1; 2; 4"
     click(page.constraints)
     type_keys(qtbot, "k * b <= 20\n")
     assert "'b'" in page.problems.text("factors")
@@ -111,6 +112,8 @@ def test_a_log_factor_and_a_constraint_are_typed_once_and_come_back_with_the_res
     click(workspace.next_button)
     settle()
     design = workspace.current_page
+    design.kind.setCurrentText("Orthogonal array")
+    settle()
     assert "breaks 'k * a <= 20'" in design.problems.text("constraints")
     click(design.problems.shown["constraints"].buttons[0])
     settle()

@@ -24,8 +24,8 @@ def filled(sheet, y):
     return table, guess_choices(table, ["y"], list("kaf"))
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_every_design_is_even_in_the_logarithm_and_is_recognised_when_it_comes_back(kind):
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "optimal"])
+def test_every_classical_design_is_even_in_the_logarithm_and_is_recognised_when_it_comes_back(kind):
     sheet = make_run_sheet(DesignSettings(FACTORS, kind=kind))
     assert np.log(sheet.x[:, 0]).mean() == pytest.approx(np.log(300 * 300_000) / 2, abs=0.03)
     assert sheet.x[:, 0].min() >= 300 and sheet.x[:, 0].max() <= 300_000
