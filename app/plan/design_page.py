@@ -10,7 +10,7 @@ from app.shell.routing import TABLES_TO_SAVE
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber, button, check_box, finish_typing
 from app.widgets.dialogs import ask_save
-from app.widgets.layout import Card, Tabs, column, flow, padded, row
+from app.widgets.layout import Card, Tabs, column, flow, padded
 from app.widgets.messages import Messages
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.tabulated import ResultTable
@@ -65,9 +65,9 @@ class DesignPage(PlanPage):
             "Size": self.sizes,
             "Runs": self.runs,
             "Repeats": self.replicates,
-            "What the runs must show": self.model,
             "Blocks: the days or lots that the runs are spread over": self.blocks,
             "Whole plots: how often the hard-to-change factors are set": self.plots,
+            "What the runs must show": self.model,
         }
         for name, widget in named.items():
             widget.setAccessibleName(name)
@@ -87,12 +87,11 @@ class DesignPage(PlanPage):
         self.save_button = button("Save run sheet…", self._save)
         return Card(
             "",
-            flow(self.kind, self.sizes, self.runs, self.replicates, self.blocks, self.plots, self.model, self.adding),
+            flow(*named.values(), self.adding, None, self.shuffle_button, self.save_button),
             self.findings,
             self.suits,
             self.problems,
             self.tabs,
-            row(None, self.shuffle_button, self.save_button),
         )
 
     @property
@@ -177,7 +176,9 @@ class DesignPage(PlanPage):
                 runs = assessment.runs_for_all
                 more = [(f"Take {runs} runs", lambda: self._edit("Change runs", runs=runs))] if runs else []
                 self.problems.set("budget", assessment.shortfall, "info", *more)
-            self.suits.show_text(" ".join(notes if assessment else [KINDS[sheet.made_from.kind].suits, *notes]))
+            self.suits.show_text(
+                " ".join(notes if assessment and notes else [KINDS[sheet.made_from.kind].suits, *notes])
+            )
 
     def _show_assessment(self, assessment: Assessment | None) -> None:
         self.findings.show_text("\n".join(findings(assessment)) if assessment else "")

@@ -2,6 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from app.plots.chart import Axis, Chart
+from app.plots.layers import Bars
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
 from app.report.data import data_section
 from app.report.solver_runs import solver_section
@@ -78,7 +82,16 @@ def _power(assessment: Assessment) -> list[Block]:
     powers = power_table(assessment)
     rows = powers.rows[: max(MOST_PRINTED_TERMS, sum(term.main for term in assessment.terms))]
     title = powers.title + (f", for the first {len(rows)} of {len(powers.rows)} terms" if rows != powers.rows else "")
-    return [tabulated(replace(powers, title=title, rows=rows)), tabulated(budget_table(assessment))]
+    blocks: list[Block] = [tabulated(replace(powers, title=title, rows=rows)), tabulated(budget_table(assessment))]
+    sizes = {term.name: term.detectable for term in assessment.terms[:MOST_PLOTTED] if term.detectable}
+    if sizes:
+        labels = tuple(f"{size:.1f}" for size in sizes.values())
+        bars = Bars(np.arange(len(sizes)), np.array([*sizes.values()]), horizontal=True, labels=labels)
+        chart = Chart(Axis("Least effect, in standard deviations of the noise"), Axis("", tuple(sizes)), (bars,))
+        blocks.insert(
+            0, Figure(chart, "What the runs can detect: the shorter the bar, the better.", 80 + 18 * len(sizes))
+        )
+    return blocks
 
 
 def effects_section(study: Study) -> list[Block]:

@@ -117,6 +117,8 @@ class Assessment:
     terms: tuple[TermPower, ...]
     budgets: tuple[Budget, ...]
     """The design's own, and then with runs added."""
+    pairs_seen: bool = True
+    """Whether the interactions were looked at as partners."""
     shortfall: str = ""
     """What the budget cannot hold of the model, as sentences for the user."""
     runs_for_all: int | None = None

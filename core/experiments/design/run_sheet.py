@@ -47,7 +47,10 @@ class DesignKind:
 
 KINDS: dict[Kind, DesignKind] = {
     "optimal": DesignKind(
-        "Optimal design", "The best runs for your budget, blocks and constraints.", None, ("custom",)
+        "Optimal design",
+        "The best runs for your budget. A block is a day or a lot that may shift the results.",
+        None,
+        ("custom",),
     ),
     "orthogonal": DesignKind(
         "Orthogonal array",

@@ -62,6 +62,7 @@ def optimal(factors: Sequence[Factor], region: Region, settings: DesignSettings)
         model=budget.in_words(terms, fitted, wanted),
         terms=assessor.powers(np.vstack([made.x, x]), problem.strata),
         budgets=_budgets(problem, lines[copies], assessor),
+        pairs_seen=not terms.too_many,
         shortfall=_shortfall(terms, wanted, fitted, settings, runs, enough),
         runs_for_all=enough if enough > runs and (wanted & ~fitted).any() else None,
     )
@@ -112,7 +113,7 @@ def _shortfall(terms: Terms, wanted: Bools, fitted: Bools, settings: DesignSetti
         remedy = "More whole plots would hold them." if (terms.hard & (terms.kinds != MAIN)).any() else ""
     else:
         remedy = f"{enough} runs would hold them."
-    hoped = ", so it only keeps them apart as far as it can" if wanted.sum() <= MOST_HOPED_FOR else ""
+    hoped = ", though the plan limits the bias from them" if wanted.sum() <= MOST_HOPED_FOR else ""
     return f"This budget is too small for {budget.in_words(terms, wanted & ~fitted, wanted)}{hoped}. {remedy}".strip()
 
 

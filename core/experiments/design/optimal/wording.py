@@ -9,14 +9,15 @@ from core.tabulation import Tabulation
 
 MILD, WHOLE = 0.5, 0.99
 """Correlations. Below the first, a term's variance grows by a third at most."""
-LEAST, CHANCE = "Least effect", f"Chance to find {EFFECT:g}"
+UNSEEN = " That leaves out the interactions, which are too many to look at, and may bias any effect."
+LEAST, CHANCE = "Least effect", f"Power at {EFFECT:g} × noise"
 
 
 def findings(assessment: Assessment) -> list[str]:
     """What it fits and detects, what is confounded, and what more runs would buy."""
     return [
         f"The runs can fit {assessment.model}. {_detected(assessment)}",
-        _confounded(assessment.terms),
+        _confounded(assessment.terms) + UNSEEN * (not assessment.pairs_seen),
         _bought(*assessment.budgets[::2]),
     ]
 
@@ -45,7 +46,7 @@ def _confounded(terms: tuple[TermPower, ...]) -> str:
     if not term.correlation:
         return "Nothing that they fit is confounded."
     if term.correlation < MILD:
-        return f"Little is confounded: no correlation between terms is above {term.correlation:.2f}."
+        return f"Little is confounded: no fitted term correlates with any other by more than {term.correlation:.2f}."
     how = "cannot be told from" if term.correlation >= WHOLE else "is partly confounded with"
     which = "Of the main effects" if term.main else "The main effects are fairly clear. Of the other terms"
     return f"{which}, '{term.name}' {how} '{term.partner}' (correlation {term.correlation:.2f})."
