@@ -110,7 +110,7 @@ def map_inputs(surrogate: Surrogate, point: Point, wanted: Sequence[str] = ()) -
         chosen[1:] = sorted(chosen[1:], key=_following(surrogate, chosen[:1], most_members=2).__contains__)
     parts = next((parts for parts in mixtures_of(surrogate) if set(chosen[:2]) <= set(parts)), ())
     third = [each for each in (*chosen[2:], *others) if each in parts and each not in chosen[:2]]
-    return (*chosen[:2], *third[:0])
+    return (*chosen[:2], *third[:1])
 
 
 def mixtures_of(surrogate: Surrogate) -> list[tuple[Variable, ...]]:
