@@ -9,10 +9,11 @@ import numpy as np
 
 from app.cli.console import Output, TextTable
 from app.cli.destinations import check_destinations, check_suffix
-from app.cli.request_options import add_request_arguments, optimising_from, write_proposals
+from app.cli.request_options import WANDER_OPTION, add_request_arguments, optimising_from, write_proposals
 from core.errors import InputError
 from core.numbers import counted
-from core.optimisation.results import Optimum
+from core.optimisation.design_space.wording import at_fault
+from core.optimisation.results import DesignSpace, Optimum
 from core.optimisation.tabulation import contests_table, results_table, settings_table
 from core.optimisation.wording import contest_finding, detail, headline
 from core.study.file import save_study
@@ -24,7 +25,10 @@ METHODS = {"automatic": "automatic", "grey-wolf": "grey wolf", "particle-swarm":
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_request_arguments(parser)
+    add_request_arguments(parser, must_write=False)
+    option, metavar, text = WANDER_OPTION
+    parser.add_argument(option, action="extend", nargs="+", default=[], metavar=metavar, help=text)
+    parser.add_argument("--safe", type=float, metavar="PER_CENT", help="the chance that counts as safe (default 90)")
     parser.add_argument("--method", choices=METHODS, help="how to search (default automatic)")
     parser.add_argument("--bold", action="store_true", help="follow the plain prediction, even where data is thin")
     parser.add_argument("--compare", action="store_true", help="also race grey wolf against particle swarm")
@@ -37,13 +41,19 @@ def run(arguments: argparse.Namespace) -> Output:
     study, optimising = optimising_from(
         arguments, method=METHODS.get(arguments.method), cautious=False if arguments.bold else None
     )
-    if not optimising.request.has_aim:
+    if arguments.safe is not None:
+        optimising = optimising.asking(request=optimising.request.with_safe_chance(arguments.safe))
+    if not (optimising.request.has_aim or optimising.request.seeks_design_space):
         names = quoted(optimising.modelling.targets, 12)
-        raise InputError(f"Say what is wanted of {names} with --maximise, --minimise or --match.")
+        raise InputError(
+            f"Say what is wanted of {names} with --maximise, --minimise or --match, or give limits with --bound."
+        )
+    if arguments.compare and optimising.request.seeks_design_space:
+        raise InputError("--compare races the searches for a goal alone. Give it a goal, and no --wander.")
     # A search takes less time than starting a worker process would.
     optimum = optimising.work_out("optimum", Runner())
     screening = optimising.keeping("optimum", optimum, optimising.screening)
-    rows = write_proposals(arguments.out, optimising, optimum.proposals)
+    rows = write_proposals(arguments.out, optimising.asking(**vars(screening)), optimum.proposals)
     tables = [settings_table(optimum, 0), results_table(optimum, 0)]
     modelling = optimising.modelling
     warnings = [*optimum.warnings(0), *optimising.doubts, *hidden_row_notes(modelling.table, modelling.choices)]
@@ -52,8 +62,13 @@ def run(arguments: argparse.Namespace) -> Output:
         screening = optimising.keeping("contests", optimising.work_out("contests", Runner()), screening)
         tables.append(contests_table(screening.contests))
         text += map(contest_finding, screening.contests)
-    text += [TextTable(table.headers, table.texts) for table in tables]
-    text.append(f"Wrote {counted(len(rows), 'proposal')} to {arguments.out}, the recommended one first.")
+    for table in tables:
+        text += [
+            TextTable(table.headers, table.texts),
+            *([table.legend] if optimum.design_space and table.legend else []),
+        ]
+    if arguments.out:
+        text.append(f"Wrote {counted(len(rows), 'proposal')} to {arguments.out}, the recommended one first.")
     study = study.with_parts(screening=screening)
     if arguments.save:
         save_study(study, arguments.study)
@@ -76,6 +91,22 @@ def run(arguments: argparse.Namespace) -> Output:
     return Output(data, text)
 
 
+def _design_space(optimum: Optimum, space: DesignSpace) -> dict[str, Any]:
+    factors, responses = optimum.proposals.factors, optimum.proposals.responses
+    box = () if space.box is None else zip(factors, space.box, strict=True)
+    each = zip(responses, optimum.goals, space.each[0], strict=True)
+    return {
+        "chance": space.chances[0],
+        "settings": {header: cells[0] for header, cells in optimum.proposals.settings().items()},
+        "chances": {response.header: chance for response, goal, chance in each if goal.has_band},
+        "box": [
+            {"name": factor.header, "low": low, "high": high} for factor, (low, high) in box if not factor.categories
+        ],
+        "safe_categories": space.categories,
+        "at_fault": [responses[index].header for index in at_fault(space, space.shortfall)] if space.shortfall else [],
+    }
+
+
 def _data(optimum: Optimum, rows: list[dict[str, Any]]) -> dict[str, Any]:
     proposals = optimum.proposals
     data: dict[str, Any] = {
@@ -90,6 +121,8 @@ def _data(optimum: Optimum, rows: list[dict[str, Any]]) -> dict[str, Any]:
             "allowed": optimum.best_run_allowed,
             "measured": {response.header: value for response, value in measured},
         }
+    if optimum.design_space:
+        data |= _design_space(optimum, optimum.design_space)
     if optimum.is_calibration:
         data["matching"] = {
             factor.header: sorted(set(cells)) if factor.categories else [np.min(cells), np.max(cells)]

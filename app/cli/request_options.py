@@ -38,11 +38,12 @@ GOAL_OPTIONS = (
     ("--step", "COL=STEP", "the steps that a factor can be set in"),
     ("--constraint", "TEXT", "a relation between factors, such as 'amplitude * frequency^2 <= 1700'"),
 )
+WANDER_OPTION = ("--wander", "COL=SD", "how much a setting wanders in production, as a standard deviation")
 
 
-def add_request_arguments(parser: argparse.ArgumentParser) -> None:
+def add_request_arguments(parser: argparse.ArgumentParser, must_write: bool = True) -> None:
     add_study_arguments(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write: .csv or .xlsx")
+    parser.add_argument("--out", type=Path, required=must_write, metavar="CSV", help="the file to write: .csv or .xlsx")
     add_goal_arguments(parser)
     parser.add_argument("--seed", type=int, metavar="N")
     parser.add_argument("--save", action="store_true", help="keep the request and its result in the study")
@@ -72,13 +73,17 @@ def optimising_from(arguments: argparse.Namespace, **changes: Any) -> tuple[Stud
     optimising = Optimising(study.experiment)
     surrogates = optimising.modelling.require_surrogates()
     makings = Makings(surrogates=surrogates)
-    check_destinations((), (arguments.study, *study.files), tables=[arguments.out], makings=makings)
+    check_destinations(
+        (), (arguments.study, *study.files), tables=[arguments.out] if arguments.out else [], makings=makings
+    )
     # A goal that was guessed from a name counts only if the user has seen it in the window.
     saved = optimising.request if study.screening.optimum else study.screening.request
     request = Request() if arguments.maximise or arguments.minimise or arguments.match else saved
     assert optimising.modelling.table
     responses = tuple(surrogate.target for surrogate in surrogates)
     request = with_options(request, arguments, optimising.modelling.table, surrogates[0].inputs, responses)
+    reader = _Reader(optimising.modelling.table, surrogates[0].inputs, responses)
+    request = reader.wander(getattr(arguments, "wander", ()), request)
     if arguments.seed is not None and arguments.seed < 0:
         raise InputError("The seed cannot be negative.")
     given = {name: value for name, value in (changes | {"seed": arguments.seed}).items() if value is not None}
@@ -88,15 +93,19 @@ def optimising_from(arguments: argparse.Namespace, **changes: Any) -> tuple[Stud
 def _is_asked_about(arguments: argparse.Namespace, experiment: Experiment) -> bool:
     asked = [*arguments.maximise, *arguments.minimise, *(text.rpartition("=")[0] for text in arguments.match)]
     known = {fold(name) for header in experiment.modelling.targets for name in (header, split_header(header)[0])}
-    return set(map(fold, asked)) <= known if asked else experiment.screening.optimum is not None
+    if asked:
+        return set(map(fold, asked)) <= known
+    bounded = {fold(text.rpartition("=")[0]) for text in arguments.bound}
+    return experiment.screening.optimum is not None or bool(bounded & known)
 
 
-def write_proposals(path: Path, optimising: Optimising, proposals: Proposals) -> list[dict[str, Any]]:
+def write_proposals(path: Path | None, optimising: Optimising, proposals: Proposals) -> list[dict[str, Any]]:
     """In the columns of `predict`. Returns the rows, by header."""
     columns = optimising.with_predictions(proposals)
     rows = list(zip(*columns.values(), strict=True))
-    with writing(path, Makings(surrogates=optimising.surrogates)):
-        write_table(path, list(columns), rows, notation_of(optimising.modelling.table))
+    if path:
+        with writing(path, Makings(surrogates=optimising.surrogates)):
+            write_table(path, list(columns), rows, notation_of(optimising.modelling.table))
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
@@ -151,6 +160,11 @@ class _Reader:
             request = request.with_bound(factor.header, step=_number("--step", text))
         return request
 
+    def wander(self, texts: Sequence[str], request: Request) -> Request:
+        for name, text in _pairs("--wander", texts):
+            request = request.with_wander(self._factor(name), _number("--wander", text))
+        return request
+
     def _fixed(self, option: str, factor: Variable, text: str, request: Request) -> Request:
         if not factor.categories:
             return request.with_bound(factor.header, values=tuple(_number(option, word) for word in text.split(",")))
@@ -173,7 +187,7 @@ class _Reader:
 
 def _pairs(option: str, texts: Sequence[str]) -> list[tuple[str, str]]:
     if bare := [text for text in texts if "=" not in text]:
-        form = next(metavar for name, metavar, _ in GOAL_OPTIONS if name == option)
+        form = next(metavar for name, metavar, _ in (*GOAL_OPTIONS, WANDER_OPTION) if name == option)
         raise InputError(f"{option} takes {form}, but was given '{bare[0]}'.")
     return [text.rpartition("=")[::2] for text in texts]
 

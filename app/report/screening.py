@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from app.campaign.best_so_far import progress_chart
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table, tabulated
+from app.report.design_space import design_space_blocks, setpoint_tiles
 from app.report.settings_sheet import settings_sheet
 from app.report.trials import design_section, effects_section
 from app.screening.optimise.charts import confirmation_grid, contest_grid, optimum_chart
@@ -42,14 +43,21 @@ def summary(study: Study) -> list[Block]:
         found = found or _paragraphs(design_section(study), "body")
         return [Heading("Screening"), *found] if found else []
     tiles = [_tile(optimum, chosen, index) for index in range(len(optimum.proposals.factors))]
+    space = optimum.design_space
+    figures = setpoint_tiles(optimum, space, chosen) if space else KeyFigures(tiles)
+    unsafe = bool(space and space.shortfall)
     return [
-        Heading("Calibration" if optimum.is_calibration else "Best settings"),
+        Heading("Design space" if space else "Calibration" if optimum.is_calibration else "Best settings"),
         Paragraph(headline(optimum, chosen), "lead"),
-        KeyFigures(tiles) if len(tiles) <= MOST_TILES else Paragraph("The settings sheet lists the settings."),
+        figures if len(tiles) <= MOST_TILES else Paragraph("The settings sheet lists the settings."),
         Paragraph(detail(optimum, chosen)),
         *_warnings(optimising, optimum),
         *confirmed,
-        *([] if optimising.is_confirmed else [Paragraph("Next: make a run at these settings, to confirm them.")]),
+        *(
+            []
+            if optimising.is_confirmed or unsafe
+            else [Paragraph("Next: make a run at these settings, to confirm them.")]
+        ),
     ]
 
 
@@ -88,23 +96,26 @@ def _optimum(optimising: Optimising) -> list[Block]:
     if (optimum := optimising.optimum) is None:
         return []
     chosen, surrogates, table = optimising.screening.chosen, optimising.searched, optimising.modelling.table
-    settings = settings_table(optimum, chosen)
     evaluations = filter(None, map(optimising.modelling.evaluation, optimising.modelling.targets))
     models = "; ".join(f"{each.final.surrogate.target.name}: {plain_name(each.final)}" for each in evaluations)
     blocks: list[Block] = [
-        Heading("Settings that match" if optimum.is_calibration else "Best settings"),
+        Heading(
+            "Design space"
+            if optimum.design_space
+            else "Settings that match"
+            if optimum.is_calibration
+            else "Best settings"
+        ),
         Paragraph(headline(optimum, chosen), "lead"),
         Paragraph(detail(optimum, chosen)),
         *_warnings(optimising, optimum),
-        replace(tabulated(settings), caption=settings.legend),
-        tabulated(results_table(optimum, chosen)),
-        Figure(optimum_chart(optimum, chosen), _caption(optimum), 200 if len(optimum.traded) == 1 else None),
+        *(design_space_blocks(optimising, optimum) if optimum.design_space else _proposal(optimum, chosen)),
         Heading("What was asked", 3),
         Facts([*request_facts(optimum, optimising.request), ("Models", f"{models}, from {table and table.name}")]),
     ]
     if len(optimum.proposals) > 1:
         blocks += [Heading("Other proposals", 3), _some_proposals(optimum)]
-    if len(optimum.proposals.factors) * len(surrogates) <= 2 * MOST_PROFILED:
+    if not optimum.design_space and len(optimum.proposals.factors) * len(surrogates) <= 2 * MOST_PROFILED:
         point = optimum.proposals.point(chosen)
         curves = profile_grid(profile(surrogates, point, sweep_limits(surrogates, point)))
         blocks.append(Figure(curves, "What happens if one factor moves away from the proposed settings."))
@@ -116,6 +127,15 @@ def _optimum(optimising: Optimising) -> list[Block]:
             tabulated(contests_table(contests)),
         ]
     return blocks
+
+
+def _proposal(optimum: Optimum, chosen: int) -> list[Block]:
+    settings = settings_table(optimum, chosen)
+    return [
+        replace(tabulated(settings), caption=settings.legend),
+        tabulated(results_table(optimum, chosen)),
+        Figure(optimum_chart(optimum, chosen), _caption(optimum), 200 if len(optimum.traded) == 1 else None),
+    ]
 
 
 def _warnings(optimising: Optimising, optimum: Optimum) -> list[Block]:

@@ -4,6 +4,7 @@ from itertools import zip_longest
 
 from app.report.blocks import Block, Heading, KeyFigures, OnePage, Paragraph, Table
 from core.numbers import and_unit
+from core.optimisation.design_space.wording import ranges_table, safe_ranges, safety_headline
 from core.optimisation.results import Proposals
 from core.prediction.point import setting_text
 from core.study.optimising import Optimising
@@ -19,12 +20,18 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
     predictions = [proposals.prediction(chosen, index) for index in range(len(proposals.responses))]
     results = [[each.target.name, each.value_text, each.interval_text, BLANK] for each in predictions]
     status = "These settings are confirmed." if optimising.is_confirmed else "No run has confirmed these settings yet."
+    space, warnings = optimum.design_space, optimum.warnings(chosen)
+    ranges = safe_ranges(optimum, space) if space and not chosen else []
+    if space and space.shortfall:
+        warnings.insert(0, safety_headline(optimum, space, chosen))
+    kept = ranges_table(optimum, space, chosen).legend if space else ""
     blocks: list[Block] = [
         Heading("Settings sheet", 1),
         Paragraph(f"Proposal: {optimum.name(chosen)}. {status}", "lead"),
-        *(Paragraph(text, "warning") for text in optimum.warnings(chosen)),
+        *(Paragraph(text, "warning") for text in warnings),
         Heading("1. Set"),
-        _settings(proposals, chosen),
+        _settings(proposals, chosen, ranges),
+        *([Paragraph(kept)] if kept else []),
         Heading("2. Measure"),
         Table(("Result", "Expected", "Usual range", "Measured"), results),
         Paragraph(
@@ -36,11 +43,11 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
     return [OnePage(blocks)]
 
 
-def _settings(proposals: Proposals, line: int) -> Block:
+def _settings(proposals: Proposals, line: int, ranges: list[str]) -> Block:
     """In large type if they are few, and otherwise in two columns."""
     settings = [
-        (factor.name, and_unit(setting_text(factor, value), factor.unit))
-        for factor, value in zip(proposals.factors, proposals.x[line], strict=True)
+        (factor.name + (f", safe: {safe}" if safe else ""), and_unit(setting_text(factor, value), factor.unit))
+        for factor, value, safe in zip_longest(proposals.factors, proposals.x[line], ranges)
     ]
     if len(settings) <= MOST_TILES:
         return KeyFigures(settings)

@@ -49,7 +49,11 @@ def find_optimum(
 ) -> Optimum:
     if not request.has_aim:
         raise InputError("No response has a goal. Choose one to maximise, to minimise or to match to a value.")
-    problem, random = Problem(surrogates, runs, request, referees), np.random.default_rng(request.seed)
+    return propose(Problem(surrogates, runs, request, referees), np.random.default_rng(request.seed))
+
+
+def propose(problem: Problem, random: np.random.Generator) -> Optimum:
+    surrogates, runs = problem.surrogates, problem.runs
     best = best_alone(problem, random)
     if len(problem.traded) > 1:
         front, compromise = trade_off(problem, best, random)
@@ -65,7 +69,7 @@ def find_optimum(
     proposals = forecast(surrogates, problem.space.settings(points))
     best_run, allowed = _best_run(problem, proposals.predicted)
     ranges = np.column_stack([problem.space.low, problem.space.high])
-    notes = _notes(problem, proposals.x[0])
+    notes = notes_on(problem, proposals.x[0])
     return Optimum(
         goals=problem.goals,
         proposals=proposals,
@@ -172,15 +176,17 @@ def _best_run(problem: Problem, predicted: Floats) -> tuple[int | None, bool]:
 def kept_to(surrogates: Sequence[Surrogate]) -> list[str]:
     """What all proposals keep to, though nobody asked."""
     failing = where_runs_fail(surrogates)
+    texts = failing and f"{failing}, so the proposals keep away from there.", relations_kept(surrogates)
+    return list(filter(None, texts))
+
+
+def relations_kept(surrogates: Sequence[Surrogate]) -> str:
     names = [each.name for each in surrogates[0].inputs]
     relations = joined(relation.text(names) for relation in surrogates[0].relations)
-    return [
-        *([f"{failing}, so the proposals keep away from there."] if failing else []),
-        *([f"As in every run, {relations}."] if relations else []),
-    ]
+    return relations and f"As in every run, {relations}."
 
 
-def _notes(problem: Problem, recommended: Floats) -> tuple[str, ...]:
+def notes_on(problem: Problem, recommended: Floats) -> tuple[str, ...]:
     notes = [*kept_to(problem.surrogates), *(referee.reason for referee in problem.referees if referee.reason)]
     if (row := failed_neighbours(problem.surrogates[0], recommended[None])[0]) >= 0:
         notes.append(

@@ -3,15 +3,17 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from core.errors import InputError
 from core.tables.cells import category_key
 from core.tables.dataset import Variable
 
 Aim = Literal["maximise", "minimise", "match", "watch"]
 Method = Literal["automatic", "grey wolf", "particle swarm"]
 
+SAFE_CHANCE = 0.9
 USUAL_AIMS: dict[Aim, set[str]] = {
     "maximise": {"efficiency", "yield", "recovery", "throughput", "capacity", "purity", "strength"},
     "minimise": {"time", "cost", "energy", "power", "loss", "wear", "error", "consumption"},
@@ -49,6 +51,10 @@ class Goal:
         if self.aim == "match" and self.value is not None and self.tolerance is not None:
             return max(low, self.value - self.tolerance), min(high, self.value + self.tolerance)
         return low, high
+
+    @property
+    def has_band(self) -> bool:
+        return self.aim == "match" or self.low is not None or self.high is not None
 
     def allows(self, value: float) -> bool:
         """An end of the band counts, though 0.7 + 0.1 falls short of 0.8 in floating point."""
@@ -91,6 +97,10 @@ class Request:
     planned_bounds: tuple[Bound, ...] = ()
     """The plan's ranges and listed levels, which hold where `bounds` say nothing."""
     planned_constraints: tuple[str, ...] = ()
+    wander: dict[str, float] = field(default_factory=dict, compare=False)
+    """By factor: the standard deviation of its setting in production. Only a design space depends on it."""
+    safe_chance: float = field(default=SAFE_CHANCE, compare=False)
+    """Likewise: a setting is safe if all the limits hold there with at least this chance."""
 
     @property
     def all_constraints(self) -> tuple[str, ...]:
@@ -117,6 +127,34 @@ class Request:
         others = (bound for bound in self.bounds if bound.factor != factor)
         bounds = (bound for bound in (*others, replace(self.bound(factor), **changes)) if bound != Bound(bound.factor))
         return replace(self, bounds=tuple(sorted(bounds, key=lambda bound: bound.factor)))
+
+    def without_aims(self) -> "Request":
+        """Only the limits, and the values to match, are left."""
+        return replace(self, goals=tuple(replace(goal, aim="watch") if goal.sign else goal for goal in self.goals))
+
+    def with_wander(self, factor: Variable, size: float | None) -> "Request":
+        if size and factor.categories:
+            raise InputError(f"'{factor.name}' holds categories, so it cannot wander.")
+        if size and not 0 < size < math.inf:
+            raise InputError(f"The wander of '{factor.name}' is a standard deviation, so it must be 0 or more.")
+        sizes = self.wander | {factor.header: size or 0.0}
+        return replace(self, wander={name: each for name, each in sizes.items() if each})
+
+    def with_safe_chance(self, per_cent: float | None) -> "Request":
+        if per_cent is not None and not 50 <= per_cent <= 99:
+            raise InputError("The chance that counts as safe must be from 50 to 99, in per cent.")
+        return replace(self, safe_chance=SAFE_CHANCE if per_cent is None else per_cent / 100)
+
+    @property
+    def seeks_design_space(self) -> bool:
+        """There are limits and no goal, or the settings wander."""
+        if self.has_aim:
+            return bool(self.wander) and self.is_complete
+        return any(goal.has_band for goal in self.goals)
+
+    @property
+    def has_answer(self) -> bool:
+        return self.is_complete or self.seeks_design_space
 
     @property
     def has_aim(self) -> bool:

@@ -1,13 +1,14 @@
 """What the optimiser produces."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.models.surrogate import Surrogate
+from core.optimisation.design_space.errors import Errors
 from core.optimisation.request import Goal
 from core.optimisation.runs import Runs
 from core.prediction.point import Point, Prediction
@@ -15,6 +16,7 @@ from core.tables.dataset import Variable
 from core.tables.scales import on_scale
 
 WIDE_GAP = 0.25
+MOST_ROBUST = "Most robust"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,38 @@ def forecast(surrogates: Sequence[Surrogate], x: Floats) -> Proposals:
     )
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Shortfall:
+    """Why even the most robust setpoint is not safe. All are chances."""
+
+    alone: Floats
+    """(responses,): what each one's limits reach if the others' are set aside. Not sought beyond the safe chance."""
+    success: float
+    """That a run gives a result at all."""
+    without_wander: float
+    without_model_error: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DesignSpace:
+    chances: Floats
+    """(proposals,): that a run in production keeps every limit."""
+    each: Floats
+    """(proposals, responses): that it keeps each one's. 1 where there is none."""
+    wander: Floats
+    """(factors,): the standard deviations that were counted."""
+    safe_chance: float
+    errors: Errors
+    box: Floats | None = None
+    """(factors, 2): ranges around the first proposal, within which every setting has the safe chance."""
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By factor: those that the box holds for."""
+    equalities: tuple[str, ...] = ()
+    """What the settings in the box must also keep to, such as a mixture's total."""
+    shortfall: Shortfall | None = None
+    """Where there is no box."""
+
+
 @dataclass(frozen=True, eq=False)
 class Optimum:
     goals: tuple[Goal, ...]
@@ -87,11 +121,17 @@ class Optimum:
     """What the user should know before trusting the result."""
     beside_failures: tuple[int, ...] = ()
     """The lines of `proposals` that lie next to a failed run."""
+    design_space: DesignSpace | None = None
 
     @property
     def others(self) -> Ints:
         """The lines of `proposals` that are the Pareto front, or the settings that match."""
         return np.arange(len(self.names), len(self.proposals))
+
+    @property
+    def is_most_robust(self) -> bool:
+        """No goal chose these settings: there is none, or the limits leave it no room."""
+        return self.names[0] == MOST_ROBUST
 
     @property
     def traded(self) -> list[int]:
@@ -100,7 +140,7 @@ class Optimum:
 
     @property
     def is_calibration(self) -> bool:
-        return not self.traded
+        return not (self.traded or self.design_space)
 
     @property
     def decisive_factors(self) -> list[int]:

@@ -1,6 +1,7 @@
 """The optimiser's results laid out as tables, for the window, the command line and the report alike."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from core.numbers import rounded, significant
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
-from core.optimisation.results import Optimum, Proposals
+from core.optimisation.design_space.wording import chance_text, ranges_table
+from core.optimisation.results import DesignSpace, Optimum, Proposals
 from core.optimisation.wording import goal_text
 from core.prediction.point import setting_text
 from core.tabulation import Tabulation
@@ -16,6 +18,8 @@ from core.tabulation import Tabulation
 
 def settings_table(optimum: Optimum, line: int) -> Tabulation:
     """One proposal beside the best run, a line for each factor."""
+    if optimum.design_space:
+        return ranges_table(optimum, optimum.design_space, line)
     proposals = optimum.proposals
     rows = []
     for index, factor in enumerate(proposals.factors):
@@ -35,6 +39,8 @@ def settings_table(optimum: Optimum, line: int) -> Tabulation:
 
 def results_table(optimum: Optimum, line: int) -> Tabulation:
     """One proposal beside the best run, a line for each response."""
+    if optimum.design_space:
+        return _chances_table(optimum, optimum.design_space, line)
     proposals = optimum.proposals
     best = np.full(len(optimum.goals), np.nan) if optimum.best_run is None else optimum.runs.y[optimum.best_run]
     rows = [
@@ -48,6 +54,21 @@ def results_table(optimum: Optimum, line: int) -> Tabulation:
     ]
     headers = ("Response", "Predicted", "90% interval", _best_run_name(optimum), "Goal")
     return Tabulation("Expected results", "", headers, rows)
+
+
+def _chances_table(optimum: Optimum, space: DesignSpace, line: int) -> Tabulation:
+    rows = [
+        (
+            response.label,
+            *_predicted(optimum.proposals, line, index),
+            goal_text(goal),
+            chance_text(space.each[line, index]) if goal.has_band else "",
+        )
+        for index, (response, goal) in enumerate(zip(optimum.proposals.responses, optimum.goals, strict=True))
+    ]
+    legend = "The interval is for a run at exactly these settings. The chance counts the wander too."
+    headers = ("Response", "Predicted", "90% interval", "Wanted", "Chance")
+    return Tabulation("Expected results", legend if space.wander.any() else "", headers, rows)
 
 
 def proposals_table(proposals: Proposals, names: Sequence[str], title: str) -> Tabulation:
@@ -69,7 +90,11 @@ def proposals_table(proposals: Proposals, names: Sequence[str], title: str) -> T
 
 
 def optimum_table(optimum: Optimum, lines: Sequence[int]) -> Tabulation:
-    return proposals_table(optimum.proposals.take(lines), [optimum.name(line) for line in lines], "Proposals")
+    table = proposals_table(optimum.proposals.take(lines), [optimum.name(line) for line in lines], "Proposals")
+    if not (space := optimum.design_space):
+        return table
+    rows = [(row[0], chance_text(space.chances[line]), *row[1:]) for row, line in zip(table.rows, lines, strict=True)]
+    return replace(table, headers=(table.headers[0], "Limits hold", *table.headers[1:]), rows=rows)
 
 
 def next_runs_table(runs: Proposals) -> Tabulation:

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.numbers import counted, significant, with_unit
 from core.optimisation.contest import SEEDS, Contest
+from core.optimisation.design_space.wording import safety_detail, safety_headline
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Optimum
 from core.prediction.point import Prediction
@@ -39,12 +40,18 @@ def request_facts(optimum: Optimum, request: Request) -> list[tuple[str, str]]:
             parts.append(f"only {'; '.join(only)}")
         facts.append((bound.factor, " ".join(parts)))
     facts += [("Constraint", text) for text in request.all_constraints]
+    if request.wander and not optimum.design_space:
+        facts.append(("Wander (SD)", "; ".join(f"{name}: {size:g}" for name, size in request.wander.items())))
+    if optimum.is_most_robust:
+        return facts
     judged = "the prediction less a margin for its uncertainty" if request.cautious else "the plain prediction"
     judged = "" if optimum.is_calibration else f", judging settings by {judged}"
     return [*facts, ("Search", f"{request.method.capitalize()}{judged}. Seed {request.seed}.")]
 
 
 def headline(optimum: Optimum, line: int = 0) -> str:
+    if optimum.design_space:
+        return safety_headline(optimum, optimum.design_space, line)
     proposals = optimum.proposals
     aimed = [index for index, goal in enumerate(optimum.goals) if goal.matters]
     expected = joined(
@@ -60,6 +67,8 @@ def headline(optimum: Optimum, line: int = 0) -> str:
 
 
 def detail(optimum: Optimum, line: int = 0) -> str:
+    if optimum.design_space:
+        return safety_detail(optimum, optimum.design_space, line)
     finding = _how_far_pinned(optimum) if optimum.is_calibration else against_best_run(optimum, line)
     return f"Nine runs in ten should fall in the range in brackets. {finding}".strip()
 

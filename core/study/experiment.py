@@ -37,6 +37,8 @@ class Screening:
     optimum: Optimum | None = None
     chosen: int = 0
     """The proposal that is to be run: a line of the optimum's."""
+    map_inputs: tuple[str, ...] = ()
+    """The factors of a design space's map, if the user chose them."""
     contests: tuple[Contest, ...] = ()
     confirmations: tuple[Confirmation, ...] = ()
     runs_wanted: int = 5

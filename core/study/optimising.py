@@ -13,6 +13,8 @@ from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation, in_table
 from core.optimisation.confirmation_verdict import ConfirmationVerdict, judge_runs
 from core.optimisation.contest import Contest, hold_contests
+from core.optimisation.design_space.errors import Errors, Record, fit_errors
+from core.optimisation.design_space.setpoint import find_design_space
 from core.optimisation.evidence import Evidence, Referee
 from core.optimisation.optimum import find_optimum
 from core.optimisation.problem.caution import typical_error
@@ -58,13 +60,16 @@ class Optimising:
         """A goal for each response, guessed where the user gave none, and nothing about columns that have gone."""
         saved = self.screening.request.with_goals_for(self.modelling.responses)
         bounds = tuple(bound for bound in saved.bounds if bound.factor in self.modelling.choices.inputs)
-        asked = replace(saved, bounds=bounds)
+        wander = {name: size for name, size in saved.wander.items() if name in self.modelling.choices.inputs}
+        asked = replace(saved, bounds=bounds, wander=wander)
         return with_planned_limits(asked, self.experiment.planning.design, self.modelling.choices)
 
     @cached_property
     def searched(self) -> tuple[Surrogate, ...]:
         """The models, with the intervals that hold where a search for the request's goals ends."""
-        return tuple(self._evidence(surrogate.target.header).searched() for surrogate in self.surrogates)
+        models = tuple(self._evidence(surrogate.target.header).searched() for surrogate in self.surrogates)
+        space = self.optimum and self.optimum.design_space
+        return space.errors.applied(models) if space else models
 
     @property
     def purpose(self) -> Purpose:
@@ -76,7 +81,7 @@ class Optimising:
 
     @property
     def contests(self) -> tuple[Contest, ...]:
-        return self.screening.contests if self.is_current("contests") else ()
+        return self.screening.contests if self.is_current("contests") and not self.request.seeks_design_space else ()
 
     @property
     def next_runs(self) -> Proposals | None:
@@ -100,6 +105,8 @@ class Optimising:
         models = self.modelling.basis, [surrogate.model for surrogate in self.surrogates]
         if name == "contests":
             return fingerprint(models, replace(self.request, method="automatic", cautious=False))
+        if name == "optimum" and self.request.seeks_design_space:
+            return fingerprint(models, self.request, self.request.wander, self.request.safe_chance)
         wanted = (self.screening.runs_wanted, self.purpose) if name == "next_runs" else ()
         return fingerprint(models, self.request, wanted)
 
@@ -113,6 +120,9 @@ class Optimising:
         runs = measured_runs([self.modelling.dataset(target) for target in self.modelling.targets])
         if name == "contests":
             return hold_contests(self.surrogates, runs, self.request, runner)
+        if self.request.seeks_design_space:
+            errors, referees = self._errors(runner), self._referees(runner)
+            return runner.call(find_design_space, self.searched, runs, self.request, errors, referees)
         return runner.call(find_optimum, self.searched, runs, self.request, self._referees(runner))
 
     def advice(self, runner: Runner) -> Advice:
@@ -189,6 +199,18 @@ class Optimising:
             if (goal := request.goal(surrogate.target.header)).aim == "match" and goal.tolerance is None:
                 request = request.with_goal(goal.response, tolerance=typical_error(surrogate))
         return request
+
+    def _errors(self, runner: Runner) -> Errors:
+        banded, records = [each for each in self.surrogates if self.request.goal(each.target.header).has_band], []
+        for result, evaluation in self.modelling.tested:
+            if (surrogate := evaluation.final.surrogate) in banded:
+                dataset, benchmark = self.modelling.dataset(result.target.header), result.benchmark
+                misses = result.train_values - benchmark.entry(surrogate.model).predicted.mean(axis=0)
+                drifts = evaluation.final.latest is not None
+                records.append(
+                    Record(dataset=dataset, tested=dataset.rows[benchmark.train], misses=misses, drifts=drifts)
+                )
+        return runner.call(fit_errors, banded, records)
 
     def _referees(self, runner: Runner) -> list[Referee]:
         modelling = self.modelling

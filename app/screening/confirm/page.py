@@ -79,7 +79,7 @@ class ConfirmPage(ModelledPage):
         self.content.addLayout(halves)
 
     def show_models(self, optimising: Optimising) -> None:
-        searching = self.keep_current(optimising, "optimum", wanted=optimising.request.is_complete)
+        searching = self.keep_current(optimising, "optimum", wanted=optimising.request.has_answer)
         self.form.setEnabled(not searching)
         if not (searching and self._offered):
             self._offer_chosen(optimising)
@@ -119,7 +119,7 @@ class ConfirmPage(ModelledPage):
         possible = bool(optimising.optimum) or (optimising.purpose == "model" and not searching)
         wanted = possible and self.tabs.currentIndex() == NEXT_RUNS
         self.keep_current(optimising, "next_runs", wanted)
-        self._keep_outlook(optimising, wanted and optimising.optimum is not None)
+        self._keep_outlook(optimising, wanted and optimising.request.is_complete and optimising.optimum is not None)
         runs = optimising.next_runs
         self.save.setEnabled(runs is not None)
         self.plan.setEnabled(runs is not None)

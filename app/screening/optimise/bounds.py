@@ -7,20 +7,22 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.widgets.goals import Change
-from app.widgets.layout import column, row
+from app.widgets.layout import column, panel, row
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label
-from app.widgets.typed import number_or_none
+from app.widgets.typed import NumberField, number_or_none
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.optimisation.problem.constraints import split_constraints
 from core.optimisation.problem.space import default_bounds
-from core.optimisation.request import Request, as_spelt
+from core.optimisation.request import SAFE_CHANCE, Request, as_spelt
 from core.tables.cells import number_text
 from core.tables.dataset import Variable
 
-LOW, HIGH, STEP, ONLY = 1, 2, 3, 4
+LOW, HIGH, STEP, ONLY, WANDER = 1, 2, 3, 4, 5
 ONLY_TIP = "One value fixes the factor. Several, with semicolons between them, are the only ones that may be chosen."
+WANDER_TIP = "How much the setting wanders in production: a standard deviation, in the factor's unit."
+SAFE_TIP = "Settings are safe if a run keeps all the limits on the responses with at least this chance."
 HINT = "Click a cell and type. Grey values are the plan's or the data's. Empty a cell to take your change back."
 
 
@@ -36,7 +38,12 @@ class Bounds(QWidget):
         self.constraints.setAccessibleName("Constraints")
         self.constraints.editingFinished.connect(self._type_constraints)
         self.planned = Label(role="muted")
-        self.setLayout(column(self.table, Label(HINT, "muted"), row("Constraints", self.constraints), self.planned))
+        self.safe = NumberField("Safe chance", f"{100 * SAFE_CHANCE:g}", self._type_safe, SAFE_TIP)
+        self.safe.setFixedWidth(56)
+        self._safe = panel(row("Safe from", self.safe, "%"))
+        below = row("Constraints", self.constraints, self._safe)
+        below.setStretch(1, 1)
+        self.setLayout(column(self.table, Label(HINT, "muted"), below, self.planned))
 
     def show_bounds(self, surrogates: Sequence[Surrogate], request: Request) -> None:
         self._factors = factors = surrogates[0].inputs
@@ -53,9 +60,11 @@ class Bounds(QWidget):
             for factor, bound, default in zip(factors, bounds, defaults, strict=True)
         ]
 
+        wander = [number_text(size) if (size := request.wander.get(factor.header)) else "" for factor in factors]
+
         def style(line: int, place: int) -> CellStyle | None:
             bound = bounds[line]
-            given = (None, bound.low, bound.high, bound.step, bound.values or bound.categories or None)[place]
+            given = (None, bound.low, bound.high, bound.step, bound.values or bound.categories or None, True)[place]
             return CellStyle(colour="muted") if place and given is None else CellStyle(bold=bool(place))
 
         columns = [
@@ -66,7 +75,10 @@ class Bounds(QWidget):
             ),
             ViewColumn("In steps of", ["" if b.step is None else number_text(b.step) for b in bounds], editable=True),
             ViewColumn("Fixed at, or only", only, tip=ONLY_TIP, editable=True),
+            ViewColumn("Wander (SD)", wander, tip=WANDER_TIP, editable=True),
         ]
+        self.safe.set_value(round(100 * request.safe_chance, 9))
+        self._safe.setVisible(request.seeks_design_space)
         self.table.set_columns(columns, style)
         numeric = [factor.name for factor in factors if not factor.categories] or ["a"]
         self.constraints.setPlaceholderText(
@@ -79,7 +91,13 @@ class Bounds(QWidget):
 
     def _edit(self, line: int, place: int, text: str) -> None:
         factor = self._factors[line]
-        self._change(lambda request: request.with_bound(factor.header, **_read_cell(factor, place, text)))
+        if place == WANDER:
+            self._change(lambda request: request.with_wander(factor, number_or_none(text, f"'{factor.name}'")))
+        else:
+            self._change(lambda request: request.with_bound(factor.header, **_read_cell(factor, place, text)))
+
+    def _type_safe(self, text: str) -> None:
+        self._change(lambda request: request.with_safe_chance(number_or_none(text.rstrip(" %"), "the safe chance")))
 
     def _type_constraints(self) -> None:
         if self.constraints.isModified():

@@ -11,6 +11,7 @@ from PySide6.QtGui import QShowEvent
 from app.plots.view import ChartView
 from app.screening.modelled_page import ModelledPage
 from app.screening.optimise.bounds import Bounds
+from app.screening.optimise.chance_view import ChanceView
 from app.screening.optimise.charts import contest_grid, default_axes, optimum_chart, plotted_variables
 from app.shell.session import Session
 from app.surrogate.use.profiler import Profiler
@@ -33,6 +34,7 @@ CAUTION_TIP = (
     "A search finds a model's errors as readily as its peaks. With this ticked, settings lose by being uncertain, "
     "and are kept inside the data."
 )
+ROBUST_TIP = "Sets the goals aside, and finds the most robust settings and their safe ranges."
 WIDEST_AXIS_CHOICE = 160
 SETTINGS, LIMITS, PROFILER, PROPOSALS, SEARCH = range(5)
 
@@ -82,7 +84,8 @@ class ProposalsPage(ModelledPage):
             button("See the models", show_models, "link", "How they were fitted, and how good they are")
         )
         self.tabs.currentChanged.connect(lambda _: self.refresh())
-        self._charts = panel(column(self.chart, self._axes, self.back))
+        self.chance = ChanceView(self)
+        self._charts = panel(column(self.chance, self.chart, self._axes, self.back))
         halves = row(self._charts, self.tabs)
         halves.setStretch(0, 4)
         halves.setStretch(1, 7)
@@ -93,9 +96,10 @@ class ProposalsPage(ModelledPage):
         request = optimising.request
         self.bounds.show_bounds(optimising.surrogates, request)
         self.method.set_value(request.method)
+        self.method.setEnabled(request.has_aim)
         self.cautious.setChecked(request.cautious)
         self.messages.set("doubts", " ".join(optimising.doubts), "warning")
-        waiting = self.keep_current(optimising, "optimum", wanted=request.is_complete)
+        waiting = self.keep_current(optimising, "optimum", wanted=request.has_answer)
         optimum = optimising.optimum
         for widget in (self._charts, self.settings, self.results, self.proposals, self.save, self.profiler):
             widget.setEnabled(optimum is not None)
@@ -117,22 +121,31 @@ class ProposalsPage(ModelledPage):
         self._shown = None
         for widget in (self.settings, self.results, self.proposals):
             widget.hide()
-        if request.is_complete:
+        if request.has_answer:
             self.set_headline("There are no settings to propose.")
         else:
             self.set_headline(
                 "What do you want of each response?",
-                "Choose Maximise or Minimise, or type a value to match and press Enter.",
+                "Choose Maximise or Minimise, or type its limits or a value to match and press Enter.",
             )
 
     def _show_optimum(self, optimising: Optimising, optimum: Optimum, chosen: int) -> None:
         self.set_headline(headline(optimum, chosen), detail(optimum, chosen))
         if optimum is not self._shown:
-            self._offer_axes(optimum)
+            if not optimum.is_most_robust:
+                self._offer_axes(optimum)
             self.proposals.show_result(optimum_table(optimum, range(len(optimum.proposals))))
         self._shown = optimum
-        self.chart.show_chart(optimum_chart(optimum, chosen, (self.across.value(), self.up.value())))
-        self.chart.highlight(np.arange(0))
+        choosing = self.tabs.currentIndex() == PROPOSALS and not optimum.is_most_robust
+        mapped = optimum.design_space is not None and not choosing
+        if mapped:
+            self.chance.show_map(optimising, optimum)
+        else:
+            self.chart.show_chart(optimum_chart(optimum, chosen, (self.across.value(), self.up.value())))
+            self.chart.highlight(np.arange(0))
+        self.chance.setVisible(mapped)
+        self.chart.setVisible(not mapped)
+        self._axes.setVisible(not mapped and len(optimum.traded) != 1)
         self.back.setVisible(chosen > 0)
         self.settings.show_result(settings_table(optimum, chosen))
         self.results.show_result(results_table(optimum, chosen))
@@ -148,19 +161,22 @@ class ProposalsPage(ModelledPage):
     def _offer_axes(self, optimum: Optimum) -> None:
         names = dict(enumerate(variable.name for variable in plotted_variables(optimum)))
         shown = self._shown
-        same_kind = shown and (shown.traded, set(shown.decisive_factors)) == (
-            optimum.traded,
-            set(optimum.decisive_factors),
+        same_kind = (
+            shown
+            and not shown.is_most_robust
+            and (shown.traded, set(shown.decisive_factors))
+            == (
+                optimum.traded,
+                set(optimum.decisive_factors),
+            )
         )
         for choice, default in zip((self.across, self.up), default_axes(optimum), strict=True):
             choice.set_options(names)
             choice.set_value(choice.value() if same_kind else default)
-        self._axes.setVisible(len(optimum.traded) != 1)
 
     def _show_contests(self, optimising: Optimising) -> None:
-        self.keep_current(
-            optimising, "contests", wanted=self.tabs.currentIndex() == SEARCH and bool(optimising.optimum)
-        )
+        raced = bool(optimising.optimum) and not optimising.request.seeks_design_space
+        self.keep_current(optimising, "contests", wanted=raced and self.tabs.currentIndex() == SEARCH)
         contests = optimising.contests
         self.contest_chart.show_chart(contest_grid(contests) if contests else None)
         legend = [contests_table(contests).legend] if contests else []
@@ -174,7 +190,7 @@ class ProposalsPage(ModelledPage):
         except InputError as error:
             self.messages.set("typed", str(error))
         else:
-            if request != optimising.request:
+            if vars(request) != vars(optimising.request):
                 self.session.edit_screening("Change the goals", request=request)
 
     def _click_chart(self, lines: np.ndarray) -> None:
@@ -197,11 +213,18 @@ class OptimisePage(ProposalsPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.goals = Goals(self._change)
-        self.content.insertWidget(0, self.goals)
+        self.wander = button("Say how much the settings wander", lambda: self.tabs.setCurrentIndex(LIMITS), "link")
+        self.drop_goals = button("Only keep the limits", lambda: self._change(Request.without_aims), "link", ROBUST_TIP)
+        self._asked = panel(row(self.goals, column(None, self.drop_goals, self.wander)))
+        self.content.insertWidget(0, self._asked)
 
     def show_models(self, optimising: Optimising) -> None:
         self.goals.show_goals(optimising.modelling.responses, optimising.request)
-        self.goals.setVisible(self.tabs.currentIndex() != PROFILER)
+        self._asked.setVisible(self.tabs.currentIndex() != PROFILER)
+        request = optimising.request
+        limited = any(goal.low is not None or goal.high is not None for goal in request.goals)
+        self.wander.setVisible(limited and not request.wander and not THEME.compact)
+        self.drop_goals.setVisible(limited and any(goal.sign for goal in request.goals) and not THEME.compact)
         super().show_models(optimising)
 
     @called_by_qt

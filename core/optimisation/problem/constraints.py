@@ -16,6 +16,8 @@ from core.tables.formula import evaluate
 from core.tables.mixtures import Relation
 from core.tables.table import Column, Table
 
+AS_IN_EVERY_RUN = ", as in every run"
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Constraint:
@@ -64,7 +66,7 @@ def read_constraints(text: str, factors: Sequence[Variable]) -> list[Constraint]
 def relations_as_constraints(relations: Sequence[Relation], factors: Sequence[Variable]) -> list[Constraint]:
     constraints = []
     for relation in relations:
-        text = f"{relation.text([factor.name for factor in factors])}, as in every run"
+        text = f"{relation.text([factor.name for factor in factors])}{AS_IN_EVERY_RUN}"
         terms = list(zip(relation.places, relation.weights, strict=True))
         weights, total = None, math.exp(relation.total) if relation.log else relation.total
         if relation.log:

@@ -50,6 +50,7 @@ class Problem:
         self.limits = np.array([floors, [math.inf if goal.high is None else goal.high for goal in self.goals]])
         """(2, responses): each floor and each ceiling, infinite where there is none."""
         self.limited = np.isfinite(self.limits).any(axis=0)
+        self.banded = [index for index, goal in enumerate(self.goals) if goal.has_band]
         self.shortfalls = np.zeros(len(self.goals))
         """How far a cautious search's interval may break each response's, in standard deviations of the runs."""
         self._involved = [index for index, goal in enumerate(self.goals) if goal.matters]

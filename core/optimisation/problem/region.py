@@ -80,7 +80,7 @@ class Region:
         for index, levels in self._ranked.items():
             x[:, index] = levels[np.minimum(shares[:, index] * len(levels), len(levels) - 1).astype(int)]
         if self.constraints:
-            x = self._repaired(x, self.span > 0)
+            x = self.repaired(x, self.span > 0)
         for index, levels in self.levels.items():
             x[:, index] = levels[_nearest(levels, x[:, index])]
         x = self._rounded_inwards(x) if self._curved.any() else self._rounded(x, self._inner(x))
@@ -95,7 +95,7 @@ class Region:
 
     def breaches(self, x: Floats) -> Floats:
         """(points, constraints): how far each is broken, in spans of its factors or, if curved, about as a ratio."""
-        gaps = self._gaps(x)
+        gaps = self.gaps(x)
         gaps = np.where(self._equalities, np.abs(gaps), gaps)
         return np.where(gaps > self._slack, gaps, 0)
 
@@ -110,7 +110,8 @@ class Region:
         sides = constraint.sides(self._at(np.random.default_rng(0).random((64, len(self.factors)))))
         return min((float(np.median(side[side > 0])) for side in np.abs(sides) if (side > 0).any()), default=1.0)
 
-    def _gaps(self, x: Floats) -> Floats:
+    def gaps(self, x: Floats) -> Floats:
+        """(points, constraints): as `breaches`, but with a sign, so below 0 where an inequality holds."""
         gaps = x @ self._weights.T - self._limits
         for line in self._sizes:
             gaps[:, line] = self._curved_gap(line, x)
@@ -136,7 +137,7 @@ class Region:
         """On a logarithmic scale, by the more timid of two equal first orders: it neither overshoots nor reaches 0."""
         return np.where(self.log, x * np.where(steps > 0, 1 + steps, np.exp(np.minimum(steps, 0))), x + steps)
 
-    def _repaired(self, x: Floats, movable: Bools, rounds: int = REPAIR_ROUNDS) -> Floats:
+    def repaired(self, x: Floats, movable: Bools, rounds: int = REPAIR_ROUNDS) -> Floats:
         """Moves points the shortest way onto the constraints that they break. A factor that meets its bound stays."""
         x, moving = x.copy(), np.broadcast_to(movable, x.shape).copy()
         active = np.tile(self._equalities, (len(x), 1))
@@ -148,11 +149,11 @@ class Region:
                 idle, least = idle + (total >= 0.99 * least), np.minimum(least, total)
                 moving[idle >= PATIENCE] = False
             # Two curved edges need not meet, so one that holds again is let go.
-            active = (active & (self._inside == 0)) | broken | (active & (self._gaps(x) > -2 * INSIDE))
+            active = (active & (self._inside == 0)) | broken | (active & (self.gaps(x) > -2 * INSIDE))
             if not len(at := np.flatnonzero(broken.any(axis=1) & moving.any(axis=1))):
                 break
             rows = self._slopes(x[at]) * active[at, :, None] * moving[at, None, :]
-            gaps = (self._gaps(x[at]) + self._inside) * active[at]
+            gaps = (self.gaps(x[at]) + self._inside) * active[at]
             lengths = np.where(self._curved, np.maximum(np.linalg.norm(rows, axis=2), SLACK), 1)
             rows, gaps = rows / lengths[:, :, None], gaps / lengths
             shares = np.linalg.solve(rows @ rows.mT + 1e-14 * np.eye(len(self._limits)), gaps[:, :, None])
@@ -171,7 +172,7 @@ class Region:
 
     def _rounded_inwards(self, x: Floats) -> Floats:
         """Round numbers next to an edge, on its allowed side."""
-        x = self._repaired(x, self._smooth) if self.levels else x
+        x = self.repaired(x, self._smooth) if self.levels else x
         near = self._rounded(x, self._inner(x))
         broken = (self.breaches(near) > 0) & ~self._equalities
         if len(at := np.flatnonzero(broken.any(axis=1))):
@@ -192,8 +193,8 @@ class Region:
             room = np.minimum(x - self.low, self.high - x) * np.abs(self._weights[self._equalities]).sum(axis=0)
         room = room * self._smooth
         one = (np.arange(x.shape[1]) == room.argmax(axis=1)[:, None]) & (room > 0)
-        alone = self._repaired(x, one, rounds=REPAIR_ROUNDS if curved else 1)
-        repaired = self._repaired(np.where(self.breaches(alone).sum(axis=1, keepdims=True) > 0, x, alone), self._smooth)
+        alone = self.repaired(x, one, rounds=REPAIR_ROUNDS if curved else 1)
+        repaired = self.repaired(np.where(self.breaches(alone).sum(axis=1, keepdims=True) > 0, x, alone), self._smooth)
         tidy = self._rounded(repaired, repaired != x, FINER)
         return np.where(self.breaches(tidy)[:, self._curved].any(axis=1, keepdims=True), repaired, tidy)
 
