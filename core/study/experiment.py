@@ -16,7 +16,7 @@ from core.study.solving import RunsMade, Solving
 
 @dataclass(frozen=True, eq=False)
 class Planning:
-    design: DesignSettings = field(default_factory=DesignSettings)
+    design: DesignSettings = field(default_factory=lambda: DesignSettings(kind="optimal"))
     sheet: RunSheet | None = None
     calculations: tuple[Calculation, ...] = ()
     solving: Solving | None = None

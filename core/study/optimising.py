@@ -62,7 +62,7 @@ class Optimising:
         bounds = tuple(bound for bound in saved.bounds if bound.factor in self.modelling.choices.inputs)
         wander = {name: size for name, size in saved.wander.items() if name in self.modelling.choices.inputs}
         asked = replace(saved, bounds=bounds, wander=wander)
-        return with_planned_limits(asked, self.experiment.planning.design, self.modelling.choices)
+        return with_planned_limits(asked, self.experiment.planning.design, self.modelling.choices, self.modelling.table)
 
     @cached_property
     def searched(self) -> tuple[Surrogate, ...]:
