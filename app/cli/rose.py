@@ -8,6 +8,7 @@ from typing import Any, get_args
 from app.cli.console import Output, TextTable, progress_printer
 from app.cli.destinations import check_destinations, writing
 from app.cli.dump_options import add_dump_arguments, files_of, surveys_from
+from app.cli.pictures import add_picture_arguments, check_pictures, picture_paths, viewpoint_from, write_pictures
 from core.contacts.frames import Frame
 from core.contacts.measures import measure
 from core.contacts.reading.loading import RunReader, read_run
@@ -29,6 +30,7 @@ from core.tables.writing import write_table
 from core.workers.tasks import Runner
 
 SHOWN_FRAMES = 11
+MOST_EXPORTED_BYTES = 1_000_000_000
 SHOWN_COLUMNS = (
     *("frame", "step", "strain", "contacts", "coordination_number", "mean_normal_force", "mean_stress"),
     *("stress_ratio", "contact_anisotropy"),
@@ -52,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     roses.add_argument("--mean", action="store_true", help="the mean force in each bin, not the sum")
     roses.add_argument("--bins", type=int, default=RoseSettings.bins, metavar="N", help="over 180 degrees (default 18)")
     roses.add_argument("--network", choices=("all", "strong", "weak"), default="all", help="default: all")
+    add_picture_arguments(parser)
     add_dump_arguments(parser)
 
 
@@ -64,6 +67,9 @@ def run(arguments: argparse.Namespace) -> Output:
     surveys = surveys_from(arguments, arguments.runs)
     tables = arguments.out, arguments.roses
     check_destinations([arguments.report], files_of(surveys), tables=tables, studies=[arguments.study])
+    check_pictures(arguments, [*files_of(surveys), *tables, arguments.report, arguments.study])
+    if picture_paths(arguments) and len(surveys) > 1:
+        raise InputError(f"Pictures and exported files are of one run, and this is {len(surveys)}. Name one of them.")
     if arguments.study:
         from core.study.additions import check_room, of_runs
 
@@ -83,6 +89,8 @@ def run(arguments: argparse.Namespace) -> Output:
         middles = [f"{180 * (number + 0.5) / settings.bins:g} deg" for number in range(settings.bins)]
         with writing(arguments.roses):
             write_table(arguments.roses, ["run", "step", "anisotropy", "direction", *middles], roses)
+    if picture_paths(arguments):
+        text += write_pictures(arguments, read_run(surveys[0], runner, MOST_EXPORTED_BYTES), runner, settings)
     if arguments.study or arguments.report:
         _write_study(arguments, surveys, runner, settings, region)
     return Output({"runs": runs, "frames": rows}, text)
@@ -146,7 +154,7 @@ def _write_study(
     from core.study.contacts import Contacts, Remeasured
     from core.study.study import Study
 
-    contacts = Contacts(rose=settings)
+    contacts = Contacts(rose=settings, viewpoint=viewpoint_from(arguments))
     for survey in surveys:
         contacts = contacts.with_run(read_run(survey, runner))
     if region:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.force_chains.wording import NETWORKS, QUANTITIES, rose_name, with_si
+from app.force_chains.wording import NETWORKS, QUANTITIES, force_label, rose_name, with_force_unit, with_si
 from app.plots.chart import Axis, Chart
 from app.plots.layers import Discs, Layer, PolarLine, Rose, Segments
 from core.arrays import Floats
@@ -55,7 +55,7 @@ def network_chart(
     elif shown == "count":
         quantity, heaviest = QUANTITIES[shown], 1 / PLAIN_WIDTH
     else:
-        quantity = with_si(QUANTITIES[shown], "N", run)
+        quantity = force_label(shown, run)
     weights = (line_weights(frame, settings) if weights is None else weights)[network.rows]
     lines = Segments(
         starts=network.starts,
@@ -92,6 +92,6 @@ def rose_chart(run: Run, frame: Frame, settings: RoseSettings, scale: Scale | No
             curve = np.maximum(rose.fit.at(FIT_ANGLES), 0)
             fits.append(PolarLine(FIT_ANGLES, curve, "Fourier fit", dashed=True))
             radius = max(radius, curve.max())
-    label = rose_name(settings) if settings.quantity == "count" else with_si(rose_name(settings), "N", run)
+    label = rose_name(settings) if settings.quantity == "count" else with_force_unit(rose_name(settings, run), run)
     limits = (0.0, float(radius)) if radius > 0 else None
     return Chart(Axis(f"Angle from {settings.plane[0]} [°]"), Axis(label, limits=limits), (*wedges, *fits), title)

@@ -11,7 +11,11 @@ from app.widgets.text import Label
 from core.contacts.run import Run
 
 PLAY_SECONDS = 8
-QUICKEST_MS, SLOWEST_MS = 33, 500
+QUICKEST, SLOWEST = 0.033, 0.5
+
+
+def seconds_a_frame(frames: int) -> float:
+    return min(max(PLAY_SECONDS / frames, QUICKEST), SLOWEST)
 
 
 class Player(QWidget):
@@ -48,7 +52,7 @@ class Player(QWidget):
             self.slider.setRange(0, len(run.frames) - 1)
             self.slider.setPageStep(max(1, len(run.frames) // 10))
             self.slider.setValue(index)
-        self._timer.setInterval(min(max(1000 * PLAY_SECONDS // len(run.frames), QUICKEST_MS), SLOWEST_MS))
+        self._timer.setInterval(round(1000 * seconds_a_frame(len(run.frames))))
         for control in (self.slider, self.play_button):
             control.setEnabled(len(run.frames) > 1)
         self._show_label()

@@ -11,6 +11,7 @@ from core.contacts.frames import Frame
 from core.contacts.measures import Measures
 from core.contacts.roses import Rose, RoseSettings
 from core.contacts.run import Run
+from core.contacts.spherical_rose import SphericalRose
 from core.numbers import counted, significant
 from core.study.contacts import Contacts
 
@@ -49,8 +50,20 @@ def stress_unit(run: Run) -> str:
     return "N/m" if run.dimensions == 2 else "Pa"
 
 
-def rose_name(settings: RoseSettings) -> str:
-    name = QUANTITIES[settings.quantity]
+def quantity_name(quantity: str, run: Run | None = None) -> str:
+    return "Estimated force" if run and run.estimated and quantity != "count" else QUANTITIES[quantity]
+
+
+def with_force_unit(name: str, run: Run) -> str:
+    return f"{name} [N]" if run.force_unit else f"{name} over mean" if run.estimated else name
+
+
+def force_label(quantity: str, run: Run) -> str:
+    return with_force_unit(quantity_name(quantity, run), run)
+
+
+def rose_name(settings: RoseSettings, run: Run | None = None) -> str:
+    name = quantity_name(settings.quantity, run)
     return (
         name
         if settings.quantity == "count"
@@ -74,13 +87,29 @@ def leaning(anisotropy: float, direction: float, plane: str) -> str:
     return f"greatest at {round(direction) % 180}° from the {plane[0]} axis, with an anisotropy of {anisotropy:.2f}"
 
 
-def rose_finding(label: str, rose: Rose, settings: RoseSettings) -> str:
+def rose_finding(label: str, rose: Rose, settings: RoseSettings, run: Run | None = None) -> str:
     when = f"At {label}"
     if not rose.contacts or math.isnan(rose.fit.anisotropy):
         return f"{when} there are {'too few contacts or forces for a fit' if rose.contacts else 'no contacts to show'}."
-    subject = "number of contacts" if settings.quantity == "count" else rose_name(settings).lower()
-    among = f" in the {settings.network} network" if settings.network in ("strong", "weak") else ""
-    return f"{when}, the {subject}{among} is {leaning(rose.fit.anisotropy, rose.fit.direction, settings.plane)}."
+    return (
+        f"{when}, the {_subject(settings, run)} is {leaning(rose.fit.anisotropy, rose.fit.direction, settings.plane)}."
+    )
+
+
+def spherical_finding(label: str, rose: SphericalRose, settings: RoseSettings, run: Run) -> str:
+    if math.isnan(rose.peak):
+        return f"At {label} there are no contacts to show."
+    start, nearest = f"At {label}, the {_subject(settings, run)} is", int(np.abs(rose.direction).argmax())
+    if rose.peak < 1 + EVEN:
+        return f"{start} spread evenly over the directions."
+    degrees = round(math.degrees(math.acos(min(abs(rose.direction[nearest]), 1))))
+    where = f"{degrees}° from" if degrees else "along"
+    return f"{start} greatest {where} the {run.axes[nearest]} axis, at {rose.peak:.2f} times its average."
+
+
+def _subject(settings: RoseSettings, run: Run | None) -> str:
+    subject = "number of contacts" if settings.quantity == "count" else rose_name(settings, run).lower()
+    return subject + (f" in the {settings.network} network" if settings.network in ("strong", "weak") else "")
 
 
 def load_sharing(frame: Frame) -> str:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from app.plots.layers import Layer, PolarLine, Rose, Ternary
+from core.arrays import Floats
 from core.prediction.ternary import Triangle
 from core.tables.dataset import Variable
 
@@ -31,6 +34,26 @@ class ColourScale:
     """Blue through pale to red, and centred on 0 unless `limits` are given."""
     ends: tuple[str, str] | None = None
     """Words for the ends of the colour bar in place of numbers, such as "low" and "high"."""
+    heat: bool = False
+    """From faint to strong against the paper, for forces."""
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Looks at the origin from afar, with z upwards. In degrees: from x towards y, and above the x-y plane."""
+
+    azimuth: float
+    elevation: float
+
+    @property
+    def axes(self) -> Floats:
+        """The rows point right, up and towards the eye."""
+        (cos, rise_cos), (sin, rise_sin) = (
+            each(np.radians([self.azimuth, self.elevation])) for each in (np.cos, np.sin)
+        )
+        return np.array(
+            [[-sin, cos, 0], [-rise_sin * cos, -rise_sin * sin, rise_cos], [rise_cos * cos, rise_cos * sin, rise_sin]]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +68,10 @@ class Chart:
     """Adds a colour bar."""
     equal: bool = False
     """A unit is as long on one axis as on the other."""
+    camera: Camera | None = None
+    """For layers in space. The axes' limits then say how much is in view, across and up."""
+    scale_bar: str | None = None
+    """The unit of length. Adds a scale bar and, with a colour scale, a key to the widths of lines."""
 
     @property
     def polar(self) -> bool:

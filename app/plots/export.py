@@ -3,8 +3,8 @@
 from dataclasses import asdict
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from app.plots import layers
@@ -17,9 +17,9 @@ SCREEN_DOTS_PER_METRE = 96 / 0.0254
 Columns = list[tuple[str, list[object]]]
 
 
-def image_of(sheet: Sheet) -> QImage:
-    """At about 300 dots an inch."""
-    zoom = min(IMAGE_ZOOM, (MOST_IMAGE_PIXELS / sheet.size().width() / sheet.size().height()) ** 0.5)
+def image_of(sheet: Sheet, zoom: float = IMAGE_ZOOM) -> QImage:
+    """By default, at about 300 dots an inch."""
+    zoom = min(zoom, (MOST_IMAGE_PIXELS / sheet.size().width() / sheet.size().height()) ** 0.5)
     image = QImage((sheet.size() * zoom).toSize(), QImage.Format.Format_RGB32)
     image.fill(QColor("white"))
     with QPainter(image) as painter:
@@ -46,6 +46,19 @@ def svg_of(sheet: Sheet) -> bytes:
     generator.setDescription("Drawn by Grainfit")
     with QPainter(generator) as painter:
         painter.fillRect(generator.viewBoxF(), QColor("white"))
+        sheet.print_on(painter, QPointF())
+    return bytes(buffer.data().data())
+
+
+def pdf_of(sheet: Sheet) -> bytes:
+    """One page, as large as the drawing."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(96)
+    writer.setPageSize(QPageSize(sheet.size() / 96, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
         sheet.print_on(painter, QPointF())
     return bytes(buffer.data().data())
 
@@ -122,4 +135,24 @@ def _columns(chart: Chart, layer: layers.Layer) -> Columns:
             ends = [(layer.starts, "start"), (layer.ends, "end")]
             places_of_ends = [_column(axis, end[:, k], name) for end, name in ends for k, axis in enumerate((x, y))]
             return [*places_of_ends, _column(Axis(layer.quantity), layer.weights)]
+        case layers.Rods():
+            ends_in_space = [*_in_space(layer.starts, "start"), *_in_space(layer.ends, "end")]
+            return [*ends_in_space, _column(Axis(layer.quantity), layer.weights)]
+        case layers.Spheres():
+            return [
+                *_in_space(layer.centres, "centre"),
+                _column(Axis("radius"), layer.radii),
+                _column(scale, layer.values),
+            ]
+        case layers.SphericalRose():
+            middles = layer.corners.mean(axis=1)
+            middles /= np.linalg.norm(middles, axis=1, keepdims=True)
+            return [
+                *(_column(Axis(f"n{axis}"), middles[:, k]) for k, axis in enumerate("xyz")),
+                _column(scale, layer.values),
+            ]
     return []
+
+
+def _in_space(points: np.ndarray, name: str) -> Columns:
+    return [_column(Axis(f"{name} {axis} from the middle"), points[:, k]) for k, axis in enumerate("xyz")]

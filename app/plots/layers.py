@@ -200,7 +200,7 @@ class Discs:
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """Lines whose width grows with their weight, such as contact forces."""
+    """Lines whose width grows with their weight, such as contact forces. A chart's `scale` colours them by it too."""
 
     starts: Floats
     """(segments, 2)"""
@@ -212,6 +212,46 @@ class Segments:
     """The weight of the widest line. Give frames the same one to put them on one scale."""
     quantity: str = "Weight"
     """What the weights are, with their unit."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rods:
+    """`Segments` in space, for a chart with a camera. They are coloured on the chart's `scale`."""
+
+    starts: Floats
+    """(rods, 3)"""
+    ends: Floats
+    weights: Floats
+    heaviest: float
+    thickest: float
+    """The width of the heaviest, in the chart's unit."""
+    quantity: str = "Weight"
+
+
+@dataclass(frozen=True, eq=False)
+class Spheres:
+    centres: Floats
+    """(spheres, 3)"""
+    radii: Floats
+    values: Floats
+    """On the chart's `scale`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cage:
+    """The edges of a box about the origin: the three in front of what it holds, or the others."""
+
+    half_sizes: Floats
+    front: bool
+
+
+@dataclass(frozen=True, eq=False)
+class SphericalRose:
+    """Pyramids as long as their values, and repeated opposite."""
+
+    corners: Floats
+    """(cells, 4, 3): unit vectors, anticlockwise as seen from outside."""
+    values: Floats
 
 
 @dataclass(frozen=True)
@@ -244,5 +284,9 @@ Layer = (
     | PolarLine
     | Discs
     | Segments
+    | Rods
+    | Spheres
+    | Cage
+    | SphericalRose
     | Rectangle
 )

@@ -95,6 +95,13 @@ def shades(diverging: bool) -> list[QColor]:
     return colour_map.getLookupTable(nPts=SHADES, mode="qcolor")
 
 
+@cache
+def heat_shades(dark: bool) -> list[QColor]:
+    """Lightness changes one way, so that they read in grey print and under colour blindness."""
+    stops = ["#6b4a9e", "#c2508c", "#f2803f", "#ffe08a"] if dark else ["#f6b042", "#e2542c", "#a11c5b", "#35105e"]
+    return pg.ColorMap(None, stops).getLookupTable(nPts=SHADES, mode="qcolor")
+
+
 def shade_indices(values: Floats, limits: tuple[float, float]) -> Ints:
     """Places in `shades`, and -1 for a missing value."""
     places = np.clip((values - limits[0]) / (limits[1] - limits[0]) * SHADES, 0, SHADES - 1)

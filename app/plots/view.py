@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from app.plots.chart import Drawing
 from app.plots.geometry import picking
-from app.plots.key_cursor import HELP, PICKING_KEYS, KeyCursor
+from app.plots.key_cursor import DIRECTIONS, HELP, PICKING_KEYS, KeyCursor
 from app.plots.menu import ChartMenu
 from app.plots.scene.cell import ChartCell
 from app.plots.scene.sheet import Sheet, name_of
@@ -21,6 +21,10 @@ from app.widgets.text import tooltip
 from app.widgets.theme import THEME
 from core.arrays import Ints
 
+# An arrow key turns a chart as far as a drag of this length.
+KEY_PIXELS = 20
+TURNING_HELP = "Arrow keys: turn. Plus and minus: zoom. Menu key: copy or save."
+
 
 class ChartView(pg.GraphicsView):
     selected = Signal(object)
@@ -29,6 +33,8 @@ class ChartView(pg.GraphicsView):
     """The chart's place in the drawing, and the x and y of the click."""
     dragged = Signal(int, float, bool)
     """With `drags_x`: the chart's place, the x under the pointer, and whether the drag has ended."""
+    turned = Signal(float, float, bool)
+    """For a chart with a camera: the pixels dragged right and down, and whether the drag has ended."""
     rectangle_moved = Signal(float, float, float, float)
     """Left, bottom, right and top."""
 
@@ -57,6 +63,7 @@ class ChartView(pg.GraphicsView):
         """The user's zoom and scrolling stay while the axes do."""
         self.drawing = drawing
         self.setAccessibleName(f"Chart {name_of(drawing)}" if drawing else "Chart")
+        self.setAccessibleDescription(TURNING_HELP if getattr(drawing, "camera", None) else HELP)
         self._lay_out()
 
     def highlight(self, rows: Iterable[int] | Ints) -> None:
@@ -140,6 +147,9 @@ class ChartView(pg.GraphicsView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and len(self.highlighted):
             self._select(picking.NO_ROWS, adding=False)
+        elif event.key() in DIRECTIONS and getattr(self.drawing, "camera", None):
+            right, down = DIRECTIONS[event.key()]
+            self.turned.emit(KEY_PIXELS * right, KEY_PIXELS * down, True)
         elif self.key_cursor.take(event):
             event.accept()
         elif event.key() in PICKING_KEYS and self.drawing:
@@ -194,9 +204,8 @@ class ChartView(pg.GraphicsView):
             self.sheet.reveal(top, top + self.height())
             for panel in self.panels().values():
                 panel.highlighted = self.highlighted
-                panel.area.drag_action = (
-                    "set" if self._drags_x else "brush" if picking.selectable(panel.canvas) else "pan"
-                )
+                usual = "turn" if panel.canvas.chart.camera else "brush" if picking.selectable(panel.canvas) else "pan"
+                panel.area.drag_action = "set" if self._drags_x else usual
                 panel.update()
 
     def _connect_panel(self, place: int) -> None:
@@ -206,6 +215,7 @@ class ChartView(pg.GraphicsView):
         panel.area.clicked.connect(partial(self._click, place, panel))
         panel.area.brushed.connect(partial(self._brush, panel))
         panel.area.dragged.connect(partial(self._drag, place, panel))
+        panel.area.turned.connect(self.turned)
         panel.area.rectangle_moved.connect(self.rectangle_moved)
         panel.area.sigRangeChangedManually.connect(lambda _: self._lay_out())
         if self._drags_x:

@@ -1,8 +1,18 @@
 """The report's chapter on force chains."""
 
 from app.force_chains.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
+from app.force_chains.figures import Figures
 from app.force_chains.viewing.comparison import comparison_charts, comparison_finding, shared_settings
-from app.force_chains.wording import ANISOTROPY, brief, course, frame_label, load_sharing, overview, rose_name
+from app.force_chains.wording import (
+    ANISOTROPY,
+    brief,
+    course,
+    frame_label,
+    load_sharing,
+    overview,
+    rose_name,
+    spherical_finding,
+)
 from app.plots.chart import Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
 from app.report.forces import forces_section, forces_summary
@@ -92,8 +102,20 @@ def _side_by_side(views: list[tuple[Run, int]], contacts: Contacts, chains: bool
     return [*figures, Figure(Grid(tuple(roses), columns, cell_height=240 if columns < 3 else 190), caption)]
 
 
+def chain_figure(run: Run, contacts: Contacts) -> list[Block]:
+    """The last frame. A 3D run is shown as it was left in the window, beside its spherical rose."""
+    figures, view, last = Figures(run, contacts.rose), contacts.viewpoint, len(run.frames) - 1
+    if not figures.is_spatial:
+        return [Figure(figures.chains(last), f"The chains of {brief(run.name)}.")] if figures.has_positions else []
+    rose = figures.spherical_rose(last)
+    charts = figures.chains(last, view), figures.rose_in_space(rose, view)
+    finding = spherical_finding(frame_label(run, last), rose, figures.settings, run)
+    return [Figure(Grid(charts, 2, cell_height=340), f"The chains in space, and the spherical rose. {finding}")]
+
+
 def _run_section(contacts: Contacts, run: Run) -> list[Block]:
     blocks: list[Block] = [Heading(f"Run: {run.name}"), Paragraph(course(run.name, contacts.measures(run)))]
+    blocks += chain_figure(run, contacts) if run.dimensions == 3 else []
     own = through_run(run)
     if any(view not in contacts.compared for view in own):
         blocks += _side_by_side(own, contacts, chains=False)

@@ -109,6 +109,8 @@ class ContactList:
     """Only where the file gives the size of the tangential force without its direction."""
     xy_forces: Floats | None = None
     """Only where a 3D file gives the x and y of the force on the first particle, but not its z."""
+    ids: Ints | None = None
+    """(contacts, 2): the file's ids of the two partners, only where there are no particles to look them up in."""
 
     def __len__(self) -> int:
         return len(self.normals)

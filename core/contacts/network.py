@@ -70,6 +70,21 @@ def flatten(frame: Frame, plane: Plane) -> Network | None:
     )
 
 
+def branch_ends(frame: Frame) -> tuple[Floats, Floats]:
+    """(contacts, axes) twice: the centre of particle 1, and of particle 2 or its image. NaN without positions."""
+    contacts, midpoints = frame.contacts, frame.midpoints
+    if midpoints is None:
+        return contacts.normals * np.nan, contacts.normals * np.nan
+    arms = contacts.normals * (_spacing(midpoints) / 2 if contacts.lengths is None else contacts.lengths[:, None] / 2)
+    return midpoints + arms, midpoints - arms
+
+
+def sample_box(frames: Sequence[Frame]) -> Floats | None:
+    """(2, axes): the lowest and the highest corner of all these frames. None without positions."""
+    outlines = [points for frame in frames if (points := _outline(frame)) is not None]
+    return np.array([np.min(outlines, axis=(0, 1)), np.max(outlines, axis=(0, 1))]) if outlines else None
+
+
 def spread_over(frames: Sequence[Frame]) -> list[Frame]:
     """Enough frames, evenly spaced, to set a scale for all of them without a wait."""
     most = np.clip(SAMPLED_CONTACTS // max(len(frames[-1].contacts), 1), 2, SAMPLED_FRAMES)

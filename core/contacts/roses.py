@@ -29,7 +29,7 @@ class RoseSettings:
     network: Network = "all"
     """"both" shows the strong and the weak network apart."""
     plane: str = ""
-    """Two axes of a 3D sample. Empty leaves the choice to `choose_plane`."""
+    """Two axes of a 3D sample. Empty shows it in space, or where that cannot be, leaves it to `choose_plane`."""
 
     @property
     def networks(self) -> tuple[Network, ...]:
@@ -91,16 +91,20 @@ def is_strong(contacts: ContactList) -> Bools:
     return forces > forces[pairs].mean() if forces is not None and pairs.any() else np.zeros(len(contacts), bool)
 
 
-def make_rose(frame: Frame, settings: RoseSettings, plane: Plane) -> Rose:
-    """Contacts with walls are left out: their direction is the wall's, not the material's."""
+def chosen_contacts(frame: Frame, settings: RoseSettings) -> tuple[Floats, Floats]:
+    """A rose's normals and sizes. Contacts with walls are left out: their direction is not the material's."""
     contacts = frame.contacts.between_particles()
     values = sizes(contacts, settings.quantity)
     if values is None:
-        return Rose(np.zeros(settings.bins), 0)
-    normals = contacts.normals
+        return contacts.normals[:0], np.empty(0)
     if settings.network in ("strong", "weak"):
         chosen = np.flatnonzero(is_strong(contacts) == (settings.network == "strong"))
-        normals, values = normals[chosen], values[chosen]
+        return contacts.normals[chosen], values[chosen]
+    return contacts.normals, values
+
+
+def make_rose(frame: Frame, settings: RoseSettings, plane: Plane) -> Rose:
+    normals, values = chosen_contacts(frame, settings)
     if frame.dimensions == 3 and not (directed := has_direction(normals, plane)).all():
         normals, values = normals[directed], values[directed]
     numbers = bin_numbers(orientations(normals, plane), settings.bins)

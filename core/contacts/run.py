@@ -1,8 +1,10 @@
 """A DEM simulation or a series of scans, as it was read."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -40,6 +42,8 @@ class Run:
     """What the reader left out, assumed or missed."""
     stride: int = 1
     """One in so many of the files' frames was kept, and the last."""
+    estimated: Literal["", "newtons", "over mean"] = ""
+    """Set where the normal forces stand for estimated ones, to be shown or written out."""
 
     @property
     def dimensions(self) -> int:
@@ -68,6 +72,26 @@ class Run:
     @property
     def has_strain(self) -> bool:
         return any(not math.isnan(frame.strain) for frame in self.frames)
+
+    @property
+    def force_unit(self) -> str:
+        """Empty where it is unknown, or where forces are relative."""
+        return "N" if self.estimated == "newtons" or (self.in_si_units and not self.estimated) else ""
+
+    def with_estimate(self, forces: Sequence[Floats], in_newtons: bool) -> "Run":
+        """With these sizes in place of its own forces: for each frame, one for each contact between particles."""
+        frames = []
+        for frame, sizes in zip(self.frames, forces, strict=True):
+            pairs = frame.contacts.between_particles()
+            bare = replace(pairs, tangential_forces=None, tangential_sizes=None, xy_forces=None)
+            frames.append(replace(frame, contacts=replace(bare, normal_forces=np.asarray(sizes, np.float32))))
+        return replace(
+            self,
+            name=f"{self.name} (estimated)",
+            frames=tuple(frames),
+            key=f"{self.key} estimated",
+            estimated="newtons" if in_newtons else "over mean",
+        )
 
     def with_strains(self, strains: Floats) -> "Run":
         """A fraction for every frame in the files. They only label the frames, so the key stays."""

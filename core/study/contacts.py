@@ -9,6 +9,7 @@ from core.contacts.measures import Measures
 from core.contacts.region import Region
 from core.contacts.roses import RoseSettings
 from core.contacts.run import Run
+from core.contacts.viewpoint import Viewpoint
 from core.errors import InputError
 
 MOST_RUNS = 12
@@ -41,6 +42,7 @@ def through_run(run: Run) -> list[tuple[Run, int]]:
 class Contacts:
     runs: tuple[Run, ...] = ()
     rose: RoseSettings = field(default_factory=RoseSettings)
+    viewpoint: Viewpoint = field(default_factory=Viewpoint)
     panels: tuple[ComparedFrame, ...] = ()
     """Empty leaves the choice to Grainfit."""
     remeasured: dict[str, Remeasured] = field(default_factory=dict)

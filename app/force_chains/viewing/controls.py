@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.force_chains.wording import NETWORKS, QUANTITIES
+from app.force_chains.wording import NETWORKS, QUANTITIES, quantity_name
 from app.shell.session import Session
 from app.widgets.controls import Choice, WholeNumber
 from app.widgets.layout import row
@@ -31,18 +31,24 @@ class RoseControls(QWidget):
             self.statistic: ("Sum or mean", "The forces in each direction added up, or their mean."),
             self.network: ("Network", "Strong contacts carry more than the frame's mean normal force."),
             self.bins: ("Bins", "How many wedges make up half the circle."),
-            self.plane: ("Plane", "Every contact is projected onto this plane."),
+            self.plane: ("Plane", "In a plane, every contact is projected onto it."),
         }
         for control, (name, tip) in tips.items():
             control.setAccessibleName(name)
             control.setToolTip(tooltip(tip))
         self.setLayout(row(*tips))
 
-    def show_settings(self, settings: RoseSettings, runs: Sequence[Run]) -> None:
-        """Offers only what all these runs hold."""
+    def show_settings(self, settings: RoseSettings, runs: Sequence[Run], spatial: bool = False) -> None:
+        """Offers only what all these runs hold. `spatial` offers the view in space too."""
         samples = [run.fullest.contacts for run in runs]
         held = {key: name for key, name in QUANTITIES.items() if all(sizes(one, key) is not None for one in samples)}  # type: ignore[arg-type]
+        if runs[0].estimated:
+            held = {key: quantity_name(key, runs[0]) for key in ("count", "normal")}
+        in_space = spatial and not self._session.study.contacts.rose.plane
+        settings = replace(settings, plane="") if in_space else settings
         self.quantity.set_options(held)
+        self.plane.set_options(({"": "In space"} if spatial else {}) | PLANES)
+        self.bins.setVisible(not in_space)
         for name in ("quantity", "statistic", "network", "bins", "plane"):
             getattr(self, name).set_value(getattr(settings, name))
         self.statistic.setEnabled(settings.quantity != "count")

@@ -1,16 +1,13 @@
-"""One run's force chains beside their rose, frame by frame."""
+"""The Roses step: the choice of run and rose, above the viewer."""
 
-from app.force_chains.charts import network_chart, rose_chart, run_scale, settings_for
 from app.force_chains.page import ContactsPage, chosen_run
-from app.force_chains.player import Player
 from app.force_chains.viewing.controls import RoseControls
-from app.force_chains.wording import ANISOTROPY, frame_label, load_sharing, rose_finding
-from app.plots.view import ChartView
+from app.force_chains.viewing.viewer import Viewer
+from app.force_chains.wording import ANISOTROPY, frame_label, load_sharing, rose_finding, spherical_finding
 from app.shell.session import Session
 from app.widgets.controls import Choice
-from app.widgets.layout import column, flow, panel, row
+from app.widgets.layout import column, flow, panel
 from app.widgets.text import tooltip
-from core.contacts.network import line_quantity
 from core.contacts.roses import make_rose, plane_columns
 
 
@@ -19,12 +16,11 @@ class RosePage(ContactsPage):
         super().__init__(session)
         self.run_choice = Choice(on_change=lambda _: self.refresh())
         self.run_choice.setMaximumWidth(240)
-        self.controls = RoseControls(session)
-        self.network, self.rose = ChartView(), ChartView()
-        self.player = Player()
-        self.player.moved.connect(self._draw)
+        self.controls, self.viewer = RoseControls(session), Viewer(self)
+        self.network, self.rose, self.player = self.viewer.network, self.viewer.rose, self.viewer.player
+        self.viewer.drawn.connect(self._describe)
         self.headline.setToolTip(tooltip(ANISOTROPY))
-        content = column(flow(self.run_choice, self.controls, None), row(self.network, self.rose), self.player)
+        content = column(flow(self.run_choice, self.controls, None), self.viewer)
         content.setStretch(1, 1)
         self.body.addWidget(panel(content))
 
@@ -35,18 +31,19 @@ class RosePage(ContactsPage):
     def refresh(self) -> None:
         if not self.has_runs():
             return
-        self._run = run = chosen_run(self.run_choice, self.contacts.runs)
-        self._settings = settings_for(run, self.contacts.rose)
-        self._scale = run_scale(run, self._settings)
-        self.controls.show_settings(self._settings, [run])
-        self.player.set_run(run)
-        self._draw(self.player.index)
+        run = chosen_run(self.run_choice, self.contacts.runs)
+        self.viewer.show_run(run, self.contacts.rose)
+        figures = self.viewer.figures
+        self.controls.show_settings(figures.settings, [run], figures.is_spatial)
 
-    def _draw(self, index: int) -> None:
-        run, settings, frame = self._run, self._settings, self._run.frames[index]
-        rose = make_rose(frame, settings, plane_columns(run.axes, settings.plane))
-        plain = line_quantity(run.fullest, settings) == "count"
-        lines = "This run has no forces." if plain else "The wider a line, the greater its force."
-        self.set_headline(rose_finding(frame_label(run, index), rose, settings), f"{load_sharing(frame)} {lines}")
-        self.network.show_chart(network_chart(run, frame, settings=settings, scale=self._scale))
-        self.rose.show_chart(rose_chart(run, frame, settings, self._scale))
+    def _describe(self) -> None:
+        figures, index = self.viewer.figures, self.player.index
+        run, settings, frame = figures.run, figures.settings, figures.run.frames[index]
+        hint = "The wider a line, the greater its force." if figures.has_forces else "This run has no forces."
+        if sphere := self.viewer.spherical_rose:
+            finding = spherical_finding(frame_label(run, index), sphere, settings, run)
+            hint = "Drag to turn." if figures.has_forces else f"{hint} Drag to turn."
+        else:
+            rose = make_rose(frame, settings, plane_columns(run.axes, settings.plane))
+            finding = rose_finding(frame_label(run, index), rose, settings, run)
+        self.set_headline(finding, f"{load_sharing(frame)} {hint}")

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 
 from app.plots.chart import Chart
 from app.plots.geometry.extents import Limits, colour_limits, scaled
-from app.plots.theme import Theme, shades
+from app.plots.theme import Theme, heat_shades, shades
 from core.arrays import Bools, Floats
 
 FAR = 1e6
@@ -57,4 +57,10 @@ class Canvas:
 
     @property
     def shades(self) -> list[QColor]:
-        return shades(bool(self.chart.scale and self.chart.scale.diverging))
+        scale = self.chart.scale
+        return heat_shades(self.theme.dark) if scale and scale.heat else shades(bool(scale and scale.diverging))
+
+    @property
+    def pixels_a_unit(self) -> float:
+        """Across."""
+        return self.area.width() / (self.x_range[1] - self.x_range[0])

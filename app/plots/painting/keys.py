@@ -109,8 +109,10 @@ def colour_bar(canvas: Canvas, painter: QPainter, ticks: Ticks) -> None:
     else:
         lows = np.linspace(*canvas.colour_limits, len(canvas.shades), endpoint=False)
         steps = list(zip(lows, canvas.shades, strict=True))
-    for low, colour in steps:
-        painter.fillRect(QRectF(left, area.top(), BAR_WIDTH, height_of(low) - area.top()), colour)
+    edges = np.interp([low for low, _ in steps], canvas.colour_limits, (area.bottom(), area.top())).tolist()
+    for (_, colour), bottom, top in zip(steps, edges, [*edges[1:], area.top()], strict=True):
+        # Each reaches under the next, so that no seam shows between them.
+        painter.fillRect(QRectF(QPointF(left, max(top - 1, area.top())), QPointF(left + BAR_WIDTH, bottom)), colour)
     for value, label in zip(ticks.values, ticks.labels, strict=True):
         at = QPointF(left + BAR_WIDTH + 4, height_of(value))
         write(painter, theme, label, at, Align.AlignLeft | Align.AlignVCenter)

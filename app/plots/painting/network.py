@@ -1,12 +1,14 @@
 """Painting particles and the forces between them, quickly enough to play as a film."""
 
 import numpy as np
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from app.plots import layers
 from app.plots.geometry.canvas import Canvas
+from app.plots.geometry.shapes import finite
 from app.plots.painting.marks import symbol
 from app.plots.painting.strokes import NO_PEN, blit, is_raster, lines, stamp
+from app.plots.theme import shade_indices
 
 DISC_OPACITY = 0.25
 SIZE_STEP = 0.03
@@ -30,6 +32,13 @@ def discs(layer: layers.Discs, canvas: Canvas, painter: QPainter) -> None:
         draw(painter, symbol("circle", diameter), x[members], y[members], [(fill, NO_PEN)])
 
 
+def widest_line(layer: layers.Segments, canvas: Canvas) -> float:
+    """In pixels: about half a particle, at any zoom."""
+    some = slice(None, None, 1 + len(layer.starts) // LINES_MEASURED)
+    lengths = finite(np.hypot(*(layer.ends[some] - layer.starts[some]).T)) * canvas.pixels_a_unit
+    return float(np.clip(0.55 * lengths.mean(), 1, 14)) if len(lengths) else 1.0
+
+
 def segments(layer: layers.Segments, canvas: Canvas, painter: QPainter) -> None:
     x0, y0 = canvas.x(layer.starts[:, 0]), canvas.y(layer.starts[:, 1])
     x1, y1 = canvas.x(layer.ends[:, 0]), canvas.y(layer.ends[:, 1])
@@ -37,14 +46,16 @@ def segments(layer: layers.Segments, canvas: Canvas, painter: QPainter) -> None:
     shown = canvas.shows(x0, y0) | canvas.shows(x1, y1)
     if not shown.any():
         return
-    # The widest line is about half a particle wide, at any zoom.
-    some = np.flatnonzero(shown)[:: 1 + np.count_nonzero(shown) // LINES_MEASURED]
-    widest = float(np.clip(0.55 * np.hypot(x1[some] - x0[some], y1[some] - y0[some]).mean(), 1, 14))
-    shares = np.minimum(weights / (layer.heaviest or weights.max() or 1), 1)
+    widest, heaviest = widest_line(layer, canvas), layer.heaviest or weights.max() or 1
+    shares = np.minimum(weights / heaviest, 1)
     classes = np.where(shown & (weights > 0), np.round(np.sqrt(shares) * WIDTH_CLASSES).clip(1), 0).astype(np.uint8)
     # Qt has a far quicker way with lines no wider than a pixel, so thinner ones are made fainter instead.
     hairline = 1 / painter.deviceTransform().m11() if is_raster(painter) else 0.15
     for number in range(1, WIDTH_CLASSES + 1):
         width, members = widest * (number / WIDTH_CLASSES) ** 2, np.flatnonzero(classes == number)
         pen = canvas.theme.pen(layer.colour, max(width, hairline), opacity=min(1, max(width / hairline, 0.08)))
+        if canvas.chart.scale:
+            shade = QColor(canvas.shades[int(shade_indices(heaviest * width / widest, canvas.colour_limits))])
+            shade.setAlphaF(pen.color().alphaF())
+            pen.setColor(shade)
         lines(painter, pen, x0[members], y0[members], x1[members], y1[members])

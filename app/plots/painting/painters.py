@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from app.plots import layers
 from app.plots.geometry.canvas import Canvas
-from app.plots.painting import fields, marks, network, polar, ternary
+from app.plots.painting import fields, marks, network, polar, space, ternary
 from app.plots.painting.strokes import is_raster
 from core.arrays import Ints
 
@@ -31,6 +31,10 @@ PAINTERS: dict[type, Callable[[Any, Canvas, QPainter], None]] = {
     layers.PolarLine: polar.polar_line,
     layers.Discs: network.discs,
     layers.Segments: network.segments,
+    layers.Rods: space.rods,
+    layers.Spheres: space.spheres,
+    layers.Cage: space.cage,
+    layers.SphericalRose: space.spherical_rose,
 }
 # More shapes than this would make a PDF or an SVG file slow to open, so such a layer goes in as a fine picture.
 MOST_VECTOR_MARKS = 20_000

@@ -23,6 +23,8 @@ class Area(pg.ViewBox):
     brushed = Signal(QRectF, bool)
     dragged = Signal(QPointF, bool)
     """The place, and whether the drag has ended."""
+    turned = Signal(float, float, bool)
+    """The pixels moved right and down since the last signal, and whether the drag has ended."""
     rectangle_moved = Signal(float, float, float, float)
 
     def __init__(self, parent: Any) -> None:
@@ -107,6 +109,9 @@ class Area(pg.ViewBox):
         action = self.drag_action if event.button() == Qt.MouseButton.LeftButton else "pan"
         if action == "set":
             self.dragged.emit(self._in_panel(event.scenePos()), event.isFinish())
+        elif action == "turn":
+            moved = event.scenePos() - event.lastScenePos()
+            self.turned.emit(moved.x(), moved.y(), event.isFinish())
         elif action == "brush" and axis is None:
             self.updateScaleBox(event.buttonDownPos(), event.pos())
             if event.isFinish():

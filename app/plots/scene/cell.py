@@ -14,7 +14,7 @@ from app.plots.geometry.canvas import Canvas
 from app.plots.geometry.extents import Limits
 from app.plots.geometry.picking import NO_ROWS
 from app.plots.geometry.ticks import LINE_HEIGHT, Ticks, choose_ticks
-from app.plots.painting import keys, polar
+from app.plots.painting import footer, keys, polar, space
 from app.plots.painting.painters import paint_layers
 from app.plots.painting.strokes import Align, lines, write
 from app.plots.scene.area import Area
@@ -24,7 +24,7 @@ from app.widgets.overrides import called_by_qt
 
 EDGE, TITLE_HEIGHT, NAME_HEIGHT, NAME_MARGIN = 8, 20, 16, 6
 ANGLE_ROOM = QSizeF(32, 20)
-SMALLEST_AREA = 20
+SMALLEST_AREA, COMPASS = 20, 18
 UNGRIDDED = (layers.HeatMap, layers.Contours, layers.Discs, layers.Segments)
 
 
@@ -53,7 +53,7 @@ class ChartCell(pg.GraphicsWidget):
         self.canvas = Canvas(chart, theme, QRectF(QPointF(), size - QSizeF(60, 50)), x_range, y_range)
         self._names_y, self._bar_ticks = names_y, keys.colour_bar_ticks(self.canvas)
         axes = (chart.x, chart.y, chart.polar, x_range, y_range)
-        frame = (axes, bool(chart.title), theme, size, names_y, self._bar_ticks)
+        frame = (axes, bool(chart.title), chart.scale_bar, theme, size, names_y, self._bar_ticks)
         if frame != self._measured:
             self._measured, self._size = frame, size
             self._margins = self._needed_margins(size)
@@ -74,7 +74,8 @@ class ChartCell(pg.GraphicsWidget):
         right = max(self._bar_ticks.depth + 6, EDGE, min(overhang, 16))
         x_ticks, _ = self._ticks_for(QRectF(left, 0, size.width() - left - right, self.canvas.area.height()))
         x_name = self._name_height(chart.x.label, size.width() - (y_name and EDGE + y_name))
-        return QMarginsF(left, top, right, 4 + x_ticks.depth + x_name)
+        foot = 0 if chart.scale_bar is None else footer.HEIGHT
+        return QMarginsF(left, top, right, max(4 + x_ticks.depth + x_name + foot, EDGE if chart.scale else 0))
 
     def _ticks_for(self, area: QRectF) -> tuple[Ticks, Ticks]:
         canvas, lengths = self.canvas, area.size().expandedTo(QSizeF(SMALLEST_AREA, SMALLEST_AREA))
@@ -131,6 +132,10 @@ class ChartCell(pg.GraphicsWidget):
         shown = tuple(layer for layer in chart.layers if layer is not self.area.rectangle)
         paint_layers(replace(canvas, chart=replace(chart, layers=shown)), painter, self.highlighted, self.area.zoomed)
         keys.colour_bar(canvas, painter, self._bar_ticks)
+        if chart.scale_bar is not None:
+            footer.paint(canvas, painter, self.size().width())
+        if chart.camera:
+            space.compass(canvas, painter, area.bottomLeft() + QPointF(1.4, -1.1) * COMPASS, COMPASS)
         if chart.polar:
             polar.ring_labels(canvas, painter)
             self._paint_name(painter, chart.y.label, area.bottom() + ANGLE_ROOM.height(), upright=False)

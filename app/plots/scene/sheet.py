@@ -18,7 +18,7 @@ from app.plots.scene.cell import EDGE, ChartCell
 from app.plots.theme import TITLE_SIZE, Theme
 
 NARROWEST_CELL, NARROWEST_SHARING_CELL, SHARED_GUTTER = 230, 150, 50
-TITLE_HEIGHT, SPARE_HEIGHT = 24, 1.3
+TITLE_HEIGHT, SPARE_HEIGHT, BESIDE_SPACE = 24, 1.3, 90
 CATEGORY_HEIGHT, FRAME_HEIGHT, TALLEST, SLANTED_HEIGHT = 12, 66, 800, 36
 
 
@@ -60,6 +60,13 @@ def _least_row_height(grid: Grid, cell_width: float, theme: Theme) -> float:
     slanted = any(sum(map(theme.width, axis.categories)) > cell_width for axis in axes)
     height = grid.cell_height + wrapped * LINE_HEIGHT + slanted * SLANTED_HEIGHT
     return max(height, min(bars and FRAME_HEIGHT + bars * CATEGORY_HEIGHT, TALLEST))
+
+
+def _filling(home: tuple[extents.Limits, extents.Limits], size: QSizeF) -> tuple[extents.Limits, extents.Limits]:
+    """A view of space takes the cell's spare width, which zooming in then fills."""
+    (_, right), (bottom, top) = home
+    right = max(right, top * (size.width() - BESIDE_SPACE) / max(size.height(), 1))
+    return (-right, right), (bottom, top)
 
 
 class Sheet(pg.GraphicsWidget):
@@ -118,9 +125,8 @@ class Sheet(pg.GraphicsWidget):
                 self.panel_made.emit(place)
             chart, first = self._grid.charts[place], place == places[0]
             size = QSizeF(width + (SHARED_GUTTER if sharing and first else 0), self.row_height)
-            margins.append(
-                self.panels[place].measure(chart, self._home(chart), self._theme, size, first or not sharing)
-            )
+            home = _filling(self._home(chart), size) if chart.camera else self._home(chart)
+            margins.append(self.panels[place].measure(chart, home, self._theme, size, first or not sharing))
         gutter = max(SHARED_GUTTER + 12, margins[0].left() - EDGE) if sharing else 0
         if sharing:
             margins[0].setLeft(gutter + EDGE)

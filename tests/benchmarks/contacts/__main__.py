@@ -1,4 +1,4 @@
-"""Reading speed, memory and the slider. Needs the reference runs in ../shared."""
+"""Reading speed, memory, the slider and the 3D view. Needs the reference runs in ../shared."""
 
 import argparse
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core.workers.worker import SINGLE_THREADED
 
-PARTS = ("reading", "memory", "slider")
+PARTS = ("reading", "memory", "slider", "turning")
 
 
 def main():
@@ -17,7 +17,7 @@ def main():
     arguments = parser.parse_args()
     os.environ.update(SINGLE_THREADED)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from tests.benchmarks.contacts import memory, reading, slider
+    from tests.benchmarks.contacts import memory, reading, slider, turning
 
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["GRAINFIT_DATA"] = scratch
@@ -27,6 +27,8 @@ def main():
             memory.measure(Path(scratch), arguments.gigabytes)
         if "slider" in arguments.parts:
             slider.measure(Path(scratch))
+        if "turning" in arguments.parts:
+            turning.measure(Path(scratch))
 
 
 if __name__ == "__main__":

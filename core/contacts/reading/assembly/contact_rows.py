@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.contacts.frames import WALL, Cell, ContactList, dot, norm
 from core.contacts.reading.assembly.columns import Columns
 from core.contacts.reading.assembly.particle_rows import ParticleRows
@@ -54,8 +54,17 @@ class ContactRows:
             tangential_forces=tangential,
             tangential_sizes=sizes,
             xy_forces=self._force_vector("f{}", "xy") if normal is None and len(self._columns.axes) == 3 else None,
+            ids=self._ids(),
         )
         return _turned(contacts, self._wall_first) if self._wall_first.any() else contacts
+
+    def _ids(self) -> Ints | None:
+        first, second = self._columns.scalar("id1"), self._columns.scalar("id2")
+        if self._particles is not None or first is None or second is None:
+            return None
+        ids = np.nan_to_num(np.column_stack([first, second]), nan=WALL, posinf=WALL, neginf=WALL)
+        ids[self._wall_first] = ids[self._wall_first, ::-1]
+        return ids.astype(np.int32 if np.abs(ids).max(initial=0) < 2**31 else np.int64)
 
     def _branches(self) -> Floats | None:
         branches = self._pair_branches()

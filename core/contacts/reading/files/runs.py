@@ -65,6 +65,8 @@ def _in_folder(folder: Path) -> list[RunFiles]:
     present = set(files)
     files = [path for path in files if not pegs.is_repeated(path, present)]
     series = [one for one in find_series(files, strict=False) if not _is_own_output(one)]
+    if any(one.kind and not _is_export(one) for one in series):
+        series = [one for one in series if not _is_export(one)]
     unnamed = [one for one in series if one.kind is None and not _is_history(one)]
     if not any(one.kind for one in series):
         if (reason := _first_refusal(files) or _unread_vtk(files)) or not 0 < len(unnamed) <= 2:
@@ -118,6 +120,11 @@ def _loose_name(run: RunFiles) -> str:
 def _is_own_output(series: Series) -> bool:
     """Tables that Grainfit wrote into a run's folder would pass for its contacts or its strains."""
     return any(signs <= set(series.names) for signs in OWN_COLUMNS)
+
+
+def _is_export(series: Series) -> bool:
+    """Particles or contacts as Grainfit writes them. Beside the dumps that they came from, they are no second run."""
+    return not {"contact_count", "at_wall"}.isdisjoint(series.names)
 
 
 def _is_history(series: Series) -> bool:

@@ -1,0 +1,1 @@
+"""A run's particles and contacts, for other programs."""
