@@ -121,7 +121,7 @@ def _draw(arguments: argparse.Namespace, run: Run, runner: Runner, settings: Ros
     figures, count = Figures(run, settings), len(run.frames)
     view = viewpoint_from(arguments) if figures.is_spatial and not settings.plane else None
     if view is None and viewpoint_from(arguments) != Viewpoint():
-        raise InputError("--view, --slice, --above and --spheres are for a 3D sample, drawn without --plane.")
+        raise InputError("--view, --slice, --above and --spheres are for a deep 3D sample, drawn without --plane.")
     if path := arguments.figure:
         with writing(path):
             pictures.write_bytes(

@@ -11,7 +11,7 @@ from app.plots import layers
 from app.plots.chart import Axis, Camera, Chart, ColourScale
 from core.arrays import Floats
 from core.contacts.network import line_quantity, line_weights, sample_box, spread_over
-from core.contacts.roses import RoseSettings
+from core.contacts.roses import RoseSettings, slab_plane
 from core.contacts.run import Run
 from core.contacts.spherical_rose import SphericalRose, make_spherical_rose, rings_for
 from core.contacts.viewpoint import Viewpoint, chains_in_view
@@ -26,7 +26,8 @@ class Figures:
         self.run, self.settings = run, settings_for(run, settings)
         self.scale = run_scale(run, self.settings)
         self.has_forces = line_quantity(run.fullest, self.settings) != "count" and self.scale.heaviest > 0
-        self._box = sample_box(spread_over(run.frames)) if run.dimensions == 3 else None
+        is_deep = run.dimensions == 3 and not slab_plane(run.axes, run.fullest)
+        self._box = sample_box([*spread_over(run.frames), run.fullest]) if is_deep else None
         self._rings = rings_for(len(run.fullest.contacts))
 
     @property
@@ -41,13 +42,13 @@ class Figures:
         """Without a viewpoint, a 3D sample is shown in the rose's plane."""
         if view and self._box is not None:
             return self.in_space(index, view)[0]
-        run = self.run
-        settings = replace(self.settings, network="all") if self.settings.network == "both" else self.settings
-        chart = network_chart(run, run.frames[index], title=self._moment(index), settings=settings, scale=self.scale)
+        run, settings = self.run, self.settings
+        title = self._moment(index) + (f", {'–'.join(settings.plane)} plane" if run.axes != "xy" else "")
+        chart = network_chart(run, run.frames[index], title=title, settings=settings, scale=self.scale)
         x, y = (replace(axis, label="", ticks=False) for axis in (chart.x, chart.y))
-        drawn = tuple(replace(layer, name="") for layer in chart.layers)  # type: ignore[call-arg]
-        title = chart.title if settings.network == "all" else f"{chart.title}, {settings.network} network"
-        return Chart(x, y, drawn, title, self._colours, equal=True, scale_bar=self._unit if drawn else None)
+        # A part of the network has a colour of its own, which the legend names.
+        colours = self._colours if settings.network == "all" else None
+        return replace(chart, x=x, y=y, scale=colours, scale_bar=self._unit) if chart.layers else chart
 
     def in_space(self, index: int, view: Viewpoint) -> tuple[Chart, float]:
         """With the threshold that was used, in mean forces."""

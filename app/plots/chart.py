@@ -71,7 +71,7 @@ class Chart:
     camera: Camera | None = None
     """For layers in space. The axes' limits then say how much is in view, across and up."""
     scale_bar: str | None = None
-    """The unit of length. Adds a scale bar and, with a colour scale, a key to the widths of lines."""
+    """The unit of length. Adds a scale bar and a key to the widths of lines that are named or on a colour scale."""
 
     @property
     def polar(self) -> bool:

@@ -18,6 +18,7 @@ from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures
 from app.report.forces import forces_section, forces_summary
 from core.contacts.distribution import force_distribution
 from core.contacts.run import Run
+from core.contacts.viewpoint import Viewpoint
 from core.numbers import counted, significant
 from core.study.contacts import Contacts, through_run
 from core.study.study import Study
@@ -102,20 +103,19 @@ def _side_by_side(views: list[tuple[Run, int]], contacts: Contacts, chains: bool
     return [*figures, Figure(Grid(tuple(roses), columns, cell_height=240 if columns < 3 else 190), caption)]
 
 
-def chain_figure(run: Run, contacts: Contacts) -> list[Block]:
-    """The last frame. A 3D run is shown as it was left in the window, beside its spherical rose."""
-    figures, view, last = Figures(run, contacts.rose), contacts.viewpoint, len(run.frames) - 1
-    if not figures.is_spatial:
-        return [Figure(figures.chains(last), f"The chains of {brief(run.name)}.")] if figures.has_positions else []
+def in_space(figures: Figures, view: Viewpoint) -> Figure:
+    """The last frame, seen as it was left in the window, beside its spherical rose."""
+    run, last = figures.run, len(figures.run.frames) - 1
     rose = figures.spherical_rose(last)
     charts = figures.chains(last, view), figures.rose_in_space(rose, view)
     finding = spherical_finding(frame_label(run, last), rose, figures.settings, run)
-    return [Figure(Grid(charts, 2, cell_height=340), f"The chains in space, and the spherical rose. {finding}")]
+    return Figure(Grid(charts, 2, cell_height=340), f"The chains of {brief(run.name)}, and their rose. {finding}")
 
 
 def _run_section(contacts: Contacts, run: Run) -> list[Block]:
     blocks: list[Block] = [Heading(f"Run: {run.name}"), Paragraph(course(run.name, contacts.measures(run)))]
-    blocks += chain_figure(run, contacts) if run.dimensions == 3 else []
+    if run.dimensions == 3 and (figures := Figures(run, contacts.rose)).is_spatial:
+        blocks.append(in_space(figures, contacts.viewpoint))
     own = through_run(run)
     if any(view not in contacts.compared for view in own):
         blocks += _side_by_side(own, contacts, chains=False)

@@ -55,11 +55,16 @@ def choose_plane(axes: str, frame: Frame, wanted: str = "") -> str:
         return axes
     if wanted or frame.contacts.xy_forces is not None:
         return wanted or "xy"
+    return slab_plane(axes, frame) or "xz"
+
+
+def slab_plane(axes: str, frame: Frame) -> str:
+    """The plane of a 3D sample that is only a thin layer. Otherwise empty."""
     if (points := frame.positions) is not None and len(points) > 1:
         low, middle, _ = np.argsort(extents := np.ptp(points, axis=0))
         if extents[low] < extents[middle] / SLAB_ASPECT:
             return axes.replace(axes[low], "")
-    return "xz"
+    return ""
 
 
 def plane_columns(axes: str, plane: str) -> Plane:

@@ -55,7 +55,7 @@ def chains_in_view(frame: Frame, weights: Floats, view: Viewpoint, settings: Ros
     sliced = wanted & _within((starts + ends) / 2, view, box)
     above = 0.0 if mean <= 0 or np.ptp(weights) == 0 else view.above
     if above is None:
-        above = 0.0 if settings.network == "weak" else _clear_threshold(weights[sliced], mean)
+        above = 0.0 if settings.network in ("weak", "both") else _clear_threshold(weights[sliced], mean)
     if above:
         wanted &= weights > above * mean
     rows = np.flatnonzero(wanted & sliced)

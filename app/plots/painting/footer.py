@@ -1,7 +1,8 @@
 """The strip under a figure that has no axes: a scale bar and a key to the widths of its lines."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QPainter
 
 from app.plots import layers
 from app.plots.geometry.canvas import Canvas
@@ -42,7 +43,9 @@ def _scale_bar(canvas: Canvas, painter: QPainter, strip: QRectF) -> None:
 
 def _width_key(canvas: Canvas, painter: QPainter, strip: QRectF) -> None:
     drawn = [layer for layer in canvas.chart.layers if isinstance(layer, layers.Segments | layers.Rods)]
-    if not drawn or canvas.chart.scale is None or not (heaviest := (layer := drawn[-1]).heaviest):
+    if not drawn or not (heaviest := (layer := drawn[-1]).heaviest):
+        return
+    if not (canvas.chart.scale or getattr(layer, "name", "")):
         return
     widest = space.widest_rod(layer, canvas) if isinstance(layer, layers.Rods) else network.widest_line(layer, canvas)
     weights = round_steps(0, heaviest, 2)[1:]
@@ -51,7 +54,8 @@ def _width_key(canvas: Canvas, painter: QPainter, strip: QRectF) -> None:
     fitting = max(1, int((1 - BAR_SHARE) * strip.width() / slot) - 1)
     for place, (weight, label) in enumerate(list(zip(weights, labels, strict=True))[::-1][:fitting]):
         middle, top = strip.right() - (place + 0.5) * slot, strip.top()
-        pen = QPen(canvas.theme.pen(width=widest * weight / heaviest))
-        pen.setColor(canvas.shades[int(shade_indices(weight, canvas.colour_limits))])  # type: ignore[arg-type]
+        pen = canvas.theme.pen(width=widest * weight / heaviest)
+        if canvas.chart.scale:
+            pen.setColor(canvas.shades[int(shade_indices(np.array(weight), canvas.colour_limits))])
         lines(painter, pen, middle - STROKE / 2, top, middle + STROKE / 2, top)
         write(painter, canvas.theme, label, QPointF(middle, top + 8), Align.AlignHCenter | Align.AlignTop)
