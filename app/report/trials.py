@@ -8,15 +8,16 @@ from app.plots.chart import Axis, Chart
 from app.plots.layers import Bars
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
 from app.report.data import data_section
+from app.report.regression import regression_section
 from app.report.solver_runs import solver_section
 from app.screening.effects.charts import interaction_chart, main_effect_grid
 from core.errors import InputError
 from core.experiments.analysis.effects import Effects, analyse_effects, interaction
-from core.experiments.analysis.model import SIGNIFICANCE
 from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
 from core.experiments.design.optimal.wording import all_findings, budget_table, power_table
 from core.experiments.design.run_sheet import current_sheet, describe_levels, runs_made, sheet_cells, size_text
 from core.experiments.plan import Assessment, RunSheet
+from core.models.regression.model import SIGNIFICANCE
 from core.numbers import counted, with_unit
 from core.study.modelling import Modelling
 from core.study.study import Study
@@ -32,6 +33,7 @@ def chapter(study: Study) -> list[Block]:
     has_results = study.screening.effects_seen or any(map(modelling.result, modelling.targets))
     if modelling.table is not None and has_results:
         blocks += [*data_section(modelling.table, modelling.choices), *effects_section(study)]
+        blocks += regression_section(study)
     return [Heading("The runs", 1), *blocks] if blocks else []
 
 
