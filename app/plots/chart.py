@@ -93,6 +93,8 @@ class Grid:
     """All have the same y range, and only the first of each row names it."""
     cell_height: int = 190
     """In pixels: the least on screen, and the height in the report."""
+    corner: bool = False
+    """Rows of 1, 2, 3 and more charts, whose columns line up. Only the first of a row names its y axis."""
 
 
 Drawing = Chart | Grid

@@ -18,6 +18,8 @@ from app.plots.scene.cell import EDGE, ChartCell
 from app.plots.theme import TITLE_SIZE, Theme
 
 NARROWEST_CELL, NARROWEST_SHARING_CELL, SHARED_GUTTER = 230, 150, 50
+CORNER_GUTTER, CORNER_FOOT = 58, 36
+"""Room for the axes at the left of a corner plot, and below its last row."""
 TITLE_HEIGHT, SPARE_HEIGHT, BESIDE_SPACE = 24, 1.3, 90
 CATEGORY_HEIGHT, FRAME_HEIGHT, TALLEST, SLANTED_HEIGHT = 12, 66, 800, 36
 
@@ -32,6 +34,9 @@ def name_of(drawing: Drawing) -> str:
 
 def grid_rows(grid: Grid, size: QSizeF) -> list[list[int]]:
     """The charts of each row: as many as fit, or fewer where that would stretch them tall and thin."""
+    if grid.corner:
+        count = math.isqrt(2 * len(grid.charts))
+        return [list(range(row * (row + 1) // 2, (row + 1) * (row + 2) // 2)) for row in range(count)]
     fitting = max(1, int(size.width() // (NARROWEST_SHARING_CELL if grid.share_y else NARROWEST_CELL)))
     places = range(len(grid.charts))
     # Only charts with the same y axis share a row's.
@@ -86,10 +91,12 @@ class Sheet(pg.GraphicsWidget):
         self.rows = grid_rows(self._grid, size)
         self.header_height = (TITLE_HEIGHT if self._title else 0) + (self._legend.height and self._legend.height + 4)
         least = _least_row_height(self._grid, size.width() / max(map(len, self.rows), default=1), theme)
-        self.row_height = max(least, (size.height() - self.header_height) // max(len(self.rows), 1))
+        self._foot = CORNER_FOOT * self._grid.corner
+        self.row_height = max(least, (size.height() - self.header_height - self._foot) // max(len(self.rows), 1))
         self._waiting = set(range(len(self.rows)))
         self._shared_ranges: dict[str, extents.Limits] = {}
-        self.setGeometry(0, 0, size.width(), max(size.height(), self.header_height + len(self.rows) * self.row_height))
+        height = self.header_height + len(self.rows) * self.row_height + self._foot
+        self.setGeometry(0, 0, size.width(), max(size.height(), height))
         self.update()
 
     def reveal(self, top: float = 0, bottom: float = math.inf) -> None:
@@ -106,7 +113,7 @@ class Sheet(pg.GraphicsWidget):
     def row_span(self, row: int) -> tuple[float, float]:
         """Its top and bottom. The title and legend go with the first row."""
         top = self.header_height + row * self.row_height
-        return top if row else 0, top + self.row_height
+        return top if row else 0, top + self.row_height + self._foot * (row == len(self.rows) - 1)
 
     def copy_zoom(self, other: "Sheet") -> None:
         for place, panel in other.panels.items():
@@ -115,7 +122,8 @@ class Sheet(pg.GraphicsWidget):
                 self.panels[place].area.copy_zoom(panel.area)
 
     def _lay_out(self, places: list[int], top: float) -> None:
-        sharing = self._grid.share_y and not self._grid.charts[places[0]].polar
+        sharing = self._grid.corner or (self._grid.share_y and not self._grid.charts[places[0]].polar)
+        height = self.row_height + self._foot * (places == self.rows[-1])
         columns = self._grid.columns or max(map(len, self.rows))
         width = (self.size().width() - (SHARED_GUTTER if sharing else 0)) / columns
         margins = []
@@ -124,18 +132,21 @@ class Sheet(pg.GraphicsWidget):
                 self.panels[place] = ChartCell(self)
                 self.panel_made.emit(place)
             chart, first = self._grid.charts[place], place == places[0]
-            size = QSizeF(width + (SHARED_GUTTER if sharing and first else 0), self.row_height)
+            size = QSizeF(width + (SHARED_GUTTER if sharing and first else 0), height)
             home = _filling(self._home(chart), size) if chart.camera else self._home(chart)
             margins.append(self.panels[place].measure(chart, home, self._theme, size, first or not sharing))
         gutter = max(SHARED_GUTTER + 12, margins[0].left() - EDGE) if sharing else 0
+        gutter = CORNER_GUTTER if self._grid.corner else gutter
         if sharing:
             margins[0].setLeft(gutter + EDGE)
         width = (self.size().width() - gutter) / columns
         for column, (place, needed) in enumerate(zip(places, margins, strict=True)):
+            if self._grid.corner:
+                needed.setRight(EDGE)
             needed.setTop(max(each.top() for each in margins))
             needed.setBottom(max(each.bottom() for each in margins))
             left, right = round(gutter + column * width) if column else 0, round(gutter + (column + 1) * width)
-            self.panels[place].place(QRectF(left, top, right - left, self.row_height), needed)
+            self.panels[place].place(QRectF(left, top, right - left, height), needed)
 
     def _home(self, chart: Chart) -> tuple[extents.Limits, extents.Limits]:
         x_range, y_range = extents.ranges([chart])
