@@ -6,6 +6,7 @@ from pathlib import Path
 from app.cli.console import Output, workers
 from app.cli.destinations import check_destinations, writing
 from app.cli.study_options import add_study_arguments, study_from
+from core.curves.predicting import with_curves
 from core.export.excel.stand_ins import stand_ins, with_formulae
 from core.export.formats import FORMATS, export_models
 
@@ -27,11 +28,13 @@ def run(arguments: argparse.Namespace) -> Output:
             modelling = with_formulae(modelling, runner)
     with writing(arguments.out):
         notes = [*modelling.typos, *export_models(modelling, arguments.out)]
+    curves = modelling.curves if arguments.out.suffix.lower() == ".py" else ()
+    exported = with_curves(modelling.surrogates, curves)
     data = {
         "out": str(arguments.out),
-        "inputs": [variable.header for variable in modelling.surrogates[0].inputs],
-        "targets": [{"name": each.target.name, "model": each.model} for each in modelling.surrogates],
+        "inputs": [each.header for each in (*exported[0].inputs, *dict.fromkeys(curve.along for curve in curves))],
+        "targets": [{"name": each.target.name, "model": each.model} for each in exported],
         "warnings": notes,
     }
-    models = ", ".join(f"{each.model} for {each.target.name}" for each in modelling.surrogates)
+    models = ", ".join(f"{each.model} for {each.target.name}" for each in exported)
     return Output(data, [f"Wrote {arguments.out}: {models}.", *notes])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.console import Output, TextTable, workers
+from app.cli.curves import curve_data, curve_text
 from app.cli.destinations import check_destinations, check_suffix
 from app.cli.model_options import add_model_arguments, picked_from, settings_from
 from app.cli.new_runs import watch_data, with_models_to_replace
@@ -14,6 +15,7 @@ from app.cli.table_options import add_role_arguments, add_table_arguments, choic
 from app.surrogate.results.captions import making
 from app.surrogate.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
+from core.curves.scoring import check_runs
 from core.errors import InputError
 from core.numbers import counted
 from core.study import modelling_steps
@@ -22,6 +24,8 @@ from core.study.file import SUFFIX, open_study
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
 from core.tables.cleaning.ledger import describe_set_aside, edited_cells
+from core.tables.folding.finding import suggest_curves
+from core.tables.reading.files import folded
 from core.tables.updating import can_reload, reload_table
 from core.workers.tasks import Runner
 
@@ -52,6 +56,7 @@ def run(arguments: argparse.Namespace) -> Output:
     steps: list[modelling_steps.Step] = [modelling_steps.compare, _check_picks, modelling_steps.evaluate]
     if arguments.out or arguments.report:
         steps.append(modelling_steps.explain)
+    steps.append(modelling_steps.model_curves)
     with workers() as runner:
         study = _reopened(arguments) if is_refit else _new(arguments)
         in_place = is_refit and arguments.out and arguments.out.resolve() == arguments.table.resolve()
@@ -59,6 +64,8 @@ def run(arguments: argparse.Namespace) -> Output:
         if arguments.out and not in_place:
             check_room(study, arguments.out, maker)
             study = study if is_refit else with_models_to_replace(study, arguments.out)
+        for header in study.modelling.curve_targets:
+            check_runs(study.modelling.curve_runs(header))
         modelling = modelling_steps.run_steps(study.modelling, runner, steps)
     study = study.with_parts(modelling=modelling)
     if in_place and _last_change(arguments.out) != opened:
@@ -85,6 +92,9 @@ def run(arguments: argparse.Namespace) -> Output:
         assert evaluation
         targets.append(_data(result, evaluation))
         text += _text(result, evaluation)
+    for curve in modelling.curves:
+        targets.append(curve_data(curve))
+        text += curve_text(curve)
     text += [f"Wrote {path}." for path in (arguments.out, arguments.report) if path]
     data = {"targets": targets, "seed": modelling.settings.seed, "warnings": warnings}
     return Output(data | {"edits": [asdict(edit) for edit in edits]}, text)
@@ -105,6 +115,9 @@ def _check_picks(modelling: Modelling, _: Runner) -> Modelling:
 
 def _new(arguments: argparse.Namespace) -> Study:
     table = table_from(arguments, arguments.table)
+    # Left as it is, a wide table would be one point of its curves, predicted from the others.
+    if not (arguments.target or arguments.inputs) and (found := suggest_curves(table)) and found.sure and found.columns:
+        table = folded(table, found.along)
     choices = choices_from(arguments, table)
     modelling = Modelling(table, choices, settings_from(arguments, table, choices), picked_from(arguments, choices))
     study = Study.of(modelling=modelling)

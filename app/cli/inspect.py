@@ -38,6 +38,11 @@ def run(arguments: argparse.Namespace) -> Output:
             {"name": dataset.target.name, "rows": len(dataset.y), "groups": groups, "limits": dataset.limits}
         )
         warnings += [dataset.grouping] if dataset.grouping and dataset.grouping not in warnings else []
+    for curve in table.curves:
+        runs = int((curve.counts(table.row_count) > 0).sum())
+        role = "a target" if choices.curves[curve.header] else "ignored"
+        warnings.append(f"'{curve.header}' is a curve in {counted(runs, 'run')}, and is {role}.")
+        targets += [{"name": curve.target.name, "rows": runs, "along": curve.along.name}] * choices.curves[curve.header]
     cells = list(islice(changed_cells(table, choices), None if arguments.cells else CELLS_SHOWN))
     rows = [
         [str(position), c.name, c.unit, c.kind, c.role_text, f"{c.missing:,}", significant(c.mean, 4), c.reason]

@@ -23,5 +23,6 @@ def study_from(arguments: argparse.Namespace, suits: Callable[[Experiment], obje
     study = open_study(arguments.study)
     if arguments.workspace:
         return study.viewing(arguments.workspace)
-    suited = [name for name, each in study.experiments.items() if each.modelling.results and suits(each)]
+    fitted = {name: each for name, each in study.experiments.items() if each.modelling.has_results}
+    suited = [name for name, each in fitted.items() if suits(each)]
     return study.viewing(suited[0]) if len(suited) == 1 else study

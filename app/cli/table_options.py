@@ -12,11 +12,12 @@ from core.tables.choices import Choices, Exclusion, Role
 from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
 from core.tables.cleaning.typos import typo_warnings
 from core.tables.derived import add_derived, with_derived
+from core.tables.folding.finding import suggest_curves
 from core.tables.reading.delimited import DELIMITERS
 from core.tables.reading.files import read_table
 from core.tables.roles.guessing import settle, with_named_roles
 from core.tables.summary import summarise_columns
-from core.tables.table import Kind, ReadOptions, Table, find_column
+from core.tables.table import Kind, ReadOptions, Table, find_column, find_curve
 from core.wording import quoted
 
 DELIMITER_NAMES = {name: character for character, name in DELIMITERS.items()} | {"\\t": "\t"}
@@ -52,6 +53,8 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
     }.items():
         group.add_argument(option, nargs="+", action="extend", default=[], metavar="COL", help=text)
     parser.set_defaults(logs_targets=bool(parser.get_default("logs_targets")))
+    along = "the x of curves: a long table's column, or that in the runs' files, or a name for a wide table's"
+    group.add_argument("--along", default="", metavar="COL", help=along)
     group.add_argument("--derive", action="append", default=[], metavar="NAME=FORMULA", help="add a computed column")
     group.add_argument(
         "--limits", action="append", default=[], metavar="COL=LOW:HIGH", help="a target's physical limits"
@@ -69,6 +72,7 @@ def table_from(arguments: argparse.Namespace, path: Path) -> Table:
         header_row=arguments.header_line,
         day_first=arguments.dates and arguments.dates == "day-first",
         stack=tuple(arguments.stack),
+        along=getattr(arguments, "along", ""),
     )
     try:
         return read_table([Path(path), *arguments.append], options)
@@ -86,16 +90,18 @@ def choices_from(arguments: argparse.Namespace, table: Table) -> Choices:
         choices = add_derived(table, choices, header, formula)
     full = with_derived(table, choices)
     named_kinds: dict[Kind, list[str]] = {"category": arguments.category, "number": arguments.number}
+    unwanted = {text: find_curve(table, text) for text in arguments.ignore}
     named_roles: dict[Role, list[str]] = {
         "group": arguments.group,
         "block": arguments.block_by,
-        "ignored": arguments.ignore,
+        "ignored": [text for text in arguments.ignore if not unwanted[text]],
     }
     choices = replace(
         settle(choices, {find_column(full, text).header: role for role in named_roles for text in named_roles[role]}),
         kinds={find_column(full, text).header: kind for kind in named_kinds for text in named_kinds[kind]},
         limits=dict(_limits(full, text) for text in arguments.limits),
         exclusions=_exclusions(arguments.exclude_rows, table.row_count),
+        curves={curve.header: False for curve in unwanted.values() if curve},
     )
     return _with_scales(arguments, table, with_named_roles(table, choices, arguments.target, arguments.inputs))
 
@@ -124,6 +130,8 @@ def warnings_about(table: Table, choices: Choices) -> list[str]:
         warnings.append(f"A log scale is used for {quoted(guessed)}, as the values suggest. --linear turns it off.")
     if replicates := side_by_side_replicates(table, choices):
         warnings.append(f"{quoted(replicates)} look like replicates of one result. If they are, use --stack.")
+    if found := suggest_curves(table):
+        warnings.append(f'{found.question} If so, use --along "{found.along}".')
     if questions := role_questions(choices):
         warnings += [*questions, "Answer with --target, --inputs, --ignore, --group or --block-by."]
     return warnings + leak_warnings(table, choices)

@@ -41,6 +41,8 @@ def check_runs(runs: CurveRuns) -> None:
 
 def fit_curves(runs: CurveRuns, runner: Runner, folds: int = 5, seed: int = 0) -> CurveResult:
     """Each fold repeats the whole fit, with the choice of its components and weights."""
+    if folds < 2:
+        raise InputError("Cross-validation needs at least 2 folds.")
     runs, grid, values, notes = runner.call(_on_a_grid, runs)
     groups, everyone = np.unique(runs.groups, return_inverse=True)[1], np.arange(len(values))
     settings = int(groups.max()) + 1

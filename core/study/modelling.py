@@ -13,7 +13,9 @@ from core.benchmark.settings import BenchmarkSettings
 from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
 from core.benchmark.verdict import Verdict, judge
+from core.curves.results import CurveResult
 from core.curves.runs import CurveRuns, curve_runs
+from core.curves.verdict import judge_curve
 from core.errors import InputError
 from core.models.success import Failures
 from core.models.success_fitting import fit_failures
@@ -26,12 +28,19 @@ from core.tables.choices import Choices
 from core.tables.cleaning.typos import without_mistyped_inputs
 from core.tables.dataset import Dataset, Variable
 from core.tables.derived import with_derived
-from core.tables.outcomes import failed_rows
+from core.tables.outcomes import failed_rows, has_curves
 from core.tables.table import Source, Table
 from core.wording import quoted
 from core.workers.tasks import Runner
 
 AFTER_TYPOS = "Settle the values that look mistyped first, and fit again: a single one can spoil a model."
+
+
+def only_curves(headers: Iterable[str]) -> str:
+    return (
+        f"This needs a number for each run, but the only results are curves: {quoted(headers)}. "
+        "Add one, such as the peak. To match a measured curve, calibrate."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +118,8 @@ class Modelling:
     results: dict[str, TargetResult] = field(default_factory=dict)
     """Out-of-date ones stay, and are current again if the change is taken back. Read them through `result`."""
     use: Use = field(default_factory=Use)
+    curve_results: dict[str, CurveResult] = field(default_factory=dict)
+    """Like `results`. Read them through `curve_result`."""
 
     @cached_property
     def basis(self) -> str:
@@ -116,7 +127,8 @@ class Modelling:
         if self.table is None:
             return ""
         decisions = replace(self.choices, settled=(), reasons={}, doubts=())
-        return fingerprint(self.table.columns, decisions, self.settings, *filter(None, [self.settings.regressions]))
+        rarer = filter(None, [self.settings.regressions, self.table.curves])
+        return fingerprint(self.table.columns, decisions, self.settings, *rarer)
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -140,7 +152,8 @@ class Modelling:
     @property
     def files(self) -> list[Path]:
         """Those that the table was read from."""
-        return [Path(source.path) for source in self.sources if source.path]
+        named = self.table.curve_files if self.table else ()
+        return [Path(source.path) for source in (*self.sources, *named) if source.path]
 
     def dataset(self, target: str) -> Dataset:
         if self.table is None:
@@ -158,8 +171,9 @@ class Modelling:
         failed, kept = failed_rows(self.table, choices), ~choices.excluded(table.row_count)
         if not (failed & kept).any():
             return None
-        has_result = np.any([~np.isnan(table.column(target).numbers) for target in self.targets], axis=0)
-        rows, inputs = np.flatnonzero((failed | has_result) & kept), self.dataset(self.targets[0]).inputs
+        has_result = np.any([has_curves(table), *(~np.isnan(table.column(t).numbers) for t in self.targets)], axis=0)
+        rows = np.flatnonzero((failed | has_result) & kept)
+        inputs = (self.dataset(self.targets[0]) if self.targets else self.curve_runs(self.curve_targets[0])).inputs
         x = np.column_stack([table.column(each.header).values(choices.kinds[each.header])[rows] for each in inputs])
         logged = tuple(place for place, each in enumerate(inputs) if each.log)
         counts = np.array([len(each.categories) for each in inputs])
@@ -169,6 +183,25 @@ class Modelling:
         """None if there is none, or if it is out of date."""
         result = self.results.get(target)
         return result if result and result.made_from == self.basis else None
+
+    def curve_result(self, header: str) -> CurveResult | None:
+        """None if there is none, or if it is out of date."""
+        result = self.curve_results.get(header)
+        return result if result and result.made_from == self.basis and header in self.curve_targets else None
+
+    @property
+    def curves(self) -> tuple[CurveResult, ...]:
+        """The curves that have a current model."""
+        return tuple(filter(None, map(self.curve_result, self.curve_targets)))
+
+    @property
+    def curves_fitted(self) -> bool:
+        return len(self.curves) == len(self.curve_targets)
+
+    @property
+    def curve_doubts(self) -> list[str]:
+        """A warning for each curve whose model is poor."""
+        return [verdict.accuracy for verdict in map(judge_curve, self.curves) if verdict.doubtful]
 
     def chosen(self, target: str) -> str | None:
         """The user's pick if it has a score, or else the recommended model."""
@@ -183,9 +216,14 @@ class Modelling:
         return result.evaluations.get(self.chosen(target) or "") if result else None
 
     @property
+    def has_results(self) -> bool:
+        """Current or not."""
+        return bool(self.results or self.curve_results)
+
+    @property
     def out_of_date(self) -> bool:
         """There were results, but the table or a choice has changed since."""
-        return bool(self.results) and not any(map(self.result, self.targets))
+        return self.has_results and not (any(map(self.result, self.targets)) or self.curves)
 
     @property
     def compared(self) -> bool:
@@ -224,7 +262,16 @@ class Modelling:
         return list(dict.fromkeys(text for result, _ in self.tested for text in result.typos))
 
     def require_surrogates(self) -> tuple[Surrogate, ...]:
-        """A model for every target, or the reason why not."""
+        """A model for every number target, or the reason why not."""
+        if self.curve_targets and not self.targets:
+            raise InputError(only_curves(self.curve_targets))
+        return self._require_numbers()
+
+    def require_models(self) -> tuple[tuple[Surrogate, ...], tuple[CurveResult, ...]]:
+        """Also the curves'. Where there are numbers, curves that have not been fitted are left out."""
+        return (self._require_numbers() if self.targets or not self.curves else ()), self.curves
+
+    def _require_numbers(self) -> tuple[Surrogate, ...]:
         if self.out_of_date:
             raise InputError(
                 "The study's models are out of date: its table or a choice changed after they were fitted. "

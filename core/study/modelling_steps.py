@@ -19,6 +19,8 @@ from core.benchmark.results import Benchmark
 from core.benchmark.shapley import shapley_values
 from core.benchmark.sobol import sobol_indices
 from core.benchmark.splits import split_rows
+from core.curves.scoring import check_runs, fit_curves
+from core.curves.verdict import HARD_ROWS
 from core.errors import InputError
 from core.software import software
 from core.study.modelling import Evaluation, Modelling, TargetResult
@@ -45,9 +47,9 @@ class Outlook:
 
 def checked_datasets(modelling: Modelling) -> dict[str, Dataset]:
     """Each target's dataset. Whatever would stop one of them is raised here, before any time is spent on the others."""
-    if not modelling.targets:
+    if not (modelling.targets or modelling.curve_targets):
         raise InputError("No column is the target. Choose the column to predict.")
-    if not modelling.settings.chosen_models:
+    if modelling.targets and not modelling.settings.chosen_models:
         raise InputError("No model is ticked. Tick at least one.")
     datasets = {target: modelling.dataset(target) for target in modelling.targets}
     for dataset in datasets.values():
@@ -126,6 +128,33 @@ def explain(modelling: Modelling, runner: Runner) -> Modelling:
     return modelling
 
 
+def model_curves(modelling: Modelling, runner: Runner) -> Modelling:
+    """Fit and score each curve."""
+    waiting = {h: modelling.curve_runs(h) for h in modelling.curve_targets if not modelling.curve_result(h)}
+    if not (waiting and modelling.table):
+        return modelling
+    for runs in waiting.values():
+        check_runs(runs)
+    failures, choices, settings = modelling.failures(runner), modelling.choices, modelling.settings
+    cautions = [*typo_warnings(modelling.table, choices, ())]
+    cautions += [HARD_ROWS] if any(exclusion.hard for exclusion in choices.exclusions) else []
+    for index, (header, runs) in enumerate(waiting.items()):
+        with _part(runner, index / len(waiting), (index + 1) / len(waiting), f"{header}: "):
+            result = fit_curves(runs, runner, settings.folds, settings.seed)
+        result = replace(
+            result,
+            model=replace(result.model, failing=failures.region if failures else None),
+            failures=failures,
+            cautions=tuple(cautions),
+            made_from=modelling.basis,
+            software=software(),
+        )
+        kept = {name: old for name, old in modelling.curve_results.items() if name in choices.curves}
+        modelling = replace(modelling, curve_results=kept | {header: result})
+        runner.report((index + 1) / len(waiting), "Fitted", modelling)
+    return modelling
+
+
 def is_finished(study: Study) -> bool:
     return all(modelling.explained for modelling in study.modellings)
 
@@ -141,11 +170,14 @@ def finished(study: Study, runner: Runner) -> Study:
     return study.with_each_modelling(finish)
 
 
-def run_steps(modelling: Modelling, runner: Runner, steps: Sequence[Step] = (compare, evaluate, explain)) -> Modelling:
+def run_steps(
+    modelling: Modelling, runner: Runner, steps: Sequence[Step] = (compare, evaluate, explain, model_curves)
+) -> Modelling:
     """Several steps under one count of progress."""
-    lengths: dict[Step, int] = {compare: 4, evaluate: 1, explain: 1}
+    lengths: dict[Step, int] = {compare: 4, evaluate: 1, explain: 1} if modelling.targets else {}
+    lengths[model_curves] = 2 * bool(modelling.curve_targets)
     shares = np.array([0, *(lengths.get(step, 0) for step in steps)])
-    marks = (np.cumsum(shares) / shares.sum()).tolist()
+    marks = (np.cumsum(shares) / max(shares.sum(), 1)).tolist()
     for step, start, end in zip(steps, marks, marks[1:], strict=False):
         with _part(runner, start, end, "", lambda so_far: so_far):
             modelling = step(modelling, runner)

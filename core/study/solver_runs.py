@@ -128,7 +128,7 @@ def _is_worth_keeping(experiment: Experiment, solving: Solving) -> bool:
     old, made = experiment.modelling, experiment.planning.runs_made
     on_disk = made and Path(solving.folder, VERSIONS.replace("*", made.deck)).is_dir() and takes_runs(experiment)
     typed = old.table and (old.table.added_rows or old.table.originals or old.table.set_aside)
-    worked_on = old.results or old.choices.exclusions or old.choices.derived or typed
+    worked_on = old.results or old.curve_results or old.choices.exclusions or old.choices.derived or typed
     return bool(worked_on) or not on_disk
 
 

@@ -11,6 +11,7 @@ from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.tables.cells import CODE, category_key, explains_a_gap, fold, is_missing, number_text, tidy
 from core.tables.curve_column import CurveColumn
+from core.tables.variable import Variable
 from core.wording import quoted
 
 Kind = Literal["number", "category", "text", "date"]
@@ -241,6 +242,14 @@ class Table:
         return any(source.path or source.pasted for source in self.sources)
 
 
+def is_named(variable: Variable, text: str) -> bool:
+    return fold(text) in (fold(variable.header), fold(variable.name))
+
+
+def find_curve(table: Table, text: str) -> CurveColumn | None:
+    return next((curve for curve in table.curves if is_named(curve.target, text)), None)
+
+
 def find_column(table: Table, text: str) -> Column:
     """The column that the user means by its header, its header without the unit, or its position from 1."""
     for matches in (
@@ -255,6 +264,10 @@ def find_column(table: Table, text: str) -> Column:
             raise InputError(
                 f"'{text}' could be {quoted(column.header for column in matches)}. Give its header or position."
             )
+    if curve := find_curve(table, text):
+        raise InputError(f"'{curve.header}' changes along '{curve.along.header}', so it can only be a target.")
+    if text.isdecimal() and table.options.along:
+        raise InputError(f"Name the column, since a table of curves has other positions than its file: not '{text}'.")
     if text.isdecimal() and 1 <= int(text) <= len(table.columns):
         return table.columns[int(text) - 1]
     raise InputError(f"There is no column '{text}' in {table.name}. Its columns are {quoted(table.headers, 30)}.")

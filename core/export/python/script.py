@@ -13,6 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from core.curves.predicting import with_curves
+from core.curves.results import CurveResult
+from core.export.python.curve_runtime import CurveModels, CurveTarget
 from core.export.python.script_runtime import Input, Models, Target
 from core.models.surrogate import Surrogate
 from core.prediction.columns import column_names
@@ -28,6 +31,7 @@ SOURCE_FILES = (
     "core/models/intervals.py",
     "core/export/python/script_runtime.py",
 )
+CURVE_FILES = "core/curves/legs.py", "core/curves/model.py", "core/export/python/curve_runtime.py"
 MOST_WRITTEN_OUT = 64
 OPENING = f'''"""Models fitted by Grainfit {VERSION}. Needs Python 3.10 or later and NumPy.
 
@@ -45,14 +49,22 @@ Form = Any
 '''
 
 
-def script_text(surrogates: Sequence[Surrogate]) -> str:
+ABOUT_CURVES = """
+INPUTS end with the curves' x: a row is one point of a curve. Rows without it get only the targets that are numbers.
+Where x doubles back, as in loading and unloading, give each test's rows together and in its order.
+curve_x(target)      The x at which a curve was modelled.
+"""
+
+
+def script_text(surrogates: Sequence[Surrogate], curves: Sequence[CurveResult] = ()) -> str:
     """For models that share their inputs, as those of one table do."""
-    inputs = surrogates[0].inputs
+    among = with_curves(surrogates, curves)
+    inputs = (*among[0].inputs, *{curve.along.header: curve.along for curve in curves}.values())
     targets = [
         Target(
             header=surrogate.target.header,
             model=surrogate.model,
-            columns=column_names(surrogate.target, surrogates),
+            columns=column_names(surrogate.target, among),
             predictor=surrogate.predictor,
             intervals=surrogate.intervals,
             domain=surrogate.domain,
@@ -61,8 +73,13 @@ def script_text(surrogates: Sequence[Surrogate]) -> str:
         for surrogate in surrogates
     ]
     models = Models(tuple(Input(each.header, each.name, each.categories) for each in inputs), tuple(targets))
-    names = f"INPUTS = {[each.header for each in inputs]!r}\nTARGETS = {[each.header for each in targets]!r}"
-    return "\n".join([OPENING, *map(source_of, SOURCE_FILES), names, f"MODELS = {_expression(models)}\n"])
+    opening, files = OPENING, SOURCE_FILES + CURVE_FILES * bool(curves)
+    if curves:
+        own = (CurveTarget(c.target.header, c.along.header, column_names(c.target, among), c.model) for c in curves)
+        models = CurveModels(models.inputs, models.targets, tuple(own))
+        opening = OPENING.replace('\n"""\n', f'\n{ABOUT_CURVES}"""\n', 1)
+    names = f"INPUTS = {[each.header for each in inputs]!r}\nTARGETS = {[each.target.header for each in among]!r}"
+    return "\n".join([opening, *map(source_of, files), names, f"MODELS = {_expression(models)}\n"])
 
 
 def source_of(name: str) -> str:

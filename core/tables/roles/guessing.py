@@ -18,7 +18,7 @@ from core.tables.roles.plan import run_sheet_plan
 from core.tables.roles.sides import COUNTER, LEAK, NAMED_RESPONSE, Guess, tell_sides
 from core.tables.roles.unusable import why_unusable
 from core.tables.roles.worded_levels import find_worded_factors, has_worded_levels, with_word_questions
-from core.tables.table import Column, Kind, Table, find_column
+from core.tables.table import Column, Kind, Table, find_column, find_curve, is_named
 
 MOST_GUESSED_TARGETS = 6
 PLAIN_RESULTS = NAMED_RESPONSE, Sign.FOLLOWS.reason, Sign.UNPLANNED.reason, Sign.RESULT.reason
@@ -33,11 +33,19 @@ def guess_choices(table: Table, targets: Sequence[str] = (), inputs: Sequence[st
 
 def with_named_roles(table: Table, choices: Choices, targets: Sequence[str], inputs: Sequence[str]) -> Choices:
     full = with_derived(table, choices)
+    named = {text: find_curve(table, text) for text in targets}
+    if named and table.curves:
+        choices = replace(choices, curves={curve.header: curve in named.values() for curve in table.curves})
+        targets = [text for text in targets if not named[text]]
+    # A long table's x is no input of its runs, but is easily thought of as one.
+    inputs = [text for text in inputs if not any(is_named(curve.along, text) for curve in table.curves)]
     wanted, given = ([find_column(full, text).header for text in texts] for texts in (targets, inputs))
     if both := set(wanted) & set(given):
         raise InputError(f"'{both.pop()}' cannot be both a target and an input.")
     roles: dict[str, Role] = {**dict.fromkeys(wanted, "target"), **dict.fromkeys(given, "input")}
     choices = guess_again(table, settle(choices, roles))
+    if named and not wanted:
+        choices = settle(choices, dict.fromkeys(choices.targets, "ignored"))
     if not given:
         return choices
     unsure = [header for header in choices.doubts if choices.roles[header] == "ignored"]
@@ -55,6 +63,11 @@ def with_role(table: Table, choices: Choices, headers: Sequence[str], role: Role
         reasons=changed.reasons | {header: choices.reasons[header] for header in still_open},
         doubts=(*still_open, *changed.doubts),
     )
+
+
+def with_curve_roles(choices: Choices, headers: Sequence[str], wanted: bool) -> Choices:
+    """The columns keep their roles."""
+    return replace(choices, curves=choices.curves | dict.fromkeys(headers, wanted))
 
 
 def with_only_target(table: Table, choices: Choices, header: str) -> Choices:
