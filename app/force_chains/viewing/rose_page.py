@@ -9,6 +9,7 @@ from app.widgets.controls import Choice
 from app.widgets.layout import column, flow, panel
 from app.widgets.text import tooltip
 from core.contacts.roses import make_rose, plane_columns
+from core.study.estimated_run import applied_run
 
 
 class RosePage(ContactsPage):
@@ -31,7 +32,8 @@ class RosePage(ContactsPage):
     def refresh(self) -> None:
         if not self.has_runs():
             return
-        run = chosen_run(self.run_choice, self.contacts.runs)
+        estimated = applied_run(self.contacts)
+        run = chosen_run(self.run_choice, (*self.contacts.runs, estimated) if estimated else self.contacts.runs)
         self.viewer.show_run(run, self.contacts.rose)
         figures = self.viewer.figures
         self.controls.show_settings(figures.settings, [run], figures.is_spatial)

@@ -13,8 +13,7 @@ import numpy as np
 from core.contacts.reading.files.headless import all_pieces, first_piece, stitched
 from core.contacts.reading.files.numbering import NUMBER, name_with, natural_order, numbers_in, step_place
 from core.contacts.reading.files.processors import are_pieces, joined, missing_piece
-from core.contacts.reading.formats import table
-from core.contacts.reading.formats.blocks import Block, Log, number_in_name
+from core.contacts.reading.formats.blocks import Block, Log, number_in_name, split
 from core.contacts.reading.formats.detection import LAMMPS, TABLE, XML_VTK, Format, is_dump, solver_formats
 from core.contacts.reading.meanings import Kind, Reading
 from core.contacts.reading.spellings import kind_by_name, meanings_by_name
@@ -62,7 +61,7 @@ class Series:
             if block.names != self.names:
                 block = replace(block, names=self.names, parse=partial(np.empty, (len(self.names), 0)))
             if self.format is TABLE and reading.has("frame"):
-                yield from table.split(block, reading.meanings.index("frame"))
+                yield from split(block, reading.meanings.index("frame"))
             else:
                 yield block
 

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.contacts.frames import Cell
 from core.errors import InputError
 
@@ -79,3 +79,20 @@ def number_in_name(path: Path) -> float:
     """The step of a file that does not state one."""
     numbers = re.findall(r"\d+", path.name)
     return float(numbers[-1]) if numbers else 0.0
+
+
+def _rows_of(block: Block, rows: Ints) -> Floats:
+    return block.columns[:, rows]
+
+
+def split(block: Block, column: int) -> Iterator[Block]:
+    steps = block.columns[column]
+    if np.isnan(steps).any():
+        raise InputError(
+            f"Row {np.isnan(steps).argmax() + 1} has no number in '{block.names[column]}', so its frame is unknown. "
+            "Fill it in."
+        )
+    order = np.argsort(steps, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(steps[order])) + 1):
+        parse = partial(_rows_of, block, rows)
+        yield Block(float(steps[rows[0]]), block.names, len(rows), parse, in_si_units=block.in_si_units)

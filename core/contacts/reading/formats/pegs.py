@@ -9,8 +9,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from core.contacts.reading.formats.blocks import Block, Log, number_in_name
-from core.contacts.reading.formats.table import split
+from core.contacts.reading.formats.blocks import Block, Log, number_in_name, split
 from core.contacts.reading.formats.text import chunks, head, parse_rows, whole_rows
 from core.contacts.reading.meanings import Kind
 
@@ -28,6 +27,11 @@ WHOLE_RUN = {"_Adjacency.txt": "Adjacency_list.txt", "_centers.txt": "particle_p
 def kind_of(path: Path, start: bytes) -> Kind | None:
     names = _layout(path, start)
     return None if not names else "contacts" if names is CONTACTS else "particles"
+
+
+def names_if_resaved(path: Path, first_row: list[float]) -> tuple[str, ...]:
+    """For a table with no header, as a spreadsheet saves it with other separators. Empty if it is not PeGS's."""
+    return _layout(path, ",".join(f"{value:.15g}" for value in first_row).encode())
 
 
 def is_repeated(path: Path, files: set[Path]) -> bool:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.contacts.reading.formats import pegs
 from core.contacts.reading.formats.blocks import Block, Log, number_in_name
 from core.contacts.reading.formats.units import is_length, length_in, to_si
 from core.contacts.reading.spellings import kind_by_name, meanings_by_name
@@ -27,6 +26,8 @@ def blocks(path: Path, log: Log) -> Iterator[Block]:
     names = tuple(column.name for column in table.columns)
     if len(set(names)) < len(names):
         names = table.headers
+    if table.detected.header_row == 0:
+        names = pegs.names_if_resaved(path, [column.numbers[0] for column in table.columns]) or names
     units = _with_implied_lengths(path, names, [column.unit for column in table.columns])
     columns = np.array([column.numbers * to_si(unit) for column, unit in zip(table.columns, units, strict=True)])
     in_si_units = any(is_length(unit) for unit in units)
@@ -47,20 +48,3 @@ def _with_implied_lengths(path: Path, names: tuple[str, ...], units: list[str]) 
     if len(stated) != 1 or (used and not any(map(length_in, used))):
         return units
     return [unit or ("" if power is None else min(stated) + power) for unit, power in zip(units, powers, strict=True)]
-
-
-def _rows_of(block: Block, rows: Ints) -> Floats:
-    return block.columns[:, rows]
-
-
-def split(block: Block, column: int) -> Iterator[Block]:
-    steps = block.columns[column]
-    if np.isnan(steps).any():
-        raise InputError(
-            f"Row {np.isnan(steps).argmax() + 1} has no number in '{block.names[column]}', so its frame is unknown. "
-            "Fill it in."
-        )
-    order = np.argsort(steps, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(steps[order])) + 1):
-        parse = partial(_rows_of, block, rows)
-        yield Block(float(steps[rows[0]]), block.names, len(rows), parse, in_si_units=block.in_si_units)

@@ -57,6 +57,13 @@ def test_a_pegs_folder_gives_the_solvers_stress(tmp_path, tracked):
     assert float(agreement.split()[-1][:-1]) == pytest.approx(0.75 / 1.25, abs=0.05)
 
 
+def test_pegs_files_that_a_spreadsheet_has_saved(tmp_path):
+    geometry, paths = write_pegs(tmp_path), [tmp_path / "Adjacency_list.txt", tmp_path / "particle_positions.txt"]
+    for path in paths:
+        path.write_text(path.read_text().replace(",", "\t").replace(".", ","))
+    assert_is_biaxial(run_with(geometry, *paths))
+
+
 def test_scale_and_flip_make_another_run(tmp_path):
     period = write_pegs(tmp_path).period
     choices = ({}, {"flip_y": True}, {"pixel_size": 1e-3})
