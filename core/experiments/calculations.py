@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.experiments.plan import Calculation
-from core.experiments.sieve_table import forms_of, in_per_cent, sieve_sizes
+from core.experiments.sieve_table import in_per_cent, settled_forms, sieve_sizes
 from core.granular.screening import CLEARED_SHARE, efficiency, screening_time, throw_index
 from core.granular.sieving import undersize
 from core.numbers import significant
@@ -28,7 +28,7 @@ def efficiency_from_shares(feed: float, product: float, source: str = "") -> Cal
 def efficiency_from_sieves(table: Table, aperture: float, columns: Sequence[str] = ()) -> Calculation:
     sizes, *samples = _columns(table, columns, SIEVE_COLUMNS)
     sieves = sieve_sizes(sizes)
-    read = list(zip(samples, forms_of(sieves, samples), strict=True))
+    read = list(zip(samples, settled_forms([(sieves, each) for each in samples]), strict=True))
     shares = [undersize(sieves, sample.numbers, aperture, form, in_per_cent(sample)) for sample, form in read]
     names = " and ".join(f"'{sample.header}' (read as {form})" for sample, form in read)
     source = f", at an aperture of {aperture:g}, from {names} in {table.name}"

@@ -32,11 +32,18 @@ def possible_forms(sieves: Floats, amounts: Floats, in_per_cent: bool) -> set[Fo
 def undersize(
     sieves: Floats, amounts: Floats, aperture: float, form: Form = "retained", in_per_cent: bool = False
 ) -> float:
-    """The per cent of a sample that is finer than the aperture.
+    """The per cent of a sample that is finer than the aperture, interpolated in the logarithm of the size."""
+    sizes, shares = passing(sieves, amounts, form, in_per_cent)
+    if not sizes[0] <= aperture <= sizes[-1]:
+        raise InputError(f"The aperture must lie within the sieves, from {sizes[0]:g} to {sizes[-1]:g}, in their unit.")
+    return min(100.0, 100 * float(np.interp(np.log(aperture), np.log(sizes), shares)))
+
+
+def passing(sieves: Floats, amounts: Floats, form: Form, in_per_cent: bool) -> tuple[Floats, Floats]:
+    """The sieves, rising and without the pan, and the share of the sample, from 0 to 1, that passes each.
 
     What is retained may be in any unit, and so may its running total if that reaches the pan, whose size is 0. Other
-    amounts are per cents, or fractions if none is above 1. Between two sieves, the share is interpolated in the
-    logarithm of the size.
+    amounts are per cents, or fractions if none is above 1.
     """
     if form == "retained" and (np.isnan(amounts).any() or (amounts < 0).any() or not np.sum(amounts) > 0):
         raise InputError("Each sieve needs a retained mass of 0 or more, and some must be above 0.")
@@ -46,15 +53,12 @@ def undersize(
     if form == "retained":
         if not has_pan:
             raise InputError("The analysis needs its sieves and the pan. Give the pan the size 0, or call it 'pan'.")
-        passing = (np.cumsum(amounts) - amounts) / amounts.sum()
+        shares = (np.cumsum(amounts) - amounts) / amounts.sum()
     elif form == "passing":
-        passing = amounts / whole
+        shares = amounts / whole
     else:
-        passing = 1 - amounts / (amounts[0] if has_pan else whole)
-    sizes, passing = sizes[int(has_pan) :], passing[int(has_pan) :]
-    if not sizes[0] <= aperture <= sizes[-1]:
-        raise InputError(f"The aperture must lie within the sieves, from {sizes[0]:g} to {sizes[-1]:g}, in their unit.")
-    return min(100.0, 100 * float(np.interp(np.log(aperture), np.log(sizes), passing)))
+        shares = 1 - amounts / (amounts[0] if has_pan else whole)
+    return sizes[int(has_pan) :], shares[int(has_pan) :]
 
 
 def _rising(sieves: Floats, amounts: Floats) -> tuple[Floats, Floats]:

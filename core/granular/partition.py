@@ -1,0 +1,206 @@
+"""A screen's partition curve, from sieve analyses of its feed, oversize and undersize."""
+
+import math
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.granular.sieving import undersize
+
+STREAMS = ("feed", "oversize", "undersize")
+SAMPLING, WEIGHING = 0.02, 0.001
+"""A class that holds the share p of a sample is taken to be measured within hypot(SAMPLING √p, WEIGHING)."""
+MOST_ERRORS, HARMLESS = 5.0, 0.02
+"""Streams do not balance if a class is off by more of its standard errors than this, and by this share of the feed."""
+LEAST_SPLIT = 0.005
+LEAST_CLASS = 0.003
+"""Of the feed. Where so little of a size goes is noise."""
+SAME_MASS, SAME_SPLIT = 0.03, 0.03
+"""Samples are the whole streams if they add up within the first, and give the analyses' own split within the second."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Analyses:
+    """One run's three streams, on the sieves that they have in common."""
+
+    run: str
+    sieves: Floats
+    """(sieves,), rising."""
+    shares: Floats
+    """(`STREAMS`, sieves + 1): each stream's shares, from the pan up. The feed's are NaN if it was not sieved."""
+    masses: tuple[float, ...] = ()
+    """Of the three samples, if they were given as masses."""
+    split: float | None = None
+    """The share of the feed that went to the oversize, if it was weighed."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Partition:
+    """Sizes are in the sieves' unit, and shares run from 0 to 1. What the curve does not reach is NaN."""
+
+    run: str
+    sieves: Floats
+    balanced: Floats
+    """Like `Analyses.shares`."""
+    split: float
+    weighed: bool
+    adjustment: float
+    """The most that any share was moved by."""
+    sizes: Floats
+    """(classes,): the geometric middle of each class that holds enough of the feed."""
+    to_oversize: Floats
+    """(classes,)."""
+    curve: Floats
+    """(classes,): the nearest values that never fall."""
+    d25: float
+    d50: float
+    d75: float
+
+    @property
+    def ep(self) -> float:
+        return (self.d75 - self.d25) / 2
+
+    @property
+    def bypass(self) -> float:
+        return float(self.curve[0])
+
+    def efficiency(self, aperture: float) -> float:
+        """The share of the feed finer than the aperture that went to the undersize."""
+        sieves = np.append(0, self.sieves)
+        feed, _, through = (undersize(sieves, shares, aperture) for shares in self.balanced)
+        if not feed > 0:
+            raise InputError(f"Nothing in the feed is finer than the aperture, {aperture:g}.")
+        return min((1 - self.split) * through / feed, 1.0)
+
+    def smooth(self, count: int = 200) -> tuple[Floats, Floats]:
+        return _smooth(self.sizes, self.curve, count)
+
+
+def partition(analyses: Analyses) -> Partition:
+    """Raises InputError, with the likely cause, if the streams cannot be balanced."""
+    from scipy.optimize import isotonic_regression
+
+    shares, split = analyses.shares, analyses.split
+    if np.isnan(shares[0]).any():
+        if split is None:
+            raise InputError("It has no analysis of the feed. Give one, or the weighed oversize and undersize.")
+        shares = np.vstack([split * shares[1] + (1 - split) * shares[2], shares[1:]])
+    elif split is None:
+        split = _split_of_whole_streams(analyses)
+    weighed, split = split is not None, estimate_split(shares) if split is None else split
+    _check(analyses.sieves, shares, split, weighed)
+    balanced = reconcile(shares, split)[0]
+    if (held := balanced[0] >= LEAST_CLASS).sum() < 2:
+        raise InputError("Its feed lies in a single size class. A curve needs more sieves.")
+    sizes, to_oversize = class_sizes(analyses.sieves)[held], (split * balanced[1, held] / balanced[0, held]).clip(0, 1)
+    curve = isotonic_regression(to_oversize, weights=balanced[0, held]).x
+    fine_sizes, fine_curve = _smooth(sizes, curve, 2000)
+
+    def size_at(share: float) -> float:
+        return float(np.interp(share, fine_curve, fine_sizes, left=math.nan, right=math.nan))
+
+    return Partition(
+        run=analyses.run,
+        sieves=analyses.sieves,
+        balanced=balanced,
+        split=split,
+        weighed=weighed,
+        adjustment=float(abs(balanced - shares).max()),
+        sizes=sizes,
+        to_oversize=to_oversize,
+        curve=curve,
+        d25=size_at(0.25),
+        d50=size_at(0.5),
+        d75=size_at(0.75),
+    )
+
+
+def class_sizes(sieves: Floats) -> Floats:
+    """(sieves + 1,). The pan counts as half the finest sieve, and the top class as wide as the one below it."""
+    top = sieves[-1] * math.sqrt(sieves[-1] / sieves[-2])
+    return np.array([sieves[0] / 2, *np.sqrt(sieves[1:] * sieves[:-1]), top])
+
+
+def reconcile(shares: Floats, split: float) -> tuple[Floats, float]:
+    """The nearest shares (streams, classes), by weighted least squares, that balance, and their sum of squares.
+
+    None is below 0, and each stream's add up to 1.
+    """
+    from scipy.optimize import nnls
+
+    classes, errors = shares.shape[1], _errors(shares).ravel()
+    mixing = np.kron([[split, 1 - split], [1, 0], [0, 1]], np.eye(classes))
+    # The two sums are held by a weight far above any measurement's.
+    firm = 1e4 / WEIGHING
+    matrix = np.vstack([mixing / errors[:, None], firm * np.kron(np.eye(2), np.ones(classes))])
+    products, misfit = nnls(matrix, np.append(shares.ravel() / errors, [firm, firm]), maxiter=100 * classes)
+    return (mixing @ products).reshape(3, classes), float(misfit**2)
+
+
+def estimate_split(shares: Floats) -> float:
+    """The one that needs the least adjustment."""
+    from scipy.optimize import minimize_scalar
+
+    found = minimize_scalar(lambda split: reconcile(shares, split)[1], bounds=(0, 1), options={"xatol": 1e-7})
+    return float(found.x)
+
+
+def _errors(shares: Floats) -> Floats:
+    return np.hypot(SAMPLING * np.sqrt(shares), WEIGHING)
+
+
+def _split_of_whole_streams(analyses: Analyses) -> float | None:
+    """Samples of 1000, 500 and 500 g add up too, so the analyses must bear the masses out."""
+    if not analyses.masses:
+        return None
+    feed, over, under = analyses.masses
+    split = over / (over + under)
+    adds_up = abs(over + under - feed) <= SAME_MASS * feed
+    return split if adds_up and abs(split - estimate_split(analyses.shares)) <= SAME_SPLIT else None
+
+
+def _worst_class(shares: Floats, split: float) -> int | None:
+    """None if all balance."""
+    weights = np.array([1, -split, split - 1])
+    gaps = abs(weights @ shares)
+    surprises = np.where(gaps > HARMLESS, gaps / np.sqrt(weights**2 @ _errors(shares) ** 2), 0)
+    return int(surprises.argmax()) if surprises.max() > MOST_ERRORS else None
+
+
+def _is_sound(shares: Floats, split: float) -> bool:
+    is_coarser = np.cumsum(shares[2] - shares[1]).sum() > HARMLESS
+    return bool(is_coarser) and LEAST_SPLIT < split < 1 - LEAST_SPLIT and _worst_class(shares, split) is None
+
+
+def _check(sieves: Floats, shares: Floats, split: float, weighed: bool) -> None:
+    if _is_sound(shares, split):
+        return
+    own = estimate_split(shares)
+    if weighed and _is_sound(shares, own):
+        raise InputError(f"By weight {split:.0%} went to the oversize, but the analyses balance at {own:.0%}.")
+    if abs(shares[1] - shares[2]).max() <= 2 * HARMLESS:
+        raise InputError("Its oversize and undersize are alike, so they cannot show a separation.")
+    for order in list(map(list, permutations(range(3))))[1:]:
+        if _is_sound(shares[order], estimate_split(shares[order])):
+            moved = [STREAMS[place] for place in range(3) if order[place] != place]
+            what = f"{moved[0]} and {moved[1]} swapped" if len(moved) == 2 else "three streams mixed up"
+            raise InputError(f"It does not balance. Are its {what}?")
+    if (worst := _worst_class(shares, own)) is None:
+        raise InputError("Its feed is no mix of a coarser oversize and a finer undersize.")
+    where, made = (
+        f"on the {sieves[worst - 1]:g} sieve" if worst else "in the pan",
+        np.array([own, 1 - own]) @ shares[1:],
+    )
+    raise InputError(
+        f"It does not balance: the feed has {shares[0, worst]:.1%} {where}, but its products make {made[worst]:.1%}."
+    )
+
+
+def _smooth(sizes: Floats, curve: Floats, count: int) -> tuple[Floats, Floats]:
+    from scipy.interpolate import PchipInterpolator
+
+    logs = np.linspace(np.log(sizes[0]), np.log(sizes[-1]), count)
+    return np.exp(logs), np.maximum.accumulate(PchipInterpolator(np.log(sizes), curve)(logs))
