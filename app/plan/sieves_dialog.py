@@ -1,0 +1,147 @@
+"""Sieve analyses of the runs: their partition curves, and the responses that follow from them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QDialog, QLineEdit, QSplitter, QWidget
+
+from app.plan.partition_charts import partition_chart
+from app.plots.view import ChartView
+from app.shell.jobs import Job
+from app.shell.routing import TABLES_TO_OPEN
+from app.shell.session import Session
+from app.surrogate.cell_editor import Loaded
+from app.widgets.controls import button
+from app.widgets.dialogs import ask_open_many, resize_within_screen
+from app.widgets.layout import column, row
+from app.widgets.messages import Messages
+from app.widgets.overrides import called_by_qt
+from app.widgets.tabulated import ResultTable
+from app.widgets.text import Label
+from app.widgets.typed import number_or_none
+from core.errors import InputError
+from core.experiments.sieves.reading import SieveData, merged, read_sieve_data
+from core.experiments.sieves.responses import Sieving, sieve_runs, what_was_filled, with_responses
+from core.tables.reading.files import file_sources, pasted_source
+from core.tables.table import Source
+from core.wording import labelled
+
+JOB, MOST_MESSAGES, MOST_MARKED = "plan.sieves", 4, 5
+HOW = (
+    "Open or paste the analyses of each run's feed, oversize and undersize: as masses, or as per cent passing or "
+    "retained. They may be in one table, or in a sheet or a file for each run."
+)
+
+
+class SievesDialog(QDialog):
+    def __init__(self, session: Session, parent: QWidget, runs: Callable[[], Loaded | None]) -> None:
+        """`runs` gives the table of runs, if there is one."""
+        super().__init__(parent)
+        self.setWindowTitle("Sieve analyses")
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self.setAcceptDrops(True)
+        self._session, self._runs, self._data = session, runs, SieveData()
+        self.sieving: Sieving | None = None
+        self.headline, self.detail, self.messages = Label(role="headline"), Label(role="muted"), Messages()
+        self.open_button = button("Open files…", self._choose_files, tip="A run that is opened again is replaced")
+        self.paste_button = button("Paste", self._paste, tip="Copy the cells from Excel with their headers")
+        self.clear_button = button("Clear", lambda: self._work_out(SieveData))
+        self.aperture, self.aperture_label = QLineEdit(), Label("Aperture", wrap=False)
+        self.aperture.setMaximumWidth(150)
+        self.aperture.textEdited.connect(lambda: self._work_out(lambda: self._data))
+        self.results, self.chart, self.split = ResultTable(), ChartView(), QSplitter()
+        self.results.table.selectionModel().selectionChanged.connect(self._draw)
+        self.split.addWidget(self.results)
+        self.split.addWidget(self.chart)
+        self.split.setSizes([620, 460])
+        self.keep_button = button("Put into the table", self._keep, "primary")
+        bar = row(self.open_button, self.paste_button, self.clear_button, None, self.aperture_label, self.aperture)
+        buttons = row(None, button("Cancel", self.close), self.keep_button)
+        layout = column(self.headline, self.detail, bar, self.messages, self.split, None, buttons)
+        layout.setStretch(4, 1000)
+        layout.setContentsMargins(14, 14, 14, 14)
+        self.setLayout(layout)
+        self.keep_button.setDefault(True)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self._paste)
+        resize_within_screen(self, 1160, 620)
+        self.finished.connect(lambda: session.jobs.drop(JOB))
+
+    @called_by_qt
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not event.spontaneous():
+            kept = self._session.planning.sieving
+            self.aperture.setText(f"{kept.aperture:g}" if kept and kept.aperture else "")
+            self.keep_button.setText("Put into the table" if self._runs() else "Keep for the report")
+            self._show(kept or Sieving(data=SieveData()))
+            self._work_out(lambda: self._data)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls())
+
+    @called_by_qt
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._open(file_sources([Path(url.toLocalFile()) for url in event.mimeData().urls()]))
+
+    def _choose_files(self) -> None:
+        if paths := ask_open_many(self, "Open sieve analyses", TABLES_TO_OPEN):
+            self._open(file_sources(paths))
+
+    def _paste(self) -> None:
+        self._open([pasted_source(QGuiApplication.clipboard().text())])
+
+    def _open(self, sources: Sequence[Source]) -> None:
+        self._work_out(lambda: merged(self._data, read_sieve_data(sources)))
+
+    def _work_out(self, data: Callable[[], SieveData]) -> None:
+        runs, text = self._runs(), self.aperture.text()
+
+        def work(_: object) -> Sieving:
+            return sieve_runs(data(), runs[0] if runs else None, number_or_none(text, "The aperture"))
+
+        self.keep_button.setEnabled(False)
+        self._session.jobs.start(JOB, work, Job(self._show, lambda problem: self.messages.set(JOB, problem)))
+
+    def _show(self, sieving: Sieving) -> None:
+        self.sieving, self._data = sieving, sieving.data
+        is_empty = not (sieving.runs or sieving.refused)
+        self.headline.setText("Partition curves from sieve analyses" if is_empty else sieving.headline)
+        self.detail.show_text(HOW if is_empty else "")
+        self.aperture_label.setText(labelled("Aperture", sieving.data.unit))
+        self.aperture.setPlaceholderText("from the table" if sieving.aperture_column else "")
+        self.messages.clear()
+        self.messages.set("problems", _first_few(sieving.problems))
+        self.messages.set("notes", _first_few([] if is_empty else sieving.notes), "info")
+        self.clear_button.setVisible(not is_empty)
+        self.split.setVisible(bool(sieving.runs))
+        self.keep_button.setEnabled(bool(sieving.runs))
+        if sieving.runs:
+            self.results.show_result(sieving.tabulation)
+            self._draw()
+
+    def _draw(self) -> None:
+        if self.sieving and (runs := self.sieving.runs):
+            rows = [line for line in self.results.table.selected_rows() if line < len(runs)] or [0]
+            self.chart.show_chart(partition_chart(self.sieving, [runs[line] for line in rows[:MOST_MARKED]]))
+
+    def _keep(self) -> None:
+        session, sieving, parts = self._session, self.sieving, {}
+        assert sieving
+        if runs := self._runs():
+            try:
+                table, choices, sieving = with_responses(*runs, sieving, session.planning.sieving)
+            except InputError as problem:
+                self.messages.set(JOB, str(problem))
+                return
+            parts["modelling"] = replace(session.modelling, table=table, choices=choices)
+            session.notified.emit(what_was_filled(sieving))
+        session.edit("Add sieve analyses", planning=replace(session.planning, sieving=sieving), **parts)
+        self.close()
+
+
+def _first_few(lines: Sequence[str]) -> str:
+    more = [f"And {len(lines) - MOST_MESSAGES} more."] * (len(lines) > MOST_MESSAGES)
+    return "\n".join([*lines[:MOST_MESSAGES], *more])
