@@ -51,7 +51,7 @@ def group_rows(table: Table, choices: Choices, rows: Ints, x: Floats, y: Floats)
     reasons = [*reasons[: bool(named)], reason] if reason else reasons
     groups = joined_groups(replicates, values_of(named)) if named else replicates
     sweep = find_sweep(table)
-    if sweep and not set(named) & set(choices.settled):
+    if sweep and (sweep.sure or sweep.along not in choices.targets) and not set(named) & set(choices.settled):
         by_run = joined_groups(groups, [sweep.runs[rows].astype(float)])
         if by_run.max() < groups.max():
             runs = counted(len(np.unique(sweep.runs[rows])), "curve")

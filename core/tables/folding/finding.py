@@ -113,12 +113,14 @@ def _sweep(table: Table, along: Column, keys: list[Column]) -> Sweep | None:
     settings = [key for key in steady if key.kind == "number" and not names.names_identifier(key.name)]
     # Inputs that differ in nearly every run were not crossed with x by design.
     scattered = any(len(np.unique(present(key.numbers))) > max(count / 2, points, MANY_POINTS) for key in settings)
-    orderly, shared = _is_orderly(x, runs), pairs.max() + 1 >= SHARED * count * len(np.unique(x))
+    orderly = _is_orderly(x, runs)
+    shared = count >= FEWEST_RUNS and pairs.max() + 1 >= SHARED * count * len(np.unique(x))
     # A label that numbers copies of a design has each x several times, in no order.
     numbered = numbered and (orderly or pairs.max() + 1 > ORDERLY * len(x))
     ys = [c.numbers for c in table.columns if c.kind == "number" and c is not along and c not in steady]
     order = np.argsort(runs, kind="stable") if orderly else np.lexsort((x, runs))
-    smooth = any(_roughness(y[order], runs[order]) < SMOOTH for y in ys)
+    # Beside a result that x acts on, ordinary runs have other inputs, which jump about.
+    smooth = 2 * sum(_roughness(y[order], runs[order]) < SMOOTH for y in ys) > len(ys)
     if numbered or scattered:
         found = bool(ys) and (orderly or shared or (named and smooth))
     elif named:
