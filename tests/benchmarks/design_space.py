@@ -23,7 +23,7 @@ from core.study.optimising import Optimising
 from core.workers.tasks import Runner
 from tests.core.optimisation.plants import KINDS, Plant
 
-SETTINGS = BenchmarkSettings(models=("Gaussian process", "Polynomial", "Linear regression"), effort="quick")
+SETTINGS = BenchmarkSettings(models=("Gaussian process", "Polynomial", "Regression equation"), effort="quick")
 FIRST_SEED = 1000
 """Lower seeds, and only the kinds in `plants.SEEN`, were used to design the method."""
 

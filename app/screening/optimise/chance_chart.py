@@ -15,7 +15,7 @@ def chance_chart(mapped: ChanceMap, name: str) -> Chart:
     marks: list[Layer] = []
     if surface.across == surface.up:
         if outline is not None:
-            marks.append(Span(outline[0].min(), outline[0].max(), SAFE_RANGES, 0))
+            marks.append(Span(outline[0, 0], outline[0, 1], SAFE_RANGES, 0))
         marks += [Line(surface.y, surface.predicted[:, 0]), Reference(x=x[0], name=name, colour=1)]
         return Chart(Axis.of(surface.up), Axis(surface.target.label, limits=(-2, 102)), tuple(marks))
     if (mapped.forbidden > 0).any():

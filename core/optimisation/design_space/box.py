@@ -12,7 +12,7 @@ from core.optimisation.problem.region import Region
 from core.optimisation.search.automatic import first_look
 from core.tables.scales import off_scale, on_scale
 
-MOST_CORNERS, INNER_PROBES, CLOSE_CALLS = 64, 40, 4
+MOST_CORNERS, INNER_PROBES, SUSPECTS, CLOSE_CALLS = 64, 40, 8, 2
 LADDER = np.linspace(0, 1, 17)[1:] ** 2
 """The shares of the way to a bound at which one factor is tried alone."""
 OPEN_REACH = 2.0
@@ -20,6 +20,8 @@ OPEN_REACH = 2.0
 HALVINGS = 6
 FIRST_PUSH, LEAST_PUSH = 0.15, 0.02
 """Of a side's distance from the setpoint, and of the factor's range."""
+SHARED_BOX = 0.8
+"""A box that just fits one category fits no other. It gives up this much to take in those that are nearly alike."""
 STEPS_IN_A_RANGE = 10
 DOWN_AND_UP = np.array([[-1.0], [1.0]])
 
@@ -40,9 +42,22 @@ class BoxSearch:
         self._length = np.where(space.span > 0, ends[1] - ends[0], 1)
         self._room = np.abs(ends - self._centre) / self._length * np.isin(np.arange(len(setpoint)), self._numeric)
         self._inside = problem.keep_inside and problem.remoteness(setpoint[None])[0] <= 1
+        self._frozen = production.frozen_at(setpoint)
         self._pattern = self._probe_pattern()
 
-    def largest(self) -> Floats:
+    def largest(self) -> tuple[Floats, dict[str, tuple[str, ...]]]:
+        """The box, and by header the categories with which it is safe."""
+        reach = self._widest_reach()
+        box = self._tidied(self._box(reach))
+        if not (categories := self._categories(box)):
+            return box, categories
+        smaller = self._tidied(self._box(np.where(reach < self._room, SHARED_BOX * reach, reach)))
+        more = self._categories(smaller)
+        return (
+            (smaller, more) if sum(map(len, more.values())) > sum(map(len, categories.values())) else (box, categories)
+        )
+
+    def _widest_reach(self) -> Floats:
         """All sides grow together, each by how far it could go alone. Then each is pushed as far as it still can."""
         direction = self._lone_reaches()
         low, high = 0.0, 1.0
@@ -61,10 +76,13 @@ class BoxSearch:
                 moved = (box == self._box(reach)).all() or self._is_safe(box)
                 reach = further if moved else reach
                 pushes[side] *= 2 * (moved and further[side] < self._room[side])
-        return self._tidied(self._box(reach))
+        # So far, a probe was passed over if it looked safe with the setpoint's own scatter.
+        while reach.max() > LEAST_PUSH**2 and not self._all_safe(self._probes(self._box(reach))):
+            reach = np.minimum(0.9 * reach, reach - LEAST_PUSH**2).clip(0)
+        return reach
 
-    def categories(self, box: Floats) -> dict[str, tuple[str, ...]]:
-        """By header: those with which the box is safe, in any combination. The setpoint's comes first."""
+    def _categories(self, box: Floats) -> dict[str, tuple[str, ...]]:
+        """They are safe in any combination. The setpoint's comes first."""
         probes, found = self._probes(box), {}
         for index, factor in enumerate(self._space.factors):
             if factor.categories:
@@ -96,17 +114,23 @@ class BoxSearch:
             x = np.tile(self._setpoint, (len(steps), 1))
             x[:, index] = np.clip(off_scale(places, self._space.log[index]), *self._bounds[:, index])
             x = self._on_equalities(x, self._bounds, np.arange(len(self._setpoint)) != index)
-            unsafe = self._forbidden(x) | (self._production.odds(x).chance < self._safe)
+            unsafe = self._forbidden(x) | (self._frozen.odds(x).chance < self._safe)
             reaches[side, index] = np.append(0, steps)[unsafe.argmax()] if unsafe.any() else OPEN_REACH * steps[-1]
         return reaches
 
     def _is_safe(self, box: Floats) -> bool:
-        return self._all_safe(self._probes(box))
+        return self._all_safe(self._probes(box), SUSPECTS)
 
-    def _all_safe(self, x: Floats) -> bool:
+    def _all_safe(self, x: Floats, suspects: int | None = None) -> bool:
+        """Each look is closer and dearer than the last, and is at the settings that came off worst in that."""
         if self._forbidden(x).any():
             return False
-        worst = np.argsort(self._production.odds(x).chance)[:CLOSE_CALLS]
+        if suspects:
+            x = x[np.argsort(self._frozen.odds(x).chance)[:suspects]]
+        chances = self._production.odds(x).chance
+        if not 0.5 < (1 - chances.min()) / (1 - self._safe) < 2:
+            return bool(chances.min() >= self._safe)
+        worst = np.argsort(chances)[:CLOSE_CALLS]
         return bool((self._production.odds(x[worst], FAIR).chance >= self._safe).all())
 
     def _forbidden(self, x: Floats) -> Bools:
@@ -141,8 +165,8 @@ class BoxSearch:
             # At a corner of the cut, all but one of an equality's factors are at an end of their range.
             slack, lines = np.zeros(x.shape, bool), np.arange(len(x))
             turns = lines + lines // min(2 ** len(self._numeric), MOST_CORNERS)
-            for number, each in enumerate(self._equalities):
-                slack[lines, np.take(each.places, turns + number, mode="wrap")] = True
+            for number, places in enumerate(dict.fromkeys(tuple(each.places) for each in self._equalities)):
+                slack[lines, np.take(places, turns + number, mode="wrap")] = True
             x = self._on_equalities(self._on_equalities(x, box, slack), box, np.ones_like(slack))
             x = x[~self._space.breaches(x)[:, [each.equality for each in self._space.constraints]].any(axis=1)]
         return np.unique(np.vstack([self._setpoint, x]), axis=0)

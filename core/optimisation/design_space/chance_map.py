@@ -1,5 +1,6 @@
 """The chance that all limits hold, over two factors or a blend, with the other factors at a proposal."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,7 @@ from core.tables.dataset import Variable
 from core.tables.scales import on_scale
 
 CHANCE = Variable("chance", "Chance that all limits hold", "%")
-POINTS_A_SIDE, DRAWS = 45, 48
+POINTS_A_SIDE, DRAWS = 45, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ def chance_map(
     chance[possible] = 100 * production_of(surrogates, request, space.errors).odds(x, DRAWS).chance
     forbidden = np.full(chance.shape, np.nan)
     forbidden[possible] = _forbidden(Space(surrogates, request, FINENESS), model, x)
-    outline = _outline(mapped, model, space.box) if space.box is not None and not line else None
+    outline = _outline(mapped, model, space.box, space.categories) if space.box is not None and not line else None
     return ChanceMap(replace(mapped, target=CHANCE, predicted=chance), forbidden, outline)
 
 
@@ -72,13 +73,22 @@ def _forbidden(space: Space, model: Surrogate, x: Floats) -> Floats:
     return np.hstack([below, above, gaps]).max(axis=1, initial=-1) - 1e-6
 
 
-def _outline(mapped: Surface, model: Surrogate, box: Floats) -> Floats | None:
+def _outline(mapped: Surface, model: Surrogate, box: Floats, categories: dict[str, tuple[str, ...]]) -> Floats | None:
     low, high = box[mapped.columns].T
     if mapped.triangle:
         return mapped.triangle.outline(low, high)
     if any(set(parts) & set(mapped.mapped) for parts in mixtures_of(model)):
         # The other parts move too, and may leave their own ranges.
         return None
-    edges = [CELL_EDGE * bool(each.categories) for each in mapped.mapped]
-    (left, bottom), (right, top) = low - edges, high + edges
-    return np.array([[left, right, right, left, left], [bottom, bottom, top, top, bottom]])
+    stretches = [
+        [(code - CELL_EDGE, code + CELL_EDGE) for code in map(each.categories.index, categories[each.header])]
+        if each.categories
+        else [ends]
+        for each, ends in zip(mapped.mapped, zip(low, high, strict=True), strict=True)
+    ]
+    return np.hstack(
+        [
+            [[left, right, right, left, left, np.nan], [bottom, bottom, top, top, bottom, np.nan]]
+            for (left, right), (bottom, top) in itertools.product(*stretches)
+        ]
+    )

@@ -6,6 +6,7 @@ errors can be several times too wide inside the design, where a setpoint lies, a
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -38,9 +39,14 @@ class Localised(Surrogate):
         value, noise = self.predictor.form(self.predictor.encoder(x)), np.full(len(x), self.kriging.noise)
         mean, variance = self.kriging(self.domain.unit(np.where(np.isnan(x), self.domain.typical, x))).T
         if scatter := self.intervals.scatter:
-            usual = scatter(self.domain.x, self.predict(self.domain.x))
-            noise *= scatter(x, self.predictor.decoder(value)) / np.sqrt(np.mean(usual**2))
+            # Never less: the middle of a design looks quiet merely because its corners are hard to predict.
+            noise *= np.maximum(scatter(x, self.predictor.decoder(value)) / self._usual_scatter, 1)
         return np.array([value, np.sqrt(noise**2 + variance + (mean - value) ** 2), noise])
+
+    @cached_property
+    def _usual_scatter(self) -> float:
+        scatter, runs = self.intervals.scatter, self.domain.x
+        return float(np.sqrt(np.mean(scatter(runs, self.predict(runs)) ** 2))) if scatter else 1.0
 
     def interval(self, x: Floats) -> tuple[Floats, Floats, Floats]:
         (value, error, _), decoder = self.errors(np.asarray(x, dtype=float)), self.predictor.decoder

@@ -12,7 +12,7 @@ from core.optimisation.design_space.errors import TINY, Localised
 from core.swarms import scattered
 from core.tables.mixtures import balanced
 
-ROUGH, FAIR, FINE = 16, 256, 4096
+ROUGH, FAIR, FINE = 16, 192, 4096
 """Draws of the wander: to search with, to decide with, and for a chance that is stated."""
 PLAIN_DRAWS = 8
 """So few draws tell only a mean and a covariance. More of them tell more of the shape."""
@@ -42,10 +42,17 @@ class Production:
     """(responses, responses): of their errors."""
     models_known: bool = False
     """As if the models had no error, which leaves the noise."""
+    scatter: Floats | float = 0.0
+    """(responses, responses): a further covariance, in the forms' units."""
 
     def only(self, response: int) -> "Production":
         kept = (self.surrogates[response],)
         return replace(self, surrogates=kept, bands=self.bands[[response]], correlation=np.ones((1, 1)))
+
+    def frozen_at(self, setpoint: Floats) -> "Production":
+        """A quick stand-in near this setpoint: the wander scatters the responses everywhere as it does there."""
+        values = self._values(wandered(self.surrogates[0], setpoint[None], self.wander, FAIR))[0]
+        return replace(self, wander=0 * self.wander, scatter=np.atleast_2d(np.cov(values.T, bias=True)))
 
     def odds(self, x: Floats, draws: int = ROUGH) -> Odds:
         """Each draw of the wander is the centre of a normal distribution, whose share within the limits is Genz's."""
@@ -53,12 +60,11 @@ class Production:
 
         runs = wandered(self.surrogates[0], x, self.wander, draws)
         flat, count = runs.reshape(-1, x.shape[1]), runs.shape[1]
-        values = np.stack([each.predictor.form(each.predictor.encoder(flat)) for each in self.surrogates], axis=-1)
-        values = np.nan_to_num(values).reshape(len(x), count, -1)
+        values = self._values(runs)
         # The error changes little within the wander, and costs far more than a prediction.
         errors = self._errors(flat if draws >= FINE else x).reshape(len(x), -1, len(self.surrogates))
         centre = values.mean(axis=1, keepdims=True)
-        passed_on = (values - centre).mT @ (values - centre) / count
+        passed_on = (values - centre).mT @ (values - centre) / count + self.scatter
         # Part of the wander's covariance moves from the draws into their normals, which smooths without widening.
         smoothed = min(math.sqrt(PLAIN_DRAWS / count), 1)
         values = centre + math.sqrt(1 - smoothed) * (values - centre)
@@ -73,6 +79,12 @@ class Production:
             each=np.maximum(ndtr(high) - ndtr(low), 0).mean(axis=1),
             margin=np.clip(margins.min(axis=1), -1 / TINY, 1 / TINY),
         )
+
+    def _values(self, runs: Floats) -> Floats:
+        """(setpoints, draws, responses): the predictions, in the forms' units."""
+        flat = runs.reshape(-1, runs.shape[-1])
+        values = np.stack([each.predictor.form(each.predictor.encoder(flat)) for each in self.surrogates], axis=-1)
+        return np.nan_to_num(values).reshape(*runs.shape[:2], -1)
 
     def _errors(self, x: Floats) -> Floats:
         """(rows, responses): standard deviations in the forms' units."""

@@ -167,10 +167,11 @@ def _design_space(
     found = DesignSpace(chances=chances, each=each, wander=production.wander, safe_chance=safe, errors=errors)
     if chances[0] < safe:
         return replace(found, shortfall=_shortfall(problem, production, x[:1], each[0], random))
-    search = BoxSearch(problem, production, x[0], safe)
-    box = search.largest()
-    equalities = tuple(each.text.removesuffix(AS_IN_EVERY_RUN) for each in problem.space.constraints if each.equality)
-    return replace(found, box=box.T, categories=search.categories(box), equalities=equalities)
+    box, categories = BoxSearch(problem, production, x[0], safe).largest()
+    # A plan's total is also a relation that its runs obey.
+    distinct = {tuple(each.places): each.text for each in problem.space.constraints if each.equality}
+    equalities = tuple(text.removesuffix(AS_IN_EVERY_RUN) for text in distinct.values())
+    return replace(found, box=box.T, categories=categories, equalities=equalities)
 
 
 def _shortfall(
