@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from core.experiments.analysis.settings import EffectsSettings
 from core.experiments.next_runs import Purpose
 from core.experiments.plan import Calculation, DesignSettings, RunSheet
+from core.experiments.sieves.responses import Sieving
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.request import Request
@@ -22,6 +23,7 @@ class Planning:
     solving: Solving | None = None
     """If a solver makes the runs."""
     runs_made: RunsMade | None = None
+    sieving: Sieving | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,5 +60,5 @@ class Experiment:
     def is_empty(self) -> bool:
         planning = self.planning
         return self.modelling.table is None and not (
-            planning.design.factors or planning.calculations or planning.solving
+            planning.design.factors or planning.calculations or planning.sieving or planning.solving
         )
