@@ -15,6 +15,7 @@ from core.experiments.design.optimal.assessment import Assessor
 from core.experiments.design.optimal.candidates import find_candidates
 from core.experiments.design.optimal.exchange import ALL_TRIED, Problem, Search, random_starts
 from core.experiments.design.optimal.terms import MAIN, SQUARE, Terms, find_terms, independent
+from core.experiments.design.orthogonal import MOST_RUNS, orthogonal_array
 from core.experiments.plan import Assessment, Budget, DesignSettings
 from core.numbers import counted
 from core.optimisation.problem.region import Region
@@ -24,6 +25,8 @@ HOPED_FOR = 9.0
 of the noise. A vaguer prior spends the runs on such terms, and a tighter one lets them bias the others."""
 MOST_HOPED_FOR = 120
 MOST_DESIGNS, FEWEST_SWEEPS, MOST_SWEEPS = 24, 6, 50
+MOST_VISITS, GATHERING = 4000, 30
+"""Each visit to a run has a fixed cost, and making a column costs as much as so many multiplications."""
 WORK = 6e9
 """Multiplications, for about two seconds. The search counts work and not time, so that it can be repeated."""
 
@@ -47,7 +50,8 @@ def optimal(factors: Sequence[Factor], region: Region, settings: DesignSettings)
             strata=strata,
             fixed=made.x,
         )
-        lines = _searched(problem, runs)
+        if (lines := _orthogonal(problem, runs)) is None:
+            lines = _searched(problem, runs)
         columns = terms.columns(np.vstack([made.x, candidates.values(lines)]))[:, fitted]
         if independent(columns.T @ strata.weights @ columns).all():
             break
@@ -76,15 +80,30 @@ def optimal(factors: Sequence[Factor], region: Region, settings: DesignSettings)
     )
 
 
+def _orthogonal(problem: Problem, runs: int) -> Ints | None:
+    """For main effects alone, nothing beats an orthogonal array of the budget's size, and exchanges seldom find one."""
+    candidates, blocks = problem.candidates, int(problem.strata.blocks.max()) + 1
+    plain = not (candidates.tied or len(problem.fixed)) and problem.strata.plots is None
+    if not plain or runs > MOST_RUNS or (problem.terms.kinds != MAIN).any():
+        return None
+    sizes = np.array([len(each.settings) for each in candidates.coordinates])
+    counts = np.where([bool(factor.variable.categories) for factor in candidates.factors], sizes, 2)
+    array = orthogonal_array([*counts.tolist(), *[blocks] * (blocks > 1)], runs)
+    return None if array is None else array[array[:, -1].argsort(), : len(sizes)] * (sizes - 1) // (counts - 1)
+
+
 def _searched(problem: Problem, runs: int) -> Ints:
+    size, plots = len(problem.terms), problem.strata.plots
     moves = sum(min(len(each.settings) - 1, ALL_TRIED) for each in problem.candidates.coordinates)
-    size = len(problem.terms)
-    passes = WORK / (runs * size * (moves * (size + 30) + len(problem.strata.blocks)))
-    sweeps = int(np.clip(min(0.7 * runs, passes), FEWEST_SWEEPS, MOST_SWEEPS))
-    rng = np.random.default_rng(0)
-    return Search(
-        problem, random_starts(problem, int(np.clip(passes / sweeps, 1, min(runs, MOST_DESIGNS))), rng), rng
-    ).best(sweeps)
+    longest = 0 if plots is None else int(np.bincount(plots[-runs:]).max())
+    passes = WORK / (runs * (moves * (size * (size + GATHERING) + 8 * longest**2) + size * len(problem.strata.blocks)))
+    # On two levels, a sweep is cheap, and there are far more local optima.
+    sweeps = max(
+        int(min(0.7 * runs if problem.predicting else MOST_SWEEPS, MOST_SWEEPS, passes, MOST_VISITS / runs)),
+        FEWEST_SWEEPS,
+    )
+    rng, designs = np.random.default_rng(0), int(np.clip(passes / sweeps, 1, min(runs, MOST_DESIGNS)))
+    return Search(problem, random_starts(problem, designs, rng), rng).best(sweeps)
 
 
 def _budgets(problem: Problem, lines: Ints, assessor: Assessor) -> tuple[Budget, ...]:

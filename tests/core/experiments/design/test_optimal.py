@@ -67,6 +67,12 @@ def test_screening_finds_the_orthogonal_design_with_its_power_and_its_aliases():
     assert "'a' cannot be told from 'b × c'" in saturated and "no effect can be tested" in saturated
 
 
+def test_a_budget_that_an_orthogonal_array_fits_gets_one_across_its_blocks():
+    sheet = optimal(cube(10), 12, model="linear", blocks=2)
+    columns = np.column_stack([np.ones(12), sheet.x, 2 * sheet.blocks - 3])
+    assert (columns.T @ columns == 12 * np.eye(12)).all()
+
+
 def test_a_hard_factor_is_judged_by_its_whole_plots():
     sheet = optimal(cube(3, hard=1), 24, model="linear", whole_plots=6)
     hard, easy, _ = sheet.assessment.terms
