@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtGui import QUndoCommand
 
 from core.study.experiment import Experiment
-from core.study.study import Study
+from core.study.study import OWN_PARTS, Study
 
 Path = tuple[str, ...]
 """The fields, and the table's name, that lead from a study to a value."""
@@ -24,13 +24,13 @@ class Edit(QUndoCommand):
 
     def redo(self) -> None:
         study = self._read()
-        parts = {"experiments": study.experiments, "contacts": study.contacts, "report": study.report}
+        parts = {name: getattr(study, name) for name in ("experiments", *OWN_PARTS)}
         for path, value in self._other.items():
             parts, self._other[path] = _swapped(parts, path, value)
         # A change must not be made, or taken back, out of sight.
         in_view = self._views[0] if any(path[0] == "experiments" for path in self._other) else study.in_view
         self._views.reverse()
-        self._write(replace(study, in_view=in_view, **parts))  # type: ignore[arg-type]
+        self._write(replace(study, in_view=in_view, **parts))
 
     def undo(self) -> None:
         self.redo()
@@ -45,7 +45,7 @@ def _changes(old: Study, new: Study) -> Iterator[tuple[Path, Any]]:
             continue
         for part in fields(Experiment):
             yield from _changed_fields(("experiments", name, part.name), before, after)
-    for name in ("contacts", "report"):
+    for name in OWN_PARTS:
         yield from _changed_fields((name,), old, new)
 
 

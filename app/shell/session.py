@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoStack
 from app.shell.history import Edit
 from app.shell.jobs import Jobs
 from app.widgets.controls import finish_typing
+from core.study.calibrating import Calibrating
 from core.study.experiment import Planning, Screening
 from core.study.modelling import Modelling
 from core.study.optimising import Optimising
@@ -47,6 +48,8 @@ class Session(QObject):
     """Sources for the Load step to take over."""
     deck_chosen = Signal(Path)
     """A solver's input file, or a campaign file."""
+    table_chosen = Signal(Path)
+    """A file to add to the study as a further table."""
     report_requested = Signal()
     notified = Signal(str)
     """A passing remark for the user, such as "Saved runs.csv"."""
@@ -60,6 +63,7 @@ class Session(QObject):
         self.saved: Study | None = self.study
         self.origin: Origin | None = None
         self._optimising = Optimising(self.study.experiment)
+        self._calibrating = Calibrating(self.study)
 
     @property
     def name(self) -> str:
@@ -95,6 +99,12 @@ class Session(QObject):
         if self._optimising.experiment is not self.study.experiment:
             self._optimising = Optimising(self.study.experiment)
         return self._optimising
+
+    @property
+    def calibrating(self) -> Calibrating:
+        if self._calibrating.study is not self.study:
+            self._calibrating = Calibrating(self.study)
+        return self._calibrating
 
     def edit_study(self, description: str, study: Study) -> None:
         """A change by the user, which can be undone."""

@@ -18,7 +18,7 @@ from core.study.contacts import Contacts
 from core.study.experiment import Experiment
 from core.study.file import marks_of, open_study, save_study
 from core.study.modelling import Modelling
-from core.study.study import FIRST_NAME, TABLE_PARTS, Study
+from core.study.study import FIRST_NAME, OWN_PARTS, TABLE_PARTS, Study
 from core.tables.table import Source, Table
 
 Maker = Literal["fit", "refit", "rose", "forces", "estimator"]
@@ -33,6 +33,7 @@ WORK = {
     "screening": "goals, an optimum or confirmation runs",
     "contacts": "work in its Force chains workspace",
     "report": "report options",
+    "calibration": "a calibration",
 }
 BUILT_ON_MODELS = {"request", "optimum", "contests", "confirmations", "next_runs"}
 TOLD_BY_TABLE = {"roles", "kinds", "settled", "reasons", "doubts"}
@@ -90,7 +91,7 @@ def _merged(new: Study, path: Path, maker: Maker) -> tuple[Study, list[str]]:
 
 def _parts(study: Study) -> dict[Part, Any]:
     tables = {(name, field): getattr(each, field) for name, each in study.experiments.items() for field in TABLE_PARTS}
-    return {**tables, ("", "contacts"): study.contacts, ("", "report"): study.report}
+    return tables | {("", field): getattr(study, field) for field in OWN_PARTS}
 
 
 def _parts_made(new: Study, maker: Maker) -> list[Part]:

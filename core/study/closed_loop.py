@@ -2,10 +2,9 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
-
-import numpy as np
 
 from core.campaigns.campaign import Campaign, Values
 from core.campaigns.plan import check_count, identity, middle
@@ -16,11 +15,11 @@ from core.errors import InputError
 from core.experiments import next_runs
 from core.experiments.next_runs.advice import Advice, advise, outlook_of
 from core.experiments.next_runs.choosing import TooFewSettings
-from core.experiments.next_runs.history import history_of
 from core.experiments.next_runs.outlook import Outlook
 from core.experiments.next_runs.wording import outlook_text
 from core.numbers import counted
 from core.optimisation.request import Request
+from core.study.calibration_work import is_calibration
 from core.study.campaign_plan import ask_for_runs
 from core.study.experiment import Experiment
 from core.study.optimising import Optimising
@@ -54,13 +53,13 @@ def loop_request(experiment: Experiment) -> Request:
 def check_goals(request: Request) -> None:
     if not request.is_complete:
         raise InputError("To choose the runs, give a result a goal: to maximise, to minimise, or to match a value.")
-    for goal in request.goals:
+    for goal in () if is_calibration(request) else request.goals:
         # The model's error would do later on, but at first it is so large that any run would count as a match.
         if goal.aim == "match" and goal.tolerance is None:
             raise InputError(f"To know when to stop, say how close to {goal.value:g} '{goal.response}' must come.")
 
 
-class ClosedLoop:
+class Loop:
     """Call `begin`, start the session, and call `turn` often until `is_over`. It keeps nothing that is not on disk."""
 
     def __init__(self, budget: int) -> None:
@@ -68,44 +67,83 @@ class ClosedLoop:
         check_count(budget)
         self.budget = budget
         self.outlook: Outlook | None = None
-        self.best_run: int | None = None
-        """Its number. Several goals have a trade-off instead."""
         self.ending = ""
         """Why no more runs are chosen. The results of those that are still going may change it."""
         self.is_over = False
+        self.seconds_to_choose = 0.0
         self._seen: tuple[object, ...] = ()
-        self._seconds_to_choose = 0.0
 
     @property
     def standing(self) -> str:
         """Empty until there are a few results."""
+        raise NotImplementedError
+
+    def begin(self, session: Session, experiment: Experiment) -> None:
+        """Runs that were asked for and have not begun give way."""
+        if not session.campaign.factors:
+            raise InputError("To choose the runs, a parameter needs a range or a list of values.")
+        session.add([], instead=True)
+
+    def turn(self, session: Session, study: Study, name: str) -> None:
+        """Gives each free core a run. `name` is the session's table. It is quick unless a run has ended."""
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        self.ending, self.is_over = "Stopped. The same button goes on from here.", True
+
+    def in_hand(self, snapshot: Snapshot) -> int:
+        """One for each core, and one for each run that ends while the next are chosen."""
+        at_once = snapshot.jobs or AT_ONCE_ON_SLURM
+        times = [run.seconds for run in snapshot.runs if run.state == "ok" and run.seconds]
+        ending_meanwhile = at_once * self.seconds_to_choose / fmean(times) if times else 0
+        return at_once + min(at_once, math.ceil(ending_meanwhile - IDLE_SHARE))
+
+
+def spread_runs(session: Session, experiment: Experiment, constraints: Sequence[str], count: int) -> None:
+    """So many more, over what these constraints and the plan's own allow."""
+    planning = experiment.planning
+    design = replace(planning.design, constraints=tuple(dict.fromkeys((*planning.design.constraints, *constraints))))
+    if count > 0:
+        ask_for_runs(session, replace(planning, design=design, sheet=None), count)
+
+
+class ClosedLoop(Loop):
+    """For the goals of one table."""
+
+    def __init__(self, budget: int) -> None:
+        super().__init__(budget)
+        self.best_run: int | None = None
+        """Its number. Several goals have a trade-off instead."""
+        self._has_spread = False
+
+    @property
+    def standing(self) -> str:
         best = f" The best so far is run {self.best_run}." if self.best_run else ""
         return outlook_text(self.outlook) + best if self.outlook else ""
 
     def begin(self, session: Session, experiment: Experiment) -> None:
-        """Runs that were asked for and have not begun give way."""
-        request, campaign = loop_request(experiment), session.campaign
-        check_goals(request)
-        if not campaign.factors:
-            raise InputError("To choose the runs, a parameter needs a range or a list of values.")
-        session.add([], instead=True)
-        snapshot, design = session.snapshot(), experiment.planning.design
-        settings = max(len(campaign.factors) + FIRST_BEYOND_FACTORS, *(len(p.values) for p in campaign.factors))
-        first = min(self.budget, max(settings * campaign.replicates, snapshot.jobs or 0))
-        if (lacking := first - len(snapshot.runs)) > 0:
-            design = replace(design, constraints=tuple(dict.fromkeys((*design.constraints, *request.constraints))))
-            ask_for_runs(session, replace(experiment.planning, design=design, sheet=None), lacking)
+        check_goals(loop_request(experiment))
+        super().begin(session, experiment)
 
     def turn(self, session: Session, study: Study, name: str) -> None:
-        """Gives each free core a run, for the goals of the table `name`. It is quick unless a run has ended."""
+        if not self._has_spread:
+            self._has_spread = True
+            self._spread(session, study.experiments[name])
         snapshot = session.snapshot()
         if snapshot.problem:
             self.is_over = True
         elif snapshot.ended and (seen := (snapshot.ended, study.experiments[name].screening.request)) != self._seen:
             self._seen, started = seen, time.monotonic()
             self._choose(session, snapshot, study, name)
-            self._seconds_to_choose = time.monotonic() - started
-            self.is_over = bool(self.ending) and snapshot.ended == len(snapshot.runs)
+            self.seconds_to_choose = time.monotonic() - started
+            self.is_over |= bool(self.ending) and snapshot.ended == len(snapshot.runs)
+
+    def _spread(self, session: Session, experiment: Experiment) -> None:
+        """Only a session that has started knows how many runs fill its cores."""
+        campaign, snapshot = session.campaign, session.snapshot()
+        settings = max(len(campaign.factors) + FIRST_BEYOND_FACTORS, *(len(p.values) for p in campaign.factors))
+        first = min(self.budget, max(settings * campaign.replicates, snapshot.jobs or 0))
+        spread_runs(session, experiment, loop_request(experiment).constraints, first - len(snapshot.runs))
 
     def _choose(self, session: Session, snapshot: Snapshot, study: Study, name: str) -> None:
         campaign, going = session.campaign, [run for run in snapshot.runs if not run.has_ended]
@@ -122,23 +160,16 @@ class ClosedLoop:
         request = _with_whole_steps(Optimising(experiment).request, campaign, headers)
         check_goals(request)
         left = (self.budget - len(snapshot.runs)) // campaign.replicates
-        count = min(left, math.ceil((self._in_hand(snapshot) - len(going)) / campaign.replicates), next_runs.MOST_RUNS)
+        count = min(left, math.ceil((self.in_hand(snapshot) - len(going)) / campaign.replicates), next_runs.MOST_RUNS)
         advice = _advice(table, choices, request, count)
         self.outlook = advice.outlook if advice else outlook_of(table, choices, request)
-        self.best_run, self.ending = _best_run(self.outlook, table, choices), ""
+        self.best_run, self.ending = _best_run(self.outlook, table), ""
         if self.outlook and self.outlook.settled:
             self.ending = f"Stopped after {counted(len(snapshot.runs), 'run')}, since more are unlikely to gain."
         elif left <= 0:
             self.ending = f"The budget of {counted(self.budget, 'run')} is spent."
         elif count > 0 and not session.add(_new_settings(advice.runs if advice else [], headers, campaign, snapshot)):
             self.ending = "Every run that the parameters allow has been made."
-
-    def _in_hand(self, snapshot: Snapshot) -> int:
-        """One for each core, and one for each run that ends while the next are chosen."""
-        at_once = snapshot.jobs or AT_ONCE_ON_SLURM
-        times = [run.seconds for run in snapshot.runs if run.state == "ok" and run.seconds]
-        ending_meanwhile = at_once * self._seconds_to_choose / fmean(times) if times else 0
-        return at_once + min(at_once, math.ceil(ending_meanwhile - IDLE_SHARE))
 
 
 def _advice(table: Table, choices: Choices, request: Request, count: int) -> Advice | None:
@@ -148,12 +179,9 @@ def _advice(table: Table, choices: Choices, request: Request, count: int) -> Adv
         return _advice(table, choices, request, shortage.left)
 
 
-def _best_run(outlook: Outlook | None, table: Table, choices: Choices) -> int | None:
-    if not outlook or outlook.gain is None or outlook.measure == "hypervolume":
-        return None
-    history = history_of(table, choices)
-    row = history.rows[history.measured | history.failed][np.argmax(outlook.best == outlook.best[-1])]
-    return int(number) if np.isfinite(number := table.column(RUN).numbers[row]) else None
+def _best_run(outlook: Outlook | None, table: Table) -> int | None:
+    number = table.column(RUN).numbers[outlook.best_row] if outlook and outlook.best_row is not None else math.nan
+    return None if math.isnan(number) else int(number)
 
 
 def _with_whole_steps(request: Request, campaign: Campaign, headers: dict[str, str]) -> Request:

@@ -101,7 +101,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Study:
     }
     content = _unpacked(archive, archive.getinfo(CONTENT))
     if header["format"] < FORMAT:
-        content = json.dumps(migrated(json.loads(content), header["format"])).encode()
+        content = json.dumps(migrated(json.loads(content), header["format"], arrays)).encode()
     study = as_opened(decode(content, arrays, Study))
     return _with_moved_runs(study, header.get("saved as", ""), path.resolve())
 

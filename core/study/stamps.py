@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import get_args
 
+from core.study.calibrating import Calibrating
 from core.study.codec import fingerprint
 from core.study.contacts import Contacts
 from core.study.experiment import Experiment
@@ -27,7 +28,9 @@ def as_opened(study: Study) -> Study:
 
 def _restamped(study: Study, restamp: Restamp, opening: bool) -> Study:
     experiments = {name: _experiment(each, restamp, opening) for name, each in study.experiments.items()}
-    return replace(study, experiments=experiments, contacts=_contacts(study.contacts, restamp))
+    work = study.calibration
+    work = replace(work, made_from=restamp(work.made_from, Calibrating(study).basis)) if work.answer else work
+    return replace(study, experiments=experiments, contacts=_contacts(study.contacts, restamp), calibration=work)
 
 
 def _experiment(old: Experiment, restamp: Restamp, opening: bool) -> Experiment:

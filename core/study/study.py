@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import InputError
+from core.study.calibration_work import CalibrationWork
 from core.study.contacts import Contacts
 from core.study.experiment import Experiment, Planning, Screening
 from core.study.modelling import Modelling
@@ -17,6 +18,7 @@ from core.wording import is_among, quoted
 FIRST_NAME = "surrogate"
 """Of a study's first table."""
 TABLE_PARTS = ("planning", "modelling", "screening")
+OWN_PARTS = ("contacts", "report", "calibration")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Study:
     """The table that pages and commands work on."""
     contacts: Contacts = field(default_factory=Contacts)
     report: ReportOptions = field(default_factory=ReportOptions)
+    calibration: CalibrationWork = field(default_factory=CalibrationWork)
 
     def __post_init__(self) -> None:
         if self.in_view not in self.experiments:
@@ -104,7 +107,8 @@ class Study:
         if not (name := " ".join(name.split())) or is_among(name, self.experiments.keys() - {self.in_view}):
             raise InputError("Give the table a name that no other table of the study has.")
         renamed = {name if old == self.in_view else old: each for old, each in self.experiments.items()}
-        return replace(self, experiments=renamed, in_view=name)
+        calibration = self.calibration.with_test_renamed(self.in_view, name)
+        return replace(self, experiments=renamed, in_view=name, calibration=calibration)
 
     def without_table(self) -> "Study":
         others = {name: each for name, each in self.experiments.items() if name != self.in_view} or Study().experiments

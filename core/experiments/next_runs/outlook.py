@@ -51,6 +51,8 @@ class Outlook:
     """More runs are unlikely to gain."""
     going: int
     """The runs without a result yet. They are among the `MORE_RUNS`."""
+    best_row: int | None = None
+    """The table's row of the best run. Several goals have a trade-off instead."""
 
     @property
     def ahead(self) -> Floats | None:
@@ -92,6 +94,7 @@ def look_ahead(situation: Situation) -> Outlook | None:
         gain=gain,
         settled=settled,
         going=int(history.going.sum()),
+        best_row=int(history.rows[ended][best.argmax()]) if reached and merit.measure != "hypervolume" else None,
     )
 
 

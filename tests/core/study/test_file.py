@@ -45,7 +45,7 @@ def assert_untouched(path):
 
 def test_a_study_is_a_zip_of_json_and_plain_arrays(saved):
     with zipfile.ZipFile(saved) as archive:
-        assert json.loads(archive.read("format.json"))["format"] == 2
+        assert json.loads(archive.read("format.json"))["format"] == 3
         report = json.loads(archive.read("study.json"))["report"]
         logo = np.load(io.BytesIO(archive.read(f"arrays/{report['logo']['$array']}.npy")))
     assert (report["title"], logo.tolist()) == ("Old <b>", list(range(200)))

@@ -7,6 +7,7 @@ import pytest
 
 from core.models.forms import Form
 from core.study import codec
+from core.study.calibrating import Calibrating
 from core.study.file import open_study, save_study
 from core.study.forces import Forces
 from core.study.kernel_comparison import current_kernels
@@ -74,10 +75,14 @@ def test_both_workspaces_open_whole_with_their_results_current(opened):
     assert Forces(study.contacts).applied and study.contacts.panels
 
 
-def test_an_optimum_stays_with_its_models_and_what_was_out_of_date_stays_so(opened):
+def test_an_old_calibration_keeps_its_measurement_its_confirmation_and_its_models(opened):
     study = opened(MATCHED)
-    optimising = Optimising(study.experiments["surrogate"])
-    assert optimising.optimum.is_calibration and optimising.is_confirmed
+    optimising, work = Optimising(study.experiments["surrogate"]), study.calibration
+    (goal,), (run,) = [goal for goal in optimising.request.goals if goal.aim == "match"], optimising.confirmations
+    (measured,), (check,) = Calibrating(study).measurements, work.checks
+    assert (measured.response, measured.values, measured.error) == (goal.response, (goal.value,), goal.tolerance)
+    assert check.parameters | {goal.response: check.results.values[0]} == run.as_row()
+    assert work.earlier_set == check.parameters and optimising.surrogates and not optimising.optimum
     assert study.experiments["screening"].modelling.out_of_date
 
 
