@@ -22,6 +22,7 @@ COMMANDS = {
     "screen": "screening efficiency, screening time and throw index",
     "optimise": "find the best settings with a study's models",
     "suggest": "propose the next runs to make",
+    "calibrate": "find the parameters that match the lab's measurements",
     "rose": "contact statistics of DEM dumps, a row a frame",
     "forces": "estimate contact forces from geometry",
     "self-test": "check this installation",

@@ -1,19 +1,16 @@
 """`grainfit run`: make a campaign's runs, and put their results into a study."""
 
 import argparse
-import contextlib
-import signal
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 from typing import Any, get_args
 
+from app.cli.calibration_output import answer_keys
 from app.cli.console import Output
 from app.cli.destinations import check_destinations, check_suffix, writing
 from app.cli.request_options import GOAL_OPTIONS, add_goal_arguments, outlook_keys, with_options
+from app.cli.running import check_problem, make_runs, steer, watch
 from app.cli.study_options import add_workspace_argument
 from core.campaigns.campaign import Campaign
 from core.campaigns.collecting import collect_runs
@@ -29,8 +26,11 @@ from core.campaigns.table import result_columns
 from core.errors import InputError
 from core.numbers import counted
 from core.optimisation.request import Request
+from core.study.calibrating import Calibrating
+from core.study.calibration_loop import CalibrationLoop
+from core.study.calibration_work import is_calibration, question_of
 from core.study.campaign_plan import plan_in_all
-from core.study.closed_loop import ClosedLoop, check_goals, loop_responses
+from core.study.closed_loop import ClosedLoop, Loop, check_goals, loop_responses
 from core.study.experiment import Planning
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.solver_runs import Arrival, free_folder, takes_runs, with_runs, with_solving
@@ -40,16 +40,10 @@ from core.tables.making import make_table
 from core.tables.reading.files import read_table
 from core.tables.writing import write_table
 from core.wording import is_among
+from core.workers.tasks import Runner
 
-SECONDS_BETWEEN_LINES, SECONDS_BETWEEN_TURNS = 1.0, 0.05
 MOST_REASONS = 5
 SLURM_OPTIONS = ("partition", "account", "time", "cores", "setup")
-Turn = Callable[[], bool]
-"""Asks for more runs if it is time to, and says whether it never will again."""
-
-
-class Terminated(KeyboardInterrupt):
-    """By SIGTERM, which a login node may also send at logout."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,28 +77,29 @@ def run(arguments: argparse.Namespace) -> Output:
     check_destinations((), (arguments.campaign, arguments.sheet), tables=[arguments.results], studies=[arguments.out])
     campaign = _with_slurm_options(read_campaign(arguments.campaign), arguments)
     study = _study_for(campaign, arguments, arguments.workspace)
-    if request := _request(study, arguments):
-        study = study.with_parts(screening=replace(study.screening, request=request))
+    study = _with_request(study, request := _request(study, arguments))
     assert study.planning.solving
     with Session(campaign, Path(study.planning.solving.folder)) as session:
         notes, data = list(session.notes), dict[str, Any]()
+        loop: Loop | None = None
         try:
             if arguments.collect:
                 data = _collect(session, arguments, notes)
             elif arguments.cancel:
                 session.cancel()
-                _watch(session)
+                watch([session])
             elif request:
-                data = _close_the_loop(session, study, arguments, notes)
+                data = _loop_keys(loop := _close_the_loop(session, study, arguments, notes))
             else:
                 _ask_for_runs(session, study.planning, arguments, notes)
-                data = _export(session, arguments, notes) if arguments.export else _make_runs(session, arguments)
+                if arguments.export:
+                    data = _export(session, arguments, notes)
+                else:
+                    make_runs([session], arguments)
         finally:
             snapshot = session.snapshot()
-            written = _save(session, snapshot, study.in_view, request, arguments) if snapshot.runs else []
-    if snapshot.problem:
-        more = " To make the rest all the same, add --keep-going." if "failed alike" in snapshot.problem else ""
-        raise InputError(snapshot.problem + more)
+            written = _save(session, snapshot, study.in_view, request, loop, arguments) if snapshot.runs else []
+    check_problem(snapshot)
     counts = snapshot.counts
     data |= {"finished": counts["ok"], "failed": counts["failed"], "waiting": len(snapshot.runs) - snapshot.ended}
     data |= {"failures": _failures(snapshot), "folder": str(session.store.folder), "notes": notes}
@@ -134,22 +129,35 @@ def _request(study: Study, arguments: argparse.Namespace) -> Request | None:
     # The constraints are the plan's, which the first runs keep too.
     request = replace(with_options(Request(), arguments, names, (), responses), constraints=())
     check_goals(request)
+    if is_calibration(request) and any(goal.low is not None or goal.high is not None for goal in request.goals):
+        raise InputError("With only --match, the runs are chosen to calibrate, and --bound has no say. Leave it out.")
     return request
 
 
-def _close_the_loop(session: Session, study: Study, arguments: argparse.Namespace, notes: list[str]) -> dict[str, Any]:
-    loop = ClosedLoop(usual_runs(session.campaign) if arguments.runs is None else arguments.runs)
+def _close_the_loop(session: Session, study: Study, arguments: argparse.Namespace, notes: list[str]) -> Loop:
+    budget = usual_runs(session.campaign) if arguments.runs is None else arguments.runs
+    is_match = is_calibration(study.screening.request)
+    loop = CalibrationLoop(budget, Calibrating(study), Runner()) if is_match else ClosedLoop(budget)
     loop.begin(session, study.experiment)
     if arguments.retry:
         session.retry(run.number for run in session.snapshot().runs)
-
-    def turn() -> bool:
-        loop.turn(session, study, study.in_view)
-        return loop.is_over
-
-    _make_runs(session, arguments, turn)
+    steer(loop, {study.in_view: session}, study, arguments)
     notes += filter(None, [loop.ending, loop.standing])
-    return {"outlook": loop.outlook and outlook_keys(loop.outlook), "best_run": loop.best_run}
+    return loop
+
+
+def _loop_keys(loop: Loop) -> dict[str, Any]:
+    if isinstance(loop, ClosedLoop):
+        return {"outlook": loop.outlook and outlook_keys(loop.outlook), "best_run": loop.best_run}
+    return answer_keys(loop.answer) if isinstance(loop, CalibrationLoop) and loop.answer else {}
+
+
+def _with_request(study: Study, request: Request | None) -> Study:
+    """Values to match, with no other goal, are a calibration."""
+    if request and is_calibration(request):
+        question = question_of(request, study.in_view, study.calibration.question)
+        study = study.with_parts(calibration=study.calibration.with_only(question))
+    return study.with_parts(screening=replace(study.screening, request=request)) if request else study
 
 
 def _ask_for_runs(session: Session, planning: Planning, arguments: argparse.Namespace, notes: list[str]) -> None:
@@ -162,50 +170,6 @@ def _ask_for_runs(session: Session, planning: Planning, arguments: argparse.Name
             notes.append(f"The parameters allow only {counted(made, 'different run')}.")
     if arguments.retry:
         session.retry(run.number for run in session.snapshot().runs)
-
-
-def _make_runs(session: Session, arguments: argparse.Namespace, turn: Turn | None = None) -> dict[str, Any]:
-    for note in session.notes:
-        print(note, file=sys.stderr)
-    try:
-        with _ended_by_sigterm():
-            # Whoever names a campaign file on the command line has chosen to run it.
-            session.start([session.campaign], arguments.on, arguments.jobs, arguments.keep_going)
-            _watch(session, turn)
-    except KeyboardInterrupt as interruption:
-        if arguments.on == "local" or not isinstance(interruption, Terminated):
-            print("Cancelling. The same command again resumes.", file=sys.stderr)
-            session.cancel()
-            _watch(session)
-        raise
-    return {}
-
-
-@contextlib.contextmanager
-def _ended_by_sigterm() -> Iterator[None]:
-    def terminate(*_: object) -> None:
-        raise Terminated
-
-    before = signal.signal(signal.SIGTERM, terminate)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
-def _watch(session: Session, turn: Turn | None = None) -> None:
-    said = ""
-    while (turn and not turn()) or not session.wait(SECONDS_BETWEEN_LINES):
-        if turn:
-            session.wait(SECONDS_BETWEEN_TURNS)
-        now = session.snapshot()
-        if now.problem and now.activity == "cancelling":
-            raise InputError(now.problem)
-        line = f"{now.ended:,} of {len(now.runs):,} runs ended, {now.counts['failed']:,} failed"
-        line += f", {now.counts['running']:,} running. {now.problem or now.remark}"
-        if line != said:
-            left = "" if now.seconds_left is None else f" About {timedelta(seconds=round(now.seconds_left))} left."
-            print((said := line).strip() + left, file=sys.stderr)
 
 
 def _export(session: Session, arguments: argparse.Namespace, notes: list[str]) -> dict[str, Any]:
@@ -237,7 +201,12 @@ def _failures(snapshot: Snapshot) -> list[dict[str, Any]]:
 
 
 def _save(
-    session: Session, snapshot: Snapshot, name: str, request: Request | None, arguments: argparse.Namespace
+    session: Session,
+    snapshot: Snapshot,
+    name: str,
+    request: Request | None,
+    loop: Loop | None,
+    arguments: argparse.Namespace,
 ) -> list[Path]:
     """The study is read afresh, since it may have been worked on while the runs were made."""
     campaign = session.campaign
@@ -245,8 +214,9 @@ def _save(
     if snapshot.ended:
         arrival = Arrival(campaign=campaign, deck=session.store.deck.version, runs=snapshot.runs)
         study = with_runs(study, study.in_view, arrival)
-    if request:
-        study = study.with_parts(screening=replace(study.screening, request=request))
+    study = _with_request(study, request)
+    if isinstance(loop, CalibrationLoop):
+        study = study.with_parts(calibration=loop.kept_in(Calibrating(study)))
     save_study(study, arguments.out)
     if not (arguments.results and snapshot.ended):
         return [arguments.out]

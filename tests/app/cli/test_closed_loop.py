@@ -7,9 +7,15 @@ import pytest
 from app.cli.dispatch import dispatch
 from core.campaigns.campaign import Parameter
 from core.campaigns.file import write_campaign
+from core.optimisation.request import Goal, Request
+from core.study.calibrating import Calibrating
+from core.study.closed_loop import ClosedLoop
+from core.study.experiment import Planning, Screening
 from core.study.file import open_study, save_study
+from core.study.solving import Solving
+from core.study.study import Study
 from core.tables.choices import Exclusion
-from tests.core.campaigns.support import hill, stand_in, starts
+from tests.core.campaigns.support import hill, opened, stand_in, starts
 
 
 @pytest.fixture
@@ -59,19 +65,35 @@ def test_an_excluded_run_is_not_the_best(tmp_path, run):
     assert run(hill(tmp_path), "--maximise", "height", "--runs", 8)["best_run"] not in (best, None)
 
 
-def test_it_ends_with_the_last_possible_run_and_at_a_match(tmp_path, run):
+def test_it_ends_with_the_last_possible_run(tmp_path, run):
     listed = Parameter(name="x", values=tuple(map(float, range(9))))
     assert run(stand_in(tmp_path, parameters=(listed,)), "--minimise", "y", "--runs", 30)["finished"] == 9
     assert sorted(starts(tmp_path)) == list("012345678")
-    output = run(hill(tmp_path), "--match", "cost=0.5:0.01", "--runs", 40, "--workspace", "hill")
-    assert min(abs(float(row["cost"] or "inf") - 0.5) for row in rows(tmp_path)) <= 0.01
-    assert output["finished"] < 25
+
+
+def test_a_match_alone_is_a_calibration_that_stops_when_it_is_settled(tmp_path, run):
+    output = run(stand_in(tmp_path), "--match", "y=0.5:0.02", "--runs", 40)
+    (x,) = output["parameters"]
+    assert output["finished"] < 20 and 0.15 < x["low"] < 0.24 and 0.26 < x["high"] < 0.35
+    assert Calibrating(open_study(tmp_path / "s.grainfit")).answer.parameters[0].best == x["best"]
+
+
+def test_the_first_runs_fill_every_core(tmp_path):
+    with opened(campaign := stand_in(tmp_path, "gate")) as session:
+        study = Study.of(planning=Planning(solving=Solving(campaign=campaign, folder=str(session.store.root))))
+        study = study.with_parts(screening=Screening(request=Request((Goal("y", "maximise"),))))
+        (loop := ClosedLoop(40)).begin(session, study.experiment)
+        session.start([campaign], jobs=9)
+        loop.turn(session, study, study.in_view)
+        assert len(session.snapshot().runs) == 9
+        (tmp_path / "open").touch()
+        assert session.wait(60)
 
 
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["--match", "cost=0.5"], "how close"),
+        (["--match", "cost=0.5", "--maximise", "height"], "how close"),
         (["--bound", "cost=:1"], "give a result a goal"),
         (["--maximise", "hight"], "height"),
         (["--maximise", "height", "--export", "there"], "--export"),
