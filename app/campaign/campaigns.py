@@ -2,11 +2,15 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.campaign.live import LiveCampaign, View
 from app.shell.session import Session
+from core.campaigns.session import Session as Runs
+from core.study.calibrated_runs import VerificationRuns
+from core.study.calibration_loop import CalibrationLoop
 from core.study.experiment import Experiment
 from core.study.solver_runs import count_news, takes_runs, with_runs
 from core.study.study import Study
@@ -23,6 +27,8 @@ class Inflow:
     news: int = 0
     """Runs that the table lacks, and that wait for the user's word."""
     wanted: bool = False
+    owed: bool = False
+    """A calibration asked for the runs, so they come in whatever else rests on the table."""
     busy: bool = False
     not_before: float = 0.0
     seen: tuple[object, ...] = ()
@@ -41,6 +47,11 @@ class Campaigns(QObject):
         self.stop_on_leaving = self._is_closed = False
         self.open: dict[str, LiveCampaign] = {}
         """By the folder of their runs, which stays when a table is renamed."""
+        self.calibration_loop: CalibrationLoop | None = None
+        """The latest one."""
+        self.verifying: dict[LiveCampaign, VerificationRuns] = {}
+        """They are among the `open` ones, and have no table."""
+        self._verified: dict[LiveCampaign, object] = {}
         self._inflows: dict[str, Inflow] = {}
         self._timer = QTimer(self, interval=round(250 * SECONDS_BETWEEN_ARRIVALS))
         self._timer.timeout.connect(self._bring_runs)
@@ -60,6 +71,36 @@ class Campaigns(QObject):
         solving = self._session.planning.solving
         return inflow.news if solving and (inflow := self._inflows.get(solving.folder)) else 0
 
+    @property
+    def is_bringing(self) -> bool:
+        """Runs that a calibration asked for are still on their way into the tables."""
+        return any(inflow.owed for inflow in self._inflows.values())
+
+    def of_table(self, name: str) -> LiveCampaign:
+        self._follow_study()
+        solving = self._session.study.experiments[name].planning.solving
+        assert solving
+        return self.open[solving.folder]
+
+    def calibrate(self, budget: int) -> None:
+        """Start the closed loop over the measured tests. Their commands must have been approved."""
+        calibrating = self._session.calibrating
+        loop = self.calibration_loop = CalibrationLoop(budget, calibrating, self._session.pool.runner())
+        for name in calibrating.runnable:
+            (live := self.of_table(name)).steer(loop, calibrating.study.experiments[name])
+            self._inflows[live.solving.folder].owed = True
+        self.changed.emit()
+
+    def verify(self, plans: list[VerificationRuns]) -> None:
+        """Their results go into the study as they end."""
+        self.verifying, self._verified = {}, {}
+        for plan in plans:
+            if not (live := self.open.get(plan.solving.folder)):
+                live = self.open[plan.solving.folder] = LiveCampaign(plan.solving, self)
+                live.changed.connect(self._keep_checks)
+            live.solving, self.verifying[live] = plan.solving, plan
+            live.start(partial(_ask_for, plan), False, False)
+
     def take_in(self) -> None:
         if solving := self._session.planning.solving:
             self._inflows[solving.folder].wanted = True
@@ -73,6 +114,7 @@ class Campaigns(QObject):
     def _leave(self) -> None:
         self._timer.stop()
         self._inflows.clear()
+        self.calibration_loop, self.verifying, self._verified = None, {}, {}
         while self.open:
             _, live = self.open.popitem()
             live.close(self.stop_on_leaving)
@@ -99,24 +141,50 @@ class Campaigns(QObject):
                 live.look()
             if (before.parameters, before.command) != (solving.campaign.parameters, solving.campaign.command):
                 live.problem = ""
-        for folder in self.open.keys() - tables.keys():
+        for folder in self._inflows.keys() - tables.keys():
+            self._inflows[folder].owed = False
             # Its table was removed. Undo may bring that back, so the runs that have begun may finish.
             if (view := (live := self.open[folder]).view) and view.snapshot.activity == "running" and not live.tasks:
                 live.pause()
 
+    def _keep_checks(self) -> None:
+        for live, plan in self.verifying.items():
+            runs = live.view.snapshot.runs if live.view and not live.tasks else ()
+            if (ended := [run.number for run in runs if run.has_ended]) and ended != self._verified.get(live):
+                self._verified[live] = ended
+                self._session.store(calibration=self._session.study.calibration.with_checks(plan.checks(runs)))
+        self.changed.emit()
+
+    def _settle_calibration(self) -> None:
+        """One campaign that cannot start would leave the others waiting. The last answer need not be found twice."""
+        if not (loop := self.calibration_loop):
+            return
+        if not loop.is_over and any(self.open[folder].problem for folder in loop.folders):
+            loop.stop()
+        calibrating = self._session.calibrating
+        if loop.is_over and not calibrating.answer and (work := loop.kept_in(calibrating)) is not calibrating.work:
+            self._session.store(calibration=work)
+
     def _bring_runs(self) -> None:
+        self._settle_calibration()
         for folder, name in self._tables().items():
             live, inflow = self.open[folder], self._inflows[folder]
             live.turn(self._session.study, name)
-            if not (view := live.view) or inflow.busy or live.tasks:
+            if inflow.busy or live.tasks:
+                continue
+            if not (view := live.view):
+                inflow.owed = False
                 continue
             experiment = self._session.study.experiments[name]
-            take = inflow.wanted or not self._is_in_use(name, experiment)
+            take = inflow.wanted or inflow.owed or not self._is_in_use(name, experiment)
             state = (view.campaign, view.deck, view.snapshot.counts, experiment.modelling.table, take, live.problem)
             is_due = inflow.wanted or not live.is_going or time.monotonic() >= inflow.not_before
             if is_due and (state != inflow.seen or inflow.wanted):
                 inflow.seen = state
                 self._bring(live, inflow, view, name, take)
+            elif inflow.owed and not live.is_going:
+                inflow.owed = False
+                self.changed.emit()
 
     def _is_in_use(self, name: str, experiment: Experiment) -> bool:
         """New rows would cancel a calculation, or put models out of date."""
@@ -140,7 +208,7 @@ class Campaigns(QObject):
             inflow.busy, inflow.not_before = False, now + max(SECONDS_BETWEEN_ARRIVALS, (now - started) / ARRIVAL_SHARE)
             news, after = answer or (0, None)
             is_as_it_was = session.study.experiments is before.experiments
-            if after and not (is_as_it_was and (inflow.wanted or not self._is_in_use(name, old))):
+            if after and not (is_as_it_was and (inflow.wanted or inflow.owed or not self._is_in_use(name, old))):
                 inflow.seen = ()
                 return
             inflow.news, inflow.wanted = 0 if after else news, inflow.wanted and not take
@@ -162,3 +230,7 @@ class Campaigns(QObject):
         for aside in after.experiments.keys() - session.study.experiments.keys():
             session.notified.emit(f"The earlier rows, and the work on them, are now in the table '{aside}'.")
         session.store(experiments=after.experiments)
+
+
+def _ask_for(plan: VerificationRuns, runs: Runs) -> None:
+    runs.add(plan.wanted, instead=True)

@@ -22,7 +22,9 @@ from core.campaigns.reading.results import NO_RESULT
 from core.campaigns.session import Session as Runs
 from core.campaigns.trial import LeftGoing, Trial, make_trial
 from core.errors import Cancelled
-from core.study.closed_loop import ClosedLoop
+from core.study.campaign_plan import planned_sheet
+from core.study.closed_loop import Loop
+from core.study.experiment import Experiment, Planning
 from core.study.solver_runs import Arrival
 from core.study.solving import Solving
 from core.study.study import Study
@@ -70,7 +72,7 @@ class LiveCampaign(QObject):
         """On what was last done."""
         self.tasks: list[str] = []
         """What the thread has still to do, in words for the user."""
-        self.loop: ClosedLoop | None = None
+        self.loop: Loop | None = None
         """The latest one, whose outlook stays on show after it has ended."""
         self._turning = False
         self._runs: Runs | None = None
@@ -93,12 +95,16 @@ class LiveCampaign(QObject):
     def is_steering(self) -> bool:
         return bool(self.loop and not self.loop.is_over)
 
-    @property
-    def has_trial_to_keep(self) -> bool:
-        """It may have cost hours, so it counts as a run while it is still the middle of the same deck's ranges."""
+    def keeps_trial(self, planning: Planning) -> bool:
+        """It may have cost hours, so it counts as a run while it is still the middle of the same deck's ranges.
+
+        But the middle may break a constraint, and is no part of a design.
+        """
         run, campaign = self.trial and self.trial.run, self.solving.campaign
         tried = self._tried and (self._tried.parameters, self._tried.command) == (campaign.parameters, campaign.command)
-        return bool(run and tried and run.state == "ok")
+        return bool(
+            run and tried and run.state == "ok" and not (planning.design.constraints or planned_sheet(planning))
+        )
 
     def look(self, again: bool = False) -> None:
         """Read the runs that are on disk, if there are any, for the campaign as it is now. This starts none."""
@@ -125,14 +131,14 @@ class LiveCampaign(QObject):
 
         self.ask(self.STARTING, work)
 
-    def steer(self, loop: ClosedLoop, study: Study, keep_trial: bool) -> None:
-        """Start a closed loop for the table in view. `turn` keeps it going."""
+    def steer(self, loop: Loop, experiment: Experiment) -> None:
+        """Start a closed loop for its table. `turn` keeps it going."""
 
         def begin(runs: Runs) -> None:
-            loop.begin(runs, study.experiment)
+            loop.begin(runs, experiment)
             self.loop = loop
 
-        self.start(begin, False, keep_trial)
+        self.start(begin, False, self.keeps_trial(experiment.planning))
 
     def turn(self, study: Study, name: str) -> None:
         def work() -> View | None:
@@ -149,7 +155,9 @@ class LiveCampaign(QObject):
             self.in_background(work, take)
 
     def _stop_steering(self) -> None:
-        self.loop = None if self.is_steering else self.loop
+        if (loop := self.loop) and not loop.is_over:
+            self.loop = None
+            loop.stop()
 
     def pause(self) -> None:
         self._stop_steering()
@@ -211,6 +219,7 @@ class LiveCampaign(QObject):
 
     def close(self, stop_runs: bool) -> None:
         self._closed.set()
+        self._stop_steering()
         self._timer.stop()
         self._interruption = Cancelled if stop_runs else LeftGoing
         self._thread.shutdown(cancel_futures=True)
@@ -233,6 +242,7 @@ class LiveCampaign(QObject):
         if goes_on and campaign in (approvals := Approvals(data_folder())):
             runs.start(approvals, *goes_on)
         else:
+            self._stop_steering()
             self.loop = None
             runs.follow()
             runs.wait(SECONDS_TO_FIND_RUNS)

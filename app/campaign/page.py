@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from app.campaign.campaigns import Campaigns
 from app.campaign.live import LiveCampaign
@@ -71,16 +72,19 @@ class CampaignPage(Page):
             self.messages.set(name, text, level, *actions)
 
     def is_approved(self) -> bool:
-        """Asks, the first time on this computer."""
         finish_typing()
-        approvals, campaign = Approvals(data_folder()), self.campaign
-        if campaign not in approvals:
-            parts = [f"{caption}:\n{text}" for caption, text in what_runs(campaign).items()]
-            caution = "A deck is a program. Run it only if you trust where it came from."
-            if ask(self, "Run this command?", "\n\n".join([*parts, caution]), "Run", "Cancel") != "Run":
-                return False
-            approvals.add(campaign)
-        return True
+        return is_approved(self, self.campaign)
+
+
+def is_approved(parent: QWidget, campaign: Campaign) -> bool:
+    """Asks, the first time on this computer."""
+    if campaign not in (approvals := Approvals(data_folder())):
+        parts = [f"{caption}:\n{text}" for caption, text in what_runs(campaign).items()]
+        caution = "A deck is a program. Run it only if you trust where it came from."
+        if ask(parent, "Run this command?", "\n\n".join([*parts, caution]), "Run", "Cancel") != "Run":
+            return False
+        approvals.add(campaign)
+    return True
 
 
 def show_folder(folder: Path) -> None:

@@ -1,13 +1,15 @@
 """Starting, following and stopping a campaign's runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app.campaign.best_so_far import progress_chart
+from app.campaign.campaigns import Campaigns
 from app.campaign.exchange import ExchangeMenu
+from app.campaign.live import LiveCampaign
 from app.campaign.page import CampaignPage
 from app.campaign.runs_table import RunsTable
 from app.campaign.slurm_fields import SlurmFields
@@ -27,8 +29,9 @@ from core.campaigns.session import Session as Runs
 from core.errors import InputError
 from core.experiments.next_runs.outlook import Outlook
 from core.numbers import counted
+from core.study.calibration_work import is_calibration, question_of
 from core.study.campaign_plan import ask_for_runs, planned_sheet
-from core.study.closed_loop import ClosedLoop, check_goals, loop_request
+from core.study.closed_loop import ClosedLoop, Loop, check_goals, loop_request
 from core.study.solver_runs import free_folder
 
 PLACES = {"local": "this computer", "slurm": "Slurm"}
@@ -87,9 +90,7 @@ class RunsPage(CampaignPage):
 
     @property
     def _keeps_trial(self) -> bool:
-        """The middle of the ranges may break a constraint, and is no part of a design."""
-        planning = self.session.planning
-        return self.live.has_trial_to_keep and not (planning.design.constraints or planned_sheet(planning))
+        return self.live.keeps_trial(self.session.planning)
 
     def start(self, choose: Callable[[Runs], object] | None = None, keep_going: bool = False) -> None:
         """Also resumes. Without `choose`, a campaign that has no runs gets so many as the page shows."""
@@ -100,14 +101,26 @@ class RunsPage(CampaignPage):
     def steer(self) -> None:
         finish_typing()
         try:
-            check_goals(loop_request(self.session.study.experiment))
+            check_goals(request := loop_request(self.session.study.experiment))
         except InputError as error:
             self.say("typed", str(error))
             return
         self.say("typed", "")
-        if self.is_approved():
-            self.steering.toggle.setChecked(False)
-            self.live.steer(ClosedLoop(self.steering.budget.value()), self.session.study, self._keeps_trial)
+        if not self.is_approved():
+            return
+        self.steering.toggle.setChecked(False)
+        study, budget = self.session.study, self.steering.budget.value()
+        if is_calibration(request):
+            work = study.calibration.with_only(question_of(request, study.in_view, study.calibration.question))
+            self.session.edit("Match the values", calibration=work)
+            try:
+                Campaigns.of(self.session).calibrate(budget)
+            except InputError as error:
+                self.say("typed", str(error))
+            else:
+                self.session.place_requested.emit("calibration", "Parameters")
+        else:
+            self.live.steer(ClosedLoop(budget), study.experiment)
 
     def add_runs(self) -> None:
         finish_typing()
@@ -124,9 +137,7 @@ class RunsPage(CampaignPage):
         self.start(lambda runs: runs.retry(run.number for run in chosen if run.number in runs.store.values), True)
 
     def cancel(self) -> None:
-        going = self.live.view.snapshot.counts["running"] if self.live.view else 0
-        text = "What they have done so far is lost. Pause would let them finish. Finished runs are kept."
-        if not going or ask(self, f"End {counted(going, 'run')} now?", text, "End them", "Go on") == "End them":
+        if may_end_runs(self, [self.live]):
             self.live.cancel()
 
     def show_campaign(self) -> None:
@@ -234,7 +245,13 @@ class RunsPage(CampaignPage):
             )
 
 
-def _loop_summary(snapshot: Snapshot, loop: ClosedLoop) -> tuple[str, str]:
+def may_end_runs(parent: QWidget, lives: Sequence[LiveCampaign]) -> bool:
+    going = sum(live.view.snapshot.counts["running"] for live in lives if live.view)
+    text = "What they have done so far is lost. Finished runs are kept."
+    return not going or ask(parent, f"End {counted(going, 'run')} now?", text, "End them", "Go on") == "End them"
+
+
+def _loop_summary(snapshot: Snapshot, loop: Loop) -> tuple[str, str]:
     headline = loop.ending if loop.is_over else f"{snapshot.ended:,} of up to {counted(loop.budget, 'run')} ended."
     first = "The first runs are spread over the ranges. Each later one is chosen from the results so far."
     return headline, loop.standing or first

@@ -5,12 +5,10 @@ from collections.abc import Callable
 from app.campaign.live import LiveCampaign
 from app.shell.session import Session
 from app.widgets.controls import WholeNumber, button
-from app.widgets.goals import Goals
+from app.widgets.goals import Goals, request_editor
 from app.widgets.layout import Folded, row
 from core.campaigns.campaign import MOST_RUNS
 from core.campaigns.plan import usual_runs
-from core.errors import InputError
-from core.optimisation.request import Request
 from core.study.closed_loop import loop_request, loop_responses
 
 TIP = "Each run is chosen from the results so far. It stops early if more runs are unlikely to gain."
@@ -19,8 +17,9 @@ TIP = "Each run is chosen from the results so far. It stops early if more runs a
 class Steering(Folded):
     def __init__(self, session: Session, start: Callable[[], object], say: Callable[[str], object]) -> None:
         """`say` shows what is wrong with a typed goal, or nothing."""
-        self._session, self._say, self._usual = session, say, 0
-        self.goals, self.budget = Goals(self._change), WholeNumber(1, MOST_RUNS, bool)
+        self._session, self._usual = session, 0
+        change = request_editor(session, lambda: loop_request(session.study.experiment), say)
+        self.goals, self.budget = Goals(change), WholeNumber(1, MOST_RUNS, bool)
         self.budget.setAccessibleName("Runs in all")
         self.start_button = button("Find the best settings", start, "primary", tip=TIP)
         budget = row(self.start_button, "in up to", self.budget, "runs in all", None)
@@ -32,14 +31,3 @@ class Steering(Folded):
         if (usual := min(MOST_RUNS, made + usual_runs(live.solving.campaign))) != self._usual and not live.is_going:
             self._usual = usual
             self.budget.set_value(usual)
-
-    def _change(self, change: Callable[[Request], Request]) -> None:
-        before = loop_request(self._session.study.experiment)
-        try:
-            request = change(before)
-        except InputError as error:
-            self._say(str(error))
-            return
-        self._say("")
-        if request != before:
-            self._session.edit_screening("Change the goals", request=request)

@@ -12,6 +12,7 @@ from app.shell.application import application, collect_garbage_in_window_thread
 from app.shell.session import Session
 from app.shell.workspaces import WORKSPACES
 from app.window.main_window import MainWindow
+from core.study.calibration_work import CalibrationWork, question_of
 from core.study.file import SUFFIX, open_study, save_study
 from core.workers.pool import Pool
 from core.workers.tasks import Runner
@@ -46,7 +47,8 @@ def _draw_every_page(window: MainWindow) -> int:
     pages = 0
     for name in WORKSPACES:
         if name == "calibration":
-            window.session.store_screening(request=MEASUREMENT)
+            question = question_of(MEASUREMENT, window.session.study.in_view)
+            window.session.store(calibration=CalibrationWork(question=question))
         workspace = window.show_workspace(name)
         for index, step in enumerate(workspace.steps):
             if reason := workspace.blocker(index):

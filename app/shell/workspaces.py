@@ -31,7 +31,7 @@ WORKSPACES = {
         title="Screening", builder="app.screening.workspace:ScreeningWorkspace", example="Tune a vibrating screen"
     ),
     "calibration": Place(
-        title="Calibration", builder="app.calibration.workspace:CalibrationWorkspace", example="Match a packed bed"
+        title="Calibration", builder="app.calibration.workspace:CalibrationWorkspace", example="Match a shear test"
     ),
     "force-chains": Place(
         title="Force chains", builder="app.force_chains.workspace:ForceChainWorkspace", example="Follow a biaxial test"
@@ -69,7 +69,9 @@ def opening_workspace(study: Study) -> str | None:
     """The furthest that the work on the table in view has come."""
     modelling, screening = study.modelling, study.screening
     if screening.optimum:
-        return "calibration" if screening.optimum.is_calibration else "screening"
+        return "screening"
+    if any(each.is_given and each.test == study.in_view for each in study.calibration.question.measurements):
+        return "calibration"
     if study.planning.solving and not modelling.results:
         return "plan"
     if modelling.table is not None:

@@ -6,18 +6,25 @@ from typing import Any
 
 from PySide6.QtWidgets import QGridLayout
 
+from app.shell.session import Session
 from app.widgets.controls import Choice
 from app.widgets.layout import Scrolled, clear
 from app.widgets.text import ElidedLabel, Label
 from app.widgets.theme import THEME
 from app.widgets.typed import NumberField, number_or_none
+from core.errors import InputError
 from core.optimisation.request import Goal, Request
 from core.tables.dataset import Variable
 
 # Match moves the focus to its field, so the arrow keys must reach it last.
 AIMS = {"watch": "No goal", "maximise": "Maximise", "minimise": "Minimise", "match": "Match a value"}
 FIELDS = {
-    "value": ("Match", "measured value", 124, "To calibrate, type the value that you measured."),
+    "value": (
+        "Match",
+        "target value",
+        124,
+        "The value to hit. For DEM parameters and their intervals, use Calibration.",
+    ),
     "tolerance": ("Within ±", "model's error", 104, "How far from the value still counts as a match."),
     "low": ("At least", "no limit", 80, ""),
     "high": ("At most", "no limit", 80, ""),
@@ -104,3 +111,20 @@ class Goals(Scrolled):
             in_view = len(self.lines) if len(self.lines) <= LINES_IN_VIEW else LINES_IN_VIEW - 0.5
             line = max(each.sizeHint().height() for each in (self.lines[0].aim, self.lines[0].fields["low"]))
             self.setFixedHeight(self._headings[0].sizeHint().height() + round(in_view * (line + LINE_GAP)))
+
+
+def request_editor(session: Session, current: Callable[[], Request], say: Callable[[str], object]) -> Change:
+    """For the table in view. `say` shows what is wrong with a change, or nothing."""
+
+    def edit(change: Callable[[Request], Request]) -> None:
+        before = current()
+        try:
+            request = change(before)
+        except InputError as error:
+            say(str(error))
+            return
+        say("")
+        if vars(request) != vars(before):
+            session.edit_screening("Change the goals", request=request)
+
+    return edit

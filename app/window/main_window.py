@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
             box.setSpacing(0)
         self.setCentralWidget(panel(layout))
         self.toast = Toast(self)
-        self.solver = SolverWork(session, self.files, self.banner)
+        self.solver = SolverWork(session, self.files, self.banner, lambda: self.place)
         self.tables = TablePicker(session)
         add_menus(self)
         self.menuBar().setCornerWidget(self.tables)
@@ -83,6 +83,7 @@ class MainWindow(QMainWindow):
         session.changed.connect(self._show_title)
         session.notified.connect(self.toast.remark)
         session.place_requested.connect(self._show_step)
+        session.table_chosen.connect(self._add_table)
         session.reading_failed.connect(self._open_on_load_step)
         self.start_page.goal_chosen.connect(self.show_workspace)
         session.report_requested.connect(self.save_report)
@@ -142,8 +143,13 @@ class MainWindow(QMainWindow):
             self.files.open(paths[0])
         elif decks := solver_files(paths):
             self.solver.open([path.absolute() for path in decks])
-        elif paths and self._make_room(name := workspace_for(paths, self.place), paths[0].stem):
-            self.show_workspace(name).open_paths([path.absolute() for path in paths])
+        elif paths:
+            workspace: Any = self.places.workspace
+            name = workspace_for(paths, self.place)
+            if name == "calibration" and workspace and workspace.takes_paths(paths):
+                return
+            if self._make_room(name, paths[0].stem):
+                self.show_workspace(name).open_paths([path.absolute() for path in paths])
 
     def open_example(self, name: str) -> None:
         if not has_work(self.session.study, name) or self.files.new():
@@ -152,11 +158,12 @@ class MainWindow(QMainWindow):
     def paste(self) -> None:
         content = QGuiApplication.clipboard().mimeData()
         name = "surrogate" if self.place == START else self.place
+        workspace: Any = self.places.workspace
         if paths := _paths_in(content):
             self.open_paths(paths)
         elif not QGuiApplication.clipboard().text().strip():
             self.toast.remark("There is no table to paste. Copy the cells in Excel first, with their headers.")
-        elif self._make_room(name, "pasted"):
+        elif not (name == "calibration" and workspace and workspace.takes_paste()) and self._make_room(name, "pasted"):
             self.show_workspace(name).paste()
 
     def save_report(self) -> None:
@@ -220,6 +227,10 @@ class MainWindow(QMainWindow):
         workspace = self.show_workspace(name)
         if title:
             workspace.go_to([step.title for step in workspace.steps].index(title))
+
+    def _add_table(self, path: Path) -> None:
+        self.session.edit_study("Add a table", self.session.study.with_new_table(path.stem))
+        self.show_workspace(self.place).open_paths([path])
 
     def _open_on_load_step(self, sources: Sequence[Source]) -> None:
         workspace: Any = self.show_workspace("surrogate")

@@ -1,6 +1,6 @@
 """The window's part in running a solver: opening a deck, telling of new runs, and leaving while they go on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,9 +31,10 @@ NEWS = "new runs"
 class SolverWork(QObject):
     """The campaigns' code is imported only once a study has one."""
 
-    def __init__(self, session: Session, files: StudyFiles, banner: Messages) -> None:
+    def __init__(self, session: Session, files: StudyFiles, banner: Messages, place: Callable[[], str]) -> None:
+        """`place` tells which workspace is in view."""
         super().__init__(banner)
-        self._session, self._files, self._banner = session, files, banner
+        self._session, self._files, self._banner, self._place = session, files, banner, place
         self._campaigns: Campaigns | None = None
         files.may_leave_runs = self._may_leave
         session.changed.connect(self._follow_study)
@@ -68,7 +69,7 @@ class SolverWork(QObject):
         from core.study.solver_setup import name_of, table_with_deck, with_campaign
 
         session, name = self._session, name_of(campaign, path)
-        study = session.study
+        study, place = session.study, "calibration" if self._place() == "calibration" else "plan"
         known = table_with_deck(study, campaign)
         # Another campaign file for the same deck must not take the place of one whose runs are going.
         if known and (offered is not None or not self._is_going()):
@@ -85,7 +86,7 @@ class SolverWork(QObject):
             session.view_table(new.in_view)
         else:
             session.edit_study(f"Open {path.name}", new)
-        session.place_requested.emit("plan", "")
+        session.place_requested.emit(place, "")
 
     def _follow_study(self) -> None:
         if not self._campaigns and any(each.planning.solving for each in self._session.study.experiments.values()):

@@ -148,36 +148,6 @@ def test_typed_limits_are_kept_and_bad_ones_explained(step, session, qtbot, sett
     assert current(session).optimum and not page.messages.shown and limit.text() == ""
 
 
-def test_a_model_is_calibrated_by_typing_the_measurements(window, session, trials, settle, enter, click, qtbot):
-    session.load(Study.of(modelling=trials))
-    click(window.side_bar.buttons["calibration"])
-    workspace = window.places.workspace
-    assert not workspace.next_button.isEnabled()
-    for line, text in enumerate(("85\n", "7,5\n")):
-        click_cell(qtbot, workspace.current_page.table, line, 1)
-        type_keys(qtbot, text)
-    click(workspace.next_button)
-    settle()
-    optimum = current(session).optimum
-    true = responses(*map(np.array, optimum.proposals.settings().values()))
-    assert optimum.is_calibration and np.abs(true[0] - 85).max() < 0.5 and np.abs(true[1] - 7.5).max() < 0.1
-    assert set(optimum.proposals.settings()["deck"]) == {"steel", "rubber"}
-
-    click(workspace.next_button)
-    settle()
-    page = workspace.current_page
-    first, last = page.form.measured.values()
-    enter(last, "7.5")
-    assert not current(session).is_confirmed and "has no result for efficiency" in page.headline.text()
-    click(page.remove)
-    enter(first, "85")
-    enter(last, "7.5")
-    assert current(session).is_confirmed
-    click(page.add)
-    settle()
-    assert session.study.modelling.table.row_count == 51 and current(session).optimum
-
-
 def test_the_next_runs_are_saved_filled_in_and_loaded(step, session, click, settle, answers, qtbot, tmp_path):
     page = step(CONFIRM)
     open_tab(qtbot, page.tabs, NEXT_RUNS)

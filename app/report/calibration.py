@@ -1,0 +1,110 @@
+"""The report on a calibration: the parameters and the match first. Nobody operates a machine by it."""
+
+from dataclasses import replace
+
+from app.calibration.charts import corner_grid, match_grid, verification_grid
+from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, tabulated
+from core.calibration.results import Calibration
+from core.calibration.tabulation import (
+    earlier_sets_table,
+    matches_table,
+    parameters_table,
+    set_text,
+    verification_table,
+)
+from core.calibration.verification import Verification
+from core.calibration.wording import headline
+from core.errors import InputError
+from core.numbers import counted
+from core.study.calibrating import Calibrating
+from core.study.study import Study
+from core.workers.tasks import Runner
+
+MOST_ON_THE_FIRST_PAGE = 4
+METHOD = (
+    "Gaussian processes stand in for the simulation between its runs. The intervals count the measurements' error, "
+    "that of the stand-ins, the scatter between runs, and what the simulation cannot match."
+)
+
+
+def with_answer(study: Study) -> Study:
+    """A calibration that is asked for belongs in the report, even if nobody has looked at its answer."""
+    try:
+        return Calibrating(study).answered(Runner())
+    except InputError:
+        return study
+
+
+def summary(study: Study) -> list[Block]:
+    calibrating = Calibrating(study)
+    if not (answer := calibrating.answer):
+        return []
+    blocks: list[Block] = [
+        Heading("Calibration"),
+        Paragraph(headline(answer), "lead"),
+        *(Paragraph(text, "warning") for text in filter(None, [answer.conflict, *answer.cautions])),
+        replace(tabulated(parameters_table(answer)), caption=f"From {counted(answer.runs, 'simulated run')}."),
+    ]
+    if len(answer.matches) <= MOST_ON_THE_FIRST_PAGE:
+        blocks.append(_match_figure(answer))
+    else:
+        blocks.append(tabulated(matches_table(answer)))
+    verification = calibrating.verifications(Runner())[0]
+    return [*blocks, Bullets([*answer.findings, *filter(None, [answer.further_test]), verification.headline])]
+
+
+def chapter(study: Study) -> list[Block]:
+    calibrating = Calibrating(study)
+    if not (answer := calibrating.answer):
+        return []
+    few = len(answer.matches) <= MOST_ON_THE_FIRST_PAGE
+    blocks: list[Block] = [
+        Heading("Calibration", 1),
+        tabulated(matches_table(answer)) if few else _match_figure(answer),
+    ]
+    if corner := corner_grid(answer, 480):
+        blocks.append(Figure(corner, "The sets that match, over the ranges searched. A slanted cloud is a trade-off."))
+    blocks += [*_verification(calibrating.verifications(Runner())), Heading("What the answer rests on")]
+    diagnostics = f"Split R-hat is {answer.r_hat:.3f} at worst, with {answer.effective_draws:,.0f} effective draws."
+    return [
+        *blocks,
+        Facts(_facts(calibrating)),
+        *[Bullets(answer.notes)] * bool(answer.notes),
+        Paragraph(f"{METHOD} {diagnostics}", "note"),
+    ]
+
+
+def _match_figure(answer: Calibration) -> Figure:
+    return Figure(match_grid(answer, 200), "The measurements, against what a run at the calibrated set should give.")
+
+
+def _verification(verifications: list[Verification]) -> list[Block]:
+    latest, *earlier = verifications
+    blocks: list[Block] = [Paragraph(" ".join([latest.headline, *latest.remarks]))]
+    if grid := verification_grid(latest):
+        blocks += [tabulated(verification_table(latest)), Figure(grid, f"Runs at {set_text(latest.parameters)}.")]
+    return [Heading("Verification"), *blocks, *([tabulated(earlier_sets_table(earlier))] if earlier else [])]
+
+
+def _facts(calibrating: Calibrating) -> list[tuple[str, str]]:
+    facts, question = [], calibrating.question
+    for name in calibrating.measured_tests:
+        experiment = calibrating.study.experiments[name]
+        table, made = experiment.modelling.table, experiment.planning.runs_made
+        assert table
+        source = ", ".join(filter(None, [*made.campaign.files, made.solver])) if made else table.name
+        facts.append(
+            (
+                "Runs" if len(calibrating.outlines) == 1 else f"Runs of {name}",
+                " ".join([f"{source or name}.", *table.notes]),
+            )
+        )
+    facts += [(f"Known: {each.parameter}", f"{each.value:g} ± {each.error:g}") for each in question.known]
+    facts += [("Constraint", text) for text in question.constraints]
+    left_out = [
+        each for each in calibrating.work.question.measurements if each.is_given and each not in question.measurements
+    ]
+    facts += [
+        ("Measured, but left out", " at ".join(filter(None, [m.response, set_text(m.conditions)]))) for m in left_out
+    ]
+    return [*facts, ("Seed", str(question.seed))]

@@ -1,0 +1,1 @@
+from tests.app.campaign.conftest import user  # noqa: F401
