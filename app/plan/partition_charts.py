@@ -4,18 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.plots.chart import Axis, Chart, Grid
+from app.plots.chart import Axis, Chart
 from app.plots.layers import Layer, Line, Points, Reference
 from core.experiments.sieves.responses import SievedRun, Sieving
 from core.wording import labelled
 
 MOST_IN_BACKGROUND = 60
-
-
-def _chart(sieving: Sieving, layers: Sequence[Layer], title: str = "") -> Chart:
-    aperture = [Reference(x=sieving.aperture, name="Aperture")] if sieving.aperture else []
-    size, share = Axis(labelled("Size", sieving.data.unit), log=True), Axis("To oversize [%]", limits=(-3, 103))
-    return Chart(size, share, (*layers, *aperture), title)
 
 
 def _curve(run: SievedRun, name: str, colour: int) -> list[Layer]:
@@ -32,9 +26,7 @@ def partition_chart(sieving: Sieving, marked: Sequence[SievedRun], remarks: Sequ
         name = ", ".join(filter(None, [run.name, *remarks[colour : colour + 1]]))
         layers += _curve(run, name, colour)
     cuts = np.array([run.partition.d50 for run in marked])
-    return _chart(sieving, [*layers, Points(cuts, np.full(len(cuts), 50), "d50", "ink", symbol="diamond", size=9)])
-
-
-def partition_grid(sieving: Sieving, most: int) -> Grid:
-    charts = (_chart(sieving, _curve(run, "", 0), run.name) for run in sieving.runs[:most])
-    return Grid(tuple(charts), columns=4, share_y=True, cell_height=135)
+    layers.append(Points(cuts, np.full(len(cuts), 50), "d50", "ink", symbol="diamond", size=9))
+    layers += [Reference(x=sieving.aperture, name="Aperture")] if sieving.aperture else []
+    size, share = Axis(labelled("Size", sieving.data.unit), log=True), Axis("To oversize [%]", limits=(-3, 103))
+    return Chart(size, share, tuple(layers))

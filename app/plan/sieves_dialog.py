@@ -44,19 +44,20 @@ class SievesDialog(QDialog):
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setAcceptDrops(True)
         self._session, self._runs, self._data = session, runs, SieveData()
+        self._opening: Sequence[Source] = ()
         self.sieving: Sieving | None = None
         self.headline, self.detail, self.messages = Label(role="headline"), Label(role="muted"), Messages()
         self.open_button = button("Open files…", self._choose_files, tip="A run that is opened again is replaced")
         self.paste_button = button("Paste", self._paste, tip="Copy the cells from Excel with their headers")
-        self.clear_button = button("Clear", lambda: self._work_out(SieveData))
+        self.clear_button = button("Clear", self._clear)
         self.aperture, self.aperture_label = QLineEdit(), Label("Aperture", wrap=False)
         self.aperture.setMaximumWidth(150)
-        self.aperture.textEdited.connect(lambda: self._work_out(lambda: self._data))
+        self.aperture.textEdited.connect(lambda: self._work_out())
         self.results, self.chart, self.split = ResultTable(), ChartView(), QSplitter()
         self.results.table.selectionModel().selectionChanged.connect(self._draw)
         self.split.addWidget(self.results)
         self.split.addWidget(self.chart)
-        self.split.setSizes([620, 460])
+        self.split.setSizes([720, 420])
         self.keep_button = button("Put into the table", self._keep, "primary")
         bar = row(self.open_button, self.paste_button, self.clear_button, None, self.aperture_label, self.aperture)
         buttons = row(None, button("Cancel", self.close), self.keep_button)
@@ -77,36 +78,47 @@ class SievesDialog(QDialog):
             self.aperture.setText(f"{kept.aperture:g}" if kept and kept.aperture else "")
             self.keep_button.setText("Put into the table" if self._runs() else "Keep for the report")
             self._show(kept or Sieving(data=SieveData()))
-            self._work_out(lambda: self._data)
+            self._work_out()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasUrls())
 
     @called_by_qt
     def dropEvent(self, event: QDropEvent) -> None:
-        self._open(file_sources([Path(url.toLocalFile()) for url in event.mimeData().urls()]))
+        self.open_sources(file_sources([Path(url.toLocalFile()) for url in event.mimeData().urls()]))
 
     def _choose_files(self) -> None:
         if paths := ask_open_many(self, "Open sieve analyses", TABLES_TO_OPEN):
-            self._open(file_sources(paths))
+            self.open_sources(file_sources(paths))
 
     def _paste(self) -> None:
-        self._open([pasted_source(QGuiApplication.clipboard().text())])
+        self.open_sources([pasted_source(QGuiApplication.clipboard().text())])
 
-    def _open(self, sources: Sequence[Source]) -> None:
-        self._work_out(lambda: merged(self._data, read_sieve_data(sources)))
+    def open_sources(self, sources: Sequence[Source]) -> None:
+        self._opening = sources
+        self._work_out()
 
-    def _work_out(self, data: Callable[[], SieveData]) -> None:
-        runs, text = self._runs(), self.aperture.text()
+    def _clear(self) -> None:
+        self._data, self._opening = SieveData(), ()
+        self._work_out()
+
+    def _work_out(self) -> None:
+        runs, text, known, sources = self._runs(), self.aperture.text(), self._data, self._opening
 
         def work(_: object) -> Sieving:
-            return sieve_runs(data(), runs[0] if runs else None, number_or_none(text, "The aperture"))
+            data = merged(known, read_sieve_data(sources)) if sources else known
+            return sieve_runs(data, runs[0] if runs else None, number_or_none(text, "The aperture"))
+
+        def failed(problem: str) -> None:
+            self._opening = ()
+            self.messages.set(JOB, problem)
+            self.keep_button.setEnabled(bool(sources and self.sieving and self.sieving.runs))
 
         self.keep_button.setEnabled(False)
-        self._session.jobs.start(JOB, work, Job(self._show, lambda problem: self.messages.set(JOB, problem)))
+        self._session.jobs.start(JOB, work, Job(self._show, failed))
 
     def _show(self, sieving: Sieving) -> None:
-        self.sieving, self._data = sieving, sieving.data
+        self.sieving, self._data, self._opening = sieving, sieving.data, ()
         is_empty = not (sieving.runs or sieving.refused)
         self.headline.setText("Partition curves from sieve analyses" if is_empty else sieving.headline)
         self.detail.show_text(HOW if is_empty else "")

@@ -2,16 +2,24 @@
 
 import math
 
-from app.plan.partition_charts import partition_chart, partition_grid
+from app.plan.partition_charts import partition_chart
 from app.report.blocks import Block, Bullets, Figure, Heading, Paragraph, tabulated
 from core.study.study import Study
 from core.wording import quoted
 
-MOST_DRAWN = 24
+MOST_PROBLEMS_IN_SUMMARY = 3
 METHOD = (
     "Each run's three analyses were adjusted by least squares until they balanced. The curve is the share of each "
     "size that went to the oversize. d50 is where it is one half, Ep is (d75 − d25) / 2, and the bypass is its floor."
 )
+
+
+def summary(study: Study) -> list[Block]:
+    if not (sieving := study.planning.sieving):
+        return []
+    left_out = " ".join(sieving.problems[:MOST_PROBLEMS_IN_SUMMARY])
+    warnings = [Paragraph(f"Left out. {left_out}", "warning")] if left_out else []
+    return [Heading("Sieve analyses"), Paragraph(sieving.headline), *warnings]
 
 
 def chapter(study: Study) -> list[Block]:
@@ -26,6 +34,4 @@ def chapter(study: Study) -> list[Block]:
         blocks.append(Figure(partition_chart(sieving, sieving.runs[:1]), METHOD, 300))
     blocks += [tabulated(sieving.tabulation)] if sieving.runs else []
     blocks += [Bullets(sieving.notes)] if sieving.notes else []
-    if 2 < len(sieving.runs) <= MOST_DRAWN:
-        blocks.append(Figure(partition_grid(sieving, MOST_DRAWN), "Each run's size classes, and its curve."))
     return [*blocks, Paragraph(f"From {quoted(sieving.data.files)}.", "note")]

@@ -7,7 +7,6 @@ the name of its sheet, a title above it, or the name of its file.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from core.tables.table import Column, Table
 from core.tables.units import split_header
 from core.wording import labelled
 
-FEWEST_CLASSES = 3
+FEWEST_CLASSES, MOST_ROWS = 3, 50_000
 _AMOUNT = re.compile(
     r"mass|weight|wt|retain|pass|cum|finer|size|%|percent|amount|value|share|gewicht|rückst|durchg|poids|peso|масс|质量"
 )
@@ -46,6 +45,8 @@ class Sample:
 
 def samples_in(table: Table) -> list[Sample]:
     """Of one file or sheet."""
+    if table.row_count > MOST_ROWS:
+        raise InputError(f"{table.name} has over {MOST_ROWS:,} rows, which is too many for sieve analyses.")
     sheets = table.detected.sheets
     titles = [line.text for line in table.skipped if line.line < (table.detected.header_row or 0)]
     stem = Path(table.sources[0].name).stem if table.sources[0].path else ""
@@ -79,7 +80,7 @@ class _Place:
         self.runs, self.streams = [run] * table.row_count, list[int | None]([None] * table.row_count)
         if stream_column:
             cells = _filled_down(stream_column)
-            self.streams = [names.stream_in(text, whole_cell=True) for text in cells]
+            self.streams = [names.sample_in(text, whole_cell=True) for text in cells]
             self.runs = [names.numbered_run(text) or run for text in cells]
         if run_column and run_column is stream_column:
             self.runs = [names.run_in(text) or run for text in _filled_down(run_column)]
@@ -155,7 +156,7 @@ def _down(place: _Place, titles: str) -> Iterator[Sample]:
         for each in candidates:
             # Where the stream is known, 'undersize' in a header means what passes the sieve.
             known = _first(in_column, place.stream if len(headed) < 2 else None)
-            if (stream := _first(known, names.stream_in(each.header))) is None:
+            if (stream := _first(known, names.sample_in(each.header))) is None:
                 continue
             header = each.header if known is not None else names.without_stream(each.header)
             own = names.numbered_run(header) or "".join(re.findall(r"^\W*(\d+)\W*$", split_header(header.strip())[0]))
@@ -180,7 +181,8 @@ def _known(column: Column, rows: Ints) -> Floats:
 
 
 def _is_size(column: Column) -> bool:
-    if is_mass(column) or "%" in column.header or names.stream_in(column.header) is not None:
+    holds_amounts = re.search(r"(?i)%|mass|weight|wt|retain|pass", column.header) and not length_unit(column.unit)
+    if is_mass(column) or holds_amounts or names.stream_in(column.header) is not None:
         return False
     return bool(names.SIZE_COLUMN.search(column.header.casefold()) or length_unit(column.unit))
 
@@ -207,14 +209,16 @@ def _size_column(place: _Place) -> tuple[Column, Floats, str]:
 
 
 def _blocks(place: _Place, sizes: Floats) -> Sequence[tuple[str, int | None, Ints]]:
-    """Runs that stand under each other, each below a title that numbers it, have the same sieves over again."""
-    groups, table = place.groups(), place.table
-    rows = np.flatnonzero(~np.isnan(sizes))
+    """Runs or streams that stand under each other, each below its title, have the same sieves over again."""
+    groups, table, rows = place.groups(), place.table, np.flatnonzero(~np.isnan(sizes))
     starts = sizes[rows] == sizes[rows[0]]
-    texts = [line.text for line in table.skipped] + [
-        table.columns[0].text(row) for row in np.flatnonzero(np.isnan(sizes))
-    ]
-    titles = [run for run, _ in groupby(filter(None, map(names.numbered_run, texts)))]
+    texts = [line.text for line in table.skipped]
+    texts += [table.columns[0].text(row) for row in np.flatnonzero(np.isnan(sizes))]
+    run, titles = groups[0][0], []
+    for text in texts:
+        run, stream = names.numbered_run(text) or run, names.only_stream_in(text)
+        titles += [(run, stream)] if names.numbered_run(text) or stream is not None else []
+    titles = list(dict.fromkeys([title for title in titles if title[1] is not None] or titles))
     if len(groups) > 1 or not 1 < starts.sum() == len(titles):
         return groups
-    return [(title, groups[0][1], rows[np.cumsum(starts) == number]) for number, title in enumerate(titles, 1)]
+    return [(*title, rows[np.cumsum(starts) == number]) for number, title in enumerate(titles, 1)]

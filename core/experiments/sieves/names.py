@@ -6,9 +6,11 @@ import unicodedata
 from core.tables.cells import fold
 from core.tables.names import words_of
 
+PRODUCT = 3
+"""In place of a stream: the oversize or the undersize, whichever the run lacks."""
 _STREAM_WORDS = (
     r"feed|head|aufgabe(?:gut)?|alimentation|alimentaci[oó]n|alimento|питание|给料|入料",
-    r"over[ -]?(?:size|flow)|overs?|o ?/ ?[sf]|o[sf]\b(?! )|coarse|rejects?|grob(?:gut)?|überlauf|überkorn|gruesos?"
+    r"over[ -]?(?:size|flow)|overs?|o ?/ ?[sf]|os|coarse|rejects?|grob(?:gut)?|überlauf|überkorn|gruesos?"
     r"|надреш[её]тный|筛上物?",
     r"under[ -]?(?:size|flow)|unders?|u ?/ ?[sf]|u[sf]|fines?|throughs|fein(?:gut)?|unterlauf|unterkorn|finos?"
     r"|подреш[её]тный|筛下物?",
@@ -26,6 +28,7 @@ SIZE_COLUMN = re.compile(
 
 
 def _plain(text: str) -> str:
+    text = re.sub(r"(?<![A-Za-z])OF(?![A-Za-z]| [A-Z])", "O/F", text)
     return re.sub(r" #\d+(?= \[|$)", "", unicodedata.normalize("NFKC", text).casefold().replace("_", " ")).strip()
 
 
@@ -35,6 +38,12 @@ def stream_in(text: str, whole_cell: bool = False) -> int | None:
         return _LETTERS[fold(text)]
     match = _STREAM.search(_plain(text))
     return match.lastindex - 1 if match and match.lastindex else None
+
+
+def sample_in(text: str, whole_cell: bool = False) -> int | None:
+    """Like `stream_in`, but it may be the `PRODUCT`."""
+    stream = stream_in(text, whole_cell)
+    return PRODUCT if stream is None and "product" in words_of(text) else stream
 
 
 def only_stream_in(title: str) -> int | None:
@@ -67,3 +76,8 @@ def run_key(label: str) -> str:
 
 def is_run_column(name: str) -> bool:
     return bool(_RUN_COLUMN.fullmatch(" ".join(words_of(name))))
+
+
+def heads_labels(name: str) -> bool:
+    """Whether it is the header of a column of runs, streams or samples."""
+    return is_run_column(name) or bool(re.fullmatch(r"(?:stream|product|sample|probe)\D*", _plain(name)))

@@ -13,17 +13,19 @@ from core.experiments.sieve_table import converted, in_per_cent, is_mass, settle
 from core.experiments.sieves import names
 from core.experiments.sieves.layouts import Sample, samples_in
 from core.granular.partition import STREAMS, Analyses
-from core.granular.sieving import passing
+from core.granular.sieving import ROUNDING, passing
 from core.tables.cells import is_missing
-from core.tables.reading.files import read_sources
+from core.tables.reading.files import read_sources, source_bytes
+from core.tables.reading.workbook import is_workbook, split_workbook
 from core.tables.table import Column, ReadOptions, Source, Table
 from core.tables.units import canonical
 from core.wording import joined
 
-MOST_ROWS, MOST_SIEVES, MOST_EMPTY_LINES = 50_000, 200, 10
+MOST_SIEVES, LAST_HEADER_LINE = 200, 10
 NEXT_TO_NOTHING = 0.005
 """A stream need not have gone through sieves beyond one that holds, or passes, no more than this share of it."""
 GRAMS = {"mg": 1e-3, "g": 1, "kg": 1e3, "t": 1e6, "lb": 453.59237, "lbs": 453.59237, "oz": 28.349523125}
+_RUNNING = re.compile(r"(?i)cum|pass|finer|undersize")
 _FLOW = re.compile(r"(mg|g|kg|t|lbs?|oz)(/.+)?")
 
 
@@ -40,11 +42,13 @@ class SieveData:
 
 def read_sieve_data(sources: Sequence[Source], options: ReadOptions | None = None) -> SieveData:
     """Every sheet of a workbook is read, unless `options` name some."""
+    options = options or ReadOptions()
     samples, notes, problems = list[Sample](), list[str](), list[str]()
     for source in sources:
-        for table in _tables(source, options or ReadOptions(), problems):
+        for sheet in options.sheets or _sheets_of(source) or ("",):
             try:
-                samples += samples_in(table)
+                table, found = _read(source, replace(options, sheets=(sheet,) if sheet else ()))
+                samples += found
                 notes += table.notes
             except InputError as problem:
                 problems.append(str(problem))
@@ -82,31 +86,28 @@ def merged(old: SieveData, new: SieveData) -> SieveData:
     return SieveData(tuple(runs), old.unit or new.unit, (*unread, *new.unread), new.notes, files)
 
 
-def _tables(source: Source, options: ReadOptions, problems: list[str]) -> Iterator[Table]:
-    first = read_sources([source], replace(options, sheets=options.sheets[:1]))
-    for sheet in options.sheets or first.sources[0].sheets or ("",):
-        try:
-            is_first = not sheet or first.detected.sheets == (sheet,)
-            table = first if is_first else read_sources([source], replace(options, sheets=(sheet,)))
-        except InputError as problem:
-            problems.append(str(problem))
-            continue
-        if table.row_count > MOST_ROWS:
-            raise InputError(f"{source.name} has over {MOST_ROWS:,} rows, which is too many for sieve analyses.")
-        yield _with_header(table, source) if options.header_row is None else table
+def _sheets_of(source: Source) -> tuple[str, ...]:
+    data = source_bytes(source)
+    return split_workbook(data, source.name, ReadOptions())[1] if is_workbook(data) else ()
 
 
-def _with_header(table: Table, source: Source) -> Table:
-    """A header of bare sizes passes for the first row of data."""
-    if not table.detected.header_row:
-        above = max((line.line for line in table.skipped if line.reason == "above the table"), default=0)
-        for line in range(above + 1, above + 1 + MOST_EMPTY_LINES):
+def _read(source: Source, options: ReadOptions) -> tuple[Table, list[Sample]]:
+    try:
+        table = read_sources([source], options)
+        return table, samples_in(table)
+    except InputError:
+        # A header of sizes passes for a row of data. Its first cell tells it from one.
+        for line in range(1, LAST_HEADER_LINE + 1) if options.header_row is None else ():
             with suppress(InputError):
-                return read_sources([source], replace(table.options, header_row=line))
-    return table
+                table = read_sources([source], replace(options, header_row=line))
+                if names.heads_labels(table.columns[0].name):
+                    return table, samples_in(table)
+        raise
 
 
 def _analyses(run: str, samples: Sequence[Sample]) -> Analyses:
+    lacking = 2 if any(sample.stream == 1 for sample in samples) else 1
+    samples = [replace(each, stream=lacking) if each.stream == names.PRODUCT else each for each in samples]
     streams = [[sample for sample in samples if sample.stream == stream] for stream in range(len(STREAMS))]
     for name, found in zip(STREAMS, streams, strict=True):
         if len(found) > 1 or any(len(np.unique(each.sizes)) < len(each.sizes) for each in found):
@@ -114,7 +115,7 @@ def _analyses(run: str, samples: Sequence[Sample]) -> Analyses:
             raise InputError(f"Its {name} has a sieve twice, in {places}. Name each run, and keep one analysis of it.")
         if not found and name != "feed":
             raise InputError(f"It has no analysis of the {name}.")
-    present = [_filled(found[0]) for found in streams if found]
+    present = _without_a_pan([_filled(found[0]) for found in streams if found])
     forms = settled_forms([(each.sizes, each.amounts) for each in present])
     curves = [
         passing(each.sizes, each.amounts.numbers, form, in_per_cent(each.amounts))
@@ -156,7 +157,7 @@ def _filled(sample: Sample) -> Sample:
     if len(sample.sizes) > MOST_SIEVES:
         raise InputError(f"Its {name} has over {MOST_SIEVES} sieves.")
     numbers = amounts.numbers
-    is_retained = is_mass(amounts) or not re.search(r"(?i)cum|pass|finer", amounts.header)
+    is_retained = is_mass(amounts) or not _RUNNING.search(amounts.header)
     if is_retained and STREAMS[sample.stream] == "oversize" and (is_mass(amounts) or abs(np.nansum(numbers) - 100) < 1):
         numbers = np.where((sample.sizes == 0) & np.isnan(numbers), 0, numbers)
     known = ~np.isnan(numbers)
@@ -164,6 +165,23 @@ def _filled(sample: Sample) -> Sample:
     header = f"{name.replace('size', 's')}: {amounts.header}"
     cells = replace(amounts, header=header, numbers=numbers[known], spellings=(), codes=amounts.codes[:0])
     return replace(sample, sizes=sample.sizes[known], amounts=cells)
+
+
+def _without_a_pan(samples: list[Sample]) -> list[Sample]:
+    """Three streams together say what one could not: that bare numbers are per cents, or that the pan has the rest."""
+    if any(is_mass(each.amounts) or not each.sizes.all() for each in samples):
+        return samples
+    numbers = [each.amounts.numbers[np.argsort(each.sizes)] for each in samples]
+    if all((np.diff(each) >= 0).all() for each in numbers) and 1 < max(map(max, numbers)) <= 100:
+        return [replace(each, amounts=replace(each.amounts, unit="%")) for each in samples]
+    is_single = all(in_per_cent(each.amounts) and not _RUNNING.search(each.amounts.header) for each in samples)
+    if not is_single or max(map(sum, numbers)) > 100 + ROUNDING:
+        return samples
+    pans = (np.append(each.amounts.numbers, max(100 - each.amounts.numbers.sum(), 0)) for each in samples)
+    return [
+        replace(each, sizes=np.append(each.sizes, 0), amounts=replace(each.amounts, numbers=with_pan))
+        for each, with_pan in zip(samples, pans, strict=True)
+    ]
 
 
 def _on_common_sieves(curves: Sequence[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:

@@ -215,7 +215,8 @@ def with_responses(
         values = converted(values, unit, table.column(header).unit) if length_unit(unit) else values
         cells = make_table("", {header: np.array([rounded(value, DIGITS) for value in values])}).columns[0]
         table = replace(
-            with_cells(table, np.arange(table.row_count), cells), computed=(*{*table.computed} - {header}, header)
+            with_cells(table, np.arange(table.row_count), cells),
+            computed=tuple(dict.fromkeys((*table.computed, header))),
         )
         filled[name] = header
     roles: dict[str, Role] = {}
