@@ -1,15 +1,32 @@
-"""A regression's residuals and its half-normal plot, for the Effects page and the report."""
+"""A regression's coefficients, residuals and half-normal plot, for the Effects page and the report."""
 
 import numpy as np
 
 from app.plots.chart import Axis, Chart, Grid
-from app.plots.layers import Layer, Line, Points, Reference
+from app.plots.layers import Bars, ErrorBars, Layer, Line, Points, Reference
 from core.arrays import Floats
 from core.experiments.analysis.diagnostics import MOST_SWAY, Residuals
 from core.experiments.analysis.regression import Regression
 from core.models.regression.half_normal import HalfNormal
 
-MOST_JOINED, MOST_NAMED = 60, 6
+MOST_JOINED, MOST_NAMED, MOST_BARS = 60, 6, 10
+
+
+def coefficient_chart(regression: Regression) -> Chart | None:
+    """The largest, without a blend's parts, whose size says nothing of their effect."""
+    model, terms = regression.model, [term for term in regression.terms if term in regression.sources]
+    if not terms:
+        return None
+    names = [name for term in model.terms if term in terms for name in term.names]
+    found = model.estimates(model.rows_of(terms))
+    shown = np.argsort(-np.abs(found.values), kind="stable")[:MOST_BARS]
+    places = np.arange(len(shown), dtype=float)
+    layers: list[Layer] = [Bars(places, found.values[shown], horizontal=True)]
+    if model.freedom:
+        layers.append(ErrorBars(places, found.low[shown], found.high[shown], horizontal=True))
+    label = f"{'Largest coefficients' if len(shown) < len(names) else 'Coefficient'} in coded units"
+    x = Axis(label + ", with 95% limits" * bool(model.freedom))
+    return Chart(x, Axis(categories=tuple(names[index] for index in shown)), tuple(layers))
 
 
 def residual_grid(regression: Regression, residuals: Residuals, columns: int = 2) -> Grid:
@@ -23,8 +40,10 @@ def residual_grid(regression: Regression, residuals: Residuals, columns: int = 2
         return [Points(x[usual], y[usual], rows=rows[usual]), *marked * bool(odd.any())]
 
     residual, zero = Axis("Residual [SD]"), Reference(y=0)
+    ends = np.array([np.nanmin(residuals.scores[~np.isnan(misses)]), np.nanmax(residuals.scores[~np.isnan(misses)])])
+    normal = Line(ends, ends, colour="muted", dashed=True, width=1)
     charts = [
-        Chart(Axis("Normal score"), residual, (Reference(), *points(residuals.scores, misses)), "Normal plot"),
+        Chart(Axis("Normal score"), residual, (normal, *points(residuals.scores, misses)), "Normal plot"),
         Chart(
             Axis(f"Fitted {regression.fitted_name}"),
             residual,

@@ -1,5 +1,6 @@
 """The equation first, and then its coefficients, its terms and its residuals."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_args
@@ -7,9 +8,9 @@ from typing import Any, get_args
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.plots.view import ChartView
-from app.screening.effects.regression_charts import half_normal_chart, residual_grid
+from app.screening.effects.regression_charts import coefficient_chart, half_normal_chart, residual_grid
 from app.widgets.controls import Choice, button, check_box
-from app.widgets.layout import Scrolled, Tabs, clear, column, form, padded, row
+from app.widgets.layout import Scrolled, Tabs, clear, column, form, padded, panel, row
 from app.widgets.page import Page
 from app.widgets.table import ViewColumn
 from app.widgets.tabulated import ResultTable
@@ -35,6 +36,7 @@ WAYS = {
     BY_HAND: "By hand",
 }
 VIEWS = EQUATION, COEFFICIENTS, TERMS, TESTS, RESIDUALS, HALF_NORMAL = range(6)
+CHART_HEIGHT = 170
 USE_TIP = "Predict, optimise and export with this equation."
 
 
@@ -55,21 +57,28 @@ class RegressionTab(QWidget):
         self.in_use = Label("This equation is the model in use.", "muted", wrap=False)
         self.units = Choice({False: "In real units", True: "In coded units"}, lambda _: self._show_equation())
         self.units.setAccessibleName("Units of the equation")
-        self.copy = button("Copy", lambda: QApplication.clipboard().setText(self.equation.text()), "link")
+        self.copy = button("Copy", self._copy, "link")
         self.equation, self.legend, self._figures = Label(role="heading"), Label(role="muted"), column()
         self.coefficients, self.terms, self.tests = (ResultTable() for _ in range(3))
         self.terms.table.keeps_order = True
         self.terms.table.edited.connect(self._tick)
-        self.residuals, self.half_normal = ChartView(), ChartView()
+        self.sizes, self.residuals, self.half_normal = (ChartView() for _ in range(3))
+        self.sizes.setMinimumHeight(CHART_HEIGHT)
+        self.so_far = Label()
         self.residuals.selected.connect(self.residuals.highlight)
-        front = row(column(row(self.units, self.copy, None), self.equation, self.legend, None), self._figures)
+        words = column(row(self.units, self.copy, None), self.equation, self.legend, self.sizes)
+        words.setStretch(3, 1)
+        choosing = row(self.terms, Scrolled(column(self.so_far, None)))
+        choosing.setStretch(0, 1)
+        choosing.setStretch(1, 1)
+        front = row(words, self._figures)
         front.setStretch(0, 1)
         front.setSpacing(32)
         self.views = Tabs()
         for name, view in {
             "Equation": Scrolled(front),
             "Coefficients": self.coefficients,
-            "Choose terms": self.terms,
+            "Choose terms": panel(choosing),
             "Tests": self.tests,
             "Residuals": self.residuals,
             "Half-normal plot": self.half_normal,
@@ -151,7 +160,9 @@ class RegressionTab(QWidget):
     def _show_equation(self) -> None:
         regression, coded = self.regression, self.units.value()
         clear(self._figures)
-        self.equation.setText(regression.equation(coded) if regression else "")
+        self.equation.setText(_by_terms(regression.equation(coded)) if regression else "")
+        self.so_far.setText(self.equation.text())
+        self.sizes.show_chart(regression and coefficient_chart(regression))
         self.legend.setText("")
         if regression:
             units = review.coded_units(regression) if coded else review.real_units(regression)
@@ -159,6 +170,10 @@ class RegressionTab(QWidget):
             figures = review.fit_figures(regression)
             self._figures.addLayout(form(*((name, Label(value, wrap=False)) for name, value in figures)))
             self._figures.addStretch(1)
+
+    def _copy(self) -> None:
+        if self.regression:
+            QApplication.clipboard().setText(self.regression.equation(self.units.value()))
 
     def _change(self, description: str, **fields: Any) -> None:
         assert self._effects
@@ -193,3 +208,8 @@ class RegressionTab(QWidget):
         assert self._effects
         modelling = using(self.session.modelling, self._effects.target.header, self._choice)
         self.session.edit("Use the regression", modelling=modelling)
+
+
+def _by_terms(equation: str) -> str:
+    """Lines break only before a sign."""
+    return re.sub(r" (?![+−] )", "\N{NO-BREAK SPACE}", equation)
