@@ -80,9 +80,8 @@ def noise_share(x: Floats, values: Floats, domain: Domain, margin: float) -> flo
 def of_regression(intervals: Intervals, fitted: FittedModel) -> Intervals:
     """Never narrower than the textbook's. What cross-validation adds to that is the equation's error, and no noise."""
     least = fitted.least_margin
-    if not intervals.scatter:
-        margin = max(intervals.margin, least)
-        intervals = replace(intervals, margin=margin, between_margin=max(intervals.between_margin, margin))
+    margin = max(intervals.margin, least)
+    intervals = replace(intervals, margin=margin, between_margin=max(intervals.between_margin, margin))
     share = min(least / intervals.margin, 1) ** 2 if least else intervals.noise_share
     return replace(intervals, coefficients=fitted.coefficients, noise_share=share)
 

@@ -108,7 +108,7 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> FittedModel:
     errors = np.full(len(rows), np.nan)
     errors[used] = trial.held_out - y
     return FittedModel(
-        predictor=Predictor(encoder, form, decoder),
+        predictor=Predictor(trial.encoder or encoder, form, decoder),
         as_member=without_steps(form, sample.x) if model.name in BLEND_MEMBERS else form,
         uncertainty=trial.uncertainty,
         held_out_errors=errors,

@@ -93,7 +93,8 @@ class Trial:
     least_margin: float = 0.0
     """What the model's own residuals say that the margin of its intervals must be."""
     shifts: BlockShifts | None = None
-    """From a model that reads the table."""
+    encoder: Encoder | None = None
+    """A model that reads the table gives its own shifts and encoder."""
 
 
 def validated(sample: Sample, fit: Callable[[Floats, Floats], Form]) -> Trial:

@@ -114,7 +114,7 @@ def _linear_relations(x: Floats, mixtures: bool = True) -> list[Relation]:
     x = x[~np.isnan(x[:, columns]).any(axis=1)]
     settings = np.unique(x[:, columns], axis=0)
     if len(columns) < 2 or len(settings) < len(columns) + SPARE_ROWS:
-        return []
+        return _plain_mixtures(settings, columns) if mixtures else []
     settings = _without_strays(settings)
     spreads = np.where(np.ptp(settings, axis=0) > 0, settings.std(axis=0), 1)
     z = (settings - settings.mean(axis=0)) / spreads
@@ -128,6 +128,18 @@ def _linear_relations(x: Floats, mixtures: bool = True) -> list[Relation]:
             mixture = _as_mixture(x, columns[members]) if mixtures else None
             found.append(mixture or _as_exact(x, columns[members]))
     return sorted(filter(None, found), key=lambda relation: relation.places)
+
+
+def _plain_mixtures(settings: Floats, columns: np.ndarray) -> list[Relation]:
+    """Among few settings, only neighbouring columns that add up exactly: to 1 or 100, or else in spare settings too."""
+    for first in range(len(columns) - 1 if len(settings) >= SPARE_ROWS else 0):
+        sums = np.cumsum(settings[:, first:], axis=1)
+        for last in first + np.flatnonzero(np.ptp(sums, axis=0) <= 1e-9 * sums[0]):
+            parts, total = settings[:, first : last + 1], rounded(sums[0, last - first], 9)
+            spare = len(settings) >= parts.shape[1] + SPARE_ROWS
+            if last > first and parts.min() >= 0 and (total in (1, 100) or spare):
+                return [Relation(tuple(columns[first : last + 1].tolist()), (1.0,) * parts.shape[1], total)]
+    return []
 
 
 def balanced(x: Floats, relations: Sequence[Relation], held: Collection[int], spans: Floats) -> Floats:

@@ -6,7 +6,7 @@ from core.models.block_shifts import shifts_of
 from core.models.model import Model, Sample, Settings, Trial
 from core.models.regression.choice import REGRESSION
 from core.models.regression.equation import equation
-from core.models.regression.prediction import as_form, classical_margin
+from core.models.regression.prediction import as_form, classical_margin, without_logs_of_parts
 from core.models.regression.runs import fit_regression
 
 
@@ -20,6 +20,7 @@ def _attempt(sample: Sample, _: Settings) -> Trial:
         np.full(len(sample.y), np.nan),
         lambda: form,
         {"formula": f"exp({formula})" if source.choice.log else formula},
+        encoder=without_logs_of_parts(model, source.dataset.inputs, source.encoder),
         coefficients=errors,
         least_margin=classical_margin(model),
         shifts=shifts_of(model, source.dataset),

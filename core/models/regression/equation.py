@@ -53,6 +53,11 @@ def _coefficients(model: Model, coded: bool) -> dict[Monomial, float]:
     for monomial, share in multiplied_out(model, coded).items():
         totals = 1 if coded else np.prod([factors[atom.position].total for atom in monomial])
         found[monomial] = float(share @ model.coefficients / totals)
+    # Taking a setting out of its coding leaves a constant, which a blend's parts take up.
+    if (mixture := next((factor.mixture for factor in factors if factor.mixture), ())) and () in found:
+        constant = found.pop(())
+        for part in mixture:
+            found[Atom(part),] += constant / (1 if coded else factors[part].total)
     return dict(sorted(found.items(), key=lambda item: (len(item[0]), len(set(item[0])))))
 
 

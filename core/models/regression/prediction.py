@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,15 @@ from core.models.predictor import Encoder
 from core.models.regression.model import Model
 from core.models.regression.polynomial import NUMBER, Atom, multiplied_out
 from core.tables.dataset import Variable
+
+
+def without_logs_of_parts(model: Model, inputs: Sequence[Variable], encoder: Encoder) -> Encoder:
+    """A blend's parts add up only as they are."""
+    parts = {factor.variable.header for factor in model.layout.settings if factor.mixture}
+    is_part = np.isin(encoder.sources, [index for index, variable in enumerate(inputs) if variable.header in parts])
+    logged = is_part & (encoder.log_floors > 0)
+    fills = np.exp(encoder.fills, out=encoder.fills.copy(), where=logged)
+    return replace(encoder, log_floors=np.where(logged, 0, encoder.log_floors), fills=fills)
 
 
 def as_form(model: Model, inputs: Sequence[Variable], encoder: Encoder) -> tuple[Linear, CoefficientErrors]:

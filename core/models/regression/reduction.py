@@ -31,8 +31,8 @@ from core.models.regression.terms import Term, Vocabulary
 
 STAYS = 0.1
 """A term stays if its p is below this."""
-IDLE_TERMS = 0.5
-"""Among many pairs and squares the bar is higher, so that no more than this many stay by chance."""
+IDLE_FACTORS, IDLE_TERMS = 1, 0.5
+"""Among many factors, or pairs and squares, the bar is higher, so that only so many stay by chance."""
 MOST_UNSEEN, MOST_OFFERED = 120, 400
 """Columns. These bound the time, since the terms are chosen again in every fold."""
 DROPPED_SINGLY = 12
@@ -52,12 +52,10 @@ def chosen_model(layout: Layout, y: Floats) -> Model | None:
         return given_model(layout, _with_parents(layout, clear), y)
     if not (model := _hereditary(layout, products_of(start), y)):
         return None
-    higher = len(usual_products(layout.settings, "quadratic")) - len(layout.settings)
-    risk = min(STAYS, IDLE_TERMS / max(higher, 1))
-    model = _pruned(model, risk)
+    model = _pruned(model)
     # Dropping terms frees runs, and with them a term that was hidden may show.
     if (found := _clear_children(model)) and (richer := _hereditary(layout, [*products_of(model), *found], y)):
-        model = _pruned(richer, risk) if richer.freedom else model
+        model = _pruned(richer) if richer.freedom else model
     return as_scheffe(model, Vocabulary(layout, layout.settings))
 
 
@@ -93,8 +91,11 @@ def _hereditary(layout: Layout, products: Iterable[Product], y: Floats) -> Model
     return model and with_estimable(model, terms_of(layout, wanted), spare=1)
 
 
-def _pruned(model: Model, risk: float) -> Model:
-    while model.freedom and (idle := _idle(model, risk)):
+def _pruned(model: Model) -> Model:
+    factors = model.layout.settings
+    higher = len(usual_products(factors, "quadratic")) - len(factors)
+    risks = min(STAYS, IDLE_FACTORS / len(factors)), min(STAYS, IDLE_TERMS / max(higher, 1))
+    while model.freedom and (idle := _idle(model, risks)):
         dropped = {term for family in idle[: max(1, (len(idle) - DROPPED_SINGLY) // 2)] for term in family}
         if not (smaller := fit_model(model.layout, [term for term in model.terms if term not in dropped], model.y)):
             break
@@ -102,8 +103,8 @@ def _pruned(model: Model, risk: float) -> Model:
     return model
 
 
-def _idle(model: Model, risk: float) -> list[list[Term]]:
-    """The families of terms that could go, the weakest first."""
+def _idle(model: Model, risks: tuple[float, float]) -> list[list[Term]]:
+    """The families of terms that could go, the weakest first. The risks are for factors, and for higher terms."""
     layout = model.layout
     held = {product_of(term): term for term in model.terms if term.kind not in ("constant", "block")}
     needed = _with_parents(layout, itertools.chain.from_iterable(map(parents, held)))
@@ -114,7 +115,7 @@ def _idle(model: Model, risk: float) -> list[list[Term]]:
     found = []
     for family in dict.fromkeys(tuple(_family(layout, product)) for product in held if product not in needed):
         terms = [held[product] for product in family if product in held]
-        if terms and not (p := model.p(model.rows_of(terms))) < (STAYS if len(family[0]) < 2 else risk):
+        if terms and not (p := model.p(model.rows_of(terms))) < risks[len(family[0]) > 1]:
             # Rounded, so that of equally idle terms the same one goes on every machine.
             found.append((1 if math.isnan(p) else round(p, 9), len(family[0]), terms))
     return [terms for *_, terms in sorted(found, key=lambda each: each[:2], reverse=True)]

@@ -51,6 +51,8 @@ def fit_regression(dataset: Dataset, rows: Ints, y: Floats, choice: RegressionCh
 def regression_of(layout: Layout, y: Floats, choice: RegressionChoice) -> Model:
     terms = choice.terms
     model = chosen_model(layout, y) if terms is None else given_model(layout, named_products(layout, terms), y)
+    if model is None and layout.plots:
+        return regression_of(replace(layout, plots=None), y, choice)
     if model is None:
         raise InputError("There are too few runs for a regression on these factors.")
     return model

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.models.regression.balance import is_evenly_spaced
 from core.models.regression.layout import CURVE_POINTS, Factor, Layout, is_level_within, lay_out
 from core.models.regression.model import ALIASED, SIGNIFICANCE, Model, fit_model
 from core.models.regression.search import Candidates, clear_terms
@@ -72,6 +73,10 @@ def select_model(layout: Layout, factors: Sequence[Factor], y: Floats, most_colu
     spare = int(layout.balanced is None)
     planned = [t for t in words.shapes(planned=True) if t.pieces[0].factor not in entangled]
     squares = [term for term in planned if term.order == 2]
+    # An optimal design puts a few runs on each of many uneven levels, and was made for a curve through them.
+    uneven = not all(is_evenly_spaced(term.pieces[0].factor.supported) for term in planned if term.order > 2)
+    if spare and uneven and model.freedom - sum(term.width for term in planned) < len(y) / 2:
+        planned = squares
     model = _first_affordable(model, factors, [planned, squares], spare, MOST_INFLATION)
     model = _first_affordable(model, factors, [words.curvature()], 1, MOST_INFLATION)
 

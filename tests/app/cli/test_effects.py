@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -21,6 +22,8 @@ def test_terms_curvature_and_lack_of_fit(target):
         "coefficient": pytest.approx(5.9875 / 2),
         "standard_error": pytest.approx((found["error"]["sum_of_squares"] / 4 / 8) ** 0.5),
         "p": pytest.approx(found["factors"][0]["p"]),
+        "freedom": 4,
+        "vif": pytest.approx(1),
     }
     assert found["curvature_p"] < 1e-6 and found["lack_of_fit_p"] > 0.05
     assert found["pure_error"]["sum_of_squares"] == pytest.approx(0.1)
@@ -30,3 +33,11 @@ def test_blocks_and_tests_that_the_runs_cannot_give(target):
     found = target("blocks.csv", "--block-by", "Block")
     assert round(found["factors"][0]["f"], 2) == 64.99 and found["blocks"][0]["freedom"] == 3
     assert found["curvature_p"] is None and found["lack_of_fit_p"] is None
+
+
+def test_named_terms_are_the_terms_and_reach_the_report(target, tmp_path):
+    options = "--target", "efficiency", "--terms", "amplitude", "amplitude^2", "feed rate*frequency"
+    found = target("screen22.csv", *options, "--report", str(tmp_path / "r.pdf"))
+    names = ["Constant", "amplitude", "amplitude²", "frequency × feed rate", "Day = 1", "Day = 2"]
+    assert [term["name"] for term in found["terms"]] == names and found["terms"] == found["regression"]["terms"]
+    assert "Regression of efficiency" in subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"], text=True)

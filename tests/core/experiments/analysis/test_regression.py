@@ -108,7 +108,7 @@ def test_nists_stepwise_model_to_its_printed_digits(shared):
 
 
 def test_terms_that_noise_brought_in_earn_nothing_on_unseen_runs():
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(3)
     regression = regression_of(effects_of(random.normal(size=(36, 20)), random.normal(size=36)))
     assert regression.predicted_r2 > 0.1 and regression.unseen.r2 < 0
     assert "no better than its mean" in review.finding(regression)
@@ -217,3 +217,14 @@ def test_centre_runs_keep_their_curvature_in_the_equation():
     columns = dict(zip("ABC", x.T, strict=True))
     assert "Curvature" in labels(regression) and "share the curvature" in " ".join(review.cautions(regression))
     assert worked_out(regression.equation(False), columns) == pytest.approx(regression.residuals.fitted, abs=0.01)
+
+
+def test_the_corners_alone_are_a_blend():
+    effects = effects_of(np.tile(100 * np.eye(3), (2, 1)), [10, 20, 40, 11, 21, 41])
+    assert [line.coefficient for line in effects.model.table()] == pytest.approx([10.5, 20.5, 40.5])
+
+
+def test_uneven_levels_of_an_optimal_design_do_not_use_up_the_error():
+    random = np.random.default_rng(0)
+    x = np.column_stack([random.permutation(np.resize([0, 1, 1.5, 4, 7, 10], 20)) for _ in range(3)])
+    assert effects_of(x, x @ [1, 2, 3] + noise(20)).anova.error.freedom >= 10

@@ -1,3 +1,0 @@
-from core.models.regression.model import SIGNIFICANCE
-
-__all__ = ["SIGNIFICANCE"]
