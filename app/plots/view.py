@@ -78,6 +78,11 @@ class ChartView(pg.GraphicsView):
             ringed = pixel is not None and panel is self.key_cursor.panel
             panel.area.zoom(factor, panel.area.mapSceneToView(panel.mapToScene(pixel)) if ringed else None)
 
+    def forget_zoom(self) -> None:
+        """The next chart is shown whole, though its axes have the same names."""
+        for panel in self.panels().values():
+            panel.area.zoomed = False
+
     def panels(self) -> dict[int, ChartCell]:
         """Those that are laid out, by the chart's place in the drawing."""
         return {place: panel for place, panel in self.sheet.panels.items() if panel.isVisible()} if self.sheet else {}

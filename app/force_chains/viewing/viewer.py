@@ -50,6 +50,8 @@ class Viewer(QWidget):
         """A 3D run is shown in space, unless the settings name a plane."""
         settings = settings or RoseSettings()
         is_new = self._made_from != (run, settings)
+        if self._made_from and (self._made_from[0].key, self._made_from[1].plane) != (run.key, settings.plane):
+            self.network.forget_zoom()
         if is_new:
             self.figures, self._made_from = Figures(run, settings), (run, settings)
         view = self._session.study.contacts.viewpoint if self.figures.is_spatial and not settings.plane else None

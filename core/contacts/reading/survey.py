@@ -18,7 +18,7 @@ from core.contacts.reading.files.pairing import paired
 from core.contacts.reading.files.runs import RunFiles, discover
 from core.contacts.reading.files.series import Series
 from core.contacts.reading.formats.blocks import Block, Log
-from core.contacts.reading.formats.detection import TABLE
+from core.contacts.reading.formats.detection import PEGS, TABLE
 from core.contacts.reading.inference.deck import decks_near
 from core.contacts.reading.inference.signs import with_signs_settled
 from core.contacts.reading.inference.verdict import interpret
@@ -224,7 +224,8 @@ def frame_blocks(parts: dict[Kind, tuple[Series, Reading]], log: Log) -> Iterato
 
 
 def _by_name(kind: Kind, series: Series) -> Reading:
-    return Reading(kind, series.names, meanings_by_name(kind, series.names), "the column names")
+    basis = "PeGS's fixed layout" if series.format is PEGS[kind] else "the column names"
+    return Reading(kind, series.names, meanings_by_name(kind, series.names), basis)
 
 
 def _sampled(parts: dict[Kind, tuple[Series, Reading]]) -> dict[Kind, Part]:

@@ -61,9 +61,11 @@ def test_a_view_is_turned_sliced_thinned_saved_and_reported(viewer, session, qtb
     assert not viewer.view.spheres
 
 
-def test_a_plane_flattens_the_view(viewer, window, qtbot):
+def test_a_plane_flattens_the_view_and_shows_it_whole(viewer, window, qtbot):
+    viewer.network.zoom(0.1)
     qtbot.keyClick(window.show_workspace("force-chains").current_page.controls.plane, Qt.Key.Key_Down)
     assert isinstance(viewer.network.drawing.layers[1], Segments) and not viewer.space.isVisible()
+    assert not viewer.network.panels()[0].area.zoomed
 
 
 def test_everything_is_saved_from_the_window(viewer, answers, settle, tmp_path, run):
