@@ -124,8 +124,8 @@ def _draw(arguments: argparse.Namespace, run: Run, runner: Runner, settings: Ros
         raise InputError("--view, --slice, --above and --spheres are for a deep 3D sample, drawn without --plane.")
     if path := arguments.figure:
         with writing(path):
-            pictures.write_bytes(
-                path, pictures.figure_bytes(figures, (arguments.frame or count) - 1, view, path.suffix)
+            pictures.write_picture(
+                path, pictures.draw_figure(figures, (arguments.frame or count) - 1, view, path.suffix)
             )
     if path := arguments.movie:
         with writing(path):

@@ -1,5 +1,6 @@
 """A run's frames as figures that explain themselves, all on one scale: chains in 2D or 3D, and the spherical rose."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 
@@ -73,7 +74,7 @@ class Figures:
             title.append(f"forces over {chains.above:g} × mean")
         if view.slice_axis:
             title.append(f"{view.slice_axis} from {view.slice_range[0]:.0%} to {view.slice_range[1]:.0%}")
-        x, y = (_about_zero(np.linalg.norm(sizes)) for sizes in (half[:2], half))
+        x, y = (_about_zero(math.hypot(*sizes)) for sizes in (half[:2], half))
         drawn = layers.Cage(half, front=False), marks, layers.Cage(half, front=True)
         chart = Chart(x, y, drawn, ", ".join(title), self._colours, equal=True, scale_bar=self._unit)
         return seen_from(chart, view), chains.above
@@ -84,7 +85,7 @@ class Figures:
     def rose_in_space(self, rose: SphericalRose, view: Viewpoint) -> Chart:
         radius = max(self._rose_radius, rose.values.max())
         among = f"the {self.settings.network} network" if self.settings.network in ("strong", "weak") else "the sample"
-        scale = ColourScale(f"{rose_name(self.settings, self.run)} over average", (0, radius), heat=True)
+        scale = ColourScale(f"{rose_name(self.settings, self.run)} over average", (0, max(radius, 2)), heat=True)
         axis, drawn = _about_zero(radius), (layers.SphericalRose(rose.corners, rose.values),)
         return seen_from(Chart(axis, axis, drawn, f"Directions in {among}", scale, equal=True), view)
 

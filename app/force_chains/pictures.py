@@ -18,8 +18,8 @@ from core.contacts.viewpoint import Viewpoint
 from core.errors import InputError
 from core.workers.tasks import Runner
 
-FIGURE_FORMATS: dict[str, Callable[[Sheet], bytes]] = {
-    ".png": lambda sheet: export.png_of(export.image_of(sheet)),
+FIGURE_FORMATS: dict[str, Callable[[Sheet], bytes | QImage]] = {
+    ".png": export.image_of,
     ".svg": export.svg_of,
     ".pdf": export.pdf_of,
 }
@@ -35,7 +35,8 @@ def sheet_of(chart: Chart) -> Sheet:
     return Sheet(chart, Theme(), QSizeF(max(round(size.width()), NARROWEST), max(round(size.height()), NARROWEST // 2)))
 
 
-def figure_bytes(figures: Figures, index: int, view: Viewpoint | None, suffix: str) -> bytes:
+def draw_figure(figures: Figures, index: int, view: Viewpoint | None, suffix: str) -> bytes | QImage:
+    """In the main thread. `write_picture` may follow in any."""
     check_drawable(figures)
     return FIGURE_FORMATS[suffix.lower()](sheet_of(figures.chains(index, view)))
 
@@ -55,9 +56,9 @@ def frame_painter(figures: Figures, view: Viewpoint | None) -> Painter:
     return lambda index: export.image_of(sheet_of(figures.chains(index, view)), MOVIE_ZOOM)
 
 
-def write_bytes(path: Path, content: bytes) -> None:
+def write_picture(path: Path, content: bytes | QImage) -> None:
     with replacing(path) as file:
-        file.write(content)
+        file.write(export.png_of(content) if isinstance(content, QImage) else content)
 
 
 def write_movie(path: Path, paint: Painter, count: int, runner: Runner) -> None:
@@ -74,4 +75,4 @@ def write_movie(path: Path, paint: Painter, count: int, runner: Runner) -> None:
 def write_frames(folder: Path, paint: Painter, count: int, runner: Runner) -> None:
     for index in range(count):
         runner.report(index / count, f"Drawing frame {index + 1:,} of {count:,}")
-        write_bytes(folder / f"frame_{index + 1:04}.png", export.png_of(paint(index)))
+        write_picture(folder / f"frame_{index + 1:04}.png", paint(index))

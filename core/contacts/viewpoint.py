@@ -59,7 +59,7 @@ def chains_in_view(frame: Frame, weights: Floats, view: Viewpoint, settings: Ros
     if above:
         wanted &= weights > above * mean
     rows = np.flatnonzero(wanted & sliced)
-    centres, radii, loads = np.empty((0, 3)), np.empty(0), np.empty(0)
+    centres, radii, loads = starts[:0], weights[:0], weights[:0]
     if view.spheres and particles is not None and particles.radii is not None:
         loads = greatest_loads(frame, np.where(wanted, weights, 0))
         kept: Ints = np.flatnonzero(_within(particles.centres, view, box) & ((loads > 0) | wanted.all()))

@@ -59,8 +59,8 @@ class SaveButton(QPushButton):
     def _save_figure(self) -> None:
         figures, index, view = self._shown()
         if path := dialogs.ask_save(self, "Save the figure", self._name(f"frame {index + 1}.png"), FIGURES):
-            content = pictures.figure_bytes(figures, index, view, path.suffix)
-            self._save(path, lambda _: pictures.write_bytes(path, content))
+            content = pictures.draw_figure(figures, index, view, path.suffix)
+            self._save(path, lambda _: pictures.write_picture(path, content))
 
     def _save_movie(self) -> None:
         if path := dialogs.ask_save(self, "Save the movie", self._name("chains.gif"), "Animated GIF (*.gif)"):

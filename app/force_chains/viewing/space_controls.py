@@ -55,7 +55,8 @@ class SpaceControls(QWidget):
                 slider.setValue(round(value))
 
     def _slider(self, steps: int, moved: Callable[[], None]) -> QSlider:
-        slider = QSlider(Qt.Orientation.Horizontal, maximum=steps, pageStep=TENTHS)
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setMaximum(steps)
         slider.valueChanged.connect(lambda: moved())
         slider.sliderReleased.connect(self._keep)
         return slider

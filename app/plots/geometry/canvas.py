@@ -60,6 +60,10 @@ class Canvas:
         scale = self.chart.scale
         return heat_shades(self.theme.dark) if scale and scale.heat else shades(bool(scale and scale.diverging))
 
+    def shade_of(self, value: float) -> QColor:
+        (low, high), count = self.colour_limits, len(self.shades)
+        return QColor(self.shades[int(min(max(0, (value - low) / (high - low) * count), count - 1))])
+
     @property
     def pixels_a_unit(self) -> float:
         """Across."""

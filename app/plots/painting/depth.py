@@ -51,7 +51,7 @@ class DepthBuffer:
             seen &= (centres[axis] > -radii) & (centres[axis] < size + radii)
         sizes = np.rint(np.log1p(radii * (RADIUS_SHARE / RADIUS_STEP)) / RADIUS_SHARE).astype(np.intp)
         places, keys = self._places(centres[0], centres[1]), self._key(centres[2], shades)
-        for size in np.flatnonzero(np.bincount(sizes[seen])):
+        for size in np.flatnonzero(np.bincount(sizes[seen])).tolist():
             rows = np.flatnonzero(seen & (sizes == size))
             offsets, bulges = self._stamp(max(math.expm1(size * RADIUS_SHARE) * RADIUS_STEP / RADIUS_SHARE, 0.5))
             for some in np.array_split(rows, math.ceil(len(rows) * len(offsets) / PIXELS_AT_ONCE)):

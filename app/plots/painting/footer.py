@@ -1,6 +1,5 @@
 """The strip under a figure that has no axes: a scale bar and a key to the widths of its lines."""
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -9,7 +8,7 @@ from app.plots.geometry.canvas import Canvas
 from app.plots.geometry.ticks import number_labels, round_steps
 from app.plots.painting import network, space
 from app.plots.painting.strokes import Align, lines, write
-from app.plots.theme import TICK_SIZE, shade_indices
+from app.plots.theme import TICK_SIZE
 
 HEIGHT = 42
 BAR_SHARE, STROKE, GAP, NARROWEST = 0.25, 24, 12, 300
@@ -56,6 +55,6 @@ def _width_key(canvas: Canvas, painter: QPainter, strip: QRectF) -> None:
         middle, top = strip.right() - (place + 0.5) * slot, strip.top()
         pen = canvas.theme.pen(width=widest * weight / heaviest)
         if canvas.chart.scale:
-            pen.setColor(canvas.shades[int(shade_indices(np.array(weight), canvas.colour_limits))])
+            pen.setColor(canvas.shade_of(weight))
         lines(painter, pen, middle - STROKE / 2, top, middle + STROKE / 2, top)
         write(painter, canvas.theme, label, QPointF(middle, top + 8), Align.AlignHCenter | Align.AlignTop)

@@ -1,14 +1,13 @@
 """Painting particles and the forces between them, quickly enough to play as a film."""
 
 import numpy as np
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from app.plots import layers
 from app.plots.geometry.canvas import Canvas
 from app.plots.geometry.shapes import finite
 from app.plots.painting.marks import symbol
 from app.plots.painting.strokes import NO_PEN, blit, is_raster, lines, stamp
-from app.plots.theme import shade_indices
 
 DISC_OPACITY = 0.25
 SIZE_STEP = 0.03
@@ -55,7 +54,7 @@ def segments(layer: layers.Segments, canvas: Canvas, painter: QPainter) -> None:
         width, members = widest * (number / WIDTH_CLASSES) ** 2, np.flatnonzero(classes == number)
         pen = canvas.theme.pen(layer.colour, max(width, hairline), opacity=min(1, max(width / hairline, 0.08)))
         if canvas.chart.scale:
-            shade = QColor(canvas.shades[int(shade_indices(heaviest * width / widest, canvas.colour_limits))])
+            shade = canvas.shade_of(heaviest * width / widest)
             shade.setAlphaF(pen.color().alphaF())
             pen.setColor(shade)
         lines(painter, pen, x0[members], y0[members], x1[members], y1[members])

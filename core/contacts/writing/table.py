@@ -38,7 +38,7 @@ def write_csv(path: Path, run: Run, kind: Kind, runner: Runner) -> None:
 
 
 def _columns(run: Run, frame: Frame, kind: Kind) -> dict[str, np.ndarray]:
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for field in FIELDS[kind](run, frame):
         unit = f" [{field.unit}]" if field.unit else ""
         parts = zip(run.axes, field.values.T, strict=True) if field.values.ndim == 2 else [("", field.values)]

@@ -45,7 +45,8 @@ def _save(path: Path, text: str) -> None:
 
 
 def _poly_data(run: Run, frame: Frame, kind: Kind) -> str:
-    points, fields = np.empty((0, run.dimensions)), []
+    points: Floats = np.empty((0, run.dimensions))
+    fields = []
     if kind == "particles" and frame.particles is not None:
         points, fields = frame.particles.centres, FIELDS[kind](run, frame)
     elif kind == "contacts" and frame.midpoints is not None:
@@ -64,7 +65,7 @@ def _poly_data(run: Run, frame: Frame, kind: Kind) -> str:
     )
 
 
-def _in_space(vectors: Floats, run: Run) -> Floats:
+def _in_space(vectors: np.ndarray, run: Run) -> Floats:
     whole = np.zeros((len(vectors), 3), np.float32)
     whole[:, [AXES.index(axis) for axis in run.axes]] = vectors
     return whole

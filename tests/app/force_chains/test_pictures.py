@@ -89,7 +89,7 @@ def test_everything_is_saved_from_the_window(viewer, answers, settle, tmp_path, 
 def test_a_figure_says_that_its_forces_are_estimated(qapp, run, in_newtons, label):
     shown = run.with_estimate([np.arange(len(frame.contacts)) for frame in run.frames], in_newtons)
     for view in (None, Viewpoint()):
-        svg = pictures.figure_bytes(Figures(shown, RoseSettings()), 1, view, ".svg").decode()
+        svg = pictures.draw_figure(Figures(shown, RoseSettings()), 1, view, ".svg").decode()
         assert label in svg and " mm<" in svg and "Step " in svg
 
 
