@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.calibration.comparison import Observed
-from core.calibration.conflict import find_conflict
+from core.calibration.conflict import find_conflict, nearest
 from core.calibration.estimates import ENDS, estimates, recommended, trade_offs
 from core.calibration.further_tests import further_tests
 from core.calibration.inference import Inference
@@ -29,9 +29,12 @@ def calibrate(tests: Sequence[SimulatedTest], question: Question) -> Calibration
 
 def answer(inference: Inference) -> Calibration:
     draws, fidelity = inference.draws, inference.parameters.fidelity
-    samples, best, pairs = inference.values(draws.points), recommended(inference), trade_offs(inference)
-    parameters = estimates(inference, samples, best, {place for pair in pairs for place in pair[:2]})
     conflict, blamed = find_conflict(inference)
+    samples, best = (
+        inference.values(draws.points),
+        recommended(inference, nearest(inference) if conflict else inference.best),
+    )
+    parameters = estimates(inference, samples, best)
     values = np.vstack([best, samples[:BAND_DRAWS]])
     if not any(inference.parameters.fidelity_place(each.test) is not None for each in inference.comparisons):
         fidelity = None
@@ -45,7 +48,7 @@ def answer(inference: Inference) -> Calibration:
         matches=tuple(_match(inference, each, values, at in blamed) for at, each in enumerate(inference.observed)),
         runs=sum(max(len(output.x) for output in each.test.outputs) for each in inference.comparisons),
         conflict=conflict,
-        findings=() if conflict else findings(parameters, pairs),
+        findings=() if conflict else findings(parameters, trade_offs(inference)),
         further_test="" if conflict else _further_test(inference, parameters),
         cautions=_cautions(inference, parameters),
         notes=tuple(notes),
@@ -61,11 +64,10 @@ def _match(inference: Inference, observed: Observed, values: Floats, at_fault: b
     summary, random = observed.summary, inference.random
     comparison = next(each for each in inference.comparisons if observed in each.observed)
     means, variances = observed.emulator.predict(comparison.points(values, observed.held))
-    runs, left = summary.unfolded(
-        means + np.sqrt(variances + observed.emulator.scatter) * random.normal(size=means.shape)
-    )
+    parts = means + np.sqrt(variances + observed.emulator.scatter) * random.normal(size=means.shape)
+    runs, left = summary.unfolded(observed.emulator.natural(parts))
     low, high = np.quantile(runs + left * random.normal(size=(len(runs), 1)), ENDS, axis=0)
-    best = summary.unfolded(means[:1])[0][0]
+    best = summary.unfolded(observed.emulator.natural(means[:1]))[0][0]
     return Match(
         label=observed.label,
         variable=summary.output.variable,

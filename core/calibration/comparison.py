@@ -18,7 +18,7 @@ from core.models.success import Failures
 from core.models.success_fitting import fit_failures
 
 FREEDOM = 12
-"""Of Student's t, since the errors' sizes are estimates themselves."""
+"""The errors' sizes are estimates, so large misfits have the tails of Student's t. Small ones do not shrink them."""
 ACROSS_CONDITIONS = 0.5
 """How much of their correlation two errors keep when the conditions differ."""
 LEAST_SPREAD = 0.25
@@ -96,7 +96,9 @@ class Comparison:
 
     def log_likelihood(self, values: Floats, discrepancies: Floats) -> Floats:
         squares, volume = self.misfit(values, discrepancies)
-        logs = -(FREEDOM + len(self.measured)) / 2 * np.log1p(squares / FREEDOM) - volume / 2
+        parts = len(self.measured)
+        beyond = np.log((FREEDOM + np.maximum(squares, parts)) / (FREEDOM + parts))
+        logs = -(np.minimum(squares, parts) + (FREEDOM + parts) * beyond + volume) / 2
         if region := self.failures and self.failures.region:
             settings = (self._parameters.settings(self.test, values, each.held) for each in self.observed)
             logs += np.log(np.min([region.chance(x) for x in settings], axis=0) + 1e-12)

@@ -31,6 +31,23 @@ def find_conflict(inference: Inference) -> tuple[str, list[int]]:
     return sentence, [at for at in blamed if at < count]
 
 
+def nearest(inference: Inference) -> Floats:
+    """(1, coordinates): the best match if the simulation is not excused. In a conflict the posterior excuses it."""
+
+    def cost(points: Floats) -> Floats:
+        values = inference.values(points)
+        total = (inference.parameters.surprises(values) ** 2).sum(axis=1)
+        for comparison in inference.comparisons:
+            means, usual = comparison.predict(values)[0], comparison.predict(start)[1].mean(axis=0, keepdims=True)
+            gaps = comparison.measured - means
+            total += (gaps**2 / np.diag(comparison.covariance(usual, np.array([DISCREPANCY]))[0])).sum(axis=1)
+        return np.where(inference.parameters.breach(values) > 0, np.inf, total)
+
+    points = np.vstack([inference.draws.points[:100], inference.prior[:256]])
+    start = inference.values(points[:32])
+    return inference.lowest(cost, points)[None]
+
+
 def _can_match(inference: Inference, kept: set[int]) -> bool:
     """`kept` are places among the measurements, and then among the known parameters."""
     from scipy.special import chdtri

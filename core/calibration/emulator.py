@@ -8,6 +8,8 @@ import numpy as np
 from core.arrays import Floats
 from core.calibration.simulated import SimulatedTest
 from core.calibration.summaries import Summary
+from core.experiments.next_runs.belief import Warp
+from core.models.forms import bend
 from core.models.posterior import Posterior, Priors, fit_posterior
 from core.tables.scales import on_scale
 
@@ -15,6 +17,7 @@ LENGTH, LENGTH_SPREAD = 0.6, 1.0
 """Length scales over the root of the number of inputs."""
 MOST_RUNS = 400
 """A prediction's time grows with the square of the runs. Of more, those nearest to the measurement count most."""
+WARP_RUNS, WARP_STEPS = 150, 40
 FITTED = 1.0
 """Left-out errors flatter, as the length scales were fitted to them: by about so many runs for each input."""
 
@@ -42,43 +45,93 @@ class Features:
         return np.hstack([shares, np.hstack(marks) / math.sqrt(2)])
 
 
+@dataclass(frozen=True)
+class Stretching:
+    """A warp of a result that leaves the measured value, and small distances from it, as they are."""
+
+    warp: Warp
+    measured: float
+
+    @property
+    def _slope(self) -> float:
+        return self.warp.span / math.exp(self.warp.log_stretch(np.clip([self.measured], *self._ends)))
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        return self.warp.low, self.warp.low + self.warp.span
+
+    def __call__(self, values: Floats) -> Floats:
+        return self.measured + (self.warp(values) - self.warp(self.measured)) * self._slope
+
+    def inverse(self, stretched: Floats) -> Floats:
+        return self.warp.inverse(self.warp(self.measured) + (stretched - self.measured) / self._slope)
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """Friction saturates, and a cohesive heap's angle leaps, so both the inputs and the result are warped."""
+
+    posterior: Posterior
+    strengths: Floats
+    stretching: Stretching
+
+    def predict(self, points: Floats) -> tuple[Floats, Floats]:
+        return self.posterior.predict(bend(points, self.strengths))
+
+    def covariance(self, points: Floats) -> Floats:
+        return self.posterior.covariance(bend(points, self.strengths))
+
+
 @dataclass(frozen=True, eq=False)
 class Emulator:
-    processes: tuple[Posterior, ...]
+    """Its values are stretched. `natural` takes them back to the user's unit."""
+
+    processes: tuple[Process, ...]
     left_out: Floats
     """(runs, parts): each run's error when it is left out, in standard deviations, and 0 where it has no value."""
 
     @property
     def scatter(self) -> Floats:
         """(parts): the variance between runs with the same settings."""
-        return np.array([process.noise for process in self.processes])
+        return np.array([process.posterior.noise for process in self.processes])
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The means and their variances, (points, parts) each."""
         both = np.array([process.predict(points) for process in self.processes])
         return both[:, 0].T, both[:, 1].T
 
+    def natural(self, parts: Floats) -> Floats:
+        return np.column_stack([each.stretching.inverse(y) for each, y in zip(self.processes, parts.T, strict=True)])
+
 
 def emulate(summary: Summary, features: Features) -> Emulator:
+    from core.models.marginal_likelihood import Hyperparameters, most_probable
+
     points, processes, left_out = features(summary.output.x), [], np.zeros(summary.runs.shape)
     priors, held = Priors(length=LENGTH * math.sqrt(points.shape[1]), length_spread=LENGTH_SPREAD), _held(summary)
-    for part, values in enumerate(summary.runs.T):
-        rows = held[np.isfinite(values[held])]
-        process = fit_posterior(points[rows], values[rows], priors=priors, start=processes[-1] if processes else None)
-        errors = process.weights / np.linalg.norm(process.whitening, axis=0)
+    warps, posterior = Hyperparameters.initial(points, curves=False), None
+    for part, measured in enumerate(summary.measured):
+        rows = held[np.isfinite(summary.runs[held, part])]
+        x, y = points[rows], summary.runs[rows, part]
+        warp = Warp(float(y.min()), float(np.ptp(y)) or 1.0)
+        warps = most_probable(warps, x[:WARP_RUNS], warp(y[:WARP_RUNS]), WARP_STEPS)
+        stretching = Stretching(replace(warp, strength=float(warps.strengths[-1])), float(measured))
+        posterior = fit_posterior(bend(x, warps.strengths[:-1]), stretching(y), priors=priors, start=posterior)
+        errors = posterior.weights / np.linalg.norm(posterior.whitening, axis=0)
         left_out[rows, part] = errors / (math.sqrt(np.mean(errors**2)) or 1)
         widening = max(1.0, np.mean(errors**2)) * (1 + FITTED * (points.shape[1] + 2) / len(rows))
-        processes.append(_widened(process, widening if np.ptp(values[rows]) else 1e-24))
+        widened = _widened(posterior, widening if np.ptp(y) else 1e-24)
+        processes.append(Process(widened, warps.strengths[:-1], stretching))
     return Emulator(tuple(processes), left_out)
 
 
 def _held(summary: Summary) -> np.ndarray:
     order = np.random.default_rng(0).permutation(len(summary.runs))
     if len(order) <= MOST_RUNS:
-        return np.sort(order)
+        return order
     distances = np.nan_to_num((summary.runs - summary.measured) / np.nanstd(summary.runs, axis=0), nan=1) ** 2
     nearest = np.argsort(distances.sum(axis=1))[: MOST_RUNS // 2]
-    return np.array(list(dict.fromkeys([*nearest, *order[:MOST_RUNS]]))[:MOST_RUNS])
+    return np.random.default_rng(0).permutation(list(dict.fromkeys([*nearest, *order[:MOST_RUNS]]))[:MOST_RUNS])
 
 
 def _widened(process: Posterior, times: float) -> Posterior:

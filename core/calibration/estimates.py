@@ -11,14 +11,16 @@ PINNED, UNSEEN = 1 / 3, 0.8
 """Of the interval that a parameter had beforehand."""
 TRADING = 0.5
 """The partial correlation from which two parameters trade off."""
+SHUFFLED, LOSS, MOST_LOSS = 200, 1 / 3, 10
+"""The mean loss of log density that a normal pair with that correlation has when one of them is shuffled."""
 STEPS_IN_A_DEVIATION = 10
 
 
-def recommended(inference: Inference) -> Floats:
-    """(parameters): the best set, rounded too finely to spoil the match in the posterior's thinnest direction."""
+def recommended(inference: Inference, best: Floats) -> Floats:
+    """(parameters): the values at `best`, rounded too finely to matter even where the posterior is thinnest."""
     unit = inference.draws.points[:, : inference.dimensions]
     thinnest = np.sqrt(max(np.linalg.eigvalsh(np.atleast_2d(np.cov(unit.T)))[0], 1e-12))
-    return np.asarray(inference.parameters.rounded(inference.best, STEPS_IN_A_DEVIATION / thinnest)[0])
+    return np.asarray(inference.parameters.rounded(best, STEPS_IN_A_DEVIATION / thinnest)[0])
 
 
 def trade_offs(inference: Inference) -> list[tuple[int, int, float]]:
@@ -34,8 +36,20 @@ def trade_offs(inference: Inference) -> list[tuple[int, int, float]]:
     return sorted((pair for pair in pairs if abs(pair[2]) >= TRADING), key=lambda pair: -abs(pair[2]))
 
 
-def estimates(inference: Inference, samples: Floats, best: Floats, trading: set[int]) -> tuple[Estimate, ...]:
-    region, found = inference.parameters.region, []
+def _trading(inference: Inference) -> set[int]:
+    """The places of the parameters that lose the match if they move alone, even within their own intervals."""
+    points, free = inference.draws.points[:SHUFFLED], inference.parameters.region.free
+    before, trading = inference.log_density(points), set()
+    for at, place in enumerate(free.tolist()):
+        moved = points.copy()
+        moved[:, at] = np.roll(points[:, at], 1)
+        if np.minimum(before - inference.log_density(moved), MOST_LOSS).mean() > LOSS:
+            trading.add(place)
+    return trading
+
+
+def estimates(inference: Inference, samples: Floats, best: Floats) -> tuple[Estimate, ...]:
+    region, found, trading = inference.parameters.region, [], _trading(inference)
     before, after = (
         np.diff(np.quantile(region.unit(values), ENDS, axis=0), axis=0)[0]
         for values in (inference.values(inference.prior), samples)

@@ -75,9 +75,14 @@ def summarise(measurement: Measurement, output: Output, label: str) -> Summary:
 def imagined(output: Output) -> Summary:
     """As if the result had been measured, with the usual error."""
     if output.values is not None:
-        return summarise(Measurement(test="", response="", values=(float(output.values[0]),)), output, "")
+        return summarise(Measurement(test="", response="", values=(float(np.median(output.values)),)), output, "")
     longest = max(output.curves, key=lambda curve: np.abs(np.diff(curve.x)).sum())
     return summarise(Measurement(test="", response="", curves=(longest,)), output, "")
+
+
+def _spread(values: Floats) -> float:
+    """A standard deviation that a few wild runs do not set."""
+    return float(1.4826 * np.median(np.abs(values - np.median(values))) or values.std())
 
 
 def _widening(repeats: int) -> float:
@@ -96,7 +101,7 @@ def _number(measurement: Measurement, output: Output, label: str) -> Summary:
     elif scatter:
         error = scatter * _widening(len(values)) / math.sqrt(len(values))
     else:
-        error = USUAL_ERROR * (float(output.values.std()) or abs(values[0]) or 1.0)
+        error = USUAL_ERROR * (_spread(output.values) or abs(values[0]) or 1.0)
         size = with_unit(error, output.variable.unit, 2)
         notes.append(f"'{label}' has no stated error, so {size} is assumed: a tenth of the runs' spread.")
     runs, measured = output.values[:, None], values.mean(keepdims=True)
@@ -187,7 +192,7 @@ def _roughness(index: Floats, y: Floats) -> float:
     before, after = np.diff(index)[:-1], np.diff(index)[1:]
     share = np.clip(np.divide(before, before + after, out=np.full(len(before), 0.5), where=before + after > 0), 0, 1)
     off = (y[1:-1] - y[:-2] * (1 - share) - y[2:] * share) / np.sqrt(1 + share**2 + (1 - share) ** 2)
-    return float(1.4826 * np.median(np.abs(off)) or off.std())
+    return _spread(off)
 
 
 def _stretches(runs: Floats) -> Ints:

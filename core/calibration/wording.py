@@ -1,7 +1,7 @@
 """A calibration in plain words, with digits that follow the uncertainty."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from core.calibration.results import Calibration, Estimate
 from core.numbers import and_unit, significant
@@ -9,6 +9,8 @@ from core.wording import quoted
 
 HEADLINE_LENGTH = 110
 MOST_TRADE_OFFS = 2
+STEPS_IN_AN_INTERVAL = 10
+"""The last digit shown is at most this fine a part of the interval."""
 
 
 def estimate_texts(estimate: Estimate) -> tuple[str, str]:
@@ -19,10 +21,11 @@ def estimate_texts(estimate: Estimate) -> tuple[str, str]:
     if low == high:
         return f"{estimate.best:g}", "" if estimate.standing == "fixed" else f"{low:g} only"
 
-    def text(value: float, rounding: object = round) -> str:
-        step = 10 ** math.floor(math.log10((min(high - low, value) if variable.log and value > 0 else high - low) / 4))
-        value = step * rounding(round(value / step, 6))  # type: ignore[operator]
-        return significant(value, max(1, math.floor(math.log10(abs(value) / step + 1e-9)) + 1)) if value else "0"
+    def text(value: float, rounding: Callable[[float], int] = round) -> str:
+        width = min(high - low, value) if variable.log and value > 0 else high - low
+        power = math.floor(math.log10(width / STEPS_IN_AN_INTERVAL))
+        steps = rounding(round(value / 10**power, 6))
+        return significant(steps * 10.0**power, len(str(abs(steps))))
 
     return text(estimate.best), f"{text(low, math.floor)} to {text(high, math.ceil)}"
 
@@ -56,15 +59,18 @@ def findings(estimates: Sequence[Estimate], trade_offs: Sequence[tuple[int, int,
         sentences.append(
             f"They narrow {quoted(narrowed)}." if pinned else f"The measurements narrow {quoted(narrowed)}."
         )
-    loose = [pair for pair in trade_offs if "trades off" in (estimates[pair[0]].standing, estimates[pair[1]].standing)]
-    if len(loose) > MOST_TRADE_OFFS:
-        names = [estimates[place].variable.name for place in sorted({place for pair in loose for place in pair[:2]})]
-        sentences.append(f"{quoted(names)} trade off, so use the values together, as one set.")
-        loose = []
-    for first, second, correlation in loose:
-        a, b = estimates[first].variable.name, estimates[second].variable.name
-        other = "more" if correlation > 0 else "less"
-        sentences.append(f"'{a}' and '{b}' trade off: more '{a}' with {other} '{b}' matches as well.")
+    trading = {place for place, each in enumerate(estimates) if each.standing == "trades off"}
+    pairs = [pair for pair in trade_offs if trading & set(pair[:2])]
+    paired = {place for pair in pairs for place in pair[:2]}
+    if len(pairs) > MOST_TRADE_OFFS or trading - paired:
+        names = [estimates[place].variable.name for place in sorted(trading | paired)]
+        verb = "trade off" if len(names) > 1 else "trades off with the others"
+        sentences.append(f"{quoted(names)} {verb}, so use the values together, as one set.")
+    else:
+        for first, second, correlation in pairs:
+            a, b = estimates[first].variable.name, estimates[second].variable.name
+            other = "more" if correlation > 0 else "less"
+            sentences.append(f"'{a}' and '{b}' trade off: more '{a}' with {other} '{b}' matches as well.")
     if unseen := named("not seen"):
         sentences.append(f"The data cannot see {quoted(unseen)}: almost any value in the range matches.")
     return tuple(sentences)
