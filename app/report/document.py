@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QImage
 
-from app.report import force_chains, screening, surrogate, trials, use
+from app.report import calibration, force_chains, screening, surrogate, trials, use
 from app.report.blocks import Block, Facts, Heading, Paragraph
 from app.report.typesetting.pdf import Document, render
 from app.shell.application import application
@@ -32,14 +32,17 @@ def report_of(study: Study) -> bytes:
     if sys.platform != "win32":
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
+    study = calibration.with_answer(study)
     views = [study.viewing(name) for name in dict.fromkeys((study.in_view, *study.experiments))]
     views.sort(key=lambda view: view.screening.optimum is None)
-    chapters = [block for view in views for block in _chapters(view)] + force_chains.chapter(study)
+    chapters = [block for view in views for block in _chapters(view)]
+    chapters = calibration.chapter(study) + chapters + force_chains.chapter(study)
     if not chapters:
         raise InputError(
             "There is nothing to report yet: the study has no results, or they are out of date. "
             "Go through the steps of a workspace first."
         )
+    summaries = [block for view in views for block in _summary(view)]
     options, today = study.report, datetime.date.today()
     return render(
         Document(
@@ -48,7 +51,7 @@ def report_of(study: Study) -> bytes:
             date=f"{today.day} {today:%B %Y}",
             paper=options.paper,
             logo=None if options.logo is None else QImage.fromData(options.logo.tobytes()),
-            summary=[*(block for view in views for block in _summary(view)), *force_chains.summary(study)],
+            summary=[*calibration.summary(study), *summaries, *force_chains.summary(study)],
             chapters=[*chapters, *_software(study)],
             if_room=use.overview(study),
         )
