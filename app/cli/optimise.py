@@ -5,8 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from app.cli.calibration_output import answer_keys, answer_text
 from app.cli.console import Output, TextTable
 from app.cli.destinations import check_destinations, check_suffix
 from app.cli.request_options import WANDER_OPTION, add_request_arguments, optimising_from, write_proposals
@@ -16,7 +15,11 @@ from core.optimisation.design_space.wording import at_fault
 from core.optimisation.results import DesignSpace, Optimum
 from core.optimisation.tabulation import contests_table, results_table, settings_table
 from core.optimisation.wording import contest_finding, detail, headline
+from core.study.calibration_work import is_calibration
 from core.study.file import save_study
+from core.study.matched_settings import match_settings
+from core.study.optimising import Optimising
+from core.study.study import Study
 from core.tables.reading.files import hidden_row_notes
 from core.wording import quoted
 from core.workers.tasks import Runner
@@ -50,6 +53,8 @@ def run(arguments: argparse.Namespace) -> Output:
         )
     if arguments.compare and optimising.request.seeks_design_space:
         raise InputError("--compare races the searches for a goal alone. Give it a goal, and no --wander.")
+    if is_calibration(optimising.request):
+        return _calibrate(study, optimising, arguments)
     # A search takes less time than starting a worker process would.
     optimum = optimising.work_out("optimum", Runner())
     screening = optimising.keeping("optimum", optimum, optimising.screening)
@@ -69,14 +74,32 @@ def run(arguments: argparse.Namespace) -> Output:
         ]
     if arguments.out:
         text.append(f"Wrote {counted(len(rows), 'proposal')} to {arguments.out}, the recommended one first.")
-    study = study.with_parts(screening=screening)
+    return _kept(study.with_parts(screening=screening), arguments, _data(optimum, rows) | {"warnings": warnings}, text)
+
+
+def _calibrate(study: Study, optimising: Optimising, arguments: argparse.Namespace) -> Output:
+    matched, modelling = match_settings(study, optimising, Runner()), optimising.modelling
+    study, answer, hidden = matched.study, matched.answer, hidden_row_notes(modelling.table, modelling.choices)
+    rows, keys = write_proposals(arguments.out, optimising, matched.settings.proposals), answer_keys(answer)
+    text = [*answer_text(answer), *hidden]
+    if arguments.out:
+        text.append(f"Wrote {counted(len(rows), 'proposal')} to {arguments.out}, the recommended one first.")
+    if arguments.compare:
+        contests = optimising.work_out("contests", Runner())
+        study = study.with_parts(screening=optimising.keeping("contests", contests, study.screening))
+        text += map(contest_finding, contests)
+    matching = {each.variable.header: sorted(each.likely) or [each.low, each.high] for each in answer.parameters}
+    data = keys | _data(matched.settings, rows) | {"matching": matching, "warnings": keys["warnings"] + hidden}
+    return _kept(study, arguments, data, text)
+
+
+def _kept(study: Study, arguments: argparse.Namespace, data: dict[str, Any], text: list[str | TextTable]) -> Output:
     if arguments.save:
         save_study(study, arguments.study)
     if arguments.report:
         from app.report.document import write_report
 
         write_report(study, arguments.report)
-    data = _data(optimum, rows) | {"warnings": warnings}
     if arguments.compare:
         data["methods"] = [
             {
@@ -85,7 +108,7 @@ def run(arguments: argparse.Namespace) -> Output:
                 "evaluations": search.evaluations,
                 "ends": search.curves[:, -1],
             }
-            for contest in screening.contests
+            for contest in study.screening.contests
             for search in contest.searches
         ]
     return Output(data, text)
@@ -123,9 +146,4 @@ def _data(optimum: Optimum, rows: list[dict[str, Any]]) -> dict[str, Any]:
         }
     if optimum.design_space:
         data |= _design_space(optimum, optimum.design_space)
-    if optimum.is_calibration:
-        data["matching"] = {
-            factor.header: sorted(set(cells)) if factor.categories else [np.min(cells), np.max(cells)]
-            for factor, cells in zip(proposals.factors, proposals.settings().values(), strict=True)
-        }
     return data

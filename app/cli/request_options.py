@@ -31,7 +31,7 @@ Variables = tuple[Variable, ...]
 GOAL_OPTIONS = (
     ("--maximise", "COL", "a response to make as high as possible"),
     ("--minimise", "COL", "a response to make as low as possible"),
-    ("--match", "COL=VALUE[:TOLERANCE]", "a measured value to match; the tolerance is the model's error by default"),
+    ("--match", "COL=VALUE[:TOLERANCE]", "a value to match; with no other goal, it is a measurement and its SD"),
     ("--weight", "COL=WEIGHT", "how much a goal counts in a compromise (default 1)"),
     ("--bound", "COL=LOW:HIGH", "a factor's range, or limits on a response; one end may be left out"),
     ("--fix", "COL=VALUE[,VALUE...]", "hold a factor at a value or category, or allow only those listed"),

@@ -12,7 +12,6 @@ from app.surrogate.results.kernels import convergence_grid
 from app.surrogate.use.charts import profile_grid
 from core.benchmark.verdict import plain_name
 from core.experiments.next_runs.wording import outlook_text
-from core.numbers import counted, significant
 from core.optimisation.results import Optimum
 from core.optimisation.tabulation import (
     confirmations_table,
@@ -47,7 +46,7 @@ def summary(study: Study) -> list[Block]:
     figures = setpoint_tiles(optimum, space, chosen) if space else KeyFigures(tiles)
     unsafe = bool(space and space.shortfall)
     return [
-        Heading("Design space" if space else "Calibration" if optimum.is_calibration else "Best settings"),
+        Heading("Design space" if space else "Best settings"),
         Paragraph(headline(optimum, chosen), "lead"),
         figures if len(tiles) <= MOST_TILES else Paragraph("The settings sheet lists the settings."),
         Paragraph(detail(optimum, chosen)),
@@ -71,11 +70,8 @@ def chapter(study: Study) -> list[Block]:
 
 
 def _tile(optimum: Optimum, line: int, index: int) -> tuple[str, str]:
-    """A calibrated value comes with its range, since its digits alone would look like precision."""
-    factor, values = optimum.proposals.factors[index], optimum.proposals.x[:, index]
-    ranged = optimum.is_calibration and not factor.categories and bool(values.min() < values.max())
-    extent = f" (matches: {significant(values.min())} to {significant(values.max())})" if ranged else ""
-    return factor.label + extent, setting_text(factor, values[line])
+    factor = optimum.proposals.factors[index]
+    return factor.label, setting_text(factor, optimum.proposals.x[line, index])
 
 
 def _paragraphs(blocks: list[Block], style: str) -> list[Paragraph]:
@@ -99,13 +95,7 @@ def _optimum(optimising: Optimising) -> list[Block]:
     evaluations = filter(None, map(optimising.modelling.evaluation, optimising.modelling.targets))
     models = "; ".join(f"{each.final.surrogate.target.name}: {plain_name(each.final)}" for each in evaluations)
     blocks: list[Block] = [
-        Heading(
-            "Design space"
-            if optimum.design_space
-            else "Settings that match"
-            if optimum.is_calibration
-            else "Best settings"
-        ),
+        Heading("Design space" if optimum.design_space else "Best settings"),
         Paragraph(headline(optimum, chosen), "lead"),
         Paragraph(detail(optimum, chosen)),
         *_warnings(optimising, optimum),
@@ -134,7 +124,7 @@ def _proposal(optimum: Optimum, chosen: int) -> list[Block]:
     return [
         replace(tabulated(settings), caption=settings.legend),
         tabulated(results_table(optimum, chosen)),
-        Figure(optimum_chart(optimum, chosen), _caption(optimum), 200 if len(optimum.traded) == 1 else None),
+        Figure(optimum_chart(optimum, chosen), _caption(optimum), 200 if len(optimum.traded) <= 1 else None),
     ]
 
 
@@ -145,8 +135,6 @@ def _warnings(optimising: Optimising, optimum: Optimum) -> list[Block]:
 
 
 def _caption(optimum: Optimum) -> str:
-    if optimum.is_calibration:
-        return f"{counted(len(optimum.others), 'setting')} that all match. The measurements cannot tell them apart."
     if len(optimum.traded) > 1:
         return "On the Pareto front, one response can be improved only at the cost of another."
     return "The alternatives are clearly different settings that come close to the best."

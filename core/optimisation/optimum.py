@@ -18,7 +18,6 @@ from core.optimisation.request import Request
 from core.optimisation.results import Optimum, forecast
 from core.optimisation.runs import Runs
 from core.optimisation.search.automatic import NEGLIGIBLE, apart, first_look, minimise
-from core.optimisation.search.matching import matching_points
 from core.optimisation.search.pareto import beaten_by, pareto_front, without_poor_bargains
 from core.prediction.failing import where_runs_fail
 from core.swarms import SWARMS, Cost, Found, scattered
@@ -61,13 +60,11 @@ def propose(problem: Problem, random: np.random.Generator) -> Optimum:
         named = front[[compromise(objectives).argmin(), *objectives.argmin(axis=0)]]
         names = [RECOMMENDED, *(f"Best {surrogates[index].target.name}" for index in problem.traded)]
         points = np.vstack([named, front])
-    elif problem.traded:
+    else:
         points = _with_alternatives(problem, best[0], random)
         names = [RECOMMENDED, *(f"Alternative {number}" for number in range(1, len(points)))]
-    else:
-        points, names = _matches(problem, best[0], random), [RECOMMENDED]
     proposals = forecast(surrogates, problem.space.settings(points))
-    best_run, allowed = _best_run(problem, proposals.predicted)
+    best_run, allowed = nearest_run(problem, proposals.predicted)
     ranges = np.column_stack([problem.space.low, problem.space.high])
     notes = notes_on(problem, proposals.x[0])
     return Optimum(
@@ -147,19 +144,7 @@ def _with_alternatives(problem: Problem, best: Floats, random: np.random.Generat
     return np.vstack([best, points[apart(points, 1 + ALTERNATIVES, ALTERNATIVE_DISTANCE)[1:]]])
 
 
-def _matches(problem: Problem, best: Floats, random: np.random.Generator) -> Floats:
-    """The closest match that is also in the middle of all matches, then those."""
-    points = matching_points(problem.misses, problem.breach, best, random)
-    points = points[np.unique(problem.space.settings(points), axis=0, return_index=True)[1]]
-    middle = points.mean(axis=0)
-
-    def cost(unit: Floats) -> Floats:
-        return problem.costs(unit)[:, 0] + 0.5 * ((unit - middle) ** 2).mean(axis=1)
-
-    return np.vstack([minimise(cost, np.vstack([best, points]), random).point, points])
-
-
-def _best_run(problem: Problem, predicted: Floats) -> tuple[int | None, bool]:
+def nearest_run(problem: Problem, predicted: Floats) -> tuple[int | None, bool]:
     """Measurements are set against the front's predictions: its cautious values may lie behind every run."""
     y = problem.runs.y
     objectives = problem.objectives(y)

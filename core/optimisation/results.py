@@ -13,9 +13,7 @@ from core.optimisation.request import Goal
 from core.optimisation.runs import Runs
 from core.prediction.point import Point, Prediction
 from core.tables.dataset import Variable
-from core.tables.scales import on_scale
 
-WIDE_GAP = 0.25
 MOST_ROBUST = "Most robust"
 
 
@@ -107,7 +105,7 @@ class Optimum:
     goals: tuple[Goal, ...]
     """One for each response, in their order, with every tolerance filled in."""
     proposals: Proposals
-    """The recommended one first, then the other named ones, then the Pareto front or the settings that match."""
+    """The recommended one first, then the other named ones, then the Pareto front."""
     names: tuple[str, ...]
     """Of the first proposals."""
     runs: Runs
@@ -125,7 +123,7 @@ class Optimum:
 
     @property
     def others(self) -> Ints:
-        """The lines of `proposals` that are the Pareto front, or the settings that match."""
+        """The lines of `proposals` that are the Pareto front."""
         return np.arange(len(self.names), len(self.proposals))
 
     @property
@@ -138,29 +136,6 @@ class Optimum:
         """The responses that are maximised or minimised."""
         return [index for index, goal in enumerate(self.goals) if goal.sign]
 
-    @property
-    def is_calibration(self) -> bool:
-        return not (self.traded or self.design_space)
-
-    @property
-    def decisive_factors(self) -> list[int]:
-        """The free factors, first those in which the proposals leave least room once the other factors are set."""
-        log = [factor.log for factor in self.proposals.factors]
-        spans = np.ptp(on_scale(self.factor_ranges.T, log), axis=0)
-        free = np.flatnonzero(spans > 0)
-        shares = on_scale(self.proposals.x, log)[:, free] / spans[free]
-        shares -= shares.mean(axis=0)
-        tightness = np.linalg.inv(shares.T @ shares + 1e-6 * np.eye(len(free))).diagonal()
-        return free[np.argsort(-tightness, kind="stable")].tolist() or [0]
-
-    def stretches(self, factor: int) -> list[tuple[float, float]]:
-        """The separate ranges that the proposals cover in one factor."""
-        values = np.unique(self.proposals.x[:, factor])
-        log = self.proposals.factors[factor].log
-        span = np.ptp(on_scale(self.factor_ranges[factor], log))
-        gaps = np.flatnonzero(np.diff(on_scale(values, log)) > WIDE_GAP * span)
-        return [(float(part[0]), float(part[-1])) for part in np.split(values, gaps + 1)]
-
     def warnings(self, line: int) -> list[str]:
         outside = "These settings lie outside the data, so the prediction is a guess. Confirm it with a run."
         return [outside, *self.notes] if self.proposals.outside[line] else list(self.notes)
@@ -168,4 +143,4 @@ class Optimum:
     def name(self, line: int) -> str:
         if line < len(self.names):
             return self.names[line]
-        return f"{'Match' if self.is_calibration else 'Trade-off'} {line - len(self.names) + 1}"
+        return f"Trade-off {line - len(self.names) + 1}"

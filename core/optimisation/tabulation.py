@@ -25,16 +25,10 @@ def settings_table(optimum: Optimum, line: int) -> Tabulation:
     for index, factor in enumerate(proposals.factors):
         run = np.nan if optimum.best_run is None else optimum.runs.x[optimum.best_run, index]
         best = "" if np.isnan(run) else setting_text(factor, run)
-        if factor.categories:
-            codes = np.unique(proposals.x[:, index]) if optimum.is_calibration else ()
-            extent = ", ".join(factor.categories[int(code)] for code in codes)
-        else:
-            ranges = optimum.stretches(index) if optimum.is_calibration else [optimum.factor_ranges[index].tolist()]
-            extent = ", ".join(" to ".join(dict.fromkeys(f"{rounded(end, 4):g}" for end in ends)) for ends in ranges)
+        ends = () if factor.categories else optimum.factor_ranges[index].tolist()
+        extent = " to ".join(dict.fromkeys(f"{rounded(end, 4):g}" for end in ends))
         rows.append((factor.label, setting_text(factor, proposals.x[line, index]), best, extent))
-    last = "Range that matches" if optimum.is_calibration else "Range searched"
-    legend = "Not every combination within the ranges matches." if optimum.is_calibration else ""
-    return Tabulation("Settings", legend, ("Factor", optimum.name(line), _best_run_name(optimum), last), rows)
+    return Tabulation("Settings", "", ("Factor", optimum.name(line), _best_run_name(optimum), "Range searched"), rows)
 
 
 def results_table(optimum: Optimum, line: int) -> Tabulation:
@@ -143,4 +137,4 @@ def _predicted(proposals: Proposals, line: int, response: int) -> tuple[str, str
 
 
 def _best_run_name(optimum: Optimum) -> str:
-    return "Closest run" if optimum.is_calibration else "Best run so far"
+    return "Best run so far" if optimum.traded or optimum.design_space else "Closest run"

@@ -4,17 +4,15 @@ import math
 
 import numpy as np
 
-from core.numbers import counted, significant, with_unit
+from core.numbers import significant, with_unit
 from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.design_space.wording import safety_detail, safety_headline
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Optimum
 from core.prediction.point import Prediction
-from core.wording import joined, quoted
+from core.wording import joined
 
 NEAR = 0.07
-PINNED, LOOSE = 0.4, 0.8
-"""The share of a factor's range that the matching settings cover, below and above which that is worth saying."""
 
 
 def _expectation(prediction: Prediction) -> str:
@@ -45,7 +43,7 @@ def request_facts(optimum: Optimum, request: Request) -> list[tuple[str, str]]:
     if optimum.is_most_robust:
         return facts
     judged = "the prediction less a margin for its uncertainty" if request.cautious else "the plain prediction"
-    judged = "" if optimum.is_calibration else f", judging settings by {judged}"
+    judged = f", judging settings by {judged}" if optimum.traded else ""
     return [*facts, ("Search", f"{request.method.capitalize()}{judged}. Seed {request.seed}.")]
 
 
@@ -59,18 +57,13 @@ def headline(optimum: Optimum, line: int = 0) -> str:
     )
     if line:
         return f"{optimum.name(line)} should give {expected}."
-    if optimum.is_calibration and len(optimum.others) > 1:
-        wanted = [f"{proposals.responses[i].name} {optimum.goals[i].demand}" for i in aimed[:4]]
-        values = joined([_expectation(proposals.prediction(0, index)) for index in aimed[:4]])
-        return f"Many settings match the measured {joined(wanted)}. The one in their middle should give {values}."
     return f"The recommended {'compromise' if len(optimum.traded) > 1 else 'settings'} should give {expected}."
 
 
 def detail(optimum: Optimum, line: int = 0) -> str:
     if optimum.design_space:
         return safety_detail(optimum, optimum.design_space, line)
-    finding = _how_far_pinned(optimum) if optimum.is_calibration else against_best_run(optimum, line)
-    return f"Nine runs in ten should fall in the range in brackets. {finding}".strip()
+    return f"Nine runs in ten should fall in the range in brackets. {against_best_run(optimum, line)}".strip()
 
 
 def against_best_run(optimum: Optimum, line: int) -> str:
@@ -79,7 +72,7 @@ def against_best_run(optimum: Optimum, line: int) -> str:
     proposals, measured = optimum.proposals, optimum.runs.y[optimum.best_run]
     shown = optimum.traded or [index for index, goal in enumerate(optimum.goals) if goal.aim == "match"]
     values = joined([with_unit(measured[index], proposals.responses[index].unit, 4) for index in shown[:4]])
-    best = "closest" if optimum.is_calibration else "best"
+    best = "best" if optimum.traded else "closest"
     sentence = f"The {best} run so far, row {optimum.runs.rows[optimum.best_run] + 1}, gave {values}"
     if not optimum.best_run_allowed:
         return f"{sentence}, but does not keep your bounds and limits."
@@ -99,24 +92,6 @@ def against_best_run(optimum: Optimum, line: int) -> str:
     if sign * proposals.predicted[line, index] > sign * measured[index]:
         return f"{sentence}. These settings should do better, but the gain is within the model's error."
     return f"{sentence}. The model expects no more than that, and puts part of that run's result down to luck."
-
-
-def _how_far_pinned(optimum: Optimum) -> str:
-    matches, spans = optimum.proposals.x, np.ptp(optimum.factor_ranges, axis=1)
-    numeric = [(i, factor) for i, factor in enumerate(optimum.proposals.factors) if spans[i] and not factor.categories]
-    shares = {index: np.ptp(matches[:, index]) / spans[index] for index, _ in numeric}
-    pinned = [
-        f"'{factor.name}' between {significant(matches[:, index].min())} and {significant(matches[:, index].max())}"
-        for index, factor in numeric
-        if shares[index] < PINNED
-    ]
-    loose = [factor.name for index, factor in numeric if shares[index] > LOOSE]
-    sentences = [f"The match needs {joined(pinned[:4])}."] if pinned else []
-    if loose and len(numeric) > 1:
-        names = quoted(loose, 4) if len(loose) < 5 else counted(len(loose), "factor")
-        sentences.append(f"{'It' if pinned else 'The match'} does not pin down {names}.")
-        sentences.append("Set any value that you know under Factor limits, or match a second measurement too.")
-    return " ".join(sentences)
 
 
 def contest_finding(contest: Contest) -> str:

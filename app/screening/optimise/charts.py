@@ -17,13 +17,12 @@ FEW_RUNS = 150
 
 def optimum_chart(optimum: Optimum, chosen: int, axes: tuple[int, int] | None = None) -> Chart:
     """`axes` are among `plotted_variables`."""
-    if len(optimum.traded) == 1:
+    if len(optimum.traded) <= 1:
         return _proposals_chart(optimum, chosen)
     axes = axes or default_axes(optimum)
     proposals, runs = optimum.proposals, optimum.runs
     x, y = np.hstack([proposals.x, proposals.predicted])[:, axes].T
     run_x, run_y = np.hstack([runs.x, runs.y])[:, axes].T
-    name = "Matches" if optimum.is_calibration else "Best trade-offs"
 
     def marks(lines: Ints, name: str, **look: object) -> Points:
         notes = tuple(optimum.name(line) for line in lines)
@@ -33,7 +32,7 @@ def optimum_chart(optimum: Optimum, chosen: int, axes: tuple[int, int] | None = 
     others, outside = optimum.others, proposals.outside[optimum.others]
     layers: list[Layer] = [
         Points(run_x, run_y, "Runs", "muted", symbol="cross", size=cross, notes=rows),
-        marks(others[~outside], name, size=6),
+        marks(others[~outside], "Best trade-offs", size=6),
     ]
     if outside.any():
         layers.append(marks(others[outside], "Outside the data", size=6, hollow=True))
@@ -44,8 +43,7 @@ def optimum_chart(optimum: Optimum, chosen: int, axes: tuple[int, int] | None = 
     layers.append(marks(np.array([0]), "Recommended", colour=1, symbol="star", size=15))
     if chosen:
         layers.append(marks(np.array([chosen]), "Chosen", colour=2, symbol="diamond", size=13))
-    title = "Settings that match" if optimum.is_calibration else "Pareto front"
-    return Chart(_axis(optimum, axes[0]), _axis(optimum, axes[1]), tuple(layers), title)
+    return Chart(_axis(optimum, axes[0]), _axis(optimum, axes[1]), tuple(layers), "Pareto front")
 
 
 def plotted_variables(optimum: Optimum) -> tuple[Variable, ...]:
@@ -53,13 +51,9 @@ def plotted_variables(optimum: Optimum) -> tuple[Variable, ...]:
 
 
 def default_axes(optimum: Optimum) -> tuple[int, int]:
-    """The first two goals of a trade-off. For a match, the two factors that are tied to each other most."""
-    count = len(optimum.proposals.factors)
-    if not optimum.is_calibration:
-        return count + optimum.traded[-1], count + optimum.traded[0]
-    factors = optimum.decisive_factors
-    matched = next(index for index, goal in enumerate(optimum.goals) if goal.aim == "match")
-    return factors[0], factors[1] if len(factors) > 1 else count + matched
+    """The first two goals of a trade-off."""
+    count, traded = len(optimum.proposals.factors), optimum.traded or [0]
+    return count + traded[-1], count + traded[0]
 
 
 def _axis(optimum: Optimum, column: int) -> Axis:
@@ -75,7 +69,7 @@ def _axis(optimum: Optimum, column: int) -> Axis:
 
 
 def _proposals_chart(optimum: Optimum, chosen: int) -> Chart:
-    (response,) = optimum.traded
+    response, *_ = optimum.traded or [at for at, goal in enumerate(optimum.goals) if goal.aim == "match"]
     proposals, lines = optimum.proposals, np.arange(len(optimum.names))
     predicted = proposals.predicted[:, response]
     layers: list[Layer] = [

@@ -1,6 +1,5 @@
 """Say what is wanted, and get the settings for it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -16,13 +15,12 @@ from app.screening.optimise.charts import contest_grid, default_axes, optimum_ch
 from app.shell.session import Session
 from app.surrogate.use.profiler import Profiler
 from app.widgets.controls import Choice, button, check_box
-from app.widgets.goals import Goals
+from app.widgets.goals import Goals, request_editor
 from app.widgets.layout import Tabs, column, padded, panel, row
 from app.widgets.overrides import called_by_qt
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from app.widgets.theme import THEME
-from core.errors import InputError
 from core.optimisation.request import Request
 from core.optimisation.results import Optimum
 from core.optimisation.tabulation import contests_table, optimum_table, results_table, settings_table
@@ -46,6 +44,7 @@ class ProposalsPage(ModelledPage):
         super().__init__(session)
         self._shown: Optimum | None = None
         self._profiled: tuple[Optimum, int] | None = None
+        self._change = request_editor(session, lambda: session.optimising.request, partial(self.messages.set, "typed"))
         self.bounds = Bounds(self._change)
         self.chart, self.contest_chart, self.profiler = ChartView(), ChartView(), Profiler()
         self.chart.selected.connect(self._click_chart)
@@ -145,7 +144,7 @@ class ProposalsPage(ModelledPage):
             self.chart.highlight(np.arange(0))
         self.chance.setVisible(mapped)
         self.chart.setVisible(not mapped)
-        self._axes.setVisible(not mapped and len(optimum.traded) != 1)
+        self._axes.setVisible(not mapped and len(optimum.traded) > 1)
         self.back.setVisible(chosen > 0)
         self.settings.show_result(settings_table(optimum, chosen))
         self.results.show_result(results_table(optimum, chosen))
@@ -160,16 +159,7 @@ class ProposalsPage(ModelledPage):
 
     def _offer_axes(self, optimum: Optimum) -> None:
         names = dict(enumerate(variable.name for variable in plotted_variables(optimum)))
-        shown = self._shown
-        same_kind = (
-            shown
-            and not shown.is_most_robust
-            and (shown.traded, set(shown.decisive_factors))
-            == (
-                optimum.traded,
-                set(optimum.decisive_factors),
-            )
-        )
+        same_kind = self._shown and not self._shown.is_most_robust and self._shown.traded == optimum.traded
         for choice, default in zip((self.across, self.up), default_axes(optimum), strict=True):
             choice.set_options(names)
             choice.set_value(choice.value() if same_kind else default)
@@ -181,17 +171,6 @@ class ProposalsPage(ModelledPage):
         self.contest_chart.show_chart(contest_grid(contests) if contests else None)
         legend = [contests_table(contests).legend] if contests else []
         self.contest_finding.setText(" ".join([*map(contest_finding, contests), *legend]))
-
-    def _change(self, change: Callable[[Request], Request]) -> None:
-        optimising = self.session.optimising
-        self.messages.clear("typed")
-        try:
-            request = change(optimising.request)
-        except InputError as error:
-            self.messages.set("typed", str(error))
-        else:
-            if vars(request) != vars(optimising.request):
-                self.session.edit_screening("Change the goals", request=request)
 
     def _click_chart(self, lines: np.ndarray) -> None:
         if len(lines) and self._shown:

@@ -79,10 +79,6 @@ class Problem:
         x = self.space.settings(unit)
         return self._breach(x, *self._responses(x)[:3])
 
-    def misses(self, unit: Floats) -> Floats:
-        """(points, matched responses), in tolerances."""
-        return self._misses(self._responses(self.space.settings(unit))[0])
-
     def objectives(self, values: Floats) -> Floats:
         """From (..., responses) to (..., objectives), in standard deviations of the runs or in tolerances squared."""
         if self.traded:

@@ -72,8 +72,10 @@ def test_every_kind_of_limit_is_kept_along_the_front(command):
 
 def test_a_match_lists_many_settings_and_their_ranges(command):
     data, rows = command("optimise", "--match", "efficiency=91:0.1", "--fix", "deck=steel")
-    assert len(rows) > 100 and all(abs(float(row["efficiency predicted"]) - 91) <= 0.1 + 1e-9 for row in rows)
-    assert data["matching"][SPEED] == pytest.approx([400 - 50 * 1.1**0.5, 400 + 50 * 1.1**0.5], abs=4)
+    assert len(rows) > 20 and all(abs(float(row["efficiency predicted"]) - 91) <= 0.1 + 1e-9 for row in rows)
+    low, high = data["matching"][SPEED]
+    assert 300 < low < 370 and 430 < high < 500 and data["matching"][DECK] == ["steel"]
+    assert low <= float(rows[0][SPEED]) <= high and data["best_run"]
 
 
 def test_a_saved_request_is_used_again_and_the_study_is_otherwise_left_alone(command, tmp_path):
@@ -98,7 +100,7 @@ def test_a_saved_request_is_used_again_and_the_study_is_otherwise_left_alone(com
         (("--maximise", "time", "--minimise", "time"), "two goals"),
         (("--match", "time"), "COL=VALUE[:TOLERANCE]"),
         (("--match", "time=nan"), "needs a number"),
-        (("--match", "efficiency=99:1"), "No setting gives 'efficiency'"),
+        (("--match", "efficiency=99:1"), "Nearest"),
         (("--minimise", "time", "--bound", "speed=500:300"), "at least 500 and at most 300"),
         (("--minimise", "time", "--fix", "deck=wood"), "no runs with 'wood'"),
         (("--minimise", "time", "--step", "deck=1"), "holds categories"),

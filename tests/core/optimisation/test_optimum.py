@@ -96,22 +96,10 @@ def test_the_front_gives_up_nothing_large_for_a_trifle():
     assert found.proposals.x[:, 1].min() > 9.5 and found.proposals.x[0, 0] == pytest.approx(5, abs=0.2)
 
 
-def test_calibration_gives_the_whole_range_that_matches():
-    found = optimum([Goal("y", "match", 30, 1)], y="10 * x0 + x1")
-    x = found.proposals.x
-    assert np.abs(10 * x[:, 0] + x[:, 1] - 30).max() <= 1 + 1e-9 and found.proposals.predicted[0, 0] == pytest.approx(
-        30, abs=0.06
-    )
-    assert x.min(axis=0) == pytest.approx([1.9, 0, 0], abs=0.05) and x.max(axis=0) == pytest.approx(
-        [3.1, 10, 10], abs=0.05
-    )
-    assert x[0] == pytest.approx([2.5, 5, 5], abs=0.6) and found.decisive_factors[:2] == [0, 1]
-    assert "needs 'a' between" in detail(found) and "does not pin down 'feed rate' and 'c'" in detail(found)
-
-
-def test_separate_matches_are_given_as_separate_ranges():
-    stretches = optimum([Goal("y", "match", 10, 6)], y="(x0 - 5)**2").stretches(0)
-    assert np.ravel(stretches) == pytest.approx([1, 3, 7, 9], abs=0.1)
+def test_a_match_alone_gives_clearly_different_settings_on_target():
+    x = optimum([Goal("y", "match", 30, 1)], y="10 * x0 + x1").proposals.x
+    assert len(x) == 4 and np.abs(10 * x[:, 0] + x[:, 1] - 30).max() <= 1 + 1e-9
+    assert 10 * x[0, 0] + x[0, 1] == pytest.approx(30, abs=0.06)
 
 
 def test_two_narrow_matches_pin_two_factors():

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from core.optimisation.search.automatic import minimise
-from core.optimisation.search.matching import matching_points
 from core.optimisation.search.pareto import beaten_by, pareto_front
 from core.swarms import SWARMS, grey_wolf, scattered
 
@@ -71,38 +70,3 @@ def test_a_front_of_three_objectives_lies_on_the_plane_and_reaches_its_corners()
     _, front = pareto_front(plane, np.empty((0, 3)), np.random.default_rng(0))
     assert len(front) == 100 and not beaten_by(front).any()
     assert front.sum(axis=1) == pytest.approx(1, abs=0.05) and (front.max(axis=0) > 0.9).all()
-
-
-def matches(misses, found):
-    def breach(points):
-        return np.maximum(np.abs(misses(points)) - 1, 0).sum(axis=1)
-
-    points = matching_points(misses, breach, np.array(found), np.random.default_rng(0))
-    assert not breach(points).any()
-    return points
-
-
-def test_two_narrow_matches_in_thirty_dimensions_give_each_factor_its_true_range():
-    def misses(points):
-        return 1e3 * np.column_stack([points[:, 0] + 0.2 * points[:, 1:].mean(axis=1) - 0.5, points[:, 1:] @ signs])
-
-    signs = np.resize([1, -1], 29)
-    points = matches(misses, [0.5] + [0] * 29)
-    assert len(points) > 200 and np.ptp(points[:, 1:], axis=0) == pytest.approx(1)
-    assert [points[:, 0].min(), points[:, 0].max()] == pytest.approx([0.307, 0.5], abs=0.02)
-
-
-def test_a_staircase_is_matched_although_it_has_no_slope():
-    points = matches(lambda points: 3 * (np.floor(5 * points[:, :1]) - 2), [0.5, 0.5])
-    assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx([0.4, 0, 0.6, 1], abs=0.005)
-
-
-def test_matches_cover_both_of_two_thin_regions_out_to_their_ends():
-    def misses(points):
-        return (np.abs(points[:, :1] - points[:, 1:]) - 0.6) / 0.002
-
-    points = matches(misses, [0.7, 0.1])
-    upper = points[points[:, 1] > points[:, 0]]
-    assert 0.25 < len(upper) / len(points) < 0.75
-    assert np.histogram(upper[:, 0], 5, (0, 0.4))[0].min() > 5
-    assert points.min(axis=0) == pytest.approx(0, abs=0.005) and points.max(axis=0) == pytest.approx(1, abs=0.005)
