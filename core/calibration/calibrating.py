@@ -10,7 +10,7 @@ from core.calibration.conflict import find_conflict, nearest
 from core.calibration.estimates import ENDS, estimates, recommended, trade_offs
 from core.calibration.further_tests import further_tests
 from core.calibration.inference import Inference
-from core.calibration.outlook import gain_from_runs
+from core.calibration.outlook import FEWEST_FINE, fine_runs, gain_from_runs
 from core.calibration.question import Question
 from core.calibration.results import Calibration, Estimate, Match
 from core.calibration.simulated import SimulatedTest
@@ -98,6 +98,8 @@ def _cautions(inference: Inference, parameters: Sequence[Estimate]) -> tuple[str
     cautions, region, ranges = [], inference.parameters.region, inference.parameters.run_ranges
     if not inference.draws.converged:
         cautions.append("The sampler did not converge, so the intervals are rough. Fix or narrow some parameters.")
+    if lacking := [each.test.name for each in inference.comparisons if fine_runs(inference, each) < FEWEST_FINE]:
+        cautions.append(f"{quoted(lacking)} has too few of the finest runs to show how far the coarse ones are off.")
     smooth = [(at, place) for at, place in enumerate(region.free) if not region.factors[place].categories]
     for end, word in ((0, "lower"), (1, "upper")):
         crowded = (np.abs(inference.draws.points - end) < AT_THE_END).mean(axis=0) > CROWDED

@@ -21,6 +21,9 @@ FREEDOM = 12
 """The errors' sizes are estimates, so large misfits have the tails of Student's t. Small ones do not shrink them."""
 ACROSS_CONDITIONS = 0.5
 """How much of their correlation two errors keep when the conditions differ."""
+CURVES_DISCREPANCY, CURVES_WEIGHT = 2, 0.55
+"""Another packing moves a curve in ways that look like other parameters, and that one measurement cannot reveal. So a
+curve's discrepancy is so many times a number's, and its likelihood is tempered."""
 LEAST_SPREAD = 0.25
 """A stretch that the parameters hardly move can be off as well: by this share of what its curve's others are."""
 
@@ -64,7 +67,11 @@ class Comparison:
             spread[columns] = np.maximum(spread[columns], LEAST_SPREAD * spread[columns].mean())
         # Half of a discrepancy looks like a change of parameters, and so goes unseen. The rest shows as a misfit.
         unseen = alike * np.atleast_2d(np.cov(means.T))
-        self.discrepancy = (unseen + np.outer(spread, spread) * block_diag(*map(along_the_curve, sizes))) / 2
+        seen = np.outer(spread, spread) * block_diag(*map(along_the_curve, sizes))
+        of_curves = np.repeat([each.summary.output.along is not None for each in observed], sizes)
+        times = np.where(of_curves, CURVES_DISCREPANCY, 1)
+        self.discrepancy = np.outer(times, times) * (unseen + seen) / 2
+        self._weight = float(np.where(of_curves, CURVES_WEIGHT, 1).mean())
 
     def points(self, values: Floats, held: dict[int, float]) -> Floats:
         return self.features(self._parameters.settings(self.test, values, held))
@@ -98,7 +105,7 @@ class Comparison:
         squares, volume = self.misfit(values, discrepancies)
         parts = len(self.measured)
         beyond = np.log((FREEDOM + np.maximum(squares, parts)) / (FREEDOM + parts))
-        logs = -(np.minimum(squares, parts) + (FREEDOM + parts) * beyond + volume) / 2
+        logs = -self._weight * (np.minimum(squares, parts) + (FREEDOM + parts) * beyond + volume) / 2
         if region := self.failures and self.failures.region:
             settings = (self._parameters.settings(self.test, values, each.held) for each in self.observed)
             logs += np.log(np.min([region.chance(x) for x in settings], axis=0) + 1e-12)

@@ -8,7 +8,7 @@ from core.wording import joined
 
 CHANCE = 0.005
 """A misfit that the errors would give less often than this is a conflict."""
-CURVES_DISCREPANCY = 0.25
+CURVES_DISCREPANCY = 3 * DISCREPANCY
 """No simulation follows a real curve's shape exactly, so a curve may be further off than a number."""
 
 

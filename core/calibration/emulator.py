@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.calibration.simulated import SimulatedTest
 from core.calibration.summaries import Summary
 from core.experiments.next_runs.belief import Warp
@@ -125,7 +125,7 @@ def emulate(summary: Summary, features: Features) -> Emulator:
     return Emulator(tuple(processes), left_out)
 
 
-def _held(summary: Summary) -> np.ndarray:
+def _held(summary: Summary) -> Ints:
     order = np.random.default_rng(0).permutation(len(summary.runs))
     if len(order) <= MOST_RUNS:
         return order

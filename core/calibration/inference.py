@@ -19,7 +19,7 @@ from core.errors import InputError
 from core.swarms import scattered
 from core.wording import is_among, joined, quoted
 
-DISCREPANCY, DISCREPANCY_SPREAD = 0.05, 1.0
+DISCREPANCY, DISCREPANCY_SPREAD = 0.05, 0.75
 """Its median beforehand, and the standard deviation of its logarithm. Each test's misfit then tells its own."""
 TO_THE_MIDDLE = 0.5
 """Of the sets that match about equally well, the one in their middle is recommended."""

@@ -9,6 +9,7 @@ from core.calibration.calibrating import answer
 from core.calibration.comparison import Comparison
 from core.calibration.fidelity import costs_of
 from core.calibration.inference import Inference
+from core.calibration.outlook import FEWEST_FINE, fine_runs
 from core.calibration.question import Question
 from core.calibration.results import Calibration, NextRun
 from core.calibration.simulated import SimulatedTest
@@ -19,8 +20,6 @@ RUNS_A_PARAMETER = 6
 """With fewer, the emulator's own idea of its error is no ground for stopping."""
 AT_THE_BEST = 3
 """Every so many runs, one is made at the best set so far."""
-FEWEST_FINE = 3
-"""It takes so many of the finest runs to see how far the coarse ones are off."""
 FINENESS = 2000
 
 
@@ -64,12 +63,12 @@ class _Offers:
         ways, place = [(held, 1.0) for held in conditions], parameters.fidelity_place(test)
         made = max((output.x for output in test.outputs), key=len)
         going = np.empty((0, made.shape[1])) if test.going is None else test.going
-        self._fine_runs = self._runs = len(made) + len(going)
+        self._fine_runs, self._runs = fine_runs(inference, comparison), len(made) + len(going)
         if place is not None and parameters.fidelity:
             finest = conditions[0][place]
             costs = costs_of(test, place, parameters.fidelity, finest)
             ways += [(held | {place: level}, costs[level]) for level in costs if level != finest for held in conditions]
-            self._fine_runs = int((np.vstack([made, going])[:, place] == finest).sum())
+            self._fine_runs += int((going[:, place] == finest).sum())
         each_way = max(min(CANDIDATES, MOST_POINTS // len(ways)), 16, count)
         values = parameters.rounded(np.vstack([inference.best, inference.draws.points[: each_way - 1]]), FINENESS)
         self._x = np.vstack([parameters.settings(test, values, held) for held, _ in ways])

@@ -1,17 +1,31 @@
 """What more runs would do for the answer."""
 
+import math
+
 import numpy as np
 
 from core.arrays import Floats
+from core.calibration.comparison import Comparison
 from core.calibration.inference import Inference
 
 DRAWS = 400
+FEWEST_FINE = 3
+"""It takes so many of the finest runs to see how far the coarse ones are off."""
 EVEN_PRECISION = 12
 """One over the variance of an even spread from 0 to 1."""
 
 
+def fine_runs(inference: Inference, comparison: Comparison) -> float:
+    """How many runs have the finest level. Endless, if the test has no levels."""
+    if (place := inference.parameters.fidelity_place(comparison.test)) is None:
+        return math.inf
+    return min(int((each.summary.output.x[:, place] == each.held[place]).sum()) for each in comparison.observed)
+
+
 def gain_from_runs(inference: Inference) -> float:
     """The share by which an exact emulator would narrow the posterior, in the direction that has most to gain."""
+    if any(fine_runs(inference, each) < FEWEST_FINE for each in inference.comparisons):
+        return 1.0
     points = inference.draws.points[:DRAWS]
     values, unit = inference.values(points), points[:, : inference.dimensions]
     known = _slopes(unit, inference.parameters.surprises(values))

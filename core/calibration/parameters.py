@@ -10,7 +10,7 @@ from core.arrays import Floats
 from core.calibration.question import Fidelity, Known, Question
 from core.calibration.simulated import SimulatedTest
 from core.errors import InputError
-from core.optimisation.problem.constraints import read_constraints, relations_as_constraints
+from core.optimisation.problem.constraints import Constraint, read_constraints, relations_as_constraints
 from core.optimisation.problem.region import Region
 from core.optimisation.problem.space import allowed_values, default_bound
 from core.optimisation.request import Bound, Request, as_spelt
@@ -149,7 +149,7 @@ class Parameters:
             raise InputError(f"What is known of '{known.parameter}' must be a number with an error above 0.")
         return True
 
-    def _region(self, fineness: float, constraints: Sequence) -> Region:
+    def _region(self, fineness: float, constraints: Sequence[Constraint]) -> Region:
         return Region(
             self.variables,
             low=self._low,
