@@ -105,15 +105,18 @@ def new_in_own_table(frozen: FrozenModel, table: Table, choices: Choices) -> Run
     return runs.only(new & ~left_out)
 
 
-def new_in_others(frozen: FrozenModel, own: Runs, tables: Sequence[Table]) -> list[Runs]:
-    """Of each table, the runs that neither the study's `own` nor an earlier table has. A file may grow."""
+def new_in_others(frozen: FrozenModel, own: Runs, tables: Sequence[Table], row_a_point: bool = False) -> list[Runs]:
+    """Of each table, the runs that neither the study's `own` nor an earlier table has. A file may grow.
+
+    With `row_a_point`, as in a table of curves, rows that are alike are one run.
+    """
     known, found = Counter(_keys(frozen, own.x, own.y)), []
     for table in tables:
         runs = measured_runs(frozen.surrogate, table)
         here, new = Counter[Key](), np.zeros(len(runs.y), bool)
         for run, key in enumerate(_keys(frozen, runs.x, runs.y)):
             here[key] += 1
-            new[run] = here[key] > known[key]
+            new[run] = here[key] > known[key] and not (row_a_point and here[key] > 1)
         known |= here
         found.append(runs.only(new))
     return found

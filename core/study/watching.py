@@ -52,7 +52,7 @@ def check_models(modelling: Modelling, tables: Sequence[Table]) -> Checks:
                     usable.append(table)
             except InputError as problem:
                 notes.append(f"{name} was not checked for drift. {problem}")
-        if found := watch(frozen, new_in_others(frozen, own, usable)):
+        if found := watch(frozen, new_in_others(frozen, own, usable, bool(modelling.table.curves))):
             current.append(found)
         elif usable:
             notes.append(f"No measured value of {name} is new: the study's own table has them all.")

@@ -9,18 +9,21 @@ from core.prediction.watch import Watch
 from core.wording import labelled
 
 HOW_TO_READ = "The evidence builds up while runs stay on one side of the model. Past a limit, it is a drift."
+MOST_DRAWN = 2000
+"""The latest runs."""
 
 
 def control_charts(watch: Watch, cell_height: int = 150) -> Grid:
     runs = np.arange(1, len(watch.rows) + 1)
-    across, errors = Axis("New run", limits=(0.5, len(runs) + 0.5)), watch.errors
+    across, errors = Axis("New run", limits=(runs[-MOST_DRAWN:][0] - 0.5, len(runs) + 0.5)), watch.errors
     low, high = watch.low - watch.predicted, watch.high - watch.predicted
 
     def points(which: Bools, name: str, colour: Colour, hollow: bool = False) -> list[Layer]:
+        which = which & (runs > len(runs) - MOST_DRAWN)
         notes = tuple(map(watch.place, np.flatnonzero(which).tolist()))
         return [Points(runs[which], errors[which], name, colour, hollow=hollow, notes=notes)] if notes else []
 
-    layers: list[Layer] = [Band(runs, low, high, "90% interval"), Reference(y=0)]
+    layers: list[Layer] = [Band(runs[-MOST_DRAWN:], low[-MOST_DRAWN:], high[-MOST_DRAWN:], "90% interval"), Reference(y=0)]
     layers += points(~watch.missed & ~watch.outside, "Inside", 0)
     layers += points(watch.missed & ~watch.outside, "Missed", 1)
     layers += points(watch.outside, "Well outside the data", "muted", hollow=True)
