@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
+from app.plan.sieves_dialog import SievesDialog
 from app.shell.jobs import Job
 from app.shell.routing import TABLES_TO_OPEN
 from app.shell.session import Session
+from app.surrogate.cell_editor import Loaded
 from app.widgets.controls import Choice, button
 from app.widgets.dialogs import ask_open, resize_within_screen
 from app.widgets.layout import Tabs, column, form, row
@@ -146,7 +148,10 @@ class CalculatorDialog(QDialog):
         self.kept.setAccessibleName("Answers kept for the report")
         self.keep_button = button("Keep for the report", self._keep, "primary")
         self.remove_button = button("Remove", self._remove, tip="Remove the selected answers")
-        buttons = row(self.keep_button, self.remove_button, None, button("Close", self.close))
+        self.sieves = SievesDialog(session, self, self._runs)
+        tip = "d50, Ep and bypass, from the feed, the oversize and the undersize"
+        self.sieves_button = button("Partition curves…", self.sieves.show, tip=tip)
+        buttons = row(self.keep_button, self.remove_button, None, self.sieves_button, button("Close", self.close))
         layout = column(self.tabs, self.kept, buttons)
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
@@ -154,6 +159,10 @@ class CalculatorDialog(QDialog):
         resize_within_screen(self, 640, 500)
         session.changed.connect(self._show_kept)
         self._show_kept()
+
+    def _runs(self) -> Loaded | None:
+        modelling = self._session.modelling
+        return (modelling.table, modelling.choices) if modelling.table else None
 
     def _keep(self) -> None:
         calculator = list(self.calculators.values())[self.tabs.currentIndex()]

@@ -22,7 +22,6 @@ from app.widgets.overrides import called_by_qt
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
 from app.widgets.typed import number_or_none
-from core.errors import InputError
 from core.experiments.sieves.reading import SieveData, merged, read_sieve_data
 from core.experiments.sieves.responses import Sieving, sieve_runs, what_was_filled, with_responses
 from core.tables.reading.files import file_sources, pasted_source
@@ -76,7 +75,6 @@ class SievesDialog(QDialog):
         if not event.spontaneous():
             kept = self._session.planning.sieving
             self.aperture.setText(f"{kept.aperture:g}" if kept and kept.aperture else "")
-            self.keep_button.setText("Put into the table" if self._runs() else "Keep for the report")
             self._show(kept or Sieving(data=SieveData()))
             self._work_out()
 
@@ -130,6 +128,7 @@ class SievesDialog(QDialog):
         self.clear_button.setVisible(not is_empty)
         self.split.setVisible(bool(sieving.runs))
         self.keep_button.setEnabled(bool(sieving.runs))
+        self.keep_button.setText("Put into the table" if sieving.is_matched or is_empty else "Keep for the report")
         if sieving.runs:
             self.results.show_result(sieving.tabulation)
             self._draw()
@@ -142,12 +141,8 @@ class SievesDialog(QDialog):
     def _keep(self) -> None:
         session, sieving, parts = self._session, self.sieving, {}
         assert sieving
-        if runs := self._runs():
-            try:
-                table, choices, sieving = with_responses(*runs, sieving, session.planning.sieving)
-            except InputError as problem:
-                self.messages.set(JOB, str(problem))
-                return
+        if sieving.is_matched and (runs := self._runs()):
+            table, choices, sieving = with_responses(*runs, sieving, session.planning.sieving)
             parts["modelling"] = replace(session.modelling, table=table, choices=choices)
             session.notified.emit(what_was_filled(sieving))
         session.edit("Add sieve analyses", planning=replace(session.planning, sieving=sieving), **parts)

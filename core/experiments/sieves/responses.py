@@ -65,6 +65,10 @@ class Sieving:
         return "%", self.data.unit, self.data.unit, "%"
 
     @property
+    def is_matched(self) -> bool:
+        return any(run.row is not None for run in self.runs)
+
+    @property
     def problems(self) -> list[str]:
         """Runs with the same fault are named together."""
         runs: dict[str, list[str]] = {}
