@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal, Self
 
 from core.campaigns.approvals import check_approved
-from core.campaigns.campaign import MOST_RUNS, Campaign, Values
+from core.campaigns.campaign import Campaign, Values
 from core.campaigns.decks.deck import load_deck
 from core.campaigns.dispatcher import Dispatcher, Where
 from core.campaigns.ledger import Ledger
-from core.campaigns.plan import checked, identity, planned_runs, seeded
+from core.campaigns.plan import checked, planned_runs, seeded
 from core.campaigns.progress import Activity, Snapshot, may_end_otherwise
 from core.campaigns.reading.results import ReadCurve
 from core.campaigns.readings import Readings
@@ -54,13 +54,6 @@ class Session:
     def plan(self, count: int) -> list[int]:
         """Ask for the first `count` runs of a plan that spans the ranges, in the place of what was asked for."""
         return self.add(planned_runs(self.campaign, count, self.store.root), instead=True)
-
-    def extend(self, count: int, instead: bool = False) -> list[int]:
-        """Ask for the plan's next `count` runs, or as many as it has left. `instead` is as for `add`."""
-        runs = self.snapshot().runs
-        known = {identity(run.values) for run in runs if not (instead and run.state == "waiting")}
-        planned = planned_runs(self.campaign, min(len(known) + count, MOST_RUNS), self.store.root)
-        return self.add([values for values in planned if identity(values) not in known][:count], instead)
 
     def add(self, settings: Iterable[Values], instead: bool = False) -> list[int]:
         """Ask for runs, at any time, and get their numbers. One that was already made is not made again.
