@@ -116,8 +116,10 @@ class VerifyPage(CalibrationPage):
     def _show_verifications(self, verifications: list[Verification]) -> None:
         self.verifications, (latest, *earlier) = verifications, verifications
         how = "Run it with several seeds, or type" if self.lives else "Simulate it with several seeds, and type or load"
-        advice = " ".join(latest.remarks) if latest.has_runs else f"{how} the results."
-        self.set_headline(latest.headline, f"{set_text(latest.parameters)}. {advice}")
+        self.set_headline(
+            latest.headline, f"{set_text(latest.parameters)}." + f" {how} the results." * (not latest.has_runs)
+        )
+        self.say("scatter", " ".join(latest.remarks), "warning")
         typed = [self._typed(each, latest.parameters) for each in self.calibrating.measurements]
         texts = [counted(len(m.curves), "curve") if m.curves else "; ".join(map(level_text, m.values)) for m in typed]
         own = ViewColumn("Your own runs", texts, tip=TYPED_TIP, editable=True)

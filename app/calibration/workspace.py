@@ -11,6 +11,7 @@ from app.widgets.dialogs import ask
 from app.widgets.workspace import Step, imported
 from core.calibration.verification import calibrated_set
 from core.campaigns.drafting import what_is_missing
+from core.study.calibrating import Calibrating
 from core.study.study import Study
 from core.tables.reading.files import file_sources
 from core.tables.table import Source
@@ -34,6 +35,10 @@ class CalibrationWorkspace(TableWorkspace):
         self.first = len(deck)
         super().__init__(session, [*deck, *steps])
 
+    @property
+    def calibrating(self) -> Calibrating:
+        return self.session.calibrating
+
     def open_example(self) -> None:
         def read(_: object) -> Study:
             from app.calibration.example import example_study
@@ -53,10 +58,10 @@ class CalibrationWorkspace(TableWorkspace):
 
     def takes_paths(self, paths: Sequence[Path]) -> bool:
         """Whether these files were taken as curves, or refused by the user, and so are no table of runs."""
-        results = (each for outline in self.session.calibrating.outlines.values() for each in outline.results)
+        results = (each for outline in self.calibrating.outlines.values() for each in outline.results)
         if not any(result.along for result in results):
             return False
-        is_verifying = self.index == self.first + VERIFY and self.session.calibrating.answer
+        is_verifying = self.index == self.first + VERIFY and self.calibrating.answer
         curves = "Curves at the calibrated set" if is_verifying else "Measured curves"
         answer = ask(self, f"What does {paths[0].name} hold?", "", curves, "A table of runs", "Cancel")
         if answer == curves:
@@ -73,7 +78,7 @@ class CalibrationWorkspace(TableWorkspace):
         return is_ours
 
     def blocker(self, index: int) -> str:
-        step, calibrating, solving = index - self.first, self.session.calibrating, self.session.planning.solving
+        step, calibrating, solving = index - self.first, self.calibrating, self.session.planning.solving
         if solving and step > DECK and (missing := what_is_missing(solving.campaign)):
             return missing
         if solving and step > DECK and not solving.campaign.factors:
@@ -85,7 +90,7 @@ class CalibrationWorkspace(TableWorkspace):
         return calibrating.missing or "Run the simulations first." * (step >= VERIFY and not calibrating.has_runs)
 
     def is_done(self, index: int) -> bool:
-        step, calibrating = index - self.first, self.session.calibrating
+        step, calibrating = index - self.first, self.calibrating
         if step <= MEASUREMENTS:
             return not self.blocker(index + 1)
         if not (answer := calibrating.answer):
@@ -94,13 +99,13 @@ class CalibrationWorkspace(TableWorkspace):
 
     def opening_step(self) -> int:
         """The first that is not done, or the answer."""
-        if self.session.calibrating.answer:
+        if self.calibrating.answer:
             return super().opening_step()
         solving = self.session.planning.solving
         if solving and not solving.campaign.results:
             return 0
         first_open = next(step for step in range(len(self.steps)) if not self.is_done(step))
-        is_measured = self.session.study.in_view in self.session.calibrating.measured_tests
+        is_measured = self.session.study.in_view in self.calibrating.measured_tests
         return first_open if is_measured else min(first_open, self.first)
 
     def advance(self) -> None:

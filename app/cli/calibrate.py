@@ -61,7 +61,9 @@ def run(arguments: argparse.Namespace) -> Output:
     study = with_question(sources.study, sources.tests, arguments)
     running = [name for name in Calibrating(study).runnable if name in sources.campaigns]
     _check(arguments, Calibrating(study), running)
-    notes, data = list[str](), dict[str, Any]()
+    question = Calibrating(study).question
+    notes = [f"'{each.parameter}' is taken as known: {each.value:g} ± {each.error:g}." for each in question.known]
+    notes, data = notes + [f"It keeps {text}." for text in question.constraints], dict[str, Any]()
     if running:
         study = _close_the_loop(study, running, arguments, notes, data)
     elif arguments.runs is not None:

@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.optimisation.request import as_spelt
 from core.study.calibrating import Calibrating
 from core.study.calibration_work import CalibrationWork
+from core.study.file import SUFFIX
 from core.study.simulated_tests import Outline, outline_of, with_results
 from core.study.study import Study
 from core.tables.cells import fold
@@ -63,10 +64,11 @@ def curve_table(arguments: argparse.Namespace, path: Path) -> Table:
 
 
 def with_question(study: Study, tests: Sequence[str], arguments: argparse.Namespace) -> Study:
-    """Without a measurement among the options, they add to the study's own question."""
-    work = study.calibration
+    """Measurements take the place of the study's own. What a study that is a SOURCE knows of its inputs still holds."""
+    work, is_source = study.calibration, any(path.suffix.lower() == SUFFIX for path in arguments.source)
     if arguments.measured or arguments.curve:
-        work = work.with_only(Question(measurements=_measurements(study, tests, arguments)))
+        known = work.question if is_source else Question()
+        work = work.with_only(replace(known, measurements=_measurements(study, tests, known, arguments)))
     elif arguments.at:
         raise InputError("--at gives the conditions of --measured and --curve, so it needs one of them.")
     calibrating = Calibrating(study.with_parts(calibration=work))
@@ -77,7 +79,9 @@ def with_question(study: Study, tests: Sequence[str], arguments: argparse.Namesp
     return study.with_parts(calibration=_with_knowledge(work, list(calibrating.inputs.values()), arguments))
 
 
-def _measurements(study: Study, tests: Sequence[str], arguments: argparse.Namespace) -> tuple[Measurement, ...]:
+def _measurements(
+    study: Study, tests: Sequence[str], known: Question, arguments: argparse.Namespace
+) -> tuple[Measurement, ...]:
     found, used = list[Measurement](), set[str]()
     for option, text in [*(("--measured", t) for t in arguments.measured), *(("--curve", t) for t in arguments.curve)]:
         name, given, own = _with_conditions(option, text)
@@ -87,7 +91,8 @@ def _measurements(study: Study, tests: Sequence[str], arguments: argparse.Namesp
             raise InputError(f"'{result.variable.name}' is a {kind} in the simulation, so give it with {other}.")
         shared = [each for each in arguments.at if _found(each.partition("=")[0], outline.inputs)]
         used |= set(shared)
-        conditions = _conditions([*shared, *own], outline)
+        unset = {header: "" for each in known.measurements if each.test == outline.name for header in each.conditions}
+        conditions = unset | _conditions([*shared, *own], outline)
         blank = Measurement(test=outline.name, response=result.variable.header, conditions=conditions)
         if result.along:
             found += read_curves(curve_table(arguments, Path(given)), result, blank, outline.results)

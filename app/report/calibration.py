@@ -50,6 +50,7 @@ def summary(study: Study) -> list[Block]:
     else:
         blocks.append(tabulated(matches_table(answer)))
     verification = calibrating.verifications(Runner())[0]
+    blocks += [Paragraph(text, "warning") for text in verification.remarks]
     return [*blocks, Bullets([*answer.findings, *filter(None, [answer.further_test]), verification.headline])]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
@@ -10,12 +10,14 @@ from PySide6.QtGui import QUndoStack
 from app.shell.history import Edit
 from app.shell.jobs import Jobs
 from app.widgets.controls import finish_typing
-from core.study.calibrating import Calibrating
 from core.study.experiment import Planning, Screening
 from core.study.modelling import Modelling
 from core.study.optimising import Optimising
 from core.study.study import Study
 from core.workers.pool import Pool
+
+if TYPE_CHECKING:
+    from core.study.calibrating import Calibrating
 
 UNDO_STEPS = 100
 
@@ -63,7 +65,7 @@ class Session(QObject):
         self.saved: Study | None = self.study
         self.origin: Origin | None = None
         self._optimising = Optimising(self.study.experiment)
-        self._calibrating = Calibrating(self.study)
+        self._calibrating: Calibrating | None = None
 
     @property
     def name(self) -> str:
@@ -101,8 +103,11 @@ class Session(QObject):
         return self._optimising
 
     @property
-    def calibrating(self) -> Calibrating:
-        if self._calibrating.study is not self.study:
+    def calibrating(self) -> "Calibrating":
+        # The first frame need not wait for this import.
+        from core.study.calibrating import Calibrating
+
+        if self._calibrating is None or self._calibrating.study is not self.study:
             self._calibrating = Calibrating(self.study)
         return self._calibrating
 

@@ -24,6 +24,7 @@ EXAMPLES = {
     "packing": "Run a packing in LIGGGHTS",
     "screening": "Run a screen in LAMMPS",
     "biaxial": "Run a biaxial test in LAMMPS",
+    "shear": "Run a quick shear test in LAMMPS",
 }
 NEWS = "new runs"
 

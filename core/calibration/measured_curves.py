@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -47,7 +48,11 @@ def curves_in(
     own = next(((line, result) for line, result in lines if chosen and key_of(line) == key_of(chosen)), None)
     offered = [(m, r) for m, r in lines if not own or (m.test, m.conditions) == (own[0].test, own[0].conditions)]
     for table in (read_sources([source], ReadOptions()) for source in sources):
-        named = [(line, result) for line, result in offered if _named(table.columns, result.names)]
+        named = [
+            (line, result)
+            for line, result in offered
+            if _named(table.columns, result.names) or _numbered(table, result)
+        ]
         taken = named or ([own] if own else offered)
         read = [each for line, result in taken for each in read_curves(table, result, line, [r for _, r in lines])]
         distinct = {key_of(each): each for each in read}
@@ -76,6 +81,10 @@ def read_curves(
 
     The columns are found by name, or else are x, y and perhaps a standard deviation. None of `others` can be y.
     """
+    if (numbered := _numbered(table, result)) and not _named(table.columns, result.names):
+        others_of = [column for column in table.columns if column not in numbered]
+        singles = (replace(table, columns=(*others_of, replace(each, name=result.names[0]))) for each in numbered)
+        return as_repeats([found for each in singles for found in read_curves(each, result, blank, others)])
     conditions = {h: found[0] for h in blank.conditions if (found := _named(table.columns, [split_header(h)[0]]))}
     for header, column in conditions.items():
         _check_unit(table, column, Variable(header, *split_header(header)))
@@ -139,7 +148,14 @@ def _columns(
 
 def _named(columns: Sequence[Column], names: Sequence[str]) -> list[Column]:
     wanted = {fold(name.replace("_", " ")) for name in names}
-    return [column for column in columns if fold(column.name.replace("_", " ")) in wanted]
+    return [column for column in columns if column.filled and fold(column.name.replace("_", " ")) in wanted]
+
+
+def _numbered(table: Table, result: SimulatedResult) -> list[Column]:
+    """Repeats side by side, as 'stress 1' and 'stress 2'. 'stress 100' may be a load."""
+    names = [[fold(f"{name} {number}") for name in result.names] for number in range(1, len(table.columns) + 1)]
+    found = (_named(table.columns, each) for each in names)
+    return [columns[0] for columns in takewhile(bool, found)]
 
 
 def _is_label(column: Column) -> bool:
@@ -148,7 +164,9 @@ def _is_label(column: Column) -> bool:
 
 
 def _check_unit(table: Table, column: Column, variable: Variable) -> None:
-    if column.unit and variable.unit and canonical(column.unit) != canonical(variable.unit):
+    given, wanted = canonical(column.unit), canonical(variable.unit)
+    is_milli_for_mega = {given[:1], wanted[:1]} == {"m", "M"} and given[1:] == wanted[1:]
+    if given and wanted and (given.lower() != wanted.lower() or is_milli_for_mega):
         raise InputError(
             f"'{column.name}' is in {column.unit} in {table.name}, but the simulation gives '{variable.name}' in "
             f"{variable.unit}. Convert the column."

@@ -26,6 +26,10 @@ PARTS_OF_A_CURVE = 3
 """A curve's errors are correlated along it, so it counts as this many measurements however many points it has."""
 LEAST_REACH = 0.9
 """Of the measured points. Runs that stop sooner have not shown that they match."""
+TOO_NARROW = (
+    "Seeds matter more than the calibration's runs showed, so its intervals are too narrow. "
+    "Give each of those runs its own seed."
+)
 
 
 def key_of(measurement: Measurement) -> str:
@@ -70,6 +74,8 @@ class Agreement:
     """The standard deviations between the runs, and between the lab's repeats."""
     standing: Standing
     scatter_differs: bool = False
+    outgrows_band: bool = False
+    """The runs scatter more than the calibration expected of them, as when all its runs shared one packing."""
 
     @property
     def runs(self) -> int:
@@ -112,7 +118,8 @@ class Verification:
         sides: dict[str, list[str]] = {"more": [], "less": []}
         for each in odd:
             sides["more" if each.scatter > each.lab_scatter else "less"].append(f"'{each.match.label}'")
-        return [f"The runs scatter {side} than the lab's repeats in {joined(n)}." for side, n in sides.items() if n]
+        remarks = [f"The runs scatter {side} than the lab's repeats in {joined(n)}." for side, n in sides.items() if n]
+        return remarks + [TOO_NARROW] * any(each.outgrows_band for each in self.agreements)
 
 
 def calibrated_set(calibration: Calibration) -> Settings:
@@ -146,12 +153,13 @@ def _agreement(match: Match, lab: Measurement, checks: Sequence[Check], comparis
     runs, reached = len(simulated), np.isfinite(simulated).all(axis=0)
     parts, level = PARTS_OF_A_CURVE if match.along else 1, 1 - FALSE_ALARMS / comparisons
     scatter, lab_scatter, difference, allowed = _scatter(simulated), _scatter(repeats), np.nan, np.nan
+    band = _rms(match.high - match.low) / (2 * 1.645)
     standing: Standing = "differs" if runs else "not run"
     if runs and reached.any():
         gaps = (simulated.mean(axis=0) - match.measured)[reached]
         difference = _rms(gaps) if match.along else float(gaps[0])
         # One run shows no scatter, and the calibration's band stands in for it.
-        variance = scatter**2 if runs > 1 else _rms((match.high - match.low)[reached] / (2 * 1.645)) ** 2
+        variance = scatter**2 if runs > 1 else band**2
         # So does the runs' scatter for the lab's, where that has one specimen and says nothing of how others differ.
         specimen = len(repeats) == 1 and bool(match.along or not lab.error)
         ours, theirs = variance * (1 / runs + specimen), _rms(match.error[reached]) ** 2
@@ -173,6 +181,7 @@ def _agreement(match: Match, lab: Measurement, checks: Sequence[Check], comparis
         lab_scatter=lab_scatter,
         standing=standing,
         scatter_differs=scatter_differs,
+        outgrows_band=runs > 1 and bool(scatter**2 > band**2 * fdtri(parts * (runs - 1), 1e6, level)),
     )
 
 

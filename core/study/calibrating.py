@@ -92,7 +92,7 @@ class Calibrating:
             return "Give at least one measured value or curve."
         for each in self.measurements:
             for header in (header for header, value in each.conditions.items() if value == ""):
-                return f"Type the {split_header(header)[0]} at which {split_header(each.response)[0]} was measured."
+                return f"Give the {split_header(header)[0]} at which {split_header(each.response)[0]} was measured."
         return ""
 
     @property

@@ -86,7 +86,7 @@ class CalibrationLoop(Loop):
         free = max(map(self.in_hand, snapshots.values())) - going
         if self._spread(study, sessions, snapshots, free) or (going and (min(free, left) <= 0 or self.ending)):
             return
-        for name, snapshot in snapshots.items():
+        for name, snapshot in ((name, each) for name, each in snapshots.items() if each.ended):
             deck = sessions[name].store.deck.version
             study = with_runs(study, name, Arrival(campaign=sessions[name].campaign, deck=deck, runs=snapshot.runs))
         calibrating, replicates = Calibrating(study), max(each.campaign.replicates for each in sessions.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
@@ -72,6 +73,7 @@ def with_results(experiment: Experiment, headers: Collection[str]) -> Experiment
     return replace(experiment, modelling=replace(modelling, choices=choices))
 
 
+@lru_cache(maxsize=8)
 def outline_of(name: str, experiment: Experiment) -> Outline | None:
     """None for a table that lacks inputs or results."""
     modelling, campaign = experiment.modelling, _campaign(experiment)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import get_args
 
-from core.study.calibrating import Calibrating
+from core.study.calibration_work import CalibrationWork
 from core.study.codec import fingerprint
 from core.study.contacts import Contacts
 from core.study.experiment import Experiment
@@ -28,9 +28,15 @@ def as_opened(study: Study) -> Study:
 
 def _restamped(study: Study, restamp: Restamp, opening: bool) -> Study:
     experiments = {name: _experiment(each, restamp, opening) for name, each in study.experiments.items()}
-    work = study.calibration
-    work = replace(work, made_from=restamp(work.made_from, Calibrating(study).basis)) if work.answer else work
-    return replace(study, experiments=experiments, contacts=_contacts(study.contacts, restamp), calibration=work)
+    calibration = _calibration(study, restamp) if study.calibration.answer else study.calibration
+    return replace(study, experiments=experiments, contacts=_contacts(study.contacts, restamp), calibration=calibration)
+
+
+def _calibration(study: Study, restamp: Restamp) -> CalibrationWork:
+    # Most studies have none, and the window starts sooner without this import.
+    from core.study.calibrating import Calibrating
+
+    return replace(study.calibration, made_from=restamp(study.calibration.made_from, Calibrating(study).basis))
 
 
 def _experiment(old: Experiment, restamp: Restamp, opening: bool) -> Experiment:

@@ -32,7 +32,7 @@ def from_format_2(study: Json, arrays: Arrays) -> Json:
     for screening in filter(_matched, (each["screening"] for each in tables.values())):
         made_from = {key: stamp for key, stamp in screening["made_from"].items() if key == "next_runs"}
         screening |= {"optimum": None, "chosen": 0, "contests": [], "made_from": made_from}
-    return study | {"calibration": calibration}
+    return study | {"calibration": calibration, "in_view": names[0]}
 
 
 def _only_matches(goals: list[Json]) -> bool:
