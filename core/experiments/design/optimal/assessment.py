@@ -93,7 +93,7 @@ class Assessor:
             direction = np.where(parts == place, 1, -centre / centre[parts != place].sum())
             ends = np.sort((np.array([low, high]) - centre) / np.where(direction == 0, np.nan, direction), axis=0)
             blends = centre + np.array([[np.nanmax(ends[0])], [np.nanmin(ends[1])]]) * direction
-            for part, values in zip(parts, blends.T, strict=True):
+            for part, values in zip(parts.tolist(), blends.T, strict=True):
                 coded[:, terms.owners == part] = terms.coded_factor(part, values)
         else:
             coded[:, terms.owners == place] = terms.coded_factor(place, levels)

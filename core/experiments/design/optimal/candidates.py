@@ -60,7 +60,8 @@ class Candidates:
 
     def allows(self, x: Floats) -> Bools:
         """(...) for (..., factors)."""
-        return ~self.region.breaches(x.reshape(-1, x.shape[-1])).any(axis=1).reshape(x.shape[:-1])
+        breaches = self.region.breaches(x.reshape(-1, x.shape[-1]))
+        return np.reshape(~breaches.any(axis=1), x.shape[:-1])
 
 
 def find_candidates(factors: Sequence[Factor], region: Region, curved: bool) -> Candidates:

@@ -58,7 +58,7 @@ class Search:
             )
         self.hard = np.array([each.hard for each in coordinates])
         plots = np.empty(0) if problem.strata.plots is None else problem.strata.plots
-        new = np.setdiff1d(plots[self.first :], plots[: self.first]) if self.hard.any() else []
+        new = np.setdiff1d(plots[self.first :], plots[: self.first]) if self.hard.any() else np.empty(0)
         self.plots = [np.flatnonzero(plots[self.first :] == plot) for plot in new]
         self.fixed = terms.columns(problem.fixed)
         self.at = lines + self.offsets[:-1]
@@ -76,8 +76,11 @@ class Search:
                 worst, best = order[len(order) - len(order) // 4 :], order[: len(order) // 4]
                 for state in self.at, self.rows, self.x, self.inverse, self.losses:
                     state[worst] = state[best]
+            before = self.losses.min()
             self._sweep(heat, with_plots=(sweeps - sweep) % PLOT_SWEEPS == 0)
             self._work_out(RIDGE)
+            if sweep > sweeps and np.isclose(self.losses.min(), before, rtol=LEAST_GAIN):
+                break
         return self.at[self.losses.argmin()] - self.offsets[:-1]
 
     def _work_out(self, ridge: float) -> None:
@@ -175,7 +178,8 @@ class Search:
     def _exchange_plot(self, runs: Ints, moves: "Moves", easy: "Moves", heat: float) -> None:
         """All the runs of a whole plot change together. Arrays are (designs, moves, runs, ...)."""
         designs, lines, size = np.arange(len(self.at)), self.first + runs, len(runs)
-        new, rows = (each.swapaxes(1, 2) for each in self._tried(self.at[:, runs], self.rows[:, runs], moves))
+        new, rows = self._tried(self.at[:, runs], self.rows[:, runs], moves)
+        new, rows = new.swapaxes(1, 2), rows.swapaxes(1, 2)
         changed = moves.coordinates[:, None, None] == np.arange(len(self.hard))
         at = np.where(changed, new[..., None], self.at[:, None, runs])
         allowed = self._mended(at, rows, easy).all(axis=2) if self.problem.candidates.tied else True

@@ -27,7 +27,7 @@ MOST_HOPED_FOR = 120
 MOST_DESIGNS, FEWEST_SWEEPS, MOST_SWEEPS = 24, 6, 50
 MOST_VISITS, GATHERING = 4000, 30
 """Each visit to a run has a fixed cost, and making a column costs as much as so many multiplications."""
-WORK = 6e9
+WORK = 4e9
 """Multiplications, for about two seconds. The search counts work and not time, so that it can be repeated."""
 
 
@@ -97,12 +97,10 @@ def _searched(problem: Problem, runs: int) -> Ints:
     moves = sum(min(len(each.settings) - 1, ALL_TRIED) for each in problem.candidates.coordinates)
     longest = 0 if plots is None else int(np.bincount(plots[-runs:]).max())
     passes = WORK / (runs * (moves * (size * (size + GATHERING) + 8 * longest**2) + size * len(problem.strata.blocks)))
-    # On two levels, a sweep is cheap, and there are far more local optima.
-    sweeps = max(
-        int(min(0.7 * runs if problem.predicting else MOST_SWEEPS, MOST_SWEEPS, passes, MOST_VISITS / runs)),
-        FEWEST_SWEEPS,
-    )
-    rng, designs = np.random.default_rng(0), int(np.clip(passes / sweeps, 1, min(runs, MOST_DESIGNS)))
+    # A small model has few local optima, unless it is on two levels.
+    needed = min(size - 2, MOST_SWEEPS) if problem.predicting else MOST_SWEEPS
+    sweeps = max(int(min(needed, passes, MOST_VISITS / runs)), FEWEST_SWEEPS)
+    rng, designs = np.random.default_rng(0), int(np.clip(passes / sweeps, 1, min(size + 3, MOST_DESIGNS)))
     return Search(problem, random_starts(problem, designs, rng), rng).best(sweeps)
 
 
@@ -117,7 +115,7 @@ def _budgets(problem: Problem, lines: Ints, assessor: Assessor) -> tuple[Budget,
             members.append(min(dict.fromkeys(groups), key=members.count))
         copied = np.array([groups.index(group) for group in members[-count:]])
         strata = strata.taking(np.append(np.arange(len(x)), earlier + copied))
-        added = Search(replace(problem, strata=strata, fixed=x), lines[None, copied], np.random.default_rng(0)).best(1)
+        added = Search(replace(problem, strata=strata, fixed=x), lines[None, copied], np.random.default_rng(0)).best(0)
         x = np.vstack([x, problem.candidates.values(added)])
         budgets.append(assessor.budget(x, strata, earlier))
     return tuple(budgets)
