@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from app.plan.sieves_dialog import SievesDialog
 from app.shell.jobs import Job
 from app.shell.routing import TABLES_TO_OPEN, TABLES_TO_SAVE
 from app.shell.session import Session
@@ -46,8 +47,11 @@ class RunsPage(Page):
         self.editor = CellEditor(self, self.grid, self._shown)
         self.save_button = button("Save as a sheet…", self._save, tip="With the results so far, to print or fill in")
         self.load_button = button("Load results…", self._load_results, tip="The run sheet, filled in wholly or in part")
+        tip = "Efficiency, d50, Ep and bypass, from each run's feed, oversize and undersize"
+        self.sieves_button = button("Sieve analyses…", self._open_sieves, tip=tip)
+        self.sieves: SievesDialog | None = None
         self.body.addWidget(self.grid, 1)
-        self.body.addLayout(row(self.save_button, self.load_button, None))
+        self.body.addLayout(row(self.save_button, self.load_button, self.sieves_button, None))
 
     def refresh(self) -> None:
         shown = self._shown()
@@ -129,6 +133,11 @@ class RunsPage(Page):
         study = self.session.study.with_new_table("runs").with_parts(planning=self.session.planning)
         self.session.edit_study("Start a new table", study)
         self.session.place_requested.emit("plan", "Runs")
+
+    def _open_sieves(self) -> None:
+        finish_typing()
+        self.sieves = self.sieves or SievesDialog(self.session, self, self._shown)
+        self.sieves.show()
 
     def _save(self) -> None:
         finish_typing()

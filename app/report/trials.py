@@ -6,6 +6,7 @@ import numpy as np
 
 from app.plots.chart import Axis, Chart
 from app.plots.layers import Bars
+from app.report import partition
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
 from app.report.data import data_section
 from app.report.regression import regression_section
@@ -34,7 +35,7 @@ def chapter(study: Study) -> list[Block]:
     if modelling.table is not None and has_results:
         blocks += [*data_section(modelling.table, modelling.choices), *effects_section(study)]
         blocks += regression_section(study)
-    return [Heading("The runs", 1), *blocks] if blocks else []
+    return ([Heading("The runs", 1), *blocks] if blocks else []) + partition.chapter(study)
 
 
 def design_section(study: Study) -> list[Block]:

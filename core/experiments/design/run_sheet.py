@@ -210,7 +210,8 @@ def run_columns(sheet: RunSheet) -> dict[str, list[Cell]]:
     for name, numbers in counters.items():
         if numbers is not None:
             header = _header_in(earlier, name)
-            columns[header] = (numbers + last.get(header, int(bool(earlier) and name == BLOCK))).tolist()
+            first = last.get(header, int(bool(earlier) and name == BLOCK))
+            columns[header] = [first + number for number in numbers.tolist()]
     return columns | {_header_in(earlier, f.header): f.cells(x) for f, x in zip(sheet.factors, sheet.x.T, strict=True)}
 
 
