@@ -8,7 +8,7 @@ from app.cli.destinations import check_destinations, check_suffix, writing
 from app.cli.new_runs import report_with_new_runs, watch_data
 from app.cli.study_options import add_study_arguments, study_from
 from app.cli.table_options import add_table_arguments, table_from
-from core.curves.predicting import predict_rows, with_curves
+from core.curves.predicting import a_row_a_run, predict_rows, with_curves
 from core.export.own_tables import Makings
 from core.numbers import counted
 from core.prediction.columns import OUTSIDE
@@ -39,9 +39,10 @@ def run(arguments: argparse.Namespace) -> Output:
     predicted = predict_rows(surrogates, curves, table)
     with writing(arguments.out, makings):
         predicted.write(arguments.out)
-    checks = check_models(modelling, [table])
+    measured = a_row_a_run(table, curves)
+    checks = check_models(modelling, [measured])
     if arguments.report:
-        report_with_new_runs(study, table, arguments.report)
+        report_with_new_runs(study, measured, arguments.report)
     alarms = [each.sentences for each in checks.current if each.is_alarming]
     warnings = [*alarms, *modelling.doubts_about(surrogates), *modelling.curve_doubts, *predicted.remarks()]
     calm = [*(each.sentences for each in checks.current if not each.is_alarming), *checks.notes]

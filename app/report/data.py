@@ -21,7 +21,7 @@ from core.tables.cleaning.ledger import (
     row_list,
 )
 from core.tables.cleaning.typos import typo_warnings
-from core.tables.summary import summarise_columns
+from core.tables.summary import summarise_columns, summarise_curves
 from core.tables.table import Table
 from core.wording import quoted
 
@@ -38,7 +38,7 @@ def data_section(table: Table, choices: Choices) -> list[Block]:
 def _data(table: Table, choices: Choices) -> list[Block]:
     size = f"{counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}"
     blocks: list[Block] = [Heading("Data"), Paragraph(f"{size}, from {table.name}. {describe_reading(table)}")]
-    columns = summarise_columns(table, choices)
+    columns = [*summarise_curves(table, choices), *summarise_columns(table, choices)]
     used = sorted((c for c in columns if c.role != "ignored"), key=lambda column: column.role != "target")
     rows = [[c.name, c.unit, c.role_text, c.span, f"{c.missing:,}"] for c in used]
     blocks.append(Listing(["Column", "Unit", "Role", "Values", "Missing"], rows, "The columns that were used."))
@@ -87,6 +87,11 @@ def _ledger(table: Table, choices: Choices) -> list[Block]:
         for entry in row_ledger(table, choices, target):
             rows.append([dataset.target.name, entry.fate, f"{len(entry.rows):,}", row_list(entry.rows)])
         notes += [finding.text for finding in cleaning_findings(table, choices, dataset)]
+    for header in choices.curve_targets:
+        rows += [
+            [table.curve(header).target.name, e.fate, f"{len(e.rows):,}", row_list(e.rows)]
+            for e in row_ledger(table, choices, header)
+        ]
     caption = f"What became of each of the {counted(table.row_count, 'row')}. Rows count from 1, below the header."
     blocks: list[Block] = [Heading("Row ledger"), Listing(["Target", "Fate", "Rows", "Which"], rows, caption)]
     if notes:

@@ -3,7 +3,9 @@
 import numpy as np
 
 from app.plots.chart import Chart, Grid
+from app.report import curves
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
+from app.report.data import data_section
 from app.report.method import method_section
 from app.surrogate.results import captions, charts
 from app.surrogate.results.scores import (
@@ -36,7 +38,10 @@ INPUT_HEIGHT, CHART_MARGIN = 22, 110
 
 
 def summary(study: Study) -> list[Block]:
-    modelling = study.modelling
+    return [*_number_summary(study.modelling), *curves.summary(study.modelling)]
+
+
+def _number_summary(modelling: Modelling) -> list[Block]:
     results = _results(modelling)
     if not results or modelling.table is None:
         return []
@@ -56,12 +61,16 @@ def summary(study: Study) -> list[Block]:
 
 def chapter(study: Study) -> list[Block]:
     modelling = study.modelling
-    if not _results(modelling) or modelling.table is None:
+    if modelling.table is None:
         return []
+    if not _results(modelling):
+        is_told = study.screening.effects_seen or not modelling.curves
+        data = [] if is_told else [Heading("The data", 1), *data_section(modelling.table, modelling.choices)]
+        return [*curves.chapter(modelling), *data]
     blocks = [Heading("Method", 1), *method_section(modelling)]
     for result in _results(modelling):
         blocks += [Heading(f"The model of {result.target.name}", 1), *target_sections(modelling, result)]
-    return blocks
+    return [*blocks, *curves.chapter(modelling)]
 
 
 def target_sections(modelling: Modelling, result: TargetResult) -> list[Block]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from app.report import watch
 from app.report.blocks import Block, Facts, Figure, Heading, KeyFigures, Paragraph, Table
+from app.report.curves import overview as curve_overview
 from app.surrogate.use.charts import profile_grid
 from app.surrogate.use.map_chart import surface_chart
 from app.surrogate.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
@@ -56,7 +57,7 @@ def overview(study: Study) -> list[Block]:
     """For the first page: the curves of the inputs that matter most."""
     modelling = study.modelling
     if not (sound := [each for each in modelling.surrogates if not modelling.doubts_about([each])]):
-        return []
+        return curve_overview(modelling)
     point = point_of(modelling.surrogates, modelling.use.point)
     curves = replace(profile_grid(profile(sound, point).strongest(INPUTS_IN_OVERVIEW)), cell_height=190)
     if len(point) == 1:

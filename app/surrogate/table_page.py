@@ -14,17 +14,23 @@ from app.widgets.workspace import Workspace
 from core.experiments.described import with_planned_scales
 from core.models.preprocessing import Preprocessing
 from core.prediction.use import Use
+from core.study.modelling import only_curves
 from core.tables.choices import Choices
 from core.tables.cleaning.findings import rejection_warnings, role_questions
 from core.tables.reading.files import file_sources, pasted_source
 from core.tables.table import ReadOptions, Source, Table
-from core.tables.updating import load, run_reading
+from core.tables.updating import load, load_finding_curves, run_reading
+from core.wording import quoted
 
 LOAD_JOB = "table.load"
 
 
 def open_table(
-    page: Page, sources: Sequence[Source], options: ReadOptions, failed: Callable[[str], object] | None = None
+    page: Page,
+    sources: Sequence[Source],
+    options: ReadOptions,
+    failed: Callable[[str], object] | None = None,
+    finding_curves: bool = True,
 ) -> None:
     """In place of the table in view."""
     session = page.session
@@ -33,10 +39,10 @@ def open_table(
         table, choices = loaded
         choices = with_planned_scales(choices, session.planning.design)
         settings = replace(session.modelling.settings, preprocessing=Preprocessing())
-        fresh = {"results": {}, "picked": {}, "use": Use(), "settings": settings}
+        fresh = {"results": {}, "curve_results": {}, "picked": {}, "use": Use(), "settings": settings}
         session.edit_modelling(f"Open {table.name}", table=table, choices=choices, **fresh)
 
-    work = partial(run_reading, load, (sources, options), sources)
+    work = partial(run_reading, load_finding_curves if finding_curves else load, (sources, options), sources)
     page.run(LOAD_JOB, work, done, f"Reading {sources[0].name}…", failed=failed)
 
 
@@ -52,11 +58,20 @@ class TablePage(Page):
             self.set_headline("There are no runs yet.", "This needs a table, with a row for each run.")
             self.messages.set("table", "Drop it here, or:", "info", ("Open a table…", self._choose_files), plan)
             return False
+        if choices.curve_targets and not choices.targets:
+            curves = "Predict the curves", partial(self.session.place_requested.emit, "surrogate", "Evaluate")
+            self.set_headline("This step cannot work on curves.")
+            self.messages.set("table", only_curves(choices.curve_targets), "info", curves, columns)
+            return False
         if not (choices.targets and choices.inputs):
             self.set_headline(f"{table.name} needs inputs and a result.")
             self.messages.set("table", "Make what was set an input, and what was measured a target.", "info", columns)
             return False
         remarks = [*role_questions(choices), *rejection_warnings(table, choices)[:1], *table.notes]
+        if choices.curve_targets:
+            remarks.append(
+                f"This step takes only numbers, and leaves out the curve {quoted(choices.curve_targets, 2)}."
+            )
         self.messages.set("table", " ".join(remarks), "warning" if choices.doubts else "info", columns)
         return True
 
@@ -92,6 +107,6 @@ class TableWorkspace(Workspace):
         modelling = self.session.modelling
         if modelling.table is None:
             return "Open, drop or paste a table first."
-        if not modelling.targets:
+        if not (modelling.targets or modelling.curve_targets):
             return "Give the column to predict the role of target."
         return "" if modelling.choices.inputs else "Give at least one column the role of input."

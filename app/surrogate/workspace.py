@@ -44,12 +44,14 @@ class SurrogateWorkspace(TableWorkspace):
 
     def blocker(self, index: int) -> str:
         modelling = self.session.modelling
-        if index == LOAD or (index == CLEAN and modelling.targets):
+        if index == LOAD or (index == CLEAN and (modelling.targets or modelling.curve_targets)):
             return ""
-        if (index, self.index) == (USE, EVALUATE) and not modelling.surrogates:
+        if (index, self.index) == (USE, EVALUATE) and not (modelling.surrogates or modelling.curves):
             return "There is no tested model yet."
         return self.missing_table or (
-            "Tick at least one model." if index > MODELS and not modelling.settings.chosen_models else ""
+            "Tick at least one model."
+            if index > MODELS and modelling.targets and not modelling.settings.chosen_models
+            else ""
         )
 
     def is_done(self, index: int) -> bool:
@@ -57,7 +59,7 @@ class SurrogateWorkspace(TableWorkspace):
         if index == LOAD:
             return modelling.table is not None
         if index in (CLEAN, MODELS):
-            return index < self.index or any(map(modelling.result, modelling.targets))
+            return index < self.index or any(map(modelling.result, modelling.targets)) or bool(modelling.curves)
         if index == CROSS_VALIDATE:
-            return modelling.compared
-        return index == EVALUATE and bool(modelling.surrogates)
+            return modelling.compared if modelling.targets else bool(modelling.curves)
+        return index == EVALUATE and bool(modelling.surrogates or modelling.curves)

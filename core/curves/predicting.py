@@ -1,6 +1,7 @@
 """Predicting curves: whole at one setting, or for rows of inputs and x."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,11 +15,12 @@ from core.numbers import rounded
 from core.prediction.columns import OUTSIDE, PredictedTable, column_names, inputs_of, predict_table
 from core.prediction.failing import where_runs_fail
 from core.prediction.point import Point, Settings, point_of, settings_of
+from core.tables.folding.long import fold_long
 from core.tables.limits import check_size
 from core.tables.making import make_table, rows_of
 from core.tables.matching import has_columns, input_matrix
 from core.tables.mixtures import with_absent_parts
-from core.tables.table import Table
+from core.tables.table import Table, find_column
 from core.wording import quoted
 
 
@@ -74,6 +76,14 @@ def predict_rows(surrogates: Sequence[Surrogate], curves: Sequence[CurveResult],
     return PredictedTable(
         table, numbers | {OUTSIDE: outside}, np.isnan(x).any(axis=1), ground.fails(x), where_runs_fail([ground])
     )
+
+
+def a_row_a_run(table: Table, curves: Sequence[CurveResult]) -> Table:
+    """For the check of measured numbers, which a long table repeats at every point."""
+    for curve in curves:
+        with suppress(InputError):
+            return fold_long(table, find_column(table, curve.along.name))
+    return table
 
 
 def _whole_curves(table: Table, result: CurveResult) -> Table:

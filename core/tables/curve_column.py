@@ -44,6 +44,15 @@ class CurveColumn:
         """(rows,): how many points each has."""
         return np.pad(np.diff(self.edges), (0, rows + 1 - len(self.edges)))
 
+    def nearest_row(self, x: float, y: float) -> int:
+        """Whose curve passes closest, with both axes as shares of their range."""
+        points = np.column_stack([(self.x - x) / (np.ptp(self.x) or 1), (self.y - y) / (np.ptp(self.y) or 1)])
+        starts, steps = points[:-1], np.diff(points, axis=0)
+        steps[self.edges[(self.edges > 0) & (self.edges < len(points))] - 1] = 0
+        shares = np.clip(-(starts * steps).sum(axis=1) / np.maximum((steps**2).sum(axis=1), 1e-300), 0, 1)
+        nearest = ((starts + shares[:, None] * steps) ** 2).sum(axis=1).argmin()
+        return int(np.searchsorted(self.edges, nearest, "right")) - 1
+
     def taken(self, rows: Sequence[int]) -> "CurveColumn":
         """With these rows only. A negative one has no curve."""
         return self.of(self.target, self.along, [self.points(row) for row in rows])

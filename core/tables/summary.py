@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from core.numbers import counted, rounded
 from core.tables.building import has_log_scale
@@ -18,7 +19,7 @@ class ColumnSummary:
     header: str
     name: str
     unit: str
-    kind: Kind
+    kind: Kind | Literal["curve"]
     role: Role
     missing: int
     mean: float
@@ -47,6 +48,29 @@ class ColumnSummary:
 
 def summarise_columns(table: Table, choices: Choices) -> list[ColumnSummary]:
     return [_summary(column, choices) for column in with_derived(table, choices).columns]
+
+
+def summarise_curves(table: Table, choices: Choices) -> list[ColumnSummary]:
+    return [
+        ColumnSummary(
+            header=curve.header,
+            name=curve.target.name,
+            unit=curve.target.unit,
+            kind="curve",
+            role="target" if curve.header in choices.curve_targets else "ignored",
+            missing=int((curve.counts(table.row_count) == 0).sum()),
+            mean=float(curve.y.mean()) if len(curve.y) else math.nan,
+            minimum=float(curve.y.min(initial=math.inf)),
+            maximum=float(curve.y.max(initial=-math.inf)),
+            categories=(),
+            converted=0,
+            rejected=0,
+            reason=f"It is a curve along '{curve.along.header}' in each run.",
+            doubtful=False,
+            log=False,
+        )
+        for curve in table.curves
+    ]
 
 
 def _summary(column: Column, choices: Choices) -> ColumnSummary:

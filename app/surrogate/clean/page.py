@@ -16,6 +16,7 @@ from app.surrogate.clean.checks import FindingList, Ledger, Rule
 from app.surrogate.clean.data_views import DataViews
 from app.surrogate.clean.formulae import Formulae
 from app.surrogate.clean.preparation import Preparation
+from app.surrogate.curves.clean import CurveCleaning
 from app.surrogate.row_table import RowTable, cell_style, shown_column
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Scrolled, Tabs, column, panel, row
@@ -100,19 +101,35 @@ class CleanPage(Page):
         self.content = panel(both)
         self.content.hide()
         self.body.addWidget(self.content)
+        self.curve_cleaning, self.curve_target = CurveCleaning(self), Choice(on_change=self._choose_target)
+        self.curve_target.setAccessibleName("Target")
+        self.curve_cleaning.bar.addWidget(self.curve_target)
+        self.curve_cleaning.hide()
+        self.body.addWidget(self.curve_cleaning)
 
     def refresh(self) -> None:
         modelling = self.session.modelling
         table, choices = modelling.table, modelling.choices
-        self.target.set_options(choices.targets)
-        for widget in (self.target_label, self.target):
-            widget.setVisible(len(choices.targets) > 1)
+        targets = (*choices.targets, *choices.curve_targets)
+        self.target.set_options(targets)
+        self.curve_target.set_options(targets)
+        self.curve_target.set_value(self.target.value())
+        for widget in (self.target_label, self.target, self.curve_target):
+            widget.setVisible(len(targets) > 1)
+        self.curve_cleaning.setVisible(self.target.value() in choices.curve_targets)
         self.formulae.refresh()
         self.editor.refresh()
         self.take_back_button.setVisible(bool(table and count_edits(table)))
         target = self.target.value()
         if table is None or target is None:
             self._show_problem("Go back to Load, and choose a table and its target.")
+        elif target in choices.curve_targets:
+            self.review, self._reviewed, self._residuals_of = None, Subject(), Subject()
+            self.session.jobs.drop("table.review")
+            self.session.jobs.drop("table.residuals")
+            self.messages.clear("problem")
+            self.content.hide()
+            self.curve_cleaning.show_curve(target)
         elif self._reviewed != (table, choices, target):
             before, self._reviewed = self._reviewed.table, Subject(table, choices, target)
             if before is not table:
@@ -122,6 +139,10 @@ class CleanPage(Page):
         elif self.review:
             self.preparation.show_dataset(self.review.dataset)
             self._follow_residuals()
+
+    def _choose_target(self, header: str) -> None:
+        self.target.set_value(header)
+        self.refresh()
 
     def select(self, rows: Ints, reason: str = "") -> None:
         self.table.select_rows(rows)
@@ -281,7 +302,9 @@ class CleanPage(Page):
         self.selection.setText(f"{counted(len(rows), 'row')} selected" if rows else "No row selected")
 
     def _exclude(self) -> None:
-        if self.review and self.exclude_button.isEnabled():
+        if self.curve_cleaning.isVisible():
+            self.curve_cleaning.exclude()
+        elif self.review and self.exclude_button.isEnabled():
             hard = self.review.hard_rows(self.mispredicted)
             choices = exclude(self.session.modelling.choices, self.table.selected_rows(), self._reason, hard)
             self.session.edit_modelling("Exclude rows", choices=choices)

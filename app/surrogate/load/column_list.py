@@ -15,8 +15,8 @@ from app.widgets.text import Label
 from core.tables.building import with_log_scale
 from core.tables.cells import tidy
 from core.tables.choices import Choices, Role
-from core.tables.roles.guessing import with_kind, with_role
-from core.tables.summary import ColumnSummary, summarise_columns
+from core.tables.roles.guessing import with_curve_roles, with_kind, with_role
+from core.tables.summary import ColumnSummary, summarise_columns, summarise_curves
 from core.tables.table import Kind, Table
 
 ROLES: dict[Role, str] = {
@@ -59,7 +59,10 @@ class ColumnList(QWidget):
 
     def refresh(self) -> None:
         modelling = self._session.modelling
-        columns = self._columns = summarise_columns(modelling.table, modelling.choices) if modelling.table else []
+        table, choices = modelling.table, modelling.choices
+        columns = self._columns = (
+            [*summarise_columns(table, choices), *summarise_curves(table, choices)] if table else []
+        )
         self.table.set_columns(
             [
                 ViewColumn("Column", [each.name for each in columns]),
@@ -123,6 +126,14 @@ class ColumnList(QWidget):
 
     def _set(self, headers: list[str], field: int, value: Any) -> None:
         choices = self._session.modelling.choices
+        curves = [header for header in headers if header in choices.curves]
+        headers = [header for header in headers if header not in curves]
+        if curves and field == ROLE and value in ("target", "ignored"):
+            self._session.edit_modelling("Change roles", choices=with_curve_roles(choices, curves, value == "target"))
+        elif curves:
+            self.why.setText("A curve is either a target or ignored. Its kind and unit are those of its file.")
+        if not headers:
+            return
         if field == ROLE:
             self._guess("Change roles", partial(with_role, headers=headers, role=value))
         elif field == KIND:

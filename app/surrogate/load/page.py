@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter
 
+from app.shell.jobs import Job
 from app.shell.routing import TABLES_TO_OPEN
 from app.shell.session import Session
 from app.surrogate.cell_editor import CellEditor, Loaded, may_replace_table
@@ -25,6 +26,7 @@ from core.tables.choices import Choices
 from core.tables.cleaning.findings import leak_warnings, rejection_warnings, role_questions, side_by_side_replicates
 from core.tables.cleaning.ledger import describe_reading
 from core.tables.cleaning.outliers import exclude
+from core.tables.folding.finding import Suggestion, suggest_curves
 from core.tables.reading.files import file_sources, hidden_row_notes, pasted_source
 from core.tables.roles.guessing import settle, with_only_target
 from core.tables.table import ReadOptions, Source, Table
@@ -40,7 +42,7 @@ class LoadPage(Page):
         self.job = LOAD_JOB
         self._unread: tuple[Sequence[Source], ReadOptions] | None = None
         """What was last opened in vain. The reading options apply to it until a table is read."""
-        self._drawn: tuple[object, object] = (None, None)
+        self._drawn: tuple[Table | None, Choices | None] = (None, None)
         self._changes = count()
         self.open_button = button("Open…", self.choose_files)
         self.paste_button = button("Paste", lambda: self.paste(QGuiApplication.clipboard().text()))
@@ -53,6 +55,10 @@ class LoadPage(Page):
         self.target = Choice(on_change=self._choose_target)
         self.target.setAccessibleName("Target")
         self.aim = panel(row("Predict", self.target))
+        self.along = Choice(on_change=self._read_along)
+        self.along.setAccessibleName("Curves along")
+        self.along_panel = panel(row("Curves along", self.along))
+        self._suggestion: Suggestion | None = None
         self.options = ReadingOptions(self._read_with)
         self.options.hide()
         self.columns, self.preview = ColumnList(session, self._guess), Preview()
@@ -65,11 +71,14 @@ class LoadPage(Page):
         self.split.setSizes([800, 420])
         advice = (
             "One row for each run, and one column for each setting and each result. CSV, text, Excel and OpenDocument "
-            "files are read as they are: titles, units, decimal commas and totals need no tidying."
+            "files are read as they are: titles, units, decimal commas and totals need no tidying. "
+            "Curves may have a row a point, a column a point, or a file a run."
         )
         self.invitation = panel(column(Card("What the table should look like", advice), None))
         files = (self.open_button, self.paste_button, self.append_button, self.reload_button)
-        self.body.addLayout(flow(*files, self.sheet_panel, self.aim, self.stack_button, None, self.options_button))
+        self.body.addLayout(
+            flow(*files, self.sheet_panel, self.aim, self.along_panel, self.stack_button, None, self.options_button)
+        )
         self.body.addWidget(self.options)
         self.body.addWidget(self.invitation, 1)
         self.body.addWidget(self.split, 1)
@@ -98,6 +107,8 @@ class LoadPage(Page):
         table, choices = self.session.modelling.table, self.session.modelling.choices
         if table is not self._drawn[0]:
             self._unread = None
+            if table and not (self._drawn[0] and self._drawn[0].sources is table.sources):
+                self._look_for_curves(table)
         self._show_controls(table)
         if table is None:
             self.set_headline("Open a table of runs.", "You can also drop a file here, or paste cells from Excel.")
@@ -117,6 +128,7 @@ class LoadPage(Page):
             widget.setVisible(table is not None)
         self.reload_button.setVisible(bool(table and can_reload(table)))
         self.options_button.setVisible(bool(self._unread or (table and table.detected != ReadOptions())))
+        self._offer_curves()
         self.options.setVisible(self.options.isVisible() and self.options_button.isVisible())
         sheets = table.sources[0].sheets if table and table.sources and not self._unread else ()
         self.sheet_panel.setVisible(len(sheets) > 1)
@@ -132,15 +144,22 @@ class LoadPage(Page):
 
     def _show_headline(self, table: Table, choices: Choices) -> None:
         names = [table.column(header).name if header in table.headers else header for header in choices.targets]
+        curves = [table.curve(header).target.name for header in choices.curve_targets]
         size = f"{table.name}: {counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}."
-        if names:
-            aim = f"Predict {quoted(names, 3)} from {counted(len(choices.inputs), 'input')}."
+        if table.curves:
+            size = f"{table.sources[0].name}: {counted(table.row_count, 'run')}."
+        wanted = [quoted(names, 3)] * bool(names) + [f"the curve{'s' * (len(curves) > 1)} {quoted(curves, 3)}"] * bool(
+            curves
+        )
+        if wanted:
+            aim = f"Predict {' and '.join(wanted)} from {counted(len(choices.inputs), 'input')}."
         else:
             aim = "Make the column that you want to predict the target."
         numeric = {header: header for header, kind in choices.kinds.items() if kind == "number"}
         single = choices.targets[0] if len(names) == 1 and choices.targets[0] in numeric else ""
         self.target.set_options(numeric if single else {"": counted(len(names), "target")} | numeric)
         self.target.set_value(single)
+        self.aim.setVisible(not curves)
         self.set_headline(aim, f"{size} {describe_reading(table)}")
 
     def _show_messages(self, table: Table, choices: Choices) -> None:
@@ -156,6 +175,44 @@ class LoadPage(Page):
         replicates = side_by_side_replicates(table, choices)
         text = f"{quoted(replicates)} look like replicates of one result." if replicates and table.was_read else ""
         self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
+
+    def _offer_curves(self) -> None:
+        """Among the reading options, and also without them where the table has curves or may have."""
+        table = self.session.modelling.table
+        along = table.options.along if table else ""
+        is_file = bool(table and table.was_read and (along or not table.curves))
+        self.along_panel.setVisible(is_file and bool(along or self._suggestion or self.options.isVisible()))
+        if table and is_file:
+            columns = [c.header for c in table.columns if c.kind == "number"] if not along else []
+            offered = [along, *(curve.header for curve in table.curves)] if along else columns
+            found = [self._suggestion.along] if self._suggestion else []
+            self.along.set_options({"": "none: a row is a run"} | {header: header for header in (*found, *offered)})
+            self.along.set_value(along)
+
+    def _look_for_curves(self, table: Table) -> None:
+        def tell(found: Suggestion | None) -> None:
+            self._suggestion = found
+            self._offer_curves()
+            if found:
+                self.messages.set(
+                    "curves",
+                    found.question,
+                    "warning",
+                    ("Yes, read them as curves", partial(self._read_along, found.along)),
+                    ("No", partial(self.messages.clear, "curves")),
+                )
+
+        self.messages.clear("curves")
+        self._suggestion = None
+        self.session.jobs.start("table.curves", lambda _: suggest_curves(table), Job(tell, lambda _: tell(None)))
+
+    def _read_along(self, along: str) -> None:
+        """The rows become other rows, so nothing that was chosen for them can stay."""
+        table = self.session.modelling.table
+        if table and along != table.options.along and may_replace_table(self):
+            open_table(self, table.sources, replace(table.options, along=along), lambda _: self._offer_curves(), False)
+        else:
+            self._offer_curves()
 
     def _choose_target(self, header: str) -> None:
         if header:
@@ -190,12 +247,15 @@ class LoadPage(Page):
 
     def _toggle_options(self) -> None:
         self.options.setVisible(not self.options.isVisible())
+        self._offer_curves()
 
     def _offer_stacking(self) -> None:
         table = self.session.modelling.table
         stacked = bool(table and table.options.stack)
         self.stack_button.setText("Unstack" if stacked else "Stack as replicates")
-        self.stack_button.setVisible(stacked or bool(table and table.was_read and self.columns.selected[1:]))
+        self.stack_button.setVisible(
+            stacked or bool(table and table.was_read and not table.curves and self.columns.selected[1:])
+        )
 
     def _stack_selected(self) -> None:
         table = self.session.modelling.table

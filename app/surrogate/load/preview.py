@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from app.surrogate.curves.runs_view import RunsView
 from app.surrogate.row_table import RowTable, cell_style, shown_column
 from app.widgets.layout import Tabs
 from app.widgets.table import DataTable, ViewColumn
@@ -10,7 +11,7 @@ from core.tables.cleaning.ledger import changed_cells, count_changed_cells, coun
 from core.tables.derived import with_derived
 from core.tables.table import Table
 
-ROWS, CELLS, LINES, EDITS = range(4)
+ROWS, CELLS, LINES, EDITS, CURVES = range(5)
 MOST_CELLS = 20_000
 """The others show on hovering over the rows."""
 
@@ -23,6 +24,9 @@ class Preview(Tabs):
         for name, table in tabs.items():
             table.setAccessibleName(name)
             self.addTab(table, name)
+        self.curves = RunsView()
+        self.addTab(self.curves, "Curves")
+        self.setTabVisible(CURVES, False)
         self.cells.row_activated.connect(self._find_cell)
         self.edits.row_activated.connect(self._find_cell)
         self.currentChanged.connect(self._list_cells)
@@ -37,6 +41,10 @@ class Preview(Tabs):
         if same:
             self.rows.viewport().update()  # a role changes nothing but a colour
             return
+        self.curves.show_curves(table.curves)
+        if bool(table.curves) != self.isTabVisible(CURVES):
+            self.setTabVisible(CURVES, bool(table.curves))
+            self.setCurrentIndex(CURVES if table.curves else ROWS)
         columns = with_derived(table, choices).columns
         self.rows.set_columns(
             [shown_column(table, column, choices) for column in columns],

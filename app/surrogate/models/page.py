@@ -5,7 +5,7 @@ from functools import partial
 from app.shell.jobs import Job
 from app.shell.session import Session
 from app.surrogate.models.model_list import EffortChoice, ModelList, ValidationSettings
-from app.widgets.layout import Card, Folded, column, form, row
+from app.widgets.layout import Card, Folded, column, form, panel, row
 from app.widgets.page import Page
 from app.widgets.progress import duration
 from app.widgets.text import Label
@@ -17,6 +17,7 @@ EFFORTS = {
     "standard": "Right for most tables: the leading models are tuned in full.",
     "thorough": "Several times slower: more tuning for more models. Also searches for a readable formula.",
 }
+ABOUT_CURVES = "It mixes several ways of seeing the curves. The next step scores it on runs that it has not seen."
 SIDE_WIDTH = 270
 
 
@@ -32,7 +33,9 @@ class ModelsPage(Page):
         self.expert = Folded("Expert settings", self.validation)
         side = Card("How hard to try", form(("Effort", self.effort)), self.effort_note, self.expert)
         side.setFixedWidth(SIDE_WIDTH)
-        self.body.addLayout(row(self.models, column(side, None)))
+        self.content = panel(row(self.models, column(side, None)))
+        self.body.addWidget(self.content, 1)
+        self.body.addStretch()
         self._outlook_of = ""
 
     def refresh(self) -> None:
@@ -43,7 +46,13 @@ class ModelsPage(Page):
         self.effort_note.setText(EFFORTS[modelling.settings.effort])
         stale = "The results so far come from other choices. The next step works them out afresh."
         self.messages.set("stale", stale if modelling.out_of_date else "", "info")
-        if modelling.basis != self._outlook_of:
+        self.content.setVisible(bool(modelling.targets) or not modelling.curve_targets)
+        if modelling.curve_targets and not modelling.targets:
+            self._outlook_of = ""
+            self.session.jobs.drop("table.outlook")
+            self.messages.clear("problem")
+            self.set_headline("A curve has one model, so there is nothing to choose.", ABOUT_CURVES)
+        elif modelling.basis != self._outlook_of:
             self._outlook_of = modelling.basis
             self.set_headline(f"{self._count} will be compared.", self.detail.text())
             work = partial(outlook, modelling, self.session.pool.size)

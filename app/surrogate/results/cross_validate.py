@@ -1,5 +1,6 @@
 """Step 4: the leaderboard, filling as the results come."""
 
+from app.surrogate.curves.results import every_run
 from app.surrogate.results.fitter import Fitter
 from app.surrogate.results.kernels import KernelsTab
 from app.surrogate.results.page import ResultsPage
@@ -17,10 +18,17 @@ class CrossValidatePage(ResultsPage):
         self.leaderboard.setContentsMargins(0, 8, 0, 0)
         self.tabs.addTab(self.leaderboard, "Leaderboard")
         self.tabs.addTab(self.kernels, "Kernels of GWO-SVR")
-        self.body.addWidget(self.tabs, 1)
+        self.body.addWidget(self.tabs, 100)
+        self.curves = every_run()
+        self.body.addWidget(self.curves, 100)
+        self.body.addStretch(1)
 
     def refresh(self) -> None:
         super().refresh()
+        self.tabs.setVisible(not self.pickers.is_curve)
+        self.show_curve(self.curves)
+        if self.pickers.is_curve:
+            return
         self.kernels.show_target(self.pickers.target)
         result = self.pickers.result
         benchmark = result.benchmark if result else None

@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from app.surrogate.curves.figures import curve_figures
+from app.surrogate.curves.results import CurveTabs
 from app.surrogate.reloading import Reloader
 from app.surrogate.results import captions
 from app.surrogate.results.fitter import Fitter
@@ -26,7 +28,10 @@ from app.widgets.messages import Symbol
 from app.widgets.text import Label, tooltip
 from app.widgets.turns import in_next_turn
 from core.arrays import Ints
-from core.benchmark.verdict import GRADES, STOPPED_EARLY, Verdict
+from core.benchmark.verdict import GRADES, STOPPED_EARLY, Grade, Verdict
+from core.curves.results import CurveResult
+from core.curves.verdict import GRADES as CURVE_GRADES
+from core.curves.verdict import judge_curve
 from core.study.modelling import Evaluation, TargetResult
 from core.tables.cleaning.findings import unconfirmed_inputs
 
@@ -63,7 +68,13 @@ class EvaluatePage(ResultsPage):
         )
         self.tabs.setCornerWidget(panel(row(self.reload_button, self.optimise_button)))
         self.body.addLayout(flow(panel(self.figures), None, self.pickers))
-        self.body.addWidget(self.tabs, 1)
+        self.body.addWidget(self.tabs, 100)
+        self.curves = CurveTabs()
+        self.curve_reload_button = button(reloader.text(), reloader.reload, "link", tip)
+        self.curves.setCornerWidget(self.curve_reload_button)
+        self.body.addWidget(self.curves, 100)
+        self.body.addStretch(1)
+        self._curve_shown: CurveResult | None = None
         self.body.addWidget(self.found)
         self._shown: Evaluation | None = None
         self._tab_wanted: QWidget = self.accuracy
@@ -71,6 +82,22 @@ class EvaluatePage(ResultsPage):
 
     def refresh(self) -> None:
         super().refresh()
+        self.tabs.setVisible(not self.pickers.is_curve)
+        curve = self.show_curve(self.curves)
+        if curve is not self._curve_shown:
+            self._curve_shown = curve
+            clear(self.figures)
+            if curve:
+                self._show_tiles(judge_curve(curve).grade, CURVE_GRADES, curve_figures(curve))
+        if self.pickers.is_curve:
+            self._show_doubts(judge_curve(curve) if curve else None)
+            self.curve_reload_button.setEnabled(self._reloader.possible)
+            if self._shown:
+                self._offer_tabs(None)
+                self._find_rows(np.arange(0))
+            if not curve:
+                clear(self.figures)
+            return
         result, evaluation = self.pickers.result, self.session.modelling.evaluation(self.pickers.target)
         verdict = result.verdict(evaluation) if result and evaluation else None
         if verdict and evaluation:
@@ -107,19 +134,21 @@ class EvaluatePage(ResultsPage):
 
     def _show_figures(self, result: TargetResult | None, evaluation: Evaluation | None) -> None:
         clear(self.figures)
-        if not (result and evaluation):
-            return
-        grade = result.verdict(evaluation).grade
+        if result and evaluation:
+            figures = [(each.label, each.value, each.tip) for each in key_figures(result.benchmark, evaluation.final)]
+            self._show_tiles(result.verdict(evaluation).grade, GRADES, figures)
+
+    def _show_tiles(self, grade: Grade, grades: str, figures: list[tuple[str, str, str]]) -> None:
         badge = row(
             Symbol(GRADE_LEVELS[grade], GRADE_LEVELS[grade], 30), Label(grade.capitalize(), "figure", wrap=False)
         )
         self.figures.addWidget(tile := panel(badge))
-        tile.setToolTip(tooltip(GRADES))
-        for figure in key_figures(result.benchmark, evaluation.final):
-            lines = column(Label(figure.value, "figure", wrap=False), Label(figure.label, "muted", wrap=False))
+        tile.setToolTip(tooltip(grades))
+        for label, value, tip in figures:
+            lines = column(Label(value, "figure", wrap=False), Label(label, "muted", wrap=False))
             lines.setSpacing(0)
             tile = panel(lines)
-            tile.setToolTip(tooltip(figure.tip))
+            tile.setToolTip(tooltip(tip))
             self.figures.addWidget(tile)
 
     def _offer_tabs(self, evaluation: Evaluation | None) -> None:

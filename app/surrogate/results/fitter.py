@@ -41,6 +41,10 @@ class Fitter(QObject):
     def comparing(self) -> bool:
         return self.running and self._latest is modelling_steps.compare
 
+    @property
+    def _has_ranked(self) -> bool:
+        return self.session.modelling.compared or not self.session.modelling.targets
+
     def ensure(self, page: Page, to_the_end: bool) -> None:
         """For a page's `refresh`: start what is missing, unless the user stopped it, and say why nothing runs.
 
@@ -53,7 +57,11 @@ class Fitter(QObject):
         idle, modelling = not self.running, self.session.modelling
         if idle and self._problem:
             page.messages.set(self.job, self._problem, "error", ("Try again", partial(self.resume, page)))
-        elif idle and self._halted and to_the_end and not modelling.explained:
+        elif (
+            idle
+            and self._halted
+            and ((to_the_end and not modelling.explained) or (self._has_ranked and not modelling.curves_fitted))
+        ):
             text = "Stopped. What had finished is kept."
             page.messages.set(self.job, text, "info", ("Continue", partial(self.resume, page)))
         elif idle and modelling.targets and not modelling.compared:
@@ -83,13 +91,15 @@ class Fitter(QObject):
 
     def _proceed(self, page: Page, compare: bool = False) -> None:
         modelling = self.session.modelling
-        if self.running or not modelling.targets:
+        if self.running:
             return
-        if compare or not (modelling.compared or any(map(modelling.chosen, modelling.targets))):
+        if modelling.targets and (compare or not (modelling.compared or any(map(modelling.chosen, modelling.targets)))):
             self._start(page, modelling_steps.compare, "Starting the comparison…")
         elif self._to_the_end and not modelling.explained:
             work = partial(modelling_steps.run_steps, steps=(modelling_steps.evaluate, modelling_steps.explain))
             self._start(page, work, "Tuning the chosen model…")
+        elif not modelling.curves_fitted:
+            self._start(page, modelling_steps.model_curves, "Fitting the curves…")
 
     def _start(self, page: Page, work: Step, message: str) -> None:
         def done(result: Modelling) -> None:
@@ -100,8 +110,9 @@ class Fitter(QObject):
         page.run(self.job, partial(work, self._started_from), done, message, self._keep, self._stop, self._fail)
 
     def _keep(self, so_far: Modelling) -> None:
-        if so_far.results is not self.session.modelling.results or not self.running:
-            self.session.store_modelling(results=so_far.results)
+        now = self.session.modelling
+        if so_far.results is not now.results or so_far.curve_results is not now.curve_results or not self.running:
+            self.session.store_modelling(results=so_far.results, curve_results=so_far.curve_results)
 
     def _stop(self, so_far: Modelling | None) -> None:
         self._halted = True
@@ -115,6 +126,7 @@ class Fitter(QObject):
         if not (self.running or self._halted):
             return
         now, before = self.session.modelling, self._started_from
-        if now.basis != before.basis or (now.picked != before.picked and not self.comparing):
+        other_curves = now.curve_targets != before.curve_targets and self._latest is modelling_steps.model_curves
+        if now.basis != before.basis or other_curves or (now.picked != before.picked and not self.comparing):
             self.session.jobs.drop(self.job)
             self.release()

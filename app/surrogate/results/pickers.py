@@ -26,11 +26,17 @@ class Pickers(QWidget):
         for choice in (self.targets, self.models):
             choice.setMinimumWidth(NARROWEST_CHOICE)
         self._offered: dict[Choice, list[str]] = {}
-        self.setLayout(row(self._target_label, self.targets, "Model to use", self.models))
+        self._model_label = Label("Model to use", wrap=False)
+        self.models.setAccessibleName("Model to use")
+        self.setLayout(row(self._target_label, self.targets, self._model_label, self.models))
 
     @property
     def target(self) -> str:
         return self.targets.value() or ""
+
+    @property
+    def is_curve(self) -> bool:
+        return self.target in self._session.modelling.curve_targets
 
     @property
     def result(self) -> TargetResult | None:
@@ -38,9 +44,12 @@ class Pickers(QWidget):
 
     def refresh(self) -> None:
         modelling = self._session.modelling
-        self._offer(self.targets, {target: target for target in modelling.targets})
+        targets = (*modelling.targets, *modelling.curve_targets)
+        self._offer(self.targets, {target: target for target in targets})
+        for control in (self._model_label, self.models):
+            control.setVisible(not self.is_curve)
         for widget in (self._target_label, self.targets):
-            widget.setVisible(len(modelling.targets) > 1)
+            widget.setVisible(len(targets) > 1)
         models = {entry.model: entry.model for entry in self.result.benchmark.entries} if self.result else {}
         if self.result and (recommended := self.result.benchmark.recommended):
             models[recommended] += " (recommended)"

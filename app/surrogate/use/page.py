@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from app.shell.session import Session
@@ -22,6 +24,7 @@ from core.export.formats import FORMATS, export_models
 from core.workers.tasks import Runner
 
 EXPORT = "use.export"
+NOT_FOR_CURVES = " cannot hold a curve"
 
 
 class UsePage(Page):
@@ -44,8 +47,10 @@ class UsePage(Page):
         )
         self.export_button = button("Export", lambda: None)
         self.export_menu = QMenu(self)
+        self._number_exports: list[QAction] = []
         for suffix, name in FORMATS.items():
-            self.export_menu.addAction(f"{name} ({suffix})…", partial(self._export, suffix))
+            action = self.export_menu.addAction(f"{name} ({suffix})…", partial(self._export, suffix))
+            self._number_exports += [action] * (suffix != ".py")
         self.formulae_action = self.export_menu.addAction("", partial(self._export, ".xlsx", formulae=True))
         self.export_menu.insertAction(self.export_menu.actions()[1], self.formulae_action)
         self.export_menu.aboutToShow.connect(self._offer_formulae)
@@ -55,23 +60,46 @@ class UsePage(Page):
         self.body.addStretch()
 
     def refresh(self) -> None:
-        modelling, tab = self.session.modelling, self.tabs.currentWidget()
-        self.tabs.setVisible(bool(modelling.surrogates))
+        modelling, fitter = self.session.modelling, Fitter.of(self.session)
+        self._offer_tabs()
+        tab, has_models = (
+            self.tabs.currentWidget(),
+            bool(modelling.surrogates if modelling.targets else modelling.curves),
+        )
+        self.tabs.setVisible(has_models)
         assert isinstance(tab, Tab)
         relied_on = tab.relies_on if modelling.surrogates else ()
-        self.messages.set("poor", " ".join(modelling.doubts_about(relied_on)), "warning")
+        curve_doubts = modelling.curve_doubts if tab in (self.profile, self.predict) else []
+        self.messages.set("poor", " ".join([*modelling.doubts_about(relied_on), *curve_doubts]), "warning")
         self.watch.follow()
-        if not modelling.surrogates:
-            Fitter.of(self.session).ensure_models(self)
+        if not has_models:
+            fitter.ensure_models(self)
+            return
+        if modelling.curves_fitted:
+            self.messages.clear(fitter.job)
         else:
-            self.messages.clear(Fitter.of(self.session).job)
-            tab.refresh()
+            fitter.ensure(self, to_the_end=True)
+        tab.refresh()
+
+    def _offer_tabs(self) -> None:
+        """The others need a number."""
+        has_numbers = bool(self.session.modelling.targets)
+        self.optimise_button.setVisible(has_numbers)
+        with QSignalBlocker(self.tabs):
+            for tab in (self.map, self.watch, self.vessel, self.bed):
+                if not has_numbers and self.tabs.currentWidget() is tab:
+                    self.tabs.setCurrentWidget(self.profile)
+                self.tabs.setTabVisible(self.tabs.indexOf(tab), has_numbers)
 
     def _change_tab(self) -> None:
         self.messages.clear()
         self.refresh()
 
     def _offer_formulae(self) -> None:
+        has_numbers = bool(self.session.modelling.targets)
+        for action in self._number_exports:
+            action.setEnabled(has_numbers)
+            action.setText(action.text().removesuffix(NOT_FOR_CURVES) + NOT_FOR_CURVES * (not has_numbers))
         models = stand_ins(self.session.modelling).values()
         self.formulae_action.setVisible(bool(models) and all(models))
         names = " and ".join(dict.fromkeys(filter(None, models)))

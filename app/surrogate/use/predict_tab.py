@@ -21,10 +21,11 @@ from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.typed import number_or_none
+from core.curves.predicting import a_row_a_run, predict_rows, predict_typed
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.numbers import counted
-from core.prediction.columns import OUTSIDE, PredictedTable, inputs_of, predict_table, useful_digits
+from core.prediction.columns import OUTSIDE, PredictedTable, column_names, inputs_of, useful_digits
 from core.prediction.point import Settings, predict_settings, setting_text, settings_of
 from core.tables.dataset import Variable
 from core.tables.reading.files import TABLE_SUFFIXES, file_sources, pasted_source, read_sources
@@ -66,10 +67,19 @@ class PredictTab(PastingTab):
     @property
     def _rows(self) -> list[Settings]:
         """Until the user has typed any, one row with the profiler's settings."""
-        return list(self.use.typed_rows) or [settings_of(inputs_of(self.surrogates), self.point)]
+        return list(self.use.typed_rows) or [settings_of(inputs_of(self.models), self.point)]
+
+    @property
+    def _typed_inputs(self) -> list[Variable]:
+        return [*inputs_of(self.models), *{curve.along.header: curve.along for curve in self.curves}.values()]
+
+    def _predict_typed(self) -> dict[str, list[Any]]:
+        if self.curves:
+            return predict_typed(self.surrogates, self.curves, self._rows)
+        return predict_settings(self.surrogates, self._rows)
 
     def refresh(self) -> None:
-        if self._file and self._file_models != self.surrogates:
+        if self._file and self._file_models != self.models:
             table, self._file = self._file.table, None
             self._predict(lambda: table)
         for widget in (self.add_button, self.remove_button):
@@ -89,7 +99,7 @@ class PredictTab(PastingTab):
         self._open(file_sources(_dropped_tables(event)))
 
     def _show_typed(self) -> None:
-        columns, inputs = predict_settings(self.surrogates, self._rows), inputs_of(self.surrogates)
+        columns, inputs = self._predict_typed(), self._typed_inputs
         own = [_typed_column(each, columns.pop(each.header)) for each in inputs]
         self._show(own, columns)
         self.messages.clear("remarks")
@@ -108,7 +118,9 @@ class PredictTab(PastingTab):
 
     def _show(self, own: list[ViewColumn], predicted: dict[str, Any]) -> None:
         outside = np.asarray(predicted[OUTSIDE])
-        digits = useful_digits(self.surrogates, predicted)
+        digits = useful_digits(
+            [m for m in self.models if column_names(m.target, self.models)[0] in predicted], predicted
+        )
         results = [ViewColumn(name, np.asarray(predicted[name]), count) for name, count in digits.items()]
         results.append(ViewColumn(OUTSIDE, np.where(outside, "yes", "no")))
         columns = own + results if len(own) <= MOST_COLUMNS_BEFORE_RESULTS else results + own
@@ -122,7 +134,7 @@ class PredictTab(PastingTab):
         self.table.set_columns(columns, style, np.arange(len(outside)) + 1)
 
     def _change(self, line: int, place: int, text: str) -> None:
-        variable = {each.header: each for each in inputs_of(self.surrogates)}[self.table.source.columns[place].header]
+        variable = {each.header: each for each in self._typed_inputs}[self.table.source.columns[place].header]
         try:
             value = text if variable.categories else number_or_none(text, variable.name)
         except InputError as error:
@@ -164,12 +176,13 @@ class PredictTab(PastingTab):
         self.options.setVisible(not self.options.isVisible())
 
     def _predict(self, read: Callable[[], Table]) -> None:
-        surrogates = self.surrogates
+        surrogates, curves, models = self.surrogates, self.curves, self.models
 
         def done(result: PredictedTable) -> None:
-            self._file, self._file_models = result, surrogates
+            self._file, self._file_models = result, models
             self.options.show_options(result.table.options, result.table.detected)
-            self.opened.emit(result.table)
+            if surrogates:
+                self.opened.emit(a_row_a_run(result.table, curves))
             self.page.refresh()
 
         def failed(_: str) -> None:
@@ -179,7 +192,11 @@ class PredictTab(PastingTab):
 
         self.messages.clear()
         self.page.run(
-            JOB, lambda runner: runner.call(predict_table, surrogates, read()), done, "Predicting…", failed=failed
+            JOB,
+            lambda runner: runner.call(predict_rows, surrogates, curves, read()),
+            done,
+            "Predicting…",
+            failed=failed,
         )
 
     def _forget_file(self) -> None:
@@ -194,7 +211,7 @@ class PredictTab(PastingTab):
         if self._file:
             write = partial(self._file.write, path)
         else:
-            typed = predict_settings(self.surrogates, self._rows)
+            typed = self._predict_typed()
             write = partial(write_table, path, list(typed), list(zip(*typed.values(), strict=True)))
         self.page.run_saving("use.save", path, lambda runner: runner.call(write))
 

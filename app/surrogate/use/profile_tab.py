@@ -17,8 +17,12 @@ class ProfileTab(Tab):
         self.setLayout(column(self.profiler))
 
     def refresh(self) -> None:
-        self.profiler.set_models(self.surrogates)
+        self.profiler.set_models(self.surrogates, self.curves)
         self.profiler.set_point(self.point)
+        if self.curves:
+            band = "Nine points in ten of a new run should fall inside the band."
+            self.page.set_headline("What if? Drag an input's slider, and see the whole curve follow.", band)
+            return
         self.page.set_headline(
             "What if? Drag across any chart to change that input, and see everything else follow.",
             f"{how_inputs_move(self.surrogates)} Nine new runs in ten should fall inside the band.",
@@ -26,4 +30,4 @@ class ProfileTab(Tab):
 
     def _keep(self, point: Point) -> None:
         if point != self.point:
-            self.edit("Change the settings", point=settings_of(inputs_of(self.surrogates), point))
+            self.edit("Change the settings", point=settings_of(inputs_of(self.models), point))

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from app.plots.chart import Grid
 from app.plots.view import ChartView
+from app.surrogate.curves.charts import predicted_chart, reach_of
 from app.surrogate.use.charts import curves_reach, profile_columns, profile_grid, profile_order
+from app.surrogate.use.input_slider import InputSlider
 from app.widgets.controls import Choice, button
 from app.widgets.latest import Latest
 from app.widgets.layout import Scrolled, clear, column, row
@@ -16,6 +21,8 @@ from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
 from app.widgets.text import ElidedLabel, Label
 from app.widgets.typed import NumberField, number_or_none
+from core.curves.predicting import PredictedCurve, predict_curve, with_curves
+from core.curves.results import CurveResult
 from core.errors import InputError
 from core.models.surrogate import Surrogate
 from core.numbers import rounded
@@ -25,7 +32,7 @@ from core.prediction.profile import Limits, Profile, profile, reach, sweep_limit
 from core.tables.dataset import Variable
 
 SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 310, 108, 155
-KEY_STEPS = 8
+KEY_STEPS, MOST_CURVES_ABREAST = 8, 3
 MOST_IN_TABLE_ORDER = 8
 """Of more inputs, the strongest come first."""
 
@@ -37,6 +44,13 @@ class Profiler(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.surrogates: tuple[Surrogate, ...] = ()
+        self.curves: tuple[CurveResult, ...] = ()
+        self.predicted: list[PredictedCurve] = []
+        self.curve_view = ChartView()
+        self.curve_view.hide()
+        self.sliders: dict[str, InputSlider] = {}
+        self._models: tuple[Surrogate, ...] = ()
+        self._curve_reaches: list[Limits] = []
         self.point: Point = {}
         self.profile: Profile | None = None
         self.view = ChartView(drags_x=True)
@@ -57,15 +71,18 @@ class Profiler(QWidget):
         side = Scrolled(column(self._results, self.messages, self._settings, row(self.reset_button, None), None))
         side.setFixedWidth(SIDE_WIDTH)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(row(side, self.view))
+        self.setLayout(row(side, column(self.curve_view, self.view)))
 
-    def set_models(self, surrogates: Sequence[Surrogate]) -> None:
+    def set_models(self, surrogates: Sequence[Surrogate], curves: Sequence[CurveResult] = ()) -> None:
         """The point goes back to typical settings, unless the models are those that it has already."""
-        if tuple(surrogates) == self.surrogates:
+        if (tuple(surrogates), tuple(curves)) == (self.surrogates, self.curves):
             return
         self.surrogates, self.point, self.profile = tuple(surrogates), {}, None
         self.work.drop()
-        self.view.show_chart(None)
+        self.curves, self.predicted, self._models = tuple(curves), [], with_curves(surrogates, curves)
+        for view, shown in ((self.view, surrogates), (self.curve_view, curves)):
+            view.show_chart(None)
+            view.setVisible(bool(shown))
         clear(self._results)
         clear(self._settings)
         self.readouts = [(Label(role="figure"), Label(role="muted")) for _ in surrogates]
@@ -73,17 +90,24 @@ class Profiler(QWidget):
             for label in (ElidedLabel(surrogate.target.name, "heading"), value, interval):
                 self._results.addWidget(label)
             interval.setContentsMargins(0, 0, 0, 6)
-        self.fields = {each.header: self._field(each) for each in inputs_of(surrogates)}
-        self._names = [ElidedLabel(each.label) for each in inputs_of(surrogates)]
+        inputs = inputs_of(self._models)
+        self.fields = {each.header: self._field(each) for each in inputs}
+        self._names = [ElidedLabel(each.label) for each in inputs]
+        self.sliders = {
+            each.header: InputSlider(each, data_range(self._models, each), partial(self._move, each.header))
+            for each in inputs
+            if curves and not each.categories
+        }
         self._arrange(list(range(len(self.fields))))
         self.set_point({})
 
     def set_point(self, point: Mapping[str, float]) -> None:
         """Without `moved`. Inputs that are not named get their typical values."""
-        typical = point_of(self.surrogates, {})
+        typical = point_of(self._models, {})
         wanted = {header: float(point.get(header, value)) for header, value in typical.items()}
         if wanted != self.point:
-            self.point, self._limits, self._reaches = wanted, sweep_limits(self.surrogates, wanted), []
+            self.point, self._limits, self._reaches = wanted, sweep_limits(self._models, wanted), []
+            self._curve_reaches = [reach_of(curve) for curve in self.curves]
             self._predict()
 
     @called_by_qt
@@ -95,7 +119,10 @@ class Profiler(QWidget):
         for line, place in enumerate(order):
             for side, widget in enumerate((self._names[place], fields[place])):
                 self._settings.removeWidget(widget)
-                self._settings.addWidget(widget, line, side)
+                self._settings.addWidget(widget, 2 * line if self.sliders else line, side)
+            if slider := self.sliders.get(list(self.fields)[place]):
+                self._settings.removeWidget(slider)
+                self._settings.addWidget(slider, 2 * line + 1, 0, 1, 2)
 
     def _field(self, variable: Variable) -> NumberField | Choice:
         field: NumberField | Choice
@@ -108,7 +135,7 @@ class Profiler(QWidget):
         return field
 
     def _set(self, header: str, value: float) -> None:
-        self.set_point(rebalanced(self.surrogates, self.point | {header: value}, [header]))
+        self.set_point(rebalanced(self._models, self.point | {header: value}, [header]))
         self.moved.emit(dict(self.point))
 
     def _type(self, variable: Variable, text: str) -> None:
@@ -124,7 +151,7 @@ class Profiler(QWidget):
         self.fields[variable.header].set_value(self.point[variable.header])
 
     def _step(self, variable: Variable, direction: int) -> None:
-        limits = data_range(self.surrogates, variable)
+        limits = data_range(self._models, variable)
         self._set(variable.header, stepped(self.point[variable.header], limits, KEY_STEPS, direction, variable.log))
 
     def _reset(self) -> None:
@@ -135,8 +162,10 @@ class Profiler(QWidget):
         assert self.profile
         _, place = profile_order(self.profile, profile_columns(self.profile, self._most_columns))[chart]
         variable = self.profile.targets[0].curves[place].input
-        moved = {variable.header: pointed_at(variable, x, self._limits[variable.header])}
-        self.point = rebalanced(self.surrogates, self.point | moved, moved)
+        self._move(variable.header, pointed_at(variable, x, self._limits[variable.header]), ended)
+
+    def _move(self, header: str, value: float, ended: bool) -> None:
+        self.point = rebalanced(self._models, self.point | {header: value}, [header])
         self._predict()
         if ended:
             self.moved.emit(dict(self.point))
@@ -145,10 +174,26 @@ class Profiler(QWidget):
         self.messages.clear("typed")
         for header, field in self.fields.items():
             field.set_value(self.point[header])
-        self.work.request(partial(_profile, self.surrogates, self.point, self._limits, self._reaches))
+        for header, slider in self.sliders.items():
+            slider.show_setting(self.point[header])
+        self.work.request(partial(_frame, self.surrogates, self.curves, self.point, self._limits, self._reaches))
 
-    def _show(self, result: tuple[Profile, list[Limits]]) -> None:
-        found, reaches = result
+    def _show(self, frame: "_Frame") -> None:
+        if frame.profile:
+            self._show_numbers(frame.profile, frame.reaches)
+        self.predicted = frame.curves
+        for place, curve in enumerate(frame.curves):
+            # Outside the data the band can be wide enough to flatten all else.
+            values = np.hstack(curve.legs)[1 : 2 if curve.outside else 4]
+            low, high = self._curve_reaches[place]
+            self._curve_reaches[place] = min(low, float(values.min())), max(high, float(values.max()))
+        is_outside = (frame.profile and frame.profile.outside) or any(curve.outside for curve in frame.curves)
+        warning = why_outside(self._models, frame.point) if is_outside else ""
+        if warning != self.messages.text("outside"):
+            self.messages.set("outside", warning, "warning")
+        self._draw()
+
+    def _show_numbers(self, found: Profile, reaches: list[Limits]) -> None:
         if self.profile is None and len(self.fields) > MOST_IN_TABLE_ORDER:
             self._arrange(found.by_strength)
         self.profile = found.only(self._order)
@@ -160,10 +205,6 @@ class Profiler(QWidget):
         for target, (value, interval) in zip(self.profile.targets, self.readouts, strict=True):
             value.setText(target.prediction.value_text)
             interval.setText(f"90% interval: {target.prediction.interval_text}")
-        warning = why_outside(self.surrogates, self.profile.point) if self.profile.outside else ""
-        if warning != self.messages.text("outside"):
-            self.messages.set("outside", warning, "warning")
-        self._draw()
 
     @property
     def _most_columns(self) -> int:
@@ -172,12 +213,28 @@ class Profiler(QWidget):
     def _draw(self) -> None:
         if self.profile:
             self.view.show_chart(profile_grid(self.profile, self._most_columns, self._reaches))
+        if self.predicted:
+            charts = tuple(map(predicted_chart, self.predicted, self._curve_reaches))
+            self.curve_view.show_chart(Grid(charts, min(len(charts), MOST_CURVES_ABREAST)))
 
 
-def _profile(
-    surrogates: Sequence[Surrogate], point: Point, limits: dict[str, Limits], reaches: list[Limits]
-) -> tuple[Profile, list[Limits]]:
-    return profile(surrogates, point, limits), reaches or [reach(surrogate) for surrogate in surrogates]
+class _Frame(NamedTuple):
+    point: Point
+    profile: Profile | None
+    reaches: list[Limits]
+    curves: list[PredictedCurve]
+
+
+def _frame(
+    surrogates: Sequence[Surrogate],
+    curves: Sequence[CurveResult],
+    point: Point,
+    limits: dict[str, Limits],
+    reaches: list[Limits],
+) -> _Frame:
+    numbers = profile(surrogates, point, limits) if surrogates else None
+    reaches = reaches or [reach(surrogate) for surrogate in surrogates]
+    return _Frame(point, numbers, reaches, [predict_curve(curve, point) for curve in curves])
 
 
 class _SteppedField(NumberField):

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
+from core.curves.predicting import with_curves
+from core.curves.results import CurveResult
 from core.models.surrogate import Surrogate
 from core.prediction.point import Point, point_of
 from core.prediction.use import Use
@@ -34,13 +36,22 @@ class Tab(QWidget):
         return self.session.modelling.surrogates
 
     @property
+    def curves(self) -> tuple[CurveResult, ...]:
+        return self.session.modelling.curves
+
+    @property
+    def models(self) -> tuple[Surrogate, ...]:
+        """With a stand-in for each curve, which knows only its inputs."""
+        return with_curves(self.surrogates, self.curves)
+
+    @property
     def relies_on(self) -> Sequence[Surrogate]:
         """The models behind what the tab shows."""
         return self.surrogates
 
     @property
     def point(self) -> Point:
-        return point_of(self.surrogates, self.use.point)
+        return point_of(self.models, self.use.point)
 
     def edit(self, description: str, **fields: Any) -> None:
         self.session.edit_modelling(description, use=replace(self.use, **fields))

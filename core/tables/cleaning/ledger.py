@@ -146,7 +146,10 @@ def describe_reading(table: Table) -> str:
 def row_ledger(table: Table, choices: Choices, target: str) -> list[Entry]:
     """Every row of the table is in exactly one entry. The last holds the rows that are used."""
     failed = failed_rows(table, choices)
-    left = ~np.isnan(with_derived(table, choices).column(target).numbers) & ~failed
+    if target in choices.curves:
+        left = (table.curve(target).counts(table.row_count) > 0) & ~failed
+    else:
+        left = ~np.isnan(with_derived(table, choices).column(target).numbers) & ~failed
     fates = {"Failed": failed, "No result": ~left & ~failed}
     entries = [Entry(fate, np.flatnonzero(rows)) for fate, rows in fates.items() if rows.any()]
     for exclusion in choices.exclusions:

@@ -34,6 +34,8 @@ class Sweep:
     along: str
     runs: Ints
     sure: bool
+    likelihood: tuple[int, int, bool]
+    """Of two ways to read the table, the one with the greater is taken."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +89,7 @@ def _find_sweep(table: Table) -> Sweep | None:
     numbers.sort(key=lambda c: (-_sounds_like_x(c), np.mean(np.diff(c.numbers) == 0) > 0.5, levels[c]))
     numbers = numbers[:MOST_CANDIDATES] + [c for c in numbers[MOST_CANDIDATES:] if _is_sorted(c.numbers)][:1]
     sweeps = (_sweep(table, x, [key for key in keys if key is not x]) for x in numbers if keys)
-    return next(filter(None, sweeps), None)
+    return max(filter(None, sweeps), key=lambda sweep: sweep.likelihood, default=None)
 
 
 def _is_sorted(values: Floats) -> bool:
@@ -128,7 +130,8 @@ def _sweep(table: Table, along: Column, keys: list[Column]) -> Sweep | None:
     else:
         found = smooth and (orderly or shared) and points >= MANY_POINTS and count >= FEWEST_RUNS and bool(settings)
     sure = count >= FEWEST_RUNS and points >= MANY_POINTS and (named or (shared and (numbered or scattered)))
-    return Sweep(along=along.header, runs=runs, sure=bool(sure)) if found else None
+    likelihood = _sounds_like_x(along), len(steady), orderly
+    return Sweep(along=along.header, runs=runs, sure=bool(sure), likelihood=likelihood) if found else None
 
 
 def _is_orderly(x: Floats, runs: Ints) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -22,6 +21,8 @@ MOSTLY = 2 / 3
 """More than half, since a column that says 'loading' and 'unloading' changes with the run every other time."""
 NEAR_THE_START = 0.1
 """On a scale of ranks from -1 to 1."""
+SHUFFLED = 0.4
+"""The share of points that are turns. In a random order it is over a half."""
 SPAN_KEPT = 0.6
 """Rows that share a setting still cover this much of x, though runs stop early. Those that share a y do not."""
 
@@ -44,8 +45,7 @@ def fold_long(table: Table, along: Column) -> Table:
             f"No column of {table.name} changes along '{along.header}' within a run, so there is no curve. "
             "Each run needs several rows with the same inputs."
         )
-    order = np.argsort(runs, kind="stable")
-    rows = [_in_test_order(each, along.numbers) for each in np.split(order, np.cumsum(np.bincount(runs))[:-1])]
+    rows = _in_test_order(runs, along.numbers)
     curves = [
         CurveColumn.of(variable(y), variable(along), [(along.numbers[each], y.numbers[each]) for each in rows])
         for y in varying
@@ -145,10 +145,15 @@ def _tells_apart(column: Column, runs: Ints) -> bool:
     return bool(_changes(_values(column)).any()) and is_steady(column, runs)
 
 
-def _in_test_order(rows: Ints, x: Floats) -> Ints:
-    """Rows whose x turns back by a long way at every other point were shuffled, and are sorted."""
-    rows = rows[~np.isnan(x[rows])]
-    steps = np.diff(x[rows])
-    long = steps[abs(steps) > np.ptp(x[rows]) / 10] if len(steps) else steps
-    turns = sum(a * b < 0 for a, b in pairwise(long.tolist()))
-    return rows[np.argsort(x[rows], kind="stable")] if turns > max(len(rows) / 3, 1) else rows
+def _in_test_order(runs: Ints, x: Floats) -> list[Ints]:
+    """Each run's rows. Where x turns back by a long way at every other point, they were shuffled, and are sorted."""
+    order = np.argsort(runs, kind="stable")
+    rows = [each[~np.isnan(x[each])] for each in np.split(order, np.cumsum(np.bincount(runs))[:-1])]
+    turns = 0
+    for values in (x[each] for each in rows if len(each) > 2):
+        steps = np.diff(values)
+        long = steps[abs(steps) > np.ptp(values) / 10]
+        turns += int(np.count_nonzero(long[1:] * long[:-1] < 0))
+    if turns > SHUFFLED * sum(len(each) - 2 for each in rows):
+        return [each[np.argsort(x[each], kind="stable")] for each in rows]
+    return rows

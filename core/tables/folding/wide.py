@@ -28,6 +28,7 @@ class Series:
 
     before: str
     after: str
+    unit: str
     columns: tuple[Column, ...]
     x: Floats
 
@@ -45,7 +46,7 @@ class Series:
 
     def variables(self, along: str) -> tuple[Variable, Variable]:
         """The curve's y and x. `along` names the x, unless it is UNNAMED_X."""
-        before, unit, (x_name, x_unit) = self.before, self.columns[0].unit, split_header(along)
+        before, unit, (x_name, x_unit) = self.before, self.unit, split_header(along)
         if named := X_NAME.search(before):
             before, x_name = before[: named.start()], named[1] if along == UNNAMED_X else x_name
         after = unbracketed(self.after.strip(" _")).strip(")]")
@@ -60,16 +61,18 @@ class Series:
 def find_series(table: Table) -> list[Series]:
     found: dict[tuple[str, str, str], list[tuple[Column, float]]] = {}
     for column in table.columns:
-        name = re.sub(r" #\d+$", "", column.name)
+        # What was taken for the unit of 'q (t=5)' is none.
+        name, unit = (column.header, "") if "=" in column.unit else (column.name, column.unit)
+        name = re.sub(r" #\d+$", "", name)
         if (column.statistics[0] or not column.filled) and not name.startswith(UNNAMED):
             for match in NUMBER.finditer(name):
-                key = name[: match.start()], name[match.end() :], column.unit
+                key = name[: match.start()], name[match.end() :], unit
                 found.setdefault(key, []).append((column, float(match[0].replace(",", "."))))
     series, taken = [], set[Column]()
-    for (before, after, _), members in sorted(found.items(), key=lambda item: -len({x for _, x in item[1]})):
+    for (before, after, unit), members in sorted(found.items(), key=lambda item: -len({x for _, x in item[1]})):
         columns, x = zip(*members, strict=True)
         if len(set(x)) >= FEWEST_COLUMNS and taken.isdisjoint(columns):
-            series.append(Series(before, after, columns, np.array(x)))
+            series.append(Series(before, after, unit, columns, np.array(x)))
             taken.update(columns)
     return sorted(series, key=lambda each: table.columns.index(each.columns[0]))
 
