@@ -204,6 +204,8 @@ class Table:
     """The results that are curves. They are not among the `columns`."""
     curve_files: tuple[Source, ...] = ()
     """The files that its cells name, each with one run's curves."""
+    computed: tuple[str, ...] = field(default=(), compare=False)
+    """The columns that were filled from other files, such as sieve analyses. They are held as edits, but are none."""
 
     @property
     def row_count(self) -> int:

@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from core.errors import InputError
 from core.numbers import counted
 from core.tables.carrying import carry_over
@@ -98,6 +100,12 @@ def read_again(
 ) -> tuple[Table, Choices]:
     """Read other sources, or with other options, and keep what the user chose and typed as far as it still applies."""
     new = read_sources([source for source in sources if source.path or source.pasted], options)
+    blank = [
+        replace(table.original(header), numbers=np.full(new.row_count, np.nan))
+        for header in table.computed
+        if header in table.headers and header not in new.headers
+    ]
+    new = replace(new, columns=(*new.columns, *blank), computed=table.computed)
     if not table.was_read and (lacking := [header for header in table.headers if header not in new.headers]):
         raise InputError(f"{new.name} has no column {quoted(lacking)}, which {table.name} has.")
     exclusions = []

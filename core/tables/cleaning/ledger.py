@@ -82,7 +82,7 @@ def edited_rows(table: Table) -> dict[str, Ints]:
     """By header. To fill in a row that is in no file, such as one of a run sheet, is no edit."""
     in_files = np.arange(table.row_count) < table.row_count - table.added_rows
     found = {h: np.flatnonzero(edited & (in_files | ~table.original(h).empty)) for h, edited in table.edited.items()}
-    return {header: rows for header, rows in found.items() if len(rows)}
+    return {header: rows for header, rows in found.items() if len(rows) and header not in table.computed}
 
 
 def count_edits(table: Table) -> int:
