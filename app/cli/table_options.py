@@ -141,7 +141,10 @@ def _limits(table: Table, text: str) -> tuple[str, tuple[float, float]]:
     name, _, ends = text.rpartition("=")
     try:
         low, high = ends.split(":")
-        return find_column(table, name).header, (float(low or "-inf"), float(high or "inf"))
+        return (find_curve(table, name) or find_column(table, name)).header, (
+            float(low or "-inf"),
+            float(high or "inf"),
+        )
     except ValueError:
         raise InputError(f"Write --limits as COL=LOW:HIGH, not as '{text}'. An end may be left empty.") from None
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.curves.curve import Curve
-from core.tables.building import input_values
+from core.errors import InputError
+from core.tables.building import input_values, kept_together
 from core.tables.choices import Choices
 from core.tables.dataset import Variable
-from core.tables.groups import group_rows
 from core.tables.outcomes import failed_rows
 from core.tables.physical_limits import guess_limits
 from core.tables.table import Table
@@ -43,8 +43,13 @@ def curve_runs(table: Table, choices: Choices, header: str) -> CurveRuns:
     inputs, x, derived = input_values(table, choices, header, rows)
     curves = tuple(Curve(*column.points(row)) for row in rows.tolist())
     means = np.array([curve.y.mean() for curve in curves])
-    groups = group_rows(table, choices, rows, x, means)[0] if len(rows) > 1 else np.arange(len(rows))
+    groups = kept_together(table, choices, rows, x, means)[0] if len(rows) > 1 else np.arange(len(rows))
     limits = guess_limits(column.target.name, column.target.unit, column.y) if len(rows) else (-math.inf, math.inf)
+    limits = choices.limits.get(header, limits)
+    if any(curve.y.min() < limits[0] or curve.y.max() > limits[1] for curve in curves):
+        raise InputError(
+            f"'{header}' has values outside its limits, {limits[0]:g} to {limits[1]:g}. Change the limits."
+        )
     return CurveRuns(
         inputs=inputs,
         target=column.target,

@@ -146,7 +146,7 @@ def _with_rows(experiment: Experiment, arrival: Arrival, folder: Path) -> Modell
     columns = result_columns(campaign, arrival.runs)
     ended = dict(enumerate(run for run in arrival.runs if run.has_ended))
     if not (old.table and made):
-        table = replace(results_table(columns, folder), curves=_curves(campaign, ended, {}))
+        table = replace(results_table(columns, folder), curves=curve_columns(campaign, ended, {}))
         return replace(old, table=table, choices=_first_choices(campaign, table))
     fresh = make_table("", columns)
     headers = dict(zip(_headers(campaign), fresh.headers, strict=True))
@@ -163,7 +163,7 @@ def _with_rows(experiment: Experiment, arrival: Arrival, folder: Path) -> Modell
     row_of = {key: row for row, key in enumerate(rows)}
     earlier = {_name_now(made.campaign, campaign, curve.target.name): curve for curve in old.table.curves}
     placed = {row_of[key]: run for key, run in zip(new_keys, ended.values(), strict=True)}
-    table = replace(table, curves=_curves(campaign, placed, earlier))
+    table = replace(table, curves=curve_columns(campaign, placed, earlier))
     if by_hand := before[solved:]:
         table = append_rows(table, [{h: row.get(name) for name, h in headers.items()} for row in by_hand])
     moved = [*range(solved), *range(len(rows), table.row_count)]
@@ -187,7 +187,7 @@ def _wanted_curves(table: Table, choices: Choices) -> dict[str, bool]:
     return {curve.header: choices.curves.get(curve.header, True) for curve in table.curves}
 
 
-def _curves(campaign: Campaign, runs: dict[int, Run], earlier: dict[str, CurveColumn]) -> tuple[CurveColumn, ...]:
+def curve_columns(campaign: Campaign, runs: dict[int, Run], earlier: dict[str, CurveColumn]) -> tuple[CurveColumn, ...]:
     """`runs` are by their rows. The other rows keep their `earlier` curves, which are by name."""
     columns = []
     for result in (result for result in campaign.results if result.is_curve):

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import InputError
-from core.tables.blocks import find_blocking, groups_of_plots
+from core.tables.blocks import Blocking, find_blocking, groups_of_plots
 from core.tables.choices import Choices
 from core.tables.dataset import Dataset, Variable
 from core.tables.derived import translate, with_derived
@@ -57,13 +57,7 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     excluded |= failed_rows(table, choices)[rows]
     _check_target(response, choices, y[~excluded])
     inputs, x, derived = input_values(table, choices, target, rows)
-    groups, grouping = group_rows(table, choices, rows, x, y)
-    blocking = find_blocking(full, choices, rows, x)
-    if plots := blocking.plots:
-        named = [full.column(header).values(choices.kinds[header])[rows] for header in choices.having("group")]
-        joined = joined_groups(groups, [plots.members.astype(float)])
-        groups, grouping = groups_of_plots(plots, joined, FEWEST_GROUPS)
-        groups = joined_groups(groups, named)
+    groups, grouping, blocking = kept_together(table, choices, rows, x, y)
     variable = variable_of(response, choices)
     limits = _limits(variable, y[~excluded], choices)
     if not limits[0] <= y[~excluded].min() <= y[~excluded].max() <= limits[1]:
@@ -87,6 +81,19 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
         other_values=_other_values(table, choices, target),
         blocking=blocking,
     )
+
+
+def kept_together(table: Table, choices: Choices, rows: Ints, x: Floats, y: Floats) -> tuple[Ints, str, Blocking]:
+    """`Dataset.groups`, `grouping` and `blocking`."""
+    full = with_derived(table, choices)
+    groups, grouping = group_rows(table, choices, rows, x, y)
+    blocking = find_blocking(full, choices, rows, x)
+    if plots := blocking.plots:
+        named = [full.column(header).values(choices.kinds[header])[rows] for header in choices.having("group")]
+        joined = joined_groups(groups, [plots.members.astype(float)])
+        groups, grouping = groups_of_plots(plots, joined, FEWEST_GROUPS)
+        groups = joined_groups(groups, named)
+    return groups, grouping, blocking
 
 
 def input_values(

@@ -1,5 +1,6 @@
 """A file a run: the table of runs names the files, or they are opened with it and are named after its runs."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from core.tables.table import Column, Source, Table, find_column
 from core.tables.units import canonical
 from core.wording import quoted
 
+FEWEST_FILES = 5
+"""Fewer that match no runs were more likely meant to be appended."""
 FILE_NAME = re.compile(r"(?i).+\.(csv|tsv|txt|dat|data|xls[xmb]?|ods)")
 
 
@@ -42,6 +45,17 @@ def named_files(table: Table, column: Column) -> dict[int, Source]:
     return files
 
 
+def has_its_files(table: Table, column: Column) -> bool:
+    try:
+        return any(map(is_there, list(named_files(table, column).values())[:5]))
+    except InputError:
+        return False
+
+
+def is_there(source: Source) -> bool:
+    return os.path.isfile(source.path)  # noqa: PTH113  (Path.is_file raises on a name that is too long)
+
+
 def runs_and_their_files(parts: Sequence[Table]) -> tuple[Table, dict[int, Table]] | None:
     """If one of the tables shares no column with the others: it, and the others by the row that each is named after."""
     if len(parts) < 3 or not all(part.sources[0].path for part in parts):
@@ -59,6 +73,8 @@ def runs_and_their_files(parts: Sequence[Table]) -> tuple[Table, dict[int, Table
         for keys in ([path.name for path in paths], names, [_last_number(name) for name in names]):
             if len(rows) == column.filled and len({fold(key) for key in keys} & rows.keys()) == len(files):
                 return runs, {rows[fold(key)]: part for key, part in zip(keys, files, strict=True)}
+    if len(files) < FEWEST_FILES:
+        return None
     raise InputError(
         f"No column of {runs.name} says which run {paths[0].name} and the other files belong to. "
         "Add a column with each run's file name."

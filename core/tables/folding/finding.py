@@ -6,11 +6,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.levels import MOST_LEVELS
 from core.tables import names
-from core.tables.folding.by_file import file_column
+from core.tables.folding.by_file import file_column, has_its_files
 from core.tables.folding.long import FEWEST_POINTS, find_runs, is_steady
 from core.tables.folding.wide import UNNAMED_X, curve_series
-from core.tables.patterns import first_rows, present, row_labels, sample_rows
+from core.tables.patterns import ROWS_TO_JUDGE_BY, first_rows, present, row_labels, sample_rows
 from core.tables.roles.plan import run_sheet_plan
 from core.tables.table import Column, Table
 
@@ -51,7 +52,7 @@ class Suggestion:
 def suggest_curves(table: Table) -> Suggestion | None:
     if table.curves or table.options.stack or not table.was_read:
         return None
-    if (column := file_column(table)) and table.sources[0].path:
+    if (column := file_column(table)) and has_its_files(table, column):
         question = f"Does '{column.header}' name a file of curves for each run?"
         return Suggestion(along=UNNAMED_X, question=question, sure=False)
     if sweep := find_sweep(table):
@@ -88,8 +89,21 @@ def _find_sweep(table: Table) -> Sweep | None:
     # An x changes from row to row, unless the table was sorted by it, and a y has the most values of all.
     numbers.sort(key=lambda c: (-_sounds_like_x(c), np.mean(np.diff(c.numbers) == 0) > 0.5, levels[c]))
     numbers = numbers[:MOST_CANDIDATES] + [c for c in numbers[MOST_CANDIDATES:] if _is_sorted(c.numbers)][:1]
+    factors = [key for key in keys if levels[key] <= MOST_LEVELS]
+    numbers = [x for x in numbers if _may_be_x(x, x in keys, [factor for factor in factors if factor is not x])]
     sweeps = (_sweep(table, x, [key for key in keys if key is not x]) for x in numbers if keys)
     return max(filter(None, sweeps), key=lambda sweep: sweep.likelihood, default=None)
+
+
+def _may_be_x(column: Column, repeats: bool, factors: list[Column]) -> bool:
+    """A quick first look, which spares a large ordinary table the search for its runs."""
+    steps = np.sign(np.diff(column.numbers))
+    if np.mean(steps[1:] * steps[:-1] > 0) > 0.5:
+        return True
+    if not (repeats or _sounds_like_x(column) or len(steps) < ROWS_TO_JUDGE_BY):
+        return False
+    settings = row_labels(np.column_stack([np.zeros(len(steps) + 1), *(f.values(f.kind) for f in factors)]))
+    return bool(2 * (settings.max() + 1) <= len(settings))
 
 
 def _is_sorted(values: Floats) -> bool:

@@ -1,7 +1,6 @@
 """From files or pasted text to a table."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,7 +12,14 @@ from core.numbers import counted
 from core.tables.cells import fold
 from core.tables.choices import Choices
 from core.tables.cleaning.ledger import row_list
-from core.tables.folding.by_file import file_column, fold_files, named_files, runs_and_their_files
+from core.tables.folding.by_file import (
+    file_column,
+    fold_files,
+    has_its_files,
+    is_there,
+    named_files,
+    runs_and_their_files,
+)
 from core.tables.folding.long import fold_long
 from core.tables.folding.wide import UNNAMED_X, curve_series, fold_wide
 from core.tables.limits import check_size
@@ -63,22 +69,18 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Table:
 def folded(table: Table, along: str) -> Table:
     """With a row a run. `along` is a long table's column, or the x in the runs' files, or names a wide table's x."""
     table = replace(table, options=replace(table.options, along=along))
-    if not any(fold(along) in (fold(column.header), fold(column.name)) for column in table.columns):
-        if column := file_column(table):
-            named = named_files(table, column)
-            files = {row: read_sources([source], ReadOptions()) for row, source in named.items() if _is_there(source)}
-            if not files:
-                raise InputError(f"None of the files in '{column.header}' is in the folder of {table.name}.")
-            missing = [source.name for row, source in named.items() if row not in files]
-            table = replace(table, notes=(*table.notes, f"Not found: {quoted(missing)}.")) if missing else table
-            return replace(fold_files(table, files, along), curve_files=tuple(f.sources[0] for f in files.values()))
-        if not along.isdecimal() and (series := curve_series(table)):
-            return fold_wide(table, series, along)
+    is_column = any(fold(along) in (fold(column.header), fold(column.name)) for column in table.columns)
+    if (column := file_column(table)) and (not is_column or has_its_files(table, column)):
+        named = named_files(table, column)
+        files = {row: read_sources([source], ReadOptions()) for row, source in named.items() if is_there(source)}
+        if not files:
+            raise InputError(f"None of the files in '{column.header}' is in the folder of {table.name}.")
+        missing = [source.name for row, source in named.items() if row not in files]
+        table = replace(table, notes=(*table.notes, f"Not found: {quoted(missing)}.")) if missing else table
+        return replace(fold_files(table, files, along), curve_files=tuple(f.sources[0] for f in files.values()))
+    if not (is_column or along.isdecimal()) and (series := curve_series(table)):
+        return fold_wide(table, series, along)
     return fold_long(table, find_column(table, along))
-
-
-def _is_there(source: Source) -> bool:
-    return os.path.isfile(source.path)  # noqa: PTH113  (Path.is_file raises on a name that is too long)
 
 
 def _read_parts(sources: Sequence[Source], options: ReadOptions) -> list[tuple[Source, Table]]:

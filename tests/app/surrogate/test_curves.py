@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
 from pypdf import PdfReader
+from PySide6.QtCore import QPoint, Qt
 
 from app.report.document import write_report
 from app.surrogate.workspace import CLEAN, CROSS_VALIDATE, EVALUATE, LOAD, USE, SurrogateWorkspace
@@ -37,7 +37,9 @@ def test_a_long_table_goes_from_its_file_to_a_verdict(workspace, step, session, 
     assert "stress curve" in page.headline.text() and page.curves.isVisible() and not page.tabs.isVisible()
 
 
-def test_a_doubtful_table_is_asked_about_and_the_answer_can_be_taken_back(workspace, step, session, settle, qtbot, tmp_path):
+def test_a_doubtful_table_is_asked_about_and_the_answer_can_be_taken_back(
+    workspace, step, session, settle, qtbot, tmp_path
+):
     rows = [row[1:] for row in long_rows(grid=lambda run: np.array([1.0, 2, 4, 8]))]
     workspace.open_paths([write(tmp_path / "t.csv", ["a", "b", "age", "d"], rows)])
     page = step(LOAD)

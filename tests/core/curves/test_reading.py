@@ -185,7 +185,9 @@ def test_a_failed_run_and_an_unreadable_point_are_left_out(tmp_path):
     assert len(is_the_test(modelling, 11).curves[0].x) == 16 and "'12..5' in row 4" in modelling.table.notes[-1]
 
 
-@pytest.mark.parametrize(("along", "words"), [("strain", "tells one run from another"), ("nothing", "no column 'nothing'")])
+@pytest.mark.parametrize(
+    ("along", "words"), [("strain", "tells one run from another"), ("nothing", "no column 'nothing'")]
+)
 def test_a_wrong_x_is_refused(tmp_path, along, words):
     with pytest.raises(InputError, match=words):
         opened(write(tmp_path / "t.csv", HEADERS, long_rows()[::18]), along=along)
