@@ -42,11 +42,11 @@ def _record(watch: Watch, remark: str) -> list[Block]:
     unit, count = watch.target.unit, len(watch.rows)
     figures = [
         ("Outside their 90% interval", f"{int(watch.missed.sum()):,} of {count:,}"),
-        ("Measured − predicted, on average", with_unit(float(watch.errors.mean()), unit, 2)),
+        ("Mean error", with_unit(float(watch.errors.mean()), unit, 2)),
         ("RMSE on the new runs", with_unit(watch.rmse, unit, 2)),
     ]
     if watch.flagged is not None:
-        figures.append(("The alarm came at", f"new run {watch.flagged + 1:,}"))
+        figures.append(("The alarm came at", f"row {watch.rows[watch.flagged] + 1:,}"))
     return [
         Paragraph(watch.headline, "lead"),
         KeyFigures(figures),

@@ -15,7 +15,8 @@ MOST_DRAWN = 2000
 
 def control_charts(watch: Watch, cell_height: int = 150) -> Grid:
     runs = np.arange(1, len(watch.rows) + 1)
-    across, errors = Axis("New run", limits=(runs[-MOST_DRAWN:][0] - 0.5, len(runs) + 0.5)), watch.errors
+    label = f"New run (the first is {watch.place(0)})" if watch.rows[0] else "New run"
+    across, errors = Axis(label, limits=(runs[-MOST_DRAWN:][0] - 0.5, len(runs) + 0.5)), watch.errors
     low, high = watch.low - watch.predicted, watch.high - watch.predicted
 
     def points(which: Bools, name: str, colour: Colour, hollow: bool = False) -> list[Layer]:
@@ -23,7 +24,10 @@ def control_charts(watch: Watch, cell_height: int = 150) -> Grid:
         notes = tuple(map(watch.place, np.flatnonzero(which).tolist()))
         return [Points(runs[which], errors[which], name, colour, hollow=hollow, notes=notes)] if notes else []
 
-    layers: list[Layer] = [Band(runs[-MOST_DRAWN:], low[-MOST_DRAWN:], high[-MOST_DRAWN:], "90% interval"), Reference(y=0)]
+    layers: list[Layer] = [
+        Band(runs[-MOST_DRAWN:], low[-MOST_DRAWN:], high[-MOST_DRAWN:], "90% interval"),
+        Reference(y=0),
+    ]
     layers += points(~watch.missed & ~watch.outside, "Inside", 0)
     layers += points(watch.missed & ~watch.outside, "Missed", 1)
     layers += points(watch.outside, "Well outside the data", "muted", hollow=True)
