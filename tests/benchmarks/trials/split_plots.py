@@ -53,8 +53,8 @@ def coverage(trials, model, **shape):
 
 
 if __name__ == "__main__":
-    for shape in ({}, {"days": 1}, {"days": 1, "plot_scatter": 0.3}):
-        print(shape, f"false alarms {false_alarms(300, **shape):.3f}")
+    for shape in ({}, {"days": 1}):
+        print(shape, f"false alarms {false_alarms(600, **shape):.3f}")
     for shape in ({}, {"days": 1}):
         for model in ("Regression equation", "Polynomial"):
             print(shape, model, f"coverage {coverage(20, model, **shape):.3f}")
