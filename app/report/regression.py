@@ -20,13 +20,12 @@ def regression_section(study: Study) -> list[Block]:
         used = choice_in_use(trials, target)
         seen = choice_in_view(study.experiment, target) if study.screening.effects.regression_seen else None
         for choice in dict.fromkeys(filter(None, [used, seen])):
-            blocks.append(Heading(f"Regression of {target}" + ", the model in use" * (choice == used)))
+            heading = Heading(f"Regression of {target}" + ", the model in use" * (choice == used))
             try:
-                blocks += _regression(
-                    regress(analyse_effects(trials.table, trials.choices, target, EffectsSettings()), choice)
-                )
+                effects = analyse_effects(trials.table, trials.choices, target, EffectsSettings())
+                blocks += [heading, *_regression(regress(effects, choice))]
             except InputError as error:
-                blocks.append(Paragraph(str(error), "warning"))
+                blocks += [heading, Paragraph(str(error), "warning")] * (choice == seen)
     return blocks
 
 

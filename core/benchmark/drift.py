@@ -29,7 +29,7 @@ def earlier_and_latest(dataset: Dataset, benchmark: Benchmark, entry: Entry) -> 
     order = np.argsort(times, kind="stable")
     order = order[~dataset.excluded[order]]
     if IN_BLOCKS not in dataset.grouping:
-        if np.isnan(times).all() or _was_sorted(dataset.x[order], dataset.y[order]):
+        if np.isnan(times).all() or was_sorted(dataset.x[order], dataset.y[order]):
             return None
         in_turn = np.argsort(times[benchmark.train], kind="stable")
         errors = (dataset.y[benchmark.train] - entry.predicted.mean(axis=0))[in_turn]
@@ -41,7 +41,7 @@ def earlier_and_latest(dataset: Dataset, benchmark: Benchmark, entry: Entry) -> 
     return np.sort(order[:earlier]), order[earlier:]
 
 
-def _was_sorted(x: Floats, y: Floats) -> bool:
+def was_sorted(x: Floats, y: Floats) -> bool:
     """Then the model's own misses follow the order, and cannot be told from a drift."""
     measured = [values for values in x.T if not has_levels(values)]
     return bool(len(swept_inputs(x)[0])) or any(map(is_sorted, (y, *measured)))

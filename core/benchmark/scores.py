@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.benchmark.results import Score
+from core.models.block_shifts import block_shifts
 from core.tables.cleaning.repeats import find_repeats
 from core.tables.dataset import Dataset
 
@@ -70,6 +72,7 @@ def selection_corrected(
 
 
 def noise_floor(dataset: Dataset) -> float | None:
-    """The pooled standard deviation of runs with the same inputs. Exact copies of a row are not replicates."""
-    repeats = find_repeats(dataset)
+    """The pooled standard deviation of runs with the same inputs, less their blocks' shifts. Copies do not count."""
+    shifts = block_shifts(dataset, np.flatnonzero(~dataset.excluded), logged=False).by_row
+    repeats = find_repeats(replace(dataset, y=dataset.y - shifts))
     return repeats.scatter if repeats.freedom >= 3 else None

@@ -14,7 +14,7 @@ from core.models.regression.runs import fit_regression
 from core.tables.dataset import Dataset
 from core.tables.patterns import renumbered, sample_rows
 
-MOST_CHECKED_ROWS = 150
+MOST_ROWS, MOST_CHECKED_ROWS = 5000, 150
 
 
 _KNOWN: WeakKeyDictionary[Dataset, dict[tuple[bytes, bool], BlockShifts]] = WeakKeyDictionary()
@@ -26,6 +26,7 @@ def block_shifts(dataset: Dataset, rows: Ints, logged: bool) -> BlockShifts:
         return BlockShifts(np.zeros(len(dataset.y)))
     known, key = _KNOWN.setdefault(dataset, {}), (rows.tobytes(), logged)
     if key not in known:
+        rows = rows[sample_rows(len(rows), MOST_ROWS)]
         known[key] = _learnt(dataset, rows, np.log(dataset.y[rows]) if logged else dataset.y[rows])
     return known[key]
 

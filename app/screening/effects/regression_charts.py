@@ -13,9 +13,9 @@ MOST_JOINED, MOST_NAMED, MOST_BARS = 60, 6, 10
 
 
 def coefficient_chart(regression: Regression) -> Chart | None:
-    """The largest, without a blend's parts, whose size says nothing of their effect."""
-    model, terms = regression.model, [term for term in regression.terms if term in regression.sources]
-    if not terms:
+    """The largest. None for a blend, whose coefficients say little of its parts' effects."""
+    model, terms = regression.model, regression.terms
+    if not terms or any(factor.mixture for factor in model.layout.settings):
         return None
     names = [name for term in model.terms if term in terms for name in term.names]
     found = model.estimates(model.rows_of(terms))

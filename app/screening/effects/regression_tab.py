@@ -36,7 +36,7 @@ WAYS = {
     BY_HAND: "By hand",
 }
 VIEWS = EQUATION, COEFFICIENTS, TERMS, TESTS, RESIDUALS, HALF_NORMAL = range(6)
-CHART_HEIGHT = 170
+CHART_HEIGHT = 230
 USE_TIP = "Predict, optimise and export with this equation."
 
 
@@ -66,8 +66,8 @@ class RegressionTab(QWidget):
         self.sizes.setMinimumHeight(CHART_HEIGHT)
         self.so_far = Label()
         self.residuals.selected.connect(self.residuals.highlight)
-        words = column(row(self.units, self.copy, None), self.equation, self.legend, self.sizes)
-        words.setStretch(3, 1)
+        words = column(row(self.units, self.copy, None), self.equation, self.legend, self.sizes, None)
+        words.setStretch(3, 100)
         choosing = row(self.terms, Scrolled(column(self.so_far, None)))
         choosing.setStretch(0, 1)
         choosing.setStretch(1, 1)
@@ -162,7 +162,8 @@ class RegressionTab(QWidget):
         clear(self._figures)
         self.equation.setText(_by_terms(regression.equation(coded)) if regression else "")
         self.so_far.setText(self.equation.text())
-        self.sizes.show_chart(regression and coefficient_chart(regression))
+        self.sizes.show_chart(chart := regression and coefficient_chart(regression))
+        self.sizes.setVisible(bool(chart))
         self.legend.setText("")
         if regression:
             units = review.coded_units(regression) if coded else review.real_units(regression)

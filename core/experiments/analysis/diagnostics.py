@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.benchmark.drift import FALSE_ALARM, FEWEST_RUNS
+from core.benchmark.drift import FALSE_ALARM, FEWEST_RUNS, was_sorted
 from core.models.regression.model import SIGNIFICANCE, Model
 
 POWERS = np.arange(-200, 201) / 100
@@ -67,7 +67,8 @@ def residuals_of(model: Model, times: Floats) -> Residuals | None:
     scores = ndtri((np.argsort(np.argsort(studentised)) + 0.625) / (count + 0.25))
     order = None if np.isnan(times).all() else np.argsort(times, kind="stable")
     watson = math.nan if order is None else float(np.sum(np.diff(white[order]) ** 2) / (white @ white))
-    least = -ndtri(FALSE_ALARM) / math.sqrt(model.freedom)
+    alike = model.freedom >= FEWEST_RUNS and 1 - watson / 2 > -ndtri(FALSE_ALARM) / math.sqrt(model.freedom)
+    x = np.column_stack([factor.values for factor in model.layout.settings])
     return Residuals(
         fitted=model.y - model.residuals,
         studentised=studentised,
@@ -77,7 +78,7 @@ def residuals_of(model: Model, times: Floats) -> Residuals | None:
         limit=float(stdtrit(model.freedom - 1, 1 - SIGNIFICANCE / (2 * count))),
         order=order,
         durbin_watson=watson,
-        carry_over=bool(model.freedom >= FEWEST_RUNS and 1 - watson / 2 > least),
+        carry_over=bool(alike and not was_sorted(x[order], model.y[order])),
     )
 
 

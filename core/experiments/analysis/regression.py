@@ -27,7 +27,7 @@ from core.models.regression.terms import Term
 from core.tables.cleaning.typos import without_mistyped_inputs
 from core.tables.dataset import Dataset
 
-MOST_LEFT_OUT_SINGLY, MANY_RUNS = 32, 500
+MOST_LEFT_OUT_SINGLY, MANY_RUNS, MOST_FITTED = 32, 500, 5000
 """A design loses much with each run, so folds are as small as time allows."""
 
 
@@ -123,7 +123,10 @@ def regress(effects: Effects, choice: RegressionChoice) -> Regression:
 def _on_unseen_runs(dataset: Dataset, choice: RegressionChoice) -> Score | None:
     independent = len(np.unique(dataset.groups[~dataset.excluded]))
     folds = independent if independent <= MOST_LEFT_OUT_SINGLY else 10 if len(dataset.y) < MANY_RUNS else 5
-    recipe, predicted = Recipe(REGRESSION, Preprocessing(), regression=choice), np.empty(len(dataset.y))
+    recipe, predicted = (
+        Recipe(REGRESSION, Preprocessing(), most_rows=MOST_FITTED, regression=choice),
+        np.empty(len(dataset.y)),
+    )
     try:
         split = split_rows(dataset, BenchmarkSettings(folds=folds, repeats=1, test_share=0))
         for fold in split.repeats[0]:

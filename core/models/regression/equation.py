@@ -53,11 +53,14 @@ def _coefficients(model: Model, coded: bool) -> dict[Monomial, float]:
     for monomial, share in multiplied_out(model, coded).items():
         totals = 1 if coded else np.prod([factors[atom.position].total for atom in monomial])
         found[monomial] = float(share @ model.coefficients / totals)
-    # Taking a setting out of its coding leaves a constant, which a blend's parts take up.
-    if (mixture := next((factor.mixture for factor in factors if factor.mixture), ())) and () in found:
-        constant = found.pop(())
-        for part in mixture:
-            found[Atom(part),] += constant / (1 if coded else factors[part].total)
+    # Taking a setting out of its coding leaves terms, such as a constant, that a blend's parts take up.
+    mixture = next((factor.mixture for factor in factors if factor.mixture), ())
+    for monomial in list(found) if mixture else ():
+        crossed = {part: tuple(sorted((*monomial, Atom(part)))) for part in mixture}
+        if found.keys() >= set(crossed.values()) and not any(atom.position in mixture for atom in monomial):
+            value = found.pop(monomial)
+            for part, product in crossed.items():
+                found[product] += value / (1 if coded else factors[part].total)
     return dict(sorted(found.items(), key=lambda item: (len(item[0]), len(set(item[0])))))
 
 

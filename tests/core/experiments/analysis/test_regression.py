@@ -16,6 +16,7 @@ from core.experiments.analysis.effects import analyse_effects
 from core.experiments.analysis.regression import regress
 from core.experiments.analysis.settings import EffectsSettings
 from core.models.regression.choice import RegressionChoice
+from core.models.regression.equation import equation_terms
 from core.models.regression.products import parents, products_of
 from core.models.regression.reduction import chosen_model
 from core.tables.making import make_table
@@ -171,6 +172,7 @@ def test_a_blend_crossed_with_a_setting_gets_scheffes_terms():
     found = {line.name: line.coefficient for line in regression.model.table()}
     truth = {"A": 10, "B": 20, "C": 40, "A × B": 30, "A × D": 1, "B × D": 5, "C × D": 2}
     assert found == pytest.approx(truth, abs=0.4)
+    assert [name for name, _ in equation_terms(regression.model, coded=False)] == list(truth)
 
 
 @pytest.mark.filterwarnings("ignore::statsmodels.tools.sm_exceptions.ConvergenceWarning")
@@ -180,7 +182,7 @@ def test_an_unbalanced_split_plot_matches_its_mixed_model(days):
     regression = regression_of(analyse_effects(table, choices, "yield", EffectsSettings()), "quadratic")
     x, y, lines = matrix_of(regression), regression.model.y, regression.model.table()
     plots = table.column("Whole plot").numbers
-    peer = sm.MixedLM(y, x, plots).fit(method="powell", ftol=1e-14)
+    peer = sm.MixedLM(y, x, plots).fit(method="bfgs", gtol=1e-9)
     assert [line.coefficient for line in lines] == pytest.approx(peer.fe_params, rel=1e-5)
     variances = regression.plot_scatter**2, regression.scatter**2
     assert variances == pytest.approx((peer.cov_re[0, 0], peer.scale), rel=1e-5)
