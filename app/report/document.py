@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QImage
 
-from app.report import calibration, force_chains, screening, surrogate, trials, use
+from app.report import calibration, force_chains, partition, screening, surrogate, trials, use
 from app.report.blocks import Block, Facts, Heading, Paragraph
 from app.report.typesetting.pdf import Document, render
 from app.shell.application import application
@@ -61,7 +61,7 @@ def report_of(study: Study) -> bytes:
 def _summary(study: Study) -> list[Block]:
     """Of the table in view, with its answer first."""
     parts = (screening, use, surrogate) if study.screening.optimum else (surrogate, use, screening)
-    return [block for part in parts for block in part.summary(study)]
+    return [block for part in (*parts, partition) for block in part.summary(study)]
 
 
 def _chapters(study: Study) -> list[Block]:

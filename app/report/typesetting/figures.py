@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QSizeF
 
-from app.plots.chart import Chart
+from app.plots.chart import Chart, Grid
 from app.plots.scene.sheet import TALLEST, Sheet
 from app.plots.theme import Theme
 from app.report import blocks
@@ -22,12 +22,13 @@ def figure(block: blocks.Figure, width: float) -> list[Strip]:
     height = min(block.height or _suitable_height(drawing), TALLEST) if isinstance(drawing, Chart) else 0
     sheet = Sheet(drawing, Theme(), QSizeF(width, height))
     last = len(sheet.rows) - 1
+    together = last == 1 or (isinstance(drawing, Grid) and drawing.corner)
     strips = [
         Strip(
-            sheet.row_height + (0 if row else sheet.header_height),
+            sheet.row_span(row)[1] - sheet.row_span(row)[0],
             partial(sheet.print_on, corner=QPointF(), row=row),
             space_above=0 if row else 10,
-            keep_with_next=bool(block.caption) if row == last else last == 1,
+            keep_with_next=bool(block.caption) if row == last else together,
         )
         for row in range(last + 1)
     ]
