@@ -11,6 +11,8 @@ from core.calibration.inference import Inference
 DRAWS = 400
 FEWEST_FINE = 3
 """It takes so many of the finest runs to see how far the coarse ones are off."""
+FINER = 1 / 3
+"""Of the discrepancy counts here. The match goes on improving for a while after the intervals have stopped narrowing."""
 EVEN_PRECISION = 12
 """One over the variance of an even spread from 0 to 1."""
 
@@ -34,7 +36,7 @@ def gain_from_runs(inference: Inference) -> float:
     for comparison, discrepancy in zip(inference.comparisons, discrepancies, strict=True):
         means, variances = comparison.predict(values)
         slopes = _slopes(unit, means)
-        covariances = comparison.covariance(np.outer([1, 0], variances.mean(axis=0)), np.full(2, discrepancy))
+        covariances = comparison.covariance(np.outer([1, 0], variances.mean(axis=0)), np.full(2, FINER * discrepancy))
         precisions += slopes @ np.linalg.solve(covariances, slopes.T[None])
     return float(1 - 1 / np.sqrt(np.linalg.eigvals(np.linalg.solve(*precisions)).real.max()))
 
