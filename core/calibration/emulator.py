@@ -18,7 +18,7 @@ LENGTH, LENGTH_SPREAD = 0.6, 1.0
 MOST_RUNS = 400
 """A prediction's time grows with the square of the runs. Of more, those nearest to the measurement count most."""
 WARP_RUNS, WARP_STEPS = 150, 40
-FITTED = 1.0
+FITTED = 2.5
 """Left-out errors flatter, as the length scales were fitted to them: by about so many runs for each input."""
 
 
@@ -108,7 +108,11 @@ def emulate(summary: Summary, features: Features) -> Emulator:
     from core.models.marginal_likelihood import Hyperparameters, most_probable
 
     points, processes, left_out = features(summary.output.x), [], np.zeros(summary.runs.shape)
-    priors, held = Priors(length=LENGTH * math.sqrt(points.shape[1]), length_spread=LENGTH_SPREAD), _held(summary)
+    priors, held = (
+        Priors(length=LENGTH * math.sqrt(points.shape[1]), length_spread=LENGTH_SPREAD, additive=False),
+        _held(summary),
+    )
+
     warps, posterior = Hyperparameters.initial(points, curves=False), None
     for part, measured in enumerate(summary.measured):
         rows = held[np.isfinite(summary.runs[held, part])]

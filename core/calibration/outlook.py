@@ -12,7 +12,7 @@ DRAWS = 400
 FEWEST_FINE = 3
 """It takes so many of the finest runs to see how far the coarse ones are off."""
 FINER = 1 / 3
-"""Of the discrepancy counts here. The match goes on improving for a while after the intervals have stopped narrowing."""
+"""Of the discrepancy counts here. The match still improves after the intervals have stopped narrowing."""
 EVEN_PRECISION = 12
 """One over the variance of an even spread from 0 to 1."""
 

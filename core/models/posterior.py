@@ -29,6 +29,8 @@ class Priors:
     least_noise: float = 1e-8
     additive_spread: float = 2.0
     """Of the odds that the response is a sum of curves in single features. They are even beforehand."""
+    additive: bool = True
+    """Without that sum, a prediction is several times as quick."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -147,7 +149,7 @@ def _correlation(a: Floats, b: Floats, lengths: Floats, additive: float) -> Floa
 
     def towards(points: Floats) -> Floats:
         total = (1 - additive) * matern(np.sqrt(squared_distances(points, others)))
-        for gaps in _gaps(points, others):
+        for gaps in _gaps(points, others) if additive else ():
             total += additive / len(lengths) * matern(abs(gaps))
         return total
 
@@ -170,11 +172,14 @@ def _most_probable(x: Floats, y: Floats, priors: Priors, start: Posterior | None
     centre = np.log([priors.length or 0.4 * np.sqrt(features)] * features + [1, priors.noise])
     width = np.array([priors.length_spread] * features + [priors.additive_spread, priors.noise_spread])
 
+    def share(logs: Floats) -> float:
+        return float(priors.additive / (1 + np.exp(-logs[-2])))
+
     def cost(logs: Floats) -> tuple[float, Floats]:
-        points, additive, noise = x * ROOT_5 * np.exp(-logs[:-2]), 1 / (1 + np.exp(-logs[-2])), np.exp(logs[-1])
+        points, additive, noise = x * ROOT_5 * np.exp(-logs[:-2]), share(logs), np.exp(logs[-1])
         distance = np.sqrt(squared_distances(points, points))
         joint, curves, stretches = matern(distance), np.zeros((rows, rows)), []
-        for gaps in map(abs, _gaps(points, points)):
+        for gaps in map(abs, _gaps(points, points) if additive else ()):
             steepness, squares = _steepness(gaps), gaps * gaps
             curves += steepness * (3 + squares / (1 + gaps))
             stretches.append(squares * steepness)
@@ -182,14 +187,14 @@ def _most_probable(x: Floats, y: Floats, priors: Priors, start: Posterior | None
         fit = profile(joint + additive * change + (noise + JITTER) * np.eye(rows), y, least_squares=1)
         pulls = (1 - additive) * fit.slope * _steepness(distance)
         by_lengths = ((pulls.sum(axis=1)[:, None] * points - pulls @ points) * points).sum(axis=0)
-        by_lengths += [additive / features / 2 * np.vdot(fit.slope, stretch) for stretch in stretches]
+        by_lengths += [additive / features / 2 * np.vdot(fit.slope, stretch) for stretch in stretches] or 0
         by_shares = [additive * (1 - additive) * np.vdot(fit.slope, change) / 2, noise * np.trace(fit.slope) / 2]
         surprise = (logs - centre) / width
         return (fit.cost + surprise @ surprise / 2) / rows, (np.append(by_lengths, by_shares) + surprise / width) / rows
 
     first = centre
     if start:
-        first = np.log([*start.lengths, start.additive / (1 - start.additive), start.noise / start.signal])
+        first = np.log([*start.lengths, start.additive / (1 - start.additive) or 1, start.noise / start.signal])
     bounds = [(-4.5, 6.0)] * features + [(-12.0, 12.0), (np.log(priors.least_noise), 5.0)]
     best = minimize(cost, first, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": 80, "ftol": 1e-6})
-    return np.exp(best.x[:-2]), float(1 / (1 + np.exp(-best.x[-2]))), float(np.exp(best.x[-1])), float(best.fun)
+    return np.exp(best.x[:-2]), share(best.x), float(np.exp(best.x[-1])), float(best.fun)

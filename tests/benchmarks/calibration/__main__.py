@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks.calibration runs|coverage|others|fidelity|speed [--cases N] [--first N] [--peers PYTHON]"""
+"""python -m tests.benchmarks.calibration runs|coverage|others|fidelity|speed [--cases N] [--peers PYTHON]"""
 
 import argparse
 import json
