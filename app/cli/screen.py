@@ -1,9 +1,10 @@
-"""`grainfit screen`: the three screening calculators."""
+"""`grainfit screen`: the screening calculators, and partition curves."""
 
 import argparse
 from dataclasses import asdict
 from pathlib import Path
 
+from app.cli import partition
 from app.cli.console import Output
 from app.cli.table_options import add_table_arguments, table_from
 from core.errors import InputError
@@ -25,6 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     jobs.add_argument(
         "--sieves", type=Path, metavar="TABLE", help="efficiency, from sieve sizes and what is retained or passing"
     )
+    jobs.add_argument(
+        "--partition",
+        type=Path,
+        nargs="+",
+        metavar="TABLE",
+        help="efficiency, d50, Ep and bypass, from each run's feed, oversize and undersize: tables, or a folder",
+    )
     jobs.add_argument("--history", type=Path, metavar="TABLE", help="screening time, from time and mass on the screen")
     jobs.add_argument(
         "--throw",
@@ -33,7 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("MM", "HZ", "DIRECTION", "INCLINATION", "RATIO"),
         help="throw index, from amplitude, frequency, two angles in degrees and the ellipse's axis ratio",
     )
-    parser.add_argument("--aperture", type=float, metavar="SIZE", help="for --sieves, in the unit of their sizes")
+    parser.add_argument("--aperture", type=float, metavar="SIZE", help="the screen's, in the unit of the sieves")
+    parser.add_argument("--runs", type=Path, metavar="TABLE", help="for --partition: the table of runs, or a study")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="the runs with their responses: a table or a study")
+    parser.add_argument("--report", type=Path, metavar="PDF", help="the partition curves, and the factors' effects")
     parser.add_argument(
         "--feed", type=float, nargs=3, metavar=("MASS", "START", "END"), help="for --history: what was fed, and when"
     )
@@ -42,6 +53,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Output:
+    if arguments.partition:
+        return partition.run(arguments)
+    if arguments.runs or arguments.out or arguments.report:
+        raise InputError("--runs, --out and --report go with --partition.")
     path = arguments.sieves or arguments.history
     table = table_from(arguments, path) if path else None
     answer, notes = _calculate(arguments, table), list(table.notes if table else ())

@@ -56,7 +56,7 @@ class SievesDialog(QDialog):
         self.results.table.selectionModel().selectionChanged.connect(self._draw)
         self.split.addWidget(self.results)
         self.split.addWidget(self.chart)
-        self.split.setSizes([720, 420])
+        self.split.setSizes([790, 420])
         self.keep_button = button("Put into the table", self._keep, "primary")
         bar = row(self.open_button, self.paste_button, self.clear_button, None, self.aperture_label, self.aperture)
         buttons = row(None, button("Cancel", self.close), self.keep_button)
@@ -66,7 +66,7 @@ class SievesDialog(QDialog):
         self.setLayout(layout)
         self.keep_button.setDefault(True)
         QShortcut(QKeySequence.StandardKey.Paste, self, self._paste)
-        resize_within_screen(self, 1160, 620)
+        resize_within_screen(self, 1240, 620)
         self.finished.connect(lambda: session.jobs.drop(JOB))
 
     @called_by_qt

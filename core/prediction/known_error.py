@@ -92,7 +92,7 @@ def _correlation(covariance: Floats) -> Floats:
 
 
 def _in_time(count: int, share: float, memory: float) -> Floats:
-    lags = abs(np.subtract.outer(np.arange(count), np.arange(count)))
+    lags = np.abs(np.arange(count)[:, None] - np.arange(count))
     return np.where(lags, (share * memory ** np.arange(count))[lags], 1)
 
 

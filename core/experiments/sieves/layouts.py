@@ -124,11 +124,11 @@ def _across(place: _Place) -> Iterator[Sample]:
             by_stream.setdefault(names.stream_in(column.header), []).append((column, size, words))
     titles = " ".join(line.text for line in place.table.skipped if line.line < (place.table.detected.header_row or 0))
     for own, found in by_stream.items():
-        columns, written, words = zip(*found, strict=True)
+        columns, written, forms = zip(*found, strict=True)
         if len(set(written)) < FEWEST_CLASSES:
             continue
         (sizes, unit), rest = sizes_in_one_unit(written), [c for c in place.others if c not in columns]
-        header = max(words, key=len) or " ".join(re.findall(_FORM, titles.casefold()))
+        header = max(forms, key=len) or " ".join(re.findall(_FORM, titles.casefold()))
         amount_unit = next((c.unit for c in columns if is_mass(c) or c.unit == "%"), "")
         for run, stream, rows in place.groups():
             for row in rows[:, None] if (stream := _first(stream, own, place.stream)) is not None else ():
@@ -213,7 +213,7 @@ def _blocks(place: _Place, sizes: Floats) -> Sequence[tuple[str, int | None, Int
     groups, table, rows = place.groups(), place.table, np.flatnonzero(~np.isnan(sizes))
     starts = sizes[rows] == sizes[rows[0]]
     texts = [line.text for line in table.skipped]
-    texts += [table.columns[0].text(row) for row in np.flatnonzero(np.isnan(sizes))]
+    texts += [table.columns[0].text(row) for row in np.flatnonzero(np.isnan(sizes)).tolist()]
     run, titles = groups[0][0], []
     for text in texts:
         run, stream = names.numbered_run(text) or run, names.only_stream_in(text)
