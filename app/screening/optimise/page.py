@@ -37,9 +37,7 @@ WIDEST_AXIS_CHOICE = 160
 SETTINGS, LIMITS, PROFILER, PROPOSALS, SEARCH = range(5)
 
 
-class ProposalsPage(ModelledPage):
-    """The settings that meet the request."""
-
+class OptimisePage(ModelledPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._shown: Optimum | None = None
@@ -88,11 +86,17 @@ class ProposalsPage(ModelledPage):
         halves = row(self._charts, self.tabs)
         halves.setStretch(0, 4)
         halves.setStretch(1, 7)
+        self.goals = Goals(self._change)
+        self.wander = button("Say how much the settings wander", lambda: self.tabs.setCurrentIndex(LIMITS), "link")
+        self.drop_goals = button("Only keep the limits", lambda: self._change(Request.without_aims), "link", ROBUST_TIP)
+        self._asked = panel(row(self.goals, column(None, self.drop_goals, self.wander)))
+        self.content.addWidget(self._asked)
         self.content.addLayout(halves, 1)
         THEME.changed.connect(self._follow_study)
 
     def show_models(self, optimising: Optimising) -> None:
         request = optimising.request
+        self._show_goals(optimising)
         self.bounds.show_bounds(optimising.surrogates, request)
         self.method.set_value(request.method)
         self.method.setEnabled(request.has_aim)
@@ -112,6 +116,20 @@ class ProposalsPage(ModelledPage):
             self._show_nothing(request)
         self._charts.setVisible(self._shown is not None and not self._needs_the_width(self.tabs.currentIndex()))
         self._show_contests(optimising)
+
+    @called_by_qt
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.goals.lines and not event.spontaneous() and not self.session.optimising.request.has_aim:
+            QTimer.singleShot(0, self, lambda: self.goals.lines[0].aim.setFocus())
+
+    def _show_goals(self, optimising: Optimising) -> None:
+        request = optimising.request
+        self.goals.show_goals(optimising.modelling.responses, request)
+        self._asked.setVisible(self.tabs.currentIndex() != PROFILER)
+        limited = any(goal.low is not None or goal.high is not None for goal in request.goals)
+        self.wander.setVisible(limited and not request.wander and not THEME.compact)
+        self.drop_goals.setVisible(limited and any(goal.sign for goal in request.goals) and not THEME.compact)
 
     def _needs_the_width(self, tab: int) -> bool:
         return tab in (SEARCH, PROFILER) or (THEME.compact and tab == PROPOSALS)
@@ -184,30 +202,3 @@ class ProposalsPage(ModelledPage):
         optimising = self.session.optimising
         if optimum := optimising.optimum:
             self.save_table("Save the proposals", "proposals.xlsx", optimising.with_predictions(optimum.proposals))
-
-
-class OptimisePage(ProposalsPage):
-    """With the goals above them."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.goals = Goals(self._change)
-        self.wander = button("Say how much the settings wander", lambda: self.tabs.setCurrentIndex(LIMITS), "link")
-        self.drop_goals = button("Only keep the limits", lambda: self._change(Request.without_aims), "link", ROBUST_TIP)
-        self._asked = panel(row(self.goals, column(None, self.drop_goals, self.wander)))
-        self.content.insertWidget(0, self._asked)
-
-    def show_models(self, optimising: Optimising) -> None:
-        self.goals.show_goals(optimising.modelling.responses, optimising.request)
-        self._asked.setVisible(self.tabs.currentIndex() != PROFILER)
-        request = optimising.request
-        limited = any(goal.low is not None or goal.high is not None for goal in request.goals)
-        self.wander.setVisible(limited and not request.wander and not THEME.compact)
-        self.drop_goals.setVisible(limited and any(goal.sign for goal in request.goals) and not THEME.compact)
-        super().show_models(optimising)
-
-    @called_by_qt
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        if self.goals.lines and not event.spontaneous() and not self.session.optimising.request.has_aim:
-            QTimer.singleShot(0, self, lambda: self.goals.lines[0].aim.setFocus())
