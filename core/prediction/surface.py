@@ -132,6 +132,8 @@ def surface(
     """With a `third` part of their mixture, the map is a triangle. `limits` are the data's, unless they are given."""
     limits = limits or sweep_limits([surrogate], point)
     triangle = _triangle((across, up, third), point, limits) if third else None
+    x: Floats
+    y: Floats
     if triangle:
         right, top = np.meshgrid(*[np.linspace(0, 1, points_a_side)] * 2)
         x, y = right + top / 2, top * HEIGHT

@@ -30,7 +30,7 @@ class Triangle:
     def amounts(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """(..., 3), in the parts' units. Beyond the triangle, one is below its low."""
         top = np.divide(y, HEIGHT)
-        right = x - top / 2
+        right = np.subtract(x, top / 2)
         above = self.size * np.stack([right, top, 1 - right - top], axis=-1)
         return self.lows + np.round(above, 11 - math.ceil(math.log10(self.size))) + 0.0
 

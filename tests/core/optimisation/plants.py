@@ -14,7 +14,7 @@ SEEN = {"blend": (3, 1, 0, 28), "composite": (0, 3, 0, 20), "spread": (0, 4, 0, 
 UNSEEN = {
     "four parts": (4, 1, 0, 40),
     "six factors": (0, 6, 0, 70),
-    "uneven noise": (3, 1, 0, 40),
+    "uneven noise": (3, 1, 0, 39),
     "jams": (0, 3, 0, 50),
 }
 KINDS = SEEN | UNSEEN
