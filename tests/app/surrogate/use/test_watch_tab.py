@@ -85,3 +85,15 @@ def test_predict_and_a_refit_say_that_the_process_has_drifted(study, tmp_path, c
     (after,) = run(*fit, "--append", "new.tsv")["targets"]
     assert after["before_refit"]["since_row"] == 81 and "has drifted" in after["cautions"][0]
     assert after["expected"]["r2"] <= before["expected"]["r2"]
+
+
+def test_a_reload_scores_the_model_before_it_is_fitted_again(page, window, settle, qtbot, tmp_path):
+    x, y = new_runs(30, 6.0)
+    (tmp_path / "plant.tsv").write_text(text_of(np.vstack([X, x]), np.append(Y, y)))
+    workspace = window.show_workspace("surrogate")
+    qtbot.keyClick(workspace, Qt.Key.Key_F5)
+    qtbot.waitUntil(lambda: "since row 71" in workspace.current_page.messages.text("cautions"), timeout=80_000)
+    settle()
+    workspace.go_to(len(workspace.steps) - 1)
+    page.tabs.setCurrentWidget(page.watch)
+    assert "has drifted" in page.headline.text() and "before the refit" in page.detail.text()
