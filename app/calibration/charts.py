@@ -14,7 +14,7 @@ from core.calibration.verification import Agreement, Verification
 from core.curves.curve import Curve
 
 MOST_CURVES, MOST_POINTS, MOST_DRAWS, MOST_IN_A_CORNER = 40, 300, 500, 6
-MOST_MARKERS, BINS = 60, 20
+MOST_MARKERS, BINS, MARGIN = 60, 20, 0.15
 MEASURED, CALIBRATED, BAND = "Measured", "Calibrated", "Nine runs in ten"
 LAB, SIMULATION = 1, 0
 """Their colours."""
@@ -38,7 +38,7 @@ def match_grid(calibration: Calibration, cell_height: int = 170) -> Grid:
 
 
 def corner_grid(calibration: Calibration, height: int = 280) -> Grid | None:
-    """Each parameter's draws on the diagonal, and each pair's below it, over the ranges that were searched."""
+    """Each parameter's draws on the diagonal, and each pair's below it."""
     free = [at for at, each in enumerate(calibration.parameters) if each.standing != "fixed"]
     free = sorted(sorted(free, key=lambda at: ORDER.index(calibration.parameters[at].standing))[:MOST_IN_A_CORNER])
     draws, charts = calibration.samples[:: max(len(calibration.samples) // MOST_DRAWS, 1)], []
@@ -47,9 +47,13 @@ def corner_grid(calibration: Calibration, height: int = 280) -> Grid | None:
         for across in free[:line]:
             x = calibration.parameters[across]
             cloud = Points(draws[:, across], draws[:, up], "Sets that match", size=2.5)
-            charts.append(Chart(_axis(x, is_last), _axis(y, True), (cloud, _marker(x.best, y.best))))
+            charts.append(
+                Chart(
+                    _axis(calibration, across, is_last), _axis(calibration, up, True), (cloud, _marker(x.best, y.best))
+                )
+            )
         layers = (Span(y.low, y.high, "90% interval"), *_density(y, calibration.samples[:, up]), _marker(y.best, 0))
-        charts.append(Chart(_axis(y, is_last), Axis(limits=(-0.1, 1.05), ticks=False), layers))
+        charts.append(Chart(_axis(calibration, up, is_last), Axis(limits=(-0.1, 1.05), ticks=False), layers))
     return Grid(tuple(charts), cell_height=max(height // len(free), 60), corner=True) if free else None
 
 
@@ -58,9 +62,13 @@ def verification_grid(verification: Verification, cell_height: int = 170) -> Gri
     return Grid(charts, cell_height=cell_height) if charts else None
 
 
-def _axis(estimate: Estimate, shown: bool) -> Axis:
-    variable = estimate.variable
-    limits = None if variable.categories else estimate.allowed
+def _axis(calibration: Calibration, place: int, shown: bool) -> Axis:
+    """A little more than the draws cover, within the range that was searched."""
+    estimate = calibration.parameters[place]
+    variable, draws = estimate.variable, np.r_[calibration.samples[:, place], estimate.best]
+    margin, (low, high) = MARGIN * np.ptp(draws), estimate.allowed
+    ends = max(draws.min() - margin, low), min(draws.max() + margin, high)
+    limits = None if variable.categories else ends if ends[0] < ends[1] else estimate.allowed
     return Axis(variable.label * shown, variable.categories, variable.log, limits, shown)
 
 

@@ -64,7 +64,7 @@ def chapter(study: Study) -> list[Block]:
         tabulated(matches_table(answer)) if few else _match_figure(answer),
     ]
     if corner := corner_grid(answer, 480):
-        blocks.append(Figure(corner, "The sets that match, over the ranges searched. A slanted cloud is a trade-off."))
+        blocks.append(Figure(corner, "The sets that match. A slanted cloud is a trade-off."))
     blocks += [*_verification(calibrating.verifications(Runner())), Heading("What the answer rests on")]
     diagnostics = f"Split R-hat is {answer.r_hat:.3f} at worst, with {answer.effective_draws:,.0f} effective draws."
     return [

@@ -39,10 +39,8 @@ def matches_table(calibration: Calibration) -> Tabulation:
             low, high = (to_size(float(ends[0]), size) for ends in (match.low, match.high))
             cells = [_lab(match), to_size(float(match.best[0]), size), f"{low} to {high}"]
         rows.append((_label(match), *cells, "at fault" * match.at_fault))
-    shown = None if calibration.conflict else -1
-    headers = ("Result", "Measured", "Calibrated", "Nine runs in ten", "Note")[:shown]
     legend = "A curve is off by its root mean square gap." * any(match.along for match in calibration.matches)
-    return Tabulation("The match", legend, headers, [row[:shown] for row in rows])
+    return _filled("The match", legend, ("Result", "Measured", "Calibrated", "Nine runs in ten", "Note"), rows)
 
 
 def verification_table(verification: Verification) -> Tabulation:
@@ -62,7 +60,7 @@ def verification_table(verification: Verification) -> Tabulation:
         "Finding",
     )
     legend = "A scatter is a standard deviation. Where the lab has no repeats, its error stands in brackets."
-    return Tabulation("Verification", legend, headers, rows)
+    return _filled("Verification", legend, headers, rows)
 
 
 def earlier_sets_table(verifications: Sequence[Verification]) -> Tabulation:
@@ -100,6 +98,12 @@ def to_size(value: float, size: float) -> str:
     if not (size > 0 and value):
         return significant(value, 4)
     return significant(value, min(max(math.floor(math.log10(abs(value))) - math.floor(math.log10(size)) + 2, 1), 10))
+
+
+def _filled(title: str, legend: str, headers: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Tabulation:
+    """Without the columns that are empty."""
+    kept = [place for place in range(len(headers)) if any(row[place] != "" for row in rows)]
+    return Tabulation(title, legend, tuple(headers[at] for at in kept), [[row[at] for at in kept] for row in rows])
 
 
 def _label(match: Match) -> str:
