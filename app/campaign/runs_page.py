@@ -31,7 +31,7 @@ from core.experiments.next_runs.outlook import Outlook
 from core.numbers import counted
 from core.study.calibration_work import is_calibration, question_of
 from core.study.campaign_plan import ask_for_runs, planned_sheet
-from core.study.closed_loop import ClosedLoop, Loop, check_goals, loop_request
+from core.study.closed_loop import ClosedLoop, Loop, check_goals, loop_request, loop_responses
 from core.study.solver_runs import free_folder
 
 PLACES = {"local": "this computer", "slurm": "Slurm"}
@@ -196,7 +196,7 @@ class RunsPage(CampaignPage):
             self.pause_button: is_starting,
             self.cancel_button: going,
             self.retry_button: bool(snapshot and snapshot.counts["failed"]),
-            self.steering: bool(self.campaign.factors) and not going,
+            self.steering: bool(self.campaign.factors and loop_responses(self.session.study.experiment)) and not going,
             self.cluster: not going,
             self.home: not (snapshot or self.session.planning.runs_made),
         }

@@ -1,4 +1,4 @@
-"""The live table: a row for each run, and the log of the one that is selected."""
+"""The live table: a row for each run, their curves, and the log of the one that is selected."""
 
 import math
 import time
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from app.campaign.live import View
 from app.campaign.log_view import LogView
 from app.campaign.page import show_folder
+from app.surrogate.curves.runs_view import RunsView
 from app.widgets.controls import button
 from app.widgets.layout import column, panel, row
 from app.widgets.progress import duration
@@ -15,6 +16,8 @@ from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import ElidedLabel, Label
 from core.campaigns.campaign import Parameter, Value
 from core.campaigns.progress import Run
+from core.study.solver_runs import curve_columns
+from core.tables.curve_column import CurveColumn
 
 STATE = 1
 COLOURS = {"waiting": "muted", "queued": "muted", "running": "link", "ok": "good", "failed": "error"}
@@ -35,7 +38,12 @@ class RunsTable(QWidget):
         self.hide_button = button("Hide", self._hide_log, "link")
         self.detail = panel(column(row(self.title, None, self.folder_button, self.hide_button), self.reason, self.log))
         self.detail.hide()
-        layout = row(self.table, self.detail)
+        self.curves = RunsView()
+        self.curves.picked.connect(self._pick)
+        self._curves: tuple[CurveColumn, ...] = ()
+        self.side = panel(column(self.curves, self.detail))
+        self.side.hide()
+        layout = row(self.table, self.side)
         layout.setStretch(0, 3)
         layout.setStretch(1, 2)
         self.setLayout(layout)
@@ -51,6 +59,7 @@ class RunsTable(QWidget):
             self.table.viewport().update()
             return
         selected, self.runs = {run.number for run in self.selected}, runs
+        self._curves = tuple(each for each in curve_columns(campaign, dict(enumerate(runs)), {}) if len(each.x))
         numbers = [result for result in campaign.results if not result.is_curve]
         states = [run.status for run in runs]
         seconds = [math.nan if run.seconds is None else run.seconds for run in runs]
@@ -69,11 +78,18 @@ class RunsTable(QWidget):
     def _show_selected(self) -> None:
         run = chosen[0] if len(chosen := self.selected) == 1 else None
         self.detail.setVisible(bool(run))
+        self.side.setVisible(bool(run or self._curves))
+        self.curves.setVisible(bool(self._curves))
+        self.curves.show_curves(self._curves, self.table.selected_rows())
         self.log.show_run(run)
         if run:
             self.title.setText(f"Run {run.number}: {run.state}")
             self.reason.show_text(run.failure)
             self.folder_button.setEnabled(run.state != "waiting")
+
+    def _pick(self, line: int) -> None:
+        self.table.select_rows([line])
+        self._show_selected()
 
     def _show_folder(self) -> None:
         for run in self.selected[:1]:

@@ -27,7 +27,8 @@ class Steering(Folded):
 
     def show_steering(self, live: LiveCampaign) -> None:
         experiment, made = self._session.study.experiment, live.view.snapshot.ended if live.view else 0
-        self.goals.show_goals(loop_responses(experiment), loop_request(experiment))
+        if responses := loop_responses(experiment):
+            self.goals.show_goals(responses, loop_request(experiment))
         if (usual := min(MOST_RUNS, made + usual_runs(live.solving.campaign))) != self._usual and not live.is_going:
             self._usual = usual
             self.budget.set_value(usual)

@@ -72,10 +72,10 @@ def opening_workspace(study: Study) -> str | None:
         return "screening"
     if any(each.is_given and each.test == study.in_view for each in study.calibration.question.measurements):
         return "calibration"
-    if study.planning.solving and not modelling.results:
+    if study.planning.solving and not modelling.has_results:
         return "plan"
     if modelling.table is not None:
-        return "screening" if screening.effects_seen and not modelling.results else "surrogate"
+        return "screening" if screening.effects_seen and not modelling.has_results else "surrogate"
     if not study.experiment.is_empty or len(study.experiments) > 1:
         return "plan"
     return None if study.contacts.is_empty else "force-chains"

@@ -146,6 +146,10 @@ def _is_same_table(old: Table | None, new: Table | None) -> bool:
     before, now = old.sources[0], new.sources[0]
     if before.sha256 == now.sha256 or (before.path and Path(before.path).resolve() == Path(now.path).resolve()):
         return True
+    # Two tests at the same settings differ only in their curves.
+    curves = {curve.header: curve.y for curve in new.curves}
+    if not all(np.array_equal(curves.get(c.header, c.y[:0])[: len(c.y)], c.y) for c in old.curves):
+        return False
     return all(
         column.header in new.headers and new.column(column.header).cells()[: old.row_count] == column.cells()
         for column in old.columns

@@ -47,7 +47,10 @@ def _experiment(old: Experiment, restamp: Restamp, opening: bool) -> Experiment:
     kernels = {
         name: replace(each, made_from=restamp(each.made_from, basis)) for name, each in screening.kernels.items()
     }
-    new = replace(old, modelling=replace(old.modelling, results=results))
+    curves = {
+        h: replace(each, made_from=restamp(each.made_from, basis)) for h, each in old.modelling.curve_results.items()
+    }
+    new = replace(old, modelling=replace(old.modelling, results=results, curve_results=curves))
     optimising = Optimising(new if opening else old)
     made = [name for name in get_args(ResultName) if name in screening.made_from]
     made_from = {name: restamp(screening.made_from[name], optimising.basis(name)) for name in made}
