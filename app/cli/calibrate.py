@@ -29,6 +29,7 @@ from core.study.calibration_loop import USUAL_SHEET, CalibrationLoop, usual_budg
 from core.study.file import SUFFIX, open_study, save_study
 from core.study.solver_runs import Arrival, with_runs
 from core.study.study import Study
+from core.tables.cleaning.findings import rejection_warnings
 from core.tables.writing import write_table
 from core.workers.tasks import Runner
 
@@ -61,9 +62,7 @@ def run(arguments: argparse.Namespace) -> Output:
     study = with_question(sources.study, sources.tests, arguments)
     running = [name for name in Calibrating(study).runnable if name in sources.campaigns]
     _check(arguments, Calibrating(study), running)
-    question = Calibrating(study).question
-    notes = [f"'{each.parameter}' is taken as known: {each.value:g} ± {each.error:g}." for each in question.known]
-    notes, data = notes + [f"It keeps {text}." for text in question.constraints], dict[str, Any]()
+    notes, data = _taken_as_given(Calibrating(study)), dict[str, Any]()
     if running:
         study = _close_the_loop(study, running, arguments, notes, data)
     elif arguments.runs is not None:
@@ -80,6 +79,16 @@ def run(arguments: argparse.Namespace) -> Output:
         text, data = text + verification_text(verification), data | {"verification": verification_keys(verification)}
     written = [*filter(None, [arguments.out]), *_write(calibrating, arguments, notes)]
     return Output(data | {"notes": notes}, [*text, *notes, *(f"Wrote {path}." for path in written)])
+
+
+def _taken_as_given(calibrating: Calibrating) -> list[str]:
+    """What the user may not expect: how the tables were read, and what a study knew already."""
+    notes, question = [], calibrating.question
+    for modelling in (calibrating.study.experiments[name].modelling for name in calibrating.measured_tests):
+        if modelling.table:
+            notes += [*modelling.table.notes, *rejection_warnings(modelling.table, modelling.choices)]
+    notes += [f"'{each.parameter}' is taken as known: {each.value:g} ± {each.error:g}." for each in question.known]
+    return notes + [f"It keeps {text}." for text in question.constraints]
 
 
 def _check(arguments: argparse.Namespace, calibrating: Calibrating, running: list[str]) -> None:

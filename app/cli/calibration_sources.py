@@ -4,7 +4,7 @@ import argparse
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.cli.question_options import curve_files, curve_table, measured_names
+from app.cli.question_options import measured_names
 from app.cli.table_options import choices_from, table_from
 from core.campaigns.decks.telling import is_campaign, is_deck
 from core.campaigns.file import read_campaign
@@ -16,8 +16,8 @@ from core.study.solver_runs import takes_runs
 from core.study.solver_setup import name_of, with_campaign
 from core.study.study import Study
 from core.tables.cells import fold
+from core.tables.folding.finding import suggest_curves
 from core.tables.roles.guessing import with_role
-from core.tables.table import Table
 
 
 @dataclass
@@ -104,23 +104,11 @@ def _add_campaign(sources: Sources, path: Path, out: Path | None) -> None:
 
 def _modelling(path: Path, arguments: argparse.Namespace) -> Modelling:
     table = table_from(arguments, path)
-    if not table.curves and (along := _shared_x(table, arguments)):
-        table = table_from(argparse.Namespace(**vars(arguments) | {"along": along}), path)
+    curves = {fold(text.partition("=")[0].rpartition("/")[2]) for text in arguments.curve}
+    if (found := suggest_curves(table)) and (found.sure or curves & {fold(column.name) for column in table.columns}):
+        table = table_from(argparse.Namespace(**vars(arguments) | {"along": found.along}), path)
     choices, wanted = choices_from(arguments, table), set(map(fold, measured_names(arguments)))
     measured = [
         c.header for c in table.columns if wanted & {fold(c.name), fold(c.header)} and c.header not in choices.targets
     ]
     return Modelling(table, with_role(table, choices, measured, "target") if measured else choices)
-
-
-def _shared_x(table: Table, arguments: argparse.Namespace) -> str:
-    """Of a table with a row a point: the first column that a measured curve's table has too."""
-    columns = {fold(column.name): column.header for column in table.columns}
-    curves = {fold(text.partition("=")[0]) for text in arguments.curve}
-    conditions = {fold(text.partition("=")[0]) for text in arguments.at}
-    if not curves & {*columns, *map(fold, table.headers)}:
-        return ""
-    names = (fold(column.name) for path in curve_files(arguments) for column in curve_table(arguments, path).columns)
-    if not (along := next((columns[name] for name in names if name in columns.keys() - curves - conditions), "")):
-        raise InputError(f"Say with --along which column of {table.name} is the x of its curves.")
-    return along

@@ -57,7 +57,7 @@ def measured_names(arguments: argparse.Namespace) -> list[str]:
     return [_with_conditions("--measured", text)[0] for text in arguments.measured]
 
 
-def curve_table(arguments: argparse.Namespace, path: Path) -> Table:
+def _curve_table(arguments: argparse.Namespace, path: Path) -> Table:
     """The options on how numbers and letters are written hold for it too."""
     own = {"sheet": [], "append": [], "stack": [], "header_line": None, "along": ""}
     return table_from(argparse.Namespace(**vars(arguments) | own), path)
@@ -88,14 +88,15 @@ def _measurements(
         outline, result = _result(study, tests, name)
         if (option == "--curve") != bool(result.along):
             kind, other = ("curve", "--curve") if result.along else ("number", "--measured")
-            raise InputError(f"'{result.variable.name}' is a {kind} in the simulation, so give it with {other}.")
+            along = "" if result.along else " For a table with a row a point, name the curves' x with --along."
+            raise InputError(f"'{result.variable.name}' is a {kind} in the simulation, so give it with {other}.{along}")
         shared = [each for each in arguments.at if _found(each.partition("=")[0], outline.inputs)]
         used |= set(shared)
         unset = {header: "" for each in known.measurements if each.test == outline.name for header in each.conditions}
         conditions = unset | _conditions([*shared, *own], outline)
         blank = Measurement(test=outline.name, response=result.variable.header, conditions=conditions)
         if result.along:
-            found += read_curves(curve_table(arguments, Path(given)), result, blank, outline.results)
+            found += read_curves(_curve_table(arguments, Path(given)), result, blank, outline.results)
         else:
             value, colon, error = given.partition(":")
             found += [replace(blank, values=(_number(option, value),), error=_error(option, error) if colon else None)]

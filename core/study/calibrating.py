@@ -138,7 +138,8 @@ class Calibrating:
         ]
         for modelling in (self.study.experiments[name].modelling for name in self.measured_tests):
             assert modelling.table
-            doubts += [*typo_warnings(modelling.table, modelling.choices), unconfirmed_inputs(modelling.choices)]
+            table, choices = modelling.table, modelling.choices
+            doubts += [*typo_warnings(table, choices), unconfirmed_inputs(choices)]
         return replace(answer, cautions=(*answer.cautions, *filter(None, doubts)))
 
     def keeping(self, answer: Calibration, work: CalibrationWork | None = None) -> CalibrationWork:

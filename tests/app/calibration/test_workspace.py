@@ -7,8 +7,7 @@ from app.calibration import knowledge
 from app.calibration.example import TRUTH
 from app.calibration.workspace import MEASUREMENTS, PARAMETERS, VERIFY
 from app.campaign.campaigns import Campaigns
-from app.report import calibration as report
-from app.report.blocks import Figure, OnePage, Paragraph
+from app.report.blocks import OnePage
 from app.report.document import _chapters
 from core.calibration.question import Known
 from core.calibration.wording import headline
@@ -137,15 +136,21 @@ def test_pause_stops_the_choosing_in_every_test(user, session, settle, answers, 
     assert sum(live.view.snapshot.ended for live in user.page.lives) < 16
 
 
-def test_the_example_needs_no_solver_and_its_report_opens_with_the_answer(user, session, settle):
+def test_the_example_needs_no_solver(user, session, settle):
     user.window.open_example("calibration")
     settle()
     assert "simulated" in user.page.messages.text("table") and len(session.calibrating.measurements) == 2
     user.next()
     settle()
     assert all(low <= TRUTH[name] <= high for name, low, high in intervals(session))
-    _, lead, *rest = report.summary(session.study)
-    assert lead == Paragraph(user.page.headline.text(), "lead") and any(isinstance(each, Figure) for each in rest)
+    user.next()
+    settle()
+    user.click(user.page.copy_button)
+    settle()
+    assert (
+        f"variable sliding   index {session.calibrating.answer.parameters[1].best:g} "
+        in QApplication.clipboard().text()
+    )
 
 
 def test_an_old_calibration_opens_here_with_its_confirmation(user, session, settle):

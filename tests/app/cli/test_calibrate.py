@@ -3,11 +3,13 @@ import json
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 
 from app.cli.dispatch import dispatch
 from core.campaigns.campaign import Parameter
 from core.study.calibrating import Calibrating
 from core.study.file import open_study
+from resources import RESOURCES
 from tests.core.study import shear_cell
 from tests.core.study.saved import MATCHED
 from tests.core.study.shear_cell import MODULUS, STRENGTH, STRESS, campaign_file, holds_the_truth, runs_file
@@ -83,6 +85,18 @@ def test_two_campaigns_share_their_parameters_and_one_budget(calibrate, tmp_path
     counts = {name: e.modelling.table.row_count for name, e in open_study(tmp_path / "s.grainfit").experiments.items()}
     assert list(counts) == ["cell", "press"] and sum(counts.values()) == output["runs"] <= 18
     assert counts["cell"] >= 6 and counts["press"] >= 8 and holds_the_truth(intervals(output), 0.3)
+
+
+def test_a_table_with_a_row_a_point_is_read_as_curves_and_the_report_opens_with_the_answer(calibrate, tmp_path):
+    example = RESOURCES / "examples" / "shear"
+    output = calibrate(
+        example / "runs.csv", "--curve", f"deviator={example / 'simulated-measurement.csv'}", "--report", "r.pdf"
+    )
+    name, low, high = intervals(output)[0]
+    assert (output["runs"], len(output["parameters"]), name) == (40, 4, "stiffness") and low < 2.5e7 < high
+    assert "volume change" in output["further_test"]
+    first = " ".join(PdfReader(tmp_path / "r.pdf").pages[0].extract_text().split())
+    assert "Calibration stiffness" in first and "Nine runs in ten" in first and "not been verified" in first
 
 
 def test_a_study_of_the_last_release_is_calibrated_to_its_own_values(calibrate):
