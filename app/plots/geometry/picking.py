@@ -131,12 +131,12 @@ def _describe_area(canvas: Canvas, layer: layers.Layer, pixel: QPointF) -> list[
             value = layer.text[row][column] if layer.text else _colour_reading(canvas, layer.values[row, column])
             return [_reading(chart.y, row), _reading(chart.x, column), value]
         case layers.Contours() if not chart.triangle or chart.triangle.holds(x, y):
-            across, up = shapes.grid_of(layer)
-            row = int(np.abs(up[:, 0] - y).argmin())
-            column = int(np.abs(across[row] - x).argmin())
+            xs, ys = shapes.grid_of(layer)
+            row = int(np.abs(ys[:, 0] - y).argmin())
+            column = int(np.abs(xs[row] - x).argmin())
             veiled = layer.name if layer.remoteness is not None and layer.remoteness[row, column] > 1 else ""
             value = _colour_reading(canvas, layer.values[row, column])
-            return [*_place_readings(chart, across[row, column], up[row, column]), value, veiled]
+            return [*_place_readings(chart, xs[row, column], ys[row, column]), value, veiled]
         case layers.Rose() if len(layer.values):
             width = layers.HALF_TURN / len(layer.values)
             wedge = int(np.degrees(np.arctan2(y, x)) % layers.HALF_TURN / width) % len(layer.values)
