@@ -36,7 +36,7 @@ def answer(inference: Inference) -> Calibration:
     )
     parameters = estimates(inference, samples, best)
     values = np.vstack([best, samples[:BAND_DRAWS]])
-    if not any(inference.parameters.fidelity_place(each.test) is not None for each in inference.comparisons):
+    if not any(inference.parameters.finest(each.test) for each in inference.comparisons):
         fidelity = None
     notes = [note for each in inference.observed for note in each.summary.notes]
     if fidelity:

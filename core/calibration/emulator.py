@@ -15,6 +15,8 @@ from core.tables.scales import on_scale
 
 LENGTH, LENGTH_SPREAD = 0.6, 1.0
 """Length scales over the root of the number of inputs."""
+FIDELITY_DISTANCE = 0.25
+"""Between the levels, where an input's range is 1: an offset apart, they are expected to have the same trends."""
 MOST_RUNS = 400
 """A prediction's time grows with the square of the runs. Of more, those nearest to the measurement count most."""
 WARP_RUNS, WARP_STEPS = 150, 40
@@ -25,7 +27,11 @@ FITTED = 2.5
 class Features:
     """Each number as a share of the range of the test's runs and plan, on its own scale, and a mark a category."""
 
-    def __init__(self, test: SimulatedTest) -> None:
+    def __init__(self, test: SimulatedTest, finest: tuple[int, float] | None = None) -> None:
+        """`finest` is the place of the fidelity among the inputs, and the level that answers are for."""
+        self._finest, self._sizes = finest, np.ones(len(test.inputs))
+        if finest:
+            self._sizes[finest[0]] = FIDELITY_DISTANCE
         self._inputs, runs = test.inputs, np.vstack([output.x for output in test.outputs])
         low, high = runs.min(axis=0), runs.max(axis=0)
         for bound in test.planned_bounds:
@@ -40,9 +46,16 @@ class Features:
         self._numbers = np.array([not variable.categories for variable in test.inputs]) & (self._span > 0)
 
     def __call__(self, x: Floats) -> Floats:
-        shares = (on_scale(x, self._log) - self._start)[:, self._numbers] / self._span[self._numbers]
-        marks = [x[:, [at]] == np.arange(len(variable.categories)) for at, variable in enumerate(self._inputs)]
+        shares = ((on_scale(x, self._log) - self._start) * self._sizes)[:, self._numbers] / self._span[self._numbers]
+        marks = [(x[:, [at]] == np.arange(len(v.categories))) * self._sizes[at] for at, v in enumerate(self._inputs)]
         return np.hstack([shares, np.hstack(marks) / math.sqrt(2)])
+
+    def coarser(self, x: Floats) -> Floats:
+        """(runs, coarser levels): marks. There are none until a finest run shows how far those levels are off."""
+        if not self._finest or self._finest[1] not in x[:, self._finest[0]]:
+            return np.empty((len(x), 0))
+        levels = x[:, self._finest[0]]
+        return (levels[:, None] == np.setdiff1d(levels, self._finest[1:])).astype(float)
 
 
 @dataclass(frozen=True)
@@ -116,7 +129,9 @@ def emulate(summary: Summary, features: Features) -> Emulator:
     warps, posterior = Hyperparameters.initial(points, curves=False), None
     for part, measured in enumerate(summary.measured):
         rows = held[np.isfinite(summary.runs[held, part])]
-        x, y = points[rows], summary.runs[rows, part]
+        x, y, coarser = points[rows], summary.runs[rows, part], features.coarser(summary.output.x[rows])
+        if coarser.size:
+            y = y - coarser @ _offsets(fit_posterior(x, y, priors=priors), coarser)
         warp = Warp(float(y.min()), float(np.ptp(y)) or 1.0)
         warps = most_probable(warps, x[:WARP_RUNS], warp(y[:WARP_RUNS]), WARP_STEPS)
         stretching = Stretching(replace(warp, strength=float(warps.strengths[-1])), float(measured))
@@ -127,6 +142,12 @@ def emulate(summary: Summary, features: Features) -> Emulator:
         widened = _widened(posterior, widening if np.ptp(y) else 1e-24)
         processes.append(Process(widened, warps.strengths[:-1], stretching))
     return Emulator(tuple(processes), left_out)
+
+
+def _offsets(posterior: Posterior, marks: Floats) -> Floats:
+    """How far each marked level lies above the rest, by generalised least squares."""
+    white = posterior.whitening @ np.column_stack([marks, np.ones(len(marks)), posterior.y])
+    return np.linalg.lstsq(white[:, :-1], white[:, -1], rcond=None)[0][:-1]
 
 
 def _held(summary: Summary) -> Ints:

@@ -43,7 +43,10 @@ def _unmeasured(inference: Inference) -> Iterator[tuple[str, Floats, Floats]]:
     for test in inference.tests:
         measured = [o for each in inference.comparisons if each.test is test for o in each.observed]
         for output in (each for each in test.outputs if len(each.x) >= FEWEST_RUNS):
-            features, own = Features(test), [each for each in measured if each.summary.output is output]
+            features, own = (
+                Features(test, inference.parameters.finest(test)),
+                [each for each in measured if each.summary.output is output],
+            )
             ways = [way for way in _ways(inference, test, values) if way[1] not in [each.held for each in own]]
             if not ways:
                 continue
@@ -72,7 +75,7 @@ def _ways(inference: Inference, test: SimulatedTest, values: Floats) -> list[tup
     ways = [("", usual)]
     for at in usual:
         variable = test.inputs[at]
-        if at != parameters.fidelity_place(test):
+        if (at, usual[at]) != parameters.finest(test):
             levels = few_levels(runs[:, at]) if len(few_levels(runs[:, at])) else np.quantile(runs[:, at], [0, 1])
             for level, cell in zip(levels.tolist(), variable.cells(levels), strict=True):
                 ways.append(

@@ -49,7 +49,10 @@ class Inference:
             )
         self.comparisons, observed = [], {}
         for test in measured:
-            features, own = Features(test), [at for at, each in enumerate(self.measurements) if each.test == test.name]
+            features, own = (
+                Features(test, self.parameters.finest(test)),
+                [at for at, each in enumerate(self.measurements) if each.test == test.name],
+            )
             for at in own:
                 held = self.parameters.held(test, self.measurements[at].conditions)
                 _check_conditions(test, features, held)

@@ -60,12 +60,12 @@ class _Offers:
     def __init__(self, inference: Inference, comparison: Comparison, count: int) -> None:
         test, parameters = comparison.test, inference.parameters
         self._test, conditions = test, list({str(each.held): each.held for each in comparison.observed}.values())
-        ways, place = [(held, 1.0) for held in conditions], parameters.fidelity_place(test)
+        ways = [(held, 1.0) for held in conditions]
         made = max((output.x for output in test.outputs), key=len)
         going = np.empty((0, made.shape[1])) if test.going is None else test.going
         self._fine_runs, self._runs = fine_runs(inference, comparison), len(made) + len(going)
-        if place is not None and parameters.fidelity:
-            finest = conditions[0][place]
+        if parameters.fidelity and (found := parameters.finest(test)):
+            place, finest = found
             costs = costs_of(test, place, parameters.fidelity, finest)
             ways += [(held | {place: level}, costs[level]) for level in costs if level != finest for held in conditions]
             self._fine_runs += int((going[:, place] == finest).sum())
@@ -104,7 +104,7 @@ class _Offers:
         wanted = self._open
         if self._fine_runs < FEWEST_FINE:
             wanted = wanted & self._is_fine
-        elif self._is_fine.all() and self._runs % AT_THE_BEST == 0:
+        elif self._is_fine[worth.argmax()] and self._runs % AT_THE_BEST == 0:
             wanted = wanted & self._is_best
         at = int(np.argmax(np.where(wanted, worth, -1) if wanted.any() else worth))
         self._learn(at)

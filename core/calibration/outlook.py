@@ -19,9 +19,9 @@ EVEN_PRECISION = 12
 
 def fine_runs(inference: Inference, comparison: Comparison) -> float:
     """How many runs have the finest level. Endless, if the test has no levels."""
-    if (place := inference.parameters.fidelity_place(comparison.test)) is None:
+    if not (finest := inference.parameters.finest(comparison.test)):
         return math.inf
-    return min(int((each.summary.output.x[:, place] == each.held[place]).sum()) for each in comparison.observed)
+    return min(int((each.summary.output.x[:, finest[0]] == finest[1]).sum()) for each in comparison.observed)
 
 
 def gain_from_runs(inference: Inference) -> float:

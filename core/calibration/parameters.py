@@ -90,14 +90,16 @@ class Parameters:
             place = self.place(variable.name)
             if place is not None and set(self.variables[place].categories) == set(variable.categories):
                 x[:, at] = _recoded(values[:, place], self.variables[place], variable)
-            elif at == self.fidelity_place(test) and self.fidelity:
-                x[:, at] = _level(variable, self.fidelity.finest)
+        if finest := self.finest(test):
+            x[:, finest[0]] = finest[1]
         return x
 
-    def fidelity_place(self, test: SimulatedTest) -> int | None:
-        column = self.fidelity.column if self.fidelity else ""
-        found = (at for at, each in enumerate(test.inputs) if column and is_among(column, [each.header, each.name]))
-        return next(found, None)
+    def finest(self, test: SimulatedTest) -> tuple[int, float] | None:
+        """The place of the fidelity among the test's inputs, if it has one, and the level that answers are for."""
+        for at, variable in enumerate(test.inputs):
+            if self.fidelity and is_among(self.fidelity.column, [variable.header, variable.name]):
+                return at, _level(variable, self.fidelity.finest)
+        return None
 
     def held(self, test: SimulatedTest, conditions: Mapping[str, float | str]) -> dict[int, float]:
         """A measurement's conditions and the finest level, by the input's place."""
