@@ -88,7 +88,7 @@ def _calibrate(study: Study, optimising: Optimising, arguments: argparse.Namespa
         contests = optimising.work_out("contests", Runner())
         study = study.with_parts(screening=optimising.keeping("contests", contests, study.screening))
         text += map(contest_finding, contests)
-    matching = {each.variable.header: sorted(each.likely) or [each.low, each.high] for each in answer.parameters}
+    matching = {each.variable.header: [*(sorted(each.likely) or (each.low, each.high))] for each in answer.parameters}
     data = keys | _data(matched.settings, rows) | {"matching": matching, "warnings": keys["warnings"] + hidden}
     return _kept(study, arguments, data, text)
 

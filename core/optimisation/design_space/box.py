@@ -182,7 +182,7 @@ class BoxSearch:
         probes = self._probes(box)
         box = np.array([probes.min(axis=0), probes.max(axis=0)])
         for index in self._numeric:
-            (low, high), at = box[:, index], self._setpoint[index]
+            (low, high), at = box[:, index], float(self._setpoint[index])
             if (levels := self._space.levels.get(index)) is not None:
                 slack = 1e-9 * self._space.span[index]
                 box[:, index] = levels[(levels >= low - slack) & (levels <= high + slack)][[0, -1]]
