@@ -15,7 +15,7 @@ PROBES = 200
 
 def find_contacts(centres: Floats, radii: Floats, cell: Cell | None = None, gap: float = 0.0) -> ContactList:
     """Pairs that overlap, or are less than `gap` apart, in the unit of `centres` (particles, axes) and `radii`."""
-    points, owners = _with_images(centres, cell, 2 * radii.max(initial=0) + gap)
+    points, owners = with_images(centres, cell, 2 * radii.max(initial=0) + gap)
     first, image = _candidates(points, radii[owners], gap)
     # Of a pair that crosses an edge, both particles meet an image. One of the two meetings is kept.
     first, image = np.minimum(first, image), np.maximum(first, image)
@@ -36,13 +36,13 @@ def nearest_centres(centres: Floats, points: Floats, cell: Cell | None = None) -
     owners: Ints = np.arange(len(centres))
     images, probes = centres, points
     if cell is not None and cell.periodic.any():
-        images, owners = _with_images(centres, cell, cell.widths.min() / 4)
+        images, owners = with_images(centres, cell, cell.widths.min() / 4)
         probes = cell.fractions(points) @ cell.edges
     rows = KDTree(images, balanced_tree=False).query(np.where(np.isfinite(probes), probes, 0))[1]
     return owners[rows], probes - images[rows]
 
 
-def _with_images(centres: Floats, cell: Cell | None, reach: float) -> tuple[Floats, Ints]:
+def with_images(centres: Floats, cell: Cell | None, reach: float) -> tuple[Floats, Ints]:
     """The particles, then their periodic images within reach of the cell, and the particle that each of them is."""
     owners = np.arange(len(centres))
     if cell is None or not cell.periodic.any():

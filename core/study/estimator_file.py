@@ -21,7 +21,7 @@ def open_estimator(path: Path, method: Method | None = None) -> Estimator:
     """From such a file, or from any study with an estimator that is up to date."""
     forces = Forces(open_study(path).contacts)
     trained = [trial.estimator for trial in map(forces.trial_of, METHOD_NAMES) if trial]
-    for estimator in (forces.estimator, *trained):
+    for estimator in (forces.own_estimator, *trained):
         if estimator and method in (None, estimator.method):
             return estimator
     kind = "force" if method is None else method

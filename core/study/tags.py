@@ -1,6 +1,6 @@
 """The stored names of the classes that can stand in the same place. A class may be renamed, but never its tag."""
 
-from core.contacts.estimation.results import BalanceModel, PerBinModel
+from core.contacts.estimation.results import BalanceModel, BalanceNetwork, PerBinModel
 from core.models import forms
 
 TAGS: dict[type, str] = {
@@ -14,5 +14,6 @@ TAGS: dict[type, str] = {
     forms.Warped: "warped",
     forms.Blend: "blend",
     BalanceModel: "force balance",
+    BalanceNetwork: "force network",
     PerBinModel: "networks by bin",
 }

@@ -14,6 +14,6 @@ def scene(stage):
     workspace.go_to(APPLY)
     page = workspace.current_page
     page.start.click()
-    QTest.keyClicks(page.stress, "300")
-    QTest.keyClick(page.stress, Qt.Key.Key_Return)
+    QTest.keyClicks(page.loading.fields["confining_stress"], "300")
+    QTest.keyClick(page.loading.fields["confining_stress"], Qt.Key.Key_Return)
     stage.shoot("apply")

@@ -2,31 +2,29 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLineEdit
-
+from app.force_chains.estimation.loading_form import LoadingForm
 from app.force_chains.estimation.page import ForcesPage
 from app.force_chains.estimation.views import ChainsView
-from app.force_chains.estimation.wording import ONLY_2D, finding, newtons_sentence, provenance
+from app.force_chains.estimation.wording import finding, newtons_sentence, provenance
+from app.force_chains.viewing.viewer import Viewer
 from app.force_chains.wording import brief
 from app.shell.routing import STUDIES
 from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import Choice, button
 from app.widgets.layout import column, form, panel, row
-from app.widgets.text import tooltip
 from core.contacts.estimation.estimating import estimate_run
 from core.contacts.estimation.newtons import mean_forces, write_estimate
-from core.contacts.estimation.results import METRES, Application, Estimate, EstimationChoices, Loading
+from core.contacts.estimation.results import Application, Estimate, EstimationChoices, Estimator, Loading
 from core.contacts.run import Run
 from core.errors import InputError
 from core.study.codec import fingerprint
 from core.study.estimator_file import open_estimator, save_estimator
 from core.study.file import SUFFIX
-from core.tables.cells import typed_number
 
 APPLYING, FILING, EXPORTING = "forces.apply", "forces.file", "forces.export"
 SIDE_WIDTH = 290
-REPLACED = "The estimator from a file is used, not the one trained here."
+BUILT_IN, TRAINED, OPENED = "Built in", "Trained here", "From a file"
 
 
 class ApplyPage(ForcesPage):
@@ -35,29 +33,18 @@ class ApplyPage(ForcesPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.target = Choice({}, lambda key: self.choose("Choose run to estimate", target_key=key))
+        self.source = Choice({}, self._choose_source)
         self.start = button("Estimate forces", self.apply, "primary")
-        self.stress, self.thickness = QLineEdit(placeholderText="optional"), QLineEdit()
-        self.stress.setToolTip(
-            tooltip("The smaller principal stress, such as the cell pressure. Enter it to get newtons.")
-        )
-        self.thickness.setToolTip(tooltip("The length of the discs out of the plane. Forces grow in proportion to it."))
-        self.stress.editingFinished.connect(self._read_loading)
-        self.thickness.editingFinished.connect(self._read_loading)
-        self.unit = Choice({None: "Choose…"} | {unit: unit for unit in METRES}, lambda _: self._read_loading())
+        self.loading = LoadingForm(self._change_loading, lambda text: self.messages.set("loading", text))
         self.export = button("Export forces…", self.export_forces)
         self.open = button("Open estimator…", self.open_estimator, tip="Use an estimator that was saved earlier.")
         self.save = button("Save estimator…", self.save_estimator, tip="Keep it for other studies.")
-        self.loading = form(
-            ("Confining stress [kPa]", self.stress),
-            ("Disc thickness [mm]", self.thickness),
-            ("Lengths are in", self.unit),
-        )
-        side = panel(
-            column(form(("Run", self.target)), self.start, self.loading, self.export, None, row(self.open, self.save))
-        )
+        self._choosing = form(("Run", self.target), ("Estimator", self.source))
+        side = panel(column(self._choosing, self.start, self.loading, self.export, None, row(self.open, self.save)))
         side.setFixedWidth(SIDE_WIDTH)
         self.chains = ChainsView("The estimated forces appear here.")
-        self.body.addLayout(row(side, self.chains), 1)
+        self.viewer = Viewer(self)
+        self.body.addLayout(row(side, self.chains, self.viewer), 1)
         session.jobs.changed.connect(self._enable_buttons)
 
     def refresh(self) -> None:
@@ -65,34 +52,43 @@ class ApplyPage(ForcesPage):
         target, estimator, estimate = forces.target_run, forces.estimator, forces.applied
         self.target.set_options({run.key: run.name for run in forces.contacts.runs})
         self.target.set_value(target and target.key)
-        self._show_loading(target)
+        self._show_sources()
+        self.loading.show_loading(self._choices.loading, target, estimate)
         self._enable_buttons()
-        if estimate is None:
+        # In 2D a run's own forces are drawn beside the estimated ones.
+        alone = forces.estimated_run if estimate and target and (target.dimensions == 3 or not estimate.check) else None
+        self.chains.setVisible(alone is None)
+        self.viewer.setVisible(alone is not None)
+        if alone:
+            self.viewer.show_run(alone)
+        if alone or estimate is None:
             self.chains.clear()
         self.messages.set("notes", " ".join(estimate.notes) if estimate else "", "warning")
-        replaced = REPLACED if self._choices.saved and forces.trial else ""
-        self.messages.set("saved", replaced, "info", ("Use the one trained here", self._forget_saved))
         self.messages.clear("newtons")
-        if forces.is_all_3d:
-            self.set_headline(*ONLY_2D)
-        elif estimator is None:
-            self.set_headline("There is no estimator yet.", "Train one in the step before, or open one that was saved.")
-        elif target is None:
-            self.set_headline("Load the run whose forces you want.", provenance(estimator))
+        if estimator is None or target is None:
+            self.set_headline("Load the run whose forces you want.", provenance(estimator) if estimator else "")
         elif estimate is None:
             self.set_headline(f"Estimate the forces of {brief(target.name)} from its geometry.", provenance(estimator))
         else:
             headline, detail = finding(estimator, estimate, target)
             self.set_headline(f"{headline} {self._show_estimate(estimate, target)}".strip(), detail)
 
+    def estimate_scan(self, key: str) -> None:
+        """Of a run that has just been loaded."""
+        if (target := self.forces.target_run) and target.key != key:
+            self.choose("Choose run to estimate", target_key=key)
+        if not self.forces.applied:
+            self.apply()
+
     def apply(self) -> None:
-        estimator, target, tested = self.forces.estimator, self.forces.target_run, self.forces.tested_target
+        forces = self.forces
+        estimator, target, tested, known = forces.estimator, forces.target_run, forces.tested_target, forces.known
         if estimator and tested:
             self.keep(application=Application(fingerprint(estimator), tested))
         elif estimator and target:
             self.run(
                 APPLYING,
-                lambda runner: Application(fingerprint(estimator), estimate_run(estimator, target, runner)),
+                lambda runner: Application(fingerprint(estimator), estimate_run(estimator, target, runner, known)),
                 lambda application: self.keep(application=application),
             )
 
@@ -105,10 +101,10 @@ class ApplyPage(ForcesPage):
 
     def open_estimator(self) -> None:
         if path := dialogs.ask_open(self, "Open estimator", STUDIES):
-            self.run(FILING, lambda _: open_estimator(path), lambda saved: self.choose("Open estimator", saved=saved))
+            self.run(FILING, lambda _: open_estimator(path), self._use_saved)
 
     def save_estimator(self) -> None:
-        estimator = self.forces.estimator
+        estimator = self.forces.own_estimator
         if estimator and (path := dialogs.ask_save(self, "Save estimator", f"estimator{SUFFIX}", STUDIES)):
             if path == self.session.path:
                 self.messages.set(FILING, f"{path.name} is the open study. Give the estimator a name of its own.")
@@ -126,46 +122,42 @@ class ApplyPage(ForcesPage):
         except InputError as error:
             self.messages.set("newtons", str(error), "warning")
             newtons = None
-        self.chains.show_estimate(estimate, target, newtons)
+        if not self.chains.isHidden():
+            self.chains.show_estimate(estimate, target, newtons)
         return "" if newtons is None else newtons_sentence(estimate, target, self._choices.loading)
 
-    def _show_loading(self, target: Run | None) -> None:
-        loading = self._choices.loading
-        for field, value in zip((self.stress, self.thickness), self._loading_texts(), strict=True):
-            if not field.isModified():
-                field.setText(value)
-        self.unit.set_value(loading.length_unit)
-        self.loading.setRowVisible(self.unit, target is not None and not target.in_si_units)
+    def _show_sources(self) -> None:
+        forces = self.forces
+        target, saved, trained = forces.target_run, self._choices.saved, forces.trial and forces.trial.estimator
+        own = {OPENED: saved, TRAINED: trained}
+        suited = [name for name, one in own.items() if one and target and one.dimensions == target.dimensions]
+        self.source.set_options([BUILT_IN, *suited])
+        self.source.set_value(next((name for name in suited if own[name] is forces.estimator), BUILT_IN))
+        self._choosing.setRowVisible(self.source, bool(suited))
+        unsuited = saved and target and OPENED not in suited
+        text = f"The estimator from the file is for {saved.dimensions}D samples." if saved and unsuited else ""
+        self.messages.set("saved", text, "info")
 
-    def _loading_texts(self) -> tuple[str, str]:
-        stress, thickness = self._choices.loading.confining_stress, self._choices.loading.thickness
-        return "" if stress is None else f"{stress / 1e3:.12g}", f"{thickness * 1e3:.12g}"
+    def _choose_source(self, source: str) -> None:
+        saved = None if source == TRAINED else self._choices.saved
+        self.choose("Choose estimator", saved=saved, prefers_built_in=source == BUILT_IN)
 
-    def _read_loading(self) -> None:
-        try:
-            stress = _positive(self.stress.text()) * 1e3 if self.stress.text().strip() else None
-            loading = Loading(stress, _positive(self.thickness.text()) / 1e3, self.unit.value())
-        except InputError as error:
-            self.messages.set("loading", str(error))
+    def _use_saved(self, saved: Estimator) -> None:
+        self.choose("Open estimator", saved=saved, prefers_built_in=False)
+
+    def _change_loading(self, loading: Loading) -> None:
+        """What the estimate depends on makes it anew."""
+        if loading == self._choices.loading:
             return
-        self.messages.clear("loading")
-        self.stress.setModified(False)
-        self.thickness.setModified(False)
-        if loading != self._choices.loading:
-            self.edit("Change loading", estimation_choices=replace(self._choices, loading=loading))
+        is_wanted = self.forces.applied or self.session.jobs.running(APPLYING)
+        is_changed = loading.known != self.forces.known
+        self.edit("Change loading", estimation_choices=replace(self._choices, loading=loading))
+        if is_wanted and is_changed and not self.forces.applied:
+            self.apply()
 
     def _enable_buttons(self) -> None:
         forces = self.forces
         ready = bool(forces.estimator and forces.target_run) and not self.session.jobs.running(APPLYING)
         self.start.setEnabled(ready and forces.applied is None)
         self.export.setEnabled(forces.applied is not None)
-        self.save.setEnabled(forces.estimator is not None)
-
-    def _forget_saved(self) -> None:
-        self.choose("Use the trained estimator", saved=None)
-
-
-def _positive(text: str) -> float:
-    if not (number := typed_number(text)) > 0:
-        raise InputError("Enter the confining stress and the thickness as numbers above 0, such as 300.")
-    return number
+        self.save.setEnabled(forces.own_estimator is not None)

@@ -3,7 +3,7 @@
 from app.force_chains.estimation.charts import four_roses
 from app.force_chains.estimation.page import ForcesPage
 from app.force_chains.estimation.views import BinView, ChainsView, FeatureStudyView, ScoresView, fitted
-from app.force_chains.estimation.wording import ONLY_2D, finding
+from app.force_chains.estimation.wording import finding
 from app.force_chains.wording import brief
 from app.plots.view import ChartView
 from app.shell.session import Session
@@ -15,7 +15,7 @@ from app.widgets.theme import THEME
 from core.contacts.binning import DEGREE_BINS
 from core.contacts.estimation.estimating import train_and_test
 from core.contacts.estimation.per_bin.feature_study import study_features
-from core.contacts.estimation.results import METHOD_NAMES, Method, Trial
+from core.contacts.estimation.results import METHOD_NAMES, Known, Method, Trial
 from core.contacts.run import Run
 
 TRAINING, STUDYING = "forces.train", "forces.study"
@@ -54,20 +54,18 @@ class EstimatePage(ForcesPage):
         self.tabs.addTab(self.scores, "R by direction")
         self.tabs.addTab(self.bin, "One direction")
         self.tabs.addTab(self.features, "Inputs and data study")
-        self._content = panel(row(side, self.tabs))
-        self.body.addWidget(self._content)
+        self.body.addWidget(panel(row(side, self.tabs)))
         session.jobs.changed.connect(self._enable_buttons)
 
     def refresh(self) -> None:
         forces = self.forces
         choices, test, trial = forces.contacts.estimation_choices, forces.test_run, forces.trial
-        self._content.setHidden(forces.is_all_3d)
         self.method.set_value(choices.method)
         self.about.setText(ABOUT[choices.method])
-        self.test.set_options({run.key: run.name for run in forces.contacts.runs if run.dimensions == 2 and test})
+        self.test.set_options({run.key: run.name for run in forces.contacts.runs if test})
         self.test.set_value(test and test.key)
-        ticks = [run in forces.training_runs for run in self._candidates()]
-        names = [run.name for run in self._candidates()]
+        ticks = [run in forces.training_runs for run in forces.training_candidates]
+        names = [run.name for run in forces.training_candidates]
         self.training.set_columns([ViewColumn("Learn from", ticks, text=names.__getitem__, editable=True)])
         self.training.fit_height(3 if THEME.compact else 7)
         self.messages.set("notes", " ".join(trial.estimate.notes) if trial else "", "warning")
@@ -82,10 +80,11 @@ class EstimatePage(ForcesPage):
 
     def train(self) -> None:
         training, test, method = self.forces.training_runs, self.forces.test_run, self.method.value()
+        known = Known(gravity=self.forces.known.gravity)
         if test:
             self.run(
                 TRAINING,
-                lambda runner: train_and_test(training, test, method, runner),
+                lambda runner: train_and_test(training, test, method, runner, known),
                 lambda trial: self.keep(trials=self.contacts.estimation.trials | {method: trial}),
             )
 
@@ -107,12 +106,10 @@ class EstimatePage(ForcesPage):
 
     def _invitation(self) -> tuple[str, str]:
         forces = self.forces
-        if forces.is_all_3d:
-            return ONLY_2D
         if not (forces.training_runs and forces.test_run):
             return (
-                "The estimator needs a run with forces to learn from, and another run to test on.",
-                "Load or tick more runs. To use an estimator that was saved earlier, go on to the next step.",
+                "Training is optional: the next step has a built-in estimator.",
+                "To train one for your material, load or tick a run with forces to learn from, and another to test on.",
             )
         stale = forces.contacts.estimation_choices.method in forces.contacts.estimation.trials
         return (
@@ -131,17 +128,12 @@ class EstimatePage(ForcesPage):
     def _enable_buttons(self) -> None:
         forces, running = self.forces, self.session.jobs.running
         ready = bool(forces.training_runs and forces.test_run)
+        flat = bool(forces.test_run and forces.test_run.dimensions == 2)
         self.start.setEnabled(ready and forces.trial is None and not running(TRAINING))
-        self.features.start.setEnabled(ready and not running(STUDYING))
-
-    def _candidates(self) -> list[Run]:
-        forces = self.forces
-        return [
-            run for run in forces.contacts.runs if run.has_forces and run.dimensions == 2 and run is not forces.test_run
-        ]
+        self.features.start.setEnabled(ready and flat and not running(STUDYING))
 
     def _tick(self, index: int, _: int, ticked: bool) -> None:
-        key, unused = self._candidates()[index].key, self.forces.contacts.estimation_choices.unused_keys
+        key, unused = self.forces.training_candidates[index].key, self.forces.contacts.estimation_choices.unused_keys
         self.choose(
             "Choose training runs", unused_keys=tuple(k for k in unused if k != key) + (() if ticked else (key,))
         )

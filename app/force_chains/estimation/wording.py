@@ -7,7 +7,7 @@ from app.force_chains.wording import brief, few_names
 from core.arrays import Floats
 from core.contacts.estimation.newtons import mean_forces
 from core.contacts.estimation.per_bin.estimator import ALL_INPUTS, listed
-from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Flaws, Loading, Trial
+from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Loading, Trial
 from core.contacts.estimation.scores import FEWEST_SCORED_FRAMES, Spread, train_test_gaps
 from core.contacts.run import Run
 from core.numbers import counted, significant
@@ -15,7 +15,6 @@ from core.tabulation import Tabulation
 
 BASELINE = "Contact count alone"
 R_MEANS = "R is the correlation of estimated with true force: 1 is perfect."
-ONLY_2D = "Forces can be estimated for 2D samples only.", "These runs are 3D. The report has all their other results."
 BLURRED_ROSE = " The errors shuffle the rose's single wedges, so read only its shape."
 GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
 WORTHWHILE_GAIN = 0.03
@@ -27,12 +26,16 @@ def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, st
     if check is None:
         what = "the rose" if estimate.forces is None else counted(len(estimate.forces.relative), "contact force")
         headline = f"Estimated {what} in {counted(len(run.frames), 'frame')} of {brief(run.name)}."
-        return headline, f"{'' if run.has_forces else outlook(estimator, estimate)} {provenance(estimator)}".strip()
+        sentences = "" if run.has_forces else outlook(estimator, estimate), _bed(estimate, run), provenance(estimator)
+        return headline, " ".join(filter(None, sentences))
     spread, baseline = Spread.of(check.bin_r), Spread.of(check.baseline_r).median
     single = "" if check.contact_r is None else f"On single contacts R is {check.contact_r:.2f}. "
+    closing = " ".join(
+        filter(None, (R_MEANS, _bed(estimate, run), "" if estimator.run_names else provenance(estimator)))
+    )
     if not check.is_scored_by_bin:
         reason = f"Scoring each direction needs forces that change over at least {FEWEST_SCORED_FRAMES} frames."
-        return single.strip() or f"{brief(run.name)} is too short to score.", f"{reason} {R_MEANS}"
+        return single.strip() or f"{brief(run.name)} is too short to score.", f"{reason} {closing}"
     grade = _grade(spread.median if check.contact_r is None else min(spread.median, check.contact_r))
     verb = "matches" if estimator.method == "equilibrium" else "match"
     headline = (
@@ -44,25 +47,31 @@ def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, st
     else:
         remedy = "Try force balance." if estimator.method == "per-bin" else "Train on runs that are more like this one."
         versus = f"That is no real gain on counting contacts, which gives {baseline:.2f}. {remedy}"
-    return headline, f"{single}{versus} {R_MEANS}"
+    return headline, f"{single}{versus} {closing}"
 
 
 def provenance(estimator: Estimator) -> str:
+    if not estimator.run_names:
+        return f"Estimator: built in, learnt from simulated {'discs' if estimator.dimensions == 2 else 'spheres'}."
     return f"Estimator: {METHOD_NAMES[estimator.method].lower()}, learnt from {few_names(estimator.run_names)}."
 
 
 def outlook(estimator: Estimator, estimate: Estimate) -> str:
     """How far to trust an estimate that has no forces to be checked against."""
-    if (rehearsal := estimate.rehearsal) and math.isfinite(rehearsal.contact_r):
+    if (rehearsal := estimate.rehearsal) and rehearsal.bounds:
+        (low, high), error = rehearsal.bounds, rehearsal.flaws.error
+        flaws = f", with this scan's errors of {error:.1%} of a diameter" if error else ""
         return (
-            f"Expect the estimate to match the true forces {_grade(rehearsal.contact_r)}. On the test run"
-            f"{_spoilt(rehearsal.flaws)} it scored R = {rehearsal.contact_r:.2f} on single contacts, where 1 is "
-            f"perfect. Another material would score less.{BLURRED_ROSE if rehearsal.flaws.error else ''}"
+            f"Expect R from {max(math.floor(100 * low), 0) / 100:.2f} to {min(math.ceil(100 * high), 99) / 100:.2f} on "
+            f"single contacts, where 1 is perfect. That range allows for an unknown material{flaws}. It comes from "
+            f"simulated round grains: real ones can score less.{BLURRED_ROSE if error else ''}"
         )
+    if rehearsal and math.isfinite(rehearsal.contact_r):
+        return f"Expect R of about {rehearsal.contact_r:.2f} on single contacts, and less for another material."
+    if estimate.forces is not None:
+        return "Its accuracy is unknown: the scan is too unlike the simulations for their scores to hold."
     if estimator.test_median_r is None:
         return "Its accuracy is unknown. To learn it, test the estimator on a second run with forces."
-    if estimate.forces is not None and estimator.test_frames:
-        return "Its accuracy is unknown: the scan is too unlike the test run for that run's score to hold."
     return (
         f"Its accuracy is unknown, and lower than on the exact simulation of its test (R {estimator.test_median_r:.2f} "
         "in a typical direction) if the scan has measuring errors or cut edges."
@@ -73,26 +82,28 @@ def _grade(r: float) -> str:
     return next(word for least, word in GRADES if r >= least)
 
 
-def _spoilt(flaws: Flaws) -> str:
-    given = {
-        f"errors of {flaws.error:.1%} of a diameter": flaws.error,
-        f"a contact gap of {flaws.gap:.1%}": flaws.gap and not flaws.error,
-        "cut edges": flaws.has_edges,
-        "frames taken singly": not flaws.followed,
-    }
-    named = ", ".join(name for name, present in given.items() if present)
-    return f", made like this scan ({named})," if named else ""
+def gravity_of(estimate: Estimate, run: Run) -> str:
+    """The nearest axis, such as "-y", or "none"."""
+    if estimate.forces is None or (down := estimate.forces.down) is None:
+        return "none"
+    axis = int(abs(down).argmax())
+    return f"{'+' if down[axis] > 0 else '-'}{run.axes[axis]}"
+
+
+def _bed(estimate: Estimate, run: Run) -> str:
+    gravity = gravity_of(estimate, run).replace("-", "\N{MINUS SIGN}")
+    return "" if gravity == "none" else f"It is taken for a bed with a free surface, with gravity towards {gravity}."
 
 
 def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
     means = mean_forces(estimate, run, loading)
-    if means is None or loading.confining_stress is None or not means.any():
+    if means is None or not means.any():
         return ""
     low, high = significant(means[means > 0].min()), significant(means.max())
-    return (
-        f"Under {loading.confining_stress / 1e3:g} kPa, with discs {loading.thickness * 1e3:g} mm thick, the mean "
-        f"contact force is {low if low == high else f'{low} to {high}'} N."
-    )
+    is_bed = gravity_of(estimate, run) != "none"
+    load = f"At {loading.density:g} kg/m³" if is_bed else f"Under {(loading.confining_stress or 0) / 1e3:g} kPa"
+    discs = f", with discs {loading.thickness * 1e3:g} mm thick," if run.dimensions == 2 else ""
+    return f"{load}{discs} the mean contact force is {low if low == high else f'{low} to {high}'} N."
 
 
 def scores_table(trial: Trial) -> Tabulation:
@@ -101,7 +112,7 @@ def scores_table(trial: Trial) -> Tabulation:
     if check:
         gaps = train_test_gaps(training_r, check.bin_r)
         series |= {"Test run": check.bin_r, "Gap between them": gaps, BASELINE: check.baseline_r}
-    rows = [(name, *_spread(bin_r)) for name, bin_r in series.items()]
+    rows = [(name, *_spread(bin_r)) for name, bin_r in series.items() if not math.isnan(Spread.of(bin_r).median)]
     return _table("R over the frames, in each of 180 one-degree bins", ("R per bin", "Median"), rows)
 
 

@@ -5,10 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.contacts.estimation.force_balance import estimator as force_balance
-from core.contacts.estimation.force_balance.rehearsal import frames_to_keep, rehearse
+from core.contacts.estimation.force_balance.built_in import built_in_model
+from core.contacts.estimation.force_balance.estimator import estimate_frames
+from core.contacts.estimation.force_balance.examination import contact_notes, examine
+from core.contacts.estimation.force_balance.rehearsal import rehearse
+from core.contacts.estimation.force_balance.training import train
 from core.contacts.estimation.per_bin import estimator as per_bin
-from core.contacts.estimation.results import BalanceModel, Estimate, Estimator, Method, Trial
+from core.contacts.estimation.results import (
+    BalanceModel,
+    BalanceNetwork,
+    Estimate,
+    Estimator,
+    Known,
+    Method,
+    PerBinModel,
+    Trial,
+)
 from core.contacts.estimation.scores import Spread, check_against
 from core.contacts.estimation.stages import Stage
 from core.contacts.run import Run
@@ -16,62 +28,67 @@ from core.errors import InputError
 from core.numbers import counted
 from core.workers.tasks import Runner
 
-# The factors of a frame's matrix grow faster than the frame, and each worker holds its own.
+# Each worker holds a frame's matrices.
 MOST_PARTICLES = 100_000
 TRAINING_SHARE = 0.6
-# Of the contacts. In a sample that stands, nearly all bear a load.
-LEAST_LOADED = 0.5
+NOTHING_KNOWN = Known()
+SUPERSEDED = "This estimator is from release 0.1.0, so the built-in one took its place. Train again to replace it."
 
 
-def train_and_test(training: Sequence[Run], test: Run, method: Method, runner: Runner) -> Trial:
+def train_and_test(
+    training: Sequence[Run], test: Run, method: Method, runner: Runner, known: Known = NOTHING_KNOWN
+) -> Trial:
     require_split(training, test, method)
     stage = Stage(runner, f"Learning from {counted(len(training), 'run')}…", 0, TRAINING_SHARE)
-    model, training_r = (force_balance.train if method == "equilibrium" else per_bin.train)(training, stage)
+    model, training_r = (
+        train(training, known.gravity, stage) if method == "equilibrium" else per_bin.train(training, stage)
+    )
     names, keys = tuple(run.name for run in training), tuple(run.key for run in training)
     estimator = Estimator(model, names, keys, training_r)
-    estimate = estimate_run(estimator, test, runner, TRAINING_SHARE)
+    estimate = estimate_run(estimator, test, runner, known, TRAINING_SHARE)
     if estimate.check and estimate.check.is_scored_by_bin:
         estimator = replace(estimator, test_median_r=Spread.of(estimate.check.bin_r).median)
-    if method == "equilibrium":
-        estimator = replace(estimator, test_frames=frames_to_keep(test.frames))
     return Trial(estimator, estimate)
 
 
-def estimate_run(estimator: Estimator, run: Run, runner: Runner, progress_so_far: float = 0.0) -> Estimate:
+def estimate_run(
+    estimator: Estimator, run: Run, runner: Runner, known: Known = NOTHING_KNOWN, progress_so_far: float = 0.0
+) -> Estimate:
     """Checked against the run's own forces if it has any, unless the estimator learnt from them."""
     require_usable(run, estimator.method)
-    forces, rehearsal, notes = None, None, tuple[str, ...]()
-    if isinstance(estimator.model, BalanceModel):
-        stage = Stage(runner, f"Estimating the forces of {run.name}…", progress_so_far)
-        notes = force_balance.surface_notes(run, stage.part(0, 0))
-        unlike, is_sparse = force_balance.coordination_notes(estimator.model, run, stage.part(0, 0))
-        notes += unlike
-        roses, forces = force_balance.estimate(estimator.model, run.frames, stage.part(0, 0.9))
-        if not forces.relative.any():
-            remedy = "its list of contacts" if run.lists_contacts else "its radii, or widen the contact gap (--gap)"
-            raise InputError(
-                f"Too few particles touch in {run.name} to bear a load, so there is nothing to estimate. "
-                f"Check {remedy}."
-            )
-        # The test frames have all their contacts, so their score says nothing of a network that is full of holes.
-        if not (run.has_forces or is_sparse or np.mean(forces.relative > 0) < LEAST_LOADED):
-            rehearsal = rehearse(estimator.model, estimator.test_frames, run.frames, stage.part(0.9, 1))
-        if slack := int(np.count_nonzero(forces.mean_over_stress == 0)):
-            notes += (
-                f"Too few particles touch to bear a load in {counted(slack, 'frame')}, so all forces there are 0.",
-            )
-    else:
+    if estimator.dimensions != run.dimensions:
+        raise InputError(
+            f"{run.name} is a {run.dimensions}D sample, and this estimator is for {estimator.dimensions}D ones. "
+            "Use the built-in estimator, or train one on runs like it."
+        )
+    if isinstance(estimator.model, PerBinModel):
         roses, notes = per_bin.estimate(estimator.model, run)
+        estimate = Estimate(run.key, roses, None, None, notes, known=known)
+    else:
+        stage = Stage(runner, f"Estimating the forces of {run.name}…", progress_so_far)
+        estimate = _balanced(estimator.model, run, known, stage)
     if run.key in estimator.run_keys:
-        return Estimate(run.key, roses, forces, None, (*notes, "The estimator learnt from this run, so it is no test."))
-    return Estimate(
-        run_key=run.key,
-        roses=roses,
-        forces=forces,
-        check=check_against(run.frames, roses, forces),
-        notes=notes,
-        rehearsal=rehearsal,
-    )
+        return replace(estimate, notes=(*estimate.notes, "The estimator learnt from this run, so it is no test."))
+    return replace(estimate, check=check_against(run.frames, estimate.roses, estimate.forces))
+
+
+def _balanced(model: BalanceNetwork | BalanceModel, run: Run, known: Known, stage: Stage) -> Estimate:
+    notes: tuple[str, ...] = ()
+    if isinstance(model, BalanceModel):
+        model, notes = built_in_model(run.dimensions), (SUPERSEDED,)
+    sample = examine(run, known.gravity, stage.part(0, 0.05))
+    unlike, is_sparse = contact_notes(model, run, sample)
+    roses, forces, own_r = estimate_frames(model, run.frames, sample.down, known, stage.part(0.05, 0.85))
+    if not forces.relative.any():
+        remedy = "its list of contacts" if run.lists_contacts else "its radii, or widen the contact gap (--gap)"
+        raise InputError(
+            f"Too few particles touch in {run.name} to bear a load, so there is nothing to estimate. Check {remedy}."
+        )
+    if slack := int(np.count_nonzero(forces.mean_over_stress == 0)):
+        notes += (f"Too few particles touch to bear a load in {counted(slack, 'frame')}, so all forces there are 0.",)
+    # The rehearsal's samples have all their contacts, so they say nothing of a network that is full of holes.
+    rehearsal = None if run.has_forces or is_sparse else rehearse(model, sample, known, own_r, stage.part(0.85, 1))
+    return Estimate(run.key, roses, forces, None, (*unlike, *notes), rehearsal, known)
 
 
 def require_split(training: Sequence[Run], test: Run, method: Method) -> None:
@@ -80,6 +97,10 @@ def require_split(training: Sequence[Run], test: Run, method: Method) -> None:
     if not training:
         raise InputError("There is no run to learn from. Add a second run with forces.")
     for run in training:
+        if run.dimensions != test.dimensions:
+            raise InputError(
+                f"{run.name} is {run.dimensions}D and {test.name} is {test.dimensions}D. Use runs of one kind."
+            )
         if not run.has_forces:
             raise InputError(f"{run.name} has no contact forces to learn from. Train on runs with a contact dump.")
         if test.has_forces and _share_frames(run, test):
@@ -90,8 +111,8 @@ def require_split(training: Sequence[Run], test: Run, method: Method) -> None:
 
 
 def require_usable(run: Run, method: Method) -> None:
-    if run.dimensions != 2:
-        raise InputError(f"{run.name} is a 3D sample. Both force estimators are for 2D samples (discs) only.")
+    if run.dimensions != 2 and method == "per-bin":
+        raise InputError(f"{run.name} is a 3D sample, and the per-bin networks are for 2D samples. Use force balance.")
     touching = [frame for frame in run.frames if not frame.contacts.at_wall.all()]
     if not touching:
         raise InputError(f"No particles touch in {run.name}, so it has no forces to estimate. Check its radii.")
@@ -106,7 +127,7 @@ def require_usable(run: Run, method: Method) -> None:
         if len(frame.particles) > MOST_PARTICLES:
             raise InputError(
                 f"{run.name} has {len(frame.particles):,} particles, and force balance takes up to "
-                f"{MOST_PARTICLES:,}. Use a part of the sample, or the per-bin networks."
+                f"{MOST_PARTICLES:,}. Use a part of the sample."
             )
 
 

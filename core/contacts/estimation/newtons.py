@@ -1,5 +1,6 @@
 """Estimated forces in newtons, and as tables."""
 
+import functools
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,15 +15,44 @@ from core.contacts.run import Run
 from core.errors import InputError
 from core.tables.writing import write_table
 
+GRAVITY = 9.81
+
 
 def mean_forces(estimate: Estimate, run: Run, loading: Loading) -> Floats | None:
-    """Each frame's mean contact force in newtons, if there is a confining stress: the smaller principal stress."""
-    if loading.confining_stress is None:
+    """Each frame's mean contact force in newtons, if the load is given: a confining stress, or a bed's density."""
+    if loading.confining_stress is None and loading.density is None:
         return None
     if estimate.forces is None:
         raise InputError("The per-bin networks give only the shape of the rose. For newtons, use force balance.")
-    scale = metres_in_unit(run, loading) * loading.confining_stress * loading.thickness
-    return estimate.forces.mean_over_stress * scale
+    if estimate.forces.down is not None:
+        if loading.density is None:
+            raise InputError(
+                f"{run.name} was taken for a bed under gravity, so newtons need the particles' density (--density). "
+                "If it is confined, set gravity to none (--gravity none)."
+            )
+        load = loading.density * GRAVITY * metres_in_unit(run, loading)
+    elif loading.confining_stress is None:
+        raise InputError(
+            f"{run.name} was taken for a confined sample, so newtons need its confining stress (--confining-stress). "
+            "If it is a bed, give the direction of gravity (--gravity)."
+        )
+    else:
+        load = min(loading.confining_stress, loading.axial_stress or math.inf)
+    metres = metres_in_unit(run, loading)
+    return estimate.forces.mean_over_stress * (load * metres * (loading.thickness if run.dimensions == 2 else metres))
+
+
+@functools.lru_cache(maxsize=1)
+def run_with_estimate(estimate: Estimate, run: Run, loading: Loading) -> Run | None:
+    """The run with the estimated forces for its own, in newtons if possible. None if there is only a rose."""
+    if estimate.forces is None:
+        return None
+    try:
+        means = mean_forces(estimate, run, loading)
+    except InputError:
+        means = None
+    forces = [estimate.forces.of_frame(k) * (1 if means is None else means[k]) for k in range(len(run.frames))]
+    return run.with_estimate(forces, in_newtons=means is not None)
 
 
 def metres_in_unit(run: Run, loading: Loading) -> float:
@@ -48,7 +78,8 @@ def _table(estimate: Estimate, run: Run, loading: Loading) -> tuple[list[str], I
             for degree in range(DEGREE_BINS)
         )
         return ["frame", "step", "from (deg)", "to (deg)", "force over largest bin"], rows
-    headers = ["frame", "step", "particle 1", "particle 2", "direction (deg)", "force over mean"]
+    angles = ["direction (deg)", "elevation (deg)"][: run.dimensions - 1]
+    headers = ["frame", "step", "particle 1", "particle 2", *angles, "force over mean"]
     return headers if means is None else [*headers, "force (N)"], _contact_rows(estimate.forces, run, means)
 
 
@@ -60,6 +91,10 @@ def _contact_rows(forces: ContactForces, run: Run, means: Floats | None) -> Iter
         ids = np.arange(1, len(particles) + 1) if particles.ids is None else particles.ids
         directions = orientations(contacts.normals).astype(float)
         columns = [ids[contacts.first], ids[contacts.second], directions.round(3), relative.round(4)]
+        if run.dimensions == 3:
+            x, y, z = contacts.normals.astype(float).T
+            along = x * np.cos(np.radians(directions)) + y * np.sin(np.radians(directions))
+            columns.insert(3, np.degrees(np.arctan2(np.where(along < 0, -z, z), np.abs(along))).round(3))
         if means is not None:
             columns.append((relative * means[index]).round(4 - math.floor(math.log10(means[index] or 1))))
         for row in zip(*(column.tolist() for column in columns), strict=True):

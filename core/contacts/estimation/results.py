@@ -6,35 +6,29 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.contacts.frames import Frame
-from core.models.forms import Network, Trees
+from core.models.forms import Network
 
 Method = Literal["equilibrium", "per-bin"]
 METHOD_NAMES: dict[Method, str] = {"equilibrium": "Force balance", "per-bin": "Per-bin networks"}
 BinInput = Literal["size", "count", "x-velocity", "y-velocity", "spin"]
 LengthUnit = Literal["m", "cm", "mm", "µm"]
 METRES: dict[LengthUnit, float] = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "µm": 1e-6}
+Gravity = Literal["auto", "none", "-x", "+x", "-y", "+y", "-z", "+z"]
 
 
 @dataclass(frozen=True, eq=False)
-class StressRule:
-    """The stress ratio, (major - minor) / (major + minor), as a linear function of a frame's fabric."""
-
-    weights: Floats
-    """One for each of `fabric_terms`, then the constant. The ratio is kept from `low` to `high`."""
-    low: float
-    high: float
+class BalanceNetwork:
+    weights: dict[str, Floats]
+    dimensions: int
+    coordination_range: tuple[float, float]
+    """Contacts a load-bearing particle, in the training frames."""
 
 
 @dataclass(frozen=True, eq=False)
 class BalanceModel:
-    stress: StressRule
-    correction: Trees
-    """What to add to a contact's balanced force."""
-    normal_share: float
-    """Normal force over total force, on average."""
+    """Stands for the model of a study from release 0.1.0, whose results hold but which cannot estimate another run."""
+
     coordination_range: tuple[float, float]
-    """Contacts a load-bearing particle, in the training frames."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,18 +45,32 @@ class PerBinModel:
 
 @dataclass(frozen=True, eq=False)
 class Estimator:
-    model: BalanceModel | PerBinModel
+    model: BalanceNetwork | BalanceModel | PerBinModel
     run_names: tuple[str, ...]
+    """Of the user's runs that it learnt from. A built-in one has none."""
     run_keys: tuple[str, ...]
     training_r: Floats
     """(bins,)"""
     test_median_r: float | None = None
-    test_frames: tuple[Frame, ...] = field(default=(), compare=False)
-    """A few frames with forces that it did not learn from, on which to rehearse the estimate of a scan."""
 
     @property
     def method(self) -> Method:
-        return "equilibrium" if isinstance(self.model, BalanceModel) else "per-bin"
+        return "per-bin" if isinstance(self.model, PerBinModel) else "equilibrium"
+
+    @property
+    def dimensions(self) -> int:
+        return self.model.dimensions if isinstance(self.model, BalanceNetwork) else 2
+
+
+@dataclass(frozen=True)
+class Known:
+    """What the user can tell force balance about a run, beside its geometry."""
+
+    friction: float | None = None
+    stress_ratio: float | None = None
+    """Of the principal stresses: (largest - least) / (largest + least)."""
+    gravity: Gravity = "auto"
+    """The way down in a bed with a free surface, or "none" for a confined sample."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +82,12 @@ class ContactForces:
     starts: Ints
     """(frames + 1,): where each frame begins in `relative`."""
     mean_over_stress: Floats
-    """A frame's mean force over its minor principal stress and its thickness: a length in the run's unit."""
+    """A frame's mean force over its least principal stress or, in a bed, over the particles' density times gravity.
+
+    In 2D it is also over the thickness. What is left is a power of a length, in the run's unit.
+    """
+    down: Floats | None = None
+    """The direction of gravity, if the run was taken for a bed."""
 
     def of_frame(self, index: int) -> Floats:
         return self.relative[self.starts[index] : self.starts[index + 1]].astype(float)
@@ -105,18 +118,16 @@ class Flaws:
     """Of a coordinate or a radius."""
     gap: float
     """The widest that counts as a contact."""
-    has_edges: bool
-    particles: int
-    followed: bool
-    """It has several frames, through which the particles keep their ids."""
 
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """The score on test frames that were given a scan's flaws."""
+    """The R to expect of a scan, from samples with known forces that were given its flaws."""
 
     flaws: Flaws
     contact_r: float
+    bounds: tuple[float, float] | None = None
+    """Nine in ten simulated materials score between these."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +140,7 @@ class Estimate:
     notes: tuple[str, ...] = ()
     rehearsal: Rehearsal | None = None
     """Only for a run without forces."""
+    known: Known = Known()
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +171,7 @@ class FeatureStudy:
 
 @dataclass(frozen=True)
 class Loading:
-    """What turns relative forces into newtons."""
+    """What the user knows of the run to estimate. The load turns relative forces into newtons."""
 
     confining_stress: float | None = None
     """In pascals."""
@@ -167,6 +179,18 @@ class Loading:
     """In metres."""
     length_unit: LengthUnit | None = None
     """Needed where the run's files do not say that they are in SI units."""
+    axial_stress: float | None = None
+    """In pascals. It counts only with a confining stress."""
+    density: float | None = None
+    """Of a bed's particles, in kg/m³."""
+    friction: float | None = None
+    gravity: Gravity = "auto"
+
+    @property
+    def known(self) -> Known:
+        side, axial = self.confining_stress, self.axial_stress
+        ratio = round(abs(axial - side) / (axial + side), 6) if side and axial else None
+        return Known(self.friction, ratio, self.gravity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,6 +213,8 @@ class EstimationChoices:
     target_key: str = ""
     """The run to apply the estimator to. By default, the last without forces."""
     loading: Loading = Loading()
+    prefers_built_in: bool = False
+    """Even where there is an estimator of the user's own."""
 
 
 @dataclass(frozen=True, eq=False)

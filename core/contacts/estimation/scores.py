@@ -33,7 +33,8 @@ class Spread:
 
 
 def bins_of(frame: Frame) -> Ints:
-    return bin_numbers(orientations(frame.contacts.between_particles().normals))
+    """In 3D, as seen in the plane of the first and the last axis."""
+    return bin_numbers(orientations(frame.contacts.between_particles().normals, (0, frame.dimensions - 1)))
 
 
 def scaled_rose(bins: Ints, values: Floats | None = None) -> Floats:

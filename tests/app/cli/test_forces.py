@@ -8,7 +8,7 @@ from core.contacts.estimation.scores import Spread
 from core.study.estimator_file import open_estimator, save_estimator
 from core.study.file import open_study
 from core.study.forces import Forces
-from tests.core.contacts.estimation.samples import EXAMPLE, trial
+from tests.core.contacts.estimation.samples import EXAMPLE, kept_sample, trial
 from tests.core.contacts.samples import biaxial, only_run, write_csv
 
 RUN1, RUN2, RUN3, SCAN = (EXAMPLE / name for name in ("run1", "run2", "run3", "scan"))
@@ -45,6 +45,8 @@ def test_a_saved_estimator_gives_newtons_for_a_scan(capsys, tmp_path):
     ("words", "cause"),
     [
         (("--train", RUN1, "--test", RUN1), "repeats the training run"),
+        (("--test", SCAN, "--method", "per-bin"), "need --train"),
+        (("--test", SCAN, "--axial-stress", 500), "Give both"),
         (("--train", SCAN, "--test", RUN1), "no contact forces"),
         (("--train", RUN1, "--test", RUN2, RUN3), "takes one run"),
         (("--train", RUN1, "--test", RUN2, "--method", "per-bin", "--confining-stress", 300), "shape of the rose"),
@@ -55,9 +57,16 @@ def test_bad_input_names_its_cause(capsys, words, cause):
     assert code == 2 and cause in message
 
 
-def test_a_real_3d_run_is_refused(capsys, shared):
-    code, message = forces(capsys, "--train", RUN1, "--test", shared / "data" / "liggghts3d")
-    assert code == 2 and "2D samples" in message
+def test_a_scan_alone_gives_forces_a_range_and_files(capsys, tmp_path):
+    bed, study = kept_sample(3, is_bed=True).particles, tmp_path / "bed.grainfit"
+    write_csv(tmp_path / "bed.csv", "x,y,z,radius", bed.centres, bed.radii)
+    words = ("--density", 2500, "--length-unit", "mm", "--friction", 0.4, "--out", tmp_path / "forces.csv")
+    output = forces(capsys, "--test", tmp_path, *words, "--study", study, "--contacts-out", tmp_path / "contacts.csv")
+    low, high = output["expected_contact_r_range"]
+    assert output["built_in"] and output["gravity"] == "-y" and 0.6 < low < output["expected_contact_r"] < high < 1
+    assert Forces(open_study(study).contacts).applied
+    assert pd.read_csv(tmp_path / "forces.csv")["force (N)"].mean() == pytest.approx(output["mean_force"][0], 1e-3)
+    assert len(pd.read_csv(tmp_path / "contacts.csv")) == len(only_run(tmp_path).frames[0].contacts)
 
 
 def test_no_output_replaces_an_input(capsys, tmp_path):

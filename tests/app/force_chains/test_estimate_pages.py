@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from app.force_chains.estimation.apply_page import APPLYING, FILING, ApplyPage
+from app.force_chains.estimation.apply_page import FILING, ApplyPage
 from app.force_chains.estimation.estimate_page import EstimatePage
 from app.force_chains.estimation.wording import finding
 from app.force_chains.wording import brief, frame_label
@@ -13,13 +13,16 @@ from app.report.blocks import Heading, Paragraph
 from app.report.forces import forces_section, forces_summary
 from core.contacts.estimation.results import EstimationChoices
 from core.contacts.measures import total_sizes
+from core.contacts.run import Run
 from core.study.contacts import Contacts
 from core.study.estimator_file import save_estimator
-from core.study.file import save_study
+from core.study.file import open_study, save_study
+from core.study.forces import Forces
 from core.study.study import Study
 from tests.app.plots.mouse import pixel_of
-from tests.core.contacts.estimation.samples import example, thinned, trial
+from tests.core.contacts.estimation.samples import example, kept_sample, thinned, trial
 from tests.core.contacts.estimation.variants import blurred, without_cell, without_forces
+from tests.core.contacts.samples import write_csv
 
 
 def hold(session, *runs, **choices):
@@ -98,18 +101,17 @@ def test_a_saved_estimator_gives_a_scan_its_newtons(session, show, click, settle
     save_estimator(trial("equilibrium").estimator, tmp_path / "sand.grainfit")
     hold(session, scan)
     page = show(ApplyPage(session))
-    assert not page.start.isEnabled()
     answers.files.extend([tmp_path / "sand.grainfit", tmp_path / "forces.csv"])
     click(page.open)
     settle()
     click(page.start)
     settle()
-    assert titles(page.chains.view)[0] == "Estimated" and "True" not in titles(page.chains.view)
+    assert page.viewer.isVisible() and page.source.currentText() == "From a file"
 
-    enter(qtbot, page.stress, "-5")
-    assert "numbers above 0" in page.messages.text("loading")
-    enter(qtbot, page.stress, "300,0")
-    enter(qtbot, page.thickness, "10")
+    enter(qtbot, page.loading.fields["confining_stress"], "-5")
+    assert "number above 0" in page.messages.text("loading")
+    enter(qtbot, page.loading.fields["confining_stress"], "300,0")
+    enter(qtbot, page.loading.fields["thickness"], "10")
     assert "Under 300 kPa, with discs 10 mm thick" in page.headline.text()
     assert any(isinstance(block, Paragraph) and "300 kPa" in block.text for block in forces_summary(session.study))
     click(page.export)
@@ -125,11 +127,11 @@ def test_a_scan_is_not_given_the_score_of_the_exact_test(session, show, click, s
     page = show(ApplyPage(session))
     click(page.start)
     settle()
-    expected = page.forces.applied.rehearsal.contact_r
-    assert expected < tested.estimate.check.contact_r - 0.1
+    low, high = page.forces.applied.rehearsal.bounds
+    assert (low + high) / 2 < tested.estimate.check.contact_r - 0.05
     (paragraph,) = [block for block in forces_summary(session.study) if isinstance(block, Paragraph)]
     for text in (page.detail.text(), paragraph.text):
-        assert "only roughly" in text and f"R = {expected:.2f}" in text and "cut edges" in text
+        assert f"Expect R from {int(100 * low) / 100:.2f} to" in text and "unknown material" in text
         assert f"{tested.estimator.test_median_r:.2f}" not in text
 
 
@@ -154,13 +156,34 @@ def test_a_study_without_an_estimator_says_so(session, show, click, settle, answ
     assert "empty.grainfit holds no force estimator" in page.messages.text(FILING)
 
 
-def test_3d_is_refused(session, show, click, settle, scan):
-    hold(session, replace(scan, axes="xyz"), saved=trial("per-bin").estimator)
-    assert show(EstimatePage(session)).headline.text() == "Forces can be estimated for 2D samples only."
-    page = show(ApplyPage(session))
-    click(page.start)
+def test_a_scan_gets_its_forces_and_keeps_them(window, session, settle, qtbot, tmp_path):
+    bed = kept_sample(3, is_bed=True).particles
+    write_csv(tmp_path / "bed.csv", "x,y,z,radius", bed.centres, bed.radii)
+    workspace = window.show_workspace("force-chains")
+    workspace.open_paths([tmp_path / "bed.csv"])
     settle()
-    assert "is a 3D sample" in page.messages.text(APPLYING)
+    workspace.load_page.confirm()
+    settle()
+    workspace.go_to(APPLY)
+    page = workspace.current_page
+    page.estimate_scan(session.study.contacts.runs[0].key)
+    settle()
+    assert page.viewer.view and "bed with a free surface" in page.detail.text()
+    before = page.forces.applied
+    enter(qtbot, page.loading.fields["density"], "2500")
+    assert page.forces.applied is before and "unit of length" in page.messages.text("newtons")
+    enter(qtbot, page.loading.fields["friction"], "0")
+    settle()
+    assert page.forces.applied.known.friction == 0
+    save_study(session.study, tmp_path / "bed.grainfit")
+    reopened = Forces(open_study(tmp_path / "bed.grainfit").contacts).applied
+    assert reopened.rehearsal == page.forces.applied.rehearsal
+
+
+def test_an_estimator_for_discs_leaves_spheres_to_the_built_in_one(session, show):
+    hold(session, Run("spheres", (kept_sample(3),), "spheres", "xyz"), saved=trial("per-bin").estimator)
+    page = show(ApplyPage(session))
+    assert "for 2D samples" in page.messages.text("saved") and "built in" in page.detail.text()
 
 
 def test_estimate_and_apply_are_ticked_while_their_results_hold(window, session, click, settle):

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from core.contacts.estimation.estimating import estimate_run, train_and_test
+from core.contacts.estimation.force_balance.built_in import built_in_estimator
 from core.contacts.estimation.scores import Spread, r_per_bin, true_roses
 from core.contacts.measures import total_sizes
 from core.contacts.measuring_error import contact_peak
@@ -31,6 +32,7 @@ def measure_accuracy(campaign, runner, test_number, walls):
         trial = train_and_test(list(runs.values()), test, method, runner)
         seconds[method] = round(time.perf_counter() - start, 1)
         show(method, trial.estimate, test)
+    show("built in", estimate_run(built_in_estimator(2), test, runner), test)
     found = blurred(test, BLUR, GAP)
     variants = {
         "rotated by 30 degrees": rotated(test, 30),
@@ -48,8 +50,8 @@ def measure_accuracy(campaign, runner, test_number, walls):
         estimate = estimate_run(trial.estimator, run, runner)
         show(f"equilibrium, {name}", estimate, run)
         if len(run.frames) == SCANS:
-            foretold = estimate_run(trial.estimator, without_forces(run), runner).rehearsal.contact_r
-            print(f"| the same, as foretold without its forces | | | {foretold:.3f} | | |")
+            foretold = estimate_run(trial.estimator, without_forces(run), runner).rehearsal.bounds
+            print(f"| the same, as foretold without its forces | | | {foretold[0]:.2f} to {foretold[1]:.2f} | | |")
         if run is found:
             sharp = [
                 Spread.of(r_per_bin(true_roses(test.frames), roses))

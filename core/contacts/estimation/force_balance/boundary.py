@@ -1,119 +1,180 @@
-"""Where a sample is pressed from outside, which scans and contact dumps seldom list.
+"""Where a sample is held from outside, which scans and contact dumps seldom list.
 
-A disc is rolled round the outside, and whatever it touches is taken to be pressed on. It is small enough to follow the
-ragged edge of a piece cut from a larger sample, as well as walls and a membrane, and too large for the sample's pores.
+A ball is rolled round the outside, and whatever it touches may be pressed on. It is small enough to follow the ragged
+edge of a piece cut from a larger sample, as well as walls and a membrane, and too large for the sample's pores.
 """
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.contacts.frames import Cell, norm
+from core.arrays import Bools, Floats, Ints
+from core.contacts.frames import Frame, norm
+from core.contacts.neighbours import with_images
 
 # In typical radii. Weighting them by area keeps the probe out of the pores among coarse grains, however many the fines.
 PROBE_RADIUS = 2.5
 PROBE_SLACK = 0.02
 DIRECTIONS = 180
-NEIGHBOURS = 24
+NEIGHBOURS = {2: 24, 3: 40}
+AT_ONCE = 500
 # A periodic cell with more solid than this has no room for walls.
-FILLED = 0.72
-# Particles within this many mean radii of a line, along this share of it, lie against a flat wall.
-FLATNESS, COVERED = 0.2, 0.5
-FEWEST_AT_WALL = 12
-FACING = np.cos(np.radians(20))
-# The unit vectors from which the probe reaches a disc add up to more, unless there are none or they cancel.
+FILLED = {2: 0.72, 3: 0.52}
+# The unit vectors from which the probe reaches a particle add up to more, unless there are none or they cancel.
 ONE_SIDED = 0.5
 # A rim that runs along this share of a periodic edge wraps round it.
-SPANNING = 0.9
+SPANNING = 0.8
+# In typical radii. Wider than any overlap, so that lying against a wall says nothing of the force.
+FLATNESS = 0.2
+# Of the outer particles that face it, over 0.8 lie against a flat wall, and under half along a ragged edge.
+FLUSH_SHARE = 0.7
+# A poorer wall will do for the other side, so that a pair near the limit is not taken for a single one.
+POORER = 0.55
+# Straight opposite a floor, a free surface has under 0.2. Soft particles that sink into a wall have 0.45 or more.
+ROUGH_SHARE = 0.35
+FEWEST_AT_WALL = 8
+FACING = np.cos(np.radians(25))
+LARGEST_FACETS = 60
 
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
     particles: Ints
     normals: Floats
-    """(particles, 2): towards each."""
-    area: float
-    """Of the sample, in the square of the centres' unit."""
+    """(particles, axes): towards each."""
+    exposures: Floats
+    """The share of all directions from which the probe reaches each."""
+    is_flush: Bools
+    """Whether each lies against a flat wall."""
+    volume: float
+    """Of the sample, in the centres' unit. An area in 2D."""
+    down: Floats | None = None
+    """Towards a flat wall that has none facing it, as under a bed or a heap. Platens and rigid walls come in pairs."""
 
 
-def find_boundary(centres: Floats, radii: Floats, cell: Cell | None) -> Boundary:
-    centres, radii = centres.astype(float), radii.astype(float)
-    repeats = np.empty((0, 2)) if cell is None else cell.edges[cell.periodic]
-    if cell is not None:
-        if len(repeats) == 2 and np.pi * (radii @ radii) > FILLED * cell.volume:
-            return Boundary(np.empty(0, int), np.empty((0, 2)), cell.volume)
-        centres = cell.fractions(centres) @ cell.edges
-    shifts = np.array(list(itertools.product((0, -1, 1), repeat=len(repeats)))) @ repeats
-    images = (shifts[:, None] + centres).reshape(-1, 2)
-    particles, outwards = _touched(images, np.tile(radii, len(shifts)), len(centres))
-    if cell is not None and len(particles) < 3:
-        return Boundary(np.empty(0, int), np.empty((0, 2)), cell.volume)
-    return Boundary(particles, -outwards, _area(centres[particles] + radii[particles, None] * outwards, repeats))
+def typical_radius(radii: Floats) -> float:
+    return float(np.average(radii, weights=radii.astype(float) ** 2))
 
 
-def has_free_surface(centres: Floats, radii: Floats, cell: Cell | None) -> bool:
-    """Whether a flat wall has no other that faces it, as under a bed or a heap.
-
-    Platens and rigid walls come in pairs, and neither a membrane nor the edge of a cut-out piece is flat.
-    """
-    from scipy.spatial import ConvexHull
-
-    boundary = find_boundary(centres, radii, cell)
-    if len(boundary.particles) < FEWEST_AT_WALL:
-        return False
-    placed = centres if cell is None else cell.fractions(centres) @ cell.edges
-    placed, sizes = placed[boundary.particles].astype(float), radii[boundary.particles].astype(float)
-    outwards = ConvexHull(placed - sizes[:, None] * boundary.normals, qhull_options="QJ").equations[:, :2]
-    reaches = outwards @ placed.T + sizes
-    against = reaches > reaches.max(axis=1, keepdims=True) - FLATNESS * radii.mean()
-    covered = 2 * against @ sizes / np.ptp((outwards[:, ::-1] * (1, -1)) @ placed.T, axis=1).clip(radii.mean())
-    walls = outwards[(against.sum(axis=1) >= FEWEST_AT_WALL) & (covered > COVERED)]
-    # Half as good a wall will do for the other side, so that a pair near the limit is not taken for a single one.
-    others = outwards[covered > COVERED / 2]
-    return not (walls @ others.T < -FACING).any(axis=1).all()
+def solid_volumes(radii: Floats, dimensions: int) -> Floats:
+    return np.pi * radii.astype(float) ** dimensions * (1 if dimensions == 2 else 4 / 3)
 
 
-def _touched(centres: Floats, radii: Floats, originals: int) -> tuple[Ints, Floats]:
-    """Those of the first `originals` discs that the probe can reach, and the mean direction it comes from."""
+def find_boundary(frame: Frame) -> Boundary:
+    assert frame.particles is not None and frame.particles.radii is not None
+    centres, radii = frame.particles.centres.astype(float), frame.particles.radii.astype(float)
+    cell, dimensions, pairs = frame.cell, frame.dimensions, frame.contacts.between_particles()
+    typical = typical_radius(radii)
+    repeats = np.empty((0, dimensions)) if cell is None else cell.edges[cell.periodic]
+    volume = 0.0 if cell is None else cell.volume
+    none = Boundary(np.empty(0, int), np.empty((0, dimensions)), np.empty(0), np.empty(0, bool), volume)
+    if len(repeats) == dimensions and solid_volumes(radii, dimensions).sum() > FILLED[dimensions] * volume:
+        return none
+    images, owners = with_images(centres, cell, 2 * (PROBE_RADIUS * typical + radii.max()))
+    particles, outwards, exposures = _touched(images, radii[owners], len(centres), typical)
+    if len(particles) <= dimensions + 1:
+        return none
+    places, sizes = images[particles], radii[particles]
+    rim = places + sizes[:, None] * outwards
+    # One that touches nothing may have strayed beyond a wall.
+    is_stray = ~np.isin(particles, np.array([pairs.first, pairs.second]))
+    walls, down = _flat_walls(places, sizes, outwards, is_stray, FLATNESS * typical)
+    is_flush = np.zeros(len(particles), bool)
+    against = np.zeros_like(outwards)
+    for direction, flush in walls:
+        against[flush] += direction
+        is_flush |= flush
+    # A particle between two facing walls keeps the probe's direction.
+    is_flush &= norm(against) > ONE_SIDED
+    outwards[is_flush] = against[is_flush] / norm(against[is_flush])[:, None]
+    return Boundary(particles, -outwards, exposures, is_flush, _volume(rim, repeats), down)
+
+
+def _directions(dimensions: int) -> Floats:
+    steps = np.arange(DIRECTIONS)
+    if dimensions == 2:
+        return np.column_stack([f(steps * (2 * np.pi / DIRECTIONS)) for f in (np.cos, np.sin)])
+    heights, turns = (2 * steps + 1) / DIRECTIONS - 1, steps * np.pi * (3 - np.sqrt(5))
+    return np.column_stack([*(np.sqrt(1 - heights**2) * f(turns) for f in (np.cos, np.sin)), heights])
+
+
+def _touched(centres: Floats, radii: Floats, originals: int, typical: float) -> tuple[Ints, Floats, Floats]:
+    """Those of the first `originals` that the probe can reach, the mean direction it comes from, and how freely."""
     from scipy.spatial import KDTree
 
-    typical = float(np.average(radii, weights=radii**2))
-    probe, slack = PROBE_RADIUS * typical, PROBE_SLACK * typical
-    tree = KDTree(centres)
-    exposed = _exposed(centres, probe)
+    centres, radii, dimensions = centres / typical, radii / typical, centres.shape[1]
+    exposed = _exposed(centres)
     exposed = exposed[exposed < originals]
-    turns = np.arange(DIRECTIONS) * (2 * np.pi / DIRECTIONS)
-    directions = np.column_stack([np.cos(turns), np.sin(turns)])
-    # Only discs near the one touched can be in the probe's way, unless the gap outside is narrow.
-    near = tree.query(centres[exposed], min(NEIGHBOURS, len(centres)))[1]
+    directions = _directions(dimensions)
+    # Only particles near the one touched can be in the probe's way, unless the gap outside is narrow.
+    near = KDTree(centres).query(centres[exposed], min(NEIGHBOURS[dimensions], len(centres)))[1]
     offsets = centres[near] - centres[exposed, None]
-    reach = (probe + radii[exposed])[:, None, None]
-    squares = reach**2 - 2 * reach * (offsets @ directions.T) + (offsets**2).sum(axis=2)[..., None]
-    free = (squares >= (probe + radii[near][..., None] - slack) ** 2).all(axis=1)
+    reach = (PROBE_RADIUS + radii[exposed])[:, None]
+    limits = (reach**2 + (offsets**2).sum(axis=2) - (PROBE_RADIUS + radii[near] - PROBE_SLACK) ** 2) / (2 * reach)
+    free = np.empty((len(exposed), DIRECTIONS), bool)
+    for start in range(0, len(exposed), AT_ONCE):
+        some = slice(start, start + AT_ONCE)
+        free[some] = (offsets[some] @ directions.T <= limits[some, :, None]).all(axis=1)
     outwards = free @ directions
     reached = norm(outwards) > ONE_SIDED
-    return exposed[reached], outwards[reached] / norm(outwards[reached])[:, None]
+    return exposed[reached], outwards[reached] / norm(outwards[reached])[:, None], free[reached].mean(axis=1)
 
 
-def _exposed(centres: Floats, probe: float) -> Ints:
-    """Discs on the hull, or beside a circle as large as the probe that holds no centre."""
+def _exposed(centres: Floats) -> Ints:
+    """Particles on the hull, or beside a ball as large as the probe that holds no centre."""
     from scipy.spatial import Delaunay
 
-    mesh = Delaunay(centres, qhull_options="QJ")
-    a, b, c = (centres[mesh.simplices[:, k]] - centres[mesh.simplices[:, k - 1]] for k in range(3))
-    twice_area = np.abs(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0])
-    wide = norm(a) * norm(b) * norm(c) > 2 * twice_area * probe
+    if len(centres) <= NEIGHBOURS[centres.shape[1]]:
+        return np.arange(len(centres))
+    mesh = Delaunay(centres - centres.mean(axis=0), qhull_options="QJ")
+    # Each facet of the lifted points cuts the paraboloid in its simplex's circumscribed ball.
+    middles = mesh.equations[:, :-2] / (-2 * mesh.paraboloid_scale * mesh.equations[:, -2:-1].clip(max=-1e-12))
+    wide = norm(middles - mesh.points[mesh.simplices[:, 0]]) > PROBE_RADIUS
     return np.union1d(mesh.simplices[wide], mesh.convex_hull)
 
 
-def _area(rim: Floats, repeats: Floats) -> float:
+def _flat_walls(
+    places: Floats, radii: Floats, outwards: Floats, is_stray: Bools, flatness: float
+) -> tuple[list[tuple[Floats, Bools]], Floats | None]:
+    """Each wall's outward direction with the outer particles that lie against it, and the boundary's `down`."""
     from scipy.spatial import ConvexHull
 
-    def inside(points: Floats) -> float:
-        return float(ConvexHull(points, qhull_options="QJ").volume) if len(points) > 3 else 0.0
+    if np.count_nonzero(~is_stray) < FEWEST_AT_WALL:
+        return [], None
+    hull = ConvexHull((places + radii[:, None] * outwards)[~is_stray], qhull_options="QJ")
+    spans = hull.points[hull.simplices[:, 1:]] - hull.points[hull.simplices[:, :1]]
+    largest = np.argsort(-np.linalg.det(spans @ spans.transpose(0, 2, 1)))[:LARGEST_FACETS]
+    axes = np.eye(places.shape[1])
+    candidates = np.vstack([axes, -axes, hull.equations[largest, :-1]])
+    candidates = np.vstack([candidates, -candidates])
+    reaches = candidates @ places.T + radii
+    flush = np.abs(reaches - reaches[:, ~is_stray].max(axis=1, keepdims=True)) < flatness
+    facing = candidates @ outwards.T > FACING
+    counts = (flush & facing).sum(axis=1)
+    shares = (flush & facing) @ radii / (facing @ radii).clip(flatness)
+    found: list[int] = []
+    for index in np.argsort(-counts, kind="stable"):
+        is_new = not (candidates[found] @ candidates[index] > FACING).any()
+        if is_new and counts[index] >= FEWEST_AT_WALL and shares[index] > FLUSH_SHARE:
+            found.append(index)
+    opposite = (candidates[found] @ candidates.T < -FACING) & (shares > POORER * FLUSH_SHARE)
+    is_paired = (opposite & (counts >= POORER * counts[found, None])).any(axis=1)
+    is_paired |= np.roll(shares, len(shares) // 2)[found] > ROUGH_SHARE
+    single = np.array(found, int)[~is_paired].tolist()
+    down = candidates[single[0]] if single else None
+    if len(single) > 1:
+        # A hopper, or a heap in a corner.
+        down = candidates[np.argmax(candidates[: 2 * len(axes)] @ (counts[single] @ candidates[single]))]
+    return [(candidates[index], flush[index]) for index in found], down
 
-    # A strip that repeats along one edge has ragged ends, which cancel between two lengths of it and one.
-    wrapping = [edge for edge in repeats if np.ptp(rim @ edge) > SPANNING * (edge @ edge)]
-    return inside(np.vstack([rim, rim + wrapping[0]])) - inside(rim) if wrapping else inside(rim)
+
+def _volume(rim: Floats, repeats: Floats) -> float:
+    from scipy.spatial import ConvexHull
+
+    def inside(points: Floats, wrapping: list[Floats]) -> float:
+        if not wrapping:
+            return float(ConvexHull(points, qhull_options="QJ").volume)
+        # A sample that repeats along an edge has ragged ends, which cancel between two lengths of it and one.
+        return inside(np.vstack([points, points + wrapping[0]]), wrapping[1:]) - inside(points, wrapping[1:])
+
+    return inside(rim, [edge for edge in repeats if np.ptp(rim @ edge) > SPANNING * (edge @ edge)])

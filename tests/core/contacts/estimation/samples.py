@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.contacts.estimation.estimating import train_and_test
+from core.contacts.estimation.force_balance.built_in import read_samples, samples_path
 from core.contacts.frames import Cell, Frame, Particles
 from core.contacts.neighbours import find_contacts
 from core.contacts.reading.loading import read_runs
@@ -26,6 +27,11 @@ def square_lattice(columns, rows, periodic):
     return frame_of(centres, np.ones(len(centres)), cell)
 
 
+def kept_sample(dimensions, is_bed=False, number=0):
+    """Of a material that the built-in estimators did not learn from."""
+    return read_samples(samples_path(dimensions, is_bed))[number][0]
+
+
 @functools.cache
 def example(name):
     return read_runs([EXAMPLE / name])[0]
@@ -40,7 +46,10 @@ def thinned(name, frames):
 @functools.cache
 def trial(method):
     """Trained on runs 1 and 2, and tested on `held_out(method)`."""
-    training = [thinned(name, 4) if method == "equilibrium" else example(name) for name in ("run1", "run2")]
+    training = [example("run1"), example("run2")]
+    if method == "equilibrium":
+        picked = zip(training, ((0, 16), (6, 32)), strict=True)
+        training = [replace(run, frames=tuple(run.frames[k] for k in frames)) for run, frames in picked]
     return train_and_test(training, held_out(method), method, Runner())
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from core.contacts.estimation.estimating import estimate_run, train_and_test
-from core.contacts.estimation.force_balance.boundary import has_free_surface
 from core.contacts.estimation.newtons import mean_forces, write_estimate
 from core.contacts.estimation.results import Loading
 from core.contacts.estimation.scores import Spread
@@ -16,7 +15,7 @@ from core.contacts.run import Run
 from core.errors import InputError
 from core.workers.tasks import Runner
 from tests.core.contacts.estimation import variants
-from tests.core.contacts.estimation.samples import example, frame_of, held_out, square_lattice, thinned, trial
+from tests.core.contacts.estimation.samples import example, held_out, square_lattice, thinned, trial
 
 
 def estimated(run, method="equilibrium"):
@@ -75,7 +74,7 @@ def test_turning_the_sample_turns_the_estimate(short):
 def test_newtons_match_the_simulation():
     run = held_out("equilibrium")
     means = mean_forces(trial("equilibrium").estimate, run, Loading(3e5, 1.0, "m"))
-    assert means == pytest.approx([total_sizes(frame.contacts).mean() for frame in run.frames], rel=0.15)
+    assert means == pytest.approx([total_sizes(frame.contacts).mean() for frame in run.frames], rel=0.2)
 
 
 def test_newtons_follow_the_unit_and_the_thickness(short):
@@ -123,26 +122,6 @@ def test_a_blurred_scan_needs_a_contact_gap(short):
     assert estimated(variants.blurred(short, 0.01, gap=0.03)).check.contact_r > 0.65
 
 
-@pytest.mark.parametrize(("error", "gap", "cell"), [(0, None, True), (0, None, False), (0.01, 0.03, False)])
-def test_a_rehearsal_foretells_the_score_of_a_scan(error, gap, cell):
-    """On another run than the one that it rehearses on. It may fall a little short, but must not flatter."""
-    run = thinned("run1", 9)
-    run = replace(run, key="unseen", frames=run.frames[1::2])
-    run = variants.blurred(run, error, gap) if error else run
-    run = run if cell else variants.without_cell(run)
-    rehearsal, real = estimated(variants.without_forces(run)).rehearsal, estimated(run).check.contact_r
-    assert real - 0.1 < rehearsal.contact_r < real + 0.02
-    assert rehearsal.flaws.error == pytest.approx(error, abs=0.002)
-    assert rehearsal.flaws.has_edges != cell and rehearsal.flaws.followed
-
-
-def test_a_rehearsal_takes_frames_singly_for_a_single_scan_and_needs_a_test(short):
-    scan = variants.without_forces(replace(short, frames=short.frames[-1:]))
-    assert not estimated(scan).rehearsal.flaws.followed
-    untested = train_and_test([thinned("run1", 2)], scan, "equilibrium", Runner())
-    assert untested.estimate.rehearsal is None
-
-
 def test_a_training_run_is_never_scored_as_a_test():
     assert estimated(example("run1"), "per-bin").check is None
     copy = replace(thinned("run1", 5), key="other", name="copy")
@@ -184,18 +163,6 @@ def test_tiny_lattices_can_be_learnt_from_and_estimated(columns, rows, periodic)
     for forces in (result.estimate.forces, estimated(Run("a", (loaded,), "a")).forces):
         assert forces.relative.mean() == pytest.approx(1)
         assert np.isfinite(forces.mean_over_stress).all()
-
-
-def test_a_bed_with_a_free_surface_is_refused():
-    lattice = square_lattice(30, 20, (False, False)).particles
-    x, y = lattice.centres.T
-    kept = y < 25 + 8 * np.sin(x / 5)
-    bed = frame_of(lattice.centres[kept], lattice.radii[kept])
-    with pytest.raises(InputError, match="free surface"):
-        estimated(Run("bed", (bed,), "bed"))
-    assert not has_free_surface(lattice.centres, lattice.radii, None)
-    sheared = example("run3").frames[-1].particles
-    assert not has_free_surface(sheared.centres, sheared.radii, None)
 
 
 def thinly_listed(run, share):

@@ -49,8 +49,10 @@ def with_other_overlaps(run):
 
 def rotated(run, degrees):
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    turn = np.array([[cos, sin], [-sin, cos]])
+    return turned_by(run, np.array([[cos, sin], [-sin, cos]]))
 
+
+def turned_by(run, turn):
     def turned(value, *names):
         return replace(
             value, **{name: getattr(value, name) @ turn for name in names if getattr(value, name) is not None}

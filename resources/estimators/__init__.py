@@ -1,0 +1,1 @@
+"""The built-in force estimators, and what remakes them."""
