@@ -15,7 +15,6 @@ from app.cli.table_options import add_role_arguments, add_table_arguments, choic
 from app.surrogate.results.captions import making
 from app.surrogate.results.scores import footnotes, formula_of, key_figures, part_rows, score_rows, standing
 from core.benchmark.results import Benchmark, Entry
-from core.curves.scoring import check_runs
 from core.errors import InputError
 from core.numbers import counted
 from core.study import modelling_steps
@@ -56,7 +55,6 @@ def run(arguments: argparse.Namespace) -> Output:
     steps: list[modelling_steps.Step] = [modelling_steps.compare, _check_picks, modelling_steps.evaluate]
     if arguments.out or arguments.report:
         steps.append(modelling_steps.explain)
-    steps.append(modelling_steps.model_curves)
     with workers() as runner:
         study = _reopened(arguments) if is_refit else _new(arguments)
         in_place = is_refit and arguments.out and arguments.out.resolve() == arguments.table.resolve()
@@ -64,9 +62,15 @@ def run(arguments: argparse.Namespace) -> Output:
         if arguments.out and not in_place:
             check_room(study, arguments.out, maker)
             study = study if is_refit else with_models_to_replace(study, arguments.out)
-        for header in study.modelling.curve_targets:
-            check_runs(study.modelling.curve_runs(header))
-        modelling = modelling_steps.run_steps(study.modelling, runner, steps)
+        # A study's curves cannot be ignored from here, so they must not keep its numbers from being fitted.
+        unfitted: list[str] = []
+        excuse = unfitted.append if is_refit and study.modelling.targets else None
+        modelling = modelling_steps.model_curves(study.modelling, runner, excuse)
+        modelling = (
+            modelling_steps.run_steps(modelling, runner, steps)
+            if modelling.targets or not modelling.curves
+            else modelling
+        )
     study = study.with_parts(modelling=modelling)
     if in_place and _last_change(arguments.out) != opened:
         raise InputError(f"{arguments.out.name} was saved by someone else during the fit. Run the command again.")
@@ -82,7 +86,7 @@ def run(arguments: argparse.Namespace) -> Output:
     table = modelling.table
     assert table
     warnings = [f"Not used, because the file changed: {describe_set_aside(table, edit)}" for edit in table.set_aside]
-    warnings += warnings_about(table, modelling.choices)
+    warnings += [*warnings_about(table, modelling.choices), *unfitted]
     targets, text = [], list[str | TextTable](warnings)
     if edits := list(edited_cells(table)):
         text += [f"Edited by hand: {counted(len(edits), 'cell')}.", *map(str, edits[:MOST_EDITS_PRINTED])]

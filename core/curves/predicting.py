@@ -64,17 +64,19 @@ def predict_rows(surrogates: Sequence[Surrogate], curves: Sequence[CurveResult],
         return predict_table(surrogates, table)
     among, ground = with_curves(surrogates, curves), placed[0].ground
     x = with_absent_parts(input_matrix(table, ground.inputs), [each for each in ground.relations if each.is_mixture])
-    numbers = predict_table(surrogates, table).columns if surrogates else {OUTSIDE: np.zeros(len(x), bool)}
+    numbers: dict[str, Any] = (
+        predict_table(surrogates, table).columns if surrogates else {OUTSIDE: np.zeros(len(x), bool)}
+    )
     outside = numbers.pop(OUTSIDE)
     for curve in placed:
         along = input_matrix(table, [curve.along])[:, 0]
         if len(empty := np.flatnonzero(np.isnan(along))):
             raise InputError(f"Row {empty[0] + 1} has no '{curve.along.header}'. Fill it in, or delete the row.")
         ends, beyond = curve.model.at(x, along)
-        numbers |= zip(column_names(curve.target, among), ends, strict=True)
+        numbers.update(zip(column_names(curve.target, among), ends, strict=True))
         outside = outside | beyond
     return PredictedTable(
-        table, numbers | {OUTSIDE: outside}, np.isnan(x).any(axis=1), ground.fails(x), where_runs_fail([ground])
+        table, numbers | {OUTSIDE: outside}, np.isnan(x).sum(axis=1) > 0, ground.fails(x), where_runs_fail([ground])
     )
 
 

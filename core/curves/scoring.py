@@ -32,8 +32,6 @@ def check_runs(runs: CurveRuns) -> None:
             f"'{header}' has curves at {counted(settings, 'independent setting')}, and a model needs at least "
             f"{FEWEST_SETTINGS}. Add runs."
         )
-    if len(runs.rows) > MOST_RUNS:
-        raise InputError(f"'{header}' has {len(runs.rows):,} curves, and the limit is {MOST_RUNS:,}. Exclude some.")
     for variable, values in zip(runs.inputs, runs.x.T, strict=True):
         if variable.log:
             variable.check_logarithm(values)
@@ -65,23 +63,31 @@ def fit_curves(runs: CurveRuns, runner: Runner, folds: int = 5, seed: int = 0) -
 def _on_a_grid(runs: CurveRuns) -> tuple[CurveRuns, Grid, Floats, tuple[str, ...]]:
     """Without the runs that have nothing on it."""
     check_runs(runs)
+    notes = []
+    if len(runs.rows) > MOST_RUNS:
+        notes.append(f"Of the {len(runs.rows):,} runs, a random {MOST_RUNS:,} were used.")
+        runs = _only(runs, np.random.default_rng(0).permutation(len(runs.rows)) < MOST_RUNS)
     grid = common_grid(runs.curves)
     values = np.array([grid.resample(curve) for curve in runs.curves])
     lost = np.array([np.isnan(grid.place(curve)).mean() for curve in runs.curves])
-    kept, notes = ~np.isnan(values).all(axis=1) & (lost < 1), []
+    kept = ~np.isnan(values).all(axis=1) & (lost < 1)
     if (short := kept & (np.isnan(values).mean(axis=1) > 5 * NOTABLE_LOSS)).any():
         notes.append(
             f"{counted(int(short.sum()), 'run')} of {len(kept)} covered only part of the curve, and counted there."
         )
     if (long := lost > NOTABLE_LOSS).any():
-        where = f"{counted(int(long.sum()), 'run')} ({row_list(runs.rows[long])})"
-        notes.append(f"Points that too few other runs reach are not used: in {where}.")
-    curves = tuple(curve for curve, keep in zip(runs.curves, kept, strict=True) if keep)
-    runs = replace(runs, x=runs.x[kept], rows=runs.rows[kept], groups=runs.groups[kept], curves=curves)
+        where = f"{counted(int(long.sum()), 'row')} ({row_list(runs.rows[long])})"
+        notes.append(f"Points that too few other runs reach were left out of {where}.")
+    runs = _only(runs, kept)
     check_runs(runs)
     if not np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values)).any():
         raise InputError(f"'{runs.target.header}' is the same curve in every run. Choose another target.")
     return runs, grid, values[kept], tuple(notes)
+
+
+def _only(runs: CurveRuns, kept: Bools) -> CurveRuns:
+    curves = tuple(curve for curve, keep in zip(runs.curves, kept, strict=True) if keep)
+    return replace(runs, x=runs.x[kept], rows=runs.rows[kept], groups=runs.groups[kept], curves=curves)
 
 
 def _fitted(runs: CurveRuns, grid: Grid, values: Floats, seed: int, rows: Ints) -> Emulator:

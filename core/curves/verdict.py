@@ -51,7 +51,7 @@ def _drivers(result: CurveResult) -> str:
 
 
 def _strays(result: CurveResult) -> list[str]:
-    if not (strays := result.errors > max(STRAY * np.median(result.errors), result.bound)).any():
+    if not (strays := result.errors > max(STRAY * float(np.median(result.errors)), result.bound)).any():
         return []
     rows, worst = row_list(result.rows[strays]), rounded_error(float(result.errors.max()), result.target)
     which = f"curves in rows {rows} are" if strays.sum() > 1 else f"curve in row {rows} is"

@@ -19,7 +19,7 @@ from core.benchmark.results import Benchmark
 from core.benchmark.shapley import shapley_values
 from core.benchmark.sobol import sobol_indices
 from core.benchmark.splits import split_rows
-from core.curves.scoring import check_runs, fit_curves
+from core.curves.scoring import fit_curves
 from core.curves.verdict import HARD_ROWS
 from core.errors import InputError
 from core.software import software
@@ -128,19 +128,22 @@ def explain(modelling: Modelling, runner: Runner) -> Modelling:
     return modelling
 
 
-def model_curves(modelling: Modelling, runner: Runner) -> Modelling:
-    """Fit and score each curve."""
-    waiting = {h: modelling.curve_runs(h) for h in modelling.curve_targets if not modelling.curve_result(h)}
+def model_curves(modelling: Modelling, runner: Runner, excuse: Callable[[str], None] | None = None) -> Modelling:
+    """Fit and score each curve. Why one fails is raised once the others are done, or else told to `excuse`."""
+    waiting = [header for header in modelling.curve_targets if not modelling.curve_result(header)]
     if not (waiting and modelling.table):
         return modelling
-    for runs in waiting.values():
-        check_runs(runs)
+    problems = []
     failures, choices, settings = modelling.failures(runner), modelling.choices, modelling.settings
     cautions = [*typo_warnings(modelling.table, choices, ())]
     cautions += [HARD_ROWS] if any(exclusion.hard for exclusion in choices.exclusions) else []
-    for index, (header, runs) in enumerate(waiting.items()):
-        with _part(runner, index / len(waiting), (index + 1) / len(waiting), f"{header}: "):
-            result = fit_curves(runs, runner, settings.folds, settings.seed)
+    for index, header in enumerate(waiting):
+        try:
+            with _part(runner, index / len(waiting), (index + 1) / len(waiting), f"{header}: "):
+                result = fit_curves(modelling.curve_runs(header), runner, settings.folds, settings.seed)
+        except InputError as problem:
+            problems.append(str(problem) if header in str(problem) else f"'{header}': {problem}")
+            continue
         result = replace(
             result,
             model=replace(result.model, failing=failures.region if failures else None),
@@ -152,6 +155,10 @@ def model_curves(modelling: Modelling, runner: Runner) -> Modelling:
         kept = {name: old for name, old in modelling.curve_results.items() if name in choices.curves}
         modelling = replace(modelling, curve_results=kept | {header: result})
         runner.report((index + 1) / len(waiting), "Fitted", modelling)
+    if problems and not excuse:
+        raise InputError(" ".join(problems))
+    if problems and excuse:
+        excuse(" ".join(problems))
     return modelling
 
 

@@ -46,7 +46,7 @@ class RunsView(QWidget):
 
     def _draw(self) -> None:
         if self.isVisible():
-            self.view.show_chart(self.curve and runs_chart(self.curve, *self._shown[1:]))
+            self.view.show_chart(runs_chart(self.curve, *self._shown[1:]) if self.curve else None)
 
     def _pick(self, _: int, x: float, y: float) -> None:
         if self.curve and len(self.curve.x):

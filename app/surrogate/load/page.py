@@ -124,8 +124,9 @@ class LoadPage(Page):
 
     def _show_controls(self, table: Table | None) -> None:
         self.invitation.setVisible(table is None)
-        for widget in (self.split, self.append_button, self.aim):
+        for widget in (self.split, self.append_button):
             widget.setVisible(table is not None)
+        self.aim.setVisible(table is not None and not self.session.modelling.curve_targets)
         self.reload_button.setVisible(bool(table and can_reload(table)))
         self.options_button.setVisible(bool(self._unread or (table and table.detected != ReadOptions())))
         self._offer_curves()
@@ -159,7 +160,6 @@ class LoadPage(Page):
         single = choices.targets[0] if len(names) == 1 and choices.targets[0] in numeric else ""
         self.target.set_options(numeric if single else {"": counted(len(names), "target")} | numeric)
         self.target.set_value(single)
-        self.aim.setVisible(not curves)
         self.set_headline(aim, f"{size} {describe_reading(table)}")
 
     def _show_messages(self, table: Table, choices: Choices) -> None:

@@ -139,11 +139,12 @@ def _sweep(table: Table, along: Column, keys: list[Column]) -> Sweep | None:
     smooth = 2 * sum(_roughness(y[order], runs[order]) < SMOOTH for y in ys) > len(ys)
     if numbered or scattered:
         found = bool(ys) and (orderly or shared or (named and smooth))
-    elif named:
+    elif named and sum(len(np.unique(present(key.numbers))) >= points for key in settings) < 2:
+        # Otherwise it is one of the factors of a full factorial, and has no more levels than they.
         found = smooth and (orderly or shared) and points >= (SOME_POINTS if count >= FEWEST_RUNS else 2 * MANY_POINTS)
     else:
         found = smooth and (orderly or shared) and points >= MANY_POINTS and count >= FEWEST_RUNS and bool(settings)
-    sure = count >= FEWEST_RUNS and points >= MANY_POINTS and (named or (shared and (numbered or scattered)))
+    sure = count >= FEWEST_RUNS and points >= MANY_POINTS and (named or (shared and numbered))
     likelihood = _sounds_like_x(along), len(steady), orderly
     return Sweep(along=along.header, runs=runs, sure=bool(sure), likelihood=likelihood) if found else None
 

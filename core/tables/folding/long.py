@@ -148,7 +148,7 @@ def _tells_apart(column: Column, runs: Ints) -> bool:
 def _in_test_order(runs: Ints, x: Floats) -> list[Ints]:
     """Each run's rows. Where x turns back by a long way at every other point, they were shuffled, and are sorted."""
     order = np.argsort(runs, kind="stable")
-    rows = [each[~np.isnan(x[each])] for each in np.split(order, np.cumsum(np.bincount(runs))[:-1])]
+    rows: list[Ints] = [each[~np.isnan(x[each])] for each in np.split(order, np.cumsum(np.bincount(runs))[:-1])]
     turns = 0
     for values in (x[each] for each in rows if len(each) > 2):
         steps = np.diff(values)

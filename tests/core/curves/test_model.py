@@ -15,6 +15,7 @@ from core.curves.verdict import judge_curve
 from core.errors import InputError
 from core.export.formats import export_models
 from core.study.file import open_study, save_study
+from core.study.modelling_steps import model_curves
 from core.study.study import Study
 from core.tables.cleaning.outliers import exclude
 from core.tables.dataset import Variable
@@ -105,7 +106,17 @@ def test_the_band_follows_the_errors_along_the_curve():
     assert np.sqrt(floor[3:]) == pytest.approx(1.645 * spread[3:], rel=0.2)
 
 
-@pytest.mark.parametrize(("runs", "words"), [(4, "at least 5"), (6, "same curve in every run"), (1001, "limit")])
+@pytest.mark.parametrize(("runs", "words"), [(4, "at least 5"), (6, "same curve in every run")])
 def test_what_cannot_be_modelled_is_refused(runs, words):
     with pytest.raises(InputError, match=words):
         fit_curves(runs_of(np.arange(runs)[:, None] * 1.0, np.arange(5.0), np.ones((runs, 5))), Runner())
+
+
+def test_a_curve_that_cannot_be_fitted_is_named_and_costs_no_other_model():
+    both = with_a_number()
+    flat = replace(both.table.curves[0], target=Variable("flat", "flat"), y=both.table.curves[0].x ** 2)
+    choices = replace(both.choices, curves={"flat": True})
+    modelling, told = replace(both, table=replace(both.table, curves=(flat,)), choices=choices), []
+    with pytest.raises(InputError, match="'flat' is the same curve"):
+        model_curves(modelling, Runner())
+    assert model_curves(modelling, Runner(), told.append).results is both.results and len(told) == 1
