@@ -11,7 +11,7 @@ from typing import Any, get_args
 from app.cli.console import Output, TextTable, workers
 from app.cli.destinations import check_destinations, writing
 from app.cli.dump_options import add_dump_arguments, files_of, groups_from
-from app.cli.pictures import add_picture_arguments, check_pictures, picture_paths, write_pictures
+from app.cli.pictures import add_picture_arguments, check_pictures, picture_paths, viewpoint_from, write_pictures
 from app.force_chains.estimation.wording import finding, gravity_of, newtons_sentence, scores_table, variants_table
 from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.force_balance.built_in import built_in_estimator
@@ -95,7 +95,11 @@ def run(arguments: argparse.Namespace) -> Output:
         test, *training = read_each(surveys, runner)
         if stress or loading.density:
             metres_in_unit(test, loading)
-        contacts = reduce(Contacts.with_run, [*training, test], Contacts()) if arguments.study else None
+        contacts = (
+            reduce(Contacts.with_run, [*training, test], Contacts(viewpoint=viewpoint_from(arguments)))
+            if arguments.study
+            else None
+        )
         if training:
             trial = train_and_test(training, test, arguments.method or "equilibrium", runner, loading.known)
         else:

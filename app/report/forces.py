@@ -77,11 +77,13 @@ def _trial(trial: Trial, test: Run) -> list[Block]:
 
 def _pictures(estimate: Estimate, run: Run) -> list[Block]:
     blocks: list[Block] = [Paragraph(note, "warning") for note in estimate.notes]
-    if estimate.forces:
+    # The chapter shows the estimate of a 3D scan in space.
+    if estimate.forces and (run.dimensions == 2 or estimate.check):
         last = len(run.frames) - 1
         blocks.append(Figure(charts.chains(estimate, run, last), "The last frame. A line's width shows its force."))
+    plane = " in the x-z plane" if run.dimensions == 3 else ""
     if len(run.frames) > 1 or not estimate.forces:
-        blocks.append(Figure(charts.four_roses(estimate, run), "Summed force by direction, through the run."))
+        blocks.append(Figure(charts.four_roses(estimate, run), f"Summed force by direction{plane}, through the run."))
     return blocks
 
 

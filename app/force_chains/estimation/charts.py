@@ -56,7 +56,8 @@ def chains(estimate: Estimate, run: Run, index: int, newtons: Floats | None = No
             )
             for title, relative in weights.items()
         ]
-        charts = [_keyed(chart, "Force over mean" if newtons is None else "Force [N]") for chart in charts]
+        quantity = "Force over mean" if newtons is None else "Force [N]"
+        charts = [_keyed(chart, quantity, COLOURS[name]) for chart, name in zip(charts, weights, strict=True)]
     charts.append(_polar(_roses(estimate, index)[::-1], frame_label(run, index)))
     return Grid(tuple(charts), len(charts), cell_height=310)
 
@@ -67,9 +68,8 @@ def _with_walls(frame: Frame, forces: Floats) -> Floats:
     return weights
 
 
-def _keyed(chart: Chart, quantity: str) -> Chart:
+def _keyed(chart: Chart, quantity: str, colour: int) -> Chart:
     """The chains take the colour that the legend gives their rose."""
-    colour = COLOURS[chart.title]
     layers = (
         replace(layer, quantity=quantity, colour=colour) if isinstance(layer, Segments) else layer
         for layer in chart.layers

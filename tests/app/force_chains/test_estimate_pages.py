@@ -9,7 +9,7 @@ from app.force_chains.estimation.estimate_page import EstimatePage
 from app.force_chains.estimation.wording import finding
 from app.force_chains.wording import brief, frame_label
 from app.force_chains.workspace import APPLY, ESTIMATE
-from app.report.blocks import Heading, Paragraph
+from app.report.blocks import Figure, Heading, Paragraph
 from app.report.forces import forces_section, forces_summary
 from core.contacts.estimation.results import EstimationChoices
 from core.contacts.measures import total_sizes
@@ -178,6 +178,14 @@ def test_a_scan_gets_its_forces_and_keeps_them(window, session, settle, qtbot, t
     save_study(session.study, tmp_path / "bed.grainfit")
     reopened = Forces(open_study(tmp_path / "bed.grainfit").contacts).applied
     assert reopened.rehearsal == page.forces.applied.rehearsal
+
+
+def test_a_3d_run_with_forces_is_checked_in_the_report(session, show, click, settle):
+    hold(session, Run("spheres", (kept_sample(3),), "spheres", "xyz"))
+    click(show(ApplyPage(session)).start)
+    settle()
+    (figure,) = [block for block in forces_section(session.study) if isinstance(block, Figure)]
+    assert [chart.title.split(",")[0] for chart in figure.drawing.charts[:2]] == ["Estimated", "True"]
 
 
 def test_an_estimator_for_discs_leaves_spheres_to_the_built_in_one(session, show):
