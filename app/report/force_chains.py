@@ -21,7 +21,7 @@ from core.contacts.run import Run
 from core.contacts.viewpoint import Viewpoint
 from core.numbers import counted, significant
 from core.study.contacts import Contacts, through_run
-from core.study.estimated_run import applied_run
+from core.study.forces import Forces
 from core.study.study import Study
 
 LAST_FRAME = {
@@ -76,7 +76,7 @@ def chapter(study: Study) -> list[Block]:
             Figure(Grid(tuple(curve_charts(contacts)), 3, cell_height=150), "Compression is positive."),
         ]
     blocks += forces_section(study)
-    if (estimated := applied_run(contacts)) and (figures := Figures(estimated, contacts.rose)).is_spatial:
+    if (estimated := Forces(contacts).estimated_run) and (figures := Figures(estimated, contacts.rose)).is_spatial:
         blocks.append(in_space(figures, contacts.viewpoint))
     for run in contacts.runs:
         blocks += _run_section(contacts, run)

@@ -9,7 +9,7 @@ from app.widgets.controls import Choice
 from app.widgets.layout import column, flow, panel
 from app.widgets.text import tooltip
 from core.contacts.roses import make_rose, plane_columns
-from core.study.estimated_run import applied_run
+from core.study.forces import Forces
 
 
 class RosePage(ContactsPage):
@@ -32,7 +32,7 @@ class RosePage(ContactsPage):
     def refresh(self) -> None:
         if not self.has_runs():
             return
-        estimated = applied_run(self.contacts)
+        estimated = Forces(self.contacts).estimated_run
         run = chosen_run(self.run_choice, (*self.contacts.runs, estimated) if estimated else self.contacts.runs)
         self.viewer.show_run(run, self.contacts.rose)
         figures = self.viewer.figures

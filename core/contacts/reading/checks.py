@@ -129,7 +129,7 @@ def _lacks(survey: Survey) -> list[str]:
         gap = f", or come within {survey.gap:.1%} of a mean diameter" if survey.gap else ""
         chosen = survey.gap and survey.geometry.gap is None
         why = f" {NEAR_MISSES if survey.fitted.radius_scale == 1 else SOME_WRONG}" if chosen else ""
-        return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why} There are no forces."]
+        return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why} The files hold no forces."]
     reading, label, notes = contacts.reading, contacts.series.label, []
     if not contacts.sample.rows:
         return [f"{label} holds no contacts."]
