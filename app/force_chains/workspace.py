@@ -7,7 +7,7 @@ from app.force_chains.load.page import JOB, LoadPage
 from app.shell.session import Session
 from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace, imported
-from core.study.forces import Forces
+from core.study.forces import Forces, can_balance
 
 LOAD, ROSES, COMPARE, CURVES, ESTIMATE, APPLY = range(6)
 
@@ -69,10 +69,16 @@ class ForceChainWorkspace(Workspace):
     def _make_load_page(self, session: Session) -> Page:
         page = LoadPage(session)
         page.pending_changed.connect(self.update_steps)
-        page.finished.connect(self._show_roses)
+        page.finished.connect(self._show_loaded)
         return page
 
-    def _show_roses(self, key: str) -> None:
-        if self.index == LOAD and self.session.study.contacts.runs:
+    def _show_loaded(self, key: str) -> None:
+        """Who has only scans has come for their forces."""
+        runs = self.session.study.contacts.runs
+        scans = [run for run in runs if not run.has_forces and can_balance(run)]
+        if self.index == LOAD and runs and len(scans) == len(runs):
+            self.go_to(APPLY)
+            self.page(APPLY).estimate_scan(key)  # type: ignore[attr-defined]
+        elif self.index == LOAD and runs:
             self.go_to(ROSES)
             self.page(ROSES).show_run(key)  # type: ignore[attr-defined]
