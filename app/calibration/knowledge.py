@@ -78,13 +78,13 @@ class Knowledge(QWidget):
                 field.setText(text)
 
     def _value(self, variable: Variable) -> tuple[float | str | None, float | None]:
+        """What it is fixed at, or its known value and error."""
         work = self._page.calibrating.work
-        bound, known = work.bound(variable.header), {each.parameter: each for each in work.question.known}
-        if found := known.get(variable.header):
-            return found.value, found.error
-        return "; ".join(map(level_text, bound.categories or bound.values)) if bound.categories or len(
-            bound.values
-        ) > 1 else next(iter(bound.values), None), None
+        for known in (each for each in work.question.known if each.parameter == variable.header):
+            return known.value, known.error
+        bound = work.bound(variable.header)
+        listed = bound.categories or bound.values
+        return listed[0] if len(listed) == 1 else "; ".join(map(level_text, listed)) or None, None
 
     def _edit(self, line: int, place: int, text: str) -> None:
         variable = self._inputs[line]

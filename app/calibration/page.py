@@ -74,10 +74,8 @@ class CalibrationPage(TablePage):
         return ANSWER_JOB in self.strips
 
     def runs_chart(self, line: Measurement) -> Chart | None:
-        result = self.calibrating.result_of(line)
-        return result and runs_chart(
-            result, line, *simulated_values(self.session.study.experiments[line.test], line.response)
-        )
+        result, experiment = self.calibrating.result_of(line), self.session.study.experiments[line.test]
+        return runs_chart(result, line, *simulated_values(experiment, line.response)) if result else None
 
     def choose_curves(self, title: str, take: Callable[[Sequence[Source]], object]) -> None:
         if paths := ask_open_many(self, title, TABLES_TO_OPEN):

@@ -59,7 +59,7 @@ def measured_names(arguments: argparse.Namespace) -> list[str]:
 
 def _curve_table(arguments: argparse.Namespace, path: Path) -> Table:
     """The options on how numbers and letters are written hold for it too."""
-    own = {"sheet": [], "append": [], "stack": [], "header_line": None, "along": ""}
+    own: dict[str, object] = {"sheet": [], "append": [], "stack": [], "header_line": None, "along": ""}
     return table_from(argparse.Namespace(**vars(arguments) | own), path)
 
 

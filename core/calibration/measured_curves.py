@@ -44,7 +44,7 @@ def curves_in(
     sources: Sequence[Source], lines: Sequence[tuple[Measurement, SimulatedResult]], chosen: Measurement | None
 ) -> list[Measurement]:
     """The curves of the `chosen` line, and of the others under its conditions that a table names. Each is a repeat."""
-    lines, found = [(line, result) for line, result in lines if result.along], []
+    lines, found = [(line, result) for line, result in lines if result.along], list[Measurement]()
     own = next(((line, result) for line, result in lines if chosen and key_of(line) == key_of(chosen)), None)
     offered = [(m, r) for m, r in lines if not own or (m.test, m.conditions) == (own[0].test, own[0].conditions)]
     for table in (read_sources([source], ReadOptions()) for source in sources):

@@ -22,10 +22,16 @@ def parameters_table(calibration: Calibration, with_ranges: bool = True) -> Tabu
         value = each.variable.categories[int(each.best)] if each.variable.categories else f"{each.best:.7g}"
         ends = () if each.variable.categories or each.standing == "fixed" else each.allowed
         rows.append(
-            (each.variable.label, value, estimate_texts(each)[1], each.standing, " to ".join(f"{e:.4g}" for e in ends))
+            (
+                each.variable.label,
+                value,
+                estimate_texts(each)[1],
+                each.standing * (not calibration.conflict),
+                " to ".join(f"{e:.4g}" for e in ends),
+            )
         )
     headers = ("Parameter", "For the deck", "90% interval", "Finding", "Range searched")[: None if with_ranges else -1]
-    return Tabulation("Parameters", "", headers, [row[: len(headers)] for row in rows])
+    return _filled("Parameters", "", headers, rows)
 
 
 def matches_table(calibration: Calibration) -> Tabulation:

@@ -77,7 +77,11 @@ class VerificationRuns:
     @property
     def remark(self) -> str:
         test = self.settings[0][0].test
-        return "" if self.solving.campaign.seeds else f"The deck of '{test}' has no seed, so it is run only once."
+        return (
+            ""
+            if self.solving.campaign.seeds
+            else f"The deck of '{test}' has no variable named seed, so it is run only once."
+        )
 
     @property
     def wanted(self) -> list[Values]:

@@ -53,8 +53,11 @@ class Calibrating:
 
     @cached_property
     def question(self) -> Question:
-        """What is matched, and nothing about columns that have gone."""
-        saved = self.work.question
+        """What is matched, with whole numbers kept whole, and nothing about columns that have gone."""
+        work, campaigns = self.work, filter(None, (self.outlines[name].campaign for name in self.measured_tests))
+        for header in (factor.header for campaign in campaigns for factor in campaign.factors if factor.whole):
+            work = work.with_bound(header, step=work.bound(header).step or 1.0)
+        saved = work.question
         return replace(
             saved,
             measurements=self.measurements,

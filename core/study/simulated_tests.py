@@ -207,7 +207,7 @@ def _bounds(campaign: Campaign) -> tuple[Bound, ...]:
     for factor in (factor for factor in campaign.factors if not _variable(factor).categories):
         listed = tuple(sorted(map(float, factor.values)))
         low, high = (listed[0], listed[-1]) if listed else (factor.low, factor.high)
-        bounds.append(Bound(factor.header, low, high, step=1.0 if factor.whole else None, values=listed))
+        bounds.append(Bound(factor.header, low, high, values=listed))
     return tuple(bounds)
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from app.calibration import knowledge
-from app.calibration.example import TRUTH
+from app.calibration.example import FOLDER, TRUTH
 from app.calibration.workspace import MEASUREMENTS, PARAMETERS, VERIFY
 from app.campaign.campaigns import Campaigns
 from app.report.blocks import OnePage
@@ -140,6 +140,13 @@ def test_the_example_needs_no_solver(user, session, settle):
     user.window.open_example("calibration")
     settle()
     assert "simulated" in user.page.messages.text("table") and len(session.calibrating.measurements) == 2
+    user.click_cell(user.page.table, 0, 0)
+    user.click(user.page.remove_button)
+    assert len(session.calibrating.measurements) == 1
+    user.answers.buttons.append("Measured curves")
+    user.window.open_paths([FOLDER / "simulated-measurement.csv"])
+    settle()
+    assert len(session.calibrating.measurements) == 2 and user.rows == 40
     user.next()
     settle()
     assert all(low <= TRUTH[name] <= high for name, low, high in intervals(session))

@@ -56,3 +56,16 @@ def test_runs_that_screening_suggests_go_to_the_solver(user, tmp_path, session):
     user.settle()
     user.until(lambda: user.live.view.snapshot.ended == 14 + len(suggested))
     assert [run.values["a"] for run in user.live.view.snapshot.runs[14:]] == list(suggested)
+
+
+def test_a_value_to_match_and_no_other_goal_is_a_calibration(user, tmp_path, session):
+    write_campaign(stand_in(tmp_path), tmp_path / "c.toml")
+    user.drop(tmp_path / "c.toml")
+    user.click(user.workspace.step_buttons[RUNS])
+    controls = user.page.steering
+    user.click(controls.toggle)
+    user.type(controls.goals.lines[0].fields["value"], "0.5")
+    user.type(controls.budget, "6")
+    user.click(controls.start_button, "Run")
+    user.until(lambda: session.calibrating.answer)
+    assert user.window.place == "calibration" and abs(session.calibrating.answer.parameters[0].best - 0.25) < 0.03

@@ -99,6 +99,14 @@ def test_a_table_with_a_row_a_point_is_read_as_curves_and_the_report_opens_with_
     assert "Calibration stiffness" in first and "Nine runs in ten" in first and "not been verified" in first
 
 
+def test_a_whole_number_stays_whole_and_a_measurement_out_of_reach_is_named(calibrate, tmp_path):
+    whole = Parameter(name="stiffness", low=20.0, high=200.0, whole=True)
+    words = campaign_file(tmp_path, STRENGTH, MODULUS, parameters=(whole, shear_cell.PARAMETERS[1])), "--runs", 8
+    assert calibrate(*words, "--measured", "modulus=42.4:0.1")["parameters"][0]["best"] in range(35, 50)
+    output = calibrate(*words, "--measured", "modulus=42:0.5", "strength=500:1")
+    assert "'strength'" in output["conflict"] and [each["at_fault"] for each in output["matches"]] == [False, True]
+
+
 def test_a_study_of_the_last_release_is_calibrated_to_its_own_values(calibrate):
     (goal,) = (goal for goal in open_study(MATCHED).screening.request.goals if goal.aim == "match")
     assert [match["measured"] for match in calibrate(MATCHED)["matches"]] == [goal.value]
