@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QImageReader
 from app.cli.dispatch import dispatch
 from app.force_chains import pictures
 from app.force_chains.figures import Figures
-from app.force_chains.workspace import ROSES
+from app.force_chains.workspace import APPLY, ROSES
 from app.plots.layers import Segments, Spheres, SphericalRose
 from app.report.blocks import Figure
 from app.report.force_chains import chapter
@@ -105,3 +105,17 @@ def test_the_command_replaces_its_own_files_and_no_others(qapp, tmp_path, capsys
     for bad in (("--view", "10"), ("--slice", "w:0:1"), ("--above", "-1"), ("--movie", tmp_path / "a.mp4")):
         capsys.readouterr()
         assert rose(*bad) and bad[0] in capsys.readouterr().err
+
+
+def test_a_scans_estimate_is_viewed_and_reported_in_space(window, session, qtbot, settle):
+    scan = only_run(SPHERES / "particles.dump.gz")
+    session.store(contacts=replace(session.study.contacts, runs=(scan,)))
+    workspace = window.show_workspace("force-chains")
+    workspace.go_to(APPLY)
+    workspace.current_page.apply()
+    settle()
+    workspace.go_to(ROSES)
+    qtbot.keyClick(workspace.current_page.run_choice, Qt.Key.Key_End)
+    assert workspace.current_page.network.drawing.scale.label == "Estimated force over mean"
+    captions = [block.caption for block in chapter(session.study) if isinstance(block, Figure)]
+    assert any("(estimated), and their rose" in caption for caption in captions)
