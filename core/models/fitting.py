@@ -84,6 +84,7 @@ def fit(dataset: Dataset, rows: Ints, recipe: Recipe) -> FittedModel:
     if model.raw:
         preprocessing = replace(preprocessing, scaling="none", pca_variance=None)
     choice = recipe.regression or RegressionChoice(log=preprocessing.log_target)
+    used: Ints
     if model.reads_the_table:
         preprocessing = replace(preprocessing, keep_features=None, log_target=choice.log)
         check_logarithms(dataset, preprocessing)

@@ -75,14 +75,15 @@ class RegressionTab(QWidget):
         front.setStretch(0, 1)
         front.setSpacing(32)
         self.views = Tabs()
-        for name, view in {
+        views: dict[str, QWidget] = {
             "Equation": Scrolled(front),
             "Coefficients": self.coefficients,
             "Choose terms": panel(choosing),
             "Tests": self.tests,
             "Residuals": self.residuals,
             "Half-normal plot": self.half_normal,
-        }.items():
+        }
+        for name, view in views.items():
             self.views.addTab(padded(column(view)), name)
         layout = column(row("Terms", self.way, self.log, None, self.in_use, self.use), self.views)
         layout.setContentsMargins(0, 8, 0, 0)
@@ -147,10 +148,9 @@ class RegressionTab(QWidget):
             ticks = ViewColumn("In", [offer.is_in for offer in self._offers], editable=True)
             self.terms.show_result(Tabulation("Terms", legend, ("Term", "p"), lines, formats={"p": p_text}), [ticks])
             self.views.setTabVisible(RESIDUALS, bool(regression.residuals))
-            self.residuals.show_chart(regression.residuals and residual_grid(regression, regression.residuals))
-            self.half_normal.show_chart(
-                regression.half_normal and half_normal_chart(regression, regression.half_normal)
-            )
+            residuals, plot = regression.residuals, regression.half_normal
+            self.residuals.show_chart(residual_grid(regression, residuals) if residuals else None)
+            self.half_normal.show_chart(half_normal_chart(regression, plot) if plot else None)
             if not (settings := self.session.screening.effects).regression_seen:
                 self.session.store_screening(effects=replace(settings, regression_seen=True))
         else:
@@ -162,7 +162,7 @@ class RegressionTab(QWidget):
         clear(self._figures)
         self.equation.setText(_by_terms(regression.equation(coded)) if regression else "")
         self.so_far.setText(self.equation.text())
-        self.sizes.show_chart(chart := regression and coefficient_chart(regression))
+        self.sizes.show_chart(chart := coefficient_chart(regression) if regression else None)
         self.sizes.setVisible(bool(chart))
         self.legend.setText("")
         if regression:

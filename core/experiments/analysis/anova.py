@@ -114,7 +114,7 @@ def errors_of(model: Model) -> tuple[Source | None, Source, Source | None, Sourc
     """That between whole plots, that within them, and the latter's lack of fit and pure error."""
     plots = model.plots
     error = (plots.within_freedom, model.beyond_rounding(plots.within)) if plots else (model.freedom, model.error)
-    between = plots and _source(model, "Error between whole plots", plots.freedom, plots.between, error)
+    between = _source(model, "Error between whole plots", plots.freedom, plots.between, error) if plots else None
     within = _source(model, "Error within whole plots" if plots else "Error", *error)
     pure = _pure_error(model)
     if not 0 < pure[0] < error[0]:

@@ -116,7 +116,7 @@ def regress(effects: Effects, choice: RegressionChoice) -> Regression:
         unseen=_on_unseen_runs(without_mistyped_inputs(dataset), choice),
         residuals=residuals_of(model, times.astype(float)),
         box_cox=box_cox(model, y),
-        half_normal=whole and half_normal(whole),
+        half_normal=half_normal(whole) if whole else None,
     )
 
 

@@ -140,7 +140,7 @@ def coefficient_table(regression: Regression) -> Tabulation:
         legend = "In coded units. A part's own coefficient is the result for that part alone, so it has no test."
     if split:
         legend += " By REML, with Satterthwaite's degrees of freedom (DF)."
-    rows = []
+    rows: list[tuple[str | float, ...]] = []
     for line in lines:
         t = line.coefficient / line.standard_error if line.standard_error and not math.isnan(line.p) else math.nan
         rows.append((line.name, line.coefficient, line.standard_error, t, *[line.freedom] * split, line.p, line.vif))

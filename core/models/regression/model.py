@@ -220,7 +220,7 @@ def fit_model(layout: Layout, terms: Sequence[Term], y: Floats) -> Model | None:
     if model is None or layout.plots is None:
         return model
     plots = fit_plot_error(renumbered(layout.plots.members), model.basis, model.residuals * bool(model.error))
-    return plots and _solved(layout, terms, y, model.matrix, plots)
+    return _solved(layout, terms, y, model.matrix, plots) if plots else None
 
 
 def _solved(layout: Layout, terms: Sequence[Term], y: Floats, matrix: Floats, plots: PlotError | None) -> Model | None:

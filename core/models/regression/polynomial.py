@@ -41,9 +41,9 @@ def _term(term: Term, coded: bool) -> list[tuple[Monomial, Floats]]:
     pieces = [_piece(piece, coded) for piece in term.pieces]
     if term.kind == "curvature":
         return [(monomial, share / len(pieces)) for piece in pieces for monomial, share in piece]
-    products = []
+    products: list[tuple[Monomial, Floats]] = []
     for choice in itertools.product(*pieces):
-        share = np.ones(1)
+        share: Floats = np.ones(1)
         for _, own in choice:
             share = np.kron(share, own)
         products.append((tuple(atom for monomial, _ in choice for atom in monomial), share))

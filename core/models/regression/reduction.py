@@ -63,8 +63,10 @@ def _likeliest_first(model: Model) -> list[Term]:
     """Where the runs cannot take every factor: the factors by what each alone explains."""
     terms = terms_of(model.layout, usual_products(model.layout.settings, "linear"))
     terms = [term for term in terms if term.width < min(model.freedom, MOST_UNSEEN)]
-    gains = np.nan_to_num(Candidates(model, terms).gains()) / [term.width for term in terms] if terms else []
-    return [terms[index] for index in np.argsort(np.negative(gains), kind="stable")[:MOST_UNSEEN]]
+    if not terms:
+        return []
+    gains = np.nan_to_num(Candidates(model, terms).gains()) / np.array([term.width for term in terms])
+    return [terms[index] for index in np.argsort(-gains, kind="stable")[:MOST_UNSEEN]]
 
 
 def _family(layout: Layout, product: Product) -> list[Product]:

@@ -24,7 +24,7 @@ def split_plot(random, sizes=(3, 4, 3, 5, 4, 3, 4, 4, 3), days=3, plot_scatter=1
     plot = np.repeat(np.arange(len(sizes)), sizes)
     day, x = plot * days // len(sizes), random.choice([-1.0, 0.0, 1.0], (len(plot), 3))
     x[:, 0] = plot % 3 - 1
-    shared = random.normal(0, plot_scatter, len(sizes))[plot] + random.normal(0, day_scatter, days)[day]
+    shared = random.normal(0, plot_scatter, len(sizes))[plot] + random.normal(0, day_scatter * (days > 1), days)[day]
     columns = {"Block": day + 1.0} if days > 1 else {}
     columns |= {"Whole plot": plot + 1.0, **dict(zip(FACTORS, x.T, strict=True))}
     table = make_table("trial", columns | {"yield": truth(x) + shared + random.normal(0, 0.5, len(x))})
