@@ -44,7 +44,7 @@ def _width_key(canvas: Canvas, painter: QPainter, strip: QRectF) -> None:
     drawn = [layer for layer in canvas.chart.layers if isinstance(layer, layers.Segments | layers.Rods)]
     if not drawn or not (heaviest := (layer := drawn[-1]).heaviest):
         return
-    if not (canvas.chart.scale or getattr(layer, "name", "")):
+    if canvas.chart.scale is None and not getattr(layer, "name", ""):
         return
     widest = space.widest_rod(layer, canvas) if isinstance(layer, layers.Rods) else network.widest_line(layer, canvas)
     weights = round_steps(0, heaviest, 2)[1:]

@@ -42,8 +42,8 @@ def rods(layer: layers.Rods, canvas: Canvas, painter: QPainter) -> None:
     def draw(buffer: DepthBuffer, zoom: float) -> None:
         shares = np.minimum(np.abs(layer.weights) / layer.heaviest, 1)
         widths = np.rint(shares * (widest_rod(layer, canvas) * zoom)).clip(1).astype(np.uint8)
-        ends = (_pixels(points, canvas, zoom) for points in (layer.starts, layer.ends))
-        buffer.draw_lines(*ends, widths, _shades(np.abs(layer.weights), canvas))  # type: ignore[call-arg]
+        starts, ends = (_pixels(points, canvas, zoom) for points in (layer.starts, layer.ends))
+        buffer.draw_lines(starts, ends, widths, _shades(np.abs(layer.weights), canvas))
 
     _paint_buffer(canvas, painter, len(layer.weights), WIDEST_ROD, draw)
 

@@ -85,7 +85,7 @@ def problem(survey: Survey) -> str:
 
 def _overlap_deeply(frame: Frame) -> bool:
     radii = frame.particles.radii if frame.particles else None
-    if radii is None or len(frame.contacts) < FEWEST_PARTICLES:
+    if radii is None or frame.contacts.lengths is None or len(frame.contacts) < FEWEST_PARTICLES:
         return False
     reaches = radii[frame.contacts.first] + radii[frame.contacts.second]
     return bool(np.mean(frame.contacts.lengths < DEEP * reaches) > MOST_DEEP)
