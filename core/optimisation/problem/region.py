@@ -166,7 +166,9 @@ class Region:
         return self._smooth & (x > self.low) & (x < self.high)
 
     def _rounded(self, x: Floats, where: Bools, finer: float = 1, rounding: np.ufunc = np.rint) -> Floats:
-        near = rounding(x * (self._grain * finer)) / (self._grain * finer)
+        scale = self._grain * finer
+        # A power of ten below 1 is not exact: dividing by it would give 24699999.999999996.
+        near = rounding(x * scale) * np.rint(np.maximum(1 / scale, 1)) / np.maximum(scale, 1)
         near[:, self.log] = to_digits(x[:, self.log], self._digits + np.log10(finer), rounding)
         return np.clip(np.where(where, near, x), self.low, self.high)
 

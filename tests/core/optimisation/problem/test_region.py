@@ -6,6 +6,7 @@ import pytest
 from core.errors import InputError
 from core.models.domain_fitting import fit_domain
 from core.optimisation.problem.constraints import read_constraints, split_constraints
+from core.optimisation.problem.region import Region
 from core.optimisation.problem.space import Space
 from core.optimisation.request import Bound, Goal, Request
 from core.prediction.point import pointed_at, stepped
@@ -99,3 +100,10 @@ def test_the_profiler_sweeps_and_steps_in_ratios():
     assert np.ptp(np.diff(np.log(curve.x))) < 1e-9
     assert pointed_at(LOGGED[0], 456.789, (300, 3e5)) == 460
     assert [stepped(1000, (300, 3e5), 8, way, log=True) for way in (-1, 1)] == [900, 2000]
+
+
+@pytest.mark.parametrize("size", [1e-7, 1, 1e7, 1e11])
+def test_a_setting_of_any_size_is_exactly_a_round_number(size):
+    ends = {"low": np.full(3, size), "high": np.full(3, 6 * size)}
+    x = Region(FACTORS, **ends, levels={}, constraints=(), fineness=300).settings(POINTS)
+    assert all(value == float(f"{value:.4g}") for value in x.ravel())
