@@ -20,7 +20,7 @@ from core.study.experiment import Experiment
 from core.study.simulated_tests import Outline, outline_of, simulated_test, with_results
 from core.study.study import Study
 from core.tables.cells import fold
-from core.tables.cleaning.findings import unconfirmed_inputs
+from core.tables.cleaning.findings import role_questions
 from core.tables.cleaning.typos import typo_warnings
 from core.tables.dataset import Variable
 from core.tables.units import split_header
@@ -142,8 +142,8 @@ class Calibrating:
         for modelling in (self.study.experiments[name].modelling for name in self.measured_tests):
             assert modelling.table
             table, choices = modelling.table, modelling.choices
-            doubts += [*typo_warnings(table, choices), unconfirmed_inputs(choices)]
-        return replace(answer, cautions=(*answer.cautions, *filter(None, doubts)))
+            doubts += [*typo_warnings(table, choices), *role_questions(choices)]
+        return replace(answer, cautions=(*answer.cautions, *doubts))
 
     def keeping(self, answer: Calibration, work: CalibrationWork | None = None) -> CalibrationWork:
         """`work`, which may have moved on since, with an answer that was worked out from this study."""
