@@ -3,31 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from core.errors import InputError
 from core.study.calibration_work import CalibrationWork
 from core.study.contacts import Contacts
 from core.study.experiment import Experiment, Planning, Screening
 from core.study.modelling import Modelling
+from core.study.report_options import ReportOptions
 from core.wording import is_among, quoted
 
 FIRST_NAME = "surrogate"
 """Of a study's first table."""
 TABLE_PARTS = ("planning", "modelling", "screening")
 OWN_PARTS = ("contacts", "report", "calibration")
-
-
-@dataclass(frozen=True, eq=False)
-class ReportOptions:
-    title: str = ""
-    author: str = ""
-    logo: NDArray[np.uint8] | None = None
-    """The bytes of an image file."""
-    paper: Literal["A4", "Letter"] = "A4"
 
 
 @dataclass(frozen=True, eq=False)
