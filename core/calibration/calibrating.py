@@ -83,7 +83,7 @@ def _match(inference: Inference, observed: Observed, values: Floats, at_fault: b
 
 
 def _further_test(inference: Inference, parameters: Sequence[Estimate]) -> str:
-    free = [parameters[place] for place in inference.parameters.region.free]
+    free = [parameters[place] for place in inference.parameters.region.free.tolist()]
     if all(each.standing == "pinned down" for each in free):
         return ""
     if not (tests := further_tests(inference)):

@@ -62,7 +62,7 @@ def estimates(inference: Inference, samples: Floats, best: Floats) -> tuple[Esti
             counts = np.bincount(samples[:, place].astype(int))
             order = np.argsort(-counts, kind="stable")
             count = int(np.searchsorted(np.cumsum(counts[order]), LEVEL * len(samples))) + 1
-            likely = tuple(variable.cells(order[:count]))
+            likely = tuple(variable.categories[index] for index in order[:count])
             if place in shares:
                 shares[place] = (count - 1) / (len(region.levels[place]) - 1)
         found.append(

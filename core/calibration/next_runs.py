@@ -42,9 +42,9 @@ def runs_for(inference: Inference, count: int) -> list[NextRun]:
     if count <= 0:
         return []
     comparisons = [each for each in inference.comparisons if each.test.can_run] or inference.comparisons
-    offers, runs = [_Offers(inference, each, count) for each in comparisons], []
+    offers, runs = [_Offers(inference, each, count) for each in comparisons], list[NextRun]()
     timed = [each.test.timed for each in comparisons]
-    seconds = [np.median(times[1]) for times in timed if times] if all(timed) else [1.0] * len(offers)
+    seconds = [float(np.median(times[1])) for times in timed if times] if all(timed) else [1.0] * len(offers)
     while len(runs) < count:
         worths = [offer.worth() / max(time, 1e-9) for offer, time in zip(offers, seconds, strict=True)]
         which = int(np.argmax([worth.max() for worth in worths]))

@@ -48,7 +48,7 @@ class Summary:
             return parts, np.zeros(1)
         centre, size = np.nanmean(self.runs, axis=0), np.nanstd(self.runs, axis=0) + 1e-300
         whole = np.isfinite(self.runs).all(axis=1) & np.isfinite(self.shown_runs).all(axis=1)
-        rows = whole if whole.sum() >= FEWEST_RUNS else np.ones(len(whole), bool)
+        rows = whole if whole.sum() >= FEWEST_RUNS else slice(None)
         middle = np.nanmean(self.shown_runs, axis=0)
         a, b = np.nan_to_num((self.runs[rows] - centre) / size), np.nan_to_num(self.shown_runs[rows] - middle)
         slopes = np.linalg.solve(a.T @ a + 1e-3 * np.eye(len(centre)), a.T @ b)
@@ -204,5 +204,5 @@ def _stretches(runs: Floats) -> Ints:
         gaps = (np.diff(sums / sizes[:, None], axis=0) ** 2).sum(axis=1)
         at = int(np.argmin((gaps + 1e-9) / (1 / sizes[:-1] + 1 / sizes[1:])))
         sums[at], sizes[at] = sums[at] + sums[at + 1], sizes[at] + sizes[at + 1]
-        sums, sizes, starts = (np.delete(each, at + 1, axis=0) for each in (sums, sizes, starts))
+        sums, sizes, starts = np.delete(sums, at + 1, axis=0), np.delete(sizes, at + 1), np.delete(starts, at + 1)
     return starts

@@ -1,13 +1,14 @@
 """A calibration in plain words, with digits that follow the uncertainty."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 
 from core.calibration.results import Calibration, Estimate
 from core.numbers import and_unit, significant
 from core.wording import quoted
 
-HEADLINE_LENGTH = 110
+HEADLINE_LENGTH = 140
 MOST_TRADE_OFFS = 2
 STEPS_IN_AN_INTERVAL = 10
 """The last digit shown is at most this fine a part of the interval."""
@@ -25,7 +26,7 @@ def estimate_texts(estimate: Estimate) -> tuple[str, str]:
         width = min(high - low, value) if variable.log and value > 0 else high - low
         power = math.floor(math.log10(width / STEPS_IN_AN_INTERVAL))
         steps = rounding(round(value / 10**power, 6))
-        return significant(steps * 10.0**power, len(str(abs(steps))))
+        return re.sub(r"e\+?(-?)0*", r"e\1", significant(steps * 10.0**power, len(str(abs(steps)))))
 
     return text(estimate.best), f"{text(low, math.floor)} to {text(high, math.ceil)}"
 

@@ -40,7 +40,10 @@ def stiffness_width(calibration):
 def runs(cases, arguments):
     """The closed loop on the shear test, and the peers if their Python is given."""
     for case in cases:
-        material, line = Material(case), {"method": "grainfit", "material": case}
+        material, line = (
+            Material(case, seed=2 + case if arguments.other_packing else 1),
+            {"method": "grainfit", "material": case},
+        )
         for x, calibration in closed_loop(material, arguments.budget, case):
             line[f"stiffness at {len(x)}"] = round(stiffness_width(calibration), 3)
             if len(x) == 32:
@@ -133,6 +136,7 @@ if __name__ == "__main__":
     parser.add_argument("--cases", type=int, default=8)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--budget", type=int, default=40)
+    parser.add_argument("--other-packing", action="store_true")
     parser.add_argument("--peers")
     given = parser.parse_args()
     parts[given.part](range(given.first, given.first + given.cases), given)
