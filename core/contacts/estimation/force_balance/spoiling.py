@@ -54,7 +54,10 @@ def blurred(frame: Frame, error: float, gap: float, random: np.random.Generator)
     if real.tangential_forces is not None:
         signs = np.sign(np.sum(found.normals[here] * real.normals[there], axis=1, keepdims=True))
         tangential[here] = signs * real.tangential_forces[there]
-    sizes = None if real.tangential_sizes is None else np.bincount(here, real.tangential_sizes[there], len(found))
+    sizes = None
+    if real.tangential_sizes is not None:
+        sizes = np.zeros(len(found))
+        sizes[here] = real.tangential_sizes[there]
     vectors = tangential if sizes is None else None
     return replace(
         scan, contacts=replace(found, normal_forces=normal, tangential_forces=vectors, tangential_sizes=sizes)

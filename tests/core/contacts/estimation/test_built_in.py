@@ -19,7 +19,7 @@ from core.contacts.run import Run
 from core.errors import InputError
 from core.workers.tasks import Runner
 from tests.core.contacts.estimation import variants
-from tests.core.contacts.estimation.samples import example, kept_sample
+from tests.core.contacts.estimation.samples import example, frame_of, kept_sample
 
 DUMPS = Path(__file__).parents[3] / "data" / "dumps"
 
@@ -138,3 +138,13 @@ def test_an_estimator_of_the_first_release_gives_way_to_the_built_in_one():
     estimate = estimate_run(old, run, Runner())
     assert np.array_equal(estimate.forces.relative, estimated(run).forces.relative)
     assert "built-in one took its place" in estimate.notes[-1]
+
+
+@pytest.mark.parametrize("shape", [(14, 1, 1), (5, 5, 1), (2, 2, 2), (5, 5, 5)])
+@pytest.mark.parametrize("gravity", ["none", "-y"])
+def test_rows_sheets_and_lattices_get_finite_forces(shape, gravity):
+    centres = 2.0 * np.indices(shape).reshape(len(shape), -1).T
+    frame = frame_of(centres, np.ones(len(centres)))
+    frame = replace(frame, contacts=replace(frame.contacts, normal_forces=np.ones(len(frame.contacts))))
+    forces = estimated(run_of(frame), gravity=gravity).forces
+    assert forces.relative.mean() == pytest.approx(1, abs=1e-4) and np.isfinite(forces.mean_over_stress).all()
