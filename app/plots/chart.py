@@ -20,6 +20,8 @@ class Axis:
     limits: tuple[float, float] | None = None
     """By default, whatever shows all the data."""
     ticks: bool = True
+    counts: bool = False
+    """Of runs, rows or steps, so that only whole numbers get a tick."""
 
     @staticmethod
     def of(variable: Variable, limits: tuple[float, float] | None = None) -> "Axis":
@@ -98,3 +100,7 @@ class Grid:
 
 
 Drawing = Chart | Grid
+
+
+def charts_of(drawing: Drawing) -> tuple[Chart, ...]:
+    return drawing.charts if isinstance(drawing, Grid) else (drawing,)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from app.plots import layers
-from app.plots.chart import Axis, Chart, Drawing
+from app.plots.chart import Axis, Chart, Drawing, charts_of
 from app.plots.geometry import shapes
-from app.plots.scene.sheet import Sheet, charts_of
+from app.plots.scene.sheet import Sheet
 
 IMAGE_ZOOM, MOST_IMAGE_PIXELS = 3, 40e6
 SCREEN_DOTS_PER_METRE = 96 / 0.0254

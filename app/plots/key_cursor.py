@@ -6,10 +6,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
+from app.plots.chart import charts_of
 from app.plots.geometry.stops import end_stop, next_stop
 from app.plots.scene.area import is_adding
 from app.plots.scene.cell import ChartCell
-from app.plots.scene.sheet import charts_of
 from app.widgets.theme import THEME
 
 if TYPE_CHECKING:

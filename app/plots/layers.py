@@ -266,6 +266,13 @@ class Rectangle:
     """On screen, the user can drag it and its corners."""
 
 
+@dataclass(frozen=True)
+class Note:
+    """A warning in the legend, with nothing drawn."""
+
+    name: str
+
+
 Layer = (
     Points
     | Line
@@ -289,4 +296,5 @@ Layer = (
     | Cage
     | SphericalRose
     | Rectangle
+    | Note
 )

@@ -35,6 +35,22 @@ def ranges(charts: Sequence[Chart]) -> tuple[Limits, Limits]:
     return _range(first.x, xs, drawn, horizontal=True), _range(first.y, ys, drawn, horizontal=False)
 
 
+def data_span(chart: Chart, horizontal: bool) -> Limits | None:
+    """The least and the greatest value along an axis, without guides, empty bins and the feet of bars."""
+    parts: list[ArrayLike] = []
+    for layer in chart.layers:
+        if isinstance(layer, layers.Rose | layers.PolarLine):
+            parts.append(np.abs(layer.values))
+        elif isinstance(layer, layers.Histogram):
+            counts = shapes.bins(layer)[0]
+            parts.append(layer.values if horizontal else counts[counts > 0])
+        elif isinstance(layer, layers.Bars) and layer.horizontal == horizontal:
+            parts.append(layer.values)
+        elif not isinstance(layer, layers.Reference):
+            parts.append(_reach(layer)[not horizontal])
+    return _bounds(parts)
+
+
 def colour_limits(chart: Chart) -> Limits:
     coloured = [layer for layer in chart.layers if isinstance(layer, layers.Points | layers.HeatMap | layers.Contours)]
     low, high = _bounds(layer.values for layer in coloured if layer.values is not None) or (0, 1)

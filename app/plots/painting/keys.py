@@ -59,6 +59,9 @@ class Legend:
             case layers.Points():
                 path = marks.symbol(layer.symbol, 8).translated(middle)
                 shape(painter, path, *marks.point_styles(layer, theme, [theme.colour(layer.colour)])[0])
+            case layers.Note():
+                at, side = QPointF(box.right(), middle.y()), Align.AlignRight | Align.AlignVCenter
+                write(painter, theme, "!", at, side, bold=True, colour=theme.colour("warning"))
             case layers.Contours():
                 region = QPainterPath()
                 region.addRect(box)

@@ -23,7 +23,7 @@ SYMBOLS = {
     "star": ("star", 1.6),
 }
 BAND_OPACITY, SPAN_OPACITY, BAR_OPACITY = 0.2, 0.13, 0.88
-CROWD = 5000
+CROWD, CURVE_POINTS = 5000, 200
 HIGHLIGHT: layers.Colour = 4
 
 
@@ -171,8 +171,11 @@ def reference(layer: layers.Reference, canvas: Canvas, painter: QPainter) -> Non
     if layer.y is not None:
         lines(painter, pen, area.left(), canvas.y(layer.y), area.right(), canvas.y(layer.y))
     if layer.x is None and layer.y is None:
-        ends = canvas.value_at(area.bottomLeft())[0], canvas.value_at(area.topRight())[0]
-        shape(painter, polyline(canvas.x(ends), canvas.y(ends)), None, pen)
+        # With one log axis, the diagonal is a curve.
+        chart = canvas.chart
+        spaced = np.linspace(*canvas.x_range, 2 if chart.x.log == chart.y.log else CURVE_POINTS)
+        values = 10**spaced if chart.x.log else spaced
+        shape(painter, polyline(canvas.x(values), canvas.y(values)), None, pen)
 
 
 def span(layer: layers.Span, canvas: Canvas, painter: QPainter) -> None:

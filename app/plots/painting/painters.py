@@ -35,6 +35,7 @@ PAINTERS: dict[type, Callable[[Any, Canvas, QPainter], None]] = {
     layers.Spheres: space.spheres,
     layers.Cage: space.cage,
     layers.SphericalRose: space.spherical_rose,
+    layers.Note: lambda *_: None,
 }
 # More shapes than this would make a PDF or an SVG file slow to open, so such a layer goes in as a fine picture.
 MOST_VECTOR_MARKS = 20_000

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QPainter
 
-from app.plots.chart import Chart, Drawing, Grid
+from app.plots.chart import Chart, Drawing, Grid, charts_of
 from app.plots.geometry import extents
 from app.plots.geometry.ticks import LINE_HEIGHT
 from app.plots.layers import HeatMap
@@ -22,10 +22,6 @@ CORNER_GUTTER, CORNER_FOOT = 58, 36
 """Room for the axes at the left of a corner plot, and below its last row."""
 TITLE_HEIGHT, SPARE_HEIGHT, BESIDE_SPACE = 24, 1.3, 90
 CATEGORY_HEIGHT, FRAME_HEIGHT, TALLEST, SLANTED_HEIGHT = 12, 66, 800, 36
-
-
-def charts_of(drawing: Drawing) -> tuple[Chart, ...]:
-    return drawing.charts if isinstance(drawing, Grid) else (drawing,)
 
 
 def name_of(drawing: Drawing) -> str:

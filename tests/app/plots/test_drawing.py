@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QSizeF
 
 from app.plots import export, layers
-from app.plots.chart import Axis, Chart, Grid
+from app.plots.chart import Axis, Chart, Grid, charts_of
 from app.plots.geometry import shapes
 from app.plots.geometry.ticks import choose_ticks, number_labels, round_steps
 from app.plots.painting.painters import PAINTERS
-from app.plots.scene.sheet import Sheet, charts_of
+from app.plots.scene.sheet import Sheet
 from app.plots.theme import Theme
 from tests.app.plots.gallery import gallery, network
 
