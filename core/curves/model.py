@@ -17,6 +17,8 @@ END_POINTS = 4
 NEIGHBOURS, REACH_SLACK = 6, 0.05
 """A point is outside the data if it is further, by this share of the grid, than any of the nearest runs went."""
 ROWS_AT_ONCE = 2000
+LEAST_DOUBT = 0.1
+"""The share of the variance that stays even at a run, since a few shapes never give its whole curve."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +87,9 @@ class Emulator:
         return np.asarray(np.clip(np.tensordot(self.weights, curves, 1), *self.limits))
 
     def doubt(self, x: Array) -> Array:
-        """(rows, 1): a factor on the variance. About 1 amid the runs, and more away from them."""
+        """(rows, 1): a factor on the variance. About 1 for a run that is left out, and more far from the runs."""
         unexplained = self.deviation.unexplained(self.encoder(x)) + self.deviation.noise
-        return (1 + unexplained[:, None] / self.usual_deviation) / 2
+        return LEAST_DOUBT + (1 - LEAST_DOUBT) * unexplained[:, None] / self.usual_deviation
 
 
 def error_terms(curves: Array, starts: Array) -> Array:
