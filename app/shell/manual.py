@@ -10,7 +10,6 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
-from app.shell.workspaces import WORKSPACES
 from app.widgets.dialogs import resize_within_screen
 from app.widgets.layout import column, row
 from app.widgets.overrides import called_by_qt
@@ -19,22 +18,18 @@ from resources import RESOURCES
 
 # A wheel and a frozen build carry docs/ as resources/manual.
 MANUAL = RESOURCES / "manual" if (RESOURCES / "manual").is_dir() else RESOURCES.parent / "docs"
-FIRST_PAGES = (
-    *WORKSPACES,
-    "campaigns",
-    "tables",
-    "using-a-model",
-    "estimating-forces",
-    "exports",
-    "studies",
-    "install",
-)
 WIDEST_PICTURE, MARGIN, CONTENTS_WIDTH = 1000, 20, 230
 STYLE = """
 body {{ font-size: 14px; }} p, li {{ line-height: 130%; }} h2, h3 {{ margin-top: 20px; }} a {{ color: {0.link}; }}
 pre, code, th {{ background-color: {0.subtle}; }} pre {{ white-space: pre-wrap; }} th {{ text-align: left; }}
 table {{ border-collapse: collapse; margin: 8px 0; }} td, th {{ border: 1px solid {0.border}; padding: 5px; }}
 """
+
+
+def pages() -> list[Path]:
+    """The contents page, and those that it links to, in its order."""
+    contents = MANUAL / "contents.md"
+    return [contents, *(MANUAL / name for name in re.findall(r"\]\((.*?)\)", contents.read_text(encoding="utf-8")))]
 
 
 def page_html(file: Path) -> str:
@@ -69,8 +64,7 @@ class Reader(QTextBrowser):
 class Manual(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window, windowTitle="Grainfit manual")
-        order = {MANUAL / f"{name}.md": index for index, name in enumerate(FIRST_PAGES)}
-        self.files = sorted(MANUAL.rglob("*.md"), key=lambda file: (order.get(file, len(order)), len(file.parts), file))
+        self.files = pages()
         self._texts = [file.read_text(encoding="utf-8") for file in self.files]
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.contents = QListWidget()

@@ -181,7 +181,7 @@ class MainWindow(QMainWindow):
 
     def show_manual(self) -> None:
         page = "campaigns" if self.place == "plan" and self.session.planning.solving else self.place
-        self.manual.open_page("surrogate" if page == START else page)
+        self.manual.open_page("contents" if page == START else page)
 
     @called_by_qt
     def resizeEvent(self, _: QResizeEvent) -> None:
