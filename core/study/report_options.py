@@ -6,11 +6,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from core.study.chart_edits import ChartEdits
+
 
 @dataclass(frozen=True, eq=False)
 class ReportOptions:
     title: str = ""
     author: str = ""
+    charts: ChartEdits = field(default_factory=ChartEdits)
+    """They hold in the window too."""
     logo: NDArray[np.uint8] | None = None
     """The bytes of an image file."""
     paper: Literal["A4", "Letter"] = "A4"
