@@ -1,7 +1,8 @@
 """Remakes the built-in force estimators: python -m resources.estimators.remake FOLDER
 
 It runs the campaigns beside this file into FOLDER, or takes the runs that are there, and trains on them. It needs
-LAMMPS with its GRANULAR package.
+LAMMPS with its GRANULAR package. The networks that come with Grainfit took about as many steps on these runs, but in
+three stages each, so a remake gives other weights.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from core.contacts.estimation.results import BalanceNetwork
 from resources.estimators.materials import CAMPAIGNS, Campaign, is_jammed, lessons_of, materials, simulate
 
 # For each number of dimensions, the steps and the rate. Spheres start from what was learnt of discs.
-COURSES = {2: (6000, 4e-3), 3: (2400, 2.5e-3)}
+COURSES = {2: (4400, 3e-3), 3: (2400, 2.5e-3)}
 REPORT_EVERY = 200
 # Of the lessons, whose coordination the estimator counts as usual. Lists that lack contacts lie below.
 USUAL = (0.03, 1)

@@ -29,7 +29,7 @@ def estimated(run):
 def measure_materials(folder):
     """`folder` is where `resources.estimators.remake` made its runs."""
     print("| Campaign | R | Last frame alone | Foretold | With errors of 1% | Foretold | Material |")
-    for campaign in CAMPAIGNS:
+    for campaign in (each for each in CAMPAIGNS if each.unseen):
         scores = []
         for material in materials(campaign, folder, "unseen"):
             run = replace(material.run, frames=material.run.frames[::2])

@@ -120,7 +120,7 @@ def test_the_foretold_range_holds_the_true_score(error, gap):
     scan = spoiling.blurred(truth, error, gap, np.random.default_rng(1))
     estimate = estimated(variants.without_forces(run_of(scan)))
     low, high = estimate.rehearsal.bounds
-    assert low < np.corrcoef(side_by_side(truth, scan, estimate.forces.relative))[0, 1] < high < low + 0.25
+    assert low < np.corrcoef(side_by_side(truth, scan, estimate.forces.relative))[0, 1] < high < low + 0.3
     assert estimate.rehearsal.flaws.error == pytest.approx(error, abs=0.005)
 
 

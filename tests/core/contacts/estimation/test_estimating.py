@@ -74,7 +74,7 @@ def test_turning_the_sample_turns_the_estimate(short):
 def test_newtons_match_the_simulation():
     run = held_out("equilibrium")
     means = mean_forces(trial("equilibrium").estimate, run, Loading(3e5, 1.0, "m"))
-    assert means == pytest.approx([total_sizes(frame.contacts).mean() for frame in run.frames], rel=0.2)
+    assert means == pytest.approx([total_sizes(frame.contacts).mean() for frame in run.frames], rel=0.15)
 
 
 def test_newtons_follow_the_unit_and_the_thickness(short):
