@@ -21,4 +21,4 @@ def progress_chart(outlook: Outlook) -> Chart | None:
         Band(runs, low, high, colour=1),
         Line(runs, middle, f"With {MORE_RUNS} more runs", 1, dashed=True),
     )
-    return Chart(Axis("Runs"), Axis(measure_label(outlook)), layers)
+    return Chart(Axis("Runs", counts=True), Axis(measure_label(outlook)), layers)

@@ -113,6 +113,7 @@ def write_pictures(
 def _draw(arguments: argparse.Namespace, run: Run, runner: Runner, settings: RoseSettings) -> None:
     from app.force_chains import pictures
     from app.force_chains.figures import Figures
+    from app.plots.export import write_picture
     from app.shell.application import application
 
     if sys.platform != "win32":
@@ -124,9 +125,7 @@ def _draw(arguments: argparse.Namespace, run: Run, runner: Runner, settings: Ros
         raise InputError("--view, --slice, --above and --spheres are for a deep 3D sample, drawn without --plane.")
     if path := arguments.figure:
         with writing(path):
-            pictures.write_picture(
-                path, pictures.draw_figure(figures, (arguments.frame or count) - 1, view, path.suffix)
-            )
+            write_picture(path, pictures.draw_figure(figures, (arguments.frame or count) - 1, view, path.suffix))
     if path := arguments.movie:
         with writing(path):
             pictures.write_movie(path, pictures.frame_painter(figures, view), count, runner)

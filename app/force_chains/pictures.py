@@ -36,7 +36,7 @@ def sheet_of(chart: Chart) -> Sheet:
 
 
 def draw_figure(figures: Figures, index: int, view: Viewpoint | None, suffix: str) -> bytes | QImage:
-    """In the main thread. `write_picture` may follow in any."""
+    """In the main thread. `export.write_picture` may follow in any."""
     check_drawable(figures)
     return FIGURE_FORMATS[suffix.lower()](sheet_of(figures.chains(index, view)))
 
@@ -56,11 +56,6 @@ def frame_painter(figures: Figures, view: Viewpoint | None) -> Painter:
     return lambda index: export.image_of(sheet_of(figures.chains(index, view)), MOVIE_ZOOM)
 
 
-def write_picture(path: Path, content: bytes | QImage) -> None:
-    with replacing(path) as file:
-        file.write(export.png_of(content) if isinstance(content, QImage) else content)
-
-
 def write_movie(path: Path, paint: Painter, count: int, runner: Runner) -> None:
     with replacing(path) as file:
         for index in range(count):
@@ -75,4 +70,4 @@ def write_movie(path: Path, paint: Painter, count: int, runner: Runner) -> None:
 def write_frames(folder: Path, paint: Painter, count: int, runner: Runner) -> None:
     for index in range(count):
         runner.report(index / count, f"Drawing frame {index + 1:,} of {count:,}")
-        write_picture(folder / f"frame_{index + 1:04}.png", paint(index))
+        export.write_picture(folder / f"frame_{index + 1:04}.png", paint(index))

@@ -97,6 +97,7 @@ class Grid:
     """In pixels: the least on screen, and the height in the report."""
     corner: bool = False
     """Rows of 1, 2, 3 and more charts, whose columns line up. Only the first of a row names its y axis."""
+    title: str = ""
 
 
 Drawing = Chart | Grid

@@ -18,7 +18,7 @@ from core.tables.cells import number_text
 Side = Literal["x", "y"]
 CROPPED = layers.Note("Some data lie outside the chosen range")
 LINE_COLOURS: tuple[layers.Colour, ...] = ("warning", "ink", 6, 2)
-SMALLEST, LARGEST, NARROWEST_RANGE = 1e-100, 1e100, 1e-9
+SMALLEST, NARROWEST_RANGE = 1e-100, 1e-9
 """Of a typed number, and of a range beside its ends: beyond these, ticks cannot be worked out."""
 
 
@@ -35,7 +35,9 @@ class SharedAxis:
     has_log: bool
 
 
-def title_key(chart: Chart) -> str:
+def title_key(chart: Drawing) -> str:
+    if isinstance(chart, Grid):
+        return _key("grid", *map(title_key, (*chart.charts[:1], *chart.charts[-1:])))
     parts = [part.label for part in chart.triangle.parts] if chart.triangle else []
     return _key(chart.title, chart.x.label, chart.y.label, chart.scale.label if chart.scale else "", *parts)
 
@@ -93,7 +95,9 @@ def edited(drawing: Drawing, edits: ChartEdits, note_cropping: bool = True) -> D
             with suppress(InputError):
                 charts = _with_axis(charts, shared, kept, note_cropping)
                 break
-    return replace(drawing, charts=tuple(charts)) if isinstance(drawing, Grid) else charts[0]
+    if isinstance(drawing, Chart):
+        return charts[0]
+    return replace(drawing, charts=tuple(charts), title=edits.titles.get(title_key(drawing), drawing.title))
 
 
 def check(drawing: Drawing, shared: SharedAxis, edit: AxisEdit) -> bool:
@@ -134,8 +138,8 @@ def _check_numbers(axis: Axis, edit: AxisEdit, log: bool, least: float) -> None:
     for number in (edit.low, edit.high, *(line.value for line in edit.lines)):
         if number is not None and log and number <= 0:
             raise InputError(f"A log axis needs values above 0, so it cannot show {number_text(number)}.")
-        if number and not SMALLEST <= abs(number) <= LARGEST:
-            raise InputError(f"{number:g} is too {'large' if abs(number) > 1 else 'small'} to draw.")
+        if number and abs(number) < SMALLEST:
+            raise InputError(f"{number:g} is too small to draw.")
 
 
 def _redrawn(chart: Chart, side: Side, edit: AxisEdit, log: bool) -> Chart:

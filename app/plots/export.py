@@ -1,9 +1,12 @@
 """A drawing as a picture, or as the numbers behind it."""
 
+import math
+import re
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -11,13 +14,17 @@ from app.plots import layers
 from app.plots.chart import Axis, Chart, Drawing, charts_of
 from app.plots.geometry import shapes
 from app.plots.scene.sheet import Sheet
+from core.atomic import replacing
 
 IMAGE_ZOOM, MOST_IMAGE_PIXELS = 3, 40e6
-SCREEN_DOTS_PER_METRE = 96 / 0.0254
+MM_AN_INCH = 25.4
+SCREEN_PIXEL = MM_AN_INCH / 96
+"""In millimetres."""
+SVG_STEPS_A_MM = 100
 Columns = list[tuple[str, list[object]]]
 
 
-def image_of(sheet: Sheet, zoom: float = IMAGE_ZOOM) -> QImage:
+def image_of(sheet: Sheet, zoom: float = IMAGE_ZOOM, mm_a_pixel: float = SCREEN_PIXEL) -> QImage:
     """By default, at about 300 dots an inch."""
     zoom = min(zoom, (MOST_IMAGE_PIXELS / sheet.size().width() / sheet.size().height()) ** 0.5)
     image = QImage((sheet.size() * zoom).toSize(), QImage.Format.Format_RGB32)
@@ -25,7 +32,7 @@ def image_of(sheet: Sheet, zoom: float = IMAGE_ZOOM) -> QImage:
     with QPainter(image) as painter:
         painter.scale(zoom, zoom)
         sheet.print_on(painter, QPointF())
-    image.setDotsPerMeterX(round(SCREEN_DOTS_PER_METRE * zoom))
+    image.setDotsPerMeterX(round(1000 * zoom / mm_a_pixel))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
 
@@ -36,11 +43,11 @@ def png_of(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def svg_of(sheet: Sheet) -> bytes:
+def svg_of(sheet: Sheet, mm_a_pixel: float = SCREEN_PIXEL) -> bytes:
     buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     generator.setOutputDevice(buffer)
-    generator.setResolution(96)
-    generator.setSize(sheet.size().toSize())
+    generator.setResolution(round(SVG_STEPS_A_MM * MM_AN_INCH))
+    generator.setSize((sheet.size() * mm_a_pixel * SVG_STEPS_A_MM).toSize())
     generator.setViewBox(QRectF(QPointF(), sheet.size()))
     generator.setTitle("Chart")
     generator.setDescription("Drawn by Grainfit")
@@ -50,17 +57,30 @@ def svg_of(sheet: Sheet) -> bytes:
     return bytes(buffer.data().data())
 
 
-def pdf_of(sheet: Sheet) -> bytes:
+def pdf_of(sheet: Sheet, mm_a_pixel: float = SCREEN_PIXEL) -> bytes:
     """One page, as large as the drawing."""
-    buffer = QBuffer()
+    buffer, points_a_pixel = QBuffer(), mm_a_pixel / MM_AN_INCH * 72
+    size = sheet.size() * points_a_pixel
+    page = QSizeF(math.ceil(size.width()), math.ceil(size.height()))
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
-    writer.setResolution(96)
-    writer.setPageSize(QPageSize(sheet.size() / 96, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setResolution(72)
+    writer.setCreator("Grainfit")
+    writer.setPageSize(QPageSize(page, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
+        painter.translate(0, page.height() - size.height())
+        painter.scale(points_a_pixel, points_a_pixel)
         sheet.print_on(painter, QPointF())
-    return bytes(buffer.data().data())
+    # Qt's pages are whole points. The exact box is padded to the same length, as the file's index counts bytes.
+    exact = f"0 0 {size.width():.3f} {size.height():.3f}".encode()
+    boxes = re.compile(rb"(?:(?<=/MediaBox \[)|(?<=/TrimBox \[))[\d. ]+")
+    return boxes.sub(lambda box: exact.ljust(len(box[0])), bytes(buffer.data().data()))
+
+
+def write_picture(path: Path, content: bytes | QImage) -> None:
+    with replacing(path) as file:
+        file.write(png_of(content) if isinstance(content, QImage) else content)
 
 
 def table_of(drawing: Drawing) -> tuple[list[str], list[list[object]]]:

@@ -28,6 +28,8 @@ class Theme:
 
     paper: str = LIGHT.surface
     ink: str = LIGHT.text
+    one_size: bool = False
+    """All text is as large as the ticks', for a figure whose font size is prescribed."""
 
     @cached_property
     def dark(self) -> bool:
@@ -46,10 +48,10 @@ class Theme:
         return pen
 
     def font(self, size: int = TEXT_SIZE, bold: bool = False) -> QFont:
-        return _font(size, bold)
+        return _font(TICK_SIZE if self.one_size else size, bold)
 
     def width(self, text: str, size: int = TEXT_SIZE, bold: bool = False) -> float:
-        return _width(text, size, bold)
+        return _width(text, TICK_SIZE if self.one_size else size, bold)
 
     def elide(self, text: str, width: float, size: int = TEXT_SIZE, bold: bool = False) -> str:
         """On one line, and cut in the middle, since names differ at their ends and units come last."""

@@ -10,7 +10,9 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QFocusEvent, QKeyEvent, QMo
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from app.plots.chart import Drawing
+from app.plots.editing import edited
 from app.plots.geometry import picking
+from app.plots.keeping import KeptEdits
 from app.plots.key_cursor import DIRECTIONS, HELP, PICKING_KEYS, KeyCursor
 from app.plots.menu import ChartMenu
 from app.plots.scene.cell import ChartCell
@@ -40,6 +42,8 @@ class ChartView(pg.GraphicsView):
 
     def __init__(self, drags_x: bool = False) -> None:
         self.drawing: Drawing | None = None
+        self.edited: Drawing | None = None
+        """With the user's edits."""
         self.sheet: Sheet | None = None
         self.key_cursor = KeyCursor(self)
         self._focus_ring = False
@@ -47,7 +51,9 @@ class ChartView(pg.GraphicsView):
         super().__init__(background=THEME.colours.surface)
         self.highlighted = picking.NO_ROWS
         self._drags_x = drags_x
-        self.menu = ChartMenu(self, lambda: (self.drawing, self.sheet), self.zoom)
+        self.kept = KeptEdits(self)
+        self.kept.changed.connect(self._follow_edits)
+        self.menu = ChartMenu(self)
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         self.setResizeAnchor(self.ViewportAnchor.NoAnchor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -61,7 +67,7 @@ class ChartView(pg.GraphicsView):
 
     def show_chart(self, drawing: Drawing | None) -> None:
         """The user's zoom and scrolling stay while the axes do."""
-        self.drawing = drawing
+        self.drawing, self.edited = drawing, drawing and edited(drawing, self.kept.edits)
         self.setAccessibleName(f"Chart {name_of(drawing)}" if drawing else "Chart")
         self.setAccessibleDescription(TURNING_HELP if getattr(drawing, "camera", None) else HELP)
         self._lay_out()
@@ -112,6 +118,7 @@ class ChartView(pg.GraphicsView):
             self._lay_out()
 
     def showEvent(self, event: QEvent) -> None:
+        self.kept.find_study()
         self._lay_out()
 
     def enterEvent(self, event: QEvent) -> None:
@@ -172,6 +179,10 @@ class ChartView(pg.GraphicsView):
         else:
             QToolTip.hideText()
 
+    def _follow_edits(self) -> None:
+        self.forget_zoom()
+        self.show_chart(self.drawing)
+
     def _follow_theme(self) -> None:
         self.setBackground(THEME.colours.surface)
         self._lay_out()
@@ -180,18 +191,18 @@ class ChartView(pg.GraphicsView):
     def _lay_out(self) -> None:
         if self.sheet:
             self.sheet.setVisible(self.drawing is not None)
-        if self.drawing is None or not self.isVisible():
+        if self.edited is None or not self.isVisible():
             return
         theme = Theme(THEME.colours.surface, THEME.colours.text)
         size = self._size = QSizeF(self.contentsRect().size())
         if self.sheet is None:
-            self.sheet = Sheet(self.drawing, theme, size)
+            self.sheet = Sheet(self.edited, theme, size)
             self.sheet.panel_made.connect(self._connect_panel)
             self.addItem(self.sheet)
-        self.sheet.prepare(self.drawing, theme, size)
+        self.sheet.prepare(self.edited, theme, size)
         scrolls = self.sheet.size().height() > size.height()
         if scrolls:
-            self.sheet.prepare(self.drawing, theme, size - QSizeF(self.verticalScrollBar().sizeHint().width(), 0))
+            self.sheet.prepare(self.edited, theme, size - QSizeF(self.verticalScrollBar().sizeHint().width(), 0))
         policy = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff)
         self.setSceneRect(self.sheet.geometry())

@@ -48,7 +48,7 @@ def _group_charts(contacts: Contacts, runs: list[Run]) -> list[Chart]:
     stresses = dict.fromkeys(name for table in tables for name in table if name[:-2] == "stress_")
     unit = stress_unit(runs[0]) if len({run.dimensions for run in runs}) == 1 else "Pa, or N/m in 2D"
     names = CURVES | {name: with_si(f"Stress {name[-2:]}", unit, *runs) for name in stresses}
-    charts = []
+    across, charts = Axis(label, counts=label in ("Step", "Frame")), []
     for key, name in (names | {"mean_normal_force": with_si("Mean normal force", "N", *runs)}).items():
         lines = tuple(
             Line(x, table[key], brief(run.name), contacts.runs.index(run), markers=len(x) < FEW_FRAMES)
@@ -56,7 +56,7 @@ def _group_charts(contacts: Contacts, runs: list[Run]) -> list[Chart]:
             if key in table and np.isfinite(table[key]).any()
         )
         if lines:
-            charts.append(Chart(Axis(label), Axis(name), lines))
+            charts.append(Chart(across, Axis(name, counts=key == "contacts"), lines))
     return charts
 
 

@@ -24,7 +24,6 @@ from core.contacts.writing.vtk import write_vtk
 from core.workers.tasks import Runner
 
 JOB = "contacts.save"
-FIGURES = "PNG picture (*.png);;SVG drawing (*.svg);;PDF (*.pdf)"
 CHECK_SECONDS = 0.1
 Shown = tuple[Figures, int, Viewpoint | None]
 
@@ -32,9 +31,9 @@ Shown = tuple[Figures, int, Viewpoint | None]
 class SaveButton(QPushButton):
     _wanted = Signal(object)
 
-    def __init__(self, page: Page, shown: Callable[[], Shown]) -> None:
+    def __init__(self, page: Page, shown: Callable[[], Shown], export: Callable[[str], object]) -> None:
         super().__init__("Save")
-        self._page, self._shown = page, shown
+        self._page, self._shown, self._export = page, shown, export
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._wanted.connect(self._do, Qt.ConnectionType.QueuedConnection)
         menu = QMenu(self)
@@ -57,10 +56,7 @@ class SaveButton(QPushButton):
         self.particles.setEnabled("particles" in kinds_in(figures.run))
 
     def _save_figure(self) -> None:
-        figures, index, view = self._shown()
-        if path := dialogs.ask_save(self, "Save the figure", self._name(f"frame {index + 1}.png"), FIGURES):
-            content = pictures.draw_figure(figures, index, view, path.suffix)
-            self._save(path, lambda _: pictures.write_picture(path, content))
+        self._export(self._name(f"frame {self._shown()[1] + 1}"))
 
     def _save_movie(self) -> None:
         if path := dialogs.ask_save(self, "Save the movie", self._name("chains.gif"), "Animated GIF (*.gif)"):

@@ -37,7 +37,9 @@ class Viewer(QWidget):
         self._made_from: tuple[Run, RoseSettings] | None = None
         self.network, self.rose, self.player = ChartView(), ChartView(), Player()
         self.space = SpaceControls(self._change_view, self._keep_view)
-        self.save_button = SaveButton(page, lambda: (self.figures, self.player.index, self.view))
+        self.save_button = SaveButton(
+            page, lambda: (self.figures, self.player.index, self.view), self.network.menu.edit
+        )
         self.player.moved.connect(self._draw)
         for chart in (self.network, self.rose):
             chart.turned.connect(self._turn)

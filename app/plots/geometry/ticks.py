@@ -13,6 +13,7 @@ from app.plots.geometry.extents import Limits
 from app.plots.theme import TICK_SIZE, Theme
 
 LINE_HEIGHT, TICK_ROOM = 14, 9
+NAME_PITCH = TICK_SIZE
 SLANT, LONGEST_SLANTED, WIDE_SLOT = 40, 110, 100
 
 
@@ -23,7 +24,10 @@ class Ticks:
     labels: Sequence[str] = ()
     depth: float = 0
     """The room they need beside the plotting area."""
-    slanted: bool = False
+    slant: float = 0
+    """Of the labels, in degrees."""
+    thinned: bool = False
+    """Some categories have no room for their names."""
 
 
 def round_steps(low: float, high: float, least: float) -> list[float]:
@@ -67,6 +71,13 @@ def _numbered(low: float, high: float, least: float, log: bool) -> tuple[list[fl
     return list(ticks), list(ticks.values())
 
 
+def _counted(low: float, high: float, least: float, log: bool) -> tuple[list[float], list[str]]:
+    values = np.array(_numbered(low, high, least, log)[0])
+    numbers = 10**values if log else values
+    whole = np.isclose(numbers, numbers.round(), rtol=1e-12, atol=1e-9)
+    return values[whole].tolist(), [f"{number:z,.0f}".replace("-", "−") for number in numbers[whole]]
+
+
 def choose_ticks(axis: Axis, limits: Limits, length: float, room: QSizeF, theme: Theme, upright: bool) -> Ticks:
     """Ticks whose labels do not touch. Names reach no further left of the area, nor below it, than `room`."""
     if not axis.ticks:
@@ -74,7 +85,7 @@ def choose_ticks(axis: Axis, limits: Limits, length: float, room: QSizeF, theme:
     if axis.categories:
         return _category_ticks(axis, limits, length, room, theme, upright)
     for least in np.linspace(max(2.2, length / (75 if upright else 120)), 1.2, 4):
-        values, labels = _numbered(*limits, least, axis.log)
+        values, labels = (_counted if axis.counts else _numbered)(*limits, least, axis.log)
         widest = max((theme.width(label, TICK_SIZE) for label in labels), default=0)
         gap = np.diff(values).min(initial=np.inf) / (limits[1] - limits[0]) * length
         if gap >= (LINE_HEIGHT if upright else widest + 8):
@@ -86,10 +97,12 @@ def _category_ticks(axis: Axis, limits: Limits, length: float, room: QSizeF, the
     slot = length / (limits[1] - limits[0])
     places = range(max(0, math.ceil(limits[0])), min(len(axis.categories), math.floor(limits[1]) + 1))
     crowded = slot <= WIDE_SLOT and any(theme.width(axis.categories[place], TICK_SIZE) > slot - 5 for place in places)
-    slanted = crowded and not upright
+    slanted, named = crowded and not upright, len(places)
+    # Slanted names lie closer together than their ticks do. Where they would touch, they stand on end.
+    slant = slanted * (SLANT if slot * math.sin(math.radians(SLANT)) >= NAME_PITCH else 90)
     if upright or slanted:
-        places = places[:: math.ceil((LINE_HEIGHT + 2 if slanted else TICK_SIZE) / slot)]
-    sine, cosine = math.sin(math.radians(SLANT)), math.cos(math.radians(SLANT))
+        places = places[:: math.ceil(NAME_PITCH / slot)]
+    sine, cosine = math.sin(math.radians(slant)), math.cos(math.radians(slant))
 
     def longest(place: int) -> float:
         if not slanted:
@@ -99,4 +112,4 @@ def _category_ticks(axis: Axis, limits: Limits, length: float, room: QSizeF, the
     labels = [theme.elide(axis.categories[place], longest(place), TICK_SIZE) for place in places]
     widest = max((theme.width(label, TICK_SIZE) for label in labels), default=0)
     depth = widest if upright else widest * sine + 8 if slanted else LINE_HEIGHT
-    return Ticks(list(places), labels, TICK_ROOM + depth, slanted)
+    return Ticks(list(places), labels, TICK_ROOM + depth, slant, len(places) < named)

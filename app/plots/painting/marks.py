@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 import numpy as np
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from app.plots import layers
 from app.plots.geometry import shapes
@@ -16,20 +15,27 @@ from app.plots.painting.strokes import NO_PEN, Align, Style, boxes, lines, polyl
 from app.plots.theme import TICK_SIZE, Theme, shade_indices
 from core.arrays import Floats, Ints
 
-SYMBOLS = {
-    "circle": ("o", 1.0),
-    "diamond": ("d", 1.35),
-    "cross": ("x", 1.3),
-    "star": ("star", 1.6),
+OUTLINES = {
+    "diamond": ([0, 90, 180, 270], [0.54, 0.68]),
+    "cross": ([45 + turn + step for turn in range(0, 360, 90) for step in (-10, 10, 45)], [0.65, 0.65, 0.16]),
+    "star": (list(range(-90, 270, 36)), [0.8, 0.31]),
 }
+"""The corners' bearings in degrees, and their distances, in turn, for a size of 1."""
 BAND_OPACITY, SPAN_OPACITY, BAR_OPACITY = 0.2, 0.13, 0.88
 CROWD, CURVE_POINTS = 5000, 200
 HIGHLIGHT: layers.Colour = 4
 
 
 def symbol(name: layers.Symbol, size: float) -> QPainterPath:
-    key, weight = SYMBOLS[name]
-    return QTransform.fromScale(size * weight, size * weight).map(Symbols[key])
+    if name == "circle":
+        path = QPainterPath()
+        path.addEllipse(QPointF(), size / 2, size / 2)
+        return path
+    bearings, distances = OUTLINES[name]
+    corners = size * np.resize(distances, len(bearings)) * np.exp(1j * np.radians(bearings))
+    path = polyline(corners.real, corners.imag)
+    path.closeSubpath()
+    return path
 
 
 def point_size(layer: layers.Points) -> float:

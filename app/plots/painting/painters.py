@@ -48,6 +48,7 @@ def paint_layers(canvas: Canvas, painter: QPainter, highlighted: Ints, zoomed: b
         painter.save()
         # A point on the edge is drawn whole.
         overhang = OVERHANG if isinstance(layer, layers.Points) and not zoomed else 0.5
+        overhang += ternary.OVERHANG * (isinstance(layer, layers.Ternary) and not zoomed)
         painter.setClipRect(
             canvas.area.adjusted(-overhang, -overhang, overhang, overhang), Qt.ClipOperation.IntersectClip
         )

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
@@ -118,12 +117,9 @@ def spherical_rose(layer: layers.SphericalRose, canvas: Canvas, painter: QPainte
     painter.setBrush(canvas.shades[shades.min()].darker(150))
     core = 0.95 * values.min() * canvas.pixels_a_unit
     painter.drawEllipse(QPointF(*_pixels(np.zeros((1, 3)), canvas)[:2, 0].tolist()), core, core)
-    polygon = pg.functions.create_qpolygonf(4)
-    points = pg.functions.ndarray_from_qpolygonf(polygon)
     ranks, face = np.nonzero(facing[order, :, 2] > 0)
     cell = order[ranks]
     colours = np.array([shade.getRgb()[:3] for shade in canvas.shades])[shades[cell]] * light[cell, face, None]  # type: ignore[index]
-    for outline, colour in zip(seen[cell, face, :, :2], (colours.astype(int) @ RGB).tolist(), strict=True):
-        points[:] = outline
+    for outline, colour in zip(seen[cell, face, :, :2].tolist(), (colours.astype(int) @ RGB).tolist(), strict=True):
         painter.setBrush(QColor.fromRgb(colour))
-        painter.drawConvexPolygon(polygon)
+        painter.drawConvexPolygon([QPointF(*corner) for corner in outline])

@@ -12,6 +12,8 @@ from app.plots.theme import TEXT_SIZE
 from core.prediction.ternary import CORNERS
 
 TICK_LENGTH, NAME_GAP, FEWEST_TICKS, CROWDED_CORNER = 5, 19, 3.5, 0.08
+OVERHANG = 20
+"""The names of a small diagram reach so far beyond its area."""
 LABEL_SIDES = (
     Align.AlignHCenter | Align.AlignTop,
     Align.AlignLeft | Align.AlignVCenter,

@@ -1,1 +1,1 @@
-"""The pyqtgraph items that lay a drawing out: a sheet of panels, each with an area and two rulers."""
+"""The pyqtgraph items that lay a drawing out: a sheet of panels, each with an area."""

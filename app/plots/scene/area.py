@@ -4,6 +4,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtWidgets import QGraphicsRectItem
 
 from app.plots import layers
 from app.plots.chart import Chart
@@ -35,6 +36,8 @@ class Area(pg.ViewBox):
         self.drag_action = "pan"
         self.rectangle: layers.Rectangle | None = None
         self._handles: pg.ROI | None = None
+        self._brush = QGraphicsRectItem(self)
+        self._brush.hide()
         self._axes: tuple[object, ...] = ()
         self._home_width = 1.0
         self.sigRangeChangedManually.connect(self._note_zoom)
@@ -54,6 +57,8 @@ class Area(pg.ViewBox):
         self.invertY(bool(canvas.chart.y.categories))
         self.setRange(xRange=canvas.x_range, yRange=canvas.y_range)
         self.updateMatrix()
+        self._brush.setPen(canvas.theme.pen())
+        self._brush.setBrush(canvas.theme.colour(0, 0.15))
 
     def show_rectangle(self, canvas: Canvas) -> None:
         movable = (layer for layer in canvas.chart.layers if isinstance(layer, layers.Rectangle) and layer.movable)
@@ -113,9 +118,9 @@ class Area(pg.ViewBox):
             moved = event.scenePos() - event.lastScenePos()
             self.turned.emit(moved.x(), moved.y(), event.isFinish())
         elif action == "brush" and axis is None:
-            self.updateScaleBox(event.buttonDownPos(), event.pos())
+            self._brush.setRect(QRectF(event.buttonDownPos(), event.pos()).normalized())
+            self._brush.setVisible(not event.isFinish())
             if event.isFinish():
-                self.rbScaleBox.hide()
                 brush = QRectF(self._in_panel(event.buttonDownScenePos()), self._in_panel(event.scenePos()))
                 self.brushed.emit(brush.normalized(), is_adding(event))
         elif self.zoomed and event.button() != Qt.MouseButton.RightButton:

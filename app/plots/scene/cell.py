@@ -14,11 +14,10 @@ from app.plots.geometry.canvas import Canvas
 from app.plots.geometry.extents import Limits
 from app.plots.geometry.picking import NO_ROWS
 from app.plots.geometry.ticks import LINE_HEIGHT, Ticks, choose_ticks
-from app.plots.painting import footer, keys, polar, space
+from app.plots.painting import footer, keys, polar, rulers, space, ternary
 from app.plots.painting.painters import paint_layers
 from app.plots.painting.strokes import Align, lines, write
 from app.plots.scene.area import Area
-from app.plots.scene.ruler import Ruler
 from app.plots.theme import TEXT_SIZE, TICK_SIZE, Theme
 from app.widgets.overrides import called_by_qt
 
@@ -34,12 +33,11 @@ class ChartCell(pg.GraphicsWidget):
     def __init__(self, parent: Any) -> None:
         super().__init__(parent)
         self.area = Area(self)
-        self.rulers = Ruler("bottom", self), Ruler("left", self)
-        for ruler in self.rulers:
-            ruler.linkToView(self.area)
         self.highlighted = NO_ROWS
         self.canvas: Canvas
-        self._ticks = Ticks(), Ticks()
+        self.ticks = Ticks(), Ticks()
+        self.room = QSizeF()
+        """What the margins leave for the data."""
         self._bar_ticks = Ticks()
         self._names_y = True
         self._measured: tuple[object, ...] = ()
@@ -74,15 +72,17 @@ class ChartCell(pg.GraphicsWidget):
         right = max(self._bar_ticks.depth + 6, EDGE, min(overhang, 16))
         x_ticks, _ = self._ticks_for(QRectF(left, 0, size.width() - left - right, self.canvas.area.height()))
         x_name = self._name_height(chart.x.label, size.width() - (y_name and EDGE + y_name))
-        foot = 0 if chart.scale_bar is None else footer.HEIGHT
+        foot = ternary.OVERHANG * bool(chart.triangle) if chart.scale_bar is None else footer.HEIGHT
         return QMarginsF(left, top, right, max(4 + x_ticks.depth + x_name + foot, EDGE if chart.scale else 0))
 
     def _ticks_for(self, area: QRectF) -> tuple[Ticks, Ticks]:
         canvas, lengths = self.canvas, area.size().expandedTo(QSizeF(SMALLEST_AREA, SMALLEST_AREA))
         below, beside = QSizeF(area.left(), self._size.height() * 0.25), QSizeF(self._size.width() * 0.36, 0)
+        binned = any(isinstance(layer, layers.Histogram) for layer in canvas.chart.layers)
+        y = replace(canvas.chart.y, counts=True) if binned else canvas.chart.y
         return (
             choose_ticks(canvas.chart.x, canvas.x_range, lengths.width(), below, canvas.theme, upright=False),
-            choose_ticks(canvas.chart.y, canvas.y_range, lengths.height(), beside, canvas.theme, upright=True),
+            choose_ticks(y, canvas.y_range, lengths.height(), beside, canvas.theme, upright=True),
         )
 
     def _name_height(self, name: str, length: float) -> float:
@@ -93,6 +93,7 @@ class ChartCell(pg.GraphicsWidget):
     def place(self, cell: QRectF, margins: QMarginsF) -> None:
         canvas = self.canvas
         area = QRectF(QPointF(), cell.size()).marginsRemoved(margins)
+        self.room = area.size()
         area.setSize(area.size().expandedTo(QSizeF(SMALLEST_AREA, SMALLEST_AREA)))
         if canvas.chart.equal or canvas.chart.polar:
             centre, aspect = area.center(), np.ptp(canvas.x_range) / np.ptp(canvas.y_range)
@@ -106,19 +107,9 @@ class ChartCell(pg.GraphicsWidget):
             self._placed = placed
             self.setGeometry(cell)
             self.area.show_ranges(self.canvas)
-            self._place_rulers(area)
+            self.ticks = self._ticks_for(area)
         self.area.show_rectangle(self.canvas)
         self.update()
-
-    def _place_rulers(self, area: QRectF) -> None:
-        self._ticks = self._ticks_for(area)
-        (bottom, left), (x_ticks, y_ticks) = self.rulers, self._ticks
-        bottom.show_ticks(x_ticks, self.canvas.theme)
-        left.show_ticks(y_ticks if self._names_y else replace(y_ticks, labels=()), self.canvas.theme)
-        bottom.occupy(QRectF(area.left(), area.bottom() - 1, area.width(), x_ticks.depth + 4))
-        left.occupy(QRectF(area.left() - y_ticks.depth - 3, area.top(), y_ticks.depth + 4, area.height()))
-        bottom.setVisible(self.canvas.chart.x.ticks and not self.canvas.chart.polar)
-        left.setVisible(self.canvas.chart.y.ticks and not self.canvas.chart.polar)
 
     @called_by_qt
     def paint(self, painter: QPainter, *_: object) -> None:
@@ -140,8 +131,12 @@ class ChartCell(pg.GraphicsWidget):
             polar.ring_labels(canvas, painter)
             self._paint_name(painter, chart.y.label, area.bottom() + ANGLE_ROOM.height(), upright=False)
         else:
-            beside = area.left() - self._ticks[1].depth - 3 if self._names_y and chart.y.label else 0
-            self._paint_name(painter, chart.x.label, area.bottom() + self._ticks[0].depth, upright=False, start=beside)
+            if chart.x.ticks:
+                rulers.bottom(canvas, painter, self.ticks[0], self.size().width())
+            if chart.y.ticks:
+                rulers.left(canvas, painter, self.ticks[1], self._names_y)
+            beside = area.left() - self.ticks[1].depth - 3 if self._names_y and chart.y.label else 0
+            self._paint_name(painter, chart.x.label, area.bottom() + self.ticks[0].depth, upright=False, start=beside)
             if self._names_y:
                 self._paint_name(painter, chart.y.label, beside, upright=True)
         above = QPointF(area.center().x(), area.top() - (ANGLE_ROOM.height() if chart.polar else 6))
@@ -149,7 +144,7 @@ class ChartCell(pg.GraphicsWidget):
         write(painter, theme, title, above, Align.AlignHCenter | Align.AlignBottom, size=TEXT_SIZE, bold=True)
 
     def _paint_grid(self, painter: QPainter) -> None:
-        canvas, (x_ticks, y_ticks) = self.canvas, self._ticks
+        canvas, (x_ticks, y_ticks) = self.canvas, self.ticks
         area, pen = canvas.area, canvas.theme.pen(opacity=0.08)
         if not canvas.chart.x.categories:
             x = np.interp(x_ticks.values, canvas.x_range, (area.left(), area.right()))

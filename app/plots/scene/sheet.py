@@ -73,26 +73,29 @@ def _filling(home: tuple[extents.Limits, extents.Limits], size: QSizeF) -> tuple
 class Sheet(pg.GraphicsWidget):
     panel_made = Signal(int)
 
-    def __init__(self, drawing: Drawing, theme: Theme, size: QSizeF) -> None:
+    def __init__(self, drawing: Drawing, theme: Theme, size: QSizeF, fixed: bool = False) -> None:
         super().__init__()
+        self._fixed = fixed
         self.panels: dict[int, ChartCell] = {}
         """By the chart's place in the drawing. A panel is made when it first comes into view."""
         self.prepare(drawing, theme, size)
 
     def prepare(self, drawing: Drawing, theme: Theme, size: QSizeF) -> None:
-        """A grid that does not fit makes the sheet taller than `size`. Follow this with `reveal`."""
-        self._theme, self._title = theme, drawing.title if isinstance(drawing, Chart) else ""
+        """A grid that does not fit makes the sheet taller than `size`, unless it is fixed. Then `reveal` it."""
+        self._theme, self._title = theme, drawing.title
         self._grid = drawing if isinstance(drawing, Grid) else Grid((replace(drawing, title=""),), cell_height=0)
         self._legend = Legend(self._grid.charts, theme, size.width() - 2 * EDGE)
         self.rows = grid_rows(self._grid, size)
         self.header_height = (TITLE_HEIGHT if self._title else 0) + (self._legend.height and self._legend.height + 4)
         least = _least_row_height(self._grid, size.width() / max(map(len, self.rows), default=1), theme)
         self._foot = CORNER_FOOT * self._grid.corner
-        self.row_height = max(least, (size.height() - self.header_height - self._foot) // max(len(self.rows), 1))
+        self.row_height = max(
+            1 if self._fixed else least, (size.height() - self.header_height - self._foot) // max(len(self.rows), 1)
+        )
         self._waiting = set(range(len(self.rows)))
         self._shared_ranges: dict[str, extents.Limits] = {}
         height = self.header_height + len(self.rows) * self.row_height + self._foot
-        self.setGeometry(0, 0, size.width(), max(size.height(), height))
+        self.setGeometry(0, 0, size.width(), size.height() if self._fixed else max(size.height(), height))
         self.update()
 
     def reveal(self, top: float = 0, bottom: float = math.inf) -> None:
@@ -167,9 +170,7 @@ class Sheet(pg.GraphicsWidget):
         self._waiting = set(range(len(self.rows)))
         self.reveal(top, bottom)
         # Item by item, since a scene would set a clip, which Qt's SVG writer then moves about with the items.
-        shown = [] if row else [self]
-        for panel in self.panels.values():
-            shown += [item for item in (panel, *panel.rulers) if item.isVisible()]
+        shown = ([] if row else [self]) + [panel for panel in self.panels.values() if panel.isVisible()]
         for item in shown:
             painter.save()
             painter.translate(corner + item.scenePos() - QPointF(0, top))

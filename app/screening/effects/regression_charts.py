@@ -54,7 +54,9 @@ def residual_grid(regression: Regression, residuals: Residuals, columns: int = 2
     if (order := residuals.order) is not None:
         places = np.argsort(order) + 1.0
         path = [Line(places[order], misses[order], colour="muted", width=0.8)] * (len(order) <= MOST_JOINED)
-        charts.append(Chart(Axis("Run order"), residual, (zero, *path, *points(places, misses)), "In run order"))
+        charts.append(
+            Chart(Axis("Run order", counts=True), residual, (zero, *path, *points(places, misses)), "In run order")
+        )
     bar = [Reference(y=MOST_SWAY)] * bool(np.nanmax(residuals.cook) > MOST_SWAY / 2)
     # Rounding would otherwise spread equal leverages over the whole axis.
     leverage = Axis("Leverage", limits=(0, min(1.02, 1.2 * float(residuals.leverage.max()))))

@@ -106,7 +106,7 @@ def contest_grid(contests: Sequence[Contest]) -> Grid:
                 ]
             elif np.isfinite(median[0]):
                 layers.append(Reference(y=median[0], name="Automatic search", colour="ink"))
-        charts.append(Chart(Axis("Iteration", log=True), Axis(contest.label), tuple(layers)))
+        charts.append(Chart(Axis("Iteration", log=True, counts=True), Axis(contest.label), tuple(layers)))
     return Grid(tuple(charts), cell_height=150)
 
 

@@ -53,7 +53,7 @@ def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | 
         layers.append(Reference(y=noise_floor, name="Scatter of repeated runs"))
     highest = max(float(np.max(curve.rmse + curve.spread, initial=0)), noise_floor or 0)
     errors = Axis(labelled("RMSE", target.unit), limits=(0, 1.05 * highest) if highest > 0 else None)
-    return Chart(Axis("Runs used for fitting"), errors, tuple(layers), "Learning curve")
+    return Chart(Axis("Runs used for fitting", counts=True), errors, tuple(layers), "Learning curve")
 
 
 def importance_chart(shapley: Shapley, surrogate: Surrogate, most: int = MOST_INPUTS) -> Chart:

@@ -62,6 +62,6 @@ def convergence_grid(comparison: KernelComparison) -> Grid:
     for result in comparison.results:
         steps, colour = np.arange(len(result.convergence)), len(lines[result.kernel])
         lines[result.kernel].append(Line(steps, result.convergence, result.swarm.capitalize(), colour))
-    axes = Axis("Iteration"), Axis("RMSE / spread")
+    axes = Axis("Iteration", counts=True), Axis("RMSE / spread")
     charts = tuple(Chart(*axes, tuple(layers), kernel.capitalize()) for kernel, layers in lines.items())
     return Grid(charts, 2, cell_height=160)

@@ -16,7 +16,7 @@ MOST_DRAWN = 2000
 def control_charts(watch: Watch, cell_height: int = 150) -> Grid:
     runs = np.arange(1, len(watch.rows) + 1)
     label = f"New run (the first is {watch.place(0)})" if watch.rows[0] else "New run"
-    across, errors = Axis(label, limits=(runs[-MOST_DRAWN:][0] - 0.5, len(runs) + 0.5)), watch.errors
+    across, errors = Axis(label, limits=(runs[-MOST_DRAWN:][0] - 0.5, len(runs) + 0.5), counts=True), watch.errors
     low, high = watch.low - watch.predicted, watch.high - watch.predicted
 
     def points(which: Bools, name: str, colour: Colour, hollow: bool = False) -> list[Layer]:

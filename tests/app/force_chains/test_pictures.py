@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage, QImageReader
 
@@ -9,6 +10,7 @@ from app.cli.dispatch import dispatch
 from app.force_chains import pictures
 from app.force_chains.figures import Figures
 from app.force_chains.workspace import APPLY, ROSES
+from app.plots.dialog.figure_dialog import FigureDialog
 from app.plots.layers import Segments, Spheres, SphericalRose
 from app.report.blocks import Figure
 from app.report.force_chains import chapter
@@ -68,15 +70,21 @@ def test_a_plane_flattens_the_view_and_shows_it_whole(viewer, window, qtbot):
     assert not viewer.network.panels()[0].area.zoomed
 
 
-def test_everything_is_saved_from_the_window(viewer, answers, settle, tmp_path, run):
+def test_everything_is_saved_from_the_window(viewer, answers, settle, qtbot, tmp_path, run):
     (tmp_path / "walled3d frames").mkdir()
     save = viewer.save_button
-    targets = {save.figure: "a.pdf", save.movie: "a.gif", save.particles: "p.csv", save.contacts: "c.csv"}
+    targets = {save.movie: "a.gif", save.particles: "p.csv", save.contacts: "c.csv"}
     for action, name in (targets | {save.frames: "", save.vtk: ""}).items():
         answers.files.append(tmp_path / name)
         action.trigger()
         settle()
-    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+    save.figure.trigger()
+    dialog = viewer.window().findChild(FigureDialog)
+    answers.files.append(tmp_path / "a.pdf")
+    dialog.save_button.click()
+    qtbot.waitUntil(lambda: not dialog.saving.busy)
+    dialog.close()
+    assert "Normal force" in PdfReader(tmp_path / "a.pdf").pages[0].extract_text().replace("\t", " ")
     movie = QImageReader(str(tmp_path / "a.gif"))
     frames = [QImage(str(path)) for path in sorted((tmp_path / "walled3d frames 2").iterdir())]
     assert movie.imageCount() == 2 and [one.size() for one in frames] == [movie.size()] * 2 and frames[0] != frames[1]

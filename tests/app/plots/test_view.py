@@ -1,11 +1,10 @@
 import csv
-import xml.etree.ElementTree as ET
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QHelpEvent, QImage, QWheelEvent
+from PySide6.QtGui import QGuiApplication, QHelpEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from app.plots import layers
@@ -154,27 +153,14 @@ def test_axes_that_were_hidden_come_back_in_their_place(view):
     assert view.viewport().grab().toImage() == before
 
 
-def test_the_menu_saves_png_svg_and_csv_on_white(view, qtbot, answers, tmp_path):
-    THEME.apply(dark=True)
-    for action in view.menu.actions():
-        if action.text().startswith("Save"):
-            answers.files.append(tmp_path / "chart")
-            action.trigger()
-            qtbot.waitUntil(lambda: not view.menu.saving.busy)
-    picture = QImage(str(tmp_path / "chart.png"))
-    assert picture.size() == view.contentsRect().size() * 3 and picture.pixelColor(1, 1) == QColor("white")
-    texts = {each.text for each in ET.parse(tmp_path / "chart.svg").iter("{http://www.w3.org/2000/svg}text")}
-    assert {"<b>speed</b> [m/s]", "=1+1", "10"} <= texts
+def test_the_menu_saves_the_numbers_or_says_why_not(view, qtbot, answers, tmp_path):
+    for folder in (tmp_path, tmp_path / "gone"):
+        answers.files.append(folder / "chart")
+        next(action for action in view.menu.actions() if "CSV" in action.text()).trigger()
+        qtbot.waitUntil(lambda: not view.menu.saving.busy)
     rows = list(csv.reader((tmp_path / "chart.csv").read_text().splitlines()))
     assert (rows[0], rows[3]) == (["row", "<b>speed</b> [m/s]", "'=1+1"], ["13", "2", "4"])
-
-
-def test_a_chart_that_cannot_be_saved_says_why(view, qtbot, answers, tmp_path):
-    for suffix in (".png", ".csv"):
-        answers.files.append(tmp_path / "gone" / "chart")
-        view.menu.save(suffix)
-        qtbot.waitUntil(lambda: not view.menu.saving.busy)
-    assert ["folder does not exist" in question for question in answers.asked] == [True, True]
+    assert ["folder does not exist" in question for question in answers.asked] == [True]
 
 
 def test_ctrl_c_copies_the_picture(view, qtbot):

@@ -1,0 +1,1 @@
+"""The dialog that edits a chart and saves it as a figure."""
