@@ -69,6 +69,7 @@ def pdf_of(sheet: Sheet, mm_a_pixel: float = SCREEN_PIXEL) -> bytes:
     writer.setPageSize(QPageSize(page, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.translate(0, page.height() - size.height())
         painter.scale(points_a_pixel, points_a_pixel)
         sheet.print_on(painter, QPointF())

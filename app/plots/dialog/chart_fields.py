@@ -42,8 +42,10 @@ class ChartFields(QWidget):
         )
         self._form.setRowVisible(choice, len(self._charts) > 1)
         self._form.setRowVisible(self.heading, isinstance(drawing, Grid))
-        # The cells of a corner plot have no words of their own to be known by.
-        self._form.setRowVisible(self.title, not (isinstance(drawing, Grid) and drawing.corner))
+        if isinstance(drawing, Grid) and drawing.corner:
+            # Its cells have no words or ticks of their own.
+            self._form.setRowVisible(self.title, False)
+            self.alone.hide()
         self.setLayout(column(self._form, self.tabs))
         self._shown: list[AxisFields] = []
         self._show_chart()

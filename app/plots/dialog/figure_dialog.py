@@ -3,13 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QDoubleSpinBox, QSizePolicy, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QDoubleSpinBox, QWidget
 
 from app.plots import export
 from app.plots.chart import Drawing, charts_of
 from app.plots.dialog.chart_fields import ChartFields
+from app.plots.dialog.preview import Preview
 from app.plots.editing import edited
 from app.plots.figure import Paper, crowding, suitable_height
 from app.plots.keeping import KeptEdits
@@ -22,7 +23,6 @@ from app.widgets.layout import Scrolled, column, form, row
 from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
 from app.widgets.text import Label
-from app.widgets.theme import THEME
 from core.errors import InputError
 
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
@@ -30,33 +30,6 @@ SIDES, FONTS, DOTS = (20, 1200), (4, 48), (72, 2400)
 USUAL = {"width": 160.0, "font": 9.0, "dpi": 300, "format": ".pdf"}
 """The width of the text on an A4 page. The last figure's settings take the place of these."""
 TYPING_MILLISECONDS, FIELDS_WIDTH = 120, 380
-
-
-class Preview(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.picture = QImage()
-        self.setAccessibleName("Preview")
-        self.setMinimumSize(280, 200)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-
-    def show_sheet(self, sheet: Sheet) -> None:
-        zoom = self._fitted(sheet.size()).width() / sheet.size().width()
-        self.picture = export.image_of(sheet, zoom * self.devicePixelRatioF())
-        self.update()
-
-    def _fitted(self, size: QSizeF) -> QRectF:
-        box = QRectF(QPointF(), size.scaled(QSizeF(self.size()) - QSizeF(2, 2), Qt.AspectRatioMode.KeepAspectRatio))
-        box.moveCenter(QRectF(self.rect()).center())
-        return box
-
-    def paintEvent(self, _: QPaintEvent) -> None:
-        if not self.picture.isNull():
-            with QPainter(self) as painter:
-                box = self._fitted(QSizeF(self.picture.size())).toRect()
-                painter.fillRect(box.adjusted(-1, -1, 1, 1), QColor(THEME.colours.border))
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.drawImage(box, self.picture)
 
 
 class FigureDialog(QDialog):
@@ -71,6 +44,7 @@ class FigureDialog(QDialog):
         self._redrawing.timeout.connect(self._draw)
         self.saving = Latest(self._saved, self)
         self.preview, self.about, self.messages = Preview(), Label(role="muted"), Messages()
+        self.preview.drawn.connect(self._remark_on)
         self.fields = ChartFields(drawing, kept.edits, self._redrawing.start)
         self.across, self.up = self._measure(*SIDES, " mm", "Width"), self._measure(*SIDES, " mm", "Height")
         self.font_size, self.dpi = self._measure(*FONTS, " pt", "Font"), WholeNumber(*DOTS, self._changed, " dpi")
@@ -80,6 +54,7 @@ class FigureDialog(QDialog):
         self.save_button, self.close_button = button("Save…", self._save, "primary"), button("Close", self.reject)
         self.reset_button = button("Reset the chart", self.fields.reset, "link")
         self._arrange()
+        self._draw()
         dialogs.resize_within_screen(self, 1120, 640)
 
     def _arrange(self) -> None:
@@ -148,7 +123,6 @@ class FigureDialog(QDialog):
     def _draw(self) -> None:
         self._redrawing.stop()
         sheet, problem, is_picture = self._sheet(), self.fields.problem, self.format.value() == ".png"
-        self.preview.show_sheet(sheet)
         self.dpi.setVisible(is_picture)
         about = f"{self.across.value():g} × {self.up.value():g} mm, all text at {self.font_size.value():g} pt"
         if is_picture:
@@ -159,11 +133,15 @@ class FigureDialog(QDialog):
                 problem = problem or str(error)
         zoomed = any(cell.area.zoomed for cell in sheet.panels.values())
         self.about.setText(about + ", zoomed as in the window" * zoomed)
-        self.messages.set("figure", problem or crowding(sheet) or self.fields.remark, "error" if problem else "warning")
+        self.messages.set("problem", problem)
+        self.messages.clear("saved")
         self.save_button.setEnabled(not problem)
+        self.preview.show_sheet(sheet)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._redrawing.start()
+    def _remark_on(self, sheet: Sheet) -> None:
+        # A new message would resize the preview, which is then drawn again.
+        if (remark := crowding(sheet) or self.fields.remark) != self.messages.text("remark"):
+            self.messages.set("remark", remark, "warning")
 
     def reject(self) -> None:
         self._kept.keep(self.fields.edits)
@@ -188,7 +166,7 @@ class FigureDialog(QDialog):
 
     def _saved(self, outcome: Path | InputError) -> None:
         if isinstance(outcome, Path):
-            self.messages.set("figure", f"Saved {outcome.name}.", "good")
+            self.messages.set("saved", f"Saved {outcome.name}.", "good")
         else:
             dialogs.tell(self, str(outcome), "")
 

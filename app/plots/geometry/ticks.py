@@ -55,8 +55,8 @@ def _numbered(low: float, high: float, least: float, log: bool) -> tuple[list[fl
     if not log:
         values = round_steps(low, high, least)
         return values, number_labels(values)
-    if high - low < 0.8:
-        values = round_steps(10**low, 10**high, least)
+    # A lone tick gives no scale, and over a wider range 1, 2 and 5 may give two.
+    if high - low < 0.8 and (len(values := round_steps(10**low, 10**high, least)) > 1 or high - low < 0.4):
         return np.log10(values).tolist(), number_labels(values)
     factors = (1, 2, 5) if high - low < max(2, least / 1.5) else (1,)
     powers = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / least / 2.5))

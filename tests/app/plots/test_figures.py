@@ -98,7 +98,7 @@ def test_edits_reach_the_files_the_window_and_the_saved_study(
     for field, text in (typed | dict(zip(y.lines[0], ("300", "=Limit"), strict=True))).items():
         enter(field, text)
     qtbot.keyClick(y.log, Qt.Key.Key_Space)
-    qtbot.waitUntil(lambda: dialog.preview.picture != before and "outside" in dialog.messages.text("figure"))
+    qtbot.waitUntil(lambda: dialog.preview.picture != before and "outside" in dialog.messages.text("remark"))
     for _ in range(3):
         answers.files.append(tmp_path / "figure")
         click(dialog.save_button)
@@ -122,7 +122,7 @@ def test_what_cannot_be_drawn_or_saved_is_explained(dialog, session, answers, cl
     x = dialog.fields.sides["x"]
 
     def refused(words):
-        qtbot.waitUntil(lambda: words in dialog.messages.text("figure"))
+        qtbot.waitUntil(lambda: words in dialog.messages.text("problem"))
         assert not dialog.save_button.isEnabled()
         click(dialog.reset_button)
 
