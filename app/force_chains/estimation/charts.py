@@ -100,7 +100,7 @@ def one_bin(estimate: Estimate, run: Run, number: int) -> Grid | None:
     )
     lines = (Line(x, true, TRUE, 0), Line(x, estimated, ESTIMATED, 1))
     points = Points(true, estimated, colour=1, notes=tuple(frame_label(run, index) for index in range(len(frames))))
-    history = Chart(Axis(label), Axis(ROSE_RADIUS), lines, f"{number}° to {number + 1}°")
+    history = Chart(Axis(label, counts=not run.has_strain), Axis(ROSE_RADIUS), lines, f"{number}° to {number + 1}°")
     parity = Chart(
         Axis("True force over largest bin"),
         Axis(ESTIMATED),
