@@ -32,6 +32,8 @@ FLUSH_SHARE = 0.7
 POORER = 0.55
 # Straight opposite a floor, a free surface has under 0.2. Soft particles that sink into a wall have 0.45 or more.
 ROUGH_SHARE = 0.35
+# A floor is about as broad as its bed. A strip of a round membrane that happens to be flat is not.
+FLOOR_BREADTH = 0.5
 FEWEST_AT_WALL = 8
 FACING = np.cos(np.radians(25))
 LARGEST_FACETS = 60
@@ -161,11 +163,18 @@ def _flat_walls(
     is_paired = (opposite & (counts >= POORER * counts[found, None])).any(axis=1)
     is_paired |= np.roll(shares, len(shares) // 2)[found] > ROUGH_SHARE
     single = np.array(found, int)[~is_paired].tolist()
+    single = [index for index in single if _breadth(places, flush[index]) > FLOOR_BREADTH]
     down = candidates[single[0]] if single else None
     if len(single) > 1:
         # A hopper, or a heap in a corner.
         down = candidates[np.argmax(candidates[: 2 * len(axes)] @ (counts[single] @ candidates[single]))]
     return [(candidates[index], flush[index]) for index in found], down
+
+
+def _breadth(places: Floats, flush: Bools) -> float:
+    """Of a wall, in its narrowest direction, over that of the whole outline."""
+    narrowest = np.linalg.eigh(np.cov(places[flush].T))[1][:, 1]
+    return float(np.std(places[flush] @ narrowest) / np.std(places @ narrowest))
 
 
 def _volume(rim: Floats, repeats: Floats) -> float:

@@ -78,6 +78,17 @@ def test_a_floor_is_found_along_any_axis(axis):
     assert find_boundary(turned).down == pytest.approx(-np.eye(3)[axis], abs=0.02)
 
 
+def test_a_smooth_strip_of_a_membrane_is_no_floor():
+    random, (heights, turns) = np.random.default_rng(0), np.indices((12, 24)).reshape(2, -1)
+    angles = turns * np.pi / 12
+    reaches = np.where(np.cos(angles) > 0.95, 7.9 / np.cos(angles), random.uniform(6, 7.7, len(angles)))
+    shell = np.column_stack([reaches * np.cos(angles), reaches * np.sin(angles), 2.0 * heights])
+    core = 2.0 * np.indices((7, 7, 12)).reshape(3, -1).T - (6, 6, 0)
+    centres = np.vstack([shell, core[np.hypot(*core.T[:2]) < 6]])
+    boundary = find_boundary(frame_of(centres, np.ones(len(centres))))
+    assert boundary.is_flush[boundary.normals[:, 0] < -0.999].any() and boundary.down is None
+
+
 def test_a_stray_beyond_a_wall_does_not_make_a_bed():
     centres = np.vstack([square_lattice(12, 12, (False, False)).particles.centres, [12, 25.5]])
     assert find_boundary(frame_of(centres, np.ones(len(centres)))).down is None
