@@ -35,7 +35,8 @@ class Paper:
         return self.font * MM_A_POINT / TICK_SIZE
 
     def sheet(self, drawing: Drawing) -> Sheet:
-        return Sheet(drawing, Theme(one_size=True), QSizeF(self.width, self.height) / self.mm_a_pixel, fixed=True)
+        size = QSizeF(self.width / self.mm_a_pixel, self.height / self.mm_a_pixel)
+        return Sheet(drawing, Theme(one_size=True), size, fixed=True)
 
     def pixels(self, dpi: int) -> tuple[int, int]:
         return round(self.width / export.MM_AN_INCH * dpi), round(self.height / export.MM_AN_INCH * dpi)

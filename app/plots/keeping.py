@@ -25,7 +25,7 @@ class KeptEdits(QObject):
         holder = self.parent()
         while holder and not isinstance(holder, Page):
             holder = holder.parent()
-        if holder and not self._session:
+        if isinstance(holder, Page) and not self._session:
             self._session = holder.session
             self._session.changed.connect(self._follow_study)
             self._follow_study()

@@ -81,7 +81,8 @@ class FigureDialog(QDialog):
             each.setAutoDefault(False)
 
     def _measure(self, low: float, high: float, unit: str, name: str) -> QDoubleSpinBox:
-        field = QDoubleSpinBox(decimals=1, minimum=low, maximum=high, suffix=unit, keyboardTracking=False)
+        field = QDoubleSpinBox(decimals=1, minimum=low, maximum=high, suffix=unit)
+        field.setKeyboardTracking(False)
         field.setAccessibleName(name)
         field.setCorrectionMode(QAbstractSpinBox.CorrectionMode.CorrectToNearestValue)
         field.setFixedWidth(112)

@@ -1,4 +1,6 @@
 import math
+import os
+import random
 import xml.etree.ElementTree as ET
 from dataclasses import replace
 from io import BytesIO
@@ -22,6 +24,7 @@ from core.errors import InputError
 from core.study.chart_edits import AxisEdit, ChartEdits, LimitLine
 from core.study.file import open_study, save_study
 from tests.app.plots.gallery import gallery
+from tests.app.shell.test_random_walk import usable, use
 
 GALLERY = gallery()
 PLACES = np.arange(5.0)
@@ -175,9 +178,24 @@ def test_every_kind_of_chart_takes_every_edit_that_it_offers(qapp, name):
     assert not crowding(sheet)
 
 
+@pytest.mark.parametrize("name", list(GALLERY) if "GRAINFIT_WALKS" in os.environ else ["histogram"])
+def test_nothing_typed_into_the_dialog_raises(view, qtbot, name):
+    view.show_chart(GALLERY[name])
+    view.menu.edit()
+    dialog, rng = view.window().findChild(FigureDialog), random.Random(name)
+    qtbot.keyClicks(dialog.fields.title, "Own")
+    for _ in range(25):
+        use(qtbot, rng.choice([each for each in usable(dialog) if each.parent() is not dialog]), rng)
+        paper = replace(dialog.paper, width=rng.choice([20, 160]), font=rng.choice([8, 48]))
+        assert paper.content(paper.sheet(editing.edited(view.drawing, dialog.fields.edits)), ".svg", 0)
+    edits = dialog.fields.edits
+    dialog.close()
+    assert view.kept.edits == edits != ChartEdits() and not view.grab().isNull()
+
+
 def test_counts_have_whole_ticks(qapp):
-    random = np.random.default_rng(0)
-    for most, length, log in zip(random.integers(2, 30, 200), random.uniform(80, 1500, 200), [0, 1] * 100, strict=True):
+    rng = np.random.default_rng(0)
+    for most, length, log in zip(rng.integers(2, 30, 200), rng.uniform(80, 1500, 200), [0, 1] * 100, strict=True):
         limits = np.log10([0.9, most + 0.1]) if log else (0.9, most + 0.1)
         ticks = choose_ticks(Axis(counts=True, log=log), limits, length, QSizeF(), Theme(), upright=False)
         values = 10 ** np.array(ticks.values) if log else ticks.values

@@ -92,8 +92,11 @@ def _use(user):
     user.drag("Profiler", chart, *ends)
     assert user.study is not before, "the drag missed the profiler's chart"
     user.open_tab("Contour map", "Contour map")
-    for suffix in ("PNG", "SVG"):
-        user.choose("Save a chart", f"Save as {suffix}", user.find(QGraphicsView), file=f"map.{suffix.lower()}")
+    user.choose("Save a chart", "Edit and export", user.find(QGraphicsView))
+    for kind in ("PDF", "SVG", "PNG"):
+        user.pick("Save a chart", "Format", kind)
+        user.press("Save a chart", "Save", file=f"map.{kind.lower()}")
+    user.press("Save a chart", "Close")
     user.view_tabs()
     user.open_tab(MOVING_ON, "Predict")
     user.press("Predict a file", "Predict a file", file="new.csv")
