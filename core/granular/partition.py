@@ -1,6 +1,7 @@
 """A screen's partition curve, from sieve analyses of its feed, oversize and undersize."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -18,6 +19,12 @@ MOST_ERRORS, HARMLESS = 5.0, 0.02
 LEAST_SPLIT = 0.005
 LEAST_CLASS = 0.003
 """Of the feed. Where so little of a size goes is noise."""
+SLICES, FEWEST_CLASSES = 16, 4
+SHARPEST = 0.15
+"""The least scale of the S-curve, over its class's width. From d25 to d75 is then a third of a class, and sieves
+cannot show a sharper cut."""
+USUAL_SKEW, SKEW_PULL = 0.6, 0.005
+"""Where few classes lie on the slope, the skew is drawn to that of Whiten's curve, by about one share's error."""
 SAME_MASS, SAME_SPLIT = 0.03, 0.03
 """Samples are the whole streams if they add up within the first, and give the analyses' own split within the second."""
 
@@ -58,6 +65,8 @@ class Partition:
     d25: float
     d50: float
     d75: float
+    shape: tuple[float, ...] = ()
+    """Of the S-curve that fits the classes, if there are enough of them."""
 
     @property
     def ep(self) -> float:
@@ -73,10 +82,19 @@ class Partition:
         feed, _, through = (undersize(sieves, shares, aperture) for shares in self.balanced)
         if not feed > 0:
             raise InputError(f"Nothing in the feed is finer than the aperture, {aperture:g}.")
+        if self.sizes[0] < aperture < self.sizes[-1] and aperture not in self.sieves:
+            above = int(np.searchsorted(self.sieves, aperture))
+            sizes, weights = (each[above] for each in _within_classes(self.sieves, self.balanced[0]))
+            passed = weights * np.maximum(1 - np.interp(sizes, *self.smooth()), 1e-9)
+            edges = np.linspace(*np.log(self.sieves[above - 1 : above + 1]), len(sizes) + 1)
+            feed, through = (
+                100 * (shares[:above].sum() + shares[above] * np.interp(np.log(aperture), edges, _running(within)))
+                for shares, within in ((self.balanced[0], weights), (self.balanced[2], passed))
+            )
         return min((1 - self.split) * through / feed, 1.0)
 
     def smooth(self, count: int = 200) -> tuple[Floats, Floats]:
-        return _smooth(self.sizes, self.curve, count)
+        return _smooth(self.sieves, self.balanced[0], self.curve, self.shape, count)
 
 
 def partition(analyses: Analyses) -> Partition:
@@ -97,7 +115,8 @@ def partition(analyses: Analyses) -> Partition:
         raise InputError("Its feed lies in a single size class. A curve needs more sieves.")
     sizes, to_oversize = class_sizes(analyses.sieves)[held], (split * balanced[1, held] / balanced[0, held]).clip(0, 1)
     curve = isotonic_regression(to_oversize, weights=balanced[0, held]).x
-    fine_sizes, fine_curve = _smooth(sizes, curve, 2000)
+    shape = _fitted_shape(analyses.sieves, balanced[0], curve)
+    fine_sizes, fine_curve = _smooth(analyses.sieves, balanced[0], curve, shape, 2000)
 
     def size_at(share: float) -> float:
         return float(np.interp(share, fine_curve, fine_sizes, left=math.nan, right=math.nan))
@@ -112,6 +131,7 @@ def partition(analyses: Analyses) -> Partition:
         sizes=sizes,
         to_oversize=to_oversize,
         curve=curve,
+        shape=shape,
         d25=size_at(0.25),
         d50=size_at(0.5),
         d75=size_at(0.75),
@@ -199,8 +219,62 @@ def _check(sieves: Floats, shares: Floats, split: float, weighed: bool) -> None:
     )
 
 
-def _smooth(sizes: Floats, curve: Floats, count: int) -> tuple[Floats, Floats]:
+def _running(weights: Floats) -> Floats:
+    return np.append(0, weights.cumsum()) / weights.sum()
+
+
+def _within_classes(sieves: Floats, feed: Floats) -> tuple[Floats, Floats]:
+    """(classes, `SLICES`) each: sizes, and their shares of their class. The two open classes are single sizes."""
     from scipy.interpolate import PchipInterpolator
 
-    logs = np.linspace(np.log(sizes[0]), np.log(sizes[-1]), count)
-    return np.exp(logs), np.maximum.accumulate(PchipInterpolator(np.log(sizes), curve)(logs))
+    logs = np.log(sieves)
+    edges = np.linspace(logs[:-1], logs[1:], SLICES + 1, axis=1)
+    inner = np.maximum(np.diff(PchipInterpolator(logs, feed.cumsum()[:-1])(edges)), 1e-12)
+    sizes = np.repeat(class_sizes(sieves)[:, None], SLICES, axis=1)
+    sizes[1:-1] = np.exp((edges[:, 1:] + edges[:, :-1]) / 2)
+    weights = np.vstack([np.ones(SLICES), inner, np.ones(SLICES)])
+    return sizes, weights / weights.sum(axis=1, keepdims=True)
+
+
+def _s_curve(logs: Floats, shape: Sequence[float], curve: Floats) -> Floats:
+    """From the curve's floor to its top. A skew of 1 makes it logistic, and one near 0 Plitt's."""
+    middle, scale, skew = shape
+    passed = np.exp(-np.logaddexp(0, (logs - middle) / scale + math.log(skew)) / skew)
+    return np.asarray(curve[-1] - np.ptp(curve) * passed)
+
+
+def _missed(shape: Sequence[float], curve: Floats, sizes: Floats, weights: Floats) -> Floats:
+    return curve - (weights * _s_curve(np.log(sizes), shape, curve)).sum(axis=1)
+
+
+def _fitted_shape(sieves: Floats, feed: Floats, curve: Floats) -> tuple[float, ...]:
+    """A class's share is an average over its sizes, which makes a sharp screen look dull. So averages are fitted."""
+    from scipy.optimize import least_squares
+
+    if len(curve) < FEWEST_CLASSES or not np.ptp(curve):
+        return ()
+    middles, *within = (
+        each[feed >= LEAST_CLASS] for each in (np.log(class_sizes(sieves)), *_within_classes(sieves, feed))
+    )
+    cut = np.interp(curve[[0, -1]].mean(), curve, middles)
+    width = np.interp(cut, (middles[1:] + middles[:-1]) / 2, np.diff(middles))
+    found = least_squares(
+        lambda shape: np.append(_missed(shape, curve, *within), SKEW_PULL * (shape[2] - USUAL_SKEW)),
+        [cut, width / 2, USUAL_SKEW],
+        bounds=([middles[0], SHARPEST * width, 0.01], [middles[-1], np.inf, 2]),
+    )
+    return tuple(found.x.tolist())
+
+
+def _smooth(sieves: Floats, feed: Floats, curve: Floats, shape: Sequence[float], count: int) -> tuple[Floats, Floats]:
+    """Sizes, and the share of each that goes over. What the S-curve misses is interpolated and added to it."""
+    from scipy.interpolate import PchipInterpolator
+
+    middles, *within = (
+        each[feed >= LEAST_CLASS] for each in (np.log(class_sizes(sieves)), *_within_classes(sieves, feed))
+    )
+    logs = np.linspace(middles[0], middles[-1], count)
+    shares = PchipInterpolator(middles, _missed(shape, curve, *within) if shape else curve)(logs)
+    if shape:
+        shares += _s_curve(logs, shape, curve)
+    return np.exp(logs), np.maximum.accumulate(shares.clip(curve[0], curve[-1]))

@@ -46,8 +46,20 @@ def test_the_figures_are_those_of_the_screen_that_made_the_data():
     assert found.to_oversize == pytest.approx(masses[1] / masses[0], abs=1e-5)
     assert found.efficiency(4) == pytest.approx(masses[2, :7].sum() / masses[0, :7].sum(), abs=1e-5)
     assert (found.d50, found.bypass) == pytest.approx((true_size(0.5), 0.08), rel=0.01)
-    # The width of the size classes blurs the curve a little.
-    assert found.ep == pytest.approx((true_size(0.75) - true_size(0.25)) / 2, rel=0.08)
+    assert found.ep == pytest.approx((true_size(0.75) - true_size(0.25)) / 2, rel=0.02)
+
+
+@pytest.mark.parametrize("sharpness", [3, 8, 13])
+@pytest.mark.parametrize("cut", [3.1, 3.9])
+@pytest.mark.parametrize("form", [lambda r: r / (1 + r), lambda r: -np.expm1(-0.693 * r**0.7)], ids=["even", "Plitt"])
+def test_the_width_of_the_classes_does_not_blur_a_sharp_screen(form, cut, sharpness):
+    sizes, sieves = np.geomspace(0.02, 40, 20_000), 0.5 * 2 ** (np.arange(11) / 2)
+    feed, over = np.diff(-np.expm1(-sizes / 6), prepend=0), 0.08 + 0.92 * form((sizes / cut) ** sharpness)
+    masses = np.array([np.bincount(np.searchsorted(sieves, sizes), feed * each) for each in (1, over, 1 - over)])
+    found = partition(Analyses(run="1", sieves=sieves, shares=masses / masses.sum(axis=1, keepdims=True)))
+    d25, d50, d75 = np.interp([0.25, 0.5, 0.75], over, sizes)
+    assert found.ep == pytest.approx((d75 - d25) / 2, rel=0.06) and found.d50 == pytest.approx(d50, rel=0.01)
+    assert found.efficiency(4.8) == pytest.approx(np.average(1 - over, weights=feed * (sizes < 4.8)), abs=0.003)
 
 
 def test_with_nothing_coarse_in_the_undersize_the_efficiency_is_the_calculators():
