@@ -12,6 +12,7 @@ from core.experiments.design.earlier import earlier_runs
 from core.experiments.design.factor_list import read_factor_list, with_marks
 from core.experiments.design.optimal.wording import all_findings, budget_table, power_table
 from core.experiments.design.run_sheet import KINDS, find_kind, make_run_sheet, size_text, write_run_sheet
+from core.experiments.design.sheet_rules import constraints_to_keep
 from core.experiments.design.templates import VIBRATING_SCREEN
 from core.experiments.plan import DesignSettings, Model
 from core.export.own_tables import Makings
@@ -73,19 +74,23 @@ def run(arguments: argparse.Namespace) -> Output:
     marked = with_marks(start.factors, hard=arguments.hard_to_change, parts=arguments.mixture)
     if arguments.whole_plots is not None and not any(row.hard for row in marked):
         raise InputError("--whole-plots needs the factors that are --hard-to-change.")
+    earlier, kept = None, tuple[str, ...]()
+    if arguments.augment:
+        table, choices = load(file_sources([arguments.augment]), ReadOptions())
+        earlier, kept = earlier_runs(table, choices), constraints_to_keep(table, marked)
     settings = replace(
         start,
         factors=marked,
         model=arguments.model,
         blocks=1 if arguments.blocks is None else arguments.blocks,
         whole_plots=arguments.whole_plots,
-        earlier=arguments.augment and earlier_runs(*load(file_sources([arguments.augment]), ReadOptions())),
+        earlier=earlier,
         kind=kind,
         runs=arguments.runs if named_runs is None else named_runs,
         replicates=arguments.replicates,
         responses=tuple(arguments.responses or start.responses),
         seed=arguments.seed,
-        constraints=tuple(arguments.constraint),
+        constraints=tuple(dict.fromkeys((*kept, *arguments.constraint))),
     )
     makings = Makings(design=settings)
     sheet = make_run_sheet(settings)
@@ -93,6 +98,8 @@ def run(arguments: argparse.Namespace) -> Output:
     with writing(arguments.out, makings):
         write_run_sheet(sheet, arguments.out, notation)
     notes = [*(all_findings(sheet.assessment) if sheet.assessment else ()), *sheet.notes, *filter(None, [note])]
+    if kept:
+        notes.append(f"They keep what the column 'Constraints' asks: {'; '.join(kept)}.")
     data = {
         "kind": kind,
         "design": sheet.title,

@@ -27,6 +27,7 @@ from core.experiments.design.run_sheet import (
     size_text,
     write_run_sheet,
 )
+from core.experiments.design.sheet_rules import constraints_to_keep
 from core.experiments.plan import Assessment, DesignSettings, EarlierRuns, Kind, Model, RunSheet
 from core.numbers import counted
 from core.tables.cells import number_text
@@ -198,7 +199,11 @@ class DesignPage(PlanPage):
         table, choices = self.session.modelling.table, self.session.modelling.choices
 
         def add_to(earlier: EarlierRuns | None) -> None:
-            self._edit("Change the runs to add to", earlier=earlier, runs=None, blocks=1, whole_plots=None)
+            design = self._design
+            kept = design.constraints or (constraints_to_keep(table, design.factors) if earlier and table else ())
+            self._edit(
+                "Change the runs to add to", earlier=earlier, constraints=kept, runs=None, blocks=1, whole_plots=None
+            )
 
         if adding and table:
             unticked = partial(self.adding.setChecked, False)

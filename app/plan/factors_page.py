@@ -21,6 +21,7 @@ from core.experiments.design.constrained import allowed_region, with_mixture_sum
 from core.experiments.design.earlier import factors_of
 from core.experiments.design.factor_list import FactorList, read_factor_list
 from core.experiments.design.factors import parse_factors
+from core.experiments.design.sheet_rules import rules_on
 from core.experiments.design.templates import VIBRATING_SCREEN
 from core.experiments.plan import FactorRow
 from core.numbers import counted
@@ -127,7 +128,8 @@ class FactorsPage(PlanPage):
         table, choices = self.session.modelling.table, self.session.modelling.choices
 
         def take(factors: tuple[FactorRow, ...]) -> None:
-            self._set_factors(factors, responses=choices.targets)
+            kept = self._design.constraints or rules_on(table, choices.inputs).constraints
+            self._set_factors(factors, responses=choices.targets, constraints=kept)
 
         if table:
             self.run("design.list", lambda _: factors_of(table, choices), take, "Reading…")

@@ -6,12 +6,10 @@ from dataclasses import replace
 from core.errors import InputError
 from core.experiments.design.constrained import with_mixture_sum
 from core.experiments.design.factors import Factor, parse_factors
+from core.experiments.design.sheet_rules import balancing_part, rules_on
 from core.experiments.plan import DesignSettings
-from core.optimisation.problem.constraints import read_constraints, split_constraints
 from core.optimisation.request import Bound, Request
 from core.tables.choices import Choices
-from core.tables.dataset import Variable
-from core.tables.roles.plan import run_sheet_plan
 from core.tables.table import Table
 
 
@@ -32,45 +30,25 @@ def with_changed_scales(choices: Choices, before: DesignSettings, after: DesignS
 def with_planned_limits(
     request: Request, design: DesignSettings, choices: Choices, table: Table | None = None
 ) -> Request:
-    """A plan without constraints leaves them to the table, if that is a run sheet."""
-    factors = _planned(design, choices)
-    # One part of a mixture is left off its steps, so that it can make up for the others.
-    rest = max((f for f in factors if f.part), key=lambda part: part.levels[-1] - part.levels[0], default=None)
+    """What the plan does not say is left to the table, if that is a run sheet."""
+    factors, sheet = _planned(design, choices), rules_on(table, choices.inputs)
+    rest, planned = balancing_part(factors), {factor.variable.header for factor in factors}
+    others = [f for f in _planned(DesignSettings(sheet.factors), choices) if f.variable.header not in planned]
     bounds = tuple(
         Bound(
             f.variable.header,
             float(f.levels[0]),
             float(f.levels[-1]),
-            values=() if f.only_values is None or (f is rest and f.continuous) else tuple(f.only_values.tolist()),
+            values=() if f.only_values is None or f is rest else tuple(f.only_values.tolist()),
         )
-        for f in factors
+        for f in factors + others
         if not f.variable.categories
     )
     constraints = design.constraints if factors else ()
     if sum(factor.part for factor in factors) == sum(row.part for row in design.factors):
         with contextlib.suppress(InputError):
             constraints = with_mixture_sum(factors, constraints) if factors else ()
-    return replace(request, planned_bounds=bounds, planned_constraints=constraints or _on_the_sheet(table, choices))
-
-
-def _on_the_sheet(table: Table | None, choices: Choices) -> tuple[str, ...]:
-    """Without those about a column that is no longer an input, and so is not set."""
-    if table is None or not (headers := run_sheet_plan(table).constraints):
-        return ()
-    cells = dict.fromkeys(table.column(headers[0]).cells())
-    texts = dict.fromkeys(text for cell in cells if isinstance(cell, str) for text in split_constraints(cell))
-    columns = [column for column in table.columns if column.header not in headers]
-    variables = [Variable(column.header, column.name, column.unit) for column in columns]
-
-    def binds(text: str) -> bool:
-        try:
-            places = {place for one in read_constraints(text, variables) for place in one.places}
-        except InputError:
-            # The optimiser says what is wrong with it, which is safer than to search the forbidden region.
-            return True
-        return all(variables[place].header in choices.inputs for place in places)
-
-    return tuple(filter(binds, texts))
+    return replace(request, planned_bounds=bounds, planned_constraints=constraints or sheet.constraints)
 
 
 def _planned(design: DesignSettings, choices: Choices) -> list[Factor]:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, Literal
 
 from core.errors import InputError
@@ -14,6 +15,7 @@ Aim = Literal["maximise", "minimise", "match", "watch"]
 Method = Literal["automatic", "grey wolf", "particle swarm"]
 
 SAFE_CHANCE = 0.9
+MOST_LISTED = 4
 USUAL_AIMS: dict[Aim, set[str]] = {
     "maximise": {"efficiency", "yield", "recovery", "throughput", "capacity", "purity", "strength"},
     "minimise": {"time", "cost", "energy", "power", "loss", "wear", "error", "consumption"},
@@ -82,6 +84,12 @@ class Bound:
     """The only values that the machine can be set to, where they are uneven."""
     categories: tuple[str, ...] = ()
     """The categories that may be chosen. Empty for all."""
+
+    @property
+    def even_step(self) -> float | None:
+        """Between the `values`, if they are evenly spaced and too many to list."""
+        steps = {float(f"{above - below:.6g}") for below, above in pairwise(self.values)}
+        return steps.pop() if len(steps) == 1 and len(self.values) > MOST_LISTED else None
 
 
 @dataclass(frozen=True)

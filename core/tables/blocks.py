@@ -65,9 +65,13 @@ def find_blocking(full: Table, choices: Choices, rows: Ints, x: Floats) -> Block
 
 
 def _block(full: Table, header: str, rows: Ints) -> Block:
-    """Numbers and dates are only labels here. Runs with an empty cell make a block of their own."""
+    """Numbers and dates are only labels here. Runs with an empty cell make one block, or a whole plot each."""
     column = full.column(header)
     labels, indices = column.categories
+    if names_whole_plot(column.name):
+        empty = np.isnan(indices)
+        indices = np.where(empty, len(labels) + empty.cumsum() - 1, indices)
+        labels = (*labels, *(f"(row {row + 1})" for row in np.flatnonzero(empty)))
     return Block(header, column.name, (*labels, "(empty)"), np.nan_to_num(indices[rows], nan=len(labels)).astype(int))
 
 

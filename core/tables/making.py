@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, count, islice
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.tables.cells import fold
 from core.tables.limits import check_size
 from core.tables.reading.parsing import Conventions, parse_column, with_guessed_kind
+from core.tables.roles.plan import BLOCK, CONSTRAINTS, WHOLE_PLOT
 from core.tables.table import Column, Source, Table, find_column
 from core.wording import labelled, quoted
 
@@ -92,8 +93,9 @@ def appended(tables: Sequence[Table]) -> Table:
     if len(tables) == 1:
         return first
     check_size("The appended table", rows=sum(table.row_count for table in tables))
+    first, *others = _with_sheet_columns(tables)
     parts = [[column] for column in first.columns]
-    for table in tables[1:]:
+    for table in others:
         left = list(table.columns)
         for part in parts:
             same = [c for c in left if fold(c.header) == fold(part[0].header)]
@@ -123,6 +125,27 @@ def appended(tables: Sequence[Table]) -> Table:
         skipped=tuple(replace(line, source=table.name) for table in tables for line in table.skipped),
         notes=(*(note for table in tables for note in table.notes), f"The rows were appended: {rows}."),
     )
+
+
+def _with_sheet_columns(tables: Sequence[Table]) -> list[Table]:
+    """Runs that are added to a table may bring a run sheet's own columns, or lack them.
+
+    Such a table is a block of its own, and each of its runs a whole plot.
+    """
+    padded = list(tables)
+    for name in BLOCK, WHOLE_PLOT, CONSTRAINTS:
+        found = [next((c for c in table.columns if fold(c.header) == fold(name)), None) for table in tables]
+        held = [column for column in found if column is not None]
+        taken = {cell for column in held for cell in column.cells()}
+        unused = (float(number) for number in count(1) if number not in taken)
+        for place, table in enumerate(padded):
+            if held and found[place] is None:
+                rows = table.row_count
+                cells: list[Cell] = [next(unused) if name == BLOCK else None] * rows
+                cells = list(islice(unused, rows)) if name == WHOLE_PLOT else cells
+                column = make_table("", {held[0].header: cells}).columns[0]
+                padded[place] = replace(table, columns=(*table.columns, column))
+    return padded
 
 
 def stacked(table: Table, replicates: Sequence[str]) -> Table:

@@ -9,12 +9,12 @@ from core.tables.cells import fold
 from core.tables.choices import Choices
 from core.tables.making import Cell, append_rows
 from core.tables.outcomes import failed_rows, has_curves
-from core.tables.roles.plan import RUN
+from core.tables.roles.plan import BLOCK, RUN, WHOLE_PLOT
 from core.tables.table import Table
 
 
 def with_runs_to_make(table: Table, settings: Mapping[str, Sequence[Cell]]) -> Table:
-    """Append a row for each run, with its results empty. A first column `Run` goes on counting.
+    """Append a row for each run, with its results empty. A first column `Run` goes on counting, in a new `Block`.
 
     `settings` has, by header, each run's value in the column's own unit, or the name of its category.
     """
@@ -22,6 +22,11 @@ def with_runs_to_make(table: Table, settings: Mapping[str, Sequence[Cell]]) -> T
     first = table.columns[0]
     if fold(first.header) == fold(RUN) and first.header not in settings and first.statistics[0]:
         rows = [row | {first.header: first.statistics[3] + number} for number, row in enumerate(rows, 1)]
+    for column in table.columns:
+        name, counts = fold(column.header), column.kind == "number" and column.statistics[0]
+        if name in (fold(BLOCK), fold(WHOLE_PLOT)) and column.header not in settings and counts:
+            numbers = column.statistics[3] + 1 + np.arange(len(rows)) * (name == fold(WHOLE_PLOT))
+            rows = [row | {column.header: number} for row, number in zip(rows, numbers.tolist(), strict=True)]
     return append_rows(table, rows) if rows else table
 
 

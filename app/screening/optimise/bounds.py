@@ -55,10 +55,13 @@ class Bounds(QWidget):
                 for factor, end, its in zip(factors, given, own, strict=True)
             ]
 
+        planned_steps = [default.even_step for default in defaults]
+        listed = [() if step else default.values for default, step in zip(defaults, planned_steps, strict=True)]
         only = [
-            "; ".join(bound.categories or factor.categories or map(number_text, bound.values or default.values))
-            for factor, bound, default in zip(factors, bounds, defaults, strict=True)
+            "; ".join(bound.categories or factor.categories or map(number_text, bound.values or values))
+            for factor, bound, values in zip(factors, bounds, listed, strict=True)
         ]
+        steps = [own if bound.step is None else bound.step for bound, own in zip(bounds, planned_steps, strict=True)]
 
         wander = [number_text(size) if (size := request.wander.get(factor.header)) else "" for factor in factors]
 
@@ -73,7 +76,7 @@ class Bounds(QWidget):
             ViewColumn(
                 "Highest", ends([bound.high for bound in bounds], [each.high for each in defaults]), editable=True
             ),
-            ViewColumn("In steps of", ["" if b.step is None else number_text(b.step) for b in bounds], editable=True),
+            ViewColumn("In steps of", ["" if step is None else number_text(step) for step in steps], editable=True),
             ViewColumn("Fixed at, or only", only, tip=ONLY_TIP, editable=True),
             ViewColumn("Wander (SD)", wander, tip=WANDER_TIP, editable=True),
         ]

@@ -1,6 +1,7 @@
 """The runs of a table, for a design that adds to them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.experiments.design.factors import MOST_LEVELS, Factor
+from core.experiments.design.sheet_rules import rules_on
 from core.experiments.plan import EarlierRuns, FactorRow
 from core.tables.cells import fold, number_text
 from core.tables.choices import Choices
@@ -18,7 +20,7 @@ from core.tables.outcomes import failed_rows
 from core.tables.patterns import present, row_labels
 from core.tables.roles.plan import RUN, STANDARD_ORDER, WHOLE_PLOT, run_sheet_plan
 from core.tables.scales import looks_logarithmic
-from core.tables.table import Table
+from core.tables.table import Column, Table
 
 MOST_EARLIER_RUNS = 2000
 
@@ -75,18 +77,28 @@ def runs_to_build_on(earlier: EarlierRuns | None, factors: Sequence[Factor]) -> 
 
 
 def factors_of(table: Table, choices: Choices) -> tuple[FactorRow, ...]:
-    """The table's inputs, over the ranges that it has."""
+    """The table's inputs, over the ranges that it has, or as its run sheet describes them."""
     columns = [column for column in table.columns if column.header in choices.inputs and column.filled]
     numeric = [column for column in columns if choices.kinds[column.header] == "number" and column.statistics[0]]
     mixtures = find_mixtures(np.column_stack([column.numbers for column in numeric])) if numeric else []
     parts = [numeric[place] for mixture in mixtures[:1] for place in mixture.places]
-    rows = []
+    rows, stated = [], {row.name: row for row in rules_on(table, choices.inputs).factors}
     for column in columns:
         if column in numeric:
             values, part = present(column.numbers), column in parts
             low, high = number_text(float(values.min())), number_text(float(values.max()))
             log = not part and choices.logs.get(column.header, looks_logarithmic(values))
-            rows.append(FactorRow(column.name, column.unit, low, high, log=bool(log), part=part))
+            row = stated.get(column.name, FactorRow(column.name, column.unit, low, high))
+            rows.append(replace(row, log=bool(log), part=part))
         else:
             rows.append(FactorRow(column.name, column.unit, levels="; ".join(column.categories[0][: MOST_LEVELS + 1])))
-    return tuple(rows)
+    hard = _set_by_plot(table, choices, columns)
+    return tuple(replace(row, hard=each) for row, each in zip(rows, hard, strict=True))
+
+
+def _set_by_plot(table: Table, choices: Choices, inputs: Sequence[Column]) -> list[bool]:
+    """Whether each input is the same throughout each whole plot."""
+    headers = [header for header in choices.having("block") if fold(header) == fold(WHOLE_PLOT)]
+    plots = table.column(headers[0]).cells() if headers else []
+    count = len(set(plots))
+    return [1 < count < len(plots) and len(set(zip(plots, c.cells(), strict=True))) == count for c in inputs]

@@ -14,6 +14,7 @@ from core.experiments.design import layouts
 from core.experiments.design.constrained import allowed_region, allowed_sequence, allowed_spread, with_mixture_sum
 from core.experiments.design.factors import Factor, parse_factors
 from core.experiments.design.optimal.layout import optimal
+from core.experiments.design.sheet_rules import machine_settings
 from core.experiments.design.templates import throw_of_runs
 from core.experiments.plan import DesignSettings, EarlierRuns, FactorRow, Kind, RunSheet
 from core.numbers import counted
@@ -118,7 +119,8 @@ def make_run_sheet(settings: DesignSettings) -> RunSheet:
     layouts.check_size((settings.runs or 1) * settings.replicates)
     region = allowed_region(factors, constraints)
     layout = _laid_out(factors, region, settings)
-    own = {BLOCK: layout.blocks is not None, WHOLE_PLOT: layout.whole_plots is not None, CONSTRAINTS: constraints}
+    own = {BLOCK: layout.blocks is not None, WHOLE_PLOT: layout.whole_plots is not None}
+    own[CONSTRAINTS] = bool(constraints or _machine_settings(settings))
     _check_headers([RUN, STANDARD_ORDER, *filter(own.get, own), *(each.header for each in variables), *responses])
     layouts.check_size(len(layout.x) * settings.replicates)
     order = _random_order(layout, settings)
@@ -223,11 +225,18 @@ def sheet_cells(sheet: RunSheet) -> tuple[list[str], list[list[Cell]]]:
     earlier, columns = sheet.earlier, run_columns(sheet)
     needed, order = list(columns)[1:], _header_in(earlier, STANDARD_ORDER)
     columns[order] = (sheet.standard_order + dict(earlier.last_numbers if earlier else ()).get(order, 0)).tolist()
-    if sheet.constraints:
-        columns[_header_in(earlier, CONSTRAINTS)] = ["; ".join(sheet.constraints)] * len(sheet.x)
+    if rules := [*sheet.constraints, *_machine_settings(sheet.made_from)]:
+        columns[header := _header_in(earlier, CONSTRAINTS)] = ["; ".join(rules)] * len(sheet.x)
+        needed.append(header)
     headers = list(dict.fromkeys([*earlier.headers, *needed] if earlier else [*columns, *sheet.responses]))
     cells = (columns.get(header, [None] * len(sheet.x)) for header in headers)
     return headers, list(map(list, zip(*cells, strict=True)))
+
+
+def _machine_settings(settings: DesignSettings) -> list[str]:
+    """A classical design's listed levels are only those that it tries."""
+    stated = settings.kind == "optimal" or any(row.step.strip() for row in settings.factors)
+    return machine_settings(parse_factors(settings.factors)) if stated else []
 
 
 def _header_in(earlier: EarlierRuns | None, header: str) -> str:

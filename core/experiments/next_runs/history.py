@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
+from core.models.block_shifts import block_shifts
 from core.tables.building import build_dataset, variable_of
 from core.tables.choices import Choices
 from core.tables.cleaning.typos import find_typos
@@ -31,6 +32,13 @@ class History:
     """(responses, 2): what is physically possible."""
     stated_scales: tuple[str, ...]
     """The headers of the factors whose scale, logarithmic or not, is no guess."""
+    shifts: Floats | None = None
+    """Like `y`: what each run's block added to it. None without blocks."""
+
+    @property
+    def levelled(self) -> Floats:
+        """`y` as it would be in an average block."""
+        return self.y if self.shifts is None else self.y - self.shifts
 
     @property
     def measured(self) -> Bools:
@@ -56,11 +64,13 @@ def history_of(table: Table, choices: Choices) -> History:
     y[failed] = np.nan
     factors = tuple(variable_of(full.column(header), choices) for header in choices.inputs)
     limits = np.tile([-np.inf, np.inf], (y.shape[1], 1))
+    shifts = np.zeros((table.row_count, y.shape[1]))
     for index, target in enumerate(choices.targets):
         # A campaign's first runs may have no results yet, or the same one, which no dataset is made of.
         if np.fmax.reduce(y[:, index], initial=-np.inf) > np.fmin.reduce(y[:, index], initial=np.inf):
             dataset = build_dataset(table, choices, target)
             factors, limits[index] = dataset.inputs, dataset.limits
+            shifts[dataset.rows, index] = block_shifts(dataset, np.flatnonzero(~dataset.excluded), logged=False).by_row
     x = np.column_stack([full.column(each.header).values(choices.kinds[each.header])[rows] for each in factors])
     for factor, values in zip(factors, x.T, strict=True):
         if not factor.categories:
@@ -70,5 +80,13 @@ def history_of(table: Table, choices: Choices) -> History:
         raise InputError("The table has no run with settings yet. Plan the first runs as a design.")
     stated = tuple(choices.logs)
     return History(
-        factors=factors, responses=responses, rows=rows, x=x, y=y, failed=failed, limits=limits, stated_scales=stated
+        factors=factors,
+        responses=responses,
+        rows=rows,
+        x=x,
+        y=y,
+        failed=failed,
+        limits=limits,
+        stated_scales=stated,
+        shifts=shifts[rows] if shifts.any() else None,
     )

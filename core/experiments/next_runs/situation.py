@@ -131,7 +131,7 @@ class Situation:
         return self._held[response]
 
     def _fitted(self, response: int, lines: Ints) -> Belief:
-        return fit_belief(self.points[lines], self.history.y[lines, response], len(self.space.factors))
+        return fit_belief(self.points[lines], self.history.levelled[lines, response], len(self.space.factors))
 
     def _thinned(self, response: int, lines: Ints) -> Ints:
         """Half for their promise, and half at random. A rough fit tells promise, since lucky results would bias it."""

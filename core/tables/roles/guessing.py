@@ -7,6 +7,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.tables import names
+from core.tables.cells import fold
 from core.tables.choices import Choices, Role
 from core.tables.curve_column import CurveColumn
 from core.tables.derived import sources_of, with_derived
@@ -14,7 +15,7 @@ from core.tables.roles.dependence import is_function
 from core.tables.roles.evidence import Sign
 from core.tables.roles.labels import BLOCK, guess_labels, is_label
 from core.tables.roles.marks import Sample, sample_columns
-from core.tables.roles.plan import run_sheet_plan
+from core.tables.roles.plan import WHOLE_PLOT, run_sheet_plan
 from core.tables.roles.sides import COUNTER, LEAK, NAMED_RESPONSE, Guess, tell_sides
 from core.tables.roles.unusable import why_unusable
 from core.tables.roles.worded_levels import find_worded_factors, has_worded_levels, with_word_questions
@@ -158,6 +159,7 @@ def _guess(
     sheet = run_sheet_plan(table)
     open_columns = [column for column in table.columns if settled.get(column.header) not in ("input", "target")]
     own = {header: Guess("block", BLOCK) for header in sheet.blocks}
+    own |= {header: Guess("block", BLOCK) for header in table.headers if fold(header) == fold(WHOLE_PLOT)}
     own |= {header: Guess("ignored", "It says what the settings must keep.") for header in sheet.constraints}
     own = {column.header: own[column.header] for column in open_columns if column.header in own}
     open_columns = [column for column in open_columns if column.header not in own]

@@ -116,7 +116,8 @@ def affordable(terms: Terms, wanted: Bools, strata: Strata, made: Made, insisted
         if spare < len(made.x) - known:
             continue
         if plots < runs:
-            spare = min(spare, runs - plots - (columns & ~hard).sum())
+            within = runs - plots - (columns & ~hard).sum()
+            spare = min(spare, max(within, strata.alone.sum() - columns.sum()))
         if spare >= SPARE_RUNS or (insisted and tier is wanted) or (columns == main).all():
             yield columns
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 
 PLOT_VARIANCE = 1.0
 """Of the error that the runs of a whole plot share, over that from run to run. Designs hardly depend on it."""
@@ -40,9 +40,16 @@ class Strata:
         """The degrees of freedom that these columns leave for the error within whole plots, and between them."""
         fitted = np.hstack([columns, self.shifts])
         rank = within = int(np.linalg.matrix_rank(fitted))
-        if self.plots is not None:
-            within = int(np.linalg.matrix_rank(np.hstack([fitted, _marks(self.plots)])))
-        return len(columns) - within, within - rank
+        if self.plots is None:
+            return len(columns) - rank, 0
+        within = int(np.linalg.matrix_rank(np.hstack([fitted, _marks(self.plots)])))
+        alone = int(self.alone.sum() - np.linalg.matrix_rank(fitted[self.alone])) if self.alone.any() else 0
+        return max(len(columns) - within, alone), within - rank
+
+    @property
+    def alone(self) -> Bools:
+        """The runs that are a whole plot each, as those of a plain table are. Their scatter can judge any term."""
+        return np.zeros(len(self.blocks), bool) if self.plots is None else np.bincount(self.plots)[self.plots] == 1
 
     def taking(self, runs: Ints) -> "Strata":
         return replace(self, blocks=self.blocks[runs], plots=None if self.plots is None else self.plots[runs])
