@@ -57,7 +57,8 @@ def test_every_parameter_reaches_the_solver(file):
     words = deck.command(middle(campaign))
     [text] = [path.read_text() for path in deck.sources.values()]
     indexed = {line.split()[1] for line in text.splitlines() if line.split()[:3:2] == ["variable", "index"]}
-    given = {words[at + 1] for at, word in enumerate(words) if word == "-var"}
+    # Without -var, a parameter replaces the number in the deck's own line.
+    given = {words[at + 1] for at, word in enumerate(words) if word == "-var"} or set(middle(campaign))
     assert given and given <= indexed
 
 
