@@ -96,7 +96,7 @@ def padded(layout: QLayout) -> QWidget:
 
 def clear(layout: QLayout) -> None:
     """Delete everything in a layout."""
-    while item := layout.takeAt(0):
+    while layout.count() and (item := layout.takeAt(0)):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()

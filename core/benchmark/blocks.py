@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Ints
-from core.models.block_shifts import block_shifts
+from core.models.block_shifts import block_shifts, width_in_new_block
 from core.models.fitting import FittedModel
-from core.models.intervals import Z_90, Intervals
+from core.models.intervals import Intervals
 from core.tables.dataset import Dataset
 
 
@@ -21,12 +21,9 @@ def variance_within_blocks(dataset: Dataset, rows: Ints, learnt_from: Ints) -> f
 
 
 def with_new_block(intervals: Intervals, fitted: FittedModel, usual_width: float) -> Intervals:
-    """`usual_width` is the half-width within a block. A few blocks say little of the next, which Student's t counts."""
-    from scipy.special import stdtrit
-
+    """`usual_width` is the half-width within a block."""
     shifts, spread = fitted.shifts, fitted.predictor.decoder.spread
     if not shifts.variance:
         return intervals
-    total = shifts.variance + (usual_width * spread / Z_90) ** 2
-    width = stdtrit(max(total**2 / shifts.doubt, 1), 0.95) * math.sqrt(total) / spread
+    width = width_in_new_block(shifts, usual_width * spread) / spread
     return replace(intervals, block_width=math.sqrt(width**2 - usual_width**2))

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.errors import InputError
+from core.models.intervals import Z_90
 from core.models.model import BlockShifts, Sample
 from core.models.preprocessing import Preprocessing, fit_encoder
 from core.models.regression.choice import RegressionChoice
@@ -49,6 +50,16 @@ def shifts_of(model: Model, dataset: Dataset) -> BlockShifts:
                 variance += between * (1 + 1 / len(shifts))
                 doubt += (float(shifts @ shifts) / term.width * (1 + 1 / len(shifts))) ** 2 / term.width
     return BlockShifts(by_row, variance, doubt)
+
+
+def width_in_new_block(shifts: BlockShifts, usual_width: float) -> float:
+    """Half a 90% interval, from that within a block. A few blocks say little of the next, which Student's t counts."""
+    from scipy.special import stdtrit
+
+    if not shifts.variance:
+        return usual_width
+    total = shifts.variance + (usual_width / Z_90) ** 2
+    return float(stdtrit(max(total**2 / shifts.doubt, 1), 0.95) * np.sqrt(total))
 
 
 def _learnt(dataset: Dataset, rows: Ints, y: Floats) -> BlockShifts:

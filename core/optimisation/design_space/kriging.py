@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
+from core.models.block_shifts import block_shifts, width_in_new_block
 from core.models.forms import in_chunks, matern, squared_distances
 from core.models.intervals import Z_90
 from core.models.surrogate import Surrogate
@@ -14,7 +15,7 @@ from core.tables.patterns import row_labels
 
 CURVATURES, BENDS, LENGTHS = (0.03, 0.3), (1e-3, 0.01, 0.1, 1, 10), (0.7, 1.5, 3)
 """The variances of the quadratic terms and of any other bend, against the linear terms', and that bend's length."""
-SIGNALS, SHARED = np.geomspace(0.1, 1e8, 40), (0.03, 0.4, 5)
+SIGNALS, SHARED = np.geomspace(0.1, 1e8, 40), (0.03, 0.4, 5, 60)
 """The variances of the linear terms and of what a group of runs shares, against that of a run's own noise."""
 LEAST_RELEVANCE = 0.2
 LEVEL = 100.0
@@ -92,6 +93,10 @@ def fit_kriging(surrogate: Surrogate, dataset: Dataset) -> Kriging:
     unit = (
         np.sqrt((projected**2 / sizes).sum() / (len(y) - 1)) * stdtrit(max((1 / sizes).sum(), 3), 0.95) / Z_90 + 1e-12
     )
+    # Blocks are few, and may shift the results far more than whole plots do, so they are also judged on their own.
+    decoder, in_plot = surrogate.predictor.decoder, unit * np.sqrt(1 + shape[-1] * bool(dataset.blocking.plots))
+    shifts, to_width = block_shifts(dataset, np.flatnonzero(kept), decoder.logged), Z_90 * decoder.spread
+    in_new_block = width_in_new_block(shifts, in_plot * to_width) / to_width
     return Kriging(
         scales=scales,
         shape=shape,
@@ -101,7 +106,7 @@ def fit_kriging(surrogate: Surrogate, dataset: Dataset) -> Kriging:
         whitening=vectors / np.sqrt(sizes),
         signal=signal,
         unit=float(unit),
-        noise=float(unit * np.sqrt(1 + shape[-1] * together[0, 0])),
+        noise=float(max(unit * np.sqrt(1 + shape[-1] * together[0, 0]), in_new_block)),
     )
 
 

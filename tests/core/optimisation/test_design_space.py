@@ -16,9 +16,11 @@ from core.optimisation.design_space.setpoint import find_design_space, productio
 from core.optimisation.request import Bound, Goal, Request
 from core.optimisation.wording import detail, headline
 from core.tables.blocks import Block, Blocking
+from core.tables.building import build_dataset
 from core.tables.dataset import Variable
+from tests.benchmarks.trials.split_plots import split_plot
 from tests.core.optimisation.exact import FACTORS, GRID, models, surrogate
-from tests.support import full_factorial, make_dataset
+from tests.support import full_factorial, make_dataset, quick_surrogate
 
 A, FEED, C = (factor.header for factor in FACTORS)
 ERROR = 0.1 / Z_90
@@ -205,3 +207,13 @@ def test_what_a_day_adds_to_its_runs_is_noise_in_production():
     runs = make_dataset(x, x[:, 0] + shifts[days] + random.normal(size=60), blocking=blocking)
     kriging = fit_kriging(surrogate("y", "x0", x), runs)
     assert (kriging.unit, kriging.noise) == pytest.approx((1, 5**0.5), rel=0.25)
+
+
+def test_days_that_differ_far_more_than_runs_count_in_full():
+    dataset = build_dataset(*split_plot(np.random.default_rng(0), plot_scatter=0.1, day_scatter=0), "yield")
+    shifts = np.array([-4.0, 0, 4])[dataset.blocking.blocks[0].members]
+    dataset = replace(dataset, y=dataset.y + shifts)
+    model = quick_surrogate(dataset, "Regression equation", folds=2, repeats=1)
+    # The textbook's interval for a fourth day: Student's t with two degrees of freedom.
+    expected = 2.92 * 4 * np.sqrt(1 + 1 / 3) / Z_90
+    assert fit_kriging(model, dataset).noise * model.predictor.decoder.spread == pytest.approx(expected, rel=0.15)
