@@ -31,5 +31,14 @@ def with_unit(value: float, unit: str, digits: int = 3) -> str:
     return and_unit(significant(value, digits), unit)
 
 
+def difference(value: float, unit: str, digits: int = 3) -> str:
+    """An error or a gap. Between per cents it is in points, since "3 %" would read as a share of the value."""
+    return with_unit(value, "points" if is_per_cent(unit) else unit, digits)
+
+
+def is_per_cent(unit: str) -> bool:
+    return "%" in unit and "/" not in unit.replace("w/w", "").replace("v/v", "")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,9 +1,12 @@
 """The report on a calibration: the parameters and the match first. Nobody operates a machine by it."""
 
 from dataclasses import replace
+from functools import partial
 
 from app.calibration.charts import corner_grid, match_grid, verification_grid
+from app.plots.chart import Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, tabulated
+from app.report.chapter import Chapter, Finding, Need, Section
 from core.calibration.results import Calibration
 from core.calibration.tabulation import (
     earlier_sets_table,
@@ -18,6 +21,7 @@ from core.errors import InputError
 from core.numbers import counted
 from core.study.calibrating import Calibrating
 from core.study.study import Study
+from core.wording import PRINTED_LINE
 from core.workers.tasks import Runner
 
 MOST_ON_THE_FIRST_PAGE = 4
@@ -35,48 +39,54 @@ def with_answer(study: Study) -> Study:
         return study
 
 
-def summary(study: Study) -> list[Block]:
+def chapter(study: Study) -> Chapter:
     calibrating = Calibrating(study)
     if not (answer := calibrating.answer):
-        return []
-    blocks: list[Block] = [
-        Heading("Calibration"),
-        Paragraph(headline(answer), "lead"),
-        *(Paragraph(text, "warning") for text in filter(None, [answer.conflict, *answer.cautions])),
-        replace(tabulated(parameters_table(answer)), caption=f"From {counted(answer.runs, 'simulated run')}."),
-    ]
-    if len(answer.matches) <= MOST_ON_THE_FIRST_PAGE:
-        blocks.append(_match_figure(answer))
-    else:
-        blocks.append(tabulated(matches_table(answer)))
-    verification = calibrating.verifications(Runner())[0]
-    blocks += [Paragraph(text, "warning") for text in verification.remarks]
-    return [*blocks, Bullets([*answer.findings, *filter(None, [answer.further_test]), verification.headline])]
-
-
-def chapter(study: Study) -> list[Block]:
-    calibrating = Calibrating(study)
-    if not (answer := calibrating.answer):
-        return []
-    few = len(answer.matches) <= MOST_ON_THE_FIRST_PAGE
-    blocks: list[Block] = [
-        Heading("Calibration", 1),
-        tabulated(matches_table(answer)) if few else _match_figure(answer),
-    ]
+        return Chapter()
+    verifications = calibrating.verifications(Runner())
+    latest, figure = verifications[0], _match_figure(answer)
+    caption = f"From {counted(answer.runs, 'simulated run')}."
+    finding = Finding(
+        title="Calibration",
+        answer=headline(answer, PRINTED_LINE),
+        details=[replace(tabulated(parameters_table(answer)), caption=caption)],
+        chart=partial(_first_matches, figure),
+        trust=[*answer.findings, latest.headline],
+        warnings=[answer.conflict, *answer.cautions, *latest.remarks],
+        next_steps=[_next_step(answer, latest), answer.further_test],
+    )
+    blocks: list[Block] = [tabulated(matches_table(answer)), figure]
     if corner := corner_grid(answer, 480):
         blocks.append(Figure(corner, "The sets that match. A slanted cloud is a trade-off."))
-    blocks += [*_verification(calibrating.verifications(Runner())), Heading("What the answer rests on")]
     diagnostics = f"Split R-hat is {answer.r_hat:.3f} at worst, with {answer.effective_draws:,.0f} effective draws."
-    return [
-        *blocks,
+    blocks += [
+        *_verification(verifications),
+        Heading("What the answer rests on"),
         Facts(_facts(calibrating)),
-        *[Bullets(answer.notes)] * bool(answer.notes),
+        Bullets(answer.notes, cautionary=True),
         Paragraph(f"{METHOD} {diagnostics}", "note"),
     ]
+    return Chapter([finding], [Section("calibration", "Calibration", blocks, Need.BASIS)])
+
+
+def _next_step(answer: Calibration, verification: Verification) -> str:
+    if answer.conflict:
+        return "Do not use these values yet. Check the measurements, the ranges and the contact model."
+    if verification.is_confirmed:
+        return "Put the values into the deck, all together."
+    return "Verify the values with runs of the solver before you put them into the deck."
 
 
 def _match_figure(answer: Calibration) -> Figure:
     return Figure(match_grid(answer, 200), "The measurements, against what a run at the calibrated set should give.")
+
+
+def _first_matches(figure: Figure) -> Figure:
+    grid = figure.drawing
+    if not isinstance(grid, Grid) or len(grid.charts) <= MOST_ON_THE_FIRST_PAGE:
+        return figure
+    caption = f"{figure.caption} These are the first {MOST_ON_THE_FIRST_PAGE} of {len(grid.charts)}."
+    return Figure(replace(grid, charts=grid.charts[:MOST_ON_THE_FIRST_PAGE]), caption)
 
 
 def _verification(verifications: list[Verification]) -> list[Block]:

@@ -1,14 +1,19 @@
 """The report's account of the data: where it came from, its columns, and what became of every row."""
 
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 from app.report.blocks import Block, Bullets, Figure, Heading, Paragraph
 from app.report.blocks import Table as Listing
+from app.report.chapter import Chapter, Finding, Need, Section
 from app.surrogate.clean.charts import histograms
 from core.numbers import counted
+from core.study.study import Study
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
-from core.tables.cleaning.findings import cleaning_findings, rejection_warnings, role_questions
+from core.tables.cleaning.findings import cleaning_findings, rejection_warnings, role_questions, unconfirmed_inputs
 from core.tables.cleaning.ledger import (
     changed_cells,
     count_changed_cells,
@@ -21,14 +26,50 @@ from core.tables.cleaning.ledger import (
     row_list,
 )
 from core.tables.cleaning.typos import typo_warnings
-from core.tables.summary import summarise_columns, summarise_curves
+from core.tables.summary import ColumnSummary, summarise_columns, summarise_curves
 from core.tables.table import Table
-from core.wording import quoted
+from core.wording import joined, quoted, said_once
 
 MOST_NAMES = 40
 MOST_CELLS = 12
 MOST_EDITS = 100
-MOST_HISTOGRAMS = 12
+MOST_COLUMNS = 16
+
+
+def chapter(study: Study) -> Chapter:
+    modelling = study.modelling
+    if (table := modelling.table) is None:
+        return Chapter()
+    choices = modelling.choices
+    is_modelled = bool(modelling.curves) or any(map(modelling.result, modelling.targets))
+    warnings = [*rejection_warnings(table, choices), *typo_warnings(table, choices)]
+    warnings += [unconfirmed_inputs(choices)] * (is_modelled or study.screening.effects_seen)
+    size = f"{table.name} has {counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}."
+    is_bare = not (is_modelled or study.screening.effects_seen or study.planning.sieving or study.planning.runs_made)
+    is_bare &= study.calibration.answer is None
+    step = "No model has been fitted to the table as it stands. Go through the steps of a workspace."
+    return Chapter(
+        [Finding(title="The data", answer=size if is_bare else "", warnings=warnings, next_steps=[step])],
+        [
+            Section("data", "The data", data_section(table, choices), Need.BASIS),
+            Section("columns", "Every column, and its spread", partial(_columns, table, choices), Need.ON_REQUEST),
+        ],
+    )
+
+
+def _column_table(columns: Sequence[ColumnSummary]) -> Listing:
+    used = sorted((c for c in columns if c.role != "ignored"), key=lambda column: column.role != "target")
+    rows = [[c.name, c.unit, c.role_text, c.span, f"{c.missing:,}"] for c in used]
+    return Listing(["Column", "Unit", "Role", "Values", "Missing"], rows, "The columns that were used.")
+
+
+def _columns(table: Table, choices: Choices) -> list[Block]:
+    blocks: list[Block] = [_column_table([*summarise_curves(table, choices), *summarise_columns(table, choices)])]
+    if choices.targets:
+        dataset = build_dataset(table, choices, choices.targets[0])
+        spreads = histograms(dataset, range(-1, len(dataset.inputs)))
+        blocks.append(Figure(spreads, "How the rows that were used are spread. A model holds only here."))
+    return blocks
 
 
 def data_section(table: Table, choices: Choices) -> list[Block]:
@@ -37,11 +78,13 @@ def data_section(table: Table, choices: Choices) -> list[Block]:
 
 def _data(table: Table, choices: Choices) -> list[Block]:
     size = f"{counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}"
-    blocks: list[Block] = [Heading("Data"), Paragraph(f"{size}, from {table.name}. {describe_reading(table)}")]
+    blocks: list[Block] = [Paragraph(f"{size}, from {table.name}. {describe_reading(table)}")]
     columns = [*summarise_curves(table, choices), *summarise_columns(table, choices)]
-    used = sorted((c for c in columns if c.role != "ignored"), key=lambda column: column.role != "target")
-    rows = [[c.name, c.unit, c.role_text, c.span, f"{c.missing:,}"] for c in used]
-    blocks.append(Listing(["Column", "Unit", "Role", "Values", "Missing"], rows, "The columns that were used."))
+    if len((listing := _column_table(columns)).rows) <= MOST_COLUMNS:
+        blocks.append(listing)
+    else:
+        roles = Counter(c.role for c in columns if c.role != "ignored")
+        blocks.append(Paragraph(f"Used: {joined(counted(count, role) for role, count in roles.items())}."))
     ignored: dict[str, list[str]] = {}
     for column in (column for column in columns if column.role == "ignored"):
         ignored.setdefault(column.reason or "It was left out by choice.", []).append(column.name)
@@ -50,14 +93,6 @@ def _data(table: Table, choices: Choices) -> list[Block]:
     notes += [*table.notes, *rejection_warnings(table, choices), *typo_warnings(table, choices)]
     if notes:
         blocks.append(Bullets(notes))
-    if choices.targets and len(choices.inputs) < MOST_HISTOGRAMS:
-        dataset = build_dataset(table, choices, choices.targets[0])
-        blocks.append(
-            Figure(
-                histograms(dataset, range(-1, len(dataset.inputs))),
-                "How the rows that were used are spread. A model holds only here.",
-            )
-        )
     if questions := role_questions(choices):
         blocks += [Heading("Questions that the table left open"), Bullets(questions)]
     return blocks
@@ -81,21 +116,25 @@ def _edits(table: Table) -> list[Block]:
 
 
 def _ledger(table: Table, choices: Choices) -> list[Block]:
-    rows, notes = [], []
-    for target in choices.targets:
-        dataset = build_dataset(table, choices, target)
+    names: dict[tuple[str, str, str], list[str]] = {}
+    notes, targets = [], (*choices.targets, *choices.curve_targets)
+    for target in targets:
+        if target in choices.curve_targets:
+            name = table.curve(target).target.name
+        else:
+            dataset = build_dataset(table, choices, target)
+            name = dataset.target.name
+            notes += [(name, finding.text) for finding in cleaning_findings(table, choices, dataset)]
         for entry in row_ledger(table, choices, target):
-            rows.append([dataset.target.name, entry.fate, f"{len(entry.rows):,}", row_list(entry.rows)])
-        notes += [finding.text for finding in cleaning_findings(table, choices, dataset)]
-    for header in choices.curve_targets:
-        rows += [
-            [table.curve(header).target.name, e.fate, f"{len(e.rows):,}", row_list(e.rows)]
-            for e in row_ledger(table, choices, header)
-        ]
+            names.setdefault((entry.fate, f"{len(entry.rows):,}", row_list(entry.rows)), []).append(name)
+    rows = [["All" if len(each) == len(targets) > 1 else joined(each), *entry] for entry, each in names.items()]
     caption = f"What became of each of the {counted(table.row_count, 'row')}. Rows count from 1, below the header."
     blocks: list[Block] = [Heading("Row ledger"), Listing(["Target", "Fate", "Rows", "Which"], rows, caption)]
     if notes:
-        blocks.append(Bullets(list(dict.fromkeys(notes))))
+        texts = Counter(text for _, text in notes)
+        shared = [text for text, count in texts.items() if count == len(choices.targets)]
+        own = said_once(note for note in notes if note[1] not in shared)
+        blocks.append(Bullets(shared + own, cautionary=True))
     converted, rejected = count_changed_cells(table, choices)
     if total := converted + rejected:
         cells = [[f"{c.row:,}", c.column, c.text, c.outcome] for c in islice(changed_cells(table, choices), MOST_CELLS)]

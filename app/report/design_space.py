@@ -1,18 +1,15 @@
-"""The report on a design space: the answer, the map, and the ranges."""
+"""The report on a design space: its setpoint and its map."""
 
-from dataclasses import replace
-
-from app.report.blocks import Block, Figure, KeyFigures, tabulated
+from app.report.blocks import Figure, KeyFigures
 from app.screening.optimise.chance_chart import chance_chart
 from core.optimisation.design_space.chance_map import chance_map
 from core.optimisation.design_space.wording import safe_ranges
 from core.optimisation.results import DesignSpace, Optimum
-from core.optimisation.tabulation import results_table, settings_table
 from core.prediction.point import setting_text
 from core.prediction.surface import held_text
 from core.study.optimising import Optimising
 
-MAP_HEIGHT = 340
+MAP_HEIGHT = 300
 
 
 def setpoint_tiles(optimum: Optimum, space: DesignSpace, line: int) -> KeyFigures:
@@ -22,15 +19,10 @@ def setpoint_tiles(optimum: Optimum, space: DesignSpace, line: int) -> KeyFigure
     return KeyFigures(list(zip(labels or [factor.label for factor in factors], values, strict=True)))
 
 
-def design_space_blocks(optimising: Optimising, optimum: Optimum) -> list[Block]:
+def chance_figure(optimising: Optimising, optimum: Optimum) -> Figure:
     line, surrogates = optimising.screening.chosen, optimising.surrogates
     mapped = chance_map(surrogates, optimising.request, optimum, line, optimising.screening.map_inputs)
     held = held_text(surrogates[0], mapped.surface, "the proposed settings")
-    settings = settings_table(optimum, line)
-    return [
-        Figure(
-            chance_chart(mapped, optimum.name(line)), f"The chance that a run keeps every limit. {held}", MAP_HEIGHT
-        ),
-        replace(tabulated(settings), caption=settings.legend),
-        tabulated(results_table(optimum, line)),
-    ]
+    return Figure(
+        chance_chart(mapped, optimum.name(line)), f"The chance that a run keeps every limit. {held}", MAP_HEIGHT
+    )

@@ -1,23 +1,48 @@
-"""A study's report: a first page for a manager, each workspace's chapters, and what is needed to repeat the work."""
+"""A study's report: a first page for a manager, then the sections that the user ticked or that there is room for."""
 
 import datetime
 import os
 import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 
 from PySide6.QtGui import QImage
 
-from app.report import calibration, force_chains, partition, screening, surrogate, trials, use
-from app.report.blocks import Block, Facts, Heading, Paragraph
-from app.report.typesetting.pdf import Document, render
+from app.report import (
+    calibration,
+    curves,
+    data,
+    effects,
+    force_chains,
+    forces,
+    method,
+    partition,
+    regression,
+    screening,
+    surrogate,
+    trials,
+    use,
+    watch,
+)
+from app.report.blocks import Block, Bullets, Figure, Heading, OnePage, Paragraph
+from app.report.chapter import Chapter, Finding, Need, Section
+from app.report.first_page import first_page
+from app.report.preview import Entry, Preview
+from app.report.typesetting.layout import Document, Layout
+from app.report.typesetting.pdf import page_pictures, render
 from app.shell.application import application
 from core.atomic import replacing
 from core.errors import InputError
-from core.software import software
+from core.study.report_options import FIRST_PAGE
 from core.study.study import Study
 
 DEFAULT_TITLE = "Grainfit report"
+MOST_PAGES = 8
+"""Before the user ticks anything."""
+OF_EACH_TABLE = (screening, watch, surrogate, curves, effects, regression, use, partition, trials, data)
+"""In the order in which they may answer the study's question, which is also the order in print."""
 
 
 def write_report(study: Study, path: Path) -> None:
@@ -27,64 +52,139 @@ def write_report(study: Study, path: Path) -> None:
 
 
 def report_of(study: Study) -> bytes:
-    """The PDF. It needs no screen, but must be made in a process's main thread."""
-    # Windows always has its own platform, and only that one finds the fonts for other scripts.
-    if sys.platform != "win32":
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    application()
-    study = calibration.with_answer(study)
-    views = [study.viewing(name) for name in dict.fromkeys((study.in_view, *study.experiments))]
-    views.sort(key=lambda view: view.screening.optimum is None)
-    chapters = [block for view in views for block in _chapters(view)]
-    chapters = calibration.chapter(study) + chapters + force_chains.chapter(study)
-    if not chapters:
-        raise InputError(
-            "There is nothing to report yet: the study has no results, or they are out of date. "
-            "Go through the steps of a workspace first."
-        )
-    summaries = [block for view in views for block in _summary(view)]
-    options, today = study.report, datetime.date.today()
-    return render(
-        Document(
+    """The PDF."""
+    return Report(study).pdf()
+
+
+def preview_of(study: Study, width: int) -> Preview:
+    """With pictures so many pixels wide."""
+    report = Report(study)
+    printed, layout = report.printed(), report.layout
+    document = report.document(printed)
+    pages = layout.pages(document)
+    places = {
+        strip.starts: index + top / layout.size.height() for index, page in enumerate(pages) for top, strip in page
+    }
+    starts = {section.key: places[section.heading] for section in reversed(printed)}
+    entries = [Entry(key, title, starts.get(key)) for key, title in report.titles.items()]
+    return Preview(entries, page_pictures(pages, document.title, width, layout), len(pages))
+
+
+class Report:
+    """It needs no screen, but must be made in a process's main thread."""
+
+    def __init__(self, study: Study) -> None:
+        # Windows always has its own platform, and only that one finds the fonts for other scripts.
+        if sys.platform != "win32":
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        application()
+        chapters = list(_chapters(calibration.with_answer(study)))
+        self.options, self.layout = study.report, Layout(study.report.paper, study.report.charts)
+        self.findings = [_charted_once(finding) for chapter in chapters for finding in chapter.findings]
+        if not any(finding.answer for finding in self.findings):
+            raise InputError(
+                "There is nothing to report yet: the study has no results, or they are out of date. "
+                "Go through the steps of a workspace first."
+            )
+        self.sections = [section for chapter in chapters for section in chapter.sections if section.content]
+        self.titles = {section.key: section.title for section in self.sections}
+        self._blocks: dict[Section, list[Block]] = {}
+
+    def printed(self) -> list[Section]:
+        """What the user ticks or comments on comes on top of the usual sections, and pushes none out."""
+        ticks = {key: True for key, text in self.options.comments.items() if text.strip()} | self.options.sections
+        return [section for section in self.sections if ticks.get(section.key, section in self._usual)]
+
+    def pdf(self) -> bytes:
+        return render(self.document(self.printed()), self.layout)
+
+    def document(self, sections: list[Section], commented: bool = True) -> Document:
+        options, today = self.options, datetime.date.today()
+        comments = dict(options.comments) if commented else {}
+        left_out = [section for section in self.sections if section not in sections]
+        warnings = [text for finding in self.findings for text in finding.warnings]
+        shown = {text for section in sections for text in _cautions(self._content(section))}
+        missed = (_cautions(self._content(section)) for section in left_out if section.need < Need.ON_REQUEST)
+        warnings += [text for texts in missed for text in texts if text not in shown]
+        comment = _comment(comments.pop(FIRST_PAGE, ""))
+        front, body = first_page(self.findings, list(dict.fromkeys(filter(None, warnings))), comment)
+        sheets = []
+        for section in sections:
+            content, comment = self._content(section), _comment(comments.pop(section.key, ""))
+            if isinstance(content[0], OnePage):
+                sheets.append(OnePage([Heading(section.heading, 1), *comment, *content[0].blocks]))
+            else:
+                body += [Heading(section.heading, 1), *comment, *(each for each in content if not _is_on(front, each))]
+        if left_out:
+            titles = "; ".join(dict.fromkeys(section.heading for section in left_out))
+            body.append(Paragraph(f"In the study, but not printed: {titles}.", "note"))
+        return Document(
             title=options.title.strip() or DEFAULT_TITLE,
             author=options.author,
             date=f"{today.day} {today:%B %Y}",
-            paper=options.paper,
             logo=None if options.logo is None else QImage.fromData(options.logo.tobytes()),
-            summary=[*calibration.summary(study), *summaries, *force_chains.summary(study)],
-            chapters=[*chapters, *_software(study)],
-            if_room=use.overview(study),
+            first_page=front,
+            body=body,
+            sheets=sheets,
         )
-    )
+
+    @cached_property
+    def _usual(self) -> list[Section]:
+        def fit(sections: list[Section]) -> bool:
+            document = self.document([each for each in self.sections if each in sections], commented=False)
+            return len(self.layout.pages(document)) <= MOST_PAGES
+
+        wanted = sorted((each for each in self.sections if each.need < Need.ON_REQUEST), key=lambda each: each.need)
+        if fit(wanted):
+            return wanted
+        taken: list[Section] = []
+        for section in wanted:
+            if section.need == Need.ALWAYS or fit([*taken, section]):
+                taken.append(section)
+        return taken
+
+    def _content(self, section: Section) -> list[Block]:
+        if section not in self._blocks:
+            self._blocks[section] = list(section.blocks())
+        return self._blocks[section]
 
 
-def _summary(study: Study) -> list[Block]:
-    """Of the table in view, with its answer first."""
-    parts = (screening, use, surrogate) if study.screening.optimum else (surrogate, use, screening)
-    return [block for part in (*parts, partition) for block in part.summary(study)]
+def _chapters(study: Study) -> Iterator[Chapter]:
+    views = [study.viewing(name) for name in dict.fromkeys((study.in_view, *study.experiments))]
+    views.sort(key=lambda view: view.screening.optimum is None)
+    yield calibration.chapter(study)
+    for view in views:
+        for part in OF_EACH_TABLE:
+            yield _of_table(part.chapter(view), view.in_view) if len(views) > 1 else part.chapter(view)
+    yield forces.chapter(study)
+    yield force_chains.chapter(study)
+    yield method.chapter(study)
 
 
-def _chapters(study: Study) -> list[Block]:
-    blocks = [*trials.chapter(study), *surrogate.chapter(study), *use.chapter(study), *screening.chapter(study)]
-    if len(study.experiments) == 1:
-        return blocks
-    return [
-        replace(block, text=f"{study.in_view}: {block.text}")
-        if isinstance(block, Heading) and block.level == 1
-        else block
-        for block in blocks
+def _of_table(chapter: Chapter, name: str) -> Chapter:
+    findings = [
+        replace(each, title=f"{each.title} ({name})", warnings=[f"{name}: {text}" for text in each.warnings if text])
+        for each in chapter.findings
     ]
+    return Chapter(findings, [replace(each, table=name) for each in chapter.sections])
 
 
-def _software(study: Study) -> list[Block]:
-    results = [result for each in study.modellings for result in map(each.result, each.targets) if result]
-    finals = [found for each in study.modellings for found in map(each.evaluation, each.targets) if found]
-    uses = {
-        "Models compared": [result.software for result in results],
-        "Models fitted": [evaluation.software for evaluation in finals],
-        "Report written": [software()],
-    }
-    facts = [(f"{use} with", line) for use, lines in uses.items() for line in dict.fromkeys(lines)]
-    same = len({line for _, line in facts}) == 1
-    note = "To repeat this work, open the study, or load the same files with the same choices, seed and versions."
-    return [Heading("Software"), Paragraph(note, "note"), Facts([("Versions", software())] if same else facts)]
+def _charted_once(finding: Finding) -> Finding:
+    return replace(finding, chart=cache(finding.chart))
+
+
+def _is_on(page: list[Block], block: Block) -> bool:
+    """A chart that the first page has is not printed again."""
+    return isinstance(block, Figure) and any(block is each for each in page)
+
+
+def _comment(text: str) -> list[Block]:
+    return [Paragraph(text.strip(), "comment")] if text.strip() else []
+
+
+def _cautions(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Paragraph) and block.style == "warning":
+            yield block.text
+        elif isinstance(block, Bullets) and block.cautionary:
+            yield from block.items

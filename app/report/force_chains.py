@@ -1,5 +1,10 @@
 """The report's chapter on force chains."""
 
+from functools import partial
+
+import numpy as np
+
+from app.force_chains.charts import rose_chart
 from app.force_chains.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
 from app.force_chains.figures import Figures
 from app.force_chains.viewing.comparison import comparison_charts, comparison_finding, shared_settings
@@ -15,13 +20,13 @@ from app.force_chains.wording import (
 )
 from app.plots.chart import Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
-from app.report.forces import forces_section, forces_summary
+from app.report.chapter import Chapter, Finding, Need, Section
 from core.contacts.distribution import force_distribution
 from core.contacts.run import Run
 from core.contacts.viewpoint import Viewpoint
 from core.numbers import counted, significant
 from core.study.contacts import Contacts, through_run
-from core.study.forces import Forces
+from core.study.report_options import Shown
 from core.study.study import Study
 
 LAST_FRAME = {
@@ -30,37 +35,66 @@ LAST_FRAME = {
     "Fabric anisotropy": "contact_anisotropy",
     "Stress ratio": "stress_ratio",
 }
+MOST_NOTES = 4
+NEXT = "Compare runs at the same strain, and repeat one with another packing to see how much of a gap is chance."
 
 
-def summary(study: Study) -> list[Block]:
-    contacts = study.contacts
+def chapter(study: Study) -> Chapter:
+    contacts, shown = study.contacts, study.report.shown
     if not contacts.runs:
-        return []
-    run = max(contacts.runs, key=lambda one: one.has_forces)
-    columns, last = run_columns(contacts, run), run.frames[-1]
-    figures = [(name, significant(columns[key][-1])) for name, key in list(LAST_FRAME.items())[:3]]
-    if shares := force_distribution(last):
-        figures.append(("Load on the strong contacts", f"{shares.strong_load:.0%}"))
-    return [
-        Heading("Force chains"),
-        Paragraph(overview(contacts), "lead"),
-        Paragraph(
-            "The stress ratio measures how much shear the sample carries for its pressure. Fabric anisotropy "
-            "measures how far the contacts have lined up to carry it, and is 0 where they have not."
-        ),
-        KeyFigures([figure for figure in figures if figure[1]]),
-        Paragraph(f"The figures are for {brief(run.name)} at {frame_label(run, -1)}. {load_sharing(last)}", "note"),
-        *forces_summary(study),
+        return Chapter()
+    run = max(contacts.runs, key=lambda one: (one.key == shown.run, one.has_forces))
+    samples = [block for one in contacts.runs for block in _facts(contacts, one)]
+    sections = [
+        Section("chains", "Force chains", partial(_comparison, contacts)),
+        Section("samples", "The samples and their files", samples, Need.BASIS),
+        Section("each-run", "Each run's roses", partial(_each_run, contacts, shown), Need.ON_REQUEST),
     ]
+    if any(len(one.frames) > 1 for one in contacts.runs):
+        curves = Figure(Grid(tuple(curve_charts(contacts)), 3, cell_height=150), "Compression is positive.")
+        sections.insert(1, Section("through-test", "Through the test", [curves]))
+    return Chapter([_finding(contacts, run, shown.frame_of(run))], sections)
 
 
-def chapter(study: Study) -> list[Block]:
-    contacts = study.contacts
-    if not contacts.runs:
-        return []
+def _finding(contacts: Contacts, run: Run, index: int) -> Finding:
+    measures, frame = contacts.measures(run), run.frames[index]
+    columns, line = run_columns(contacts, run), int(np.abs(measures.step - frame.step).argmin())
+    figures = [(name, significant(columns[key][line])) for name, key in list(LAST_FRAME.items())[:3]]
+    if shares := force_distribution(frame):
+        figures.append(("Load on the strong contacts", f"{shares.strong_load:.0%}"))
+    about = (
+        f"The figures are for {brief(run.name)} at {frame_label(run, index)}. {load_sharing(frame)} "
+        "The stress ratio measures how much shear the sample carries for its pressure. Fabric anisotropy "
+        "measures how far the contacts have lined up to carry it, and is 0 where they have not."
+    )
+    notes = [f"{brief(one.name)}: {note}" for one in contacts.runs for note in one.notes]
+    return Finding(
+        title="Force chains",
+        answer=overview(contacts),
+        details=[KeyFigures([figure for figure in figures if figure[1]]), Paragraph(about, "note")],
+        chart=partial(_as_left, contacts, run, index),
+        trust=[
+            f"Measured on {counted(len(frame.contacts), 'contact')} of one sample, with no model.",
+            *notes[:MOST_NOTES],
+        ],
+        next_steps=[NEXT if run.has_forces else "Estimate the forces from the positions, on the Estimate step."],
+    )
+
+
+def _as_left(contacts: Contacts, run: Run, index: int) -> Figure:
+    """What the Roses step shows."""
+    figures = Figures(run, contacts.rose)
+    if figures.is_spatial and not contacts.rose.plane:
+        return in_space(figures, contacts.viewpoint, index)
+    rose = rose_chart(run, run.frames[index], figures.settings, figures.scale)
+    charts = (figures.chains(index), rose) if figures.has_positions else (rose,)
+    caption = f"{brief(run.name)} at {frame_label(run, index)}. The rose: {rose_name(figures.settings, run).lower()}."
+    return Figure(Grid(charts, len(charts), cell_height=340), caption)
+
+
+def _comparison(contacts: Contacts) -> list[Block]:
     views = contacts.compared
     blocks: list[Block] = [
-        Heading("Force chains", 1),
         Paragraph(overview(contacts), "lead"),
         _runs_table(contacts),
         Paragraph(GLOSSARY, "note"),
@@ -70,16 +104,6 @@ def chapter(study: Study) -> list[Block]:
     ]
     if distribution := distribution_chart(views):
         blocks.append(Figure(distribution, "How the normal forces are distributed in those frames.", 260))
-    if any(len(run.frames) > 1 for run in contacts.runs):
-        blocks += [
-            Heading("Through the test"),
-            Figure(Grid(tuple(curve_charts(contacts)), 3, cell_height=150), "Compression is positive."),
-        ]
-    blocks += forces_section(study)
-    if (estimated := Forces(contacts).estimated_run) and (figures := Figures(estimated, contacts.rose)).is_spatial:
-        blocks.append(in_space(figures, contacts.viewpoint))
-    for run in contacts.runs:
-        blocks += _run_section(contacts, run)
     return blocks
 
 
@@ -106,22 +130,26 @@ def _side_by_side(views: list[tuple[Run, int]], contacts: Contacts, chains: bool
     return [*figures, Figure(Grid(tuple(roses), columns, cell_height=240 if columns < 3 else 190), caption)]
 
 
-def in_space(figures: Figures, view: Viewpoint) -> Figure:
-    """The last frame, seen as it was left in the window, beside its spherical rose."""
-    run, last = figures.run, len(figures.run.frames) - 1
-    rose = figures.spherical_rose(last)
-    charts = figures.chains(last, view), figures.rose_in_space(rose, view)
-    finding = spherical_finding(frame_label(run, last), rose, figures.settings, run)
+def in_space(figures: Figures, view: Viewpoint, index: int) -> Figure:
+    """A frame, seen as it was left in the window, beside its spherical rose."""
+    run, rose = figures.run, figures.spherical_rose(index)
+    charts = figures.chains(index, view), figures.rose_in_space(rose, view)
+    finding = spherical_finding(frame_label(run, index), rose, figures.settings, run)
     return Figure(Grid(charts, 2, cell_height=340), f"The chains of {brief(run.name)}, and their rose. {finding}")
 
 
-def _run_section(contacts: Contacts, run: Run) -> list[Block]:
+def _each_run(contacts: Contacts, shown: Shown) -> list[Block]:
+    blocks: list[Block] = []
+    for run in contacts.runs:
+        blocks += [Heading(f"Run: {run.name}")]
+        if (figures := Figures(run, contacts.rose)).is_spatial:
+            blocks.append(in_space(figures, contacts.viewpoint, shown.frame_of(run)))
+        blocks += _side_by_side(through_run(run), contacts, chains=False)
+    return blocks
+
+
+def _facts(contacts: Contacts, run: Run) -> list[Block]:
     blocks: list[Block] = [Heading(f"Run: {run.name}"), Paragraph(course(run.name, contacts.measures(run)))]
-    if run.dimensions == 3 and (figures := Figures(run, contacts.rose)).is_spatial:
-        blocks.append(in_space(figures, contacts.viewpoint))
-    own = through_run(run)
-    if any(view not in contacts.compared for view in own):
-        blocks += _side_by_side(own, contacts, chains=False)
     region = contacts.region(run)
     where = "From wall to wall, or the cell where the sample fills it, and otherwise a box inside the bed."
     if region:
@@ -138,4 +166,4 @@ def _run_section(contacts: Contacts, run: Run) -> list[Block]:
             (reading.kind.capitalize(), f"{origin.label}, read from {reading.basis}: {reading.summary}."),
             ("SHA-256", origin.sha256),
         ]
-    return [*blocks, Facts(facts), *([Bullets(run.notes)] if run.notes else [])]
+    return [*blocks, Facts(facts), Bullets(run.notes, cautionary=True)]

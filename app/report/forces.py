@@ -2,8 +2,11 @@
 
 from app.force_chains.estimation import charts
 from app.force_chains.estimation.wording import finding, newtons_sentence, scores_table, variants_table
-from app.force_chains.wording import brief
+from app.force_chains.figures import Figures
+from app.force_chains.wording import brief, frame_label
 from app.report.blocks import Block, Figure, Heading, Paragraph, tabulated
+from app.report.chapter import Chapter, Finding, Need, Section
+from app.report.force_chains import in_space
 from core.contacts.estimation.results import METHOD_NAMES, Estimate, FeatureStudy, Trial
 from core.contacts.estimation.scores import middling_bin
 from core.contacts.run import Run
@@ -11,35 +14,57 @@ from core.errors import InputError
 from core.study.forces import Forces
 from core.study.study import Study
 
+APPLIED_NEXT = "Read the pattern of the chains rather than single forces, and check it against a measured load."
+TESTED_NEXT = "Apply the estimator to a scan that is like these runs."
 
-def forces_summary(study: Study) -> list[Block]:
+
+def chapter(study: Study) -> Chapter:
     forces = Forces(study.contacts)
-    blocks: list[Block] = []
-    trial = forces.trial or next(filter(None, map(forces.trial_of, METHOD_NAMES)), None)
-    if trial and forces.test_run and (trial.estimate.check or not forces.applied):
-        blocks.append(Paragraph(" ".join(finding(trial.estimator, trial.estimate, forces.test_run))))
-    if forces.applied:
-        blocks.insert(0, Paragraph(" ".join(_applied_finding(forces))))
-    return [Heading("Estimated forces"), *blocks] if blocks else []
-
-
-def forces_section(study: Study) -> list[Block]:
-    forces = Forces(study.contacts)
-    blocks: list[Block] = []
-    for trial in filter(None, map(forces.trial_of, METHOD_NAMES)):
-        if forces.test_run and (trial.estimate.check or not forces.applied):
-            blocks += _trial(trial, forces.test_run)
-    if forces.feature_study:
-        blocks += _feature_study(forces.feature_study)
+    findings, applied, tests = list[Finding](), list[Block](), list[Block]()
     if forces.applied and forces.target_run:
-        headline, detail = _applied_finding(forces)
-        blocks += [
-            Heading(f"Estimated forces of {brief(forces.target_run.name)}"),
-            Paragraph(headline, "lead"),
-            Paragraph(detail),
-        ]
-        blocks += _pictures(forces.applied, forces.target_run)
-    return blocks
+        applied = _applied(study, forces.applied, forces.target_run)
+        findings.append(_finding("Estimated forces", *_applied_finding(forces), applied, APPLIED_NEXT))
+    trials = sorted(filter(None, map(forces.trial_of, METHOD_NAMES)), key=lambda trial: trial is not forces.trial)
+    for trial in trials:
+        if forces.test_run and (trial.estimate.check or not forces.applied):
+            blocks, said = _trial(trial, forces.test_run), finding(trial.estimator, trial.estimate, forces.test_run)
+            findings += [_finding("Estimating forces", *said, blocks, TESTED_NEXT)] * (not tests)
+            tests += blocks
+    inputs = _feature_study(forces.feature_study) if forces.feature_study else []
+    return Chapter(
+        findings,
+        [
+            Section("estimated-forces", "Estimated forces", applied, Need.BASIS),
+            Section("estimator-tests", "Tests of the estimators", tests),
+            Section("estimator-inputs", "What the per-bin networks rely on", inputs),
+        ],
+    )
+
+
+def _finding(title: str, headline: str, detail: str, blocks: list[Block], next_step: str) -> Finding:
+    return Finding(
+        title=title,
+        answer=headline,
+        chart=lambda: next((block for block in blocks if isinstance(block, Figure)), None),
+        trust=[detail],
+        warnings=[block.text for block in blocks if isinstance(block, Paragraph) and block.style == "warning"],
+        next_steps=[next_step],
+    )
+
+
+def _applied(study: Study, estimate: Estimate, run: Run) -> list[Block]:
+    contacts, forces = study.contacts, Forces(study.contacts)
+    headline, detail = _applied_finding(forces)
+    blocks: list[Block] = [
+        Heading(f"Estimated forces of {brief(run.name)}"),
+        Paragraph(headline, "lead"),
+        Paragraph(detail),
+    ]
+    estimated = forces.estimated_run
+    frame = study.report.shown.frame_of(estimated or run)
+    if estimated and (figures := Figures(estimated, contacts.rose)).is_spatial:
+        blocks.append(in_space(figures, contacts.viewpoint, frame))
+    return blocks + _pictures(estimate, run, frame)
 
 
 def _applied_finding(forces: Forces) -> tuple[str, str]:
@@ -63,7 +88,7 @@ def _trial(trial: Trial, test: Run) -> list[Block]:
         Heading(f"Estimating forces: {METHOD_NAMES[estimator.method].lower()}"),
         Paragraph(headline, "lead"),
         Paragraph(f"It learnt from {trained}, and saw no force of {brief(test.name)}. {detail}"),
-        *_pictures(estimate, test),
+        *_pictures(estimate, test, len(test.frames) - 1),
     ]
     if (check := estimate.check) and check.is_scored_by_bin:
         blocks += [
@@ -75,12 +100,12 @@ def _trial(trial: Trial, test: Run) -> list[Block]:
     return blocks
 
 
-def _pictures(estimate: Estimate, run: Run) -> list[Block]:
+def _pictures(estimate: Estimate, run: Run, frame: int) -> list[Block]:
     blocks: list[Block] = [Paragraph(note, "warning") for note in estimate.notes]
-    # The chapter shows the estimate of a 3D scan in space.
+    # The estimate of a 3D scan is shown in space.
     if estimate.forces and (run.dimensions == 2 or estimate.check):
-        last = len(run.frames) - 1
-        blocks.append(Figure(charts.chains(estimate, run, last), "The last frame. A line's width shows its force."))
+        caption = f"At {frame_label(run, frame)}. A line's width shows its force."
+        blocks.append(Figure(charts.chains(estimate, run, frame), caption))
     plane = " in the x-z plane" if run.dimensions == 3 else ""
     if len(run.frames) > 1 or not estimate.forces:
         blocks.append(Figure(charts.four_roses(estimate, run), f"Summed force by direction{plane}, through the run."))
@@ -89,7 +114,6 @@ def _pictures(estimate: Estimate, run: Run) -> list[Block]:
 
 def _feature_study(study: FeatureStudy) -> list[Block]:
     return [
-        Heading("What the per-bin networks rely on"),
         Paragraph(" ".join(("They were trained again on single inputs, and on a part of the frames.", *study.notes))),
         tabulated(variants_table(study)),
         Figure(charts.cumulative_curves(study, by_size=False), "By input. A curve further right is better.", 270),

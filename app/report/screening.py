@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from app.campaign.best_so_far import progress_chart
-from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table, tabulated
-from app.report.design_space import design_space_blocks, setpoint_tiles
+from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table, in_halves, tabulated
+from app.report.chapter import Chapter, Finding, Need, Section
+from app.report.design_space import chance_figure, setpoint_tiles
 from app.report.settings_sheet import settings_sheet
-from app.report.trials import design_section, effects_section
+from app.screening.optimise.axes import shown_axes
 from app.screening.optimise.charts import confirmation_grid, contest_grid, optimum_chart
 from app.surrogate.results.kernels import convergence_grid
 from app.surrogate.use.charts import profile_grid
 from core.benchmark.verdict import plain_name
 from core.experiments.next_runs.wording import outlook_text
+from core.optimisation.design_space.wording import fault_text, remedy
 from core.optimisation.results import Optimum
 from core.optimisation.tabulation import (
     confirmations_table,
@@ -21,61 +23,82 @@ from core.optimisation.tabulation import (
     results_table,
     settings_table,
 )
-from core.optimisation.wording import contest_finding, detail, headline, request_facts
+from core.optimisation.wording import NO_GOAL, contest_finding, detail, headline, request_facts
 from core.prediction.point import setting_text
 from core.prediction.profile import profile, sweep_limits
 from core.study.kernel_comparison import current_kernels, kernels_table
 from core.study.optimising import Optimising
 from core.study.study import Study
+from core.wording import joined
 from core.workers.tasks import Runner
 
-MOST_TILES, MOST_PRINTED, MOST_PROFILED = 8, 10, 12
+MOST_TILES, MOST_PRINTED, MOST_PROFILED, MOST_PROFILED_RESPONSES = 8, 10, 5, 2
 MOST_ACROSS, MOST_SIDE_BY_SIDE = 5, 3
 
 
-def summary(study: Study) -> list[Block]:
+def chapter(study: Study) -> Chapter:
     optimising = Optimising(study.experiment)
-    optimum, chosen = optimising.optimum, study.screening.chosen
-    confirmed = [Paragraph(optimising.verdict.headline)] if optimising.verdict else []
-    if optimum is None:
-        found = [*_paragraphs(effects_section(study), "lead")[:3], *confirmed]
-        found = found or _paragraphs(design_section(study), "body")
-        return [Heading("Screening"), *found] if found else []
-    tiles = [_tile(optimum, chosen, index) for index in range(len(optimum.proposals.factors))]
-    space = optimum.design_space
-    figures = setpoint_tiles(optimum, space, chosen) if space else KeyFigures(tiles)
-    unsafe = bool(space and space.shortfall)
-    return [
-        Heading("Design space" if space else "Best settings"),
-        Paragraph(headline(optimum, chosen), "lead"),
-        figures if len(tiles) <= MOST_TILES else Paragraph("The settings sheet lists the settings."),
-        Paragraph(detail(optimum, chosen)),
-        *_warnings(optimising, optimum),
-        *confirmed,
-        *(
-            []
-            if optimising.is_confirmed or unsafe
-            else [Paragraph("Next: make a run at these settings, to confirm them.")]
-        ),
+    optimum, findings, sections = optimising.optimum, [], []
+    if optimum:
+        chart = _telling_chart(optimising, optimum, study.report.shown.axes)
+        findings.append(_finding(optimising, optimum, chart))
+        title = "Design space" if optimum.design_space else "Best settings"
+        need = Need.USUAL if len(optimum.proposals.factors) <= MOST_TILES else Need.ON_REQUEST
+        sections += [
+            Section("optimum", title, _optimum(optimising, optimum), Need.BASIS),
+            Section("proposals", "Other proposals", _other_proposals(optimum, study.screening.chosen), need),
+        ]
+    elif verdict := optimising.verdict:
+        findings.append(Finding(title="Confirmation", answer=verdict.headline, next_steps=[verdict.advice]))
+    kernels = [block for target in study.modelling.targets for block in _kernels(study, target)]
+    sections += [
+        Section("confirmation", "Confirmation", _confirmation(optimising), Need.BASIS),
+        Section("next-runs", "Next runs", _next_runs(optimising), Need.BASIS),
+        Section("swarms", "Grey wolf against particle swarm", _contests(optimising)),
+        Section("kernels", "GWO-SVR and PSO-SVR", kernels),
+        Section("settings-sheet", "Settings sheet", settings_sheet(optimising), Need.ALWAYS),
     ]
+    return Chapter(findings, sections)
 
 
-def chapter(study: Study) -> list[Block]:
-    optimising, blocks = Optimising(study.experiment), []
-    if kernels := [block for target in study.modelling.targets for block in _kernels(study, target)]:
-        blocks += [Heading("GWO-SVR and PSO-SVR", 1), *kernels]
-    if later := [*_optimum(optimising), *_confirmation(optimising), *_next_runs(optimising)]:
-        blocks += [Heading("Optimisation", 1), *later]
-    return blocks + settings_sheet(optimising)
+def _finding(optimising: Optimising, optimum: Optimum, chart: Figure) -> Finding:
+    chosen, space, verdict = optimising.screening.chosen, optimum.design_space, optimising.verdict
+    tiles = [_tile(optimum, chosen, index) for index in range(len(optimum.proposals.factors))]
+    figures = setpoint_tiles(optimum, space, chosen) if space else KeyFigures(tiles)
+    listed = Paragraph(f"The settings sheet, at the end, lists the {len(tiles)} settings.")
+    trust = [detail(optimum, chosen), *optimising.reassurances.values()]
+    if space and space.shortfall:
+        trust[0], step = fault_text(optimum, space, space.shortfall), remedy(space, space.shortfall)
+    elif optimising.is_confirmed:
+        step = "Put the settings to use. The settings sheet, at the end, is for the operator."
+    elif verdict and any(map(optimising.is_at_chosen, optimising.confirmations)):
+        step = verdict.advice
+    else:
+        step = "Make a run at these settings, to confirm them. The settings sheet, at the end, is for the operator."
+    return Finding(
+        title="Design space" if space else "Best settings",
+        answer=headline(optimum, chosen),
+        details=[figures if len(tiles) <= MOST_TILES else listed],
+        chart=lambda: chart,
+        trust=[*trust, verdict.headline if verdict else ""],
+        warnings=[*optimum.warnings(chosen), *optimising.doubts],
+        next_steps=[step],
+    )
+
+
+def _telling_chart(optimising: Optimising, optimum: Optimum, axes: tuple[str, ...]) -> Figure:
+    chosen = optimising.screening.chosen
+    if optimum.design_space:
+        return chance_figure(optimising, optimum)
+    if len(optimum.traded) <= 1:
+        return _profiles(optimising, optimum)
+    caption = "On the Pareto front, one response can be improved only at the cost of another."
+    return Figure(optimum_chart(optimum, chosen, shown_axes(optimum, axes)), caption, 280)
 
 
 def _tile(optimum: Optimum, line: int, index: int) -> tuple[str, str]:
     factor = optimum.proposals.factors[index]
     return factor.label, setting_text(factor, optimum.proposals.x[line, index])
-
-
-def _paragraphs(blocks: list[Block], style: str) -> list[Paragraph]:
-    return [block for block in blocks if isinstance(block, Paragraph) and block.style == style]
 
 
 def _kernels(study: Study, target: str) -> list[Block]:
@@ -88,56 +111,51 @@ def _kernels(study: Study, target: str) -> list[Block]:
     ]
 
 
-def _optimum(optimising: Optimising) -> list[Block]:
-    if (optimum := optimising.optimum) is None:
-        return []
-    chosen, surrogates, table = optimising.screening.chosen, optimising.searched, optimising.modelling.table
-    evaluations = filter(None, map(optimising.modelling.evaluation, optimising.modelling.targets))
-    models = "; ".join(f"{each.final.surrogate.target.name}: {plain_name(each.final)}" for each in evaluations)
+def _optimum(optimising: Optimising, optimum: Optimum) -> list[Block]:
+    chosen, table = optimising.screening.chosen, optimising.modelling.table
+    names: dict[str, list[str]] = {}
+    for result, evaluation in optimising.modelling.tested:
+        names.setdefault(plain_name(evaluation.final), []).append(result.target.name)
+    models = "; ".join(f"{joined(responses)}: {model}" for model, responses in names.items())
+    settings = tabulated(settings_table(optimum, chosen))
+    asked = [fact for fact in request_facts(optimum, optimising.request) if fact[1] != NO_GOAL]
     blocks: list[Block] = [
-        Heading("Design space" if optimum.design_space else "Best settings"),
         Paragraph(headline(optimum, chosen), "lead"),
         Paragraph(detail(optimum, chosen)),
-        *_warnings(optimising, optimum),
-        *(design_space_blocks(optimising, optimum) if optimum.design_space else _proposal(optimum, chosen)),
-        Heading("What was asked", 3),
-        Facts([*request_facts(optimum, optimising.request), ("Models", f"{models}, from {table and table.name}")]),
-    ]
-    if len(optimum.proposals) > 1:
-        blocks += [Heading("Other proposals", 3), _some_proposals(optimum)]
-    if not optimum.design_space and len(optimum.proposals.factors) * len(surrogates) <= 2 * MOST_PROFILED:
-        point = optimum.proposals.point(chosen)
-        curves = profile_grid(profile(surrogates, point, sweep_limits(surrogates, point)))
-        blocks.append(Figure(curves, "What happens if one factor moves away from the proposed settings."))
-    if contests := optimising.contests:
-        blocks += [
-            Heading("Grey wolf against particle swarm"),
-            Bullets([contest_finding(contest) for contest in contests]),
-            Figure(contest_grid(contests), "The best value so far: the median of the seeds, and their range."),
-            tabulated(contests_table(contests)),
-        ]
-    return blocks
-
-
-def _proposal(optimum: Optimum, chosen: int) -> list[Block]:
-    settings = settings_table(optimum, chosen)
-    return [
-        replace(tabulated(settings), caption=settings.legend),
+        in_halves(settings.headers, settings.rows, settings_table(optimum, chosen).legend),
         tabulated(results_table(optimum, chosen)),
-        Figure(optimum_chart(optimum, chosen), _caption(optimum), 200 if len(optimum.traded) <= 1 else None),
+        Heading("What was asked", 3),
+        Facts([*asked, ("Models", f"{models}, from {table and table.name}")]),
     ]
+    return blocks + ([_profiles(optimising, optimum)] if len(optimum.traded) > 1 and not optimum.design_space else [])
 
 
-def _warnings(optimising: Optimising, optimum: Optimum) -> list[Block]:
-    texts = [*optimum.warnings(optimising.screening.chosen), *optimising.doubts]
-    remarks = [Paragraph(text) for text in optimising.reassurances.values() if text]
-    return [*remarks, *(Paragraph(text, "warning") for text in texts)]
+def _profiles(optimising: Optimising, optimum: Optimum) -> Figure:
+    point = optimum.proposals.point(optimising.screening.chosen)
+    pairs = sorted(zip(optimising.searched, optimum.goals, strict=True), key=lambda pair: not pair[1].sign)
+    aimed = [model for model, goal in pairs if goal.matters][:MOST_PROFILED_RESPONSES]
+    curves = profile_grid(profile(aimed, point, sweep_limits(aimed, point)).strongest(MOST_PROFILED), MOST_PROFILED)
+    caption = "What happens if one factor moves away from the proposed settings. The strongest come first."
+    return Figure(replace(curves, cell_height=220 if len(aimed) == 1 else 135), caption)
 
 
-def _caption(optimum: Optimum) -> str:
-    if len(optimum.traded) > 1:
-        return "On the Pareto front, one response can be improved only at the cost of another."
-    return "The alternatives are clearly different settings that come close to the best."
+def _other_proposals(optimum: Optimum, chosen: int) -> list[Block]:
+    if len(optimum.proposals) == 1:
+        return []
+    if len(optimum.traded) != 1:
+        return [_some_proposals(optimum)]
+    caption = "The alternatives are clearly different settings that come close to the best."
+    return [_some_proposals(optimum), Figure(optimum_chart(optimum, chosen), caption, 190)]
+
+
+def _contests(optimising: Optimising) -> list[Block]:
+    if not (contests := optimising.contests):
+        return []
+    return [
+        Bullets([contest_finding(contest) for contest in contests]),
+        Figure(contest_grid(contests), "The best value so far: the median of the seeds, and their range."),
+        tabulated(contests_table(contests)),
+    ]
 
 
 def _some_proposals(optimum: Optimum) -> Table:
@@ -168,7 +186,6 @@ def _confirmation(optimising: Optimising) -> list[Block]:
     ]
     settings = [[str(number), *(point.get(header, "") for header in factors)] for number, point in enumerate(points, 1)]
     return [
-        Heading("Confirmation"),
         Paragraph(verdict.headline, "lead"),
         tabulated(confirmations_table(runs, optimising.added)),
         _upright(Table(("Run", *factors), settings, "The settings of the confirmation runs.")),
@@ -180,7 +197,7 @@ def _next_runs(optimising: Optimising) -> list[Block]:
     if (runs := optimising.next_runs) is None:
         return []
     why = f"These runs would do most to improve the {optimising.purpose}, the most useful first."
-    blocks: list[Block] = [Heading("Next runs")]
+    blocks: list[Block] = []
     if outlook := optimising.outlook(Runner()):
         blocks.append(Paragraph(outlook_text(outlook), "lead"))
         if chart := progress_chart(outlook):

@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from app.report.blocks import Block, Heading, KeyFigures, OnePage, Paragraph, Table
+from app.report.blocks import Block, Heading, KeyFigures, OnePage, Paragraph, Table, in_halves
 from core.numbers import and_unit
 from core.optimisation.design_space.wording import ranges_table, safe_ranges, safety_headline
 from core.optimisation.results import Proposals
@@ -26,7 +26,6 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
         warnings.insert(0, safety_headline(optimum, space, chosen))
     kept = ranges_table(optimum, space, chosen).legend if space else ""
     blocks: list[Block] = [
-        Heading("Settings sheet", 1),
         Paragraph(f"Proposal: {optimum.name(chosen)}. {status}", "lead"),
         *(Paragraph(text, "warning") for text in warnings),
         Heading("1. Set"),
@@ -49,8 +48,4 @@ def _settings(proposals: Proposals, line: int, ranges: list[str]) -> Block:
         (factor.name + (f", safe: {safe}" if safe else ""), and_unit(setting_text(factor, value), factor.unit))
         for factor, value, safe in zip_longest(proposals.factors, proposals.x[line], ranges)
     ]
-    if len(settings) <= MOST_TILES:
-        return KeyFigures(settings)
-    half = -(-len(settings) // 2)
-    pairs = zip_longest(settings[:half], settings[half:], fillvalue=("", ""))
-    return Table(("Setting", "Set to", "", "Setting", "Set to"), [(*left, "", *right) for left, right in pairs])
+    return KeyFigures(settings) if len(settings) <= MOST_TILES else in_halves(("Setting", "Set to"), settings)

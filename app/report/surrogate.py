@@ -1,12 +1,16 @@
 """The Surrogate workspace's part of the report."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
 import numpy as np
 
 from app.plots.chart import Chart, Grid
-from app.report import curves
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
-from app.report.data import data_section
-from app.report.method import method_section
+from app.report.chapter import Chapter, Finding, Need, Section, featured
+from app.report.method import METHOD
+from app.report.use import main_inputs
 from app.surrogate.results import captions, charts
 from app.surrogate.results.scores import (
     PART_HEADERS,
@@ -17,79 +21,112 @@ from app.surrogate.results.scores import (
     score_rows,
     standing,
 )
+from core.benchmark.probing import entangled
 from core.benchmark.results import Benchmark
 from core.benchmark.verdict import STOPPED_EARLY, Verdict, rounded_error, share_explained
 from core.numbers import counted
 from core.prediction.point import range_text
 from core.study.modelling import Evaluation, Modelling, TargetResult
 from core.study.study import Study
-from core.tables.cleaning.findings import unconfirmed_inputs
-from core.wording import quoted
+from core.wording import joined, quoted, said_once
 
-MOST_TARGETS_IN_FULL = 2
-"""With more, the first page gives each a line of a table."""
-MOST_DRIVERS = 5
 USES = {
     "good": "The model can stand in for new runs within the ranges that were tried.",
     "fair": "Use the model to see trends and to shortlist settings, and confirm those with a run.",
     "poor": "Improve the model before using it.",
 }
 INPUT_HEIGHT, CHART_MARGIN = 22, 110
+Tested = tuple[TargetResult, Evaluation]
 
 
-def summary(study: Study) -> list[Block]:
-    return [*_number_summary(study.modelling), *curves.summary(study.modelling)]
-
-
-def _number_summary(modelling: Modelling) -> list[Block]:
-    results = _results(modelling)
-    if not results or modelling.table is None:
-        return []
-    tested = modelling.tested
-    blocks = _overview(tested) if len(tested) > MOST_TARGETS_IN_FULL else [b for each in tested for b in _brief(*each)]
-    if tested and (caution := unconfirmed_inputs(modelling.choices)):
-        blocks.append(Paragraph(caution, "warning"))
-    if untested := [target for target in modelling.targets if not modelling.evaluation(target)]:
-        blocks.append(Paragraph(f"No model of {quoted(untested)} has been tested yet.", "warning"))
-    runs = len(results[0].benchmark.train) + len(results[0].benchmark.test)
-    compared = counted(len(results[0].benchmark.entries), "model")
-    basis = (
-        f"From {counted(runs, 'run')} in {modelling.table.name}, with {counted(len(modelling.choices.inputs), 'input')}"
-    )
-    return [*blocks, Paragraph(f"{basis} and {compared} compared.", "note")]
-
-
-def chapter(study: Study) -> list[Block]:
+def chapter(study: Study) -> Chapter:
     modelling = study.modelling
-    if modelling.table is None:
-        return []
-    if not _results(modelling):
-        is_told = study.screening.effects_seen or not modelling.curves
-        data = [] if is_told else [Heading("The data", 1), *data_section(modelling.table, modelling.choices)]
-        return [*curves.chapter(modelling), *data]
-    blocks = [Heading("Method", 1), *method_section(modelling)]
-    for result in _results(modelling):
-        blocks += [Heading(f"The model of {result.target.name}", 1), *target_sections(modelling, result)]
-    return [*blocks, *curves.chapter(modelling)]
+    if not (results := _results(modelling)):
+        return Chapter()
+    tested = {result.target.header: (result, evaluation) for result, evaluation in modelling.tested}
+    in_full = [tested[target] for target in featured(study, list(tested))]
+    others = [each for each in tested.values() if not any(each is shown for shown in in_full)]
+    findings = [_finding(modelling, *each) for each in in_full]
+    findings += [Finding(title=f"All {len(tested)} responses", answer=_tally(modelling.tested))] * bool(others)
+    findings.append(Finding(warnings=_cautions(modelling)))
+    if untested := [target for target in modelling.targets if target not in tested]:
+        missing = f"No model of {quoted(untested)} has been tested yet."
+        findings.append(Finding(warnings=[missing]) if tested else Finding(title="Models", answer=missing))
+
+    def for_each(section: Callable[[TargetResult, Evaluation], list[Block]], which: Iterable[Tested]) -> list[Block]:
+        return [block for each in which for block in (Heading(each[0].target.label), *section(*each))]
+
+    def on_request(key: str, title: str, section: Callable[..., list[Block]], which: list[Tested]) -> Section:
+        return Section(key, title, partial(for_each, section, which) if which else [], Need.ON_REQUEST)
+
+    overview, every = _overview(modelling.tested) if others else [], list(tested.values())
+    leaderboards = partial(_leaderboards, modelling, results)
+    return Chapter(
+        findings,
+        [
+            Section("models", "How good the models are", overview + for_each(_accuracy, in_full)),
+            on_request("all-models", "Accuracy for the other responses", _accuracy, others),
+            Section("leaderboard", "Leaderboards", leaderboards, Need.ON_REQUEST if tested else Need.USUAL),
+            on_request("shap", "What matters: SHAP and Sobol", _explanations, every),
+            on_request("diagnostics", "Inside the models, and learning curves", _diagnostics, every),
+        ],
+    )
 
 
-def target_sections(modelling: Modelling, result: TargetResult) -> list[Block]:
-    """A target's verdict, leaderboard and charts, as far as they have been worked out."""
-    target = result.target.header
-    leaderboard = leaderboard_section(result.benchmark, modelling.chosen(target))
-    if not (evaluation := modelling.evaluation(target)):
-        return leaderboard
+def _finding(modelling: Modelling, result: TargetResult, evaluation: Evaluation) -> Finding:
+    verdict, benchmark = result.verdict(evaluation), result.benchmark
+    assert modelling.table
+    runs, inputs = len(benchmark.train) + len(benchmark.test), len(modelling.choices.inputs)
+    basis = f"From {counted(runs, 'run')} in {modelling.table.name}, with {counted(inputs, 'input')}"
+    return Finding(
+        title=f"Predicting {result.target.name}",
+        answer=verdict.headline,
+        details=[KeyFigures(_plain_figures(result, verdict))],
+        chart=partial(_telling_chart, modelling, evaluation),
+        trust=[f"{basis} and {counted(len(benchmark.entries), 'model')} compared.", verdict.evidence],
+        next_steps=[USES[verdict.grade], *verdict.advice],
+    )
+
+
+def _telling_chart(modelling: Modelling, evaluation: Evaluation) -> Figure:
+    """The curves of a model in doubt would lend it a trust that it has not earned."""
+    if modelling.doubts_about([model := evaluation.final.surrogate]):
+        return Figure(charts.parity_chart(evaluation), captions.ACCURACY, 300)
+    return main_inputs(modelling, model)
+
+
+def _cautions(modelling: Modelling) -> list[str]:
+    """Each once, with the responses that it is about."""
+    tested = modelling.tested
+    remarks = [(result.target.name, text) for result, each in tested for text in result.verdict(each).cautions]
+    cautions = said_once(remarks) if len(modelling.targets) > 1 else [text for _, text in remarks]
+    return [*modelling.doubts_about(each.final.surrogate for _, each in modelling.tested), *cautions]
+
+
+def _tally(tested: Sequence[Tested]) -> str:
+    grades = Counter(result.verdict(evaluation).grade for result, evaluation in tested)
+    counts = [f"{grade} for {grades[grade]}" for grade in USES if grades[grade]]
+    return f"The models are {joined(counts)}." if counts[1:] else f"Every model is {next(iter(grades))}."
+
+
+def _accuracy(result: TargetResult, evaluation: Evaluation) -> list[Block]:
     verdict = result.verdict(evaluation)
     figures = [(figure.label, figure.value) for figure in key_figures(result.benchmark, evaluation.final)]
-    accuracy = Grid((charts.parity_chart(evaluation), charts.residual_chart(evaluation)), 2, cell_height=290)
+    grid = Grid((charts.parity_chart(evaluation), charts.residual_chart(evaluation)), 2, cell_height=220)
     return [
-        *_findings(verdict, figures[:4]),
-        Paragraph(verdict.evidence),
-        Figure(accuracy, f"{captions.ACCURACY} {captions.RESIDUALS}"),
-        *_inside(result, evaluation),
-        *leaderboard,
-        *_explanations(result, evaluation),
+        Paragraph(verdict.headline, "lead"),
+        KeyFigures(figures[:4]),
+        Paragraph(" ".join([verdict.evidence, *verdict.advice])),
+        Figure(grid, f"{captions.ACCURACY} {captions.RESIDUALS}"),
     ]
+
+
+def _leaderboards(modelling: Modelling, results: list[TargetResult]) -> list[Block]:
+    blocks: list[Block] = [Paragraph(METHOD)]
+    for result in results:
+        chosen = modelling.chosen(result.target.header)
+        blocks += [Heading(result.target.label), *leaderboard_section(result.benchmark, chosen)]
+    return blocks
 
 
 def leaderboard_section(benchmark: Benchmark, chosen: str | None) -> list[Block]:
@@ -103,19 +140,13 @@ def leaderboard_section(benchmark: Benchmark, chosen: str | None) -> list[Block]
         [[None, None, *(None if np.isnan(shade) else shade**1.5 for shade in row)] for row in shades],
     )
     remarks = footnotes(benchmark)
-    blocks: list[Block] = [Heading("Leaderboard")]
-    blocks += [] if benchmark.complete else [Paragraph(STOPPED_EARLY, "warning")]
+    blocks: list[Block] = [] if benchmark.complete else [Paragraph(STOPPED_EARLY, "warning")]
     blocks += [Paragraph(" ".join(benchmark.notes)), table] if entries else []
     return [*blocks, Bullets(remarks)] if remarks else blocks
 
 
 def _results(modelling: Modelling) -> list[TargetResult]:
     return [result for result in map(modelling.result, modelling.targets) if result and result.benchmark.entries]
-
-
-def _findings(verdict: Verdict, figures: list[tuple[str, str]]) -> list[Block]:
-    cautions = [Paragraph(" ".join(verdict.cautions), "warning")] if verdict.cautions else []
-    return [Paragraph(verdict.headline, "lead"), KeyFigures(figures), *cautions]
 
 
 def _plain_figures(result: TargetResult, verdict: Verdict) -> list[tuple[str, str]]:
@@ -129,59 +160,54 @@ def _plain_figures(result: TargetResult, verdict: Verdict) -> list[tuple[str, st
     ]
 
 
-def _brief(result: TargetResult, evaluation: Evaluation) -> list[Block]:
-    verdict = result.verdict(evaluation)
-    return [
-        Heading(f"Predicting {result.target.name}"),
-        *_findings(verdict, _plain_figures(result, verdict)),
-        Bullets([USES[verdict.grade], *verdict.advice]),
-    ]
-
-
-def _overview(tested: list[tuple[TargetResult, Evaluation]]) -> list[Block]:
-    rows, drivers, grades = [], [], set()
+def _overview(tested: Sequence[Tested]) -> list[Block]:
+    rows, grades = [], set()
     for result, evaluation in tested:
         verdict = result.verdict(evaluation)
         figures = dict(_plain_figures(result, verdict))
         if verdict.grade != "poor" and (verdict.cautions or verdict.doubtful):
             figures["Verdict"] += ", with cautions"
-        rows.append([result.target.name, *figures.values()])
-        if verdict.drivers:
-            drivers.append(f"{result.target.name}: {verdict.drivers}")
+        rows.append([result.target.name, *figures.values(), _leader(evaluation, verdict)])
         grades.add(verdict.grade)
-    caption = "Scores on runs that the models had not seen. Each target has a chapter, with its cautions."
     return [
-        Heading(f"Predicting {len(tested)} targets"),
-        Table(("Target", *figures), rows, caption),
+        Table(("Response", *figures, "Main input"), rows, "Scores on runs that the models had not seen."),
         Bullets([f"{grade.capitalize()}: {use}" for grade, use in USES.items() if grade in grades]),
-        *([Bullets(drivers)] if 0 < len(drivers) <= MOST_DRIVERS else []),
     ]
 
 
-def _inside(result: TargetResult, evaluation: Evaluation) -> list[Block]:
+def _leader(evaluation: Evaluation, verdict: Verdict) -> str:
+    model, shapley = evaluation.final.surrogate, evaluation.shapley
+    if not (shapley and verdict.drivers):
+        return ""
+    first = shapley.order[0]
+    return model.inputs[first].name + " (tied to others)" * bool(entangled(model)[first])
+
+
+def _diagnostics(result: TargetResult, evaluation: Evaluation) -> list[Block]:
     formula = formula_of(evaluation.final)
     parts = Facts([(result.target.label, formula)]) if formula else Table(PART_HEADERS, part_rows(evaluation.final))
-    return [Heading("Inside the model"), Paragraph(captions.making(result.benchmark, evaluation.final)), parts]
+    blocks: list[Block] = [Paragraph(captions.making(result.benchmark, evaluation.final)), parts]
+    if curve := evaluation.learning:
+        chart = charts.learning_chart(curve, result.target, result.benchmark.noise_floor)
+        answer = " ".join(result.verdict(evaluation).advice)
+        blocks += [Heading("Would more runs help?", 3), Paragraph(answer), Figure(chart, captions.LEARNING, 240)]
+    return blocks
 
 
 def _explanations(result: TargetResult, evaluation: Evaluation) -> list[Block]:
-    shapley, sobol, curve = evaluation.shapley, evaluation.sobol, evaluation.learning
+    shapley, sobol = evaluation.shapley, evaluation.sobol
     surrogate = evaluation.final.surrogate
     blocks: list[Block] = []
     if shapley and sobol and len(surrogate.inputs) > 1:
         blocks += [
-            Heading("What matters"),
+            Heading("What matters", 3),
             _by_input(charts.importance_chart(shapley, surrogate)),
             _by_input(charts.sobol_chart(sobol, surrogate), captions.importance(sobol)),
             _by_input(charts.beeswarm_chart(shapley, surrogate), captions.EFFECTS),
         ]
     if shapley:
         caption = f"{captions.effects(shapley)} {captions.shap_basis(shapley)}"
-        blocks += [Heading("How each input acts"), Figure(charts.dependence_grid(shapley, surrogate), caption)]
-    if curve:
-        chart = charts.learning_chart(curve, result.target, result.benchmark.noise_floor)
-        answer = " ".join(result.verdict(evaluation).advice)
-        blocks += [Heading("Would more runs help?"), Paragraph(answer), Figure(chart, captions.LEARNING, 240)]
+        blocks += [Heading("How each input acts", 3), Figure(charts.dependence_grid(shapley, surrogate), caption)]
     if not evaluation.explained:
         blocks.append(Paragraph("The explanations of this model had not all been worked out yet.", "note"))
     return blocks

@@ -1,41 +1,63 @@
-"""The chapter on a table's runs: their plan, the data, and the factors' effects."""
+"""The chapter on how a table's runs were planned and made."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from app.plots.chart import Axis, Chart
-from app.plots.layers import Bars
-from app.report import partition
+from app.plots.chart import Axis, Chart, Grid
+from app.plots.layers import Bars, Points
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
-from app.report.data import data_section
-from app.report.regression import regression_section
-from app.report.solver_runs import solver_section
-from app.screening.effects.charts import interaction_chart, main_effect_grid
-from core.errors import InputError
-from core.experiments.analysis.effects import Effects, analyse_effects, interaction
-from core.experiments.analysis.tabulation import anova_table, level_table, pair_table, range_table
+from app.report.chapter import Chapter, Finding, Section
+from app.report.solver_runs import runs_sentence, solver_section
 from core.experiments.design.optimal.wording import all_findings, budget_table, power_table
 from core.experiments.design.run_sheet import current_sheet, describe_levels, runs_made, sheet_cells, size_text
 from core.experiments.plan import Assessment, RunSheet
-from core.models.regression.model import SIGNIFICANCE
 from core.numbers import counted, with_unit
 from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.cells import number_text
 from core.tables.roles.plan import CONSTRAINTS, STANDARD_ORDER
+from core.wording import joined
 
-MOST_PRINTED_RUNS, MOST_PRINTED_PAIRS, MOST_PLOTTED = 250, 5, 12
+MOST_PRINTED_RUNS, MOST_PLOTTED, MOST_PLOTTED_FACTORS = 250, 12, 6
 MOST_PRINTED_TERMS = 21
 
 
-def chapter(study: Study) -> list[Block]:
-    modelling, blocks = study.modelling, design_section(study) + solver_section(study)
-    has_results = study.screening.effects_seen or any(map(modelling.result, modelling.targets))
-    if modelling.table is not None and has_results:
-        blocks += [*data_section(modelling.table, modelling.choices), *effects_section(study)]
-        blocks += regression_section(study)
-    return ([Heading("The runs", 1), *blocks] if blocks else []) + partition.chapter(study)
+def chapter(study: Study) -> Chapter:
+    planning, table = study.planning, study.modelling.table
+    sheet, findings = current_sheet(planning.design, planning.sheet), []
+    if sheet and (table is None or (sheet.earlier and not runs_made(sheet, table))):
+        findings.append(
+            Finding(
+                title="The plan",
+                answer=f"{sheet.title}: {size_text(sheet)}.",
+                chart=partial(_plan_figure, sheet),
+                trust=[*(all_findings(sheet.assessment) if sheet.assessment else ()), *sheet.notes],
+                next_steps=["Make the runs in the order of the run sheet, and open the sheet with their results."],
+            )
+        )
+    if planning.calculations:
+        results = (f"{c.quantity} {with_unit(c.value, c.unit, 4)}" for c in planning.calculations)
+        findings.append(Finding(title="Screening calculations", answer=f"{joined(results)}."))
+    if (solver := solver_section(study)) and table:
+        findings.append(Finding(title="Simulations", answer=runs_sentence(table)))
+    design = Section("design", "Design of the trials", design_section(study))
+    return Chapter(findings, [design, Section("solver", "How the runs were made", solver)])
+
+
+def _plan_figure(sheet: RunSheet) -> Figure:
+    """What the runs can detect, if that is known, and otherwise where they lie."""
+    terms = sheet.assessment.terms[:MOST_PLOTTED] if sheet.assessment else ()
+    if sizes := {term.name: term.detectable for term in terms if term.detectable}:
+        labels = tuple(f"{size:.1f}" for size in sizes.values())
+        bars = Bars(np.arange(len(sizes)), np.array([*sizes.values()]), horizontal=True, labels=labels)
+        chart = Chart(Axis("Least effect, in standard deviations of the noise"), Axis("", tuple(sizes)), (bars,))
+        return Figure(chart, "What the runs can detect: the shorter the bar, the better.", 80 + 18 * len(sizes))
+    order = np.arange(1, len(sheet.x) + 1)
+    factors = zip(sheet.factors[:MOST_PLOTTED_FACTORS], sheet.x.T, strict=False)
+    charts = tuple(Chart(Axis("Run"), Axis.of(factor), (Points(order, values),)) for factor, values in factors)
+    return Figure(Grid(charts, min(len(charts), 3), cell_height=170), "The settings, in the order of the runs.")
 
 
 def design_section(study: Study) -> list[Block]:
@@ -61,12 +83,11 @@ def _plan(sheet: RunSheet, trials: Modelling) -> list[Block]:
             others = f", and {counted(table.row_count - made, 'other run')}" if table.row_count > made else ""
             sentences.append(f"The table holds {made:,} of the planned runs{others}.")
     blocks: list[Block] = [
-        Heading("Design of the trials"),
         Paragraph(" ".join(sentences)),
         Table(("Factor", "Settings"), describe_levels(sheet)),
     ]
     if assessment := sheet.assessment:
-        blocks.insert(2, Bullets(all_findings(assessment)))
+        blocks.insert(1, Bullets(all_findings(assessment)))
         # With results, the effects speak for themselves.
         if table is None or sheet.earlier:
             blocks += _power(assessment)
@@ -85,52 +106,4 @@ def _power(assessment: Assessment) -> list[Block]:
     powers = power_table(assessment)
     rows = powers.rows[: max(MOST_PRINTED_TERMS, sum(term.main for term in assessment.terms))]
     title = powers.title + (f", for the first {len(rows)} of {len(powers.rows)} terms" if rows != powers.rows else "")
-    blocks: list[Block] = [tabulated(replace(powers, title=title, rows=rows)), tabulated(budget_table(assessment))]
-    sizes = {term.name: term.detectable for term in assessment.terms[:MOST_PLOTTED] if term.detectable}
-    if sizes:
-        labels = tuple(f"{size:.1f}" for size in sizes.values())
-        bars = Bars(np.arange(len(sizes)), np.array([*sizes.values()]), horizontal=True, labels=labels)
-        chart = Chart(Axis("Least effect, in standard deviations of the noise"), Axis("", tuple(sizes)), (bars,))
-        blocks.insert(
-            0, Figure(chart, "What the runs can detect: the shorter the bar, the better.", 80 + 18 * len(sizes))
-        )
-    return blocks
-
-
-def effects_section(study: Study) -> list[Block]:
-    trials = study.modelling
-    if trials.table is None or not study.screening.effects_seen:
-        return []
-    blocks: list[Block] = []
-    for target in trials.targets:
-        blocks.append(Heading(f"Effects on {target}"))
-        try:
-            blocks += _effects(analyse_effects(trials.table, trials.choices, target, study.screening.effects))
-        except InputError as error:
-            blocks.append(Paragraph(str(error), "warning"))
-    return blocks
-
-
-def _effects(effects: Effects) -> list[Block]:
-    blocks: list[Block] = [Paragraph(effects.summary, "lead")]
-    if effects.notes:
-        blocks.append(Bullets(effects.notes))
-    plotted = effects.factors[:MOST_PLOTTED]
-    grid = main_effect_grid(replace(effects, factors=plotted), min(len(plotted), 4))
-    which = "each factor" if len(plotted) == len(effects.factors) else f"the {len(plotted)} strongest factors"
-    adjusted = (
-        " Each run is drawn less what the model puts down to everything else." if effects.runs_are_adjusted else ""
-    )
-    blocks += [
-        tabulated(range_table(effects)),
-        Figure(grid, f"Mean {effects.target.name} along {which}.{adjusted}"),
-        tabulated(anova_table(effects)),
-        tabulated(level_table(effects)),
-    ]
-    if any(effects.anova.pairs[pair].p < SIGNIFICANCE for pair in effects.anova.pairs_in_model):
-        blocks.append(tabulated(pair_table(effects, MOST_PRINTED_PAIRS)))
-    if len(effects.factors) > 1:
-        pair = interaction(effects, *effects.leading_pair)
-        if pair.means is not None:
-            blocks.append(Figure(interaction_chart(effects, *effects.leading_pair, pair.means), pair.note, 260))
-    return blocks
+    return [tabulated(replace(powers, title=title, rows=rows)), tabulated(budget_table(assessment))]

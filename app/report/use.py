@@ -1,25 +1,25 @@
 """The chapter on using a table's models."""
 
 import contextlib
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from app.report import watch
-from app.report.blocks import Block, Facts, Figure, Heading, KeyFigures, Paragraph, Table
-from app.report.curves import overview as curve_overview
+from app.report.blocks import Block, Facts, Figure, Heading, KeyFigures, Paragraph, Table, in_halves
+from app.report.chapter import Chapter, Finding, Need, Section, featured
 from app.surrogate.use.charts import profile_grid
 from app.surrogate.use.map_chart import surface_chart
 from app.surrogate.use.wording import bed_facts, bed_sentence, fill_facts, fill_sentence
 from core.errors import InputError
 from core.granular.packing import Bed, Vessel
 from core.models.surrogate import Surrogate
-from core.numbers import significant
+from core.numbers import rounded, significant
 from core.prediction.columns import OUTSIDE, inputs_of, useful_digits
 from core.prediction.filling import FillEstimate, estimate_fill, packing_model
 from core.prediction.point import (
     Point,
     data_range,
     point_of,
+    predict_point,
     predict_settings,
     setting_text,
     settings_of,
@@ -29,58 +29,51 @@ from core.prediction.point import (
 from core.prediction.profile import Profile, how_inputs_move, profile
 from core.prediction.surface import held_text, map_inputs, map_model, surface
 from core.study.modelling import Modelling
+from core.study.optimising import Optimising
 from core.study.study import Study
 from core.tables.cells import number_text
 
-INPUTS_IN_OVERVIEW, MOST_INPUTS = 3, 8
+INPUTS_IN_OVERVIEW, MOST_INPUTS, MOST_TILES = 3, 8, 4
 
 
-def summary(study: Study) -> list[Block]:
-    return [*watch.summary(study), *_filling_summary(study.modelling)]
-
-
-def _filling_summary(modelling: Modelling) -> list[Block]:
-    if not (estimate := _estimate(modelling)):
-        return []
-    warnings = [*modelling.doubts_about([estimate.model]), *estimate.warnings]
-    point = point_of(modelling.surrogates, modelling.use.point)
-    at = settings_text(estimate.model.inputs, point, _settings_name(modelling))
-    return [
-        Heading("Filling the vessel"),
-        Paragraph(fill_sentence(estimate), "lead"),
-        Paragraph(f"For {_vessel_text(modelling.use.vessel)}, at {at}."),
-        *(Paragraph(text, "warning") for text in warnings),
-    ]
-
-
-def overview(study: Study) -> list[Block]:
-    """For the first page: the curves of the inputs that matter most."""
-    modelling = study.modelling
-    if not (sound := [each for each in modelling.surrogates if not modelling.doubts_about([each])]):
-        return curve_overview(modelling)
-    point = point_of(modelling.surrogates, modelling.use.point)
-    curves = replace(profile_grid(profile(sound, point).strongest(INPUTS_IN_OVERVIEW)), cell_height=190)
-    if len(point) == 1:
-        return [Heading("How the input acts"), Figure(curves)]
-    held = settings_text(inputs_of(sound), point, _settings_name(modelling))
-    return [Heading("How the main inputs act"), Figure(curves, f"Each curve moves one input away from {held}.")]
-
-
-def chapter(study: Study) -> list[Block]:
+def chapter(study: Study) -> Chapter:
     modelling = study.modelling
     if not (surrogates := modelling.surrogates):
-        return []
+        return Chapter()
     point = point_of(surrogates, modelling.use.point)
-    return [
-        *watch.chapter(study),
-        Heading("Using the model" if len(surrogates) == 1 else "Using the models", 1),
-        *(Paragraph(text, "warning") for text in modelling.doubts_about(surrogates)),
-        *_profile_section(surrogates, point, _settings_name(modelling)),
-        *_map_section(modelling, point),
-        *_typed_section(modelling, point),
-        *_vessel_section(modelling),
-        *_bed_section(modelling.use.bed),
-    ]
+    in_full = featured(study, [each.target.header for each in surrogates])
+    findings = [Finding(warnings=[why_outside(surrogates, point)])] * any(
+        predict_point(each, point).outside for each in surrogates
+    )
+    # Beside an optimum, typical settings answer no question.
+    touched = modelling.use.point or modelling.use.map_inputs or modelling.use.map_target
+    need = Need.USUAL if touched or not Optimising(study.experiment).optimum else Need.ON_REQUEST
+    return Chapter(
+        findings + _filling(modelling, point),
+        [
+            Section("predictions", "Predictions", partial(_profile_section, modelling, point, in_full), need),
+            Section("map", "Map", partial(_map_section, modelling, point) if len(point) > 1 else [], need),
+            Section("typed", "Further predictions", _typed_section(modelling, point)),
+            Section("filling", "Filling and packing", _vessel_section(modelling) + _bed_section(modelling.use.bed)),
+        ],
+    )
+
+
+def _filling(modelling: Modelling, point: Point) -> list[Finding]:
+    if not (estimate := _estimate(modelling)):
+        return []
+    at = settings_text(estimate.model.inputs, point, _settings_name(modelling))
+    answer = f"{fill_sentence(estimate)} For {_vessel_text(modelling.use.vessel)}, at {at}."
+    warnings = [*modelling.doubts_about([estimate.model]), *estimate.warnings]
+    return [Finding(title="Filling the vessel", answer=answer, warnings=warnings)]
+
+
+def main_inputs(modelling: Modelling, model: Surrogate) -> Figure:
+    """For the first page: the curves of the inputs that matter most."""
+    point = point_of(modelling.surrogates, modelling.use.point)
+    curves = replace(profile_grid(profile([model], point).strongest(INPUTS_IN_OVERVIEW)), cell_height=250)
+    held = settings_text(model.inputs, point, _settings_name(modelling))
+    return Figure(curves, f"The main inputs. Each curve moves one away from {held}." if len(point) > 1 else "")
 
 
 def _settings_name(modelling: Modelling) -> str:
@@ -95,21 +88,21 @@ def _estimate(modelling: Modelling) -> FillEstimate | None:
     return None
 
 
-def _profile_section(surrogates: Sequence[Surrogate], point: Point, name: str) -> list[Block]:
-    result = profile(surrogates, point)
-    predictions = [target.prediction for target in result.targets]
+def _profile_section(modelling: Modelling, point: Point, in_full: list[str]) -> list[Block]:
+    surrogates = modelling.surrogates
+    predictions = [predict_point(each, point) for each in surrogates]
     rows = []
     for each in inputs_of(surrogates):
-        ends = " to ".join(setting_text(each, end) for end in data_range(surrogates, each))
+        ends = " to ".join(f"{rounded(end, 4):g}" for end in data_range(surrogates, each))
         rows.append((each.label, setting_text(each, point[each.header]), ", ".join(each.categories) or ends))
+    tiles = [(f"{each.target.name}, 90% interval {each.interval_text}", each.value_text) for each in predictions]
+    listed = [(each.target.name, each.value_text, each.interval_text) for each in predictions]
+    shown = profile([each for each in surrogates if each.target.header in in_full], point)
     return [
-        Heading(f"Prediction at {name}"),
-        KeyFigures(
-            [(f"{each.target.name}, 90% interval {each.interval_text}", each.value_text) for each in predictions]
-        ),
-        *([Paragraph(why_outside(surrogates, point), "warning")] if result.outside else []),
-        Table(("Input", "Setting", "In the data"), rows),
-        *_curves(result, how_inputs_move(surrogates)),
+        Heading(f"Prediction at {_settings_name(modelling)}"),
+        KeyFigures(tiles) if len(tiles) <= MOST_TILES else in_halves(("Response", "Predicted", "90% interval"), listed),
+        in_halves(("Input", "Setting", "In the data"), rows),
+        *_curves(shown, how_inputs_move(surrogates)),
     ]
 
 
@@ -126,13 +119,11 @@ def _curves(result: Profile, caption: str) -> list[Block]:
 
 def _map_section(modelling: Modelling, point: Point) -> list[Block]:
     model = map_model(modelling.surrogates, modelling.use.map_target)
-    if len(model.inputs) < 2:
-        return []
     mapped = surface(model, point, *map_inputs(model, point, modelling.use.map_inputs))
     chart = surface_chart(mapped, modelling.dataset(model.target.header))
-    held = held_text(model, mapped, "the settings above")
+    held = held_text(model, mapped, _settings_name(modelling))
     caption = held and f"{held} Runs are drawn whatever their other inputs."
-    return [Heading(f"Map of {model.target.name}"), Figure(chart, caption, height=330)]
+    return [Figure(chart, f"Map of {model.target.name}. {caption}".strip(), height=310)]
 
 
 def _typed_section(modelling: Modelling, point: Point) -> list[Block]:
@@ -143,7 +134,7 @@ def _typed_section(modelling: Modelling, point: Point) -> list[Block]:
     if len(point) > MOST_INPUTS:
         above = settings_of(inputs_of(modelling.surrogates), point)
         columns = {name: cells for name, cells in columns.items() if set(cells) != {above.get(name)}}
-        caption += " Inputs that are not listed are set as above."
+        caption += f" Inputs that are not listed have {_settings_name(modelling)}."
     digits = useful_digits(modelling.surrogates, columns)
 
     def text(name: str, cell: float | str) -> str:
@@ -153,10 +144,7 @@ def _typed_section(modelling: Modelling, point: Point) -> list[Block]:
 
     cells = zip(*([text(name, cell) for cell in column] for name, column in columns.items()), strict=True)
     rows = [(str(number), *row) for number, row in enumerate(cells, 1)]
-    return [
-        Heading("Further predictions"),
-        Table(["Row", *columns], rows, caption),
-    ]
+    return [Table(["Row", *columns], rows, caption)]
 
 
 def _vessel_section(modelling: Modelling) -> list[Block]:
@@ -164,7 +152,7 @@ def _vessel_section(modelling: Modelling) -> list[Block]:
         return []
     return [
         Heading("Filling the vessel"),
-        Paragraph(f"At the settings above. {fill_sentence(estimate)}"),
+        Paragraph(f"At {_settings_name(modelling)}. {fill_sentence(estimate)}"),
         *(Paragraph(text, "warning") for text in estimate.warnings),
         Facts([*_vessel_facts(modelling.use.vessel), *fill_facts(estimate)]),
         Paragraph(" ".join((*estimate.notes, "In brackets: the 90% interval.")), "note"),

@@ -1,49 +1,51 @@
 """The chapter on whether the models still hold on new runs."""
 
-from functools import lru_cache
-
 from app.report.blocks import Block, Figure, Heading, KeyFigures, Paragraph
+from app.report.chapter import Chapter, Finding, Section, featured
 from app.surrogate.use.control_charts import HOW_TO_READ, control_charts
-from core.numbers import with_unit
+from core.numbers import counted, difference
 from core.prediction.watch import Watch
-from core.study.modelling import Modelling
 from core.study.study import Study
-from core.study.watching import Checks, check_models
+from core.study.watching import check_models
 
 TITLE = "Does the model still hold?"
 
 
-@lru_cache(maxsize=1)
-def _checks(modelling: Modelling) -> Checks:
-    return check_models(modelling, modelling.use.new_runs)
-
-
-def summary(study: Study) -> list[Block]:
+def chapter(study: Study) -> Chapter:
     """What an earlier model found is among the cautions of the present one."""
-    blocks: list[Block] = [
-        Paragraph(each.sentences, "warning") if each.is_alarming else Paragraph(each.headline)
-        for each in _checks(study.modelling).current
-    ]
-    return [Heading(TITLE), *blocks] if blocks else []
-
-
-def chapter(study: Study) -> list[Block]:
-    checks, blocks = _checks(study.modelling), list[Block]()
+    checks = check_models(study.modelling, study.modelling.use.new_runs)
+    findings = [_finding(each) for each in sorted(checks.current, key=lambda each: not each.is_alarming)]
+    earlier = [each for each in checks.before_refit if each.state != "early"]
+    watches = sorted([*checks.current, *earlier], key=lambda each: not each.is_alarming)
+    in_full, blocks = featured(study, list(dict.fromkeys(each.target.header for each in watches))), list[Block]()
     for each in checks.current:
-        blocks += [Heading(f"{each.target.name} in {', '.join(each.tables)}"), *_record(each, each.advice)]
-    for each in checks.before_refit:
-        if each.state != "early":
-            about = f"The earlier model ({each.model}), scored on the rows that came after it."
-            blocks += [Heading(f"{each.target.name}, before the refit"), *_record(each, about)]
-    return [Heading(TITLE, 1), *blocks, *(Paragraph(note, "note") for note in checks.notes)] if blocks else []
+        record = _record(each, each.advice) if each.target.header in in_full else [Paragraph(each.headline)]
+        blocks += [Heading(f"{each.target.name} in {', '.join(each.tables)}"), *record]
+    for each in earlier:
+        about = f"The earlier model ({each.model}), scored on the rows that came after it."
+        record = _record(each, about) if each.target.header in in_full else [Paragraph(f"{each.headline} {about}")]
+        blocks += [Heading(f"{each.target.name}, before the refit"), *record]
+    blocks += [Paragraph(note, "note") for note in checks.notes if blocks]
+    return Chapter(findings, [Section("drift", TITLE, blocks)])
+
+
+def _finding(watch: Watch) -> Finding:
+    return Finding(
+        title=TITLE,
+        answer=watch.headline,
+        chart=lambda: Figure(control_charts(watch, 210), HOW_TO_READ),
+        trust=[f"From {counted(len(watch.rows), 'new run')} that the model had not seen.", watch.left_out],
+        warnings=[watch.sentences] * watch.is_alarming,
+        next_steps=[watch.advice or "Keep checking new runs against the model."],
+    )
 
 
 def _record(watch: Watch, remark: str) -> list[Block]:
     unit, count = watch.target.unit, len(watch.rows)
     figures = [
         ("Outside their 90% interval", f"{int(watch.missed.sum()):,} of {count:,}"),
-        ("Mean error", with_unit(float(watch.errors.mean()), unit, 2)),
-        ("RMSE on the new runs", with_unit(watch.rmse, unit, 2)),
+        ("Mean error", difference(float(watch.errors.mean()), unit, 2)),
+        ("RMSE on the new runs", difference(watch.rmse, unit, 2)),
     ]
     if watch.flagged is not None:
         figures.append(("The alarm came at", f"row {watch.rows[watch.flagged] + 1:,}"))

@@ -135,6 +135,12 @@ class Session(QObject):
         """Keep a result. Undo leaves it in place, where its fingerprint tells whether it is current."""
         self._take(self.study.with_parts(**parts))
 
+    def store_shown(self, **fields: Any) -> None:
+        """What a chart was set to show, for the report and for the next time that the study is opened."""
+        options = self.study.report
+        if (shown := replace(options.shown, **fields)) != options.shown:
+            self.store(report=replace(options, shown=shown))
+
     def store_modelling(self, **fields: Any) -> None:
         self.store(modelling=replace(self.modelling, **fields))
 

@@ -13,7 +13,7 @@ from core.benchmark.results import Entry
 from core.benchmark.scores import conformal_margin, corrected_p_value, holm_rejects, score, spread
 from core.benchmark.splits import Fold, Split
 from core.models.catalogue import CATALOGUE
-from core.numbers import with_unit
+from core.numbers import difference
 from core.tables.dataset import Dataset
 
 # The best of many models is partly lucky, so it must lead the blend by this many standard errors, or by this factor.
@@ -112,14 +112,15 @@ def _without_needless_steps(entries: list[Entry]) -> list[Entry]:
 
 
 def _reason(chosen: Entry, best: Entry, unit: str, designed: bool) -> str:
-    own, least = (with_unit(entry.score.rmse, unit) for entry in (chosen, best))
+    own, least = (difference(entry.score.rmse, unit) for entry in (chosen, best))
     if chosen is best:
         return f"{best.model} has the smallest error on runs it had not seen (RMSE {least})."
     blend = bool(CATALOGUE[chosen.model].members)
     if chosen.between_rmse and best.between_rmse and merit(chosen) < merit(best) * (0.95 if blend else 1):
         return (
             f"{best.model} is ahead at the levels that were run, but {chosen.model} is better between them (RMSE "
-            f"{with_unit(chosen.between_rmse, unit)} against {with_unit(best.between_rmse, unit)}), where you will ask."
+            f"{difference(chosen.between_rmse, unit)} against {difference(best.between_rmse, unit)}), "
+            "where you will ask."
         )
     if designed and not CATALOGUE[best.model].smooth:
         return (

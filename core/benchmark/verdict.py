@@ -12,7 +12,7 @@ from core.benchmark.results import Benchmark, Entry, FinalModel, LatestRuns, Lea
 from core.benchmark.shapley import Shapley
 from core.models.between_levels import wider_bound
 from core.models.surrogate import Surrogate
-from core.numbers import counted, rounded, significant, with_unit
+from core.numbers import counted, difference, rounded, significant, with_unit
 from core.tables.dataset import Variable
 
 Grade = Literal["good", "fair", "poor"]
@@ -131,7 +131,7 @@ def plain_name(final: FinalModel) -> str:
 
 
 def rounded_error(error: float, target: Variable) -> str:
-    return with_unit(rounded(error, 2), target.unit, 2)
+    return difference(rounded(error, 2), target.unit, 2)
 
 
 def share_explained(r2: float) -> str:
@@ -182,18 +182,18 @@ def _beyond(usual: UsualRange, target: Variable) -> str:
 
 def _within(final: FinalModel, bound: float) -> str:
     target = final.surrogate.target
-    where = ", at the levels that were tried" if _between_levels(final, bound) else ""
-    where += ", apart from shifts between blocks" if final.surrogate.intervals.block_width else ""
+    where = ["at the levels that were tried"] * bool(_between_levels(final, bound))
+    where += ["apart from shifts between blocks"] * bool(final.surrogate.intervals.block_width)
     return (
         f"{plain_name(final)} predicts {target.name} to within {rounded_error(bound, target)} "
-        f"in 9 of 10 runs it has not seen{where}"
+        "in 9 of 10 runs it has not seen." + f" That holds {', '.join(where)}." * bool(where)
     )
 
 
 def _limited_accuracy(final: FinalModel, usual: UsualRange, r2: float) -> str:
     target = final.surrogate.target
     return (
-        f"{_within(final, usual.bound)}, but do not rely on a prediction {_beyond(usual, target)}. "
+        f"{_within(final, usual.bound)} But do not rely on a prediction {_beyond(usual, target)}. "
         f"Counting the extreme runs, it missed by up to {rounded_error(usual.worst, target)} "
         f"and explains {_little(r2)} of the variation."
     )
@@ -208,7 +208,7 @@ def _accuracy(final: FinalModel, bound: float, r2: float) -> str:
             f"This model is too poor to base decisions on. {model} explains only {r2:.0%} of the variation in "
             f"{target.name}, and one prediction in ten is off by more than {rounded_error(bound, target)}."
         )
-    sentence = f"{_within(final, bound)}."
+    sentence = _within(final, bound)
     return sentence if _grade(r2) == "good" else f"{sentence} That is good for trends, but rough for single values."
 
 
@@ -267,12 +267,12 @@ def _cautions(benchmark: Benchmark, final: FinalModel, bound: float, tests_taken
     if final.restored:
         cautions.append(
             "Rows were excluded for being hard to predict, which can flatter the score. With them restored, "
-            f"the RMSE is {with_unit(final.restored.rmse, unit)} and R² is {significant(final.restored.r2)}."
+            f"the RMSE is {difference(final.restored.rmse, unit)} and R² is {significant(final.restored.r2)}."
         )
     if final.test and max(final.test.rmse, entry.score.rmse) > MARKEDLY_WORSE * min(final.test.rmse, entry.score.rmse):
         cautions.append(
-            f"The test runs give an RMSE of {with_unit(final.test.rmse, unit)}, but cross-validation gives "
-            f"{with_unit(entry.score.rmse, unit)}. Plan with the larger."
+            f"The test runs give an RMSE of {difference(final.test.rmse, unit)}, but cross-validation gives "
+            f"{difference(entry.score.rmse, unit)}. Plan with the larger."
         )
     if in_new_block := _in_a_new_block(final.surrogate, bound):
         cautions.append(
@@ -311,7 +311,7 @@ def _drift(latest: LatestRuns, entry: Entry, target: Variable) -> str:
         finding = "are harder to predict than the others"
     return (
         f"The latest runs {finding}: {target.name} seems to drift along the run order. "
-        f"The leaderboard's RMSE of {with_unit(entry.score.rmse, target.unit)} holds only amid the runs already made."
+        f"The leaderboard's RMSE of {difference(entry.score.rmse, target.unit)} holds only amid the runs already made."
     )
 
 
@@ -322,11 +322,11 @@ def _advice(benchmark: Benchmark, final: FinalModel, grade: Grade, learning: Lea
     atypical = floor and floor_is_beaten(floor, final)
     if floor and not atypical and final.expected.rmse <= AT_NOISE_FLOOR * floor:
         remedy = "" if grade == "good" else " Reduce that scatter, or vary the inputs more widely."
-        return (f"Repeated runs scatter by {with_unit(floor, target.unit)}, so no model can do much better.{remedy}",)
+        return (f"Repeated runs scatter by {difference(floor, target.unit)}, so no model can do much better.{remedy}",)
     advice = [_more_runs(learning)] if learning else []
     if floor and atypical:
         advice.append(
-            f"Check the runs that share their settings: they scatter by {with_unit(floor, target.unit)}, "
+            f"Check the runs that share their settings: they scatter by {difference(floor, target.unit)}, "
             "which is more than the model's error elsewhere."
         )
     if grade != "good":

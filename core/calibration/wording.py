@@ -31,7 +31,7 @@ def estimate_texts(estimate: Estimate) -> tuple[str, str]:
     return text(estimate.best), f"{text(low, math.floor)} to {text(high, math.ceil)}"
 
 
-def headline(calibration: Calibration) -> str:
+def headline(calibration: Calibration, length: int = HEADLINE_LENGTH) -> str:
     """One line: as many parameters as fit on it, those that are best known first."""
     order = ("pinned down", "narrowed", "trades off", "not seen", "fixed")
     free = [each for each in calibration.parameters if each.standing != "fixed"] or list(calibration.parameters)
@@ -46,7 +46,7 @@ def headline(calibration: Calibration) -> str:
         start + ", ".join(parts[:count]) + f" and {len(parts) - count} more" * (count < len(parts))
         for count in range(len(parts), 0, -1)
     )
-    return next((line for line in lines if len(line) <= HEADLINE_LENGTH), start + parts[0])
+    return next((line for line in lines if len(line) <= length), start + parts[0])
 
 
 def findings(estimates: Sequence[Estimate], trade_offs: Sequence[tuple[int, int, float]]) -> tuple[str, ...]:

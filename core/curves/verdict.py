@@ -18,7 +18,7 @@ HARD_ROWS = "Runs were excluded for being hard to predict, which can flatter the
 def judge_curve(result: CurveResult) -> Verdict:
     r2, name, error = result.score.r2, result.target.name, rounded_error(result.bound, result.target)
     grade: Grade = "good" if r2 >= GOOD_R2 else "fair" if r2 >= FAIR_R2 else "poor"
-    accuracy = f"The {name} curve is predicted to within {error} at 9 of 10 points of runs not seen."
+    accuracy = f"The {name} curve is predicted to within {error} at 9 of 10 places along runs not seen."
     if r2 < USELESS_R2:
         accuracy = f"Do not use this model: it predicts the {name} curve hardly better than the mean curve does."
     elif grade == "poor":

@@ -47,8 +47,8 @@ def judge_runs(runs: Sequence[Confirmation], optimum: Optimum | None, added: boo
     else:
         confirmed, finding = chosen, "confirms its prediction" if one else "confirm their prediction"
     subject = ("The run" if chosen else "A run") if one else f"The {len(runs)} runs"
-    results = _results(mean) if one else f"on average {_results(mean)}"
-    headline = f"{subject}{'' if chosen else ' at other settings'} {finding}: {results}."
+    results = f"{'In it' if one else 'On average'}, {_results(mean)}"
+    headline = f"{subject}{'' if chosen else ' at other settings'} {finding}. {results}."
     return ConfirmationVerdict(confirmed, headline, _advice(runs, bool(missed.any()), confirmed, added, chosen))
 
 
@@ -81,10 +81,9 @@ def _shortfall(mean: Confirmation, optimum: Optimum) -> str:
 def _results(mean: Confirmation) -> str:
     results = []
     for index in np.flatnonzero(~np.isnan(mean.measured))[:MOST_NAMED]:
-        prediction, error = mean.expected.prediction(0, index), mean.relative_error[index]
-        measured = and_unit(f"{mean.measured[index]:g}", prediction.target.unit)
-        off = "against" if np.isnan(error) else f"{error:.1%} off"
-        results.append(f"{prediction.target.name} {measured} ({off} {prediction.texts()[0]})")
+        prediction = mean.expected.prediction(0, index)
+        measured = and_unit(f"{mean.measured[index]:.4g}", prediction.target.unit)
+        results.append(f"{prediction.target.name} was {measured} (predicted: {prediction.texts()[0]})")
     return joined(results)
 
 

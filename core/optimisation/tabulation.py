@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from core.numbers import rounded, significant
+from core.numbers import difference, is_per_cent, rounded, significant
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.design_space.wording import chance_text, ranges_table
 from core.optimisation.results import DesignSpace, Optimum, Proposals
 from core.optimisation.wording import goal_text
-from core.prediction.point import setting_text
+from core.prediction.point import as_known, setting_text
 from core.tabulation import Tabulation
 
 
@@ -41,7 +41,7 @@ def results_table(optimum: Optimum, line: int) -> Tabulation:
         (
             response.label,
             *_predicted(proposals, line, index),
-            significant(best[index], 4),
+            "" if np.isnan(best[index]) else f"{rounded(best[index], 4):g}",
             goal_text(optimum.goals[index]),
         )
         for index, response in enumerate(proposals.responses)
@@ -80,6 +80,10 @@ def proposals_table(proposals: Proposals, names: Sequence[str], title: str) -> T
         rows.append([*cells, "outside the data" if proposals.outside[line] else ""])
     shown = None if proposals.outside.any() else -1
     exact = {factor.label: partial(setting_text, factor) for factor in proposals.factors}
+    widths = np.median(proposals.high - proposals.low, axis=0) if len(proposals) else ()
+    exact |= {
+        each.label: partial(as_known, width=width) for each, width in zip(proposals.responses, widths, strict=False)
+    }
     return Tabulation(title, "", tuple(headers[:shown]), [row[:shown] for row in rows], formats=exact)
 
 
@@ -102,7 +106,7 @@ def confirmations_table(runs: Sequence[Confirmation], added: Sequence[bool]) -> 
             response.label,
             *_predicted(run.expected, 0, index),
             f"{run.measured[index]:g}",
-            "" if np.isnan(run.relative_error[index]) else f"{run.relative_error[index]:.1%}",
+            _error_text(run, index),
             "yes" if run.within[index] else "no",
             "yes" if added[number - 1] else "no",
         )
@@ -111,8 +115,14 @@ def confirmations_table(runs: Sequence[Confirmation], added: Sequence[bool]) -> 
         if not np.isnan(run.measured[index])
     ]
     headers = ("Run", "Response", "Predicted", "90% interval", "Measured", "Error", "Within", "Added")
-    legend = "Each prediction was made before its run was known. The error is a share of the prediction."
+    legend = "Each was predicted before its run was known. An error in % is a share of the prediction."
     return Tabulation("Confirmation runs", legend, headers, rows)
+
+
+def _error_text(run: Confirmation, response: int) -> str:
+    if is_per_cent(unit := run.expected.responses[response].unit):
+        return difference(abs(run.error[response]), unit, 2)
+    return "" if np.isnan(share := run.relative_error[response]) else f"{share:.1%}"
 
 
 def contests_table(contests: Sequence[Contest]) -> Tabulation:

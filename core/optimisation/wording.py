@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from core.numbers import significant, with_unit
+from core.numbers import and_unit, rounded, significant
 from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.design_space.wording import safety_detail, safety_headline
 from core.optimisation.request import Goal, Request
 from core.optimisation.results import Optimum
 from core.prediction.point import Prediction
-from core.wording import joined
+from core.wording import joined, on_one_line
 
 NEAR = 0.07
+NO_GOAL = "no goal"
 
 
 def _expectation(prediction: Prediction) -> str:
@@ -22,7 +23,7 @@ def _expectation(prediction: Prediction) -> str:
 
 def goal_text(goal: Goal) -> str:
     aim = {"maximise": "as high as possible", "minimise": "as low as possible"}.get(goal.aim)
-    return ", ".join(filter(None, [aim, goal.demand.removeprefix("of ")])) or "no goal"
+    return ", ".join(filter(None, [aim, goal.demand.removeprefix("of ")])) or NO_GOAL
 
 
 def request_facts(optimum: Optimum, request: Request) -> list[tuple[str, str]]:
@@ -52,12 +53,9 @@ def headline(optimum: Optimum, line: int = 0) -> str:
         return safety_headline(optimum, optimum.design_space, line)
     proposals = optimum.proposals
     aimed = [index for index, goal in enumerate(optimum.goals) if goal.matters]
-    expected = joined(
-        [f"{proposals.responses[i].name} {_expectation(proposals.prediction(line, i))}" for i in aimed[:4]]
-    )
-    if line:
-        return f"{optimum.name(line)} should give {expected}."
-    return f"The recommended {'compromise' if len(optimum.traded) > 1 else 'settings'} should give {expected}."
+    expected = [f"{proposals.responses[i].name} {_expectation(proposals.prediction(line, i))}" for i in aimed]
+    subject = f"The recommended {'compromise' if len(optimum.traded) > 1 else 'settings'}"
+    return on_one_line(f"{optimum.name(line) if line else subject} should give ", expected)
 
 
 def detail(optimum: Optimum, line: int = 0) -> str:
@@ -71,7 +69,9 @@ def against_best_run(optimum: Optimum, line: int) -> str:
         return ""
     proposals, measured = optimum.proposals, optimum.runs.y[optimum.best_run]
     shown = optimum.traded or [index for index, goal in enumerate(optimum.goals) if goal.aim == "match"]
-    values = joined([with_unit(measured[index], proposals.responses[index].unit, 4) for index in shown[:4]])
+    values = joined(
+        [and_unit(f"{rounded(measured[index], 4):g}", proposals.responses[index].unit) for index in shown[:4]]
+    )
     best = "best" if optimum.traded else "closest"
     sentence = f"The {best} run so far, row {optimum.runs.rows[optimum.best_run] + 1}, gave {values}"
     if not optimum.best_run_allowed:

@@ -48,12 +48,17 @@ def range_text(variable: Variable, low: float, high: float) -> str:
 
 
 def _rounded_alike(*numbers: float) -> list[str]:
-    """All rounded where the width of their range has its second digit."""
     width, size = max(numbers) - min(numbers), max(map(abs, numbers))
+    return [as_known(number, width, size) for number in numbers]
+
+
+def as_known(number: float, width: float, size: float | None = None) -> str:
+    """Rounded where the `width` of its range has its second digit. `size` is that of the largest number beside it."""
+    size = max(abs(number), width) if size is None else size
     if not (width > size * 1e-7 and 1e-3 <= size < 1e7):
-        return [significant(number, 4) for number in numbers]
+        return significant(number, 4)
     decimals = 1 - int(np.floor(np.log10(width)))
-    return [f"{round(number, decimals):z,.{max(decimals, 0)}f}" for number in numbers]
+    return f"{round(number, decimals):z,.{max(decimals, 0)}f}"
 
 
 def point_of(surrogates: Sequence[Surrogate], settings: Mapping[str, float | str]) -> Point:

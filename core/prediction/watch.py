@@ -10,7 +10,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.models.forms import in_chunks
 from core.models.surrogate import Surrogate
-from core.numbers import counted, rounded, with_unit
+from core.numbers import counted, difference, rounded
 from core.prediction.control_chart import LATEST, LEAST_SHIFT, find_step, misses_too_often
 from core.prediction.known_error import covariances, standard_errors
 from core.prediction.new_runs import FrozenModel, Runs
@@ -76,7 +76,7 @@ class Watch:
 
     @property
     def size(self) -> str:
-        return with_unit(rounded(abs(self.shift), 2), self.target.unit, 2)
+        return difference(rounded(abs(self.shift), 2), self.target.unit, 2)
 
     @property
     def headline(self) -> str:

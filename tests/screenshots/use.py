@@ -26,4 +26,6 @@ def scene(stage):
     for name, tab in (("profiler", page.profile), ("contour-map", page.map), ("fill-a-vessel", page.vessel)):
         page.tabs.setCurrentWidget(tab)
         stage.shoot(name)
-    stage.shoot("report-options", save_report(session, stage.window))
+    dialog = save_report(session, stage.window)
+    stage.settle()
+    stage.shoot("report-options", dialog)

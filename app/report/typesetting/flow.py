@@ -1,9 +1,11 @@
 """Strips, and how they are shared out over pages. Lengths are in pixels, at 96 to the inch."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QPainter
+
+SHORTER_PAGES = [1 - step / 40 for step in range(16)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +20,8 @@ class Strip:
     """It starts a new page unless this share of the page is still free."""
     repeated: "Strip | None" = None
     """Goes above it when it comes first on a page: a table's header."""
+    starts: str = ""
+    """The heading of the section that it opens."""
 
 
 Page = list[tuple[float, Strip]]
@@ -41,6 +45,21 @@ def paginate(strips: Iterable[Strip], height: float) -> list[Page]:
                 pages[-1].append((used, strip))
                 used += strip.height
     return [page for page in pages if page]
+
+
+def depth(page: Page) -> float:
+    top, strip = page[-1]
+    return top + strip.height
+
+
+def balanced(strips: Sequence[Strip], height: float, least: float) -> list[Page]:
+    """Pages are ended earlier until each fills the `least` share of its height, if that takes no further page."""
+    usual = paginate(strips, height)
+    for share in SHORTER_PAGES if usual else ():
+        pages = paginate(strips, height * share)
+        if len(pages) == len(usual) and min(map(depth, pages)) >= least * height:
+            return pages
+    return usual
 
 
 def _kept_together(strips: Iterable[Strip]) -> list[list[Strip]]:

@@ -58,5 +58,6 @@ class Style:
 
 
 TITLE = Style(26, bold=True)
-HEADINGS = {1: Style(21, bold=True), 2: Style(15, bold=True, colour=LIGHT.accent), 3: Style(13, bold=True)}
-LEAD, BODY, NOTE = Style(15), Style(13), Style(11, colour=LIGHT.muted)
+HEADINGS = {1: Style(19, bold=True), 2: Style(15, bold=True, colour=LIGHT.accent), 3: Style(13, bold=True)}
+HEADLINES = [Style(size, bold=True) for size in (16, 15, 14, 13, 12)]
+BODY, NOTE = Style(13), Style(11, colour=LIGHT.muted)

@@ -1,6 +1,7 @@
 """Setting headings, paragraphs, lists and key figures."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,13 +11,15 @@ from PySide6.QtGui import QColor, QPainter
 
 from app.report import blocks
 from app.report.typesetting.flow import Strip
-from app.report.typesetting.lettering import BODY, HEADINGS, LEAD, NOTE, Style
+from app.report.typesetting.lettering import BODY, HEADINGS, HEADLINES, NOTE, Style
 from app.widgets.theme import LIGHT
 
 SPACE = 8
-ROOM_FOR_A_CHAPTER = 0.55
+ROOM_FOR_A_SECTION = 0.15
 INDENT, PADDING = 16, 9
-TILES_IN_A_ROW, TILE_GAP = 4, 10
+TILES_IN_A_ROW, TILE_GAP = 5, 10
+BOXES = {"warning": (LIGHT.warning_tint, LIGHT.warning), "comment": (LIGHT.window, LIGHT.accent)}
+SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z'])")
 FIGURE_STYLES = [Style(size, bold=True, colour=LIGHT.accent) for size in (22, 19, 16, 14)]
 
 
@@ -46,21 +49,32 @@ def rule(width: float, space_above: float, thickness: float = 1.5) -> Strip:
 
 
 def heading(block: blocks.Heading, width: float) -> list[Strip]:
-    strips = kept(text_strips(block.text or " ", HEADINGS[block.level], width, 20 if block.level == 2 else 14))
+    strips = kept(text_strips(block.text or " ", HEADINGS[block.level], width, 16 if block.level == 2 else 12))
     if block.level > 1:
         return strips
-    return [replace(strips[0], room=ROOM_FOR_A_CHAPTER, space_above=40), *strips[1:], *kept([rule(width, 5)])]
+    first = replace(strips[0], room=ROOM_FOR_A_SECTION, space_above=28, starts=block.text)
+    return [first, *strips[1:], *kept([rule(width, 4)])]
+
+
+def _lead(text: str, width: float) -> list[Strip]:
+    """The headline is in the largest type that keeps it on one line."""
+    headline, *rest = SENTENCE_END.split(text, maxsplit=1)
+    style = next((each for each in HEADLINES if each.width(headline) <= width), HEADLINES[-1])
+    return text_strips(headline, style, width) + text_strips("".join(rest), BODY, width, 3)
 
 
 def paragraph(block: blocks.Paragraph, width: float) -> list[Strip]:
-    if block.style != "warning":
-        return text_strips(block.text, {"body": BODY, "lead": LEAD, "note": NOTE}[block.style], width)
+    if block.style == "lead":
+        return _lead(block.text, width)
+    if block.style not in BOXES:
+        return text_strips(block.text, NOTE if block.style == "note" else BODY, width)
+    tint, edge = BOXES[block.style]
 
     def boxed(strip: Strip) -> Strip:
         def paint(painter: QPainter) -> None:
             # Each strip's box reaches a little into the next, so that no seam shows.
-            painter.fillRect(QRectF(0, 0, width, strip.height + 0.5), QColor(LIGHT.warning_tint))
-            painter.fillRect(QRectF(0, 0, 3, strip.height + 0.5), QColor(LIGHT.warning))
+            painter.fillRect(QRectF(0, 0, width, strip.height + 0.5), QColor(tint))
+            painter.fillRect(QRectF(0, 0, 3, strip.height + 0.5), QColor(edge))
             strip.paint(painter)
 
         return replace(strip, paint=paint)

@@ -9,6 +9,7 @@ from core.experiments.analysis.effects import Effects
 from core.experiments.analysis.means import FactorEffect
 from core.models.regression.model import Estimates
 from core.numbers import and_unit
+from core.study.report_options import pair_among
 
 MOST_BARS = 12
 LIMITS = "95% limits"
@@ -80,3 +81,8 @@ def _axis(effect: FactorEffect) -> Axis:
 
 def _positions(effect: FactorEffect, values: Floats) -> Floats:
     return np.searchsorted(effect.levels, values).astype(float) if effect.variable.categories else values
+
+
+def shown_pair(effects: Effects, headers: tuple[str, ...]) -> tuple[int, int]:
+    """The factors of the interaction plot: those that the user chose, if the table still has them."""
+    return pair_among(headers, [factor.variable.header for factor in effects.factors]) or effects.leading_pair

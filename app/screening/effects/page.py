@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app.plots.view import ChartView
-from app.screening.effects.charts import contribution_chart, interaction_chart, main_effect_grid
+from app.screening.effects.charts import contribution_chart, interaction_chart, main_effect_grid, shown_pair
 from app.screening.effects.regression_tab import RegressionTab
 from app.shell.session import Session
 from app.surrogate.table_page import TablePage
@@ -32,7 +32,7 @@ class EffectsPage(TablePage):
         super().__init__(session)
         self.effects: Effects | None = None
         self._asked: tuple[str, str, tuple[str, ...]] | None = None
-        self.target = Choice((), lambda _: self.refresh())
+        self.target = Choice((), lambda target: session.store_shown(response=target))
         self.first, self.second = (Choice((), partial(self._choose_factor, side)) for side in (0, 1))
         for name, choice in (
             ("Target", self.target),
@@ -67,6 +67,8 @@ class EffectsPage(TablePage):
     def refresh(self) -> None:
         trials, settings = self.session.modelling, self.session.screening.effects
         self.target.set_options(trials.targets)
+        if (shown := self.session.study.report.shown.response) in trials.targets:
+            self.target.set_value(shown)
         self._target_row.setVisible(len(trials.targets) > 1)
         table, target = trials.table, self.target.value()
         if not self.has_table() or table is None:
@@ -150,7 +152,7 @@ class EffectsPage(TablePage):
         self.tabs.show()
         self._follow_tab()
         if len(effects.factors) > 1:
-            self._plot_pair(*effects.leading_pair)
+            self._plot_pair(*shown_pair(effects, self.session.study.report.shown.pair))
 
     def _pool(self, line: int, _: int, pooled: object) -> None:
         if self.effects and line < len(self.effects.factors) and isinstance(pooled, bool):
@@ -162,13 +164,18 @@ class EffectsPage(TablePage):
 
     def _choose_pair(self, lines: list[int]) -> None:
         if self.effects and lines:
-            self._plot_pair(*self.effects.tested_pairs[lines[0]])
+            self._keep_pair(*self.effects.tested_pairs[lines[0]])
 
     def _choose_factor(self, side: int, position: int) -> None:
         pair = [self.first.value(), self.second.value()]
         if pair[0] == pair[1]:
             pair[1 - side] = 1 if position == 0 else 0
-        self._plot_pair(*pair)
+        self._keep_pair(*pair)
+
+    def _keep_pair(self, first: int, second: int) -> None:
+        assert self.effects is not None
+        self.session.store_shown(pair=tuple(self.effects.factors[place].variable.header for place in (first, second)))
+        self._plot_pair(first, second)
 
     def _plot_pair(self, first: int, second: int) -> None:
         effects = self.effects

@@ -9,9 +9,10 @@ from PySide6.QtGui import QShowEvent
 
 from app.plots.view import ChartView
 from app.screening.modelled_page import ModelledPage
+from app.screening.optimise.axes import shown_axes
 from app.screening.optimise.bounds import Bounds
 from app.screening.optimise.chance_view import ChanceView
-from app.screening.optimise.charts import contest_grid, default_axes, optimum_chart, plotted_variables
+from app.screening.optimise.charts import contest_grid, optimum_chart, plotted_variables
 from app.shell.session import Session
 from app.surrogate.use.profiler import Profiler
 from app.widgets.controls import Choice, button, check_box
@@ -46,7 +47,7 @@ class OptimisePage(ModelledPage):
         self.bounds = Bounds(self._change)
         self.chart, self.contest_chart, self.profiler = ChartView(), ChartView(), Profiler()
         self.chart.selected.connect(self._click_chart)
-        self.across, self.up = (Choice((), lambda _: self.refresh()) for _ in range(2))
+        self.across, self.up = (Choice((), lambda _: self._keep_axes()) for _ in range(2))
         for choice in (self.across, self.up):
             choice.setMaximumWidth(WIDEST_AXIS_CHOICE)
         self._axes = panel(row("Across", self.across, "Up", self.up, None))
@@ -177,10 +178,16 @@ class OptimisePage(ModelledPage):
 
     def _offer_axes(self, optimum: Optimum) -> None:
         names = dict(enumerate(variable.name for variable in plotted_variables(optimum)))
-        same_kind = self._shown and not self._shown.is_most_robust and self._shown.traded == optimum.traded
-        for choice, default in zip((self.across, self.up), default_axes(optimum), strict=True):
+        for choice, place in zip(
+            (self.across, self.up), shown_axes(optimum, self.session.study.report.shown.axes), strict=True
+        ):
             choice.set_options(names)
-            choice.set_value(choice.value() if same_kind else default)
+            choice.set_value(place)
+
+    def _keep_axes(self) -> None:
+        if self._shown:
+            variables = plotted_variables(self._shown)
+            self.session.store_shown(axes=tuple(variables[each.value()].header for each in (self.across, self.up)))
 
     def _show_contests(self, optimising: Optimising) -> None:
         raced = bool(optimising.optimum) and not optimising.request.seeks_design_space

@@ -20,7 +20,7 @@ class Pickers(QWidget):
     def __init__(self, fitter: Fitter) -> None:
         super().__init__()
         self._fitter, self._session = fitter, fitter.session
-        self.targets = Choice(on_change=lambda _: self.target_changed.emit())
+        self.targets = Choice(on_change=self._choose_target)
         self.models = Choice(on_change=self.pick)
         self._target_label = Label("Target", wrap=False)
         for choice in (self.targets, self.models):
@@ -46,6 +46,8 @@ class Pickers(QWidget):
         modelling = self._session.modelling
         targets = (*modelling.targets, *modelling.curve_targets)
         self._offer(self.targets, {target: target for target in targets})
+        if (shown := self._session.study.report.shown.response) in targets:
+            self.targets.set_value(shown)
         for control in (self._model_label, self.models):
             control.setVisible(not self.is_curve)
         for widget in (self._target_label, self.targets):
@@ -57,6 +59,10 @@ class Pickers(QWidget):
         self.models.set_value(modelling.chosen(self.target))
         # A list that is sorted afresh under the pointer would pick the wrong model.
         self.models.setEnabled(bool(models) and not self._fitter.comparing)
+
+    def _choose_target(self, target: str) -> None:
+        self._session.store_shown(response=target)
+        self.target_changed.emit()
 
     def pick(self, model: str) -> None:
         if self.result and model != self._session.modelling.chosen(self.target):

@@ -10,7 +10,7 @@ from core.arrays import Floats
 from core.benchmark.results import Benchmark, Entry, FinalModel, Part
 from core.benchmark.verdict import floor_is_beaten
 from core.models.catalogue import CATALOGUE
-from core.numbers import significant, with_unit
+from core.numbers import difference, significant
 
 LONGEST_UNIT_IN_A_FIGURE = 7
 PART_HEADERS = ("Model", "Weight", "Tuned settings")
@@ -111,7 +111,7 @@ def key_figures(benchmark: Benchmark, final: FinalModel) -> list[KeyFigure]:
     def error(label: str, value: float, tip: str) -> KeyFigure:
         if len(unit) > LONGEST_UNIT_IN_A_FIGURE:
             return KeyFigure(f"{label} [{unit}]", significant(value), tip)
-        return KeyFigure(label, with_unit(value, unit), tip)
+        return KeyFigure(label, difference(value, unit), tip)
 
     figures = [
         KeyFigure(f"R², {source}", f"{score.r2:.{4 if score.r2 > 0.995 else 3}f}", TIPS["R²"]),

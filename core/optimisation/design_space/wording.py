@@ -7,7 +7,7 @@ import numpy as np
 from core.optimisation.results import DesignSpace, Optimum, Shortfall
 from core.prediction.point import setting_text
 from core.tabulation import Tabulation
-from core.wording import joined, quoted
+from core.wording import joined, on_one_line, quoted
 
 MOST_NAMED = 3
 TELLING_SHARE = 0.2
@@ -25,14 +25,14 @@ def safety_headline(optimum: Optimum, space: DesignSpace, line: int) -> str:
         return f"No settings are safe: at best, {chance} of runs should keep the limits."
     if optimum.is_most_robust:
         return f"At the most robust settings, {chance} of runs should keep the limits."
-    gains = joined(f"{proposals.responses[i].name} {proposals.prediction(line, i).value_text}" for i in optimum.traded)
+    gains = [f"{proposals.responses[i].name} {proposals.prediction(line, i).value_text}" for i in optimum.traded]
     subject = optimum.name(line) if line else "The recommended settings"
-    return f"{subject} should give {gains}, and keep the limits in {chance} of runs."
+    return on_one_line(f"{subject} should give ", gains, f", and keep the limits in {chance} of runs.")
 
 
 def safety_detail(optimum: Optimum, space: DesignSpace, line: int) -> str:
     if space.shortfall:
-        return f"{fault_text(optimum, space, space.shortfall)} {_remedy(space, space.shortfall)}"
+        return f"{fault_text(optimum, space, space.shortfall)} {remedy(space, space.shortfall)}"
     ranges = "the recommended settings' safe ranges" if line else "the safe ranges"
     aside = " The limits leave the goal no room." if optimum.traded and optimum.is_most_robust else ""
     return f"Anywhere in {ranges}, the chance is at least {_safe(space)}. {what_counts(optimum, space)}{aside}"
@@ -71,7 +71,7 @@ def fault_text(optimum: Optimum, space: DesignSpace, shortfall: Shortfall) -> st
     return f"Each limit can be kept alone in {_safe(space)} of runs, but not all at once: {broken} most often."
 
 
-def _remedy(space: DesignSpace, shortfall: Shortfall) -> str:
+def remedy(space: DesignSpace, shortfall: Shortfall) -> str:
     if shortfall.success < space.safe_chance:
         return "Exclude those rows if they failed for a reason that production does not have."
     steadier, surer = shortfall.without_wander, shortfall.without_model_error

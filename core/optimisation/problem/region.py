@@ -21,6 +21,8 @@ NUDGE = 1e-7
 """The step of a numerical slope, as a share of a factor's range."""
 FINER = 1e8
 """How much more finely a factor is set where a constraint needs it."""
+MOST_NUDGED = 3
+"""So many factors are each tried a step up and down, in search of a round setting beside an edge."""
 
 
 class Region:
@@ -198,7 +200,29 @@ class Region:
         alone = self.repaired(x, one, rounds=REPAIR_ROUNDS if curved else 1)
         repaired = self.repaired(np.where(self.breaches(alone).sum(axis=1, keepdims=True) > 0, x, alone), self._smooth)
         tidy = self._rounded(repaired, repaired != x, FINER)
-        return np.where(self.breaches(tidy)[:, self._curved].any(axis=1, keepdims=True), repaired, tidy)
+        tidy = np.where(self.breaches(tidy)[:, self._curved].any(axis=1, keepdims=True), repaired, tidy)
+        if not self._equalities.all() and len(at := np.flatnonzero(~self._is_round(tidy))):
+            tidy[at] = self._round_neighbours(tidy[at], x[at], one[at])
+        return tidy
+
+    def _is_round(self, x: Floats) -> Bools:
+        """(points,): no factor has more decimals than the finest is set in."""
+        steps = x * self._grain[self._smooth].max(initial=1)
+        return ~((np.abs(steps - np.rint(steps)) > 1e-6) & self._inner(x) & ~self.log).any(axis=1)
+
+    def _round_neighbours(self, x: Floats, before: Floats, making_up: Bools) -> Floats:
+        """For points that a repair left on an edge in long digits: a round setting beside each, if one is allowed."""
+        count, factors = x.shape
+        most_moved = np.argsort(-np.abs(x - before) * self._grain, axis=1)[:, :MOST_NUDGED]
+        axes = np.eye(factors)[most_moved] * self._smooth / self._grain
+        nudges = np.concatenate([np.zeros((count, 1, factors)), axes, -axes], axis=1)
+        near = (x[:, None] + nudges).reshape(-1, factors)
+        near = self._rounded(near, self._inner(near))
+        made_up = self.repaired(near, np.repeat(making_up, nudges.shape[1], axis=0), rounds=1)
+        near = self._rounded(made_up, made_up != near, FINER)
+        allowed = (self._is_round(near) & ~self.breaches(near).any(axis=1)).reshape(count, -1)
+        first = near.reshape(nudges.shape)[np.arange(count), allowed.argmax(axis=1)]
+        return np.where(allowed.any(axis=1, keepdims=True), first, x)
 
 
 def _nearest(levels: Floats, values: Floats) -> Ints:

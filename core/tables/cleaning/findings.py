@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from core.arrays import Ints
-from core.numbers import counted, with_unit
+from core.numbers import counted, difference
 from core.tables.choices import Choices
 from core.tables.cleaning.repeats import find_repeats
 from core.tables.dataset import Dataset
@@ -170,6 +170,6 @@ def _repeats(dataset: Dataset) -> Iterator[Finding]:
         text = f"Copies of an earlier row: {copies}. They stay with it, and cannot flatter a score."
         yield Finding(text, repeats.copies, "copies of an earlier row")
     if repeats.scatter is not None:
-        scatter = with_unit(repeats.scatter, dataset.target.unit, 2)
+        scatter = difference(repeats.scatter, dataset.target.unit, 2)
         text = f"Replicates at {counted(repeats.settings, 'setting')} scatter by {scatter}. No model can do better."
         yield Finding(text, repeats.replicates, "replicates")

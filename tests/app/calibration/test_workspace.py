@@ -7,8 +7,7 @@ from app.calibration import knowledge
 from app.calibration.example import FOLDER, TRUTH
 from app.calibration.workspace import MEASUREMENTS, PARAMETERS, VERIFY
 from app.campaign.campaigns import Campaigns
-from app.report.blocks import OnePage
-from app.report.document import _chapters
+from app.report.document import Report
 from core.calibration.question import Known
 from core.calibration.wording import headline
 from core.study.file import open_study, save_study
@@ -168,7 +167,7 @@ def test_an_old_calibration_opens_here_with_its_confirmation(user, session, sett
     settle()
     (run,) = session.screening.confirmations
     assert user.page.verifications[-1].agreements[0].simulated[0, 0] == pytest.approx(np.nanmax(run.measured))
-    assert user.page.earlier.isVisible() and not any(isinstance(each, OnePage) for each in _chapters(session.study))
+    assert user.page.earlier.isVisible() and "settings-sheet" not in Report(session.study).titles
 
 
 def test_a_renamed_table_keeps_its_measurements_and_a_removed_one_says_so(user, session, settle, tmp_path):

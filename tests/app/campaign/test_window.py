@@ -172,7 +172,7 @@ def test_runs_flow_into_the_table_with_the_users_choices_kept(user, tmp_path, se
     user.until(lambda: session.modelling.targets == ("y", "z"))
     assert cells(user, "z") == pytest.approx([None if x > 0.75 else 3 * x for x in cells(user, "x")])
     assert len(starts(tmp_path)) == 9
-    assert "8 simulated runs, of which 2 failed" in solver_section(session.study)[1].text
+    assert "8 simulated runs, of which 2 failed" in solver_section(session.study)[0].text
 
 
 def test_new_runs_wait_while_something_is_worked_out(user, tmp_path, session):

@@ -9,8 +9,8 @@ from app.force_chains.estimation.estimate_page import EstimatePage
 from app.force_chains.estimation.wording import finding
 from app.force_chains.wording import brief, frame_label
 from app.force_chains.workspace import APPLY, ESTIMATE
-from app.report.blocks import Figure, Heading, Paragraph
-from app.report.forces import forces_section, forces_summary
+from app.report.blocks import Figure, Heading
+from app.report.forces import chapter
 from core.contacts.estimation.results import EstimationChoices
 from core.contacts.measures import total_sizes
 from core.contacts.run import Run
@@ -20,6 +20,7 @@ from core.study.file import open_study, save_study
 from core.study.forces import Forces
 from core.study.study import Study
 from tests.app.plots.mouse import pixel_of
+from tests.app.report.chapters import printed, said
 from tests.core.contacts.estimation.samples import example, kept_sample, thinned, trial
 from tests.core.contacts.estimation.variants import blurred, without_cell, without_forces
 from tests.core.contacts.samples import write_csv
@@ -46,7 +47,7 @@ def titles(view):
 
 
 def headings(session):
-    return [block.text for block in forces_section(session.study) if isinstance(block, Heading)]
+    return [block.text for block in printed(chapter(session.study)) if isinstance(block, Heading)]
 
 
 @pytest.fixture
@@ -92,7 +93,7 @@ def test_the_published_method_from_training_to_the_report(session, show, click, 
     box = page.training.visualRect(page.training.source.index(0, 0))
     qtbot.mouseClick(page.training.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(box.left() + 10, box.center().y()))
     assert page.headline.text() == "The runs have changed, so train again."
-    assert not headings(session) and not forces_summary(session.study)
+    assert not headings(session) and not said(chapter(session.study))
     session.history.undo()
     assert len(headings(session)) == 2 and not page.start.isEnabled()
 
@@ -113,7 +114,7 @@ def test_a_saved_estimator_gives_a_scan_its_newtons(session, show, click, settle
     enter(qtbot, page.loading.fields["confining_stress"], "300,0")
     enter(qtbot, page.loading.fields["thickness"], "10")
     assert "Under 300 kPa, with discs 10 mm thick" in page.headline.text()
-    assert any(isinstance(block, Paragraph) and "300 kPa" in block.text for block in forces_summary(session.study))
+    assert "300 kPa" in said(chapter(session.study))
     click(page.export)
     settle()
     written = pd.read_csv(tmp_path / "forces.csv").query("frame == 2")["force (N)"]
@@ -129,8 +130,7 @@ def test_a_scan_is_not_given_the_score_of_the_exact_test(session, show, click, s
     settle()
     low, high = page.forces.applied.rehearsal.bounds
     assert (low + high) / 2 < tested.estimate.check.contact_r - 0.05
-    (paragraph,) = [block for block in forces_summary(session.study) if isinstance(block, Paragraph)]
-    for text in (page.detail.text(), paragraph.text):
+    for text in (page.detail.text(), said(chapter(session.study))):
         assert f"Expect R from {int(100 * low) / 100:.2f} to" in text and "unknown material" in text
         assert f"{tested.estimator.test_median_r:.2f}" not in text
 
@@ -184,7 +184,7 @@ def test_a_3d_run_with_forces_is_checked_in_the_report(session, show, click, set
     hold(session, Run("spheres", (kept_sample(3),), "spheres", "xyz"))
     click(show(ApplyPage(session)).start)
     settle()
-    (figure,) = [block for block in forces_section(session.study) if isinstance(block, Figure)]
+    (figure,) = [block for block in printed(chapter(session.study)) if isinstance(block, Figure)]
     assert [chart.title.split(",")[0] for chart in figure.drawing.charts[:2]] == ["Estimated", "True"]
 
 

@@ -12,11 +12,13 @@ from app.force_chains.figures import Figures
 from app.force_chains.workspace import APPLY, ROSES
 from app.plots.dialog.figure_dialog import FigureDialog
 from app.plots.layers import Segments, Spheres, SphericalRose
+from app.report import forces
 from app.report.blocks import Figure
 from app.report.force_chains import chapter
 from core.contacts.roses import RoseSettings
 from core.contacts.viewpoint import Viewpoint
 from core.study.file import open_study, save_study
+from tests.app.report.chapters import printed
 from tests.core.contacts.samples import DUMPS, only_run
 
 SPHERES = DUMPS / "walled3d"
@@ -54,8 +56,7 @@ def test_a_view_is_turned_sliced_thinned_saved_and_reported(viewer, session, qtb
     save_study(session.study, tmp_path / "a.grainfit")
     study = open_study(tmp_path / "a.grainfit")
     assert study.contacts.viewpoint == Viewpoint(280, 30, "z", (0, 0.15), 1.1, True)
-    grids = [block.drawing for block in chapter(study) if isinstance(block, Figure)]
-    chains, rose = grids[-1].charts
+    chains, rose = chapter(study).findings[0].chart().drawing.charts
     assert isinstance(chains.layers[1], Spheres) and isinstance(rose.layers[0], SphericalRose)
     assert chains.camera == rose.camera == viewer.rose.drawing.camera
     assert chains.title.endswith("forces over 1.1 × mean, z from 0% to 15%")
@@ -125,5 +126,5 @@ def test_a_scans_estimate_is_viewed_and_reported_in_space(window, session, qtbot
     workspace.go_to(ROSES)
     qtbot.keyClick(workspace.current_page.run_choice, Qt.Key.Key_End)
     assert workspace.current_page.network.drawing.scale.label == "Estimated force over mean"
-    captions = [block.caption for block in chapter(session.study) if isinstance(block, Figure)]
+    captions = [block.caption for block in printed(forces.chapter(session.study)) if isinstance(block, Figure)]
     assert any("(estimated), and their rose" in caption for caption in captions)

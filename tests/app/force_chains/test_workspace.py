@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QComboBox
 
 from app.force_chains.workspace import COMPARE, CURVES, LOAD, ROSES
 from app.plots.layers import Rose, Segments
-from app.report.force_chains import chapter, summary
+from app.report.force_chains import chapter
 from core.contacts.frames import ContactList, Frame
 from core.contacts.measures import measure
 from core.contacts.run import Run
 from core.study.contacts import ComparedFrame
 from core.study.file import open_study, save_study
 from tests.app.plots.mouse import pixel_of
+from tests.app.report.chapters import printed
 from tests.core.contacts.samples import EXAMPLE, FRAME, biaxial, only_run, write_csv, write_run
 
 
@@ -200,7 +201,7 @@ def test_every_page_and_the_report_take_a_bare_run(page_with, runs, session, nor
         for tab in range(page.tabs.count()):
             page.tabs.setCurrentIndex(tab)
             page.grab()
-        assert summary(session.study) and chapter(session.study)
+        assert (told := chapter(session.study)).findings[0].chart() and printed(told)
 
 
 def test_strains_are_added_to_a_run_that_was_read_without(page_with, runs, answers, click, settle, session):

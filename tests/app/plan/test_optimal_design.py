@@ -10,8 +10,8 @@ from app.cli.dispatch import dispatch
 from app.plan.design_page import DesignPage
 from app.plan.factors_page import FactorsPage
 from app.plan.runs_page import RunsPage
-from app.report.blocks import Bullets, Figure
-from app.report.trials import design_section
+from app.report.blocks import Bullets
+from app.report.trials import chapter, design_section
 from core.experiments.described import with_planned_limits
 from core.experiments.plan import DesignSettings
 from core.optimisation.request import Request
@@ -53,7 +53,7 @@ def test_a_trial_is_stated_assessed_and_reported(show, qtbot, session, settle, c
     assert "22 runs in 3 blocks and 9 whole plots" in page.headline.text() and page.tabs.count() == 3
     assert set(session.planning.sheet.x[:, 0]) == {2, 4, 6} and "4 more runs" in page.findings.text()
     blocks = design_section(session.study)
-    assert any(isinstance(block, Figure) for block in blocks)
+    assert "can detect" in chapter(session.study).findings[0].chart().caption
     assert page.problems.text("budget") in next(block.items for block in blocks if isinstance(block, Bullets))
     click(page.problems.shown["budget"].buttons[0])
     settle()

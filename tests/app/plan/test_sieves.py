@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from app.cli.dispatch import dispatch
-from app.report import trials
-from app.report.blocks import Figure, Paragraph
+from app.report import partition
+from app.report.blocks import Figure
 from core.experiments.design.run_sheet import make_run_sheet
 from core.experiments.plan import DesignSettings, FactorRow
 from core.experiments.sheet_table import sheet_table
@@ -13,6 +13,7 @@ from core.study.experiment import Planning
 from core.study.file import open_study, save_study
 from core.study.study import Study
 from core.tables.reading.files import read_table
+from tests.app.report.chapters import printed, said
 from tests.core.experiments.screen_trial import write_sieves
 from tests.core.experiments.screens import one_run, sampled, streams
 
@@ -53,7 +54,7 @@ def test_sieve_files_become_the_responses_of_a_run_sheet(
     assert session.modelling.targets == RESPONSES and not dialog.isVisible()
     assert session.modelling.table.column("bypass [%]").numbers[8] == pytest.approx(8, abs=0.1)
     save_study(session.study, tmp_path / "trial.grainfit")
-    blocks = trials.chapter(open_study(tmp_path / "trial.grainfit"))
+    blocks = printed(partition.chapter(open_study(tmp_path / "trial.grainfit")))
     assert any(isinstance(each, Figure) and "bypass" in each.caption for each in blocks)
     session.history.undo()
     assert session.modelling.table is None and session.planning.sieving is None
@@ -71,7 +72,7 @@ def test_the_command_fills_a_study_or_a_table_whose_effects_are_the_screens(stud
     assert "exists" in run(*words, "--out", path, status=2)
     data = run(*words, "--runs", path, "--out", path)
     assert [each["row"] for each in data["runs"]] == list(range(1, 9)) and data["refused"][0]["run"] == "9"
-    assert any(isinstance(each, Paragraph) and "swapped" in each.text for each in trials.chapter(open_study(path)))
+    assert "swapped" in said(partition.chapter(open_study(path)))
     run(*words, "--runs", path, "--out", table)
     assert read_table(table).headers[-4:] == RESPONSES
     summaries = {each["name"]: each["summary"] for each in run("effects", table)["targets"]}

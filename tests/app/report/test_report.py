@@ -17,10 +17,11 @@ from core.granular.packing import Bed, SizeClass, Vessel
 from core.prediction.use import Use
 from core.study import modelling_steps
 from core.study.file import open_study, save_study
+from core.study.report_options import ReportOptions
 from core.study.study import Study
 from core.version import VERSION
 from core.workers.tasks import Runner
-from tests.app.report.test_pdf import text_of
+from tests.app.report.chapters import text_of
 from tests.app.surrogate.runs import modelling_of, write_runs
 from tests.core.prediction.beds import BINDER, FRICTION, SIZE, beds
 from tests.core.study.saved import STUDY
@@ -45,6 +46,7 @@ def logo(tmp_path):
 def test_the_command_writes_the_report_with_no_screen(tmp_path, logo):
     save_study(Study.of(modelling=replace(beds(), use=USE)), tmp_path / "beds.grainfit")
     words = ["report", "beds.grainfit", "--out", "beds.pdf", "--title", "Beds", "--paper", "letter", "--logo", logo]
+    words += ["--with", "shap", "--without", "map", "--comment", "<b>Order</b> it", "--comment-on", "data", "Lot 7"]
     no_screen = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | {"QT_QPA_PLATFORM": ""}
     subprocess.run([sys.executable, MAIN, *words], cwd=tmp_path, env=no_screen, check=True, capture_output=True)
     report = PdfReader(tmp_path / "beds.pdf")
@@ -58,8 +60,10 @@ def test_the_command_writes_the_report_with_no_screen(tmp_path, logo):
         f"Grainfit {VERSION}",
         "numpy",
         "Importance (SHAP)",
+        "The data Lot 7",
     ):
         assert wanted in whole
+    assert "<b>Order</b> it" in first and "Map of" not in whole
 
 
 @pytest.mark.parametrize(
@@ -98,6 +102,7 @@ def test_the_dialog_keeps_its_options_and_writes_in_a_worker(
 def test_the_dialog_waits_for_a_run_and_finishes_the_model(window, session, answers, click, settle, qtbot, tmp_path):
     session.load(Study.of(modelling=modelling_of(write_runs(tmp_path / "runs.csv"))))
     window.show_workspace("surrogate").go_to(CROSS_VALIDATE)
+    session.store(report=ReportOptions(sections={"shap": True}))
     dialog = save_report(session, window)
     answers.files.append(tmp_path / "a.pdf")
     assert session.jobs.busy
@@ -120,13 +125,14 @@ def test_the_report_gives_the_versions_of_the_fit(qapp, tmp_path, monkeypatch):
 
 def test_cancelling_leaves_the_old_report(window, session, answers, click, tmp_path):
     session.load(Study.of(modelling=beds()))
+    options = session.study.report
     (path := tmp_path / "a.pdf").write_text("old")
     dialog = save_report(session, window)
     answers.files.append(path)
     click(dialog.save_button)
     click(dialog.progress.cancel_button)
     session.jobs.wait(60)
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"] and not session.modified
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"] and session.study.report is options
 
 
 def test_the_dialog_says_at_once_that_an_empty_study_has_nothing_to_report(window, session):
@@ -136,4 +142,4 @@ def test_the_dialog_says_at_once_that_an_empty_study_has_nothing_to_report(windo
 
 def test_the_first_page_opens_with_the_best_settings_if_there_are_any(qapp):
     first_page = text_of(PdfReader(io.BytesIO(report_of(open_study(STUDY)))).pages[0])
-    assert first_page.index("Best settings") < first_page.index("Predicting")
+    assert first_page.index("Best settings") < first_page.index("it has not seen")

@@ -7,7 +7,8 @@ from pypdf import PdfReader
 
 from app.report.blocks import Paragraph
 from app.report.settings_sheet import settings_sheet
-from app.report.typesetting.pdf import Document, render
+from app.report.typesetting.layout import Document, Layout
+from app.report.typesetting.pdf import render
 from core.optimisation.request import Goal
 from core.tables.dataset import Variable
 from tests.core.optimisation.exact import optimum
@@ -21,6 +22,6 @@ def test_the_sheet_is_one_page_with_every_setting(qapp, count):
     x = np.random.default_rng(0).random((50, count))
     found = optimum([Goal("y", "maximise")], x=x, factors=factors, y="x0", t="x0")
     sheet = settings_sheet(SimpleNamespace(optimum=found, screening=SimpleNamespace(chosen=0), is_confirmed=False))
-    pdf = render(Document("Trial", "", "", "Letter", None, [], [Paragraph("Before"), *sheet, Paragraph("After")]))
-    _, _, page, _ = (" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf)).pages)
+    pdf = render(Document(title="Trial", date="", body=[Paragraph("Before")], sheets=sheet), Layout("Letter"))
+    _, page = (" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf)).pages)
     assert "Operator" in page and all(factor.name in page for factor in factors)

@@ -3,11 +3,12 @@ import pytest
 from PySide6.QtCore import Qt
 
 from app.report.blocks import Figure, Table
-from app.report.trials import effects_section
+from app.report.effects import chapter
 from app.screening.effects.page import JOB, EffectsPage
 from core.study.modelling import Modelling
 from core.tables.making import make_table
 from core.tables.roles.guessing import guess_choices
+from tests.app.report.chapters import printed
 from tests.benchmarks.trials.selection import cube
 from tests.core.experiments.analysis.test_effects import GRID, L9, L9_RESULTS, additive
 
@@ -46,7 +47,7 @@ def test_pooling_tests_a_saturated_array_here_and_in_the_report(page, load, qtbo
         settle()
         assert session.study.screening.effects.pooled == pooled
     shown = [table.source.shown_text(row, 4) for row in (0, 1)]
-    (anova,) = (block for block in effects_section(session.study) if isinstance(block, Table) and "F" in block.headers)
+    (anova,) = (block for block in printed(chapter(session.study)) if isinstance(block, Table) and "F" in block.headers)
     assert shown == [row[3] for row in anova.rows[:2]]
     assert [round(float(text), 1) for text in shown] == [79.6, 11.4]
 
@@ -73,9 +74,9 @@ def test_a_table_that_cannot_be_analysed_replaces_the_old_results(page, load):
 def test_the_charts_show_the_runs_the_centre_and_the_limits_here_and_in_the_report(page, load, session):
     x = cube(3, 4)
     load(x, y=x @ [3, 2, 1] + 20 * (x[:, 0] == 0) + np.random.default_rng(0).normal(0, 0.1, 12))
-    printed = next(block for block in effects_section(session.study) if isinstance(block, Figure))
+    figure = next(block for block in printed(chapter(session.study)) if isinstance(block, Figure))
     assert "curvature" in page.headline.text()
-    for grid in (page.main_effects.drawing, printed.drawing):
+    for grid in (page.main_effects.drawing, figure.drawing):
         layers = {layer.name: layer for layer in grid.charts[0].layers}
         assert len(layers["Run, adjusted"].y) == 12 and layers["Centre"].y == pytest.approx([20], abs=0.2)
         assert ((layers["95% limits"].low < [-3, 20, 3]) & (layers["95% limits"].high > [-3, 20, 3])).all()

@@ -12,6 +12,7 @@ from app.screening.workspace import CONFIRM
 from core.experiments.next_runs.history import history_of
 from core.study.file import save_study
 from core.study.study import Study
+from tests.app.report.chapters import printed
 from tests.app.screening.trials import EFFICIENCY, fitted, write_trials
 
 
@@ -31,7 +32,7 @@ def test_the_tab_looks_ahead_and_its_runs_go_on_the_run_sheet(window, session, t
     qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(NEXT_RUNS).center())
     settle()
     assert f"{best:.2f} %" in page.outlook.text() and page.best_so_far.isVisible()
-    assert Paragraph(page.outlook.text(), "lead") in report.chapter(session.study)
+    assert Paragraph(page.outlook.text(), "lead") in printed(report.chapter(session.study))
     suggested = session.optimising.next_runs.x
     click(page.plan)
     history = history_of(session.modelling.table, session.modelling.choices)

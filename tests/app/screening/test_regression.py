@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from app.report.blocks import Heading, Paragraph
-from app.report.regression import regression_section
+from app.report.regression import chapter
 from app.screening.effects.page import EffectsPage
 from app.screening.effects.regression_tab import TERMS
 from core.benchmark.settings import BenchmarkSettings
@@ -14,6 +14,7 @@ from core.study.modelling_steps import compare, evaluate, run_steps
 from core.tables.making import make_table
 from core.tables.roles.guessing import guess_choices
 from core.workers.tasks import Runner
+from tests.app.report.chapters import printed
 
 
 def open_tab(qtbot, tabs, index):
@@ -29,7 +30,7 @@ def test_a_ticked_term_reaches_the_model_the_saved_study_and_the_report(show, se
     session.edit("Load", modelling=Modelling(table, guess_choices(table, ["y"], ["A", "B"]), settings))
     page = show(EffectsPage(session))
     settle()
-    assert not regression_section(session.study)
+    assert not printed(chapter(session.study), "regression")
     tab = page.regression
     open_tab(qtbot, page.tabs, page.tabs.indexOf(tab))
     settle()
@@ -53,7 +54,7 @@ def test_a_ticked_term_reaches_the_model_the_saved_study_and_the_report(show, se
     assert surrogate.model == REGRESSION
     assert surrogate.predict(x) == pytest.approx(columns @ np.linalg.lstsq(columns, y)[0])
     assert np.array_equal(surrogate.interval(x), session.modelling.surrogates[0].interval(x))
-    blocks = regression_section(study)
+    blocks = printed(chapter(study), "regression")
     assert (
         blocks[0] == Heading("Regression of y, the model in use")
         and Paragraph(tab.regression.equation(False)) in blocks

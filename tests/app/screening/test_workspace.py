@@ -6,7 +6,6 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 
 from app.report import screening as report
-from app.report.blocks import Heading, OnePage
 from app.report.document import write_report
 from app.screening.confirm.page import NEXT_RUNS
 from app.screening.optimise.page import LIMITS, PROFILER, SEARCH
@@ -19,6 +18,7 @@ from core.tables.reading.files import read_table
 from core.tables.writing import write_table
 from tests.app.cell_typing import click_cell, type_keys
 from tests.app.plots.mouse import pixel_of
+from tests.app.report.chapters import offered
 from tests.app.screening.trials import EFFICIENCY, SETTINGS, SPEED, TILT, fitted, responses, write_trials
 
 
@@ -142,7 +142,7 @@ def test_typed_limits_are_kept_and_bad_ones_explained(step, session, qtbot, sett
     enter(limit, "95")
     assert "No setting gives 'efficiency' at least 95" in page.messages.text("screening.optimum")
     assert current(session).optimum is None and not page.settings.isVisible()
-    assert not any(isinstance(block, OnePage) for block in report.chapter(session.study))
+    assert "settings-sheet" not in offered(report.chapter(session.study))
     session.history.undo()
     settle()
     assert current(session).optimum and not page.messages.shown and limit.text() == ""
@@ -191,7 +191,7 @@ def test_kernels_are_compared_and_another_model_can_be_used(step, window, sessio
     results = {(each.swarm, each.kernel): each for each in session.study.screening.kernels[EFFICIENCY].results}
     assert len(results) == 8 and page.kernels.kernels.table.source.rowCount() == 8
     assert results["grey wolf", "gaussian"].score.r2 > 0.9 > results["grey wolf", "linear"].score.r2
-    assert Heading("GWO-SVR and PSO-SVR", 1) in report.chapter(session.study)
+    assert "kernels" in offered(report.chapter(session.study))
 
     page.pickers.models.setCurrentText("Ridge")
     wizard.go_to(EVALUATE)
@@ -201,4 +201,4 @@ def test_kernels_are_compared_and_another_model_can_be_used(step, window, sessio
     assert current(session).surrogates[0].model == "Ridge" and current(session).optimum
     window.places.show_start_page()
     session.store_modelling(settings=replace(SETTINGS, seed=1))
-    assert Heading("GWO-SVR and PSO-SVR", 1) not in report.chapter(session.study) and current(session).optimum is None
+    assert "kernels" not in offered(report.chapter(session.study)) and current(session).optimum is None

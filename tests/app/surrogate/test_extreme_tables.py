@@ -14,6 +14,7 @@ from core.study.modelling_steps import explain
 from core.study.study import Study
 from core.workers.tasks import Runner
 from tests.app.plots.mouse import click_at
+from tests.app.report.chapters import printed
 from tests.app.shell.test_small_window import SMALL, faults
 from tests.core.prediction.beds import fitted
 
@@ -93,13 +94,13 @@ def test_the_profiler_starts_with_the_strongest_of_many_inputs(wide, open_small,
 
 
 def test_the_report_draws_each_targets_strongest_inputs(wide):
-    *curves, _ = (block for block in use.chapter(wide) if isinstance(block, Figure))
+    *curves, _ = (block for block in printed(use.chapter(wide)) if isinstance(block, Figure))
     assert [(len(each.drawing.charts), each.drawing.charts[0].x.label) for each in curves] == [(8, INPUTS[30])] * 2
 
 
 def test_the_report_lists_only_the_inputs_that_typed_rows_change(wide):
     modelling = replace(wide.modelling, use=replace(wide.modelling.use, typed_rows=({}, {INPUTS[5]: 0.25})))
-    table = [block for block in use.chapter(Study.of(modelling=modelling)) if isinstance(block, Table)][-1]
+    table = [block for block in printed(use.chapter(Study.of(modelling=modelling))) if isinstance(block, Table)][-1]
     assert table.headers[:3] == ["Row", INPUTS[5], f"{PACKING} predicted"] and table.rows[1][1] == "0.25"
 
 
@@ -108,5 +109,5 @@ def test_one_input_is_not_ranked(narrow, open_small):
     assert not page.tabs.isTabVisible(page.tabs.indexOf(page.importance))
     page.tabs.setCurrentWidget(page.effects)
     assert [view.drawing.x.label for view in page.effects.views if view.isVisible()] == ["x"]
-    headings = [block.text for block in surrogate.chapter(narrow) if isinstance(block, Heading)]
+    headings = [block.text for block in printed(surrogate.chapter(narrow)) if isinstance(block, Heading)]
     assert "What matters" not in headings and "How each input acts" in headings

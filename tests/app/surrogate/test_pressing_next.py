@@ -28,6 +28,8 @@ def press_next(window, session, answers, click, settle, tmp_path):
         click(workspace.next_button)
         answers.files.append(tmp_path / "report.pdf")
         dialog = window.findChild(ReportDialog)
+        settle()
+        click(dialog.sections.all_button)
         click(dialog.save_button)
         settle()
         click(dialog.close_button)

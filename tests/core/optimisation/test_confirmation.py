@@ -33,7 +33,11 @@ def verdict_on(*measured, goals=(), best=(np.nan, np.nan)):
     [
         ([86.5], False, "The run is within the interval, but short of the best earlier run's 87 (row 7)"),
         ([87.5], True, "The run confirms its prediction"),
-        ([83, 83.5, 88], False, "The 3 runs are outside the interval for efficiency: on average efficiency 84.8333"),
+        (
+            [83, 83.5, 88],
+            False,
+            "The 3 runs are outside the interval for efficiency. On average, efficiency was 84.83 ",
+        ),
         ([88, 89, 86], True, "The 3 runs confirm their prediction"),
         ([86.5, 86.5, 87.5], False, "The 3 runs are within the interval, but short"),
         ([80, 97, 88], False, "The 3 runs are outside"),

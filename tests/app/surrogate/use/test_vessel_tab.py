@@ -4,10 +4,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 from app.report import use
-from app.report.blocks import Facts, Paragraph
+from app.report.blocks import Facts
 from core.granular.packing import SizeClass
 from core.study.file import open_study, save_study
 from core.study.study import Study
+from tests.app.report.chapters import printed, said
 from tests.core.prediction.beds import BINDER, FRICTION, SIZE, beds
 
 
@@ -45,9 +46,9 @@ def test_a_half_full_drum_reaches_the_window_the_file_and_the_report(tab, enter,
     assert "30.0 mm deep" in tab.messages.text("notes") and "9.4% lower" in tab.messages.text("notes")
     save_study(session.study, tmp_path / "drum.grainfit")
     study, drum = open_study(tmp_path / "drum.grainfit"), "horizontal drum 60 mm across and 30 mm long, 50% full"
-    first_page = " ".join(block.text for block in use.summary(study) if isinstance(block, Paragraph))
+    first_page = said(use.chapter(study))
     assert drum in first_page and "About 1,560 particles" in first_page
-    assert any(drum in str(block) for block in use.chapter(study) if isinstance(block, Facts))
+    assert any(drum in str(block) for block in printed(use.chapter(study)) if isinstance(block, Facts))
 
 
 def test_a_tube_holds_a_single_file_or_nothing(tab, enter):

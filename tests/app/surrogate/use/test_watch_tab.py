@@ -7,12 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from app.cli.dispatch import dispatch
-from app.report import use as report
-from app.report.blocks import Figure, Paragraph
+from app.report import watch as report
+from app.report.blocks import Figure
 from core.study.file import open_study, save_study
 from core.study.study import Study
 from core.tables.reading.files import read_table
 from core.workers.tasks import Runner
+from tests.app.report.chapters import printed, said
 from tests.benchmarks.drift.plants import TARGET, fitted
 from tests.core.prediction.test_drift import X, Y, new_runs
 
@@ -51,8 +52,8 @@ def test_a_predicted_file_with_results_raises_the_alarm_and_reaches_the_report(
     assert "above the model since row 11" in page.headline.text() and page.watch.chart.isVisible()
     save_study(session.study, tmp_path / "kept.grainfit")
     kept = open_study(tmp_path / "kept.grainfit")
-    assert any(isinstance(each, Paragraph) and "has drifted" in each.text for each in report.summary(kept))
-    assert any(isinstance(each, Figure) and "drift" in each.caption for each in report.chapter(kept))
+    assert "has drifted" in said(report.chapter(kept))
+    assert any(isinstance(each, Figure) and "drift" in each.caption for each in printed(report.chapter(kept)))
     click(page.watch.forget_button)
     assert not page.watch.chart.isVisible() and session.modelling.surrogates
 
