@@ -47,7 +47,8 @@ def chapter(study: Study) -> Chapter:
     in_full = [tested[target] for target in featured(study, list(tested))]
     others = [each for each in tested.values() if not any(each is shown for shown in in_full)]
     findings = [_finding(modelling, *each) for each in in_full]
-    findings += [Finding(title=f"All {len(tested)} responses", answer=_tally(modelling.tested))] * bool(others)
+    if others:
+        findings.append(Finding(title=f"All {len(tested)} responses", answer=_tally(modelling.tested)))
     findings.append(Finding(warnings=_cautions(modelling)))
     if untested := [target for target in modelling.targets if target not in tested]:
         missing = f"No model of {quoted(untested)} has been tested yet."
@@ -97,10 +98,14 @@ def _telling_chart(modelling: Modelling, evaluation: Evaluation) -> Figure:
 
 def _cautions(modelling: Modelling) -> list[str]:
     """Each once, with the responses that it is about."""
-    tested = modelling.tested
-    remarks = [(result.target.name, text) for result, each in tested for text in result.verdict(each).cautions]
-    cautions = said_once(remarks) if len(modelling.targets) > 1 else [text for _, text in remarks]
-    return [*modelling.doubts_about(each.final.surrogate for _, each in modelling.tested), *cautions]
+    doubts = modelling.doubts_about(each.final.surrogate for _, each in modelling.tested)
+    remarks = [
+        (result.target.name, text)
+        for result, evaluation in modelling.tested
+        for text in result.verdict(evaluation).cautions
+        if text not in doubts
+    ]
+    return doubts + (said_once(remarks) if len(modelling.targets) > 1 else [text for _, text in remarks])
 
 
 def _tally(tested: Sequence[Tested]) -> str:

@@ -57,7 +57,7 @@ def test_the_response_that_was_picked_in_the_window_leads(window, session, settl
     session.load(Study.of(modelling=beds()))
     (workspace := window.show_workspace("surrogate")).go_to(EVALUATE)
     settle()
-    qtbot.keyClick(workspace.page.pickers.targets, Qt.Key.Key_Down)
+    qtbot.keyClick(workspace.page(EVALUATE).pickers.targets, Qt.Key.Key_Down)
     assert session.study.report.shown == Shown(response=TIME)
     assert Report(session.study).findings[0].title == f"Predicting {beds().surrogates[1].target.name}"
 

@@ -87,7 +87,7 @@ def test_next_alone_leads_from_a_file_to_a_compromise_and_a_run_is_taken_back_in
 
     for field, value in zip(page.form.measured.values(), (efficiency, time + 1), strict=True):
         enter(field, f"{value:.3f}"[:4].replace(".", ","))
-    assert page.headline.text().startswith("The run is outside the interval for time:")
+    assert page.headline.text().startswith("The run is outside the interval for time.")
     click(page.add)
     settle()
     table = session.study.modelling.table

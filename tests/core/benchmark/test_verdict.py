@@ -143,7 +143,7 @@ def test_a_model_that_fails_only_at_its_extremes_is_fair_with_its_limit(sign, be
     verdict = judge(benchmark, final, train, test)
     assert (verdict.grade, verdict.doubtful) == ("fair", True)
     assert verdict.accuracy.replace("−", "-") == (
-        "Known predicts y to within 0.050 mm in 9 of 10 runs it has not seen, "
+        "Known predicts y to within 0.050 mm in 9 of 10 runs it has not seen. "
         f"But do not rely on a prediction {beyond}. Counting the extreme runs, it missed by up to 20 mm "
         f"and explains only {benchmark.entries[0].score.r2:.0%} of the variation."
     )

@@ -59,7 +59,9 @@ def test_the_papers_confirmation_run_has_its_errors():
     run = confirm(MODELS, np.ones(3), np.array([83.24, 12.24]))
     assert (100 * run.relative_error).round(2).tolist() == [5.81, 3.47]
     assert run.within.tolist() == [False, True]
-    assert verdict_on(run.measured).headline.startswith("The run is outside the interval for efficiency: ")
+    assert verdict_on(run.measured).headline.startswith(
+        "The run is outside the interval for efficiency. In it, efficiency was 83.24 (predicted: 88.4)"
+    )
 
 
 def test_a_response_may_be_left_out_but_not_be_impossible():
@@ -81,7 +83,7 @@ def test_a_response_may_be_left_out_but_not_be_impossible():
     ],
 )
 def test_a_run_within_its_interval_confirms_only_the_goals_that_it_meets(goal, verdict):
-    assert verdict_on([np.nan, 11.8], goals=[goal]).headline.startswith(f"The run {verdict}: time 11.8")
+    assert verdict_on([np.nan, 11.8], goals=[goal]).headline.startswith(f"The run {verdict}. In it, time was 11.8")
 
 
 @pytest.mark.parametrize(("time", "advice"), [(12, "within the 90%"), (12.5, "by chance"), (10, "too far off")])
