@@ -92,13 +92,13 @@ class ReportDialog(QDialog):
             self._ask_preview()
 
     def _lay_out(self) -> None:
-        logo = row(self.logo_picture, self.logo_button, self.no_logo_button, None, "Paper", self.paper)
+        logo = row(self.logo_picture, self.logo_button, self.no_logo_button, None)
         fields = form(("Title", self.title), ("Author", self.author), ("Logo", logo))
         choices = column(fields, self.sections, self.messages, self.progress)
         choices.setStretch(1, 1)
         halves = row(choices, self.pages)
         halves.setStretch(0, 1)
-        layout = column(halves, row(None, self.length, self.save_button, self.close_button))
+        layout = column(halves, row("Paper", self.paper, None, self.length, self.save_button, self.close_button))
         layout.setContentsMargins(20, 16, 20, 16)
         self.setLayout(layout)
         self.save_button.setDefault(True)

@@ -24,12 +24,12 @@ def first_page(
     page = [
         Heading(lead.title),
         Paragraph(lead.answer, "lead"),
+        *comment,
         *lead.details,
         *filter(None, [chart]),
         *_under("How far to trust it", [*_listed(lead.trust), *trust]),
         *_under("What to do next", _listed(lead.next_steps)),
         *_under("Also found", _listed(also[:MOST_OTHER_FINDINGS])),
-        *comment,
     ]
     rest = _under("Further cautions", _listed(later)) + _under("Further findings", _listed(also[MOST_OTHER_FINDINGS:]))
     return page, rest

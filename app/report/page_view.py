@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from app.widgets.overrides import called_by_qt
 
-PAGE_WIDTH, GAP = 580, 10
+PAGE_WIDTH, GAP = 560, 10
 BACKDROP = QColor(128, 128, 128, 70)
 """Sets white paper off in the light theme and the dark."""
 

@@ -184,7 +184,7 @@ def test_a_3d_run_with_forces_is_checked_in_the_report(session, show, click, set
     hold(session, Run("spheres", (kept_sample(3),), "spheres", "xyz"))
     click(show(ApplyPage(session)).start)
     settle()
-    (figure,) = [block for block in printed(chapter(session.study)) if isinstance(block, Figure)]
+    _, figure = [block for block in printed(chapter(session.study)) if isinstance(block, Figure)]
     assert [chart.title.split(",")[0] for chart in figure.drawing.charts[:2]] == ["Estimated", "True"]
 
 
