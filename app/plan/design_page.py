@@ -149,7 +149,7 @@ class DesignPage(PlanPage):
         self.sizes.setVisible(bool(sheet and sheet.sizes))
         self.runs.setVisible(not sheet.sizes if sheet else self._design.kind == "optimal")
         if sheet is None or sheet is not self._shown:
-            self._show_assessment(sheet and sheet.assessment)
+            self._show_assessment(sheet.assessment if sheet else None)
         if sheet is None:
             self._shown = None
             self.runs.set_value(self._design.runs or self.runs.value())

@@ -86,7 +86,7 @@ class Partition:
             above = int(np.searchsorted(self.sieves, aperture))
             sizes, weights = (each[above] for each in _within_classes(self.sieves, self.balanced[0]))
             passed = weights * np.maximum(1 - np.interp(sizes, *self.smooth()), 1e-9)
-            edges = np.linspace(*np.log(self.sieves[above - 1 : above + 1]), len(sizes) + 1)
+            edges = np.log(np.geomspace(self.sieves[above - 1], self.sieves[above], len(sizes) + 1))
             feed, through = (
                 100 * (shares[:above].sum() + shares[above] * np.interp(np.log(aperture), edges, _running(within)))
                 for shares, within in ((self.balanced[0], weights), (self.balanced[2], passed))
