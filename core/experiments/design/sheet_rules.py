@@ -10,7 +10,7 @@ from core.experiments.plan import FactorRow
 from core.optimisation.problem.constraints import read_constraints, split_constraints
 from core.tables.cells import fold, number_text
 from core.tables.dataset import Variable
-from core.tables.roles.plan import CONSTRAINTS
+from core.tables.roles.plan import CONSTRAINTS, run_sheet_plan
 from core.tables.table import Table
 from core.tables.units import split_header
 
@@ -57,8 +57,9 @@ def rules_on(table: Table | None, inputs: Sequence[str]) -> SheetRules:
         try:
             places = {place for one in read_constraints(text, variables) for place in one.places}
         except InputError:
-            # The optimiser says what is wrong with it, which is safer than to search the forbidden region.
-            return bool(re.search("[<>=≤≥]", text))
+            # The optimiser says what is wrong with it, which is safer than to search the forbidden region. But in
+            # a table that is no run sheet, the column may hold mere remarks.
+            return bool(run_sheet_plan(table).factors)
         return all(variables[place].header in inputs for place in places)
 
     constraints, rows = [], {}

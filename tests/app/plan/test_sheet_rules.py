@@ -112,3 +112,9 @@ def test_a_good_day_does_not_draw_the_next_runs_to_its_settings():
     choices = guess_choices(table, ["y"], ["a", "b"])
     assert choices.having("block") == ("Block",)
     assert advise(table, choices, Request((Goal("y", "maximise"),)), 1).x[0, 0] == pytest.approx(8, abs=1)
+
+
+def test_remarks_under_constraints_in_plant_records_bind_nothing():
+    table = make_table("records", {"a": [1, 2], "Constraints": ["none", "belt speed < usual"], "y": [3, 5]})
+    choices = guess_choices(table, ["y"], ["a"])
+    assert with_planned_limits(Request(), DesignSettings(), choices, table) == Request()
