@@ -1,5 +1,6 @@
 """The chapter on the factors' effects, once the user has looked at them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -47,7 +48,7 @@ def chapter(study: Study) -> Chapter:
     return Chapter(
         [finding, *(Finding(title=f"What moves {each.target.name}", answer=each.summary) for each in in_full[1:])],
         [
-            Section("effects", "Effects of the factors", [*blocks, *_overview(others)]),
+            Section("effects", "Effects of the factors", [*blocks, *_overview(others, first.notes)]),
             Section("anova", "Analysis of variance and level means", partial(_tables, found), Need.ON_REQUEST),
             Section(
                 "all-effects",
@@ -96,10 +97,10 @@ def _interacts(effects: Effects) -> bool:
     return any(effects.anova.pairs[pair].p < SIGNIFICANCE for pair in effects.anova.pairs_in_model)
 
 
-def _overview(responses: list[Effects]) -> list[Block]:
+def _overview(responses: list[Effects], told: Sequence[str]) -> list[Block]:
     if not responses:
         return []
-    notes = said_once((each.target.name, note) for each in responses for note in each.notes)
+    notes = said_once((each.target.name, note) for each in responses for note in each.notes if note not in told)
     return [
         Heading("The other responses"),
         Table(("Response", "Finding"), [(each.target.name, each.summary) for each in responses]),

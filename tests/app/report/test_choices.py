@@ -6,8 +6,10 @@ from PySide6.QtCore import QPoint, Qt
 
 from app.cli.dispatch import dispatch
 from app.report import document
+from app.report.chapter import Finding
 from app.report.dialog import save_report
 from app.report.document import Report
+from app.report.first_page import first_page
 from app.report.typesetting.flow import depth
 from app.surrogate.workspace import EVALUATE
 from core.numbers import difference
@@ -41,8 +43,8 @@ def test_many_responses_are_summarised_and_each_poor_model_is_named():
     pages = report.layout.pages(report.document(report.printed()))
     assert len(pages) <= 8 and min(map(depth, pages)) > 0.3 * report.layout.frame.height()
     opening = " ".join(page_texts(Study.of(modelling=modelling))[:2]).split("Scores on runs")[0]
-    assert all(f"predicts result{i} hardly" in opening for i in range(2, 8)) and "result1" not in opening
-    assert "2 further cautions" in opening and "good for 2 and poor for 6" in opening
+    assert "Do not rely on predictions of result2, result3, result4, result5, result6 and result7:" in opening
+    assert "result1" not in opening and "good for 2 and poor for 6" in opening
 
 
 def test_a_section_that_has_no_room_leaves_its_cautions(monkeypatch):
@@ -116,3 +118,10 @@ def test_a_recipe_on_the_edge_of_a_constraint_is_in_round_numbers(limit):
     x = region.settings(np.random.default_rng(1).random((500, 3)))
     assert x == pytest.approx(x.round(2), abs=1e-9) and x.sum(axis=1) == pytest.approx(100)
     assert not region.breaches(x).any()
+
+
+def test_cautions_that_the_first_page_cannot_hold_follow_it():
+    cautions = [f"Caution {number}." for number in range(6)]
+    page, rest = first_page([Finding(title="Trial", answer="It works.")], cautions, [])
+    assert [block.text for block in page[-5:]] == [*cautions[:4], "Read the 2 further cautions after this page too."]
+    assert rest[-1].items == cautions[4:]
