@@ -14,6 +14,7 @@ from core.models.between_levels import wider_bound
 from core.models.surrogate import Surrogate
 from core.numbers import counted, difference, rounded, significant, with_unit
 from core.tables.dataset import Variable
+from core.wording import joined
 
 Grade = Literal["good", "fair", "poor"]
 
@@ -217,6 +218,8 @@ def _drivers(surrogate: Surrogate, shapley: Shapley) -> str:
         return ""
     first, second = shapley.order[:2]
     leader, runner_up = surrogate.inputs[first], surrogate.inputs[second]
+    if blend := next((each for each in surrogate.relations if each.is_mixture and first in each.places), None):
+        return f"What matters most is the blend of {joined([surrogate.inputs[at].name for at in blend.places])}."
     if entangled(surrogate)[first]:
         return f"It leans most on {leader.name}, which this table cannot separate from other inputs."
     if shapley.importance[second] >= ABOUT_EQUAL * shapley.importance[first]:

@@ -160,3 +160,11 @@ def test_extreme_runs_do_not_excuse_a_model_that_is_poor_on_the_rest_or_untested
 
 def test_one_huge_miss_does_not_inflate_the_error_of_nine_runs_in_ten():
     assert error_bound(*skewed()) == pytest.approx(0.05)
+
+
+def test_a_blend_matters_as_a_whole_and_is_no_fault_of_the_table():
+    x = np.column_stack([X / 2, 1 - X.sum(axis=1) / 2])
+    model, (benchmark, final) = known_model("x0 - 3 * x1", x), scored()
+    shapley = shapley_values(model, x, np.arange(100), 0)
+    verdict = judge(benchmark, replace(final, surrogate=model), *ACTUALS, shapley=shapley)
+    assert verdict.drivers == "What matters most is the blend of x0, x1 and x2."
