@@ -81,6 +81,9 @@ class FactorEffect:
             low, high = low - beyond, high + beyond
             places, (start, end) = (on_scale(each, self.variable.log) for each in (levels, (low, high)))
             levels = settable((places - start) / (end - start), low, high, steps=2, log=self.variable.log)
+            # The ends are a run's own settings, with all the digits of the file.
+            digits = 4 + max(0, int(np.log10(max(abs(low), abs(high)) / (high - low))))
+            levels = np.array([float(f"{level:.{digits}g}") for level in levels])
         return tuple(f"{level:.10g}" for level in levels)
 
     @property
