@@ -1,11 +1,11 @@
 """The options of `calibrate` that say what was measured, and what is known of the parameters."""
 
 import argparse
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from app.cli.option_values import number_in
 from app.cli.table_options import table_from
 from core.calibration.measured_curves import SimulatedResult, as_repeats, read_curves
 from core.calibration.question import Fidelity, Known, Measurement, Question
@@ -99,7 +99,9 @@ def _measurements(
             found += read_curves(_curve_table(arguments, Path(given)), result, blank, outline.results)
         else:
             value, colon, error = given.partition(":")
-            found += [replace(blank, values=(_number(option, value),), error=_error(option, error) if colon else None)]
+            found += [
+                replace(blank, values=(number_in(option, value),), error=_error(option, error) if colon else None)
+            ]
     if unused := [each.partition("=")[0] for each in arguments.at if each not in used]:
         raise InputError(f"--at names {quoted(unused)}, which is no input of a measured test.")
     return tuple(as_repeats(found))
@@ -149,9 +151,9 @@ def _with_knowledge(
 ) -> CalibrationWork:
     for name, text in (_pair("--known", each) for each in arguments.known):
         header, (value, error) = _input(name, inputs).header, _halves("--known", name, text)
-        work = work.with_known(header, Known(header, _number("--known", value), _error("--known", error)))
+        work = work.with_known(header, Known(header, number_in("--known", value), _error("--known", error)))
     for name, text in (_pair("--bound", each) for each in arguments.bound):
-        low, high = (_number("--bound", end) if end.strip() else None for end in _halves("--bound", name, text))
+        low, high = (number_in("--bound", end) if end.strip() else None for end in _halves("--bound", name, text))
         work = work.with_bound(_input(name, inputs).header, low=low, high=high)
     for name, text in (_pair("--fix", each) for each in arguments.fix):
         level = _level("--fix", variable := _input(name, inputs), text)
@@ -212,19 +214,10 @@ def _input(text: str, inputs: Sequence[Variable]) -> Variable:
 
 
 def _level(option: str, variable: Variable, text: str) -> float | str:
-    return as_spelt(variable, [text.strip()])[0] if variable.categories else _number(option, text)
+    return as_spelt(variable, [text.strip()])[0] if variable.categories else number_in(option, text)
 
 
 def _error(option: str, text: str) -> float:
-    if (number := _number(option, text)) <= 0:
+    if (number := number_in(option, text)) <= 0:
         raise InputError(f"{option} needs more than 0 where it has '{text}'.")
     return number
-
-
-def _number(option: str, text: str) -> float:
-    try:
-        if math.isfinite(number := float(text)):
-            return number
-    except ValueError:
-        pass
-    raise InputError(f"{option} needs a number where it has '{text}'. Write decimals with a point.")

@@ -1,7 +1,6 @@
 """What `optimise` and `suggest` share: goals, bounds and constraints as options, and the file of proposals."""
 
 import argparse
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.destinations import check_destinations, writing
+from app.cli.option_values import number_in
 from app.cli.study_options import add_study_arguments, study_from
 from core.errors import InputError
 from core.experiments.next_runs.outlook import MORE_RUNS, Outlook
@@ -129,14 +129,14 @@ class _Reader:
         goals += [Goal(self._response(text).header, "minimise") for text in arguments.minimise]
         for name, text in _pairs("--match", arguments.match):
             value, colon, tolerance = text.partition(":")
-            numbers = _number("--match", value), _number("--match", tolerance) if colon else None
+            numbers = number_in("--match", value), number_in("--match", tolerance) if colon else None
             goals.append(Goal(self._response(name).header, "match", *numbers))
         for goal in goals:
             if request.goal(goal.response).aim != "watch":
                 raise InputError(f"'{goal.response}' was given two goals. Keep one, and use --bound for a limit.")
             request = request.with_goal(goal.response, aim=goal.aim, value=goal.value, tolerance=goal.tolerance)
         for name, text in _pairs("--weight", arguments.weight):
-            request = request.with_goal(self._response(name).header, weight=_number("--weight", text))
+            request = request.with_goal(self._response(name).header, weight=number_in("--weight", text))
         return request
 
     def bounds(self, arguments: argparse.Namespace, request: Request) -> Request:
@@ -147,7 +147,7 @@ class _Reader:
             if variable.categories or ":" not in text:
                 request = self._fixed("--bound", self._factor(name), text, request)
                 continue
-            low, high = (_number("--bound", end) if end.strip() else None for end in text.split(":", 1))
+            low, high = (number_in("--bound", end) if end.strip() else None for end in text.split(":", 1))
             change = request.with_goal if variable in self._responses else request.with_bound
             request = change(variable.header, low=low, high=high)
         for name, text in _pairs("--fix", arguments.fix):
@@ -157,17 +157,17 @@ class _Reader:
                 raise InputError(
                     f"'{factor.name}' holds categories, so it has no steps. Use --fix to choose among them."
                 )
-            request = request.with_bound(factor.header, step=_number("--step", text))
+            request = request.with_bound(factor.header, step=number_in("--step", text))
         return request
 
     def wander(self, texts: Sequence[str], request: Request) -> Request:
         for name, text in _pairs("--wander", texts):
-            request = request.with_wander(self._factor(name), _number("--wander", text))
+            request = request.with_wander(self._factor(name), number_in("--wander", text))
         return request
 
     def _fixed(self, option: str, factor: Variable, text: str, request: Request) -> Request:
         if not factor.categories:
-            return request.with_bound(factor.header, values=tuple(_number(option, word) for word in text.split(",")))
+            return request.with_bound(factor.header, values=tuple(number_in(option, word) for word in text.split(",")))
         is_one = as_spelt(factor, [text])[0] in factor.categories
         words = [text] if is_one else text.replace(":", ",").split(",")
         return request.with_bound(factor.header, categories=as_spelt(factor, words))
@@ -190,12 +190,3 @@ def _pairs(option: str, texts: Sequence[str]) -> list[tuple[str, str]]:
         form = next(metavar for name, metavar, _ in (*GOAL_OPTIONS, WANDER_OPTION) if name == option)
         raise InputError(f"{option} takes {form}, but was given '{bare[0]}'.")
     return [text.rpartition("=")[::2] for text in texts]
-
-
-def _number(option: str, text: str) -> float:
-    try:
-        if math.isfinite(number := float(text)):
-            return number
-    except ValueError:
-        pass
-    raise InputError(f"{option} needs a number where it has '{text}'. Write decimals with a point.")
