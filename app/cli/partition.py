@@ -7,7 +7,7 @@ from typing import Any
 
 from app.cli.console import Output, TextTable
 from app.cli.destinations import check_destinations, check_suffix, writing
-from app.cli.table_options import DECIMAL_NAMES, DELIMITER_NAMES
+from app.cli.table_options import read_options
 from core.errors import InputError
 from core.experiments.design.run_sheet import current_sheet
 from core.experiments.sheet_table import sheet_table
@@ -34,13 +34,7 @@ def run(arguments: argparse.Namespace) -> Output:
     check_destinations([arguments.report], sources, tables=[out] * (not to_study), studies=[out] * to_study)
     if to_study and out.exists() and not in_place:
         raise InputError(f"{out.name} exists. To add the analyses to it, give it as --runs too.")
-    options = ReadOptions(
-        sheets=tuple(arguments.sheet),
-        delimiter=DELIMITER_NAMES.get(arguments.delimiter, arguments.delimiter),
-        decimal=DECIMAL_NAMES.get(arguments.decimal),  # type: ignore[arg-type]
-        encoding=arguments.encoding,
-        header_row=arguments.header_line,
-    )
+    options = read_options(arguments)
     sieving = sieve_runs(read_sieve_data(file_sources(paths), options), study.modelling.table, arguments.aperture)
     if not sieving.runs:
         raise InputError(" ".join([*sieving.problems[:3], *sieving.notes[:1]]))

@@ -63,8 +63,8 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--blocks", choices=("yes", "no"), help="whether the rows are a log in time order")
 
 
-def table_from(arguments: argparse.Namespace, path: Path) -> Table:
-    options = ReadOptions(
+def read_options(arguments: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(
         sheets=tuple(arguments.sheet),
         delimiter=DELIMITER_NAMES.get(arguments.delimiter, arguments.delimiter),
         decimal=DECIMAL_NAMES.get(arguments.decimal),  # type: ignore[arg-type]
@@ -74,6 +74,10 @@ def table_from(arguments: argparse.Namespace, path: Path) -> Table:
         stack=tuple(arguments.stack),
         along=getattr(arguments, "along", ""),
     )
+
+
+def table_from(arguments: argparse.Namespace, path: Path) -> Table:
+    options = read_options(arguments)
     try:
         return read_table([Path(path), *arguments.append], options)
     except InputError as problem:
