@@ -14,7 +14,7 @@ from core.study.kernel_comparison import current_kernels
 from core.study.optimising import Optimising
 from core.study.solver_runs import takes_runs
 from core.study.tags import TAGS
-from tests.core.study.saved import BOTH, CAMPAIGN, MATCHED, STUDY
+from tests.core.study.saved import BOTH, CALIBRATED, CAMPAIGN, MATCHED, STUDY
 
 ROWS = {
     "surrogate": np.array([[0.2, 1.5], [0.5, 3.0], [1.2, 0.5]]),
@@ -95,6 +95,23 @@ def test_a_campaign_opens_whole_with_its_results_current(opened):
     assert modelling.table.column("cost").cells()[0] == 0.95 != modelling.table.original("cost").cells()[0]
     assert planning.solving.campaign.results == planning.runs_made.campaign.results and takes_runs(study.experiment)
     assert planning.design.constraints == ("a * b <= 45",) and Optimising(study.experiment).optimum
+
+
+def answers_of(study):
+    blend = study.viewing("blend")
+    space = Optimising(blend.experiment).optimum.design_space
+    return {
+        "parameters": [(each.low, each.best, each.high) for each in Calibrating(study).answer.parameters],
+        "curves": [each.model.band(np.array([[2e7, 0.4, 0.2, 0.6]]))[:, 0, ::13] for each in study.modelling.curves],
+        "blend": [each.interval(blend.planning.sheet.x[:2]) for each in blend.modelling.surrogates],
+        "chances": space.chances,
+    }
+
+
+def test_curves_a_calibration_and_a_design_space_of_format_3_are_current(opened):
+    answers = answers_of(opened(CALIBRATED))
+    for name, values in recorded(CALIBRATED).items():
+        np.testing.assert_allclose(answers[name], values, rtol=1e-7)
 
 
 def test_a_file_holds_neither_class_names_nor_the_fingerprints_of_current_results(tmp_path, monkeypatch):
