@@ -37,7 +37,6 @@ class FactorTable(CellGrid):
         super().__init__(grows=True)
         self.factors: tuple[FactorRow, ...] = ()
         self.setAccessibleName("Factors")
-        self.setEditTriggers(self.editTriggers() | DataTable.EditTrigger.SelectedClicked)
         self.cells_entered.connect(self._put)
         self.show_factors(())
 

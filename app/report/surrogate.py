@@ -115,7 +115,7 @@ def _cautions(modelling: Modelling) -> list[str]:
 
 
 def _tally(tested: Sequence[Tested]) -> str:
-    grades = Counter(result.verdict(evaluation).grade for result, evaluation in tested)
+    grades = Counter[str](result.verdict(evaluation).grade for result, evaluation in tested)
     counts = [f"{grade} for {grades[grade]}" for grade in USES if grades[grade]]
     return f"The models are {joined(counts)}." if counts[1:] else f"Every model is {next(iter(grades))}."
 
