@@ -70,6 +70,10 @@ def test_force_balance_is_the_default_and_draws_both_chains(session, show, click
     assert applying.forces.applied is page.forces.trial.estimate
 
 
+def filled_sections(session):
+    return [section.heading for section in chapter(session.study).sections if section.blocks()]
+
+
 def test_the_published_method_from_training_to_the_report(session, show, click, settle, qtbot):
     hold(session, example("run1"), example("run2"), example("run3"))
     page = show(EstimatePage(session))
@@ -88,14 +92,15 @@ def test_the_published_method_from_training_to_the_report(session, show, click, 
     click(page.features.start)
     settle()
     assert page.features.table.source.rowCount() == 13
-    assert headings(session) == ["Estimating forces: per-bin networks", "What the per-bin networks rely on"]
+    assert headings(session) == ["Estimating forces: per-bin networks"]
+    assert filled_sections(session) == ["Tests of the estimators", "What the per-bin networks rely on"]
 
     box = page.training.visualRect(page.training.source.index(0, 0))
     qtbot.mouseClick(page.training.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(box.left() + 10, box.center().y()))
     assert page.headline.text() == "The runs have changed, so train again."
     assert not headings(session) and not said(chapter(session.study))
     session.history.undo()
-    assert len(headings(session)) == 2 and not page.start.isEnabled()
+    assert len(filled_sections(session)) == 2 and not page.start.isEnabled()
 
 
 def test_a_saved_estimator_gives_a_scan_its_newtons(session, show, click, settle, answers, qtbot, tmp_path, scan):
