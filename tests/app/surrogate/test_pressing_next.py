@@ -66,4 +66,5 @@ def test_public_tables(window, press_next, shared, file, settings, inputs, targe
     modelling, report = press_next(**settings)
     assert [(each.target.name, len(each.inputs)) for each in modelling.surrogates] == [(t, inputs) for t in targets]
     assert all(modelling.evaluation(target).final.expected.r2 > least_r2 for target in modelling.targets)
-    assert all(f"The model of {target}" in report for target in targets)
+    _, heading, section = report.rpartition("How good the models are")
+    assert heading and all(target in section.partition("Leaderboards")[0] for target in targets)
