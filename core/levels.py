@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 
 MOST_LEVELS = 12
 """A factor has no more levels than this, unless every one of them occurs often."""
@@ -18,7 +18,7 @@ def on_level(values: Floats) -> Bools:
     """Which values are levels of a designed factor. A design may be followed by runs between its levels."""
     known = ~np.isnan(values)
     levels, counts = np.unique(values[known], return_counts=True)
-    if len(levels) <= min(MOST_LEVELS, max(2, (known.sum() + 1) // 2)) or is_balanced(values):
+    if len(levels) <= min(MOST_LEVELS, max(2, (known.sum() + 1) // 2)) or _are_even(counts):
         return known
     if len(levels) <= MOST_FREQUENT_LEVELS and counts.min() >= max(OFTEN, counts.max() / RAREST):
         return known
@@ -48,7 +48,11 @@ def is_counted(values: Floats) -> bool:
 
 def is_balanced(values: Floats) -> bool:
     """Every value occurs about as often as every other, and more than once."""
-    counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
-    mean = counts.mean() if len(counts) else 0
-    scatter = max(UNEVEN * mean, mean**0.5 * (mean > DRAWN_AT_RANDOM))
-    return bool(len(counts) > 1 and mean >= 2 and counts.min() > 1 and counts.std() <= scatter)
+    return _are_even(np.unique(values[~np.isnan(values)], return_counts=True)[1])
+
+
+def _are_even(counts: Ints) -> bool:
+    if len(counts) < 2 or counts.min() < 2:
+        return False
+    mean = counts.mean()
+    return bool(counts.std() <= max(UNEVEN * mean, mean**0.5 * (mean > DRAWN_AT_RANDOM)))

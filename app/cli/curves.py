@@ -6,6 +6,7 @@ from typing import Any
 from app.surrogate.curves.figures import curve_figures
 from core.curves.results import MODEL, CurveResult
 from core.curves.verdict import judge_curve
+from core.wording import quoted
 
 
 def curve_data(result: CurveResult) -> dict[str, Any]:
@@ -35,7 +36,7 @@ def curve_data(result: CurveResult) -> dict[str, Any]:
 
 
 def curve_text(result: CurveResult) -> list[str]:
-    verdict, inputs = judge_curve(result), ", ".join(each.name for each in result.inputs)
+    verdict, inputs = judge_curve(result), quoted((each.name for each in result.inputs), at_most=12)
     return [
         f"{result.target.label} along {result.along.label}, from {inputs}",
         verdict.headline,

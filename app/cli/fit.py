@@ -26,6 +26,7 @@ from core.tables.cleaning.ledger import describe_set_aside, edited_cells
 from core.tables.folding.finding import suggest_curves
 from core.tables.reading.files import folded
 from core.tables.updating import can_reload, reload_table
+from core.wording import quoted
 from core.workers.tasks import Runner
 
 MOST_EDITS_PRINTED = 20
@@ -210,7 +211,7 @@ def _text(result: TargetResult, evaluation: Evaluation) -> list[str | TextTable]
         *verdict.advice,
         "",
     ]
-    inputs = ", ".join(variable.name for variable in final.surrogate.inputs)
+    inputs = quoted((variable.name for variable in final.surrogate.inputs), at_most=12)
     return [f"{result.target.label}, from {inputs}", *benchmark.notes, _leaderboard(benchmark), *lines]
 
 

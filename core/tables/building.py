@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -22,6 +23,9 @@ from core.tables.roles.unusable import is_damaged, why_unusable
 from core.tables.run_order import run_times
 from core.tables.scales import looks_logarithmic
 from core.tables.table import Column, Table
+
+_KEPT_TOGETHER: WeakKeyDictionary[Table, dict[str, tuple[Choices, tuple[Ints, str, Blocking]]]] = WeakKeyDictionary()
+"""Each target's groups under the latest choices. Every step builds its dataset, and most of that time goes on these."""
 
 
 def variable_of(column: Column, choices: Choices) -> Variable:
@@ -57,7 +61,10 @@ def build_dataset(table: Table, choices: Choices, target: str) -> Dataset:
     excluded |= failed_rows(table, choices)[rows]
     _check_target(response, choices, y[~excluded])
     inputs, x, derived = input_values(table, choices, target, rows)
-    groups, grouping, blocking = kept_together(table, choices, rows, x, y)
+    known = _KEPT_TOGETHER.setdefault(table, {})
+    if not (found := known.get(target)) or found[0] is not choices:
+        found = known[target] = choices, kept_together(table, choices, rows, x, y)
+    groups, grouping, blocking = found[1]
     variable = variable_of(response, choices)
     limits = _limits(variable, y[~excluded], choices)
     if not limits[0] <= y[~excluded].min() <= y[~excluded].max() <= limits[1]:

@@ -19,7 +19,7 @@ MOST_SEARCHED_DIMENSIONS, LINKS = 8, 8
 
 def near_copies(x: Floats) -> Ints | None:
     """Each row's setting, for distinct rows `x` (rows, inputs). None if no rows are closer than chance allows."""
-    planned = np.array([len(few_levels(values)) > 0 and is_balanced(values) for values in x.T])
+    planned = np.array([is_balanced(values) and len(few_levels(values)) > 0 for values in x.T])
     if len(x) < FEWEST_ROWS or planned.all():
         return None
     # Two levels of a design are two settings, however close they are.
@@ -38,13 +38,14 @@ def near_copies(x: Floats) -> Ints | None:
 
 def _unit(values: Floats) -> Floats:
     """As shares of the range, which a typo does not stretch, and on a log scale if that spreads them more evenly."""
-    if not len(present(values)):
+    if not len(known := np.sort(present(values))):
         return np.zeros(len(values))
+    marks = known[np.rint(np.array([0, 0.05, 0.5, 0.95, 1]) * (len(known) - 1)).astype(int)]
     scaled = []
-    for scale in [values, np.log(values)] if np.nanmin(values) > 0 else [values]:
-        low, middle, high = np.nanquantile(scale, [0.05, 0.5, 0.95], method="nearest")
-        span = (high - low) / 0.9 or np.ptp(present(scale)) or 1
-        scaled.append((abs(low + high - 2 * middle) / span, np.nan_to_num((scale - middle) / span)))
+    for scale in [np.positive, np.log] if known[0] > 0 else [np.positive]:
+        least, low, middle, high, most = scale(marks)
+        span = (high - low) / 0.9 or most - least or 1
+        scaled.append((abs(low + high - 2 * middle) / span, np.nan_to_num((scale(values) - middle) / span)))
     return min(scaled, key=lambda each: each[0])[1]
 
 

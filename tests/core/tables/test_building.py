@@ -216,3 +216,11 @@ def test_a_label_that_repeats_every_setting_is_no_group(name):
     label, a, b = factorial(range(1, 7), [1, 2, 3], [1, 2, 3])
     y = a + b + np.random.default_rng(0).normal(0, 0.1, 54)
     assert together(dataset_of(table_of(**{name: label}, a=a, b=b, out=y), "out").groups, 10 * a + b)
+
+
+def test_the_groups_of_one_table_follow_its_choices():
+    random = np.random.default_rng(0)
+    table = table_of(a=random.random(24), shelf=np.tile(list("ABCDEFGH"), 3), out=random.random(24))
+    alone = with_role(table, guess_choices(table, ["out"], ["a"]), ["shelf"], "ignored")
+    by_shelf = with_role(table, alone, ["shelf"], "group")
+    assert [len(set(build_dataset(table, each, "out").groups)) for each in (alone, by_shelf, alone)] == [24, 8, 24]
