@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.arrays import Floats
 from core.benchmark.settings import BenchmarkSettings
 from core.contacts.estimation.estimating import train_and_test
 from core.contacts.estimation.results import Loading
@@ -28,12 +29,16 @@ RUNS = 40
 MEASUREMENT = Request(goals=(Goal("packing", "match", 0.6, 0.005),))
 
 
+def sample_columns(seed: int = 0) -> dict[str, Floats]:
+    friction, size, noise = np.random.default_rng(seed).uniform((0.1, 1, -0.001), (0.9, 5, 0.001), (RUNS, 3)).T
+    packing = 0.56 + 0.07 * np.exp(-2 * friction) + 0.004 * size + noise
+    return {"friction μ": friction, "size [mm]": size, "packing": packing}
+
+
 def sample_modelling(folder: Path) -> Modelling:
     """A table, read from a workbook, with settings for a quick fit."""
-    friction, size, noise = np.random.default_rng(0).uniform((0.1, 1, -0.001), (0.9, 5, 0.001), (RUNS, 3)).T
-    packing = 0.56 + 0.07 * np.exp(-2 * friction) + 0.004 * size + noise
-    workbook = folder / "runs.xlsx"
-    write_table(workbook, ["friction μ", "size [mm]", "packing"], np.column_stack([friction, size, packing]).tolist())
+    workbook, columns = folder / "runs.xlsx", sample_columns()
+    write_table(workbook, list(columns), np.column_stack(list(columns.values())).tolist())
     table = read_table(workbook)
     settings = BenchmarkSettings(models=("Gaussian process", "Ridge"), folds=3, repeats=1, effort="quick")
     return Modelling(table, guess_choices(table, targets=["packing"]), settings)

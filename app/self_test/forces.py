@@ -1,4 +1,4 @@
-"""The built-in force estimators and both ways of training, on a few frames."""
+"""The built-in force estimators in 2D and 3D, and both ways of training, on a few frames."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -21,10 +21,11 @@ def check(runner: Runner, _: Path) -> str:
     spheres = Run("spheres", (read_samples(samples_path(3, is_bed=False))[0][0],), axes="xyz")
     checks = (
         train_and_test(few[:1], few[1], "equilibrium", runner).estimate.check,
+        estimate_run(built_in_estimator(2), few[1], runner).check,
         estimate_run(built_in_estimator(3), spheres, runner).check,
     )
     bin_r = Spread.of(networks.bin_r).median if networks else 0
     contact_r = min((each.contact_r or 0) if each else 0 for each in checks)
     if not (bin_r > LEAST_BIN_R and contact_r > LEAST_CONTACT_R):
         raise RuntimeError(f"The force estimators scored only {bin_r:.2f} a bin and {contact_r:.2f} a contact.")
-    return f"estimated contact forces (R {contact_r:.2f})"
+    return f"estimated contact forces in 2D and 3D (least R {contact_r:.2f})"
