@@ -8,6 +8,7 @@ import unicodedata
 from pathlib import Path
 
 from build import VERSION, make_installer
+from claims import expect_notices, expect_self_test, expect_size, expect_stored_studies
 from desktop import Desktop, managed_desktop, wait_until
 from start_up import expect_quick_start
 from system import expect, need_debian_packages, run
@@ -15,7 +16,6 @@ from windows_campaign import try_campaigns
 from wine import windows_path, wine
 
 USER = "Zoë Müller"
-MOST_INSTALLER_BYTES = 100_000_000
 UNINSTALL_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\Grainfit"
 # With Wine's own C++ libraries switched off, one that the bundle lacks shows.
 NO_STAND_INS = ";vcomp140,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1=n"
@@ -60,13 +60,12 @@ class Trial:
         expect(self.shortcut.exists(), "there is a Start-menu shortcut")
         expect(not any(self.home.glob("Desktop/*.lnk")), "there is no desktop shortcut unless asked for")
         expect(VERSION in self.desktop.wine("reg", "query", UNINSTALL_KEY), "Windows lists the program")
-        notices = (self.folder / "THIRD-PARTY-NOTICES.txt").read_text(encoding="utf-8")
-        expect("GNU LESSER GENERAL PUBLIC LICENSE" in notices, "the notices hold the LGPL")
+        expect_notices(self.folder)
 
     def self_test(self) -> None:
-        output = self.desktop.wine(self.folder / "grainfit-cli.exe", "self-test")
-        print(output)
-        expect("passed its self-test" in output, "the self-test passes")
+        program = self.folder / "grainfit-cli.exe"
+        expect_self_test(self.desktop.wine(program, "self-test"))
+        expect_stored_studies(lambda *words: self.desktop.wine(program, *words), self.home, windows_path)
         self._expect_no_process("the self-test leaves no process")
 
     def start_and_cancel(self) -> None:
@@ -206,12 +205,13 @@ def try_windows(work: Path, out: Path, scratch: Path) -> None:
     need_debian_packages("poppler-utils", "fonts-noto-cjk")
     setup, pictures = out / f"Grainfit-{VERSION}-setup.exe", work / "screenshots"
     python = work / "windows" / "python"
-    expect(setup.stat().st_size <= MOST_INSTALLER_BYTES, f"the installer is {setup.stat().st_size / 1e6:.1f} MB")
+    expect_size(setup)
+    expect_size(portable := out / f"Grainfit-{VERSION}-portable.zip")
     os.environ["USER"] = USER
     with wine(scratch / "prefix", python) as env, managed_desktop(env, pictures) as desktop:
         env["WINEDLLOVERRIDES"] += NO_STAND_INS
         trial = Trial(desktop, setup, work / "windows" / "frozen" / "grainfit.ico", pictures)
-        trial.run_portable(out / f"Grainfit-{VERSION}-portable.zip", python)
+        trial.run_portable(portable, python)
         trial.install_by_hand()
         trial.self_test()
         try_campaigns(desktop, trial.folder, trial.home)
