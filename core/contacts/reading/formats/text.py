@@ -2,14 +2,15 @@
 
 import codecs
 import contextlib
+import gzip
 import io
 import sys
 import threading
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from isal import igzip_lib
 
 from core.arrays import Floats
 from core.contacts.reading.formats.blocks import Log
@@ -39,36 +40,21 @@ _PARSERS = _Parsers()
 
 
 def chunks(path: Path, log: Log, size: int = PIECE_BYTES) -> Iterator[bytes]:
-    """The file's text, in pieces of at most `size`."""
-    with path.open("rb") as file:
-
-        def stored() -> Iterator[bytes]:
-            while chunk := file.read(size):
-                log.bytes_read += len(chunk)
-                yield chunk
-
-        text = _inflated(stored(), size, path.name) if file.peek(2).startswith(GZIP_MARK) else stored()
-        yield next(text, b"").removeprefix(codecs.BOM_UTF8)
-        yield from text
-
-
-def _inflated(stored: Iterator[bytes], size: int, name: str) -> Iterator[bytes]:
-    """`gzip.open` would lose the last good frames of a stream that a crash cut off. This just ends there."""
-    inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
-    try:
-        for packed in stored:
-            while packed or not (inflater.needs_input or inflater.eof):
-                if inflater.eof:
-                    inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
-                if text := inflater.decompress(packed, size):
-                    yield text
-                packed = inflater.unused_data if inflater.eof else b""
-    except igzip_lib.IsalError as error:  # type: ignore[misc]  # isal's stubs call it an instance
-        raise InputError(f"{name} is a damaged gzip file ({error}). Copy it again from its source.") from None
+    """The file's text, in pieces of at most `size`. A gzip stream that a crash cut off just ends there."""
+    with path.open("rb") as file, contextlib.suppress(EOFError):
+        text = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MARK) else file
+        counted = 0
+        try:
+            while chunk := text.read1(size):
+                before, counted = counted, file.tell()
+                log.bytes_read += counted - before
+                yield chunk if before else chunk.removeprefix(codecs.BOM_UTF8)
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{path.name} is a damaged gzip file ({error}). Copy it again from its source.") from None
 
 
 def head(path: Path) -> bytes:
-    return next(chunks(path, Log(), HEAD_BYTES))
+    return next(chunks(path, Log(), HEAD_BYTES), b"")
 
 
 class Scanner:
@@ -135,7 +121,7 @@ def parse_rows(text: bytes, rows: int, width: int, where: str) -> Floats:
 
 
 def _parse_as_json(text: memoryview) -> Floats | None:
-    """Rows as solvers write them are a JSON list but for the commas, and simdjson is thrice as quick as NumPy."""
+    """Rows as solvers write them are a JSON list but for the commas, and simdjson reads that far quicker than NumPy."""
     letters = np.frombuffer(text, np.uint8)
     blank = letters <= SPACE
     commas = (blank[1:] > blank[:-1]).view(np.uint8)
