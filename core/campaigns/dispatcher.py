@@ -9,11 +9,12 @@ from dataclasses import replace
 from typing import Literal
 
 from core.campaigns.ledger import Ledger
-from core.campaigns.progress import why_given_up
+from core.campaigns.progress import Run, why_given_up
+from core.campaigns.reading.failures import is_from_outside
 from core.campaigns.readings import Readings
 from core.campaigns.running.batch import PREFIX
 from core.campaigns.running.local import LocalSite, cancel_keepers
-from core.campaigns.running.records import read_ending
+from core.campaigns.running.records import ENDING, read_ending
 from core.campaigns.running.site import Site
 from core.campaigns.running.slurm import SlurmSite, cancel_batches
 from core.campaigns.store import VERSIONS
@@ -40,6 +41,7 @@ class Dispatcher:
         self.thread: threading.Thread | None = None
         self.orders: deque[Callable[[], None]] = deque()
         self._unread: deque[int] = deque()
+        self._tried_again: set[int] = set()
         self._closing = False
         self._adopt()
 
@@ -82,7 +84,7 @@ class Dispatcher:
         by_owner, runs = defaultdict(list), self._ledger.runs
         for number, owner in self._store.owners().items():
             if read_ending(self._store.run_folder(number)):
-                self._store.release(number)
+                self._take_back(runs[number])
             else:
                 by_owner[owner].append(number)
         for owner, numbers in by_owner.items():
@@ -160,8 +162,7 @@ class Dispatcher:
         while self._unread and time.monotonic() < deadline:
             run = ledger.waiting(self._unread.popleft())
             try:
-                run = self._readings.read(run)
-                self._store.release(run.number)
+                run = self._take_back(run)
             except OSError as error:
                 self._stop(_said(error))
             with ledger.guard:
@@ -174,6 +175,16 @@ class Dispatcher:
         if given_back:
             with ledger.guard:
                 ledger.due = {number: None for number in self._store.wanted if number in ledger.due}
+
+    def _take_back(self, waiting: Run) -> Run:
+        """A failure keeps proposals away from its settings, so one that came from outside must first happen twice."""
+        run = self._readings.read(waiting)
+        if is_from_outside(run.failure) and run.number not in self._tried_again:
+            self._tried_again.add(run.number)
+            (run.folder / ENDING).unlink(missing_ok=True)
+            run = waiting
+        self._store.release(run.number)
+        return run
 
     def _stop(self, problem: str) -> None:
         with self._ledger.guard:

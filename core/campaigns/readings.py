@@ -56,12 +56,12 @@ class Readings:
             return None
         outcome, mark = read_outcome(self._campaign, run.folder, ending), {"run": run.number, "stamp": stamp}
         if curves := {name: [c.x.tolist(), c.y.tolist(), c.headers] for name, c in outcome.curves.items()}:
-            self._curves.append([mark | {"read": curves}], durably=False)
+            self._curves.cache(mark | {"read": curves})
             self._known_curves[run.number, stamp] = outcome.curves
         entry = mark | {"status": outcome.status, "numbers": outcome.numbers, "seconds": ending.seconds}
         # A file that is missing may only be slow to show on a shared disk, so the next session looks again.
         is_settled = time.time() - stamp / 1e9 > SECONDS_FOR_FILES_TO_SHOW or not (run.folder / COMMAND).exists()
         if is_settled or not outcome.status.startswith(NO_RESULT):
-            self._numbers.append([entry], durably=False)
+            self._numbers.cache(entry)
         self._known[run.number] = entry
         return entry

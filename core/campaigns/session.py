@@ -80,6 +80,7 @@ class Session:
             raise InputError("The number of runs at once must be at least 1.")
         ledger, dispatcher = self._ledger, self._dispatcher
         with ledger.guard:
+            self.store.restore()
             never_worked = not keep_going and bool(ledger.hopeless())
             self.retry([n for n in self.store.wanted if may_end_otherwise(self.campaign, ledger.runs[n], never_worked)])
             dispatcher.on, dispatcher.jobs = on, jobs or (usual_jobs(self.campaign) if on == "local" else None)

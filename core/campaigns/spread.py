@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.atomic import replacing
+from core.errors import InputError
 
 
 def spread_points(count: int, dimensions: int, folder: Path | None = None) -> Floats:
@@ -23,6 +24,6 @@ def spread_points(count: int, dimensions: int, folder: Path | None = None) -> Fl
 
         points = np.vstack([points, qmc.Sobol(dimensions, rng=0).random_base2((count - 1).bit_length())[len(points) :]])
         if path:
-            with replacing(path) as file:
+            with contextlib.suppress(InputError), replacing(path) as file:
                 np.save(file, points)
     return points[:count]

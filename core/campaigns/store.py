@@ -16,20 +16,21 @@ import stat
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from core.atomic import replacing
 from core.campaigns.campaign import MOST_RUNS, Values
 from core.campaigns.commands import line_buffering
 from core.campaigns.decks.deck import Deck, file_digest
 from core.campaigns.plan import identity
+from core.campaigns.running.disk import disk_is_full, is_deleted, is_full
 from core.campaigns.running.lock import take_lock
 from core.campaigns.running.records import COMMAND, DESCRIPTION, ENDING, read_ending
 from core.errors import InputError
 from core.numbers import counted
 from core.wording import joined
 
-VERSIONS, INGREDIENTS, ORIGINALS = "deck-*", "deck.json", "originals"
+VERSIONS, INGREDIENTS, ORIGINALS, LOCK = "deck-*", "deck.json", "originals", "lock"
 
 
 def runs_folder(study: Path) -> Path:
@@ -42,22 +43,29 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def entries(self) -> list[Any]:
+    def entries(self) -> list[dict[str, Any]]:
         entries = []
         for line in filter(None, self.path.read_text("ascii", "replace").splitlines() if self.path.exists() else ()):
             try:
                 entries.append(json.loads(line))
             except ValueError:
                 continue
-        return entries
+        return [entry for entry in entries if isinstance(entry, dict)]
 
-    def append(self, entries: Iterable[Any], durably: bool = True) -> None:
-        if text := "".join(f"\n{json.dumps(entry)}" for entry in entries):
-            with self.path.open("a", encoding="ascii") as file:
-                file.write(text)
-                file.flush()
-                if durably:
-                    os.fsync(file.fileno())
+    def append(self, entries: Iterable[dict[str, Any]]) -> None:
+        with self.path.open("a", encoding="ascii") as file:
+            file.write("".join(map(_line, entries)))
+            file.flush()
+            os.fsync(file.fileno())
+
+    def cache(self, entry: dict[str, Any]) -> None:
+        """For what can be worked out again, so that neither a crash nor a full disk matters."""
+        with contextlib.suppress(OSError), self.path.open("a", encoding="ascii") as file:
+            file.write(_line(entry))
+
+
+def _line(entry: dict[str, Any]) -> str:
+    return f"\n{json.dumps(entry)}"
 
 
 class Store:
@@ -73,16 +81,37 @@ class Store:
         self._journal, self._held = Journal(self.folder / "runs.jsonl"), self.folder / "held"
         if any(source.is_relative_to(self.root.resolve()) for source in deck.sources.values()):
             raise InputError(f"The campaign's files take in {root.name}, where its runs go. List them one by one.")
-        self._held.mkdir(parents=True, exist_ok=True)
-        if not (lock := take_lock(self.root / "lock")):
-            raise InputError(f"Another copy of Grainfit is using the runs in {root}. Let it finish, or close it.")
-        self.close = lock.close
+        self._lock: BinaryIO | None = None
         try:
-            self._keep_originals()
+            self._take_folder()
             self._load()
         except BaseException:
             self.close()
             raise
+
+    def close(self) -> None:
+        if self._lock:
+            self._lock.close()
+
+    @property
+    def is_gone(self) -> bool:
+        """Its folder, or a part that all runs need, has been deleted or moved since it was opened."""
+        needed = [self.root / LOCK, self._held, *(self.folder / ORIGINALS / name for name in [*self.deck.sources][:1])]
+        return any(map(is_deleted, needed))
+
+    def check_usable(self) -> None:
+        if self.is_gone:
+            raise InputError(f"{self.root} has been deleted or moved, so the runs were stopped. Results are kept.")
+        if is_full(self.folder):
+            raise InputError(disk_is_full(self.root))
+
+    def restore(self) -> None:
+        """A folder that is gone is made again, with the list of runs."""
+        if self.is_gone:
+            self._take_folder()
+            if not self._journal.path.exists():
+                runs = [{"run": number, "values": values} for number, values in self.values.items()]
+                self._journal.append([*runs, {"wanted": list(self.wanted), "instead": True}])
 
     def run_folder(self, number: int) -> Path:
         return self.folder / f"{number:05d}"
@@ -100,14 +129,14 @@ class Store:
             seen[key] += 1
         if len(self.values) + len(new) > MOST_RUNS:
             raise InputError(f"A campaign has at most {MOST_RUNS:,} runs.")
-        self._journal.append({"run": number, "values": values} for number, values in new.items())
+        self._note([{"run": number, "values": values} for number, values in new.items()])
         for number, values in new.items():
             self._know(number, values)
         return numbers
 
     def want(self, numbers: Sequence[int], instead: bool) -> None:
         if list(self.wanted) != numbers if instead else any(number not in self.wanted for number in numbers):
-            self._journal.append([{"wanted": numbers, "instead": instead}])
+            self._note([{"wanted": numbers, "instead": instead}])
             self.wanted = ({} if instead else self.wanted) | dict.fromkeys(numbers)
 
     def prepare(self, number: int, owner: str, on_slurm: bool = False) -> None:
@@ -161,6 +190,20 @@ class Store:
                     )
         return notes
 
+    def _note(self, entries: list[dict[str, Any]]) -> None:
+        if entries:
+            self.restore()
+            self.check_usable()
+            self._journal.append(entries)
+
+    def _take_folder(self) -> None:
+        self._held.mkdir(parents=True, exist_ok=True)
+        self.close()
+        self._lock = take_lock(self.root / LOCK)
+        if not self._lock:
+            raise InputError(f"Another copy of Grainfit is using the runs in {self.root}. Let it finish, or close it.")
+        self._keep_originals()
+
     def _keep_originals(self) -> None:
         for name, source in self.deck.sources.items():
             copy = self.folder / ORIGINALS / name
@@ -186,11 +229,11 @@ class Store:
             if name.isdecimal() and int(name) not in self.values:
                 try:
                     values = json.loads((self.folder / name / DESCRIPTION).read_bytes())["values"]
-                except (OSError, ValueError):
+                except (OSError, ValueError, KeyError, TypeError):
                     (self.folder / name / ENDING).unlink(missing_ok=True)
                     continue
                 self._know(int(name), values)
-                self._journal.append([{"run": int(name), "values": values}], durably=False)
+                self._journal.cache({"run": int(name), "values": values})
         self.wanted = {number: None for number in self.wanted if number in self.values}
 
     def _know(self, number: int, values: Values) -> None:

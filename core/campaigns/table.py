@@ -1,5 +1,6 @@
 """The table of results: a row for each run that has ended."""
 
+import contextlib
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from core.campaigns.campaign import STATUS, Campaign
 from core.campaigns.progress import Run
+from core.errors import InputError
 from core.tables.choices import Choices, Role
 from core.tables.making import Cell, make_table
 from core.tables.notation import Notation
@@ -27,10 +29,19 @@ def result_columns(campaign: Campaign, runs: Sequence[Run]) -> dict[str, list[Ce
 
 
 def results_table(columns: dict[str, list[Cell]], folder: Path) -> Table:
-    """It is also written into the runs' `folder`, so that it can be reloaded like any other table."""
+    """It is also written into the runs' `folder`, so that it can be reloaded like any other table.
+
+    The rows do not wait for that: the folder may be full or gone, or Excel may have the file open.
+    """
     path = folder.absolute() / RESULTS_FILE
-    write_table(path, list(columns), zip(*columns.values(), strict=True), Notation(",", "."))
-    source = Source(path.name, str(path), hashlib.sha256(path.read_bytes()).hexdigest())
+    try:
+        write_table(path, list(columns), zip(*columns.values(), strict=True), Notation(",", "."))
+        source = Source(path.name, str(path), hashlib.sha256(path.read_bytes()).hexdigest())
+    except (InputError, OSError):
+        source = Source(path.name, str(path))
+        # A reload of the older file would drop rows.
+        with contextlib.suppress(OSError):
+            path.unlink()
     options = ReadOptions(delimiter=",", decimal=".", header_row=1)
     return replace(make_table(path.name, columns), sources=(source,), options=options, detected=options)
 

@@ -14,6 +14,11 @@ TAIL = 20_000
 ERROR = re.compile(r"^ERROR(?: on proc \d+)?: .*", re.MULTILINE)
 LOST_ATOMS = re.compile(r"^(?:ERROR|WARNING)(?: on proc \d+)?: Lost atoms.*", re.MULTILINE)
 TELLING = re.compile(r"error\b|fatal|fault\b|exception|cannot|not found|no such|denied|licen[cs]e|diverg|fail", re.I)
+FROM_OUTSIDE = re.compile(
+    r"crashed \((?:killed|terminated|interrupt|hangup|exit code (?:129|130|137|143)\))"
+    r"|crashed.*(?:No space left on device|Disk quota exceeded|not enough space on the disk)"
+)
+"""A shell or an MPI launcher reports a signal as 128 and its number."""
 WINDOWS_CRASHES = {0xC0000005: "an access violation", 0xC0000135: "a DLL is missing", 0xC00000FD: "a stack overflow"}
 
 
@@ -34,6 +39,11 @@ def failure(output: Output, ending: Ending, allow_lost_atoms: bool) -> str:
     errors, printed = _lines(output, PRINTED_ERRORS), _lines(output, PRINTED)
     lines = [*filter(TELLING.search, errors)] or [*filter(TELLING.search, printed[-10:])] or errors or printed
     return shortened(": ".join([f"crashed ({_exit(ending.code)})", *lines[-1:]]))
+
+
+def is_from_outside(status: str) -> bool:
+    """The solver was killed, or had no room to write. Neither need come of the run's settings."""
+    return bool(FROM_OUTSIDE.match(status))
 
 
 def kind_of(status: str) -> str:

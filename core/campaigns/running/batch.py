@@ -14,7 +14,8 @@ from pathlib import Path
 
 from core.campaigns.campaign import Campaign, value_text
 from core.campaigns.commands import ranks_of, split_command, split_launcher
-from core.campaigns.running.records import COMMAND, ENDING, PRINTED, PRINTED_ERRORS, Ending
+from core.campaigns.running.disk import FULL_BELOW_BYTES
+from core.campaigns.running.records import COMMAND, DESCRIPTION, ENDING, PRINTED, PRINTED_ERRORS, Ending
 
 SCRIPT, LIST, TAKEN = "job.sbatch", "runs.txt", "taken"
 PREFIX = "grainfit-"
@@ -22,6 +23,7 @@ LOG = "slurm-%A_%a.out"
 USUAL_ARRAY_SIZE = 1000
 """Slurm's default MaxArraySize allows 1001."""
 YOUNG_SECONDS = 20
+SECONDS_BETWEEN_LOOKS = 2
 MINUTES_BEYOND_TIMEOUT = 2
 """For the set-up lines, and for the short runs that a task may have made first."""
 
@@ -30,6 +32,12 @@ set +e
 cd -- "$grainfit_home" && mkdir -p {TAKEN} || exit
 runs=()
 while IFS= read -r run; do runs+=("${{run%$'\r'}}"); done <{LIST}
+# A solver may pass over a write that fails, so a run that has met a full disk does not count.
+has_folder_and_room() {{
+  local all free size
+  read -r all free size < <(stat -f -c '%b %a %S' .)
+  ((all == 0 || free * size >= {FULL_BELOW_BYTES})) && [[ -e {DESCRIPTION} ]]
+}}
 # Runs are taken in order, so the count of those taken says where to start looking.
 shopt -s nullglob
 taken=({TAKEN}/*)
@@ -43,8 +51,13 @@ for run in "${{runs[@]:${{#taken[@]}}}}"; do
   while IFS= read -r -d '' word; do words+=("$word"); done <{COMMAND}
   [[ ${{words[0]}} != ./* ]] || chmod +x "${{words[0]}}"
   started=$SECONDS
-  timeout --kill-after=10 -- "$limit" "${{words[@]}}" </dev/null >{PRINTED} 2>{PRINTED_ERRORS}
+  timeout --kill-after=10 -- "$limit" "${{words[@]}}" </dev/null >{PRINTED} 2>{PRINTED_ERRORS} &
+  solver=$!
+  (while sleep {SECONDS_BETWEEN_LOOKS} && has_folder_and_room; do :; done; kill "$solver") 2>/dev/null &
+  watcher=$!
+  wait "$solver"
   code=$? seconds=$((SECONDS - started)) timed_out=null
+  kill "$watcher" 2>/dev/null && has_folder_and_room || exit
   if ((code)); then
     [[ $limit == 0 ]] || ((seconds < ${{limit%.*}} || (code != 124 && code != 137))) || timed_out=$limit
     # If Slurm is ending the job, this script is next, and the run must not count as a crash.

@@ -6,6 +6,7 @@ through a file, which any session can write.
 """
 
 import contextlib
+import errno
 import json
 import os
 import signal
@@ -18,8 +19,9 @@ from typing import Any
 
 import psutil
 
+from core.campaigns.running.disk import disk_is_full, is_deleted, is_full
 from core.campaigns.running.lock import take_lock
-from core.campaigns.running.records import PRINTED, PRINTED_ERRORS, PROCESS, Ending, write_ending
+from core.campaigns.running.records import DESCRIPTION, PRINTED, PRINTED_ERRORS, PROCESS, Ending, write_ending
 
 if sys.platform == "win32":
     from core.campaigns.running import windows_trees as trees
@@ -44,18 +46,22 @@ class Keeper:
         return self.told_to_stop or self._cancel_file.exists()
 
     def keep(self, number: int, folder: str, words: list[str], timeout: float | None) -> None:
-        problem = ""
+        problem, step, home = "", f"{words[0]} could not be run", Path(folder)
         try:
-            if not self.cancelled and (ending := self._run(Path(folder), words, timeout)):
+            if not self.cancelled and (ending := self._run(home, words, timeout)):
+                step = f"The end of run {number} could not be recorded"
                 _answer({"number": number, "recording": True})
-                write_ending(Path(folder), ending)
+                write_ending(home, ending)
         except (OSError, psutil.Error) as error:
-            problem = f"{words[0]} could not be run: {getattr(error, 'strerror', None) or error}."
+            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                problem = disk_is_full(home)
+            elif not is_deleted(home / DESCRIPTION):
+                problem = f"{step}: {getattr(error, 'strerror', None) or error}."
         finally:
             _answer({"number": number, "problem": problem})
 
     def _run(self, folder: Path, words: list[str], timeout: float | None) -> Ending | None:
-        """None if it was cancelled, or the computer is shutting down."""
+        """None if it was cancelled, its folder was deleted, or the computer is shutting down."""
         with (folder / PRINTED).open("wb") as out, (folder / PRINTED_ERRORS).open("wb") as errors:
             tree = trees.Tree(words, folder, stdin=subprocess.DEVNULL, stdout=out, stderr=errors, env=self._environment)
         started, exited = trees.seconds_awake(), threading.Event()
@@ -68,17 +74,23 @@ class Keeper:
             exited.set()
 
         threading.Thread(target=wait).start()
-        cancelled = timed_out = False
-        while not (cancelled or timed_out or exited.wait(SECONDS_BETWEEN_LOOKS)):
-            cancelled, timed_out = self.cancelled, timeout is not None and trees.seconds_awake() - started > timeout
-        seconds = trees.seconds_awake() - started
-        if cancelled or timed_out:
+        cancelled = timed_out = was_full = False
+        while not (cancelled or timed_out or was_full or exited.wait(SECONDS_BETWEEN_LOOKS)):
+            cancelled, was_full = self.cancelled or is_deleted(folder / DESCRIPTION), is_full(folder)
+            timed_out = timeout is not None and trees.seconds_awake() - started > timeout
+        seconds, was_full = trees.seconds_awake() - started, was_full or is_full(folder)
+        # A launcher that was killed leaves its ranks behind.
+        if tree.process.returncode != 0:
             tree.end()
         exited.wait()
         tree.close()
+        # LAMMPS and most scripts pass over a write that fails, so their output would seem whole with a part missing.
+        if was_full:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         code = tree.process.returncode
         if not (cancelled or timed_out or 0 <= code < KILLED_FROM):
             time.sleep(SECONDS_TO_SHUT_DOWN)
+        cancelled = cancelled or is_deleted(folder / DESCRIPTION)
         if cancelled or (code and self.told_to_stop) or code in trees.ENDED_BY_THE_SYSTEM:
             return None
         return Ending(code=code, seconds=round(seconds, 3), timed_out_at=timeout if timed_out else None)

@@ -19,6 +19,7 @@ import psutil
 from core.campaigns.campaign import Campaign, Values
 from core.campaigns.commands import line_buffering, ranks_of, split_command, split_launcher
 from core.campaigns.running import keeper
+from core.campaigns.running.disk import is_deleted
 from core.campaigns.running.environment import solver_environment
 from core.campaigns.running.lock import is_locked
 from core.campaigns.running.records import PROCESS, read_ending
@@ -75,6 +76,10 @@ class LocalSite:
             self._tries[number] += 1
             if self._tries[number] > MOST_TRIES:
                 raise InputError(f"Something outside Grainfit has stopped run {number} {MOST_TRIES} times.")
+            self._store.check_usable()
+            # Without its lock, a keeper could be neither found nor cancelled.
+            if self._keeper and is_deleted(self._lock(self._name)):
+                self.close()
             if not self._keeper:
                 self._start_keeper()
             self._store.prepare(number, self._name)

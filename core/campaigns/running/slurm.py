@@ -5,7 +5,7 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,8 +36,9 @@ class Submission:
     gone_since: float | None = None
 
 
-def cancel_batches(version: Path) -> None:
-    names = {file.read_text() for file in version.glob("held/*")}
+def cancel_batches(version: Path, known: Iterable[str] = ()) -> None:
+    """Those that the folder names, and those `known` from before it was deleted."""
+    names = {*known, *(file.read_text() for file in version.glob("held/*"))}
     for name in sorted(name for name in names if re.fullmatch(rf"{PREFIX}\w+", name)):
         # Tasks that wait go first, or they would start in the place of those that are ended.
         scheduler.cancel_jobs(name, only_waiting=True)
@@ -66,6 +67,7 @@ class SlurmSite:
         return self._largest if time.monotonic() >= self._submit_at else 0
 
     def start(self, runs: dict[int, Values], jobs: int | None) -> None:
+        self._store.check_usable()
         name, earlier = new_name(), list(self._submissions.values())
         batch = Batch(self._store.folder / BATCHES / name)
         script = job_script(self._store.deck.campaign, name, len(runs), jobs)
@@ -99,7 +101,8 @@ class SlurmSite:
                 self._look(submission)
                 if not submission.queued and not submission.running:
                     del self._submissions[name]
-                    self._submit_at = 0
+                    # One that Slurm refused has made no room for another.
+                    self._submit_at = 0 if submission.array else self._submit_at
             longer = min(1.2 * self._between_looks, LONGEST_BETWEEN_LOOKS)
             self._between_looks = SHORTEST_BETWEEN_LOOKS if self._changes else longer
             self._look_at = time.monotonic() + self._between_looks
@@ -116,7 +119,7 @@ class SlurmSite:
     def cancel(self) -> None:
         for submission in self._submissions.values():
             self._take_back(submission)
-        cancel_batches(self._store.folder)
+        cancel_batches(self._store.folder, self._submissions)
         self._ask_soon(1)
 
     def close(self) -> None:
