@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core.campaigns.approvals import check_approved
 from core.campaigns.campaign import Campaign
-from core.campaigns.dispatcher import SECONDS_A_TURN
+from core.campaigns.dispatcher import SECONDS_A_TURN, Where
 from core.campaigns.plan import middle
 from core.campaigns.progress import Run
 from core.campaigns.reading.offers import Offers, find_offers
@@ -25,7 +25,11 @@ class Trial:
 
 
 def make_trial(
-    campaign: Campaign, folder: Path, approved: Container[Campaign], watch: Callable[[Run], None] = lambda _: None
+    campaign: Campaign,
+    folder: Path,
+    approved: Container[Campaign],
+    watch: Callable[[Run], None] = lambda _: None,
+    on: Where = "local",
 ) -> Trial:
     """At the middle of the ranges, in a `folder` of its own. A trial that worked is not made again.
 
@@ -39,7 +43,7 @@ def make_trial(
         def run() -> Run:
             return next(run for run in session.snapshot().runs if run.number == number)
 
-        session.start([session.campaign], jobs=1)
+        session.start([session.campaign], on, jobs=1)
         try:
             while not session.wait(SECONDS_A_TURN):
                 watch(run())
