@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from app.widgets.controls import button
 from app.widgets.layout import column, row
-from app.widgets.text import Label
+from app.widgets.text import BriefLabel
 from app.widgets.theme import THEME, icon
 
 Level = Literal["info", "good", "warning", "error"]
@@ -33,8 +32,7 @@ class Message(QFrame):
     def __init__(self, text: str, level: Level, actions: tuple[Action, ...] = ()) -> None:
         super().__init__()
         self.setProperty("level", level)
-        self.label = Label(text)
-        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.label = BriefLabel(text)
         self.buttons = [button(name, act, "link") for name, act in actions]
         layout = row(Symbol(level, "link" if level == "info" else level), self.label, *self.buttons)
         layout.setStretch(1, 1)

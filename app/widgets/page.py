@@ -4,17 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from app.shell.jobs import Job, Work
 from app.shell.session import Session
+from app.widgets.headline import Headline
 from app.widgets.layout import Scrolled, column
 from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
 from app.widgets.progress import ProgressStrip
-from app.widgets.text import Label
 from core.workers.tasks import Progress, Runner
 
 
@@ -24,7 +23,8 @@ class Page(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.headline, self.detail = Label(role="headline"), Label(role="muted")
+        self.headline = Headline()
+        self.detail = self.headline.detail
         self.messages = Messages()
         self.strips: dict[str, ProgressStrip] = {}
         self.progress = column()
@@ -38,9 +38,6 @@ class Page(QFrame):
         self.progress_panel = QWidget(self)
         self.progress_panel.setLayout(self.progress)
         self._layout.addWidget(self.progress_panel)
-        for label in (self.headline, self.detail):
-            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            label.hide()
         self._stale = True
         self._refreshing = False
         session.changed.connect(self._follow_study)
@@ -49,8 +46,7 @@ class Page(QFrame):
         """Called when the page comes into view, and whenever the study changes while it is in view."""
 
     def set_headline(self, text: str, detail: str = "") -> None:
-        self.headline.show_text(text)
-        self.detail.show_text(detail)
+        self.headline.show_text(text, detail)
 
     def run(
         self,

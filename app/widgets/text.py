@@ -5,12 +5,16 @@ import re
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 Role = Literal["body", "muted", "heading", "headline", "figure", "title"]
 BREAK = "\N{ZERO WIDTH SPACE}"
 LONG_WORD, WORD_PART = re.compile(r"\S{32,}"), re.compile(r"[^_/\\]{0,24}[_/\\]|.{1,24}")
+STOP_OR_ASIDE = re.compile(r"(?<!\w)'[^']*'(?!\w)|\([^()]*\)|\[[^][]*\]|(?P<stop>[.?](?=\s))")
+"""A full stop in a quoted name, a unit or brackets ends no sentence."""
+BRIEF = 340
+"""The letters that two lines of a page hold on a laptop."""
 
 
 class Label(QLabel):
@@ -31,6 +35,54 @@ class Label(QLabel):
         """Set the text, and take no room while it is empty."""
         self.setText(text)
         self.setVisible(bool(text))
+
+
+class BriefLabel(Label):
+    """Of a text that would run to a paragraph it shows the first sentences of each line, and a link to the rest."""
+
+    def __init__(self, text: str = "", role: Role = "body") -> None:
+        self._whole, self._unfolded = "", False
+        super().__init__(text, role)
+        self.linkActivated.connect(self._fold)
+        self._draw()
+
+    def setText(self, text: str) -> None:
+        if text != self._whole:
+            self._whole, self._unfolded = text, False
+            self.setAccessibleName(text)
+            self._draw()
+
+    def text(self) -> str:
+        return self._whole
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        # The label would make a second stop of its link.
+        return QWidget.focusNextPrevChild(self, forwards)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._fold()
+        else:
+            super().keyPressEvent(event)
+
+    def _fold(self) -> None:
+        self._unfolded = not self._unfolded
+        self._draw()
+
+    def _draw(self) -> None:
+        lines, brief = self._whole.split("\n"), self._whole
+        if len(brief) > BRIEF:
+            brief = "\n".join(_opening(line, BRIEF // len(lines)) for line in lines)
+        flags = Qt.TextInteractionFlag
+        if brief == self._whole:
+            self.setTextFormat(Qt.TextFormat.PlainText)
+            self.setTextInteractionFlags(flags.TextSelectableByMouse)
+            super().setText(brief)
+        else:
+            shown, link = (self._whole, "Less") if self._unfolded else (brief, "More…")
+            self.setTextFormat(Qt.TextFormat.RichText)
+            self.setTextInteractionFlags(flags.TextBrowserInteraction)
+            QLabel.setText(self, f"<qt>{_escaped(breakable(shown))} <a href='fold'>{link}</a></qt>")
 
 
 class ElidedLabel(Label):
@@ -64,9 +116,24 @@ def breakable(text: str) -> str:
     return LONG_WORD.sub(lambda word: BREAK.join(WORD_PART.findall(word[0])), text)
 
 
+def sentence_ends(text: str) -> list[int]:
+    """The place after each sentence. The last is the text's length."""
+    return [*(found.end() for found in STOP_OR_ASIDE.finditer(text.rstrip()) if found["stop"]), len(text)]
+
+
+def _opening(text: str, letters: int) -> str:
+    """As many whole sentences as fit, and at least one."""
+    first, *later = sentence_ends(text)
+    return text[: max([first, *(end for end in later if end <= letters)])]
+
+
+def _escaped(text: str) -> str:
+    return html.escape(text).replace("\n", "<br>")
+
+
 def tooltip(text: str) -> str:
     """For `setToolTip`, which would read `<b>` as mark-up. Long text wraps."""
-    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+    return f"<qt>{_escaped(text)}</qt>" if text else ""
 
 
 def literal(text: str) -> str:

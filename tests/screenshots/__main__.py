@@ -28,12 +28,13 @@ def main():
 
     from app.shell.application import application, collect_garbage_in_window_thread
     from core.workers.pool import Pool
+    from tests.app.headlines import headlines_that_fit
     from tests.screenshots.stage import Stage
 
     faults = []
     sys.excepthook = lambda *fault: (faults.append(fault), sys.__excepthook__(*fault))
     collect_garbage_in_window_thread(application(arguments.dark))
-    with Pool() as pool:
+    with Pool() as pool, headlines_that_fit():
         for name in arguments.scenes:
             with tempfile.TemporaryDirectory() as data:
                 os.environ["GRAINFIT_DATA"] = data

@@ -1,7 +1,6 @@
 """Setting headings, paragraphs, lists and key figures."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from app.report import blocks
 from app.report.typesetting.flow import Strip
 from app.report.typesetting.lettering import BODY, HEADINGS, HEADLINES, NOTE, Style
+from app.widgets.text import sentence_ends
 from app.widgets.theme import LIGHT
 
 SPACE = 8
@@ -19,7 +19,6 @@ ROOM_FOR_A_SECTION = 0.15
 INDENT, PADDING = 16, 9
 TILES_IN_A_ROW, TILE_GAP = 5, 10
 BOXES = {"warning": (LIGHT.warning_tint, LIGHT.warning), "comment": (LIGHT.window, LIGHT.accent)}
-SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z'])")
 FIGURE_STYLES = [Style(size, bold=True, colour=LIGHT.accent) for size in (22, 19, 16, 14)]
 
 
@@ -58,9 +57,9 @@ def heading(block: blocks.Heading, width: float) -> list[Strip]:
 
 def _lead(text: str, width: float) -> list[Strip]:
     """The headline is in the largest type that keeps it on one line."""
-    headline, *rest = SENTENCE_END.split(text, maxsplit=1)
-    style = next((each for each in HEADLINES if each.width(headline) <= width), HEADLINES[-1])
-    return text_strips(headline, style, width) + text_strips("".join(rest), BODY, width, 3)
+    end = sentence_ends(text)[0]
+    style = next((each for each in HEADLINES if each.width(text[:end]) <= width), HEADLINES[-1])
+    return text_strips(text[:end], style, width) + text_strips(text[end:].strip(), BODY, width, 3)
 
 
 def paragraph(block: blocks.Paragraph, width: float) -> list[Strip]:

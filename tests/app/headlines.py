@@ -1,0 +1,30 @@
+"""The check that a headline is worded to fit its line, on every page that a test or a scene opens."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from PySide6.QtGui import QFont, QFontMetrics
+
+from app.widgets.headline import Headline
+from app.widgets.text import sentence_ends
+from app.widgets.theme import ROOMY
+
+LAPTOP_LINE = 1140
+"""In pixels: what the side bar and the margins leave of 1366."""
+
+
+@contextmanager
+def headlines_that_fit():
+    too_long, show_text = set(), Headline.show_text
+
+    def measured(headline, text, detail=""):
+        font, first = QFont(headline.font()), text[: sentence_ends(text)[0]]
+        font.setPixelSize(ROOMY.headline_font)
+        font.setBold(True)
+        if QFontMetrics(font).horizontalAdvance(first) > LAPTOP_LINE:
+            too_long.add(first)
+        show_text(headline, text, detail)
+
+    with patch.object(Headline, "show_text", measured):
+        yield
+    assert not too_long, f"Too long for one line at 1366 x 768: {sorted(too_long)}"
