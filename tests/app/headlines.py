@@ -9,7 +9,7 @@ from app.widgets.headline import Headline
 from app.widgets.text import sentence_ends
 from app.widgets.theme import ROOMY
 
-LAPTOP_LINE = 1140
+LAPTOP_LINE = 1234
 """In pixels: what the side bar and the margins leave of 1366."""
 
 
