@@ -34,12 +34,6 @@ class Confirmation:
         return self.measured - self.expected.predicted[0]
 
     @property
-    def relative_error(self) -> Floats:
-        """As a share of the prediction, which is how the screening paper gives it."""
-        size = np.abs(self.expected.predicted[0])
-        return np.divide(np.abs(self.error), size, out=np.full_like(size, np.nan), where=size > 0)
-
-    @property
     def within(self) -> Bools:
         return (self.expected.low[0] <= self.measured) & (self.measured <= self.expected.high[0])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.benchmark.scores import COVERAGE, SIGNIFICANCE
-from core.numbers import and_unit
+from core.numbers import as_measured
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.results import Optimum
 from core.wording import joined
@@ -72,7 +72,7 @@ def _shortfall(mean: Confirmation, optimum: Optimum) -> str:
         if goal.sign * (float(row.get(goal.response, np.nan)) - best) > 0:
             place = [each.header for each in mean.expected.responses].index(goal.response)
             promised |= goal.sign * (mean.expected.predicted[0, place] - best) < 0
-            behind.append(and_unit(f"{best:.4g}", optimum.proposals.responses[index].unit))
+            behind.append(as_measured(best, optimum.proposals.responses[index].unit))
     if not behind or not (promised or len(behind) == len(optimum.traded)):
         return ""
     return f"short of the best earlier run's {joined(behind)} (row {optimum.runs.rows[optimum.best_run] + 1})"
@@ -82,7 +82,7 @@ def _results(mean: Confirmation) -> str:
     results = []
     for index in np.flatnonzero(~np.isnan(mean.measured))[:MOST_NAMED]:
         prediction = mean.expected.prediction(0, index)
-        measured = and_unit(f"{mean.measured[index]:.4g}", prediction.target.unit)
+        measured = as_measured(mean.measured[index], prediction.target.unit)
         results.append(f"{prediction.target.name} was {measured} (predicted: {prediction.texts()[0]})")
     return joined(results)
 

@@ -12,7 +12,7 @@ from core.benchmark.results import Benchmark
 from core.benchmark.scores import COVERAGE
 from core.benchmark.settings import BenchmarkSettings
 from core.models.surrogate import Surrogate
-from core.numbers import with_unit
+from core.numbers import difference
 from core.tables.dataset import Dataset
 from core.workers.tasks import Runner
 
@@ -81,8 +81,8 @@ class Evidence:
         if own * CLEARLY_BETTER <= other:
             return None
         reason = (
-            f"Among the best runs, {model} misses {target.name} by {with_unit(own, target.unit, 2)} and {REFEREE} by "
-            f"only {with_unit(other, target.unit, 2)}, so the settings were chosen where the two agree."
+            f"Among the best runs, {model} misses {target.name} by {difference(own, target.unit, 2)} and {REFEREE} by "
+            f"only {difference(other, target.unit, 2)}, so the settings were chosen where the two agree."
         )
         if self.benchmark not in _FITTED:
             _FITTED[self.benchmark] = finalise(dataset, settings, self.benchmark, REFEREE, runner).surrogate
@@ -95,7 +95,7 @@ class Evidence:
             return ""
         return (
             f"The model of {target.name} is poor for some runs, but misses the runs that it rates "
-            f"{'lowest' if self.sign > 0 else 'highest'} by only about {with_unit(error, target.unit, 2)}, "
+            f"{'lowest' if self.sign > 0 else 'highest'} by only about {difference(error, target.unit, 2)}, "
             "and those are what count here."
         )
 

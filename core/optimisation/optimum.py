@@ -16,6 +16,7 @@ from core.optimisation.problem.infeasible import why_infeasible
 from core.optimisation.problem.space import data_ranges
 from core.optimisation.request import Request
 from core.optimisation.results import Optimum, forecast
+from core.optimisation.rounding import round_proposals
 from core.optimisation.runs import Runs
 from core.optimisation.search.automatic import NEGLIGIBLE, apart, first_look, minimise
 from core.optimisation.search.pareto import beaten_by, pareto_front, without_poor_bargains
@@ -61,7 +62,7 @@ def propose(problem: Problem, random: np.random.Generator) -> Optimum:
         names = [RECOMMENDED, *(f"Best {surrogates[index].target.name}" for index in problem.traded)]
         points = np.vstack([named, front])
     else:
-        points = _with_alternatives(problem, best[0], random)
+        points = round_proposals(problem, _with_alternatives(problem, best[0], random))
         names = [RECOMMENDED, *(f"Alternative {number}" for number in range(1, len(points)))]
     proposals = forecast(surrogates, problem.space.settings(points))
     best_run, allowed = nearest_run(problem, proposals.predicted)
@@ -113,11 +114,13 @@ def objective_cost(problem: Problem, objective: int) -> Cost:
 
 def trade_off(problem: Problem, ends: Floats, random: np.random.Generator) -> tuple[Floats, Compromise]:
     """The Pareto front as points of the unit cube, and the measure of a compromise on it."""
-    front, objectives = pareto_front(problem.costs, np.vstack([ends, problem.known]), random)
+    front, _ = pareto_front(problem.costs, np.vstack([ends, problem.known]), random)
+    front = round_proposals(problem, front)
+    front = front[np.sort(np.unique(problem.space.settings(front), axis=0, return_index=True)[1])]
     # A cautious front is one of cautious values. What the user sees must also be a front of predictions.
     predicted = problem.objectives(forecast(problem.surrogates, problem.space.settings(front)).predicted)
     kept = beaten_by(without_poor_bargains(predicted) if problem.request.cautious else predicted) == 0
-    return front[kept], _compromise(problem, objectives[kept])
+    return front[kept], _compromise(problem, problem.costs(front[kept]))
 
 
 def _compromise(problem: Problem, front: Floats) -> Compromise:

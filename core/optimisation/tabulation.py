@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from core.numbers import difference, is_per_cent, rounded, significant
+from core.numbers import and_unit, as_known, as_measured, difference_unit, rounded, significant
 from core.optimisation.confirmation import Confirmation
 from core.optimisation.contest import Contest
 from core.optimisation.design_space.wording import chance_text, ranges_table
 from core.optimisation.results import DesignSpace, Optimum, Proposals
 from core.optimisation.wording import goal_text
-from core.prediction.point import as_known, setting_text
+from core.prediction.point import setting_text
 from core.tabulation import Tabulation
 
 
@@ -41,7 +41,7 @@ def results_table(optimum: Optimum, line: int) -> Tabulation:
         (
             response.label,
             *_predicted(proposals, line, index),
-            "" if np.isnan(best[index]) else f"{rounded(best[index], 4):g}",
+            "" if np.isnan(best[index]) else as_measured(best[index]),
             goal_text(optimum.goals[index]),
         )
         for index, response in enumerate(proposals.responses)
@@ -114,15 +114,15 @@ def confirmations_table(runs: Sequence[Confirmation], added: Sequence[bool]) -> 
         for index, response in enumerate(run.expected.responses)
         if not np.isnan(run.measured[index])
     ]
-    headers = ("Run", "Response", "Predicted", "90% interval", "Measured", "Error", "Within", "Added")
-    legend = "Each was predicted before its run was known. An error in % is a share of the prediction."
+    headers = ("Run", "Response", "Predicted", "90% interval", "Measured", "Off by", "Within", "Added")
+    legend = "Each was predicted before its run was known."
     return Tabulation("Confirmation runs", legend, headers, rows)
 
 
 def _error_text(run: Confirmation, response: int) -> str:
-    if is_per_cent(unit := run.expected.responses[response].unit):
-        return difference(abs(run.error[response]), unit, 2)
-    return "" if np.isnan(share := run.relative_error[response]) else f"{share:.1%}"
+    expected = run.expected.prediction(0, response)
+    error = as_known(run.error[response], expected.high - expected.low)
+    return and_unit(error, difference_unit(expected.target.unit))
 
 
 def contests_table(contests: Sequence[Contest]) -> Tabulation:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from core.numbers import and_unit, rounded, significant
+from core.numbers import as_measured, significant, with_interval
 from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.design_space.wording import safety_detail, safety_headline
 from core.optimisation.request import Goal, Request
@@ -17,8 +17,7 @@ NO_GOAL = "no goal"
 
 
 def _expectation(prediction: Prediction) -> str:
-    _, low, high = prediction.texts()
-    return f"{prediction.value_text} ({low} to {high})"
+    return with_interval(prediction.value, prediction.low, prediction.high, prediction.target.unit)
 
 
 def goal_text(goal: Goal) -> str:
@@ -69,9 +68,7 @@ def against_best_run(optimum: Optimum, line: int) -> str:
         return ""
     proposals, measured = optimum.proposals, optimum.runs.y[optimum.best_run]
     shown = optimum.traded or [index for index, goal in enumerate(optimum.goals) if goal.aim == "match"]
-    values = joined(
-        [and_unit(f"{rounded(measured[index], 4):g}", proposals.responses[index].unit) for index in shown[:4]]
-    )
+    values = joined([as_measured(measured[index], proposals.responses[index].unit) for index in shown[:4]])
     best = "best" if optimum.traded else "closest"
     sentence = f"The {best} run so far, row {optimum.runs.rows[optimum.best_run] + 1}, gave {values}"
     if not optimum.best_run_allowed:

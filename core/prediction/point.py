@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 
 from core.models.surrogate import Surrogate
-from core.numbers import and_unit, rounded, significant
+from core.numbers import and_unit, rounded, rounded_alike
 from core.prediction.columns import Values, inputs_of, matrix_for, predicted_columns
 from core.prediction.failing import where_runs_fail
+from core.tables.cells import number_text
 from core.tables.dataset import Variable
 from core.tables.mixtures import balanced
 from core.tables.scales import digits_for
 
 FINE_STEPS, LONGEST_LIST = 100, 200
+SETTING_DIGITS = 7
+"""A proposal is rounded before it is predicted, so showing it must not round it again."""
 Point = dict[str, float]
 """By the input's header. A category is its index."""
 Settings = dict[str, float | str]
@@ -31,7 +34,7 @@ class Prediction:
     outside: bool
 
     def texts(self) -> tuple[str, str, str]:
-        value, low, high = _rounded_alike(self.value, self.low, self.high)
+        value, low, high = rounded_alike(self.value, self.low, self.high)
         return value, low, high
 
     @property
@@ -44,21 +47,7 @@ class Prediction:
 
 
 def range_text(variable: Variable, low: float, high: float) -> str:
-    return and_unit(" to ".join(_rounded_alike(low, high)), variable.unit)
-
-
-def _rounded_alike(*numbers: float) -> list[str]:
-    width, size = max(numbers) - min(numbers), max(map(abs, numbers))
-    return [as_known(number, width, size) for number in numbers]
-
-
-def as_known(number: float, width: float, size: float | None = None) -> str:
-    """Rounded where the `width` of its range has its second digit. `size` is that of the largest number beside it."""
-    size = max(abs(number), width) if size is None else size
-    if not (width > size * 1e-7 and 1e-3 <= size < 1e7):
-        return significant(number, 4)
-    decimals = 1 - int(np.floor(np.log10(width)))
-    return f"{round(number, decimals):z,.{max(decimals, 0)}f}"
+    return and_unit(" to ".join(rounded_alike(low, high)), variable.unit)
 
 
 def point_of(surrogates: Sequence[Surrogate], settings: Mapping[str, float | str]) -> Point:
@@ -111,7 +100,7 @@ def settings_of(inputs: Sequence[Variable], point: Point) -> Settings:
 
 
 def setting_text(variable: Variable, value: float) -> str:
-    return variable.categories[round(value)] if variable.categories else f"{value:.6g}"
+    return variable.categories[round(value)] if variable.categories else number_text(rounded(value, SETTING_DIGITS))
 
 
 def settings_text(inputs: Sequence[Variable], point: Point, name: str) -> str:

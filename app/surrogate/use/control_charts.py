@@ -5,6 +5,7 @@ import numpy as np
 from app.plots.chart import Axis, Chart, Grid
 from app.plots.layers import Band, Colour, Layer, Line, Points, Reference, Span
 from core.arrays import Bools
+from core.numbers import difference_unit
 from core.prediction.watch import Watch
 from core.wording import labelled
 
@@ -36,7 +37,8 @@ def control_charts(watch: Watch, cell_height: int = 150) -> Grid:
     # Far outside the data an interval can be wide enough to flatten all else.
     shown = np.concatenate([errors, low[~watch.outside], high[~watch.outside], [0]])
     room = 0.06 * float(np.ptp(shown)) or 1
-    up = Axis(labelled("Measured − predicted", watch.target.unit), limits=(shown.min() - room, shown.max() + room))
+    label = labelled("Measured − predicted", difference_unit(watch.target.unit))
+    up = Axis(label, limits=(shown.min() - room, shown.max() + room))
     charts = [Chart(across, up, tuple(layers))]
     if (counted := ~np.isnan(watch.levels)).any():
         reach = 1.15 * max(1.0, float(abs(watch.levels[counted]).max()))

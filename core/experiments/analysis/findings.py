@@ -7,7 +7,7 @@ from core.experiments.analysis.means import FactorEffect
 from core.experiments.analysis.runs import Runs
 from core.models.regression.model import SIGNIFICANCE
 from core.models.regression.selection import Selection
-from core.numbers import and_unit, significant, with_unit
+from core.numbers import and_unit, difference, significant
 from core.tables.cleaning.typos import find_typos
 from core.tables.dataset import Variable
 from core.wording import joined, quoted
@@ -22,7 +22,7 @@ def summarise(runs: Runs, factors: Sequence[FactorEffect], anova: Anova) -> str:
 
 def _finding(target: Variable, factors: Sequence[FactorEffect], anova: Anova) -> str:
     first = factors[0]
-    span = with_unit(first.range, "points" if target.unit == "%" else target.unit)
+    span = difference(first.range, target.unit)
     lowest, highest = (_where(first, level) for level in (first.lowest_at, first.highest_at))
     finding = (
         f"What moves {target.name} most is {first.variable.name}: by {span}, from lowest {lowest} to highest {highest}."

@@ -9,7 +9,7 @@ from core.models.regression.equation import coding
 from core.models.regression.model import SIGNIFICANCE
 from core.models.regression.products import product_of, terms_of
 from core.models.regression.runs import named_products
-from core.numbers import counted, significant, with_unit
+from core.numbers import counted, difference, significant
 from core.tabulation import Tabulation
 from core.wording import joined, quoted
 
@@ -124,7 +124,7 @@ def fit_figures(regression: Regression) -> list[tuple[str, str]]:
     scatters = {"Scatter of a run (S)": regression.scatter, "Scatter between whole plots": regression.plot_scatter}
     tests = {"Lack of fit, p": regression.lack_of_fit_p, "Curvature, p": regression.curvature_p}
     figures = [(name, f"{value:.4f}") for name, value in shares.items() if not math.isnan(value)]
-    figures += [(name, with_unit(value, unit)) for name, value in scatters.items() if not math.isnan(value)]
+    figures += [(name, difference(value, unit)) for name, value in scatters.items() if not math.isnan(value)]
     figures += [(name, p_text(value)) for name, value in tests.items() if not math.isnan(value)]
     if found := regression.box_cox:
         figures.append(("Box-Cox power", f"{found.power:g} ({found.low:g} to {found.high:g})"))

@@ -3,7 +3,7 @@
 import math
 
 from core.experiments.next_runs.outlook import MORE_RUNS, Outlook
-from core.numbers import and_unit, counted, significant, with_unit
+from core.numbers import and_unit, as_measured, counted, difference_unit, significant
 
 MEASURES = {"miss": "Miss [tolerances]", "hypervolume": "Trade-off [% of now]"}
 
@@ -18,9 +18,9 @@ def outlook_text(outlook: Outlook) -> str:
         return f"None of the {runs} so far keeps every bound and limit, so the next ones look for settings that do."
     if outlook.response:
         unit = outlook.response.unit
-        so_far = f"The {outlook.measure} {outlook.response.name} in {runs} is {with_unit(best, unit, 4)}."
+        so_far = f"The {outlook.measure} {outlook.response.name} in {runs} is {as_measured(best, unit)}."
         change = f"{'raise' if outlook.measure == 'highest' else 'lower'} it"
-        unit = "points" if unit == "%" else unit
+        unit = difference_unit(unit)
     elif outlook.measure == "miss":
         if best <= 1:
             return f"One of the {runs} matches already. More runs can only show other settings that match too."

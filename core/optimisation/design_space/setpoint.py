@@ -19,6 +19,7 @@ from core.optimisation.problem.costs import EDGE_OF_DATA, INFEASIBLE, STRAYING, 
 from core.optimisation.problem.infeasible import why_infeasible
 from core.optimisation.request import Request
 from core.optimisation.results import MOST_ROBUST, DesignSpace, Optimum, Shortfall, forecast
+from core.optimisation.rounding import UNNOTICED, roundest
 from core.optimisation.runs import Runs
 from core.optimisation.search.ascent import ascend
 from core.optimisation.search.automatic import apart, first_look
@@ -30,6 +31,8 @@ AMPLE_MARGIN = 6.0
 """In standard deviations. More buys nothing, so the setpoint may as well lie well inside the data."""
 ELBOW_ROOM = 0.2
 """Among settings that are all but sure, those this share of each range from its ends leave room on both sides."""
+UNNOTICED_CHANCE = 0.003
+"""What rounding the settings may cost. A chance is stated in whole per cent."""
 FIRST_LOOK, CLIMBERS = 600, 4
 
 
@@ -44,7 +47,7 @@ def find_design_space(
         found = propose(WanderingProblem(problem, wander), random)
         return replace(found, notes=(*found.notes, NO_LIMITS))
     production = production_of(surrogates, request, errors)
-    safest = _safest(problem, production, random)
+    safest = _rounded(problem, production, _safest(problem, production, random))
     x = problem.space.settings(safest[None])
     best = float(production.odds(x, FINE).chance[0])
     optimum = _as_optimum(problem, x)
@@ -140,6 +143,15 @@ def _safest(problem: Problem, production: Production, random: np.random.Generato
     if value(best)[0] <= -INFEASIBLE:
         raise InputError(why_infeasible(problem, best[0]))
     return best[0]
+
+
+def _rounded(problem: Problem, production: Production, point: Floats) -> Floats:
+    def measure(x: Floats) -> Floats:
+        odds = production.odds(x)
+        changes = np.column_stack([odds.chance / UNNOTICED_CHANCE, _robustness(odds) / UNNOTICED])
+        return np.where(problem.setting_breach(x)[:, None] > 0, np.nan, changes)
+
+    return roundest(problem, point[None], measure)[0]
 
 
 def _as_optimum(problem: Problem, x: Floats) -> Optimum:

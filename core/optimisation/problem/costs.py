@@ -76,7 +76,9 @@ class Problem:
         return np.where(breach > 0, INFEASIBLE + breach, objectives)
 
     def breach(self, unit: Floats) -> Floats:
-        x = self.space.settings(unit)
+        return self.breach_at(self.space.settings(unit))
+
+    def breach_at(self, x: Floats) -> Floats:
         return self._breach(x, *self._responses(x)[:3])
 
     def objectives(self, values: Floats) -> Floats:

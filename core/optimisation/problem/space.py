@@ -10,6 +10,7 @@ from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.levels import is_counted
 from core.models.surrogate import Surrogate
+from core.numbers import rounded
 from core.optimisation.problem.constraints import read_constraints, relations_as_constraints
 from core.optimisation.problem.region import SLACK, Region
 from core.optimisation.request import Bound, Request
@@ -17,6 +18,7 @@ from core.tables.dataset import Variable
 from core.wording import quoted
 
 MOST_STEPS = 100_000
+TYPED_DIGITS = 4
 
 
 def data_ranges(surrogates: Sequence[Surrogate]) -> Floats:
@@ -70,6 +72,12 @@ class Space(Region):
     def __init__(self, surrogates: Sequence[Surrogate], request: Request, fineness: float) -> None:
         factors, runs = surrogates[0].inputs, [surrogate.domain.x for surrogate in surrogates]
         low, high, levels, stepped = allowed_values(factors, default_bounds(surrogates, request), request, runs)
+        self._ends = np.array([low, high])
+        for index, values in levels.items():
+            self._ends[:, index] = values[[0, -1]]
+        for index, factor in enumerate(factors):
+            if index not in levels and low[index] < high[index]:
+                low[index], high[index] = _in_round_numbers(low[index], high[index], factor.log, fineness)
         typed = [one for text in request.all_constraints for one in read_constraints(text, factors)]
         self._typed = len(typed)
         constraints = typed + relations_as_constraints(surrogates[0].relations, factors)
@@ -79,11 +87,20 @@ class Space(Region):
 
     def holds(self, x: Floats) -> Bools:
         """Whether settings keep the bounds, the categories and the user's constraints. Steps do not count."""
-        inside = (x >= self.low) & (x <= self.high)
+        inside = (x >= self._ends[0]) & (x <= self._ends[1])
         for index, levels in self.levels.items():
             if self.factors[index].categories:
                 inside[:, index] = np.isin(x[:, index], levels)
         return np.asarray(inside.all(axis=1) & ~self.breaches(x)[:, : self._typed].any(axis=1))
+
+
+def _in_round_numbers(low: float, high: float, log: bool, fineness: float) -> list[float]:
+    """An end such as 42.7047 is where a run fell. A search that stops there would propose all its digits."""
+    ends = []
+    for end, inwards in ((low, math.ceil), (high, math.floor)):
+        step = 10 ** math.floor(math.log10((end * math.log(high / low) if log and low > 0 else high - low) / fineness))
+        ends.append(end if rounded(end, TYPED_DIGITS) == end else rounded(inwards(round(end / step, 6)) * step, 12))
+    return np.clip(ends, low, high).tolist()
 
 
 def _ends(factor: Variable, bound: Bound, data_low: float, data_high: float) -> tuple[float, float]:

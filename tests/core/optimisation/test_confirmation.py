@@ -9,6 +9,7 @@ from core.optimisation.confirmation_verdict import judge_runs
 from core.optimisation.request import Goal, as_spelt
 from core.optimisation.results import Optimum, forecast
 from core.optimisation.runs import Runs
+from core.optimisation.tabulation import confirmations_table
 from core.tables.dataset import Variable
 from core.tables.making import make_table
 from tests.core.optimisation.exact import surrogate
@@ -57,7 +58,7 @@ def test_a_compromise_may_give_up_what_it_never_promised():
 
 def test_the_papers_confirmation_run_has_its_errors():
     run = confirm(MODELS, np.ones(3), np.array([83.24, 12.24]))
-    assert (100 * run.relative_error).round(2).tolist() == [5.81, 3.47]
+    assert [row[5] for row in confirmations_table([run], [False]).rows] == ["-5.1", "0.4"]
     assert run.within.tolist() == [False, True]
     assert verdict_on(run.measured).headline.startswith(
         "The run is outside the interval for efficiency. In it, efficiency was 83.24 (predicted: 88.4)"

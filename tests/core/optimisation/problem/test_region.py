@@ -68,7 +68,7 @@ def test_an_optimum_on_a_curved_edge_is_found_in_round_numbers():
 
 def test_a_narrow_peak_in_the_lowest_decade_is_found():
     found = optimum([Goal("y", "minimise")], x=WIDE, factors=LOGGED, options=BOLD, y="(log(x0 / 777)) ** 2")
-    assert found.proposals.x[0, 0] == 777
+    assert found.proposals.x[0, 0] == 780
 
 
 def test_a_constraint_that_cannot_hold_is_named_with_its_ranges():
