@@ -16,6 +16,7 @@ from app.shell.session import Session
 from app.surrogate.cell_editor import Loaded
 from app.widgets.controls import button
 from app.widgets.dialogs import ask_open_many, resize_within_screen
+from app.widgets.headline import Headline
 from app.widgets.layout import column, row
 from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
@@ -45,7 +46,7 @@ class SievesDialog(QDialog):
         self._session, self._runs, self._data = session, runs, SieveData()
         self._opening: Sequence[Source] = ()
         self.sieving: Sieving | None = None
-        self.headline, self.detail, self.messages = Label(role="headline"), Label(role="muted"), Messages()
+        self.headline, self.messages = Headline(), Messages()
         self.open_button = button("Open files…", self._choose_files, tip="A run that is opened again is replaced")
         self.paste_button = button("Paste", self._paste, tip="Copy the cells from Excel with their headers")
         self.clear_button = button("Clear", self._clear)
@@ -60,7 +61,7 @@ class SievesDialog(QDialog):
         self.keep_button = button("Put into the table", self._keep, "primary")
         bar = row(self.open_button, self.paste_button, self.clear_button, None, self.aperture_label, self.aperture)
         buttons = row(None, button("Cancel", self.close), self.keep_button)
-        layout = column(self.headline, self.detail, bar, self.messages, self.split, None, buttons)
+        layout = column(self.headline, self.headline.detail, bar, self.messages, self.split, None, buttons)
         layout.setStretch(4, 1000)
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
@@ -118,8 +119,7 @@ class SievesDialog(QDialog):
     def _show(self, sieving: Sieving) -> None:
         self.sieving, self._data, self._opening = sieving, sieving.data, ()
         is_empty = not (sieving.runs or sieving.refused)
-        self.headline.setText("Partition curves from sieve analyses" if is_empty else sieving.headline)
-        self.detail.show_text(HOW if is_empty else "")
+        self.headline.show_text(*(("Partition curves from sieve analyses", HOW) if is_empty else (sieving.headline,)))
         self.aperture_label.setText(labelled("Aperture", sieving.data.unit))
         self.aperture.setPlaceholderText("from the table" if sieving.aperture_column else "")
         self.messages.clear()
