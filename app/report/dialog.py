@@ -12,6 +12,7 @@ from app.report.logo import read_logo
 from app.report.page_view import PAGE_WIDTH, PageView
 from app.report.preview import Preview
 from app.report.section_list import SectionList
+from app.report.zooms import Zooms, zooms_in
 from app.shell.jobs import Job
 from app.shell.session import Session
 from app.widgets import dialogs
@@ -42,17 +43,17 @@ def save_report(session: Session, parent: QWidget) -> "ReportDialog":
     return dialog
 
 
-def _report_of(study: Study) -> bytes:
+def _report_of(study: Study, zooms: Zooms) -> bytes:
     # Imported here, so that only the worker loads every chapter.
     from app.report.document import report_of
 
-    return report_of(study)
+    return report_of(study, zooms)
 
 
-def _preview_of(study: Study, width: int) -> Preview:
+def _preview_of(study: Study, width: int, zooms: Zooms) -> Preview:
     from app.report.document import preview_of
 
-    return preview_of(study, width)
+    return preview_of(study, width, zooms)
 
 
 class ReportDialog(QDialog):
@@ -61,7 +62,7 @@ class ReportDialog(QDialog):
         self.setWindowTitle("PDF report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, options = session, session.study.report
-        self._logo, self._path = options.logo, Path()
+        self._logo, self._path, self._zooms = options.logo, Path(), zooms_in(parent)
         self._wants_file = self._wants_preview = False
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
         self._pause.timeout.connect(self._ask_preview)
@@ -97,13 +98,13 @@ class ReportDialog(QDialog):
         choices = column(fields, self.sections, self.messages, self.progress)
         choices.setStretch(1, 1)
         halves = row(choices, self.pages)
-        halves.setStretch(0, 1)
+        halves.setStretch(0, 2)
+        halves.setStretch(1, 3)
         layout = column(halves, row("Paper", self.paper, None, self.length, self.save_button, self.close_button))
         layout.setContentsMargins(20, 16, 20, 16)
         self.setLayout(layout)
         self.save_button.setDefault(True)
-        room = self.screen().availableSize() * 0.94
-        self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height()))
+        dialogs.resize_within_screen(self, *SIZE)
 
     def reject(self) -> None:
         self._wants_file = self._wants_preview = False
@@ -195,7 +196,7 @@ class ReportDialog(QDialog):
         self._wants_preview, width = False, round(PAGE_WIDTH * max(self.devicePixelRatioF(), 1.5))
 
         def draw(runner: Runner) -> tuple[Preview, list[QImage]]:
-            preview = runner.call(_preview_of, study, width)
+            preview = runner.call(_preview_of, study, width, self._zooms)
             return preview, [QImage.fromData(picture) for picture in preview.pictures]
 
         self._session.jobs.start(JOB, draw, Job(lambda drawn: self._show_preview(*drawn), self._gave_up))
@@ -211,7 +212,7 @@ class ReportDialog(QDialog):
         self._wants_file, path = False, self._path
 
         def write(runner: Runner) -> None:
-            content = runner.call(_report_of, study)
+            content = runner.call(_report_of, study, self._zooms)
             with replacing(path) as file:
                 file.write(content)
 

@@ -32,6 +32,7 @@ from app.report.first_page import first_page
 from app.report.preview import Entry, Preview
 from app.report.typesetting.layout import Document, Layout
 from app.report.typesetting.pdf import page_pictures, render
+from app.report.zooms import Zooms
 from app.shell.application import application
 from core.atomic import replacing
 from core.errors import InputError
@@ -51,14 +52,14 @@ def write_report(study: Study, path: Path) -> None:
         file.write(content)
 
 
-def report_of(study: Study) -> bytes:
+def report_of(study: Study, zooms: Zooms | None = None) -> bytes:
     """The PDF."""
-    return Report(study).pdf()
+    return Report(study, zooms).pdf()
 
 
-def preview_of(study: Study, width: int) -> Preview:
+def preview_of(study: Study, width: int, zooms: Zooms | None = None) -> Preview:
     """With pictures so many pixels wide."""
-    report = Report(study)
+    report = Report(study, zooms)
     printed, layout = report.printed(), report.layout
     document = report.document(printed)
     pages = layout.pages(document)
@@ -73,13 +74,13 @@ def preview_of(study: Study, width: int) -> Preview:
 class Report:
     """It needs no screen, but must be made in a process's main thread."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, zooms: Zooms | None = None) -> None:
         # Windows always has its own platform, and only that one finds the fonts for other scripts.
         if sys.platform != "win32":
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         application()
         chapters = list(_chapters(calibration.with_answer(study)))
-        self.options, self.layout = study.report, Layout(study.report.paper, study.report.charts)
+        self.options, self.layout = study.report, Layout(study.report.paper, study.report.charts, zooms)
         self.findings = [_charted_once(finding) for chapter in chapters for finding in chapter.findings]
         if not any(finding.answer for finding in self.findings):
             raise InputError(

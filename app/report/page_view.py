@@ -1,12 +1,13 @@
 """The preview's pages, one below the other."""
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from app.widgets.overrides import called_by_qt
 
-PAGE_WIDTH, GAP = 560, 10
+PAGE_WIDTH, GAP = 600, 10
+"""In pixels. A page is drawn for this width, and shown at whatever the dialog leaves it."""
 BACKDROP = QColor(128, 128, 128, 70)
 """Sets white paper off in the light theme and the dark."""
 
@@ -20,7 +21,6 @@ class PageView(QScrollArea):
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setFixedWidth(PAGE_WIDTH + 2 * GAP + self.verticalScrollBar().sizeHint().width())
 
     @property
     def pictures(self) -> list[QImage]:
@@ -28,7 +28,7 @@ class PageView(QScrollArea):
 
     def show_pages(self, pictures: list[QImage]) -> None:
         self._paper.pictures = pictures
-        self._paper.setMinimumHeight(self._paper.place(len(pictures)).top())
+        self._paper.fit_height()
         self._paper.update()
 
     def scroll_to(self, page: float) -> None:
@@ -42,8 +42,16 @@ class _Pages(QWidget):
         self.pictures: list[QImage] = []
 
     def place(self, index: int) -> QRect:
-        height = self.pictures[0].height() * PAGE_WIDTH // self.pictures[0].width() if self.pictures else 0
-        return QRect(GAP, GAP + index * (height + GAP), PAGE_WIDTH, height)
+        width = self.width() - 2 * GAP
+        height = self.pictures[0].height() * width // self.pictures[0].width() if self.pictures else 0
+        return QRect(GAP, GAP + index * (height + GAP), width, height)
+
+    def fit_height(self) -> None:
+        self.setMinimumHeight(self.place(len(self.pictures)).top())
+
+    @called_by_qt
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        self.fit_height()
 
     @called_by_qt
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -9,7 +9,7 @@ from app.widgets.layout import column, row
 from app.widgets.text import ElidedLabel
 from core.study.report_options import FIRST_PAGE, ReportOptions
 
-COMMENT_HEIGHT = 84
+COMMENT_HEIGHT = 60
 OPENING = Entry(FIRST_PAGE, "First page", 0.0)
 
 
@@ -24,6 +24,8 @@ class SectionList(QWidget):
         self._entries: list[Entry] = []
         self.list, self.comment, self._about = QListWidget(), QPlainTextEdit(), ElidedLabel()
         self.list.setAccessibleName("Sections")
+        self.list.setWordWrap(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.comment.setAccessibleName("Comment")
         self.comment.setPlaceholderText("Optional. It is printed as you type it.")
         self.comment.setTabChangesFocus(True)

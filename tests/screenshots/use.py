@@ -1,6 +1,8 @@
 from dataclasses import replace
 
-from app.report.dialog import save_report
+from PySide6.QtCore import QSize
+
+from app.report.dialog import SIZE, save_report
 from app.surrogate.workspace import EXAMPLE
 from core.benchmark.settings import BenchmarkSettings
 from core.granular.packing import SizeClass, Vessel
@@ -27,5 +29,7 @@ def scene(stage):
         page.tabs.setCurrentWidget(tab)
         stage.shoot(name)
     dialog = save_report(session, stage.window)
+    # The offscreen platform's screen is narrower than any laptop's.
+    dialog.resize(QSize(*SIZE).boundedTo(stage.window.size()))
     stage.settle()
     stage.shoot("report-options", dialog)

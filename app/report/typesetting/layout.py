@@ -13,6 +13,7 @@ from app.report import blocks
 from app.report.typesetting import figures, prose, tables
 from app.report.typesetting.flow import Page, Strip, balanced, depth, paginate
 from app.report.typesetting.lettering import NOTE, TITLE
+from app.report.zooms import Zooms, zoomed
 from core.study.chart_edits import ChartEdits
 
 DOTS_PER_INCH = 96
@@ -51,8 +52,8 @@ class Document:
 class Layout:
     """It remembers the blocks that it has set, so that trying one choice of sections after another is quick."""
 
-    def __init__(self, paper: str, edits: ChartEdits | None = None) -> None:
-        self._edits = edits or ChartEdits()
+    def __init__(self, paper: str, edits: ChartEdits | None = None, zooms: Zooms | None = None) -> None:
+        self._edits, self._zooms = edits or ChartEdits(), zooms or {}
         self.paper = QPageSize(QPageSize.PageSizeId[paper])
         self.size = QSizeF(self.paper.sizePixels(DOTS_PER_INCH))
         self.frame = QRectF(0, 0, self.size.width(), self.size.height()).marginsRemoved(MARGINS)
@@ -95,7 +96,9 @@ class Layout:
         return result
 
     def _edited(self, block: blocks.Block) -> blocks.Block:
-        return replace(block, drawing=edited(block.drawing, self._edits)) if isinstance(block, blocks.Figure) else block
+        if not isinstance(block, blocks.Figure):
+            return block
+        return replace(block, drawing=zoomed(block.drawing, edited(block.drawing, self._edits), self._zooms))
 
     def _fitted(self, strips_for: Callable[[float], list[Strip]], smallest: float) -> list[Page]:
         """Set on a larger and larger page until it fits on one, and then scaled down."""

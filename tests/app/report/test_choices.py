@@ -1,16 +1,20 @@
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 from PySide6.QtCore import QPoint, Qt
 
 from app.cli.dispatch import dispatch
+from app.plots.geometry.extents import ranges
 from app.report import document
 from app.report.chapter import Finding
 from app.report.dialog import save_report
-from app.report.document import Report
+from app.report.document import Report, report_of
 from app.report.first_page import first_page
 from app.report.typesetting.flow import depth
+from app.report.zooms import zoomed, zooms_in
 from app.surrogate.workspace import EVALUATE
 from core.numbers import difference
 from core.optimisation.problem.constraints import read_constraints
@@ -125,3 +129,29 @@ def test_cautions_that_the_first_page_cannot_hold_follow_it():
     page, rest = first_page([Finding(title="Trial", answer="It works.")], cautions, [])
     assert [block.text for block in page[-5:]] == [*cautions[:4], "Read the 2 further cautions after this page too."]
     assert rest[-1].items == cautions[4:]
+
+
+def test_a_zoom_reaches_the_report_with_a_note_and_ends_with_show_all(window, session, settle, qtbot):
+    session.load(Study.of(modelling=beds()))
+    (workspace := window.show_workspace("surrogate")).go_to(EVALUATE)
+    settle()
+    view = workspace.page(EVALUATE).accuracy.views[0]
+    qtbot.waitUntil(lambda: bool(view.panels()))
+    view.zoom(0.25)
+    seen, zooms = view.panels()[0].canvas, zooms_in(window)
+    assert ranges([zoomed(view.drawing, view.drawing, zooms)]) == (seen.x_range, seen.y_range)
+    pages = PdfReader(BytesIO(report_of(session.study, zooms))).pages
+    assert sum(" ".join(page.extract_text().split()).count("Some data lie outside") for page in pages) == 1
+    view.zoom(100)
+    assert not zooms_in(window)
+
+
+def test_the_dialog_shows_every_sections_name_on_a_small_screen(window, session, qtbot):
+    session.load(open_study(STUDY))
+    dialog = save_report(session, window)
+    dialog.resize(850, 450)
+    qtbot.waitUntil(lambda: "pages" in dialog.length.text(), timeout=80_000)
+    names = dialog.sections.list
+    assert dialog.width() == 850 and names.sizeHintForColumn(0) <= names.viewport().width()
+    assert dialog.pages.widget().place(0).right() < dialog.pages.viewport().width()
+    dialog.reject()
