@@ -12,12 +12,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.workers.worker import SINGLE_THREADED
-from tests.benchmarks.features import force_chains, screening, start_up, surrogate
+from tests.benchmarks.features import calibration, force_chains, plant, scan, screening, start_up, surrogate, wide
 from tests.benchmarks.features.results import Results, markdown
 from tests.benchmarks.features.terminal import Terminal
 from tests.benchmarks.features.tour import take_tour
 
-WORKSPACES = {"surrogate": surrogate, "screening": screening, "force-chains": force_chains}
+WORKSPACES = {
+    "surrogate": surrogate,
+    "wide": wide,
+    "screening": screening,
+    "plant": plant,
+    "calibration": calibration,
+    "force-chains": force_chains,
+    "scan": scan,
+}
 SIZES = {"usual": 1, "large": 10}
 WAYS = ("window", "command")
 

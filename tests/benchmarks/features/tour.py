@@ -1,10 +1,10 @@
-"""What the tours of the three workspaces share."""
+"""What the tours of the workspaces share."""
 
 from concurrent.futures import Future
 from functools import partial
 
 from tests.benchmarks.features.launch import launch
-from tests.benchmarks.features.user import MOVING_ON, User
+from tests.benchmarks.features.user import User
 
 LAPTOP, SMALL = (1366, 700), (911, 480)
 READING_SECONDS = 3
@@ -38,17 +38,25 @@ def clean(user):
     user.do("Find unexpected rows")
 
 
-def finish(user):
-    user.choose(MOVING_ON, "PDF report")
+def report(user):
+    user.choose("Preview the report", "PDF report")
     user.press("Report", "Save PDF", file="window.pdf")
     assert (user.folder / "window.pdf").exists()
     user.press(None, "Close")
+
+
+def finish(user):
+    report(user)
     for theme in ("Dark", "Light"):
         user.choose("Switch theme", theme)
     for size in (SMALL, LAPTOP):
         user.do("Shrink to the compact layout, and back", partial(user.window.resize, *size))
     user.choose("Manual (F1)", "Manual")
     user.window.manual.close()
+    save_and_reopen(user)
+
+
+def save_and_reopen(user):
     user.choose("Save", "Save as", file="window.grainfit")
     _autosave(user)
     user.choose("Save", "Save as", file="window.grainfit")

@@ -29,13 +29,13 @@ class User:
         self._file, self._questions = folder, []
 
     def answering_dialogs(self):
-        """A file dialog gives the file that the action names. Any other question ends the tour."""
+        """A file dialog gives the action's file, or its folder's files. Any other question ends the tour."""
         QMessageBox.exec = lambda box: self._questions.append(f"{box.text()} {box.informativeText()}")
         return patch.multiple(
             QFileDialog,
             getOpenFileName=lambda *_: (str(self._file), ""),
             getSaveFileName=lambda *_: (str(self._file), ""),
-            getOpenFileNames=lambda *_: ([str(self._file)], ""),
+            getOpenFileNames=lambda *_: (sorted(map(str, self._file.glob("*"))) or [str(self._file)], ""),
             getExistingDirectory=lambda *_: str(self._file),
         )
 
