@@ -29,7 +29,7 @@ def make_inputs(folder, scale):
     for name, runs in (("trials.csv", trials), ("later.csv", later)):
         np.savetxt(folder / name, runs, "%.4g", ",", header=",".join([*FACTORS, *RESPONSES]), comments="")
     (folder / "sieves").mkdir()
-    write_sieves(table_of(**dict(zip(FACTORS, trials.T, strict=False))), folder / "sieves")
+    write_sieves(table_of(**dict(zip(FACTORS, trials.T, strict=False))), folder / "sieves", swapped=())
     return f"{count} runs"
 
 
