@@ -21,7 +21,7 @@ from wine import windows_path, wine
 
 
 def try_linux(work: Path, out: Path, folder: Path) -> None:
-    expect_size(archive := out / f"Grainfit-{VERSION}-linux.tar.gz")
+    expect_size(archive := out / f"Grainfit-{VERSION}-linux.tar.xz")
     shutil.unpack_archive(archive, folder)
     env = {"PATH": str(folder / "nothing"), "HOME": str(folder), "LANG": "C.UTF-8"}
     offline = [shutil.which("unshare") or "unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]

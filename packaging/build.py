@@ -1,7 +1,7 @@
 """Build Grainfit for people who have no Python. Installs what it needs.
 
 python packaging/build.py windows    the installer and the portable zip, on Windows or through Wine on Debian
-python packaging/build.py linux      a standalone folder, as a .tar.gz
+python packaging/build.py linux      a standalone folder, as a .tar.xz
 python packaging/build.py pin        renew requirements.txt from pyproject.toml
 """
 
@@ -115,7 +115,7 @@ def build(work: Path, target: str, out: Path) -> None:
     bundle = freeze(work, target)
     print("Packing", flush=True)
     out.mkdir(parents=True, exist_ok=True)
-    name, kind = ("portable", "zip") if target == "windows" else ("linux", "gztar")
+    name, kind = ("portable", "zip") if target == "windows" else ("linux", "xztar")
     made = [Path(shutil.make_archive(str(out / f"Grainfit-{VERSION}-{name}"), kind, bundle.parent, bundle.name))]
     if target == "windows":
         made.append(out / f"Grainfit-{VERSION}-setup.exe")
