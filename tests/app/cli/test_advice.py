@@ -3,10 +3,10 @@
 import csv
 import json
 import runpy
-import subprocess
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 
 from app.cli.dispatch import dispatch
 from core.benchmark.settings import BenchmarkSettings
@@ -22,6 +22,7 @@ from core.tables.roles.guessing import with_named_roles
 from core.tables.table import ReadOptions
 from core.tables.updating import load
 from core.workers.tasks import Runner
+from tests.app.report.chapters import text_of
 
 QUICK = BenchmarkSettings(("Gaussian process",), repeats=1, effort="quick")
 
@@ -142,7 +143,7 @@ def test_a_typo_is_named_everywhere_and_widens_nothing(study, command, faults, t
         ["report", saved, "--out", str(tmp_path / "r.pdf")],
     ):
         assert dispatch(words) == 0 and "Row 8 looks mistyped" in capsys.readouterr().out
-    assert b"Row 8 looks mistyped" in subprocess.check_output(["pdftotext", "-l", "1", tmp_path / "r.pdf", "-"])
+    assert "Row 8 looks mistyped" in text_of(PdfReader(tmp_path / "r.pdf").pages[0])
 
 
 def test_the_advice_on_a_mistyped_result_names_its_row(study, tmp_path):

@@ -1,9 +1,10 @@
 import json
-import subprocess
 
 import pytest
+from pypdf import PdfReader
 
 from app.cli.dispatch import dispatch
+from tests.app.report.chapters import text_of
 
 
 @pytest.fixture
@@ -40,4 +41,4 @@ def test_named_terms_are_the_terms_and_reach_the_report(target, tmp_path):
     found = target("screen22.csv", *options, "--report", str(tmp_path / "r.pdf"))
     names = ["Constant", "amplitude", "amplitude²", "frequency × feed rate", "Day = 1", "Day = 2"]
     assert [term["name"] for term in found["terms"]] == names and found["terms"] == found["regression"]["terms"]
-    assert "Regression of efficiency" in subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"], text=True)
+    assert any("Regression of efficiency" in text_of(page) for page in PdfReader(tmp_path / "r.pdf").pages)
