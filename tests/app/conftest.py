@@ -1,5 +1,6 @@
 """Fixtures for the real window. pytest-qt itself fails a test on an exception in a slot."""
 
+import gc
 import multiprocessing
 import threading
 from collections import deque
@@ -14,6 +15,7 @@ from app.widgets.theme import THEME
 from app.window.main_window import MainWindow
 from core.study.codec import decode, encode, fingerprint
 from core.study.study import Study
+from tests.app.headlines import headlines_that_fit
 
 PATIENCE_SECONDS = 180
 LAPTOP = (1366, 700)
@@ -29,6 +31,14 @@ def data_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("data")
     monkeypatch.setenv("GRAINFIT_DATA", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_collecting_in_other_threads():
+    """As in the program: a job's thread that deletes an earlier test's widgets can crash or hang Qt."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 class Answers:
@@ -66,7 +76,8 @@ def answers(monkeypatch):
 def session(qtbot, pool, answers):
     threads = set(threading.enumerate())
     session = Session(pool)
-    yield session
+    with headlines_that_fit():
+        yield session
     session.jobs.drop_all()
     session.jobs.wait(PATIENCE_SECONDS)
     assert not [thread for thread in set(threading.enumerate()) - threads if thread.is_alive()], "leaked a thread"
