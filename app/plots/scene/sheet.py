@@ -65,9 +65,9 @@ def _least_row_height(grid: Grid, cell_width: float, theme: Theme) -> float:
 
 def _filling(home: tuple[extents.Limits, extents.Limits], size: QSizeF) -> tuple[extents.Limits, extents.Limits]:
     """A view of space takes the cell's spare width, which zooming in then fills."""
-    (_, right), (bottom, top) = home
-    right = max(right, top * (size.width() - BESIDE_SPACE) / max(size.height(), 1))
-    return (-right, right), (bottom, top)
+    (left, right), (bottom, top) = home
+    spare = max((top - bottom) * (size.width() - BESIDE_SPACE) / max(size.height(), 1) - (right - left), 0)
+    return (left - spare / 2, right + spare / 2), (bottom, top)
 
 
 class Sheet(pg.GraphicsWidget):
