@@ -26,10 +26,12 @@ class Candidates:
     def __init__(self, model: Model, terms: Sequence[Term]) -> None:
         self.terms = list(terms)
         columns = model.whitened(model_matrix(terms, model.layout.at_runs))
-        products, explained = columns.T @ columns, model.basis.T @ columns
-        lengths = np.sqrt(np.diag(products)).clip(1e-100)
-        self._products = (products - explained.T @ explained) / np.outer(lengths, lengths)
+        lengths = np.linalg.norm(columns, axis=0).clip(1e-100)
         self._with_result = model.whitened(model.residuals) @ columns / lengths
+        left = (columns - model.basis @ (model.basis.T @ columns)) / lengths
+        self._products = left.T @ left
+        self._taken = np.empty((0, len(lengths)))
+        """Each column along the orthonormal directions taken so far, which spares renewing all the products."""
         self._spans = column_spans(terms)
         by_width = defaultdict(list)
         for index, term in enumerate(terms):
@@ -43,20 +45,22 @@ class Candidates:
         """What each term alone would take from the error. NaN if the runs cannot tell it from the model."""
         gains = np.empty(len(self.terms))
         for indices, columns in self._stacks:
-            sizes, directions = np.linalg.eigh(self._products[columns[:, :, None], columns[:, None, :]])
+            products, taken = self._products[columns[:, :, None], columns[:, None, :]], self._taken[:, columns]
+            sizes, directions = np.linalg.eigh(products - np.einsum("ktc,ktd->tcd", taken, taken))
             along = np.einsum("tc,tcd->td", self._with_result[columns], directions)
             gains[indices] = np.sum(along**2 / np.where(sizes > LEFT_OVER, sizes, np.nan), axis=1)
         return np.minimum(gains, self.error)
 
     def first_twins(self) -> Ints:
-        """For each term, the first that does just the same in these runs, which may be itself."""
+        """For each term, the first that does just the same in these runs, which may be itself. Before any is taken."""
         first = np.arange(len(self.terms))
         single = np.flatnonzero((self.widths == 1) & ~np.isnan(self.gains()))
         if len(single):
             columns = [self._spans[index].start for index in single]
-            products = self._products[np.ix_(columns, columns)]
-            sizes = np.diag(products)
-            first[single] = single[(products**2 > (1 - 1e-6) * np.outer(sizes, sizes)).argmax(axis=0)]
+            cosines = self._products[columns][:, columns]
+            lengths = np.sqrt(np.diag(cosines))
+            cosines /= lengths
+            first[single] = single[(np.abs(cosines, out=cosines) > (1 - 5e-7) * lengths[:, None]).argmax(axis=0)]
         return first
 
     def distinct(self) -> Bools:
@@ -65,10 +69,12 @@ class Candidates:
 
     def after(self, index: int) -> "Candidates":
         span, taken = self._spans[index], copy.copy(self)
-        weights = np.linalg.solve(self._products[span, span], self._products[span])
-        gain = self._with_result[span] @ np.linalg.solve(self._products[span, span], self._with_result[span])
-        taken._products = self._products - self._products[:, span] @ weights
-        taken._with_result = self._with_result - self._with_result[span] @ weights
+        products = self._products[span] - self._taken[:, span].T @ self._taken
+        root = np.linalg.cholesky(products[:, span])
+        along, result_along = np.linalg.solve(root, products), np.linalg.solve(root, self._with_result[span])
+        taken._taken = np.vstack([self._taken, along])
+        taken._with_result = self._with_result - result_along @ along
+        gain = result_along @ result_along
         taken.error, taken.freedom = max(self.error - gain, 0.0), self.freedom - self.widths[index]
         return taken
 
