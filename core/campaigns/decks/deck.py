@@ -14,6 +14,7 @@ from pathlib import Path
 from core.campaigns.campaign import Campaign, Values, check_campaign, digest, value_text
 from core.campaigns.commands import split_command, split_launcher
 from core.campaigns.decks.inputs import Inputs, find_inputs
+from core.campaigns.decks.literals import literals
 from core.campaigns.decks.script import PLACEHOLDER, PROGRAM_SUFFIXES, Definition, definitions, without_comments
 from core.campaigns.decks.template import Template, make_template
 from core.campaigns.running.records import OWN_FILES
@@ -71,13 +72,14 @@ def load_deck(campaign: Campaign) -> Deck:
     inputs, names = find_inputs(campaign), [parameter.name for parameter in campaign.parameters]
     texts = {name: _with_moves(file.text, inputs) for name, file in inputs.files.items() if file.text is not None}
     words = [inputs.moved.get(word, word) for word in split_command(campaign.command)]
-    lines = [line for text in texts.values() for line in definitions(text)]
+    numbers = literals(texts)
+    lines = [line for name, text in texts.items() for line in (*definitions(text), *numbers[name])]
     _check_files(campaign, inputs)
     _check_parameters(names, lines, list(texts.values()), words)
     # Once a formula has changed a variable, only the solver knows what ${name} stands for.
     changing = {line.name for line in lines if _is_formula(line) and line.style != "index"}
     changing &= {line.name for line in lines if line.value is not None}
-    templates = {name: make_template(text, names, changing) for name, text in texts.items()}
+    templates = {name: make_template(text, names, changing, numbers[name]) for name, text in texts.items()}
     templates = {name: t for name, t in templates.items() if t.places or t.text != inputs.files[name].text}
 
     solver = split_launcher(words)[1]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.campaigns.campaign import Campaign, Values
 from core.campaigns.commands import split_command
 from core.campaigns.decks.inputs import find_inputs
+from core.campaigns.decks.literals import literals
 from core.campaigns.decks.script import definitions
 from core.campaigns.decks.template import make_template
 from core.campaigns.plan import seeded
@@ -24,10 +25,12 @@ class FilledDeck:
 def fill_deck(campaign: Campaign, values: Values) -> FilledDeck:
     """A value that has a `variable` line stands only there, so the deck reads as it did. So does a seed's own."""
     texts = {name: file.text for name, file in find_inputs(campaign).files.items() if file.text}
-    defined = {line.name for text in texts.values() for line in definitions(text) if line.value is not None}
+    numbers = literals(texts)
+    lines = [line for name, text in texts.items() for line in (*definitions(text), *numbers[name])]
+    defined = {line.name for line in lines if line.value is not None}
     seeds = {name: seed for name, seed in seeded(campaign, [values])[0].items() if name not in defined}
     everything = campaign.fixed | seeds | values
-    templates = {name: make_template(text, everything, defined) for name, text in texts.items()}
+    templates = {name: make_template(text, everything, defined, numbers[name]) for name, text in texts.items()}
     words = [make_template(word, everything) for word in split_command(campaign.command)]
     placed = {place.name for template in (*templates.values(), *words) for place in template.places}
     return FilledDeck(

@@ -34,7 +34,7 @@ LIGGGHTS_ONLY = re.compile(
 
 @dataclass(frozen=True)
 class Definition:
-    """A `variable` line."""
+    """A `variable` line, or a number in a command that is treated as one."""
 
     name: str
     style: str

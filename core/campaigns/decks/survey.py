@@ -8,6 +8,7 @@ from pathlib import Path
 from core.campaigns.campaign import Campaign, Value
 from core.campaigns.commands import Solver, installed_solvers, solver_command
 from core.campaigns.decks.inputs import find_inputs
+from core.campaigns.decks.literals import literals
 from core.campaigns.decks.script import NUMBER, PLACEHOLDER, as_value, definitions, solver_name, without_comments
 from core.errors import InputError
 from core.tables.names import words_of
@@ -79,6 +80,10 @@ def _parameters(texts: dict[str, str]) -> tuple[DeckParameter, ...]:
                 given = re.search(rf"-v(?:ar)?\s+{re.escape(name)}\s+([^\s$]+)", text)
                 value, ends = as_value(given[1]) if given else None, _range(rf"\b{re.escape(name)}:? +", text)
                 found[name] = DeckParameter(name=name, file=file, value=value, required=True, suggested_range=ends)
+    for file, numbers in literals(texts).items():
+        for each in (each for each in numbers if each.name not in found):
+            where = each.comment + f" of {file}" * (len(texts) > 1)
+            found[each.name] = DeckParameter(name=each.name, file=file, value=each.value, required=False, comment=where)
     return tuple(found.values())
 
 

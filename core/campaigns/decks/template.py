@@ -1,11 +1,11 @@
 """A text with places for the parameters."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from core.campaigns.campaign import Values, value_text
-from core.campaigns.decks.script import PLACEHOLDER, definitions
+from core.campaigns.decks.script import PLACEHOLDER, Definition, definitions
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,13 @@ class Template:
         return "".join([*parts, self.text[at:]])
 
 
-def make_template(text: str, names: Collection[str], left_to_solver: Collection[str] = ()) -> Template:
+def make_template(
+    text: str, names: Collection[str], left_to_solver: Collection[str] = (), literals: Sequence[Definition] = ()
+) -> Template:
     """Of the names `left_to_solver`, only the `variable` lines are filled."""
     places = [
         Place(line.name, *line.span, is_definition=True)
-        for line in definitions(text)
+        for line in (*definitions(text), *literals)
         if line.name in names and line.value is not None
     ]
     places += [

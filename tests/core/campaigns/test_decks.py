@@ -96,6 +96,7 @@ def test_only_what_changes_a_runs_outcome_makes_another_version(tmp_path):
 def test_a_lammps_deck_lists_its_settings_and_not_its_workings():
     survey = survey_deck(DECKS / "in.shear")
     expected = {"stiffness": 2e7, "sliding": 0.4, "rolling": 0.2, "shear": 0.67, "seed": 1, "discs": 300, "P": 3e5}
+    expected |= {"normal_damping": 3e4, "tangential_damping": 0.5, "rolling_damping": 0}
     assert {p.name: p.value for p in survey.parameters} == expected
     assert (survey.solver_name, survey.parameters[0].suggested_range) == ("LAMMPS", (1e7, 6e7))
     assert [p.name for p in survey.parameters if p.is_seed or p.required] == ["seed"]
@@ -103,12 +104,12 @@ def test_a_lammps_deck_lists_its_settings_and_not_its_workings():
 
 def test_a_liggghts_deck_lists_what_it_leaves_open():
     survey = survey_deck(DECKS / "in.heap")
-    assert {p.name: p.value for p in survey.parameters} == {
+    assert {p.name: p.value for p in survey.parameters if p.required} == {
         "e": 0.4,
         "mu": 0.45,
         "mur": 0.25,
         "ced": 5e4,
         "seed": 32452867,
     }
-    assert all(p.required for p in survey.parameters)
+    assert [p.name for p in survey.parameters if not p.required] == ["youngsModulus", "poissonsRatio", "density"]
     assert (survey.solver_name, survey.parameters[3].suggested_range) == ("LIGGGHTS", (300, 3e5))
