@@ -16,8 +16,9 @@ from app.cli.running import check_problem, make_runs, steer
 from app.cli.study_options import add_workspace_argument
 from app.cli.table_options import add_role_arguments, add_table_arguments
 from core.atomic import replacing
-from core.calibration.next_runs import choose_runs
+from core.calibration.results import NextRun
 from core.calibration.tabulation import sheet_of
+from core.calibration.wording import as_typed
 from core.campaigns.dispatcher import Where
 from core.campaigns.plan import check_count
 from core.campaigns.session import Session
@@ -67,7 +68,10 @@ def run(arguments: argparse.Namespace) -> Output:
         study = _close_the_loop(study, running, arguments, notes, data)
     elif arguments.runs is not None:
         notes.append("No run was made: --runs is for a campaign file.")
-    study = Calibrating(study).answered(Runner())
+    if arguments.next_runs:
+        study, next_runs = Calibrating(study).answered_with_runs(Runner(), arguments.count)
+    else:
+        study, next_runs = Calibrating(study).answered(Runner()), []
     _save(study, arguments)
     if arguments.verify is not None:
         _save(study := _verify(study, running, arguments, notes), arguments)
@@ -77,7 +81,7 @@ def run(arguments: argparse.Namespace) -> Output:
     text, data = answer_text(answer), answer_keys(answer) | data
     if study.calibration.checks and (verification := calibrating.verifications(Runner())[0]).has_runs:
         text, data = text + verification_text(verification), data | {"verification": verification_keys(verification)}
-    written = [*filter(None, [arguments.out]), *_write(calibrating, arguments, notes)]
+    written = [*filter(None, [arguments.out]), *_write(calibrating, next_runs, arguments, notes)]
     return Output(data | {"notes": notes}, [*text, *notes, *(f"Wrote {path}." for path in written)])
 
 
@@ -87,7 +91,10 @@ def _taken_as_given(calibrating: Calibrating) -> list[str]:
     for modelling in (calibrating.study.experiments[name].modelling for name in calibrating.measured_tests):
         if modelling.table:
             notes += [*modelling.table.notes, *rejection_warnings(modelling.table, modelling.choices)]
-    notes += [f"'{each.parameter}' is taken as known: {each.value:g} ± {each.error:g}." for each in question.known]
+    notes += [
+        f"'{each.parameter}' is taken as known: {as_typed(each.value)} ± {as_typed(each.error)}."
+        for each in question.known
+    ]
     return notes + [f"It keeps {text}." for text in question.constraints]
 
 
@@ -170,7 +177,9 @@ def _save(study: Study, arguments: argparse.Namespace) -> None:
         save_study(study, arguments.out)
 
 
-def _write(calibrating: Calibrating, arguments: argparse.Namespace, notes: list[str]) -> list[Path]:
+def _write(
+    calibrating: Calibrating, next_runs: list[NextRun], arguments: argparse.Namespace, notes: list[str]
+) -> list[Path]:
     answer = calibrating.answer
     assert answer
     if arguments.samples:
@@ -182,9 +191,8 @@ def _write(calibrating: Calibrating, arguments: argparse.Namespace, notes: list[
                 arguments.samples, [each.variable.name for each in answer.parameters], zip(*columns, strict=True)
             )
     if arguments.next_runs:
-        runs = choose_runs(calibrating.tests(), calibrating.question, arguments.count)[1]
         with writing(arguments.next_runs):
-            write_table(arguments.next_runs, *sheet_of(runs))
+            write_table(arguments.next_runs, *sheet_of(next_runs))
     decks = []
     for name in calibrating.runnable if arguments.deck else ():
         deck = filled_deck(calibrating, name)

@@ -16,7 +16,7 @@ from core.calibration.tabulation import (
     verification_table,
 )
 from core.calibration.verification import Verification
-from core.calibration.wording import headline
+from core.calibration.wording import as_typed, headline
 from core.errors import InputError
 from core.numbers import counted
 from core.study.calibrating import Calibrating
@@ -74,6 +74,8 @@ def _next_step(answer: Calibration, verification: Verification) -> str:
         return "Do not use these values yet. Check the measurements, the ranges and the contact model."
     if verification.is_confirmed:
         return "Put the values into the deck, all together."
+    if any(each.standing == "differs" or each.failed for each in verification.agreements):
+        return "Do not use these values yet. Make more runs and verify again, or check the measurements' errors."
     return "Verify the values with runs of the solver before you put them into the deck."
 
 
@@ -110,7 +112,9 @@ def _facts(calibrating: Calibrating) -> list[tuple[str, str]]:
                 " ".join([f"{source or name}.", *table.notes]),
             )
         )
-    facts += [(f"Known: {each.parameter}", f"{each.value:g} ± {each.error:g}") for each in question.known]
+    facts += [
+        (f"Known: {each.parameter}", f"{as_typed(each.value)} ± {as_typed(each.error)}") for each in question.known
+    ]
     facts += [("Constraint", text) for text in question.constraints]
     left_out = [
         each for each in calibrating.work.question.measurements if each.is_given and each not in question.measurements

@@ -21,7 +21,7 @@ FREEDOM = 12
 """The errors' sizes are estimates, so large misfits have the tails of Student's t. Small ones do not shrink them."""
 ACROSS_CONDITIONS = 0.5
 """How much of their correlation two errors keep when the conditions differ."""
-CURVES_DISCREPANCY, CURVES_WEIGHT = 2, 0.55
+CURVES_FACTOR, CURVES_WEIGHT = 2, 0.55
 """Another packing moves a curve in ways that look like other parameters, and that one measurement cannot reveal. So a
 curve's discrepancy is so many times a number's, and its likelihood is tempered."""
 LEAST_SPREAD = 0.25
@@ -69,7 +69,7 @@ class Comparison:
         unseen = alike * np.atleast_2d(np.cov(means.T))
         seen = np.outer(spread, spread) * block_diag(*map(along_the_curve, sizes))
         of_curves = np.repeat([each.summary.output.along is not None for each in observed], sizes)
-        times = np.where(of_curves, CURVES_DISCREPANCY, 1)
+        times = np.where(of_curves, CURVES_FACTOR, 1)
         self.discrepancy = np.outer(times, times) * (unseen + seen) / 2
         self._weight = float(np.where(of_curves, CURVES_WEIGHT, 1).mean())
 

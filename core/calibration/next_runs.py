@@ -5,19 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Floats
-from core.calibration.calibrating import answer
+from core.calibration.calibrating import answer, with_further_test
 from core.calibration.comparison import Comparison
 from core.calibration.fidelity import costs_of
 from core.calibration.inference import Inference
-from core.calibration.outlook import FEWEST_FINE, fine_runs
+from core.calibration.outlook import FEWEST_FINE, RUNS_A_PARAMETER, SETTLED_GAIN, fine_runs
 from core.calibration.question import Question
 from core.calibration.results import Calibration, NextRun
 from core.calibration.simulated import SimulatedTest
 
 CANDIDATES, MOST_POINTS = 96, 600
-SETTLED_GAIN = 0.08
-RUNS_A_PARAMETER = 6
-"""With fewer, the emulator's own idea of its error is no ground for stopping."""
 AT_THE_BEST = 3
 """Every so many runs, one is made at the best set so far."""
 FINENESS = 2000
@@ -33,12 +30,22 @@ def is_settled(calibration: Calibration) -> bool:
 
 
 def choose_runs(tests: Sequence[SimulatedTest], question: Question, count: int) -> tuple[Calibration, list[NextRun]]:
-    """Among the tests that a campaign can run, or among all if none can."""
+    """A turn of the closed loop. The answer names a further test only if it is settled, and so may be the last."""
     inference = Inference(tests, question)
-    return answer(inference), runs_for(inference, count)
+    so_far = answer(inference)
+    return with_further_test(so_far, inference) if is_settled(so_far) else so_far, runs_for(inference, count)
+
+
+def calibrate_with_runs(
+    tests: Sequence[SimulatedTest], question: Question, count: int, known: Calibration | None
+) -> tuple[Calibration, list[NextRun]]:
+    """The whole answer, unless that is `known`, and the next runs, from one sampling."""
+    inference = Inference(tests, question)
+    return known or with_further_test(answer(inference), inference), runs_for(inference, count)
 
 
 def runs_for(inference: Inference, count: int) -> list[NextRun]:
+    """Among the tests that a campaign can run, or among all if none can."""
     if count <= 0:
         return []
     comparisons = [each for each in inference.comparisons if each.test.can_run] or inference.comparisons

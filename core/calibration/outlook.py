@@ -9,6 +9,9 @@ from core.calibration.comparison import Comparison
 from core.calibration.inference import Inference
 
 DRAWS = 400
+SETTLED_GAIN = 0.08
+RUNS_A_PARAMETER = 6
+"""With fewer, the emulator's own idea of its error is no ground for stopping."""
 FEWEST_FINE = 3
 """It takes so many of the finest runs to see how far the coarse ones are off."""
 FINER = 1 / 3
@@ -24,9 +27,15 @@ def fine_runs(inference: Inference, comparison: Comparison) -> float:
     return min(int((each.summary.output.x[:, finest[0]] == finest[1]).sum()) for each in comparison.observed)
 
 
+def never_varied(inference: Inference) -> list[str]:
+    """The free parameters that are the same in every run, as when one was fixed while the runs were made."""
+    parameters = inference.parameters
+    return [parameters.variables[at].name for at in parameters.region.free if not np.ptp(parameters.run_ranges[at])]
+
+
 def gain_from_runs(inference: Inference) -> float:
     """The share by which an exact emulator would narrow the posterior, in the direction that has most to gain."""
-    if any(fine_runs(inference, each) < FEWEST_FINE for each in inference.comparisons):
+    if never_varied(inference) or any(fine_runs(inference, each) < FEWEST_FINE for each in inference.comparisons):
         return 1.0
     points = inference.draws.points[:DRAWS]
     values, unit = inference.values(points), points[:, : inference.dimensions]

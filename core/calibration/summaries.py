@@ -16,7 +16,7 @@ from core.calibration.simulated import Output
 from core.curves.curve import Curve
 from core.curves.grid import Grid, common_grid
 from core.errors import InputError
-from core.numbers import counted, with_unit
+from core.numbers import counted
 
 FEWEST_RUNS = 4
 STRETCHES = 7
@@ -40,7 +40,10 @@ class Summary:
     shown_errors: Floats
     shown_runs: Floats
     """(runs, the points of `shown`)"""
-    notes: tuple[str, ...] = ()
+    assumed_error: float | None = None
+    """Where neither an error nor repeats were given."""
+    unused: float = 0.0
+    """The share of a curve's points that lie beyond the runs."""
 
     def unfolded(self, parts: Floats) -> tuple[Floats, Floats]:
         """The likeliest (rows, shown points) for these (rows, parts), and each point's scatter about that."""
@@ -69,7 +72,7 @@ def summarise(measurement: Measurement, output: Output, label: str) -> Summary:
     errors = [measurement.error or 0, *([] if measurement.point_errors is None else measurement.point_errors)]
     if not all(map(math.isfinite, measurement.values)) or any(error < 0 or error == math.inf for error in errors):
         raise InputError(f"The measurement of '{label}' must be finite, and its error cannot be below 0.")
-    return (_curve if measurement.curves else _number)(measurement, output, label)
+    return _curve(measurement, output, label) if measurement.curves else _number(measurement, output)
 
 
 def imagined(output: Output) -> Summary:
@@ -92,9 +95,9 @@ def _widening(repeats: int) -> float:
     return float(stdtrit(repeats - 1, 0.95) / ndtri(0.95))
 
 
-def _number(measurement: Measurement, output: Output, label: str) -> Summary:
+def _number(measurement: Measurement, output: Output) -> Summary:
     assert output.values is not None
-    values, notes = np.array(measurement.values), []
+    values = np.array(measurement.values)
     scatter = float(values.std(ddof=1)) if np.ptp(values) else 0.0
     if measurement.error:
         error = max(measurement.error, scatter) / math.sqrt(len(values))
@@ -102,8 +105,6 @@ def _number(measurement: Measurement, output: Output, label: str) -> Summary:
         error = scatter * _widening(len(values)) / math.sqrt(len(values))
     else:
         error = USUAL_ERROR * (_spread(output.values) or abs(values[0]) or 1.0)
-        size = with_unit(error, output.variable.unit, 2)
-        notes.append(f"'{label}' has no stated error, so {size} is assumed: a tenth of the runs' spread.")
     runs, measured = output.values[:, None], values.mean(keepdims=True)
     return Summary(
         output=output,
@@ -113,13 +114,13 @@ def _number(measurement: Measurement, output: Output, label: str) -> Summary:
         shown=Curve(np.zeros(1), measured),
         shown_errors=np.array([error]),
         shown_runs=runs,
-        notes=tuple(notes),
+        assumed_error=None if measurement.error or scatter else error,
     )
 
 
 def _curve(measurement: Measurement, output: Output, label: str) -> Summary:
     assert output.along
-    grid, first, notes = common_grid(output.curves), measurement.curves[0], []
+    grid, first = common_grid(output.curves), measurement.curves[0]
     values = np.array([grid.resample(curve) for curve in output.curves])
     index = grid.place(first)
     below = np.clip(np.nan_to_num(index).astype(int), 0, len(grid.x) - 1)
@@ -131,10 +132,6 @@ def _curve(measurement: Measurement, output: Output, label: str) -> Summary:
         raise InputError(
             f"The measured '{label}' runs from {first.x.min():g} to {first.x.max():g} in '{output.along.label}', "
             f"and the simulated ones from {span}. Check the unit and the sign."
-        )
-    if len(used) < 0.9 * len(first.x):
-        notes.append(
-            f"{1 - len(used) / len(first.x):.0%} of the measured '{label}' lies beyond the runs, and is unused."
         )
     index, below, above = index[used], below[used], above[used]
     repeats = np.array([first.y[used], *(_at(grid, curve, index) for curve in measurement.curves[1:])])
@@ -153,9 +150,7 @@ def _curve(measurement: Measurement, output: Output, label: str) -> Summary:
         errors = np.nan_to_num(measurement.point_errors[used], nan=rough)
     else:
         errors = np.full(len(used), measurement.error / math.sqrt(len(repeats)) if measurement.error else rough)
-    if measurement.point_errors is None and not measurement.error and len(repeats) == 1:
-        size = with_unit(rough, output.variable.unit, 2)
-        notes.append(f"'{label}' has no stated error, so its own roughness is taken: {size}.")
+    is_assumed = measurement.point_errors is None and not measurement.error and len(repeats) == 1
     # Only what shows as roughness averages out. The rest of an error is the same for many points.
     white = np.array([np.sum(np.minimum(errors[each], rough) ** 2) / len(each) ** 2 for each in stretches])
     lasting = np.array([np.mean(np.maximum(errors[each] ** 2 - rough**2, 0)) for each in stretches])
@@ -173,7 +168,8 @@ def _curve(measurement: Measurement, output: Output, label: str) -> Summary:
         shown=Curve(first.x[used][shown], mean[shown]),
         shown_errors=errors[shown],
         shown_runs=simulated(shown),
-        notes=tuple(notes),
+        assumed_error=rough if is_assumed else None,
+        unused=1 - len(used) / len(first.x),
     )
 
 

@@ -1,25 +1,28 @@
 """A calibration and its verification laid out as tables, for the window, the command line and the report alike."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from core.calibration.results import Calibration, Match, NextRun
 from core.calibration.verification import Agreement, Settings, Verification
-from core.calibration.wording import estimate_texts
-from core.numbers import and_unit, counted, significant
+from core.calibration.wording import as_typed, estimate_texts
+from core.numbers import and_unit, as_known, counted, difference, is_per_cent, significant
 from core.tables.units import split_header
 from core.tabulation import Tabulation
 from core.wording import labelled
 
+DECK_DIGITS = 12
+"""All that a rounded value has, without the dust of floating point."""
 STANDINGS = {"too few runs": "too few runs to tell", "not run": ""}
 
 
 def parameters_table(calibration: Calibration, with_ranges: bool = True) -> Tabulation:
     rows = []
     for each in calibration.parameters:
-        value = each.variable.categories[int(each.best)] if each.variable.categories else f"{each.best:.7g}"
+        value = (
+            each.variable.categories[int(each.best)] if each.variable.categories else as_typed(each.best, DECK_DIGITS)
+        )
         ends = () if each.variable.categories or each.standing == "fixed" else each.allowed
         rows.append(
             (
@@ -27,7 +30,7 @@ def parameters_table(calibration: Calibration, with_ranges: bool = True) -> Tabu
                 value,
                 estimate_texts(each)[1],
                 each.standing * (not calibration.conflict),
-                " to ".join(f"{e:.4g}" for e in ends),
+                " to ".join(as_typed(end, 4) for end in ends),
             )
         )
     headers = ("Parameter", "For the deck", "90% interval", "Finding", "Range searched")[: None if with_ranges else -1]
@@ -42,16 +45,20 @@ def matches_table(calibration: Calibration) -> Tabulation:
             cells = [f"curve of {counted(len(match.x), 'point')}", f"off by {_of_range(misfit, match)}", ""]
         else:
             size = float(match.high[0] - match.low[0]) / 2
-            low, high = (to_size(float(ends[0]), size) for ends in (match.low, match.high))
-            cells = [_lab(match), to_size(float(match.best[0]), size), f"{low} to {high}"]
+            low, high = (as_known(float(ends[0]), size) for ends in (match.low, match.high))
+            cells = [_lab(match), as_known(float(match.best[0]), size), f"{low} to {high}"]
         rows.append((_label(match), *cells, "at fault" * match.at_fault))
     legend = "A curve is off by its root mean square gap." * any(match.along for match in calibration.matches)
     return _filled("The match", legend, ("Result", "Measured", "Calibrated", "Nine runs in ten", "Note"), rows)
 
 
 def verification_table(verification: Verification) -> Tabulation:
+    if not verification.has_runs:
+        return Tabulation(
+            "Verification", "", ("Result", "Lab"), [(_label(a.match), _lab(a.match)) for a in verification.agreements]
+        )
     rows = [
-        (_label(each.match), _lab(each.match), each.runs, *_gaps(each), *_scatters(each), _finding(each))
+        (_label(each.match), _lab(each.match), f"{each.runs:,}", *_gaps(each), *_scatters(each), _finding(each))
         for each in verification.agreements
     ]
     headers = (
@@ -66,6 +73,8 @@ def verification_table(verification: Verification) -> Tabulation:
         "Finding",
     )
     legend = "A scatter is a standard deviation. Where the lab has no repeats, its error stands in brackets."
+    if any(is_per_cent(each.match.variable.unit) for each in verification.agreements):
+        legend += " Gaps and scatters of per cents are in points."
     return _filled("Verification", legend, headers, rows)
 
 
@@ -86,9 +95,7 @@ def earlier_sets_table(verifications: Sequence[Verification]) -> Tabulation:
 
 
 def set_text(settings: Settings) -> str:
-    parts = (
-        (*split_header(header), value if isinstance(value, str) else f"{value:g}") for header, value in settings.items()
-    )
+    parts = ((*split_header(header), as_typed(value, DECK_DIGITS)) for header, value in settings.items())
     return ", ".join(f"{name} {and_unit(value, unit)}" for name, unit, value in parts)
 
 
@@ -97,13 +104,6 @@ def sheet_of(runs: Sequence[NextRun]) -> tuple[list[str], list[list[float | str 
     headers = list(dict.fromkeys(header for run in runs for header in run.settings))
     several = len({run.test for run in runs}) > 1
     return ["test"] * several + headers, [[*[run.test] * several, *map(run.settings.get, headers)] for run in runs]
-
-
-def to_size(value: float, size: float) -> str:
-    """With the digits that an uncertainty of this size leaves."""
-    if not (size > 0 and value):
-        return significant(value, 4)
-    return significant(value, min(max(math.floor(math.log10(abs(value))) - math.floor(math.log10(size)) + 2, 1), 10))
 
 
 def _filled(title: str, legend: str, headers: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Tabulation:
@@ -120,16 +120,16 @@ def _lab(match: Match) -> str:
     if match.along:
         return "a curve"
     error = float(match.error[0])
-    return f"{to_size(float(match.measured[0]), error)} ± {significant(error, 2)}"
+    return f"{as_known(float(match.measured[0]), error)} ± {significant(error, 2)}"
 
 
 def _of_range(size: float, match: Match) -> str:
     span = float(np.ptp(match.measured))
-    return significant(size, 2) + (f" ({size / span:.1%} of its range)" if span else "")
+    return difference(size, match.variable.unit, 2) + (f" ({size / span:.1%} of its range)" if span else "")
 
 
 def _gaps(each: Agreement) -> tuple[str, str, str]:
-    mean = to_size(float(each.simulated.mean()), each.allowed) if each.runs and not each.match.along else ""
+    mean = as_known(float(each.simulated.mean()), each.allowed) if each.runs and not each.match.along else ""
     return mean, significant(each.difference, 2), significant(each.allowed, 2)
 
 

@@ -13,7 +13,7 @@ from core.calibration.results import Calibration, Match
 from core.curves.curve import Curve
 from core.curves.grid import common_grid
 from core.numbers import counted
-from core.wording import joined, quoted
+from core.wording import quoted
 
 Settings = dict[str, float | str]
 """By header, with categories by name."""
@@ -51,6 +51,8 @@ class Check:
     by_solver: bool = False
     """And not typed or loaded by the user."""
     failed: int = 0
+    seedless: bool = False
+    """The deck has no seed, so more runs would only repeat the one."""
 
     @property
     def key(self) -> str:
@@ -73,6 +75,7 @@ class Agreement:
     lab_scatter: float
     """The standard deviations between the runs, and between the lab's repeats."""
     standing: Standing
+    seedless: bool = False
     scatter_differs: bool = False
     outgrows_band: bool = False
     """The runs scatter more than the calibration expected of them, as when all its runs shared one packing."""
@@ -109,6 +112,8 @@ class Verification:
             return f"Not verified: {counted(failed, 'run')} at this set failed."
         if lacking := named("too few runs", "not run"):
             return f"Not verified yet: it takes {FEWEST_RUNS} runs at least of {lacking}."
+        if any(each.seedless for each in self.agreements):
+            return "Verified for one packing: the deck has no seed, and its run agrees with the lab."
         runs = counted(min(each.runs for each in self.agreements), "run")
         return f"Verified: over {runs}, the mean agrees with the lab."
 
@@ -117,8 +122,10 @@ class Verification:
         odd = [each for each in self.agreements if each.scatter_differs]
         sides: dict[str, list[str]] = {"more": [], "less": []}
         for each in odd:
-            sides["more" if each.scatter > each.lab_scatter else "less"].append(f"'{each.match.label}'")
-        remarks = [f"The runs scatter {side} than the lab's repeats in {joined(n)}." for side, n in sides.items() if n]
+            sides["more" if each.scatter > each.lab_scatter else "less"].append(each.match.label)
+        remarks = [
+            f"The runs scatter {side} than the lab's repeats in {quoted(n, 3)}." for side, n in sides.items() if n
+        ]
         return remarks + [TOO_NARROW] * any(each.outgrows_band for each in self.agreements)
 
 
@@ -154,19 +161,21 @@ def _agreement(match: Match, lab: Measurement, checks: Sequence[Check], comparis
     parts, level = PARTS_OF_A_CURVE if match.along else 1, 1 - FALSE_ALARMS / comparisons
     scatter, lab_scatter, difference, allowed = _scatter(simulated), _scatter(repeats), np.nan, np.nan
     band = _rms(match.high - match.low) / (2 * 1.645)
+    seedless = runs == 1 and any(check.seedless for check in checks)
     standing: Standing = "differs" if runs else "not run"
     if runs and reached.any():
         gaps = (simulated.mean(axis=0) - match.measured)[reached]
         difference = _rms(gaps) if match.along else float(gaps[0])
-        # One run shows no scatter, and the calibration's band stands in for it.
-        variance = scatter**2 if runs > 1 else band**2
+        # One run shows no scatter, and the calibration's band stands in for it. That would excuse too much in a
+        # run that is to verify the set alone.
+        variance = scatter**2 if runs > 1 else 0.0 if seedless else band**2
         # So does the runs' scatter for the lab's, where that has one specimen and says nothing of how others differ.
         specimen = len(repeats) == 1 and bool(match.along or not lab.error)
         ours, theirs = variance * (1 / runs + specimen), _rms(match.error[reached]) ** 2
         freedom = (ours + theirs) ** 2 / ours**2 * (runs - 1) if ours and runs > 1 else np.inf
         allowed = float(np.sqrt((ours + theirs) * fdtri(parts, min(parts * freedom, 1e6), level)))
         if abs(difference) <= allowed and reached.mean() >= LEAST_REACH:
-            standing = "agrees" if runs >= FEWEST_RUNS else "too few runs"
+            standing = "agrees" if runs >= FEWEST_RUNS or seedless else "too few runs"
     ratio, scatter_differs = scatter**2 / lab_scatter**2 if lab_scatter > 0 else np.nan, False
     if not np.isnan(ratio):
         low, high = fdtri(parts * (runs - 1), parts * (len(repeats) - 1), [(1 - level) / 2, (1 + level) / 2])
@@ -180,6 +189,7 @@ def _agreement(match: Match, lab: Measurement, checks: Sequence[Check], comparis
         scatter=scatter,
         lab_scatter=lab_scatter,
         standing=standing,
+        seedless=seedless,
         scatter_differs=scatter_differs,
         outgrows_band=runs > 1 and bool(scatter**2 > band**2 * fdtri(parts * (runs - 1), 1e6, level)),
     )

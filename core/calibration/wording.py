@@ -10,8 +10,20 @@ from core.wording import quoted
 
 HEADLINE_LENGTH = 140
 MOST_TRADE_OFFS = 2
+PLAIN_POWERS = 6
 STEPS_IN_AN_INTERVAL = 10
 """The last digit shown is at most this fine a part of the interval."""
+
+
+def as_typed(value: float | str, digits: int = 15) -> str:
+    """With no zeros added, and from a million on with an exponent, as in a deck: 2.5e7."""
+    if isinstance(value, str):
+        return value
+    plain, (mantissa, power) = f"{value + 0.0:.{digits}g}", f"{value:.{digits - 1}e}".split("e")
+    short = f"{mantissa.rstrip('0').rstrip('.')}e{int(power)}"
+    if 0 < int(power) < PLAIN_POWERS:
+        return f"{float(plain):.15g}"
+    return short if "e" in plain or (int(power) > 0 and len(short) < len(plain)) else plain
 
 
 def estimate_texts(estimate: Estimate) -> tuple[str, str]:
@@ -20,7 +32,7 @@ def estimate_texts(estimate: Estimate) -> tuple[str, str]:
     if variable.categories:
         return variable.categories[int(estimate.best)], " or ".join(estimate.likely) * (estimate.standing != "fixed")
     if low == high:
-        return f"{estimate.best:g}", "" if estimate.standing == "fixed" else f"{low:g} only"
+        return as_typed(estimate.best, 7), "" if estimate.standing == "fixed" else f"{as_typed(low, 7)} only"
 
     def text(value: float, rounding: Callable[[float], int] = round) -> str:
         width = min(high - low, value) if variable.log and value > 0 else high - low
@@ -64,7 +76,7 @@ def findings(estimates: Sequence[Estimate], trade_offs: Sequence[tuple[int, int,
     pairs = [pair for pair in trade_offs if trading & set(pair[:2])]
     paired = {place for pair in pairs for place in pair[:2]}
     if len(pairs) > MOST_TRADE_OFFS or trading - paired:
-        names = [estimates[place].variable.name for place in sorted(trading | paired)]
+        names = [estimates[place].variable.name for place in sorted(trading)]
         verb = "trade off" if len(names) > 1 else "trades off with the others"
         sentences.append(f"{quoted(names)} {verb}, so use the values together, as one set.")
     else:

@@ -77,11 +77,7 @@ class VerificationRuns:
     @property
     def remark(self) -> str:
         test = self.settings[0][0].test
-        return (
-            ""
-            if self.solving.campaign.seeds
-            else f"The deck of '{test}' has no variable named seed, so it is run only once."
-        )
+        return "" if self.solving.campaign.seeds else f"The deck of '{test}' has no seed, so it is run only once."
 
     @property
     def wanted(self) -> list[Values]:
@@ -91,6 +87,7 @@ class VerificationRuns:
 
     def checks(self, runs: Sequence[Run]) -> list[Check]:
         names, checks = {result.header: result.name for result in self.solving.campaign.results}, []
+        seedless = not self.solving.campaign.seeds
         for measurement, values in self.settings:
             own, name = [run for run in runs if values.items() <= run.values.items()], names.get(measurement.response)
             results = Measurement(
@@ -101,7 +98,9 @@ class VerificationRuns:
                 curves=tuple(Curve(run.curves[name].x, run.curves[name].y) for run in own if name in run.curves),
             )
             failed = sum(run.state == "failed" for run in own)
-            checks.append(Check(parameters=self.parameters, results=results, by_solver=True, failed=failed))
+            checks.append(
+                Check(parameters=self.parameters, results=results, by_solver=True, failed=failed, seedless=seedless)
+            )
         return checks
 
 

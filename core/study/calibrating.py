@@ -7,9 +7,10 @@ from functools import cached_property
 from core.calibration.calibrating import calibrate
 from core.calibration.fidelity import fidelity_of
 from core.calibration.measured_curves import SimulatedResult
+from core.calibration.next_runs import calibrate_with_runs
 from core.calibration.parameters import Parameters
 from core.calibration.question import Measurement, Question
-from core.calibration.results import Calibration
+from core.calibration.results import Calibration, NextRun
 from core.calibration.simulated import SimulatedTest
 from core.calibration.verification import Verification, key_of, verify
 from core.campaigns.progress import Run
@@ -24,6 +25,7 @@ from core.tables.cleaning.findings import role_questions
 from core.tables.cleaning.typos import typo_warnings
 from core.tables.dataset import Variable
 from core.tables.units import split_header
+from core.wording import quoted
 from core.workers.tasks import Runner
 
 
@@ -136,9 +138,8 @@ class Calibrating:
 
     def with_doubts(self, answer: Calibration) -> Calibration:
         """Those about the tables themselves."""
-        doubts = [
-            f"The measured '{each.response}' is not matched: '{each.test}' has no such result." for each in self.orphans
-        ]
+        gone = quoted(dict.fromkeys(each.response for each in self.orphans), 3)
+        doubts = [f"The measured {gone} is not matched: the runs have no such result."] * bool(gone)
         for modelling in (self.study.experiments[name].modelling for name in self.measured_tests):
             assert modelling.table
             table, choices = modelling.table, modelling.choices
@@ -151,6 +152,13 @@ class Calibrating:
 
     def answered(self, runner: Runner) -> Study:
         return self.study if self.answer else self.study.with_parts(calibration=self.keeping(self.work_out(runner)))
+
+    def answered_with_runs(self, runner: Runner, count: int) -> tuple[Study, list[NextRun]]:
+        """And so many runs that would improve the answer most."""
+        answer, runs = runner.call(calibrate_with_runs, self.tests(), self.question, count, self.answer)
+        return self.study if self.answer else self.study.with_parts(
+            calibration=self.keeping(self.with_doubts(answer))
+        ), runs
 
     def verifications(self, runner: Runner) -> list[Verification]:
         """Of the calibrated set, and then of the earlier sets that have runs."""

@@ -9,26 +9,33 @@ from dataclasses import replace
 from core.calibration.next_runs import choose_runs, first_runs, is_settled
 from core.calibration.results import Calibration, NextRun
 from core.calibration.wording import headline
-from core.campaigns.plan import identity
+from core.campaigns.campaign import MOST_RUNS
+from core.campaigns.plan import identity, usual_runs
 from core.campaigns.progress import Snapshot
 from core.campaigns.session import Session
 from core.numbers import counted
 from core.study.calibrated_runs import values_for
 from core.study.calibrating import Calibrating
+from core.study.calibration_start import spread_within
 from core.study.calibration_work import CalibrationWork
-from core.study.closed_loop import Loop, spread_runs
+from core.study.closed_loop import Loop
 from core.study.solver_runs import Arrival, with_runs
 from core.study.study import Study
 from core.workers.tasks import Runner
 
-RUNS_A_PARAMETER = 10
 USUAL_SHEET = 8
 """The next runs, for a user who makes them by hand."""
 
 
 def usual_budget(calibrating: Calibrating, names: Sequence[str] = ()) -> int:
     campaigns = (calibrating.outlines[name].campaign for name in names or calibrating.runnable)
-    return sum(RUNS_A_PARAMETER * len(each.factors) * each.replicates for each in campaigns if each)
+    return sum(usual_runs(each) for each in campaigns if each)
+
+
+def next_budget(calibrating: Calibrating, ended: int) -> int:
+    """The one that was asked for until it is spent, and then half the usual more."""
+    usual, asked = usual_budget(calibrating), calibrating.work.budget
+    return asked if asked > ended else min(MOST_RUNS, max(usual, ended + usual // 2))
 
 
 class CalibrationLoop(Loop):
@@ -41,7 +48,7 @@ class CalibrationLoop(Loop):
         self.folders = [_folder(calibrating.study, name) for name in names or calibrating.runnable]
         self.answer: Calibration | None = None
         self.made_from = ""
-        """The latest answer, and its basis once no run is going."""
+        """The latest answer, and its basis if it is the last."""
         self.ended = 0
         self._runner, self._sessions, self._turning = runner, dict[str, Session](), threading.Lock()
 
@@ -100,7 +107,8 @@ class CalibrationLoop(Loop):
             return
         else:
             self.answer, runs = calibrating.answer or calibrating.work_out(self._runner), []
-        self.made_from, self.ending = "" if going else calibrating.basis, ""
+        is_whole = not going and (not count or is_settled(self.answer))
+        self.made_from, self.ending = calibrating.basis if is_whole else "", ""
         if is_settled(self.answer):
             self.ending = f"Stopped after {counted(asked, 'run')}, since more would not improve the answer."
         elif not count:
@@ -123,11 +131,8 @@ class CalibrationLoop(Loop):
             fewest = max(len(session.campaign.factors) + 2, firsts[name] // 2) if lacking <= 0 else math.inf
             if snapshot.counts["ok"] < fewest:
                 count = min(max(lacking, 1), free) if take_turns else max(lacking, free)
-                spread_runs(
-                    session,
-                    study.experiments[name],
-                    study.calibration.question.constraints,
-                    min(count, self.budget - asked),
+                spread_within(
+                    session, study.experiments[name], study.calibration.question, min(count, self.budget - asked)
                 )
                 free -= _asked(sessions) - asked
                 now = session.snapshot()

@@ -21,6 +21,8 @@ class CalibrationWork:
     made_from: str = ""
     checks: tuple[Check, ...] = ()
     """Verification runs. They are in no table, so they never move the answer that they test."""
+    budget: int = 0
+    """The runs in all that were last asked for, so that a study that is opened again resumes with as many."""
     deck: str = ""
     """The path of the deck to fill in, where no campaign has one."""
     earlier_set: Settings = field(default_factory=dict)

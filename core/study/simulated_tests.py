@@ -28,6 +28,7 @@ from core.tables.derived import translate, with_derived
 from core.tables.names import words_of
 from core.tables.outcomes import failed_rows
 from core.tables.table import Table
+from core.tables.units import split_header
 
 MADE_UP_RUNS = 64
 
@@ -102,7 +103,7 @@ def outline_of(name: str, experiment: Experiment) -> Outline | None:
         ranges = {b.factor: (b.low, b.high) for b in _bounds(campaign) if b.low is not None and b.high is not None}
         in_table = {*table.headers, *(curve.header for curve in table.curves)} if table else set()
         for each in campaign.results:
-            along = Variable(each.x, each.x) if each.is_curve else None
+            along = Variable(each.x, *split_header(each.x)) if each.is_curve else None
             if each.header in results or each.header not in in_table:
                 known = results.get(each.header) or SimulatedResult(Variable(each.header, each.name, each.unit), along)
                 results[each.header] = replace(known, column=each.y)

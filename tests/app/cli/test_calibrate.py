@@ -60,6 +60,14 @@ def test_a_load_is_a_condition_and_a_value_that_comes_again_is_a_repeat(calibrat
     assert [match["measured"] for match in output["matches"]] == [55, 110, 42]
 
 
+@pytest.mark.parametrize("more", [(), ("--constraint", "friction <= stiffness")])
+def test_the_first_runs_keep_to_narrowed_ranges(calibrate, tmp_path, more):
+    bounds = "--bound", "stiffness=35:50"
+    calibrate(campaign_file(tmp_path, STRENGTH, MODULUS), *NUMBERS, *bounds, *more, "--runs", 6, "--out", "s.grainfit")
+    made = open_study(tmp_path / "s.grainfit").modelling.table.column("stiffness").numbers
+    assert len(made) == 6 and made.min() >= 35 and made.max() <= 50 and np.ptp(made) > 7
+
+
 def test_a_campaign_runs_until_its_budget_resumes_verifies_and_fills_in_the_deck(calibrate, tmp_path):
     words = campaign_file(tmp_path, STRESS), "--curve", f"stress={shear_cell.measured_file(tmp_path)}", "--jobs", 3
     assert calibrate(*words, "--runs", 8, "--out", "s.grainfit")["runs"] == 8

@@ -5,11 +5,11 @@ import pytest
 from scipy.stats import qmc
 
 from core.calibration.calibrating import calibrate
-from core.calibration.next_runs import choose_runs, is_settled
+from core.calibration.next_runs import calibrate_with_runs, choose_runs, is_settled
 from core.calibration.question import Fidelity, Known, Measurement, Question
 from core.calibration.results import Estimate
 from core.calibration.simulated import Output, SimulatedTest
-from core.calibration.wording import estimate_texts, headline
+from core.calibration.wording import as_typed, estimate_texts, headline
 from core.curves.curve import Curve
 from core.errors import InputError
 from core.optimisation.request import Bound
@@ -51,6 +51,33 @@ def test_a_linear_simulation_gives_the_textbook_interval():
     assert not answer.conflict
     assert answer.matches[0].low[0] < 4 < answer.matches[0].high[0]
     assert is_settled(answer)
+
+
+def test_next_runs_come_with_the_same_answer_and_do_not_depend_on_whether_it_was_known():
+    tests, question = [simulated({"y": lambda a, b: a + b, "z": lambda a, b: a})], asked(number("y", 1, error=0.02))
+    alone = calibrate(tests, question)
+    answer, runs = calibrate_with_runs(tests, question, 3, None)
+    assert (answer.parameters, answer.further_test) == (alone.parameters, alone.further_test)
+    assert calibrate_with_runs(tests, question, 3, alone) == (alone, runs)
+
+
+def test_few_runs_are_not_passed_off_as_blind_data():
+    answer = calibrate([simulated({"y": lambda a, b: np.sin(5 * a) + b}, runs=5)], asked(number("y", 1, error=0.02)))
+    assert "5 runs are few for 2 parameters" in answer.cautions[0] and answer.further_test.startswith("More runs")
+    x = np.c_[np.linspace(0, 1, 20), np.full(20, 0.3)]
+    answer = calibrate([simulated({"y": lambda a, b: a + b}, x=x)], asked(number("y", 1, error=0.02)))
+    assert "No run varies 'b'" in answer.cautions[0] and not is_settled(answer)
+
+
+def test_many_measurements_share_a_sentence():
+    test = simulated({f"y{n}": lambda a, b, n=n: n + a for n in range(4)}, runs=12)
+    answer = calibrate([test], asked(*(number(f"y{n}", n + 0.5) for n in range(4))))
+    assert answer.notes == ("'y0', 'y1' and 2 more have no stated error, so a tenth of the runs' spread is taken.",)
+
+
+def test_a_value_is_shown_as_a_deck_has_it():
+    texts = ["0", "0.35", "300000", "5e6", "3.33e7", "32452867", "1e-5", "-0.00015", "12345.678"]
+    assert [as_typed(float(text)) for text in texts] == texts
 
 
 def test_a_trade_off_is_named_with_the_test_that_would_break_it():

@@ -12,7 +12,7 @@ MU, Y, X = (Variable(name, name) for name in ("mu", "y", "x"))
 SET = {"mu": 0.5}
 
 
-def verified(lab, *runs, error=0.5, failed=0, at=SET):
+def verified(lab, *runs, error=0.5, failed=0, at=SET, seedless=False):
     """`lab` and `runs` are numbers, or curves."""
 
     def measurement(results, **more):
@@ -35,7 +35,7 @@ def verified(lab, *runs, error=0.5, failed=0, at=SET):
     )
     estimate = Estimate(variable=MU, best=0.5, low=0.4, high=0.6, allowed=(0, 1), standing="narrowed")
     calibration = Calibration(parameters=(estimate,), samples=np.zeros((1, 1)), matches=(match,), runs=9)
-    checks = [Check(parameters=at, results=measurement(runs), failed=failed)] if runs else []
+    checks = [Check(parameters=at, results=measurement(runs), failed=failed, seedless=seedless)] if runs else []
     return verify(calibration, [measurement(lab, error=error)], checks)
 
 
@@ -51,6 +51,12 @@ def test_a_right_set_seldom_differs_and_a_wrong_one_mostly_does():
     for shift, least, most in ((0, 0.02, 0.09), (3, 0.93, 1)):
         tries = [verified([random.normal(0, 0.5)], *random.normal(shift, 1, 5))[0] for _ in range(300)]
         assert least <= np.mean([not each.is_confirmed for each in tries]) <= most
+
+
+def test_a_deck_with_no_seed_is_verified_by_its_one_run_within_the_labs_error_alone():
+    near, far = (verified([10.0], run, seedless=True)[0] for run in (10.9, 11.1))
+    assert near.agreements[0].allowed == pytest.approx(1.96 * 0.5, rel=1e-3)
+    assert near.is_confirmed and "one packing" in near.headline and not far.is_confirmed
 
 
 def test_few_runs_or_a_failed_one_verify_nothing():
