@@ -13,6 +13,7 @@ from app.widgets.layout import Folded, column, panel, row
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.typed import number_or_none
 from core.calibration.question import Known
+from core.calibration.wording import as_typed
 from core.errors import InputError
 from core.optimisation.problem.constraints import split_constraints
 from core.study.calibration_work import CalibrationWork
@@ -52,7 +53,7 @@ class Knowledge(QWidget):
             ranges = [each.ranges[header] for each in outlines if header in each.ranges]
             usual = (max(low for low, _ in ranges), min(high for _, high in ranges)) if ranges else (None, None)
             ends = [
-                level_text(end) or ("" if its is None else f"{its:.4g}")
+                level_text(end) or ("" if its is None else as_typed(its, 4))
                 for end, its in zip((bound.low, bound.high), usual, strict=True)
             ]
             known = [*ends, level_text(value), level_text(error)]

@@ -32,9 +32,11 @@ from core.tables.cleaning.findings import rejection_warnings, role_questions
 from core.tables.dataset import Variable
 from core.tables.reading.files import file_sources
 from core.tables.table import Source
+from core.wording import quoted
 
 MEASURED_TIP = "A number, or repeats with semicolons between them: 23.1; 22.8; 23.6"
 ERROR_TIP = "The standard deviation of one value, or of a curve's points. If empty, it is estimated."
+START = "Grainfit runs a LAMMPS or LIGGGHTS deck for you. A table needs a row for each simulated run."
 HINT = "Type each value with its error, or its repeats, such as 23.1; 22.8."
 
 
@@ -64,6 +66,9 @@ class MeasurementsPage(CalibrationPage):
         halves.setStretch(1, 2)
         self.content = panel(halves)
         self.body.addWidget(self.content, 100)
+        self.open_button = button("Open a deck or a table of runs…", self._add_test, "primary")
+        self.invitation = panel(row(self.open_button, Label("or drop it here.", "muted", wrap=False), None))
+        self.body.addWidget(self.invitation)
         self.body.addStretch(1)
         THEME.changed.connect(self._follow_study)
 
@@ -82,21 +87,18 @@ class MeasurementsPage(CalibrationPage):
             remarks = [*role_questions(choices), *rejection_warnings(table, choices)[:1], *table.notes]
             columns = "Check the columns", partial(self.session.place_requested.emit, "surrogate", "Load")
             self.say("table", " ".join(remarks), "warning" if choices.doubts else "info", columns)
-        elif calibrating.outlines:
-            self.messages.clear("table")
         else:
-            self.set_headline(
-                "Start from your deck, or from runs that you have.", "Grainfit can run LAMMPS and LIGGGHTS for you."
-            )
-            self.say(
-                "table", "Drop a deck or a table of simulated runs here, or:", "info", ("Open one…", self._add_test)
-            )
-        gone = " ".join(f"'{each.test}' has no result '{each.response}' any more." for each in calibrating.orphans)
-        self.say("orphans", gone, "warning", ("Remove its measurement", self._remove_orphans))
+            self.messages.clear("table")
+            self.set_headline("Start from your deck, or from runs that you have.", START)
+        self.invitation.setVisible(not (table or calibrating.outlines))
+        gone = quoted(dict.fromkeys(each.response for each in calibrating.orphans), 3)
+        text = f"The simulation has no result {gone} any more." * bool(gone)
+        self.say("orphans", text, "warning", ("Remove the measurement", self._remove_orphans))
         if calibrating.outlines:
             has_curves, count = any(map(self._is_curve, self.lines)), len(calibrating.measurements)
             headline = f"{counted(count, 'measurement')} to match." if count else "What did you measure?"
-            self.set_headline(headline, HINT + " Load or paste a curve." * has_curves)
+            hints = [HINT] * (not all(map(self._is_curve, self.lines))) + ["Load or paste a curve."] * has_curves
+            self.set_headline(headline, " ".join(hints))
             self.load_button.setVisible(has_curves)
             self._show_lines()
             self._show_chosen()

@@ -62,6 +62,8 @@ class CalibrationPage(TablePage):
         """Work it out if it is missing, unless that failed or was stopped. True while that is going on."""
         calibrating = self.calibrating
         wanted = wanted and not (calibrating.missing or calibrating.answer) and calibrating.has_runs
+        is_early = wanted and Campaigns.of(self.session).is_bringing
+        wanted = wanted and not is_early
         basis = calibrating.basis if wanted else ""
         if self._stopped != basis or not wanted:
             self._stopped = ""
@@ -71,7 +73,7 @@ class CalibrationPage(TablePage):
         if wanted and not (ANSWER_JOB in self.strips or self._stopped):
             self._started, keep = basis, partial(self._keep, calibrating)
             self.run(ANSWER_JOB, calibrating.work_out, keep, "Calibrating…", None, self._cancelled, self._stop)
-        return ANSWER_JOB in self.strips
+        return is_early or ANSWER_JOB in self.strips
 
     def runs_chart(self, line: Measurement) -> Chart | None:
         result, experiment = self.calibrating.result_of(line), self.session.study.experiments[line.test]

@@ -4,6 +4,7 @@ from app.calibration.charts import corner_grid, match_grid
 from app.calibration.page import CalibrationPage
 from app.calibration.simulating import Simulating
 from app.campaign.campaigns import Campaigns
+from app.campaign.runs_page import states_text
 from app.plots.chart import Grid
 from app.plots.view import ChartView
 from app.shell.session import Session
@@ -48,26 +49,26 @@ class ParametersPage(CalibrationPage):
 
     def refresh(self) -> None:
         calibrating, campaigns, lives = self.calibrating, Campaigns.of(self.session), self.lives
-        loop, going = campaigns.calibration_loop, any(live.is_going or live.STARTING in live.tasks for live in lives)
-        waiting = self.keep_answer_current(wanted=not (going or campaigns.is_bringing))
+        loop, going = campaigns.calibration_loop, any(live.is_under_way for live in lives)
+        waiting = self.keep_answer_current(wanted=not going)
         answer = calibrating.answer or (loop.answer if loop and (going or campaigns.is_bringing) else None)
         self.simulating.setVisible(not calibrating.missing)
         self.simulating.show_runs()
         self.say("conflict", answer.conflict if answer else "", "error", ("Measurements", self._go_back))
         self.say("cautions", " ".join(answer.cautions) if answer else "", "warning")
-        ended = sum(live.view.snapshot.ended for live in lives if live.view)
+        snapshots = [live.view.snapshot for live in lives if live.view]
+        ended, states = sum(each.ended for each in snapshots), states_text(snapshots)
         progress = f"{ended:,} of up to {counted(loop.budget, 'run')} ended." if loop and not loop.is_over else ""
         self.content.setEnabled(answer is not None)
         self.content.setVisible(answer is not None or (waiting and self._shown is not None))
         self._show_runs_so_far(bool(lives) and self.content.isHidden())
         if answer:
             status = progress or (loop.ending if loop else "")
-            self.set_headline(
-                headline(answer), f"90% intervals are in brackets, from {counted(answer.runs, 'run')}. {status}"
-            )
+            detail = f"90% intervals are in brackets, from {counted(answer.runs, 'run')}."
+            self.set_headline(headline(answer), " ".join(filter(None, [detail, status, states])))
             self._show_answer(answer)
         elif going:
-            self.set_headline(progress or f"{counted(ended, 'run')} ended.", PLAN)
+            self.set_headline(progress or f"{counted(ended, 'run')} ended.", f"{states} {PLAN}".strip())
         elif waiting or campaigns.is_bringing:
             self.set_headline("Calibrating…", self.detail.text() if self._shown else "")
         elif lives and not calibrating.missing:

@@ -8,19 +8,18 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app.calibration.page import TYPED, CalibrationPage
 from app.campaign.campaigns import Campaigns
-from app.campaign.page import is_approved
-from app.campaign.runs_page import PLACES, may_end_runs
+from app.campaign.page import PLACES, is_approved
+from app.campaign.runs_page import may_end_runs
 from app.shell.routing import TABLES_TO_SAVE
 from app.widgets.controls import Choice, WholeNumber, button, finish_typing
 from app.widgets.dialogs import ask_save
 from app.widgets.layout import column, flow, panel, row
-from core.calibration.next_runs import choose_runs
 from core.calibration.tabulation import sheet_of
 from core.campaigns.campaign import MOST_RUNS
 from core.campaigns.dispatcher import Where
 from core.errors import InputError
 from core.experiments import next_runs
-from core.study.calibration_loop import USUAL_SHEET, usual_budget
+from core.study.calibration_loop import USUAL_SHEET, next_budget
 from core.study.solver_runs import with_solving
 from core.tables.notation import notation_of
 from core.tables.writing import write_table
@@ -38,14 +37,18 @@ class Simulating(QWidget):
         self.pause_button = button("Pause", self._pause, tip="Those that have begun will finish")
         self.cancel_button = button("Cancel", self._cancel, tip="End the runs that have begun. Finished ones are kept")
         self.bar = QProgressBar(textVisible=False)
-        self.runs_button = button("See the runs", self._show_runs, "link", "Their logs, and Slurm's options")
+        self.runs_button = button("See the runs", self._show_runs, "link", "Their values, results and logs")
+        options = partial(page.session.place_requested.emit, "calibration", "Deck")
+        self.slurm_button = button("Slurm's options", options, "link")
         self.sheet_button = button("Save a sheet of next runs…", self._save_sheet, tip="Those that would help most")
         self.count = WholeNumber(1, next_runs.MOST_RUNS, bool, " runs")
         self.count.set_value(USUAL_SHEET)
         names = {self.budget: "Runs in all", self.bar: "Runs that have ended", self.count: "Runs on the sheet"}
         for widget, name in names.items():
             widget.setAccessibleName(name)
-        self._idle = panel(flow(self.start_button, row("up to", self.budget, "in all"), row("on", self.where), None))
+        self._idle = panel(
+            flow(self.start_button, row("up to", self.budget, "in all, on", self.where), self.slurm_button, None)
+        )
         self._going = panel(row(self.bar, self.pause_button, self.cancel_button))
         self._solver = panel(row(self._idle, self._going, self.runs_button))
         self._sheet = panel(row(self.sheet_button, self.count, None))
@@ -54,11 +57,9 @@ class Simulating(QWidget):
     def show_runs(self) -> None:
         page = self._page
         lives, loop = page.lives, Campaigns.of(page.session).calibration_loop
+        runnable = page.calibrating.runnable
         snapshots = [live.view.snapshot for live in lives if live.view]
-        ended, going = (
-            sum(each.ended for each in snapshots),
-            any(live.is_going or live.STARTING in live.tasks for live in lives),
-        )
+        ended, going = sum(each.ended for each in snapshots), any(live.is_under_way for live in lives)
         self._solver.setVisible(bool(lives))
         self._sheet.setVisible(not lives and page.calibrating.answer is not None)
         self._idle.setVisible(not going)
@@ -71,8 +72,8 @@ class Simulating(QWidget):
         self.start_button.setText("Run more simulations" if ended else "Run simulations")
         if lives and not going:
             self.where.set_value(lives[0].solving.on)
-            batch = usual_budget(page.calibrating)
-            if (usual := min(MOST_RUNS, max(batch, ended + batch // 2))) != self._usual:
+            self.slurm_button.setVisible(lives[0].solving.on == "slurm" and page.session.study.in_view in runnable)
+            if (usual := next_budget(page.calibrating, ended)) != self._usual:
                 self._usual = usual
                 self.budget.set_value(usual)
         problems = [*(live.problem for live in lives), *(each.problem for each in snapshots)]
@@ -117,7 +118,7 @@ class Simulating(QWidget):
         notation = notation_of(calibrating.study.experiments[calibrating.measured_tests[0]].modelling.table)
 
         def write(path: Path, runner: Runner) -> None:
-            runs = runner.call(choose_runs, calibrating.tests(), calibrating.question, count)[1]
+            runs = calibrating.answered_with_runs(runner, count)[1]
             write_table(path, *sheet_of(runs), notation)
 
         if path := ask_save(self, "Save the next runs", "next runs.xlsx", TABLES_TO_SAVE):

@@ -3,9 +3,9 @@
 import re
 
 from app.widgets.typed import number_or_none
+from core.calibration.wording import as_typed
 from core.errors import InputError
 from core.optimisation.request import as_spelt
-from core.tables.cells import number_text
 from core.tables.dataset import Variable
 from core.wording import quoted
 
@@ -35,4 +35,4 @@ def typed_level(text: str, variable: Variable) -> float | str:
 
 
 def level_text(value: float | str | None) -> str:
-    return "" if value is None else value if isinstance(value, str) else number_text(value)
+    return "" if value is None else as_typed(value)

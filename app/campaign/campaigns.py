@@ -1,7 +1,7 @@
 """The study's open campaigns, and the way of their runs into its tables."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -29,6 +29,8 @@ class Inflow:
     wanted: bool = False
     owed: bool = False
     """A calibration asked for the runs, so they come in whatever else rests on the table."""
+    is_heard: bool = False
+    """The runs on disk have been compared with the table."""
     busy: bool = False
     not_before: float = 0.0
     seen: tuple[object, ...] = ()
@@ -73,8 +75,8 @@ class Campaigns(QObject):
 
     @property
     def is_bringing(self) -> bool:
-        """Runs that a calibration asked for are still on their way into the tables."""
-        return any(inflow.owed for inflow in self._inflows.values())
+        """Runs that a calibration asked for, or that ended while the study was closed, may still come into a table."""
+        return any(inflow.owed or not inflow.is_heard for inflow in self._inflows.values())
 
     def of_table(self, name: str) -> LiveCampaign:
         self._follow_study()
@@ -86,6 +88,7 @@ class Campaigns(QObject):
         """Start the closed loop over the measured tests. Their commands must have been approved."""
         calibrating = self._session.calibrating
         loop = self.calibration_loop = CalibrationLoop(budget, calibrating, self._session.pool.runner())
+        self._session.store(calibration=replace(calibrating.work, budget=budget))
         for name in calibrating.runnable:
             (live := self.of_table(name)).steer(loop, calibrating.study.experiments[name])
             self._inflows[live.solving.folder].owed = True
@@ -142,7 +145,7 @@ class Campaigns(QObject):
             if (before.parameters, before.command) != (solving.campaign.parameters, solving.campaign.command):
                 live.problem = ""
         for folder in self._inflows.keys() - tables.keys():
-            self._inflows[folder].owed = False
+            self._inflows[folder].owed, self._inflows[folder].is_heard = False, True
             # Its table was removed. Undo may bring that back, so the runs that have begun may finish.
             if (view := (live := self.open[folder]).view) and view.snapshot.activity == "running" and not live.tasks:
                 live.pause()
@@ -173,7 +176,9 @@ class Campaigns(QObject):
             if inflow.busy or live.tasks:
                 continue
             if not (view := live.view):
-                inflow.owed = False
+                if inflow.owed or not inflow.is_heard:
+                    inflow.owed, inflow.is_heard = False, True
+                    self.changed.emit()
                 continue
             experiment = self._session.study.experiments[name]
             take = inflow.wanted or inflow.owed or not self._is_in_use(name, experiment)
@@ -211,6 +216,7 @@ class Campaigns(QObject):
             if after and not (is_as_it_was and (inflow.wanted or inflow.owed or not self._is_in_use(name, old))):
                 inflow.seen = ()
                 return
+            inflow.is_heard = True
             inflow.news, inflow.wanted = 0 if after else news, inflow.wanted and not take
             if after:
                 self._keep(after, old, name)

@@ -92,6 +92,11 @@ class LiveCampaign(QObject):
         return self.is_trying or self.is_steering or bool(self.view and self.view.snapshot.activity in GOING)
 
     @property
+    def is_under_way(self) -> bool:
+        """Going, or about to."""
+        return self.is_going or self.STARTING in self.tasks
+
+    @property
     def is_steering(self) -> bool:
         return bool(self.loop and not self.loop.is_over)
 
@@ -172,7 +177,7 @@ class LiveCampaign(QObject):
 
     def make_trial(self) -> None:
         campaign, self.is_trying, self.trial, self._interruption = self.solving.campaign, True, None, None
-        self._tried = campaign
+        self._tried, on = campaign, self.solving.on
 
         def watch(run: Run) -> None:
             self.trial_run = run
@@ -180,7 +185,7 @@ class LiveCampaign(QObject):
 
         def work() -> Trial:
             try:
-                return make_trial(campaign, self.folder / TRIAL_FOLDER, Approvals(data_folder()), watch)
+                return make_trial(campaign, self.folder / TRIAL_FOLDER, Approvals(data_folder()), watch, on)
             finally:
                 self.is_trying, self.trial_run, self._interruption = False, None, None
 

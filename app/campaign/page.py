@@ -1,5 +1,6 @@
 """What the campaign's pages share."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,13 @@ from app.widgets.messages import Action, Level
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from core.campaigns.approvals import Approvals, what_runs
-from core.campaigns.campaign import Campaign
+from core.campaigns.campaign import Campaign, SlurmOptions, check_campaign
+from core.campaigns.dispatcher import Where
+from core.errors import InputError
 from core.study.solver_runs import with_solving
 from core.study.solving import Solving
+
+PLACES = {"local": "this computer", "slurm": "Slurm"}
 
 
 class CampaignPage(Page):
@@ -65,6 +70,19 @@ class CampaignPage(Page):
 
     def edit_campaign(self, description: str, **fields: Any) -> None:
         self.edit_solving(description, campaign=replace(self.campaign, **fields))
+
+    def run_on(self, on: Where) -> None:
+        self.edit_solving("Change where to run", on=on, jobs=None)
+
+    def edit_slurm(self, edited: Callable[[SlurmOptions], SlurmOptions]) -> None:
+        try:
+            campaign = replace(self.campaign, slurm=edited(self.campaign.slurm))
+            check_campaign(campaign)
+        except InputError as error:
+            self.say("typed", str(error))
+            return
+        self.say("typed", "")
+        self.edit_solving("Change Slurm's options", campaign=campaign)
 
     def say(self, name: str, text: str, level: Level = "error", *actions: Action) -> None:
         """A message that stays put while its text does, so that its links can be clicked as the runs go on."""

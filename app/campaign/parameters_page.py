@@ -7,15 +7,17 @@ from typing import Any, get_args
 
 from PySide6.QtWidgets import QLineEdit
 
-from app.campaign.page import CampaignPage
+from app.campaign.page import PLACES, CampaignPage
+from app.campaign.slurm_fields import SlurmFields
 from app.shell.session import Session
-from app.widgets.controls import button, check_box
+from app.widgets.controls import Choice, button, check_box
 from app.widgets.dialogs import ask_folder, ask_open
 from app.widgets.layout import Card, Folded, form, row
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import ElidedLabel, tooltip
 from app.widgets.typed import NumberField, number_or_none
-from core.campaigns.campaign import Campaign, Parameter, value_text
+from core.calibration.wording import as_typed
+from core.campaigns.campaign import Campaign, Parameter
 from core.campaigns.decks.survey import DeckParameter
 from core.campaigns.drafting import Use, offered_parameters, typed_values, use_of, used_as, with_parameter
 from core.errors import InputError
@@ -61,7 +63,10 @@ class ParametersPage(CampaignPage):
             ("From", row(self.home, self.home_button, None)),
         )
         self.more = Folded("Time limit, constraints and files", more)
-        self.solver = Card("", row("Command", self.command, self.program_button), self.more)
+        self.where, self.slurm = Choice(PLACES, self.run_on), SlurmFields(self.edit_slurm)
+        self.where.setAccessibleName("Where to run")
+        command = row("Command", self.command, self.program_button, "on", self.where)
+        self.solver = Card("", command, self.slurm, self.more)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.solver)
 
@@ -74,6 +79,8 @@ class ParametersPage(CampaignPage):
         if (source := (campaign.folder, campaign.files, campaign.command)) != self._surveyed:
             self._surveyed = source
             self.run("campaign.survey", lambda _: offered_parameters(campaign), self._take_offered, "Reading the deck…")
+        self.where.set_value(self.solving.on)
+        self.slurm.setVisible(self.solving.on == "slurm")
         if (state := (campaign, self._offered, going, self.session.planning.design)) == self._drawn:
             return
         self._drawn = state
@@ -82,7 +89,7 @@ class ParametersPage(CampaignPage):
             f"{counted(varied, 'parameter')} of {deck} will be varied."
             if varied
             else f"Choose what to vary in {deck}.",
-            "Type a low and a high to vary a parameter. These are the table's factors.",
+            "Type a low and a high to vary a parameter. The others keep their values.",
         )
         self.say("going", "Runs are going. Pause or cancel them to change anything here." * going, "info")
         self.say("solver", "" if campaign.command else NO_SOLVER, "warning")
@@ -94,6 +101,7 @@ class ParametersPage(CampaignPage):
                 field.setText("; ".join(parts))
                 field.setCursorPosition(0)
         self.limit.set_value(campaign.timeout and campaign.timeout / 60)
+        self.slurm.show_options(campaign.slurm)
         self.lost.setChecked(campaign.allow_lost_atoms)
         self.home.setText(campaign.folder)
         self._show_parameters(campaign, editable=not going)
@@ -122,7 +130,7 @@ class ParametersPage(CampaignPage):
             return ViewColumn(header, shown, editable=editable, tip=tip)
 
         def ends(header: str, values: list[float | None]) -> ViewColumn:
-            return ViewColumn(header, ["" if v is None else f"{v:.12g}" for v in values], editable=editable)
+            return ViewColumn(header, ["" if v is None else as_typed(v) for v in values], editable=editable)
 
         notes = [self._offered[p.name].comment if p.name in self._offered else "" for p in rows]
         columns = [
@@ -206,7 +214,7 @@ class ParametersPage(CampaignPage):
 def _value_text(parameter: Parameter) -> str:
     if parameter.replicates is not None:
         return f"{counted(parameter.replicates, 'run')} a setting"
-    return "; ".join(value_text(value) for value in (parameter.value, *parameter.values) if value is not None)
+    return "; ".join(as_typed(value) for value in (parameter.value, *parameter.values) if value is not None)
 
 
 def _edited(old: Parameter, column: int, typed: Any, offered: DeckParameter | None) -> Parameter:

@@ -104,6 +104,7 @@ class ResultsPage(CampaignPage):
         if live.is_trying:
             started = live.trial_run and live.trial_run.started
             so_far = f" It has run for {duration(time.monotonic() - started)}." if started else ""
+            so_far = " It waits in Slurm's queue." if live.trial_run and live.trial_run.state == "queued" else so_far
             self.set_headline("Making a trial run…", f"Then you click the results in what came out.{so_far}")
         elif not live.trial:
             detail = "Then you click the results in what came out."

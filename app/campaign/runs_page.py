@@ -1,7 +1,6 @@
 """Starting, following and stopping a campaign's runs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -10,7 +9,7 @@ from app.campaign.best_so_far import progress_chart
 from app.campaign.campaigns import Campaigns
 from app.campaign.exchange import ExchangeMenu
 from app.campaign.live import LiveCampaign
-from app.campaign.page import CampaignPage
+from app.campaign.page import PLACES, CampaignPage
 from app.campaign.runs_table import RunsTable
 from app.campaign.slurm_fields import SlurmFields
 from app.campaign.steering import Steering
@@ -21,7 +20,7 @@ from app.widgets.dialogs import ask, ask_folder
 from app.widgets.layout import Card, Folded, flow, panel, row
 from app.widgets.progress import duration
 from app.widgets.text import ElidedLabel, Label
-from core.campaigns.campaign import MOST_RUNS, SlurmOptions, check_campaign
+from core.campaigns.campaign import MOST_RUNS
 from core.campaigns.drafting import is_within
 from core.campaigns.plan import usual_runs
 from core.campaigns.progress import Snapshot, State
@@ -34,7 +33,6 @@ from core.study.campaign_plan import ask_for_runs, planned_sheet
 from core.study.closed_loop import ClosedLoop, Loop, check_goals, loop_request, loop_responses
 from core.study.solver_runs import free_folder
 
-PLACES = {"local": "this computer", "slurm": "Slurm"}
 HALTS = {"pausing": "Pausing", "paused": "Paused", "cancelling": "Cancelling", "idle": "Stopped"}
 COUNTED: tuple[State, ...] = ("running", "queued", "waiting", "failed")
 MOST_JOBS = 10_000
@@ -49,7 +47,7 @@ class RunsPage(CampaignPage):
         self._usual = 0
         self.count_label = Label(wrap=False)
         self.counting = panel(row(self.count, self.count_label))
-        self.where = Choice(PLACES, lambda on: self.edit_solving("Change where to run", on=on, jobs=None))
+        self.where = Choice(PLACES, self.run_on)
         self.jobs = WholeNumber(
             0, MOST_JOBS, lambda jobs: self.edit_solving("Change the runs at once", jobs=jobs or None)
         )
@@ -63,7 +61,7 @@ class RunsPage(CampaignPage):
         self.exchange = ExchangeMenu(self)
         self.exchange_button = button("More", bool)
         self.exchange_button.setMenu(self.exchange)
-        self.slurm = SlurmFields(self._edit_slurm)
+        self.slurm = SlurmFields(self.edit_slurm)
         self.cluster = Folded("Slurm's options, also for an export", self.slurm)
         self.folder = ElidedLabel(role="muted")
         self.folder_button = button("Change…", self._choose_folder, "link")
@@ -228,16 +226,6 @@ class RunsPage(CampaignPage):
         planning = self.session.planning
         self.live.ask("Planning…", lambda runs: ask_for_runs(runs, planning, runs.snapshot().counts["waiting"], True))
 
-    def _edit_slurm(self, edited: Callable[[SlurmOptions], SlurmOptions]) -> None:
-        try:
-            campaign = replace(self.campaign, slurm=edited(self.campaign.slurm))
-            check_campaign(campaign)
-        except InputError as error:
-            self.say("typed", str(error))
-            return
-        self.say("typed", "")
-        self.edit_solving("Change Slurm's options", campaign=campaign)
-
     def _choose_folder(self) -> None:
         if home := ask_folder(self, "Choose where to put the runs' folder"):
             self.edit_solving(
@@ -268,6 +256,11 @@ def _summary(snapshot: Snapshot, tasks: list[str]) -> tuple[str, str]:
         headline = f"{HALTS[activity]}: {headline}"
     else:
         headline = f"{counted(total, 'run')} to make."
-    states = ", ".join(f"{counts[state]:,} {state}" for state in COUNTED if counts[state])
-    detail = [states and f"{states}.", snapshot.remark, tasks[0] if tasks else "Click a run to see its log."]
-    return headline, " ".join(filter(None, detail))
+    return headline, f"{states_text([snapshot])} {tasks[0] if tasks else 'Click a run to see its log.'}".strip()
+
+
+def states_text(snapshots: Sequence[Snapshot]) -> str:
+    """How many runs are going, wait or have failed, and what Slurm says of those that it has."""
+    counts = {state: sum(each.counts[state] for each in snapshots) for state in COUNTED}
+    states = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
+    return " ".join(filter(None, [states and f"{states}.", *dict.fromkeys(each.remark for each in snapshots)]))

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -10,7 +13,10 @@ from app.campaign.campaigns import Campaigns
 from app.report.document import Report
 from core.calibration.question import Known
 from core.calibration.wording import headline
+from core.campaigns.session import Session
+from core.study.calibration_work import CalibrationWork
 from core.study.file import open_study, save_study
+from core.study.study import Study
 from core.tables.reading.files import read_table
 from tests.core.study import shear_cell
 from tests.core.study.saved import MATCHED
@@ -115,6 +121,45 @@ def test_a_campaign_dropped_here_goes_from_a_pasted_curve_to_a_verified_deck(use
     user.click(page.copy_button)
     settle()
     assert f"variable friction index {answer.parameters[1].best:g}  # 0.2 to 0.8" in QApplication.clipboard().text()
+
+
+def test_runs_that_ended_while_the_study_was_closed_come_in_before_it_is_calibrated(user, session, settle, tmp_path):
+    opened(user, settle, campaign_file(tmp_path, STRENGTH))
+    user.type_in_cell(user.page.table, 0, 1, "55")
+    user.next()
+    campaigns = Campaigns.of(session)
+    user.type(user.page.simulating.budget, "5")
+    user.click(user.page.simulating.start_button, "Run")
+    user.until(lambda: campaigns.calibration_loop.is_over and session.calibrating.answer and not campaigns.is_bringing)
+    early, solving = (
+        session.study.with_parts(calibration=CalibrationWork(question=session.calibrating.question, budget=9)),
+        session.planning.solving,
+    )
+    session.load(Study())
+    made = solving.campaign
+    with Session(made, Path(solving.folder)) as runs:
+        runs.plan(7)
+        runs.start([made])
+        assert runs.wait(60)
+        ended = runs.snapshot().ended
+    news, answers = [], []
+    campaigns.changed.connect(lambda: news.append(campaigns.news))
+    session.changed.connect(lambda: answers.append(session.calibrating.answer))
+    session.load(early)
+    user.click(user.window.side_bar.buttons["calibration"])
+    user.until(lambda: session.calibrating.answer)
+    assert ended > 5 and not any(news) and {each.runs for each in answers if each} == {ended}
+    assert user.page.simulating.budget.value() == 9
+
+
+def test_before_any_run_a_curves_x_goes_by_its_name_and_its_unit_is_checked(user, session, settle, tmp_path):
+    page = opened(user, settle, campaign_file(tmp_path, replace(STRESS, x="strain [%]")))
+    for header, is_taken in (("Strain (mm)", False), ("Strain (%)", True)):
+        QApplication.clipboard().setText(f"time\t{header}\tstress\n0\t1\t5\n7\t2\t8\n9\t3\t9")
+        user.click(page.paste_button)
+        settle()
+        assert bool(session.calibrating.measurements) == is_taken
+    assert session.calibrating.measurements[0].curves[0].x.tolist() == [1, 2, 3]
 
 
 def test_pause_stops_the_choosing_in_every_test(user, session, settle, answers, tmp_path):

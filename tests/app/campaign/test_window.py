@@ -291,6 +291,25 @@ def test_someone_elses_command_is_shown_before_it_runs(user, tmp_path, answers):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="runs the job script")
+def test_the_trial_goes_to_slurm_if_that_is_chosen(user, tmp_path, monkeypatch):
+    (sbatch := tmp_path / "sbatch").write_text("#!/bin/sh\necho 'no such partition' >&2\nexit 1\n")
+    sbatch.chmod(0o755)
+    for name in ("squeue", "scontrol", "scancel"):
+        (tmp_path / name).write_text("#!/bin/sh\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    write_campaign(stand_in(tmp_path), tmp_path / "c.toml")
+    user.drop(tmp_path / "c.toml")
+    assert not user.page.slurm.isVisible()
+    user.qtbot.keyClicks(user.page.where, "S")
+    user.type(user.page.slurm.fields["partition"], "long")
+    user.next()
+    user.click(user.page.trial_button, "Run")
+    user.until(lambda: "no such partition" in user.page.messages.text("problem"))
+    assert user.live.solving.campaign.slurm.partition == "long" and not starts(tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="runs the job script")
 def test_an_export_is_collected(user, tmp_path, answers):
     page = at_runs(user, tmp_path, count=3)
     user.click(page.cluster.toggle)
