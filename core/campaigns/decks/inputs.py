@@ -47,7 +47,7 @@ def find_inputs(campaign: Campaign) -> Inputs:
                 for line in definitions(found.text):
                     if line.value is not None or line.style == "index":
                         known.setdefault(line.name, line.text.strip("\"'").split())
-                due += files_read(found.text)
+                due += dict.fromkeys(files_read(found.text))
     return inputs
 
 
@@ -63,7 +63,8 @@ def text_of(path: Path) -> str | None:
 def _listed(campaign: Campaign) -> Iterator[str]:
     home = Path(campaign.folder)
     for word in (name.replace("\\", "/") for name in campaign.files):
-        paths = [word] if (home / word).exists() else sorted(glob.glob(word, root_dir=home))  # noqa: PTH207
+        is_there = os.path.exists(home / word)  # noqa: PTH110  (this one takes any text)
+        paths = [word] if is_there else sorted(glob.glob(word, root_dir=home))  # noqa: PTH207
         if not paths:
             raise InputError(f"There is no file {home / word}, which the campaign lists. It may have been moved.")
         for path in paths:

@@ -1,6 +1,7 @@
 """The material's numbers and the seeds that a deck writes straight into its commands, named so that they can vary."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -9,6 +10,7 @@ from core.campaigns.decks.script import NUMBER, PLACEHOLDER, Definition, without
 COMMAND = re.compile(r"^\ufeff?[ \t]*(?:fix|pair_style|pair_coeff|create_atoms)[ \t](?:.*&[ \t]*\r?\n)*.*", re.M)
 WORD = re.compile(r"#.*|[^\s#&\ufeff]+")
 VARIABLE_NAME = re.compile(r"(?:\bvariable\s+|\bv_)(\w+)")
+MOST_LINES = 4
 ELASTIC = ("youngs_modulus", "normal_damping", "poissons_ratio")
 GRANULAR = {
     r"hooke|hertz": ("normal_stiffness", "normal_damping"),
@@ -41,12 +43,14 @@ def literals(texts: Mapping[str, str]) -> dict[str, list[Definition]]:
     for file, name, word in found:
         if name not in taken and re.fullmatch(NUMBER, word[0]):
             places[name][float(word[0])].append((file, word))
+    breaks = {file: [end.start() for end in re.finditer("\n", texts[file])] for file in {file for file, _, _ in found}}
     named: dict[str, list[Definition]] = {file: [] for file in texts}
     for name, by_value in places.items():
         for alike in by_value.values():
-            lines = list(dict.fromkeys(texts[file].count("\n", 0, word.start()) + 1 for file, word in alike))
+            lines = list(dict.fromkeys(bisect(breaks[file], word.start()) + 1 for file, word in alike))
             own = name if len(by_value) == 1 else f"{name}_line{lines[0]}"
-            where = f"{alike[0][1][0]} in line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+            where = f"{alike[0][1][0]} in line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:MOST_LINES]))}"
+            where += "…" * (len(lines) > MOST_LINES)
             for file, word in alike:
                 named[file].append(Definition(own, "equal", word[0], word.span(), where))
     return named
@@ -106,5 +110,7 @@ def _granular(words: Sequence[str], prefix: str, types: str) -> Named:
 
 def _following(words: Sequence[str], start: int, names: Sequence[str]) -> Named:
     """None if a formula with spaces in it puts the words out of step with the names."""
-    if all(re.fullmatch(rf"{NUMBER}|NULL|\$\w|\$\{{\w+\}}|\$\(\S*\)", word) for word in words[start:][: len(names)]):
+    if all(
+        re.fullmatch(rf"{NUMBER}|NULL|\$\w|\$\{{\w+\}}|\$\(\S*\)", word) for word in words[start : start + len(names)]
+    ):
         yield from ((name, start + at) for at, name in enumerate(names) if name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from core.campaigns.campaign import NAME, Value
 
 PLACEHOLDER = re.compile(rf"\$\{{({NAME})\}}")
-NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 GAP = r"(?:[ \t]|&[ \t]*\r?\n)+"
 """An ampersand at the end of a line continues it."""
 QUOTED = r"\"[^\"\n]*\"|'[^'\n]*'"
@@ -27,7 +27,7 @@ READING_LINE = re.compile(
 )
 PROGRAM_SUFFIXES = (".py", ".sh", ".bat", ".cmd", ".ps1", ".pl", ".m", ".jl", ".r")
 LIGGGHTS_ONLY = re.compile(
-    r"^\s*(atom_style\s+granular|communicate\s|pair_style\s+gran\s|fix\s.*\s(property/global|particletemplate/))",
+    r"^[ \t]*(atom_style\s+granular|communicate\s|pair_style\s+gran\s|fix\s.*\s(property/global|particletemplate/))",
     re.MULTILINE,
 )
 

@@ -9,7 +9,15 @@ from core.campaigns.campaign import Campaign, Value
 from core.campaigns.commands import Solver, installed_solvers, solver_command
 from core.campaigns.decks.inputs import find_inputs
 from core.campaigns.decks.literals import literals
-from core.campaigns.decks.script import NUMBER, PLACEHOLDER, as_value, definitions, solver_name, without_comments
+from core.campaigns.decks.script import (
+    NUMBER,
+    PLACEHOLDER,
+    Definition,
+    as_value,
+    definitions,
+    solver_name,
+    without_comments,
+)
 from core.errors import InputError
 from core.tables.names import words_of
 
@@ -59,8 +67,11 @@ def survey_deck(path: Path) -> DeckSurvey:
 def _parameters(texts: dict[str, str]) -> tuple[DeckParameter, ...]:
     lines = [(file, line) for file, text in texts.items() for line in definitions(text)]
     found: dict[str, DeckParameter] = {}
+    by_name: dict[str, list[Definition]] = {}
+    for _, line in lines:
+        by_name.setdefault(line.name, []).append(line)
     for file, line in lines:
-        later = [other for _, other in lines if other.name == line.name]
+        later = by_name[line.name]
         # An index variable keeps its first value. Any other that is set again is the deck's own working.
         if later[0] is line and line.value is not None and (line.style == "index" or len(later) == 1):
             found[line.name] = DeckParameter(
