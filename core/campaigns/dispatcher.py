@@ -31,7 +31,7 @@ class Dispatcher:
         self.wake = threading.Event()
         self.sites: dict[Where, Site] = {
             "local": LocalSite(self._store, self.wake.set),
-            "slurm": SlurmSite(self._store),
+            "slurm": SlurmSite(self._store, lambda: self._closing),
         }
         self.on: Where | None = None
         """Where new runs are started. None holds them back."""
@@ -73,7 +73,7 @@ class Dispatcher:
                 cancel_keepers(version)
                 cancel_batches(version)
         except InputError as problem:
-            self._stop(f"The runs were not cancelled. {problem}")
+            self._stop(f"The runs may not have been cancelled. {problem}")
 
     def consider_giving_up(self) -> None:
         with self._ledger.guard:

@@ -17,7 +17,7 @@ from core.campaigns.commands import ranks_of, split_command, split_launcher
 from core.campaigns.running.disk import FULL_BELOW_BYTES
 from core.campaigns.running.records import COMMAND, DESCRIPTION, ENDING, PRINTED, PRINTED_ERRORS, Ending
 
-SCRIPT, LIST, TAKEN = "job.sbatch", "runs.txt", "taken"
+SCRIPT, LIST, TAKEN, CANCELLED = "job.sbatch", "runs.txt", "taken", "cancelled"
 PREFIX = "grainfit-"
 LOG = "slurm-%A_%a.out"
 USUAL_ARRAY_SIZE = 1000
@@ -53,7 +53,8 @@ for run in "${{runs[@]:${{#taken[@]}}}}"; do
   started=$SECONDS
   timeout --kill-after=10 -- "$limit" "${{words[@]}}" </dev/null >{PRINTED} 2>{PRINTED_ERRORS} &
   solver=$!
-  (while sleep {SECONDS_BETWEEN_LOOKS} && has_folder_and_room; do :; done; kill "$solver") 2>/dev/null &
+  (while sleep {SECONDS_BETWEEN_LOOKS} && has_folder_and_room && [[ ! -e $grainfit_home/{CANCELLED} ]]; do :; done
+   kill "$solver") 2>/dev/null &
   watcher=$!
   wait "$solver"
   code=$? seconds=$((SECONDS - started)) timed_out=null

@@ -1,9 +1,12 @@
 """Slurm's commands. `sacct` is never used, since not every cluster keeps accounts."""
 
+import contextlib
 import os
 import re
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +16,10 @@ from core.errors import InputError
 
 SECONDS_TO_ANSWER = 180
 """sbatch itself tries for two minutes when the controller is full."""
+SECONDS_BETWEEN_LOOKS = 0.1
+SILENT = re.compile(
+    r"Unable to contact slurm controller|Socket timed out|Zero Bytes were transmitted|Connection refused"
+)
 ENDED = {
     "BOOT_FAIL",
     "CANCELLED",
@@ -33,6 +40,10 @@ class Refused(InputError):
     """A command of Slurm's failed."""
 
 
+class NoAnswer(Refused):
+    """The controller is down or too busy, which passes."""
+
+
 @dataclass(frozen=True)
 class Job:
     name: str
@@ -41,9 +52,10 @@ class Job:
     reason: str
 
 
-def queue() -> list[Job]:
+def queue(is_closing: Callable[[], bool] = bool) -> list[Job]:
     """The user's jobs that have not ended, in one request. By default squeue would leave out suspended ones."""
-    text = _ask("squeue", "--noheader", "--all", "--states=all", _own_jobs(), "--format=%j|%F|%T|%r")
+    options = "--noheader", "--all", "--states=all", _own_jobs(), "--format=%j|%F|%T|%r"
+    text = _ask("squeue", *options, is_closing=is_closing)
     jobs = [Job(*parts) for line in text.splitlines() if len(parts := line.strip().split("|", 3)) == 4]
     return [job for job in jobs if job.state not in ENDED]
 
@@ -56,14 +68,15 @@ def largest_array() -> int:
     return min([USUAL_ARRAY_SIZE, *map(int, limits)])
 
 
-def submit(folder: Path, after: list[str]) -> str:
+def submit(folder: Path, after: list[str], is_closing: Callable[[], bool]) -> str:
     """The array's job number."""
     script = (folder / SCRIPT).read_text(encoding="utf-8")
     given = tuple(f"SBATCH_{name}" for option, name in VARIABLES.items() if f"\n#SBATCH --{option}=" in script)
     waits = [f"--dependency=afterany:{':'.join(after)}"] if after else []
     # Slurm replaces %j and the like in the whole path, even in the working folder's.
     log = f"{str(folder).replace('%', '%%')}/{LOG}"
-    answer = _ask("sbatch", "--parsable", f"--output={log}", f"--error={log}", *waits, SCRIPT, cwd=folder, unset=given)
+    options = "--parsable", f"--output={log}", f"--error={log}", *waits
+    answer = _ask("sbatch", *options, SCRIPT, cwd=folder, unset=given, is_closing=is_closing)
     return "".join(re.findall(r"^\d+", answer, re.M)[-1:])
 
 
@@ -78,18 +91,21 @@ def _own_jobs() -> str:
     return f"--user={os.getuid()}"
 
 
-def _ask(*words: str, cwd: Path | None = None, unset: tuple[str, ...] = ()) -> str:
+def _ask(
+    *words: str, cwd: Path | None = None, unset: tuple[str, ...] = (), is_closing: Callable[[], bool] = bool
+) -> str:
+    """Without its controller a command takes many seconds to fail, and a window that is closing cannot wait."""
     environment = {name: text for name, text in solver_environment().items() if not name.startswith(OVERRULING + unset)}
     try:
-        done = subprocess.run(
+        process = subprocess.Popen(
             words,
             cwd=cwd,
             env=environment,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             text=True,
             errors="replace",
-            timeout=SECONDS_TO_ANSWER,
             start_new_session=True,
         )
     except FileNotFoundError:
@@ -97,8 +113,14 @@ def _ask(*words: str, cwd: Path | None = None, unset: tuple[str, ...] = ()) -> s
             f"This computer has no {words[0]}, so it cannot reach Slurm. Run Grainfit on the cluster's login node, "
             "or export the runs for a cluster."
         ) from None
-    except subprocess.TimeoutExpired:
-        raise Refused(f"Slurm's {words[0]} timed out.") from None
-    if done.returncode:
-        raise Refused(f"Slurm's {words[0]} failed: {' '.join(done.stderr.split())[-400:].rstrip('.')}.")
-    return done.stdout
+    deadline = time.monotonic() + SECONDS_TO_ANSWER
+    with process:
+        while time.monotonic() < deadline and not is_closing():
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                answer, errors = process.communicate(timeout=SECONDS_BETWEEN_LOOKS)
+                if not process.returncode:
+                    return answer
+                kind = NoAnswer if SILENT.search(errors) else Refused
+                raise kind(f"Slurm's {words[0]} failed: {' '.join(errors.split())[-400:].rstrip('.')}.")
+        process.kill()
+    raise NoAnswer(f"Slurm's {words[0]} timed out.")

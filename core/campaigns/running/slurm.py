@@ -5,18 +5,18 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.campaigns.campaign import MOST_RUNS, Values
 from core.campaigns.running import scheduler
-from core.campaigns.running.batch import PREFIX, Batch, job_script, new_name
+from core.campaigns.running.batch import CANCELLED, PREFIX, Batch, job_script, new_name
 from core.campaigns.running.records import SECONDS_FOR_FILES_TO_SHOW, read_ending, write_ending
 from core.campaigns.running.site import Change
 from core.campaigns.store import Store
 
-BATCHES, CANCELLED = "slurm", "cancelled"
+BATCHES = "slurm"
 FIRST_ASK, LONGEST_BETWEEN_ASKS = 5.0, 60.0
 """Seconds. The wait doubles."""
 SHORTEST_BETWEEN_LOOKS, LONGEST_BETWEEN_LOOKS = 0.3, 5.0
@@ -39,17 +39,20 @@ class Submission:
 def cancel_batches(version: Path, known: Iterable[str] = ()) -> None:
     """Those that the folder names, and those `known` from before it was deleted."""
     names = {*known, *(file.read_text() for file in version.glob("held/*"))}
-    for name in sorted(name for name in names if re.fullmatch(rf"{PREFIX}\w+", name)):
+    batches = sorted(name for name in names if re.fullmatch(rf"{PREFIX}\w+", name))
+    # The job script heeds this file, so the runs end even while Slurm does not answer.
+    for name in batches:
+        with contextlib.suppress(FileNotFoundError):
+            (version / BATCHES / name / CANCELLED).touch()
+    for name in batches:
         # Tasks that wait go first, or they would start in the place of those that are ended.
         scheduler.cancel_jobs(name, only_waiting=True)
         scheduler.cancel_jobs(name)
-        with contextlib.suppress(FileNotFoundError):
-            (version / BATCHES / name / CANCELLED).touch()
 
 
 class SlurmSite:
-    def __init__(self, store: Store) -> None:
-        self._store, self.remark = store, ""
+    def __init__(self, store: Store, is_closing: Callable[[], bool]) -> None:
+        self._store, self._is_closing, self.remark = store, is_closing, ""
         self._submissions: dict[str, Submission] = {}
         self._changes: list[Change] = []
         self._tries = Counter[int]()
@@ -80,9 +83,13 @@ class SlurmSite:
         crowded = jobs and len(runs) + sum(len(each.queued) + len(each.running) for each in earlier) > jobs
         after = [each.array for each in earlier if crowded and each.array and each.gone_since is None]
         try:
-            submission.array, submission.is_ours = scheduler.submit(batch.folder, after), True
-        except scheduler.Refused as refusal:
+            submission.array, submission.is_ours = scheduler.submit(batch.folder, after, self._is_closing), True
+        except scheduler.NoAnswer:
             # After a time-out the array may exist all the same, so the runs are taken back properly.
+            self._take_back(submission)
+            self._submit_at = time.monotonic() + LONGEST_BETWEEN_ASKS
+            self.remark = "Slurm does not answer. Keep Grainfit open, and the rest will follow."
+        except scheduler.Refused as refusal:
             self._take_back(submission)
             if not AT_THE_LIMIT.search(str(refusal)) or (not earlier and len(runs) == 1):
                 raise
@@ -90,6 +97,7 @@ class SlurmSite:
             self._submit_at = time.monotonic() + (LONGEST_BETWEEN_ASKS if earlier else 1)
             self.remark = "Slurm takes no more jobs for now. Keep Grainfit open, and the rest will follow."
         else:
+            self.remark = ""
             self._ask_soon(FIRST_ASK)
 
     def changes(self) -> list[Change]:
@@ -134,7 +142,7 @@ class SlurmSite:
         self._between_asks = min(2 * self._between_asks, LONGEST_BETWEEN_ASKS)
         self._ask_at, self._look_at = time.monotonic() + self._between_asks, 0
         try:
-            jobs = [job for job in scheduler.queue() if job.name in self._submissions]
+            jobs = [job for job in scheduler.queue(self._is_closing) if job.name in self._submissions]
         except scheduler.Refused as refusal:
             self.remark = f"{refusal} Its runs are still followed on the disk."
             return

@@ -134,8 +134,8 @@ def test_a_run_that_met_a_full_disk_does_not_count_and_finished_runs_reach_the_t
 
 
 @with_signals
-@pytest.mark.parametrize("fault", ["none", "deleted", "full"])
-def test_the_job_script_ends_a_run_that_has_lost_its_folder_or_its_room(tmp_path, request, monkeypatch, fault):
+@pytest.mark.parametrize("fault", ["none", "deleted", "full", "cancelled"])
+def test_the_job_script_ends_a_run_that_cannot_count(tmp_path, request, monkeypatch, fault):
     monkeypatch.setattr(batch, "BODY", batch.BODY.replace(f"sleep {batch.SECONDS_BETWEEN_LOOKS} ", "sleep 0.1 "))
     home = (request.getfixturevalue("small_disk") if fault == "full" else tmp_path) / "out"
     with opened(stand_in(tmp_path, "gate"), 2) as session:
@@ -143,6 +143,10 @@ def test_the_job_script_ends_a_run_that_has_lost_its_folder_or_its_room(tmp_path
     with subprocess.Popen(["bash", batch.SCRIPT], cwd=home, env=os.environ | {"PATH": f"{tmp_path}:/usr/bin:/bin"}):
         (tmp_path / "scancel").symlink_to(shutil.which("true"))
         until(lambda: pids(tmp_path))
-        faults = {"none": (tmp_path / "open").touch, "full": lambda: fill(home)}
+        faults = {
+            "none": (tmp_path / "open").touch,
+            "full": lambda: fill(home),
+            "cancelled": (home / batch.CANCELLED).touch,
+        }
         faults.get(fault, lambda: shutil.rmtree(home / "runs" / "00001"))()
     assert not any(map(alive, pids(tmp_path))) and len(list(home.rglob(ENDING))) == 2 * (fault == "none")

@@ -125,14 +125,35 @@ def test_an_export_runs_elsewhere_with_its_values_as_text_and_is_collected(tmp_p
         assert set(collect_runs(session, [there]).passed_over.values()) == {"its echo.py differs from the campaign's"}
 
 
+def test_a_controller_that_is_down_for_a_while_stops_nothing(tmp_path, monkeypatch):
+    (down := tmp_path / "sbatch").write_text(
+        '#!/bin/sh\nrm "$0"\necho "Unable to contact slurm controller (connect failure)" >&2\nexit 1\n'
+    )
+    down.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    snapshot = made(stand_in(tmp_path), 2, on="slurm")
+    assert all_right(snapshot, 2) and not snapshot.problem and not down.exists()
+
+
+def test_closing_does_not_wait_for_a_silent_controller(tmp_path, monkeypatch):
+    (silent := tmp_path / "squeue").write_text(f"#!/bin/sh\ntouch '{tmp_path}'/pid$$\nexec sleep 100\n")
+    silent.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with opened(campaign := stand_in(tmp_path, slurm=SlurmOptions(options=("--hold",))), 1) as session:
+        session.start([campaign], "slurm")
+        until(lambda: pids(tmp_path))
+    assert not any(map(alive, pids(tmp_path)))
+    ask("scancel", "--partition=main")
+
+
 def test_a_limit_on_submitted_jobs_is_met_with_smaller_arrays(tmp_path, monkeypatch):
     """The test cluster keeps no accounts, so it cannot have such a limit of its own."""
     submit = scheduler.submit
 
-    def limited(folder, after):
+    def limited(folder, *more):
         if len((folder / "runs.txt").read_text().split()) > 2:
             raise scheduler.Refused("sbatch: error: QOSMaxSubmitJobPerUserLimit")
-        return submit(folder, after)
+        return submit(folder, *more)
 
     monkeypatch.setattr(scheduler, "submit", limited)
     assert all_right(made(stand_in(tmp_path), 4, on="slurm", jobs=None), 4) and len(starts(tmp_path)) == 4
