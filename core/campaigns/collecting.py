@@ -1,6 +1,7 @@
 """Taking in runs that were made elsewhere: on a cluster, for another study, or by hand. Nothing is run."""
 
 import json
+import math
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -134,7 +135,12 @@ def _described(deck: Deck, folder: Path) -> Values:
         description = json.loads((folder / DESCRIPTION).read_bytes())
         values, version, command = description["values"], description["deck"], description["command"]
         everything = description["fixed"] | values
-    except (ValueError, KeyError, TypeError):
+        is_whole = all(isinstance(value, str) or math.isfinite(value) for value in everything.values()) and "".join(
+            command
+        )
+        if not (is_whole and isinstance(command, list)):
+            raise ValueError("not a description")
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         raise InputError(f"its {DESCRIPTION} is damaged") from None
     if version == deck.version:
         return values

@@ -33,6 +33,8 @@ def read_campaign(path: Path) -> Campaign:
     except (tomllib.TOMLDecodeError, InputError) as error:
         hint = " Put a Windows path in single quotes." if re.search(r"Unescaped|hex value", str(error)) else ""
         raise InputError(f"{path.name} is not a campaign in TOML: {str(error).rstrip('.')}.{hint}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path.name} is not a campaign: it has an endless number, or endless brackets.") from None
     try:
         campaign = _campaign(content, path.absolute().parent)
         check_campaign(campaign)

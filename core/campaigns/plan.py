@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,21 +35,25 @@ def check_count(count: int) -> None:
 def planned_runs(campaign: Campaign, count: int, folder: Path | None = None) -> list[Values]:
     """So many runs, replicates included, or every combination if there are fewer. A larger count only adds runs."""
     check_count(count)
-    return seeded(campaign, _settings(campaign.factors, math.ceil(count / campaign.replicates), folder))[:count]
+    settings = _settings(campaign.factors, math.ceil(count / campaign.replicates), folder)
+    return list(itertools.islice(_seeded(campaign, settings), count))
 
 
 def seeded(campaign: Campaign, settings: Iterable[Values]) -> list[Values]:
     """The replicates of each setting, each with its own seeds, which are always the same. Given seeds are kept."""
-    runs, made, names = [], Counter[str](), [seed.name for seed in campaign.seeds]
+    return list(_seeded(campaign, settings))
+
+
+def _seeded(campaign: Campaign, settings: Iterable[Values]) -> Iterator[Values]:
+    made, names = Counter[str](), [seed.name for seed in campaign.seeds]
     for setting in settings:
         if all(name in setting for name in names):
-            runs.append(setting)
+            yield setting
             continue
         key = identity(setting)
         for replicate in range(made[key], made[key] + campaign.replicates):
-            runs.append(setting | {name: float(_seed(name, key, replicate)) for name in names if name not in setting})
+            yield setting | {name: float(_seed(name, key, replicate)) for name in names if name not in setting}
         made[key] += campaign.replicates
-    return runs
 
 
 def checked(campaign: Campaign, setting: Values) -> Values:
@@ -69,7 +73,7 @@ def identity(values: Values) -> str:
 
 
 def middle(campaign: Campaign) -> Values:
-    return seeded(campaign, [{p.name: _values(p, np.array([0.5]))[0] for p in campaign.factors}])[0]
+    return next(_seeded(campaign, [{p.name: _values(p, np.array([0.5]))[0] for p in campaign.factors}]))
 
 
 def _settings(factors: Sequence[Parameter], count: int, folder: Path | None) -> list[Values]:

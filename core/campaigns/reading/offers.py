@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +21,7 @@ from core.tables.units import split_header
 
 MOST_FILES, MOST_NUMBERS = 100, 500
 LARGEST_FILE = 50_000_000
-LINES_AT_EACH_END = 5_000
+LINES_AT_EACH_END, STAGES_AT_EACH_END = 5_000, 25
 ROUTINE = re.compile(
     r"\s*(LAMMPS \(|LIGGGHTS \(|OMP_NUM|using |Created |\d+ by \d+ by|create_atoms|\d+ settings|update every|max neigh"
     r"|master list|ghost atom|binsize|\d+ neighbor lists|\(\d+\) (pair|fix|compute)|Unit style|Current step|Time step"
@@ -101,13 +102,16 @@ def _written(folder: Path, others: Collection[str]) -> list[str]:
 
 
 def _tables(tables: list[Table], file: str) -> Iterator[TableOffer]:
+    seen, in_all = Counter[str](), Counter(header for table in tables for header in table.headers)
     for at, table in enumerate(tables):
+        seen.update(table.headers)
+        if STAGES_AT_EACH_END <= at < len(tables) - STAGES_AT_EACH_END:
+            continue
         offers = []
         for column in table.columns:
             if np.isnan(column.numbers).all() or len(column.rejected):
                 continue
-            having = [index for index, other in enumerate(tables) if column.header in other.headers]
-            stage = None if at == having[-1] else having.index(at) + 1
+            stage = None if seen[column.header] == in_all[column.header] else seen[column.header]
             result = Result(name=column.name, unit=column.unit, file=file, column=column.header, stage=stage)
             offers.append(ColumnOffer(result=result, column=column))
         title = f"{file or 'Thermo table'}{f' {at + 1}' * (len(tables) > 1)}"

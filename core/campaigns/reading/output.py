@@ -9,7 +9,7 @@ import numpy as np
 from core.campaigns.running.records import PRINTED, PRINTED_ERRORS
 from core.errors import InputError
 from core.tables.limits import check_size
-from core.tables.making import make_table, with_unique_headers
+from core.tables.making import make_table, rows_of, with_unique_headers
 from core.tables.reading.encoding import decode
 from core.tables.reading.exports import HEAD_BYTES
 from core.tables.reading.files import pasted_source, read_sources, read_table
@@ -67,9 +67,11 @@ class Output:
 def _stages(text: str, name: str) -> Iterator[Table]:
     for thermo in sorted(thermo_tables(text), key=lambda thermo: thermo.lines[-1]):
         steps = thermo.values[:, thermo.headers.index("Step")] if "Step" in thermo.headers else np.zeros(1)
-        for rows in np.split(thermo.values, np.flatnonzero(np.diff(steps) < 0) + 1):
-            tables = (make_table(name, {header: cells}) for header, cells in zip(thermo.headers, rows.T, strict=True))
-            yield Table(with_unique_headers([table.columns[0] for table in tables]), (Source(name),))
+        check_size(name, columns=len(thermo.headers))
+        pairs = zip(thermo.headers, thermo.values.T, strict=True)
+        columns = with_unique_headers([make_table(name, {header: cells}).columns[0] for header, cells in pairs])
+        for rows in np.split(np.arange(len(thermo.values)), np.flatnonzero(steps[1:] < steps[:-1]) + 1):
+            yield Table(tuple(rows_of(column, rows) for column in columns), (Source(name),))
 
 
 def _last_block(header: str, lines: list[str], name: str) -> Table:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from core.errors import InputError
 from core.tables.cells import LARGEST, read_number
 
-FIGURES = r"[+-]?(?:\d+,\d+(?![.,]?\d)|\d+\.?\d*|\.\d+)(?:[eEdD][+-]?\d+)?"
+FIGURES = r"[+-]?(?:\d+,\d+(?![.,]?\d)|\d+(?:\.\d*)?|\.\d+)(?:[eEdD][+-]?\d+)?"
 BLOWN_UP = r"[+-]?1\.\#\w+|[+-]?(?i:nan|inf|infinity|none|null|failed|n/a)\b|\*{3,}"
 VALUE = rf"(?:{BLOWN_UP}|{FIGURES})"
 NEXT_VALUE = re.compile(rf"[ \t]*(?:\[[^\W\d][^\]\n]*\]|\([^\W\d][^)\n]*\))?[ \t\"']*[=:,;]?[ \t\"'(\[]*({VALUE})")

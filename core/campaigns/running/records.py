@@ -17,6 +17,8 @@ ENDING = "grainfit-ended.json"
 OWN_FILES = (PRINTED, PRINTED_ERRORS, DESCRIPTION, COMMAND, PROCESS, ENDING)
 SECONDS_FOR_FILES_TO_SHOW = 60.0
 """NFS may hide a file that another computer wrote for this long."""
+MOST_SECONDS = 1e9
+"""Thirty years. A record of a longer run is damaged."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,11 +30,16 @@ class Ending:
     problem: str = ""
     """Why the run failed, where its output cannot say."""
 
+    def __post_init__(self) -> None:
+        is_timed = all(seconds is None or 0 <= seconds < MOST_SECONDS for seconds in (self.seconds, self.timed_out_at))
+        if not (is_timed and isinstance(self.code, int) and abs(self.code) < 2**32 and isinstance(self.problem, str)):
+            raise ValueError("not an ending")
+
 
 def read_ending(folder: Path) -> Ending | None:
     try:
         return Ending(**json.loads((folder / ENDING).read_bytes()))
-    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, RecursionError):
         return None
 
 
