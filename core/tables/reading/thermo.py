@@ -11,7 +11,7 @@ from core.arrays import Floats
 _MEMORY_LINES = ("Memory usage per processor", "Per MPI rank memory allocation")
 _LOG = re.compile(rf"\A\s*(?:LAMMPS \(\d|LIGGGHTS \(Version)|\n(?:{'|'.join(_MEMORY_LINES)}|Loop time of )")
 _MULTI_STEP = re.compile(r"-+ Step +(\d+) -+ CPU = *(\S+)")
-_MULTI_PAIR = re.compile(r"(\S+) *= +(\S+)")
+_MULTI_PAIR = re.compile(r"(?<!\S)(\S+) *= +(\S+)")
 _YAML_PUNCTUATION = re.compile(r"^keywords: \[|^  - \[|[',]|\]\s*$")
 
 
@@ -62,7 +62,7 @@ def _runs(text: str) -> Iterator[_Run]:
     run, names_due, multi, padded = _Run(0, [], finished=True), False, False, False
     known = set[tuple[str, ...]]()
     # What follows the last line end may be a number cut short.
-    for number, line in enumerate(re.split(r"\r*\n|\r", text)[:-1], start=1):
+    for number, line in enumerate(re.split(r"\r?\r?\n|\r", text)[:-1], start=1):
         words = (_YAML_PUNCTUATION.sub(" ", line) if line.startswith(("keywords: [", "  - [")) else line).split()
         if not words or line.startswith(("WARNING", "INFO")) or words == ["---"]:
             continue
