@@ -45,12 +45,15 @@ def find_stray_rows(columns: Sequence[Column], headers: Sequence[str], first_lin
         has_word[column.rejected] = True
     stray = dict.fromkeys(np.flatnonzero(~has_number & ~has_text).tolist(), EMPTY)
     filled = np.flatnonzero(has_number | has_text)
-    at_end = True
+    at_end, second_from = True, count
     for row in np.union1d(np.flatnonzero(has_label | (has_word & ~has_number)), filled[-_LAST_ROWS:]).tolist()[::-1]:
         at_end = at_end and row in filled[-_LAST_ROWS:]
         cells = [column.text(row) for column in columns]
         if reason := _reason(columns, cells, headers, row, has_number[row], at_end, first_line + row):
-            stray |= dict.fromkeys(filled[filled >= row].tolist() if reason == SECOND_TABLE else [row], reason)
+            rows = [row]
+            if reason == SECOND_TABLE:
+                rows, second_from = filled[slice(*filled.searchsorted([row, second_from]))].tolist(), row
+            stray |= dict.fromkeys(rows, reason)
         else:
             at_end = False
     last = next((row for row in filled[::-1].tolist() if row not in stray), 0) if stray else count - 1
