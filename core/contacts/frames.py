@@ -169,3 +169,8 @@ class Frame:
     def nbytes(self) -> int:
         parts = [part for part in (self.contacts, self.particles) if part is not None]
         return sum(column.nbytes for part in parts for column in vars(part).values() if column is not None)
+
+
+def solid_volumes(radii: Floats, dimensions: int) -> Floats:
+    """Of spheres, or the areas of discs."""
+    return np.pi * radii.astype(float) ** dimensions * (1 if dimensions == 2 else 4 / 3)

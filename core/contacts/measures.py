@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.contacts.fabric import anisotropies, planes
-from core.contacts.frames import Cell, ContactList, Frame, dot
+from core.contacts.frames import Cell, ContactList, Frame, dot, solid_volumes
 from core.contacts.region import Region, bounds, region_within
 from core.contacts.walls import find_walls
 
@@ -155,7 +155,7 @@ def _stress(frame: Frame, cell: Cell, region: Region) -> Floats | None:
 def _packing_fraction(frame: Frame, cell: Cell, region: Region) -> float:
     if frame.particles is None or (radii := frame.particles.radii) is None:
         return math.nan
-    volumes = np.pi * radii * radii * (1 if frame.dimensions == 2 else 4 / 3 * radii)
+    volumes = solid_volumes(radii, frame.dimensions)
     if not region.is_whole:
         volumes = volumes * region.solid_shares(cell, frame.particles.centres, radii)
     return float(volumes.sum(dtype=float)) / region.volume(cell)

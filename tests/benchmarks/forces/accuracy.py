@@ -2,11 +2,11 @@
 
 import subprocess
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from core.contacts.estimation.estimating import estimate_run, train_and_test
 from core.contacts.estimation.force_balance.built_in import built_in_estimator
@@ -28,9 +28,9 @@ def measure_accuracy(campaign, runner, test_number, walls):
     print("|---|---|---|---|---|---|")
     seconds = {}
     for method in ("per-bin", "equilibrium"):
-        start = time.perf_counter()
+        start = _processor_seconds()
         trial = train_and_test(list(runs.values()), test, method, runner)
-        seconds[method] = round(time.perf_counter() - start, 1)
+        seconds[method] = round(_processor_seconds() - start, 1)
         show(method, trial.estimate, test)
     show("built in", estimate_run(built_in_estimator(2), test, runner), test)
     found = blurred(test, BLUR, GAP)
@@ -59,8 +59,13 @@ def measure_accuracy(campaign, runner, test_number, walls):
             ]
     print(
         f"\nBlurred, against the unblurred rose, the estimate's median R is {sharp[0].median:.3f}"
-        f" and that of the true forces {sharp[1].median:.3f}.\nSeconds to train and test: {seconds}"
+        f" and that of the true forces {sharp[1].median:.3f}.\nProcessor seconds to train and test: {seconds}"
     )
+
+
+def _processor_seconds():
+    own = psutil.Process()
+    return sum(sum(each.cpu_times()[:2]) for each in (own, *own.children(recursive=True)))
 
 
 def show(name, estimate, run):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.contacts.frames import Frame, norm
+from core.contacts.frames import Frame, norm, solid_volumes
 from core.contacts.neighbours import with_images
 
 # In typical radii. Weighting them by area keeps the probe out of the pores among coarse grains, however many the fines.
@@ -56,10 +56,6 @@ class Boundary:
 
 def typical_radius(radii: Floats) -> float:
     return float(np.average(radii, weights=radii.astype(float) ** 2))
-
-
-def solid_volumes(radii: Floats, dimensions: int) -> Floats:
-    return np.pi * radii.astype(float) ** dimensions * (1 if dimensions == 2 else 4 / 3)
 
 
 def find_boundary(frame: Frame) -> Boundary:

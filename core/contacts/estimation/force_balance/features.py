@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats
-from core.contacts.estimation.force_balance.boundary import solid_volumes
 from core.contacts.estimation.force_balance.skeleton import Skeleton
 from core.contacts.estimation.force_balance.statics import Statics, contact_axes
+from core.contacts.frames import solid_volumes
 
 # A contact hears its neighbours as they are, and weighted by the cosine of the angle between them, and by its square.
 ORDERS = 3

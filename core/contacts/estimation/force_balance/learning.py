@@ -8,12 +8,11 @@ import numpy as np
 
 from core.arrays import Floats
 from core.contacts.estimation.force_balance import gradients as g
-from core.contacts.estimation.force_balance.boundary import solid_volumes
 from core.contacts.estimation.force_balance.features import Scene
 from core.contacts.estimation.force_balance.network import Output, run_network
 from core.contacts.estimation.force_balance.skeleton import Skeleton, as_scanned, skeleton_of
 from core.contacts.estimation.force_balance.statics import contact_axes
-from core.contacts.frames import Frame
+from core.contacts.frames import Frame, solid_volumes
 from core.contacts.measures import total_sizes
 
 # Of the loss. The forces' sizes count 1.
@@ -95,6 +94,7 @@ def _heaviness(frame: Frame, down: Floats) -> float:
 class _Soap:
     """Adam along the principal directions of a matrix's gradients (Vyas and others, 2024), for far fewer steps."""
 
+    momentum: float
     mean: Any = 0.0
     squares: Any = 0.0
     spreads: list[Any] = field(default_factory=lambda: [0.0, 0.0])
@@ -109,7 +109,7 @@ class _Soap:
             self.turns = [np.linalg.eigh(spread.astype(float))[1].astype(np.float32) for spread in self.spreads]
         self.count += 1
         left, right = self.turns
-        self.mean = MOMENTUM * self.mean + (1 - MOMENTUM) * gradient
+        self.mean = self.momentum * self.mean + (1 - self.momentum) * gradient
         self.squares = MEMORY * self.squares + (1 - MEMORY) * (left.T @ gradient @ right) ** 2
         sizes = np.sqrt(self.squares / (1 - MEMORY**self.count))
         return left @ (left.T @ self.mean @ right / (sizes + 1e-3 * sizes.mean() + 1e-12)).clip(-1, 1) @ right.T
@@ -118,9 +118,9 @@ class _Soap:
 class Learner:
     """Takes `steps` in all, in as many calls of `learn` as suit the caller."""
 
-    def __init__(self, weights: dict[str, Floats], steps: int, rate: float) -> None:
+    def __init__(self, weights: dict[str, Floats], steps: int, rate: float, momentum: float = MOMENTUM) -> None:
         self.weights, self.steps, self.rate, self.taken = dict(weights), steps, rate, 0
-        self._optimisers = {name: _Soap() for name in weights}
+        self._optimisers = {name: _Soap(momentum) for name in weights}
         self._random = np.random.default_rng(0)
         self._usual_size = np.inf
         self._waiting: list[int] = []

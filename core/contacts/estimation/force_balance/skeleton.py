@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.contacts.estimation.force_balance.boundary import find_boundary, solid_volumes, typical_radius
-from core.contacts.frames import ContactList, Frame, Particles
+from core.contacts.estimation.force_balance.boundary import find_boundary, typical_radius
+from core.contacts.frames import ContactList, Frame, Particles, solid_volumes
 
 # Below this there is no network to speak of.
 FEWEST_CONTACTS = 10

@@ -23,12 +23,14 @@ from core.errors import InputError
 from core.workers.tasks import Task
 
 # More training frames than this, or frames with more contacts than this in all, add time and no accuracy.
-MOST_FRAMES, MOST_CONTACTS = 80, 300_000
+MOST_FRAMES, MOST_CONTACTS = 40, 160_000
 # So many are used however large they are.
 FEWEST_FRAMES = 10
 # Of a larger confined sample, a piece is learnt from.
 MOST_PARTICLES = 5_000
-STEPS_A_FRAME, MOST_STEPS, STEPS_A_TASK, RATE = 10, 400, 10, 2e-3
+STEPS_A_FRAME, MOST_STEPS, STEPS_A_TASK = 10, 60, 10
+# Frames of one material pull the same way, so a few long steps that remember little do the work of many short ones.
+RATE, MOMENTUM = 1e-2, 0.5
 # Each frame is also shown as if scanned less often, so that the network suits any series of scans.
 STRIDES = (4, 16, 48)
 # One frame in so many is shown with measuring errors up to this, in mean diameters, so that those are not forgotten.
@@ -44,7 +46,9 @@ def train(runs: Sequence[Run], gravity: Gravity, stage: Stage) -> tuple[BalanceN
     if not (coordinations := [lesson.skeleton.coordination for lesson, is_exact in made if lesson and is_exact]):
         raise InputError("No frame of the training runs has a network of loaded contacts. Train on a loaded sample.")
     start = built_in_model(runs[0].dimensions)
-    learner = Learner(start.weights, min(STEPS_A_FRAME * len(lessons), MOST_STEPS), RATE)
+    # Long steps on a few frames would fit those, and unlearn the rest.
+    rate = RATE * (len(lessons) / MOST_FRAMES) ** 0.5
+    learner = Learner(start.weights, min(STEPS_A_FRAME * len(lessons), MOST_STEPS), rate, MOMENTUM)
     while left := learner.steps - learner.taken:
         steps = min(left, STEPS_A_TASK)
         part = stage.part(0.05, 0.9).part(learner.taken / learner.steps, (learner.taken + steps) / learner.steps)
