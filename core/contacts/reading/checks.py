@@ -17,11 +17,8 @@ LEAST_USABLE_SHARE = 0.01
 # Diameters taken for radii put a third of the pairs at half their reach. Soft or angular grains stay far from this.
 DEEP, MOST_DEEP = 0.6, 0.2
 MAY_BE_EMPTY = (IGNORED, "r1", "r2")
-NEAR_MISSES = (
-    "That gap allows for the scan's measuring error. It takes in near misses too, so the contacts seem more numerous, "
-    "and less lined up, than they are."
-)
-SOME_WRONG = "That gap allows for the scan's measuring error, under which some contacts and near misses look alike."
+NEAR_MISSES = "That allows for measuring error, but contacts seem more numerous, and less lined up, than they are."
+SOME_WRONG = "That allows for measuring error, under which some contacts and near misses look alike."
 
 
 def problem(survey: Survey) -> str:
@@ -129,7 +126,7 @@ def _lacks(survey: Survey) -> list[str]:
         gap = f", or come within {survey.gap:.1%} of a mean diameter" if survey.gap else ""
         chosen = survey.gap and survey.geometry.gap is None
         why = f" {NEAR_MISSES if survey.fitted.radius_scale == 1 else SOME_WRONG}" if chosen else ""
-        return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why} The files hold no forces."]
+        return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why}"]
     reading, label, notes = contacts.reading, contacts.series.label, []
     if not contacts.sample.rows:
         return [f"{label} holds no contacts."]

@@ -1,6 +1,8 @@
 """Telling a file's format from its first bytes. Extensions mean nothing to the solvers."""
 
+import html
 import re
+import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -8,13 +10,17 @@ from pathlib import Path
 
 from core.contacts.reading.formats import edem, lammps, mercury, pegs, table, vtk, vtk_xml, yade
 from core.contacts.reading.formats.blocks import Block, Log
-from core.contacts.reading.formats.text import head
-from core.contacts.reading.meanings import Kind
+from core.contacts.reading.formats.text import HEAD_BYTES, head
+from core.contacts.reading.meanings import IGNORED, Kind
 from core.contacts.reading.spellings import kind_by_name, meanings_by_name
 from core.errors import InputError
 
 SIGNS_OF_CONTACTS = ({"id1", "id2"}, {"nx", "ny"}, {"fn", "px", "py"})
 SIGNS_OF_PARTICLES = ({"radius"}, {"z", "diameter"}, {"z", "volume"}, {"id", "diameter"}, {"id", "area"})
+# Of the columns. Tables of runs have an x, a y and an area too, but among many others.
+MOSTLY = 0.5
+IMAGEJ_STARTS = (" ,", " \t")
+MOST_PREAMBLE_LINES = 10
 BINARY_DUMP = re.compile(rb".\xff{7}DUMP(ATOM|CUSTOM)", re.DOTALL)
 BINARY_VTK = re.compile(rb"# vtk DataFile.*\n.*\n\s*BINARY", re.IGNORECASE)
 ZSTANDARD = b"\x28\xb5\x2f\xfd"
@@ -86,16 +92,30 @@ def refusal(path: Path) -> str:
 
 
 def is_dump(path: Path) -> bool:
-    """True for a solver's file, and for a text table that plainly lists contacts or sized particles."""
+    """True for a solver's file, and for a table that plainly lists contacts or sized particles. It reads little."""
     try:
-        if solver_formats(path) or refusal(path):
-            return True
-        header = head(path).decode(errors="replace").partition("\n")[0]
-    except (OSError, InputError):
+        return bool(solver_formats(path) or refusal(path)) or any(map(_heads_a_sample, _first_lines(path)))
+    except (OSError, InputError, KeyError, zipfile.BadZipFile):
         return False
-    header = re.sub(r"[\[(].*?[\])]", "", header.replace('"', "")).lstrip("# \ufeff")
+
+
+def _first_lines(path: Path) -> list[str]:
+    if (start := head(path)).startswith(b"PK"):
+        # A workbook keeps its words apart from its numbers, so they can be had without reading a sheet.
+        with zipfile.ZipFile(path) as book, book.open("xl/sharedStrings.xml") as words:
+            found = re.findall(r"<t(?: [^>]*)?>([^<]*)", words.read(HEAD_BYTES).decode(errors="replace"))
+        return ["\t".join(map(html.unescape, found))]
+    # The names that count are ASCII, to which UTF-16 adds only zeros.
+    return start.replace(b"\0", b"").decode("ascii", errors="ignore").splitlines()[:MOST_PREAMBLE_LINES]
+
+
+def _heads_a_sample(line: str) -> bool:
+    header = re.sub(r"[\[(].*?[\])]", "", line.replace('"', "")).lstrip("# ")
     names = re.split(r"\s*[,;\t]\s*", header.strip()) if re.search(r"[,;\t]", header) else header.split()
     # Ordinary tables of runs have columns called x1, x2, y1 and y2 too, so those prove nothing.
-    if kind_by_name(names) == "particles":
-        return any({"x", "y", *signs} <= set(meanings_by_name("particles", names)) for signs in SIGNS_OF_PARTICLES)
-    return any(signs <= set(meanings_by_name("contacts", names)) for signs in SIGNS_OF_CONTACTS)
+    if kind_by_name(names) != "particles":
+        return any(signs <= set(meanings_by_name("contacts", names)) for signs in SIGNS_OF_CONTACTS)
+    meanings = set(meanings_by_name("particles", names)) - {IGNORED}
+    is_plain = len(meanings) > MOSTLY * len(names) or line.startswith(IMAGEJ_STARTS)
+    signs = (*SIGNS_OF_PARTICLES, {"diameter"}, {"area"}) if is_plain else SIGNS_OF_PARTICLES
+    return any({"x", "y", *each} <= meanings for each in signs)

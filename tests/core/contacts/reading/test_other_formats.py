@@ -1,9 +1,11 @@
 """Tables, MercuryDPM, VTK, YADE and EDEM."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import xlsxwriter
 
 from core.contacts.measures import measure
 from core.contacts.reading.assembly.frame import Geometry
@@ -181,6 +183,25 @@ def test_edem_is_transposed_and_has_its_own_units(tmp_path):
     run = only_run(tmp_path)
     assert (run.axes, run.measures.contacts.tolist()) == ("xz", [0, 1])
     assert run.frames[1].contacts.lengths[0] == pytest.approx(0.002 * 2**0.5)
+
+
+@pytest.mark.parametrize(
+    ("header", "is_scan"),
+    [
+        (" ,Area,Mean,Min,Max,X,Y,Perim.", True),
+        ("X;Y;Diameter (mm)", True),
+        ("Sample 4\r\n\r\nLabel\tBaryCenterX\tBaryCenterY\tBaryCenterZ\tVolume3d", True),
+        ("X,Y,month,day,temp,wind,rain,area", False),
+        ("speed,radius,wear", False),
+    ],
+)
+def test_a_scan_is_told_from_a_table_of_runs_however_it_was_saved(tmp_path, header, is_scan):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        (tmp_path / "table.txt").write_text(f"{header}\n1,2,3\n", encoding)
+        assert is_dump(tmp_path / "table.txt") == is_scan
+    with xlsxwriter.Workbook(tmp_path / "table.xlsx") as book:
+        book.add_worksheet().write_row(0, 0, re.split("[,;\t]", header.splitlines()[-1]))
+    assert is_dump(tmp_path / "table.xlsx") == is_scan
 
 
 def test_other_files_are_not_dumps(tmp_path):
