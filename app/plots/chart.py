@@ -74,6 +74,8 @@ class Chart:
     """For layers in space. The axes' limits then say how much is in view, across and up."""
     scale_bar: str | None = None
     """The unit of length. Adds a scale bar and a key to the widths of lines that are named or on a colour scale."""
+    subject: str = ""
+    """Never drawn. It keeps the user's edits from a chart of something else that has the same words."""
 
     @property
     def polar(self) -> bool:

@@ -39,11 +39,15 @@ def title_key(chart: Drawing) -> str:
     if isinstance(chart, Grid):
         return _key("grid", *map(title_key, (*chart.charts[:1], *chart.charts[-1:])))
     parts = [part.label for part in chart.triangle.parts] if chart.triangle else []
-    return _key(chart.title, chart.x.label, chart.y.label, chart.scale.label if chart.scale else "", *parts)
+    return _key_in(chart, chart.title, chart.x.label, chart.y.label, chart.scale.label if chart.scale else "", *parts)
 
 
 def scale_key(chart: Chart) -> str:
-    return _key("colours", chart.scale.label if chart.scale else "", chart.x.label, chart.y.label)
+    return _key_in(chart, "colours", chart.scale.label if chart.scale else "", chart.x.label, chart.y.label)
+
+
+def _key_in(chart: Chart, *words: str) -> str:
+    return _key(*words, chart.subject) if chart.subject else _key(*words)
 
 
 def _key(*words: str) -> str:
@@ -78,9 +82,10 @@ def _axis_key(drawing: Drawing, place: int, side: Side) -> str:
         return _key("corner", charts[(column if side == "x" else row) - count].x.label)
     if isinstance(drawing, Grid) and drawing.share_y and side == "y":
         first = next(other for other in charts if other.y.label == chart.y.label)
-        return _key("shared", chart.y.label, first.x.label)
-    # A rose's title names its frame, and all frames are on one scale.
-    return _key(side, "" if chart.polar else chart.title, chart.x.label, chart.y.label)
+        return _key_in(chart, "shared", chart.y.label, first.x.label)
+    words = side, "" if chart.polar else chart.title, chart.x.label, chart.y.label
+    # Roses are on one scale, whatever their frame and their run.
+    return _key(*words) if chart.polar else _key_in(chart, *words)
 
 
 def edited(drawing: Drawing, edits: ChartEdits, note_cropping: bool = True) -> Drawing:

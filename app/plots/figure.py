@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QSizeF
@@ -9,8 +10,10 @@ from PySide6.QtGui import QImage
 
 from app.plots import export
 from app.plots.chart import Chart, Drawing
+from app.plots.scene.area import Zoom
 from app.plots.scene.sheet import CATEGORY_HEIGHT, FRAME_HEIGHT, Sheet
 from app.plots.theme import TICK_SIZE, Theme
+from app.shell.application import application
 from core.errors import InputError
 
 Format = Literal[".pdf", ".svg", ".png"]
@@ -52,6 +55,26 @@ class Paper:
             return (export.pdf_of if suffix == ".pdf" else export.svg_of)(sheet, self.mm_a_pixel)
         self.check_pixels(dpi)
         return export.image_of(sheet, self.mm_a_pixel / export.MM_AN_INCH * dpi, self.mm_a_pixel)
+
+
+@dataclass(frozen=True, eq=False)
+class FigureFile:
+    """All that another process needs to draw it."""
+
+    drawing: Drawing
+    zooms: dict[int, Zoom]
+    paper: Paper
+    suffix: Format
+    dpi: int
+
+    def sheet(self) -> Sheet:
+        sheet = self.paper.sheet(self.drawing)
+        sheet.take_zooms(self.zooms)
+        return sheet
+
+    def write(self, path: Path) -> None:
+        application()
+        export.write_picture(path, self.paper.content(self.sheet(), self.suffix, self.dpi))
 
 
 def suitable_height(drawing: Drawing, width: float, font: float) -> float:

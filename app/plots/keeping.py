@@ -18,27 +18,27 @@ class KeptEdits(QObject):
     def __init__(self, view: QWidget) -> None:
         super().__init__(view)
         self.edits = ChartEdits()
-        self._session: Session | None = None
+        self.session: Session | None = None
 
     def find_study(self) -> None:
         """Once the view has its place in the window."""
         holder = self.parent()
         while holder and not isinstance(holder, Page):
             holder = holder.parent()
-        if isinstance(holder, Page) and not self._session:
-            self._session = holder.session
-            self._session.changed.connect(self._follow_study)
+        if isinstance(holder, Page) and not self.session:
+            self.session = holder.session
+            self.session.changed.connect(self._follow_study)
             self._follow_study()
 
     def keep(self, edits: ChartEdits) -> None:
-        if self._session and edits != self.edits:
-            self._session.edit("Edit a chart", report=replace(self._session.study.report, charts=edits))
+        if self.session and edits != self.edits:
+            self.session.edit("Edit a chart", report=replace(self.session.study.report, charts=edits))
         else:
             self._take(edits)
 
     def _follow_study(self) -> None:
-        assert self._session
-        self._take(self._session.study.report.charts)
+        assert self.session
+        self._take(self.session.study.report.charts)
 
     def _take(self, edits: ChartEdits) -> None:
         if edits != self.edits:

@@ -52,7 +52,7 @@ class ChartMenu(QMenu):
         """As on screen, zoom included, but always on white."""
         if self._view.edited and (shown := self._view.sheet):
             sheet = Sheet(self._view.edited, Theme(), QSizeF(shown.size()))
-            sheet.copy_zoom(shown)
+            sheet.take_zooms(shown.zooms())
             QGuiApplication.clipboard().setImage(export.image_of(sheet))
 
     def copy_numbers(self) -> None:
@@ -62,7 +62,8 @@ class ChartMenu(QMenu):
     def edit(self, file_name: str = "") -> None:
         view = self._view
         if view.drawing and view.sheet and charts_of(view.drawing):
-            FigureDialog(view, view.drawing, view.sheet, view.kept, file_name or _file_name(view.drawing)).open()
+            name = file_name or _file_name(view.drawing)
+            FigureDialog(view, view.drawing, view.sheet.zooms(), view.kept, name).open()
 
     def save_numbers(self) -> None:
         if (drawing := self._view.drawing) is None:

@@ -71,6 +71,9 @@ class ChartView(pg.GraphicsView):
         self.setAccessibleName(f"Chart {name_of(drawing)}" if drawing else "Chart")
         self.setAccessibleDescription(TURNING_HELP if getattr(drawing, "camera", None) else HELP)
         self._lay_out()
+        # The scene tells of its changes in a queued call, which would have everything painted a second time.
+        # That call paints at once, so it must not be made from a resize, while the page is half laid out.
+        QCoreApplication.sendPostedEvents(self.scene(), QEvent.Type.MetaCall)
 
     def highlight(self, rows: Iterable[int] | Ints) -> None:
         """Ring the points with these ids, without `selected`."""
@@ -211,8 +214,6 @@ class ChartView(pg.GraphicsView):
         self.verticalScrollBar().setSingleStep(24)
         self.menu.button.move(round(self.sheet.size().width()) - self.menu.button.width() - 2, 2)
         self._reveal()
-        # The scene tells of its changes in a queued call, which would have everything painted a second time.
-        QCoreApplication.sendPostedEvents(self.scene(), QEvent.Type.MetaCall)
 
     def _reveal(self) -> None:
         if self.sheet and self.drawing:

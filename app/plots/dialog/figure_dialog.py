@@ -4,16 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QDoubleSpinBox, QWidget
 
-from app.plots import export
 from app.plots.chart import Drawing, charts_of
 from app.plots.dialog.chart_fields import ChartFields
 from app.plots.dialog.preview import Preview
 from app.plots.editing import edited
-from app.plots.figure import Paper, crowding, suitable_height
+from app.plots.figure import FigureFile, Paper, crowding, suitable_height
 from app.plots.keeping import KeptEdits
+from app.plots.scene.area import Zoom
 from app.plots.scene.sheet import Sheet
 from app.shell.preferences import preferences
 from app.widgets import dialogs
@@ -24,6 +23,7 @@ from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
 from app.widgets.text import Label
 from core.errors import InputError
+from core.workers.tasks import Runner
 
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
 SIDES, FONTS, DOTS = (20, 1200), (4, 48), (72, 2400)
@@ -33,12 +33,12 @@ TYPING_MILLISECONDS, FIELDS_WIDTH = 120, 380
 
 
 class FigureDialog(QDialog):
-    def __init__(self, view: QWidget, drawing: Drawing, shown: Sheet, kept: KeptEdits, name: str) -> None:
-        """The zoom of the `shown` sheet holds until an axis is edited."""
+    def __init__(self, view: QWidget, drawing: Drawing, zooms: dict[int, Zoom], kept: KeptEdits, name: str) -> None:
+        """The `zooms` hold until an axis is edited."""
         super().__init__(view.window())
         self.setWindowTitle("Edit and export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._drawing, self._shown, self._kept, self._name = drawing, shown, kept, name
+        self._drawing, self._zooms, self._kept, self._name = drawing, zooms, kept, name
         self._zoomed_axes, self._height_typed = kept.edits.axes, False
         self._redrawing = QTimer(self, singleShot=True, interval=TYPING_MILLISECONDS)
         self._redrawing.timeout.connect(self._draw)
@@ -106,7 +106,7 @@ class FigureDialog(QDialog):
     def paper(self) -> Paper:
         return Paper(width=self.across.value(), height=self.up.value(), font=self.font_size.value())
 
-    def _sheet(self) -> Sheet:
+    def _figure(self) -> FigureFile:
         """The height suits the chart until the user types one."""
         drawing = edited(self._drawing, self.fields.edits, note_cropping=False)
         alone = self.fields.alone.isChecked()
@@ -115,15 +115,13 @@ class FigureDialog(QDialog):
             self.up.blockSignals(True)
             self.up.setValue(round(suitable_height(drawing, self.across.value(), self.font_size.value())))
             self.up.blockSignals(False)
-        sheet = self.paper.sheet(drawing)
-        if not alone and self.fields.edits.axes == self._zoomed_axes:
-            sheet.copy_zoom(self._shown)
-        return sheet
+        zooms = self._zooms if not alone and self.fields.edits.axes == self._zoomed_axes else {}
+        return FigureFile(drawing, zooms, self.paper, self.format.value(), self.dpi.value())
 
     @called_by_qt
     def _draw(self) -> None:
         self._redrawing.stop()
-        sheet, problem, is_picture = self._sheet(), self.fields.problem, self.format.value() == ".png"
+        figure, problem, is_picture = self._figure(), self.fields.problem, self.format.value() == ".png"
         self.dpi.setVisible(is_picture)
         about = f"{self.across.value():g} × {self.up.value():g} mm, all text at {self.font_size.value():g} pt"
         if is_picture:
@@ -132,12 +130,11 @@ class FigureDialog(QDialog):
                 self.paper.check_pixels(self.dpi.value())
             except InputError as error:
                 problem = problem or str(error)
-        zoomed = any(cell.area.zoomed for cell in sheet.panels.values())
-        self.about.setText(about + ", zoomed as in the window" * zoomed)
+        self.about.setText(about + ", zoomed as in the window" * bool(figure.zooms))
         self.messages.set("problem", problem)
         self.messages.clear("saved")
         self.save_button.setEnabled(not problem)
-        self.preview.show_sheet(sheet)
+        self.preview.show_sheet(figure.sheet())
 
     def _remark_on(self, sheet: Sheet) -> None:
         # A new message would resize the preview, which is then drawn again.
@@ -163,18 +160,24 @@ class FigureDialog(QDialog):
             settings = (self.across.value(), self.font_size.value(), self.dpi.value(), suffix)
             for key, value in zip(USUAL, settings, strict=True):
                 preferences().setValue(f"figure/{key}", value)
-            self.saving.request(partial(_write, path, self.paper.content(self._sheet(), suffix, self.dpi.value())))
+            if session := self._kept.session:
+                self.messages.set("saved", f"Saving {path.name}…", "info")
+                self.saving.request(partial(_write, session.pool.runner(), self._figure(), path))
+            else:
+                self._saved(_write(Runner(), self._figure(), path))
 
     def _saved(self, outcome: Path | InputError) -> None:
         if isinstance(outcome, Path):
             self.messages.set("saved", f"Saved {outcome.name}.", "good")
         else:
+            self.messages.clear("saved")
             dialogs.tell(self, str(outcome), "")
 
 
-def _write(path: Path, content: bytes | QImage) -> Path | InputError:
+def _write(runner: Runner, figure: FigureFile, path: Path) -> Path | InputError:
+    """A worker draws it, as only the window's own thread could here, and a large figure would hold that up."""
     try:
-        export.write_picture(path, content)
+        runner.call(figure.write, path)
     except InputError as error:
         return error
     return path

@@ -10,7 +10,8 @@ from app.plots.painting.marks import symbol
 from app.plots.painting.strokes import NO_PEN, blit, is_raster, lines, stamp
 
 DISC_OPACITY = 0.25
-SIZE_STEP = 0.03
+# Discs are drawn in classes of size: so many pixels apart when they are small, and by this share when they are large.
+PIXEL_STEP, SIZE_STEP = 0.5, 0.02
 MOST_EXACT_DISCS, LARGEST_BLITTED = 400, 40
 WIDTH_CLASSES = 16
 LINES_MEASURED = 1000
@@ -22,11 +23,11 @@ def discs(layer: layers.Discs, canvas: Canvas, painter: QPainter) -> None:
     shown = canvas.shows(x, y, margin=np.nanmax(diameters, initial=0) / 2) & (diameters > 0)
     x, y, diameters = x[shown], y[shown], diameters[shown]
     quick = is_raster(painter) and len(x) > MOST_EXACT_DISCS
-    step = SIZE_STEP if quick else SIZE_STEP / 10
-    sizes = np.round(np.log(diameters) / step)
+    step, knee = SIZE_STEP if quick else SIZE_STEP / 10, PIXEL_STEP / SIZE_STEP / painter.deviceTransform().m11()
+    sizes = np.round(np.log1p(diameters / knee) / step).clip(1)
     fill = canvas.theme.colour(layer.colour, DISC_OPACITY)
     for size in np.unique(sizes):
-        diameter, members = float(np.exp(size * step)), sizes == size
+        diameter, members = float(knee * np.expm1(size * step)), sizes == size
         draw = blit if quick and diameter < LARGEST_BLITTED else stamp
         draw(painter, symbol("circle", diameter), x[members], y[members], [(fill, NO_PEN)])
 

@@ -24,11 +24,12 @@ def rings(canvas: Canvas, painter: QPainter) -> None:
         painter.drawEllipse(centre, radius * level / canvas.x_range[1], radius * level / canvas.x_range[1])
     painter.setPen(theme.pen(opacity=0.45))
     painter.drawEllipse(canvas.area)
-    for degrees in range(0, 360, 90 if radius < SMALL_RADIUS else 30):
-        right, down = np.cos(np.radians(degrees)), -np.sin(np.radians(degrees))
-        end = centre + QPointF(right, down) * radius
-        lines(painter, theme.pen(opacity=0.12), centre.x(), centre.y(), end.x(), end.y())
-        write(painter, theme, f"{degrees}°", end + QPointF(right * 16, down * 10), colour=theme.colour("ink", 0.8))
+    degrees, ink = np.arange(0, 360, 90 if radius < SMALL_RADIUS else 30), theme.colour("ink", 0.8)
+    right, down = np.cos(np.radians(degrees)), -np.sin(np.radians(degrees))
+    x, y = centre.x() + right * radius, centre.y() + down * radius
+    lines(painter, theme.pen(opacity=0.12), centre.x(), centre.y(), x, y)
+    for angle, *place in zip(degrees.tolist(), (x + 16 * right).tolist(), (y + 10 * down).tolist(), strict=True):
+        write(painter, theme, f"{angle}°", QPointF(*place), colour=ink)
 
 
 def ring_labels(canvas: Canvas, painter: QPainter) -> None:

@@ -16,7 +16,7 @@ from app.plots.painting.strokes import is_raster, lines, write
 from app.plots.theme import SHADES, Theme, heat_shades, shade_indices
 from core.arrays import Floats, Ints
 
-PRINT_ZOOM = 3
+PRINT_ZOOM = 4
 # So few marks are drawn twice as fine as the screen, which smooths their edges.
 FEW_MARKS = 1500
 WIDEST_ROD = 9

@@ -41,7 +41,7 @@ def shape(painter: QPainter, path: QPainterPath, fill: QColor | None, pen: QPen 
 def primitives(kind: type, *fields: ArrayLike) -> Any:
     """Qt's lines, rectangles or fragments from columns of numbers, without those that have a gap.
 
-    `PrimitiveArray` is internal to pyqtgraph. It is kept as it is some fifty times as quick as a list of Qt's objects.
+    `PrimitiveArray` is internal to pyqtgraph. It is kept as it is some sixty times as quick as a list of Qt's objects.
     """
     array = PrimitiveArray(kind, len(fields))
     array.resize(np.broadcast(*fields).size)

@@ -14,6 +14,8 @@ from app.plots.geometry.extents import Limits
 # By default pyqtgraph drops mouse moves that come close together, and so the end of a quick drag.
 pg.setConfigOption("mouseRateLimit", 0)
 DEEPEST_ZOOM = 1e-6
+Zoom = tuple[tuple[object, ...], QRectF]
+"""What the axes were, and the part of them in view."""
 
 
 class Area(pg.ViewBox):
@@ -85,9 +87,12 @@ class Area(pg.ViewBox):
             self._handles.setPos((box.left, box.bottom), finish=False)
             self._handles.setSize((box.right - box.left, box.top - box.bottom), finish=False)
 
-    def copy_zoom(self, other: "Area") -> None:
-        self.zoomed, self._axes = other.zoomed, other._axes
-        self.setRange(other.viewRect())
+    def kept_zoom(self) -> Zoom:
+        return self._axes, self.viewRect()
+
+    def take_zoom(self, zoom: Zoom) -> None:
+        self.zoomed, (self._axes, in_view) = True, zoom
+        self.setRange(in_view)
 
     def zoom(self, factor: float, centre: QPointF | None = None) -> None:
         if factor > 1 or self.viewRect().width() > self._home_width * DEEPEST_ZOOM:

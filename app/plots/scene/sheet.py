@@ -14,6 +14,7 @@ from app.plots.geometry.ticks import LINE_HEIGHT
 from app.plots.layers import HeatMap
 from app.plots.painting.keys import Legend
 from app.plots.painting.strokes import Align, write
+from app.plots.scene.area import Zoom
 from app.plots.scene.cell import EDGE, ChartCell
 from app.plots.theme import TITLE_SIZE, Theme
 
@@ -114,11 +115,13 @@ class Sheet(pg.GraphicsWidget):
         top = self.header_height + row * self.row_height
         return top if row else 0, top + self.row_height + self._foot * (row == len(self.rows) - 1)
 
-    def copy_zoom(self, other: "Sheet") -> None:
-        for place, panel in other.panels.items():
-            if panel.area.zoomed:
-                self.panels[place] = ChartCell(self)
-                self.panels[place].area.copy_zoom(panel.area)
+    def zooms(self) -> dict[int, Zoom]:
+        return {place: panel.area.kept_zoom() for place, panel in self.panels.items() if panel.area.zoomed}
+
+    def take_zooms(self, zooms: dict[int, Zoom]) -> None:
+        for place, zoom in zooms.items():
+            self.panels[place] = ChartCell(self)
+            self.panels[place].area.take_zoom(zoom)
 
     def _lay_out(self, places: list[int], top: float) -> None:
         sharing = self._grid.corner or (self._grid.share_y and not self._grid.charts[places[0]].polar)
