@@ -77,7 +77,7 @@ def network_chart(
             layers.append(replace(lines, name=NETWORKS[name], colour=COLOURS[name], **ends))  # type: ignore[arg-type]
     if network.sliced:
         title = f"{title}, middle slice" if title else "A slice through the middle"
-    return Chart(x, y, tuple(layers), title, equal=True)
+    return Chart(x, y, tuple(layers), title, equal=True, subject=run.key)
 
 
 def rose_chart(run: Run, frame: Frame, settings: RoseSettings, scale: Scale | None = None, title: str = "") -> Chart:
@@ -94,4 +94,5 @@ def rose_chart(run: Run, frame: Frame, settings: RoseSettings, scale: Scale | No
             radius = max(radius, curve.max())
     label = rose_name(settings) if settings.quantity == "count" else with_force_unit(rose_name(settings, run), run)
     limits = (0.0, float(radius)) if radius > 0 else None
-    return Chart(Axis(f"Angle from {settings.plane[0]} [°]"), Axis(label, limits=limits), (*wedges, *fits), title)
+    angle = Axis(f"Angle from {settings.plane[0]} [°]")
+    return Chart(angle, Axis(label, limits=limits), (*wedges, *fits), title, subject=run.key)

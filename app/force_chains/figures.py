@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from app.force_chains.charts import PLAIN_WIDTH, network_chart, run_scale, settings_for
-from app.force_chains.wording import force_label, frame_label, rose_name
+from app.force_chains.charts import PLAIN_WIDTH, network_chart, rose_chart, run_scale, settings_for
+from app.force_chains.wording import brief, force_label, frame_label, rose_finding, rose_name, spherical_finding
 from app.plots import layers
 from app.plots.chart import Axis, Camera, Chart, ColourScale
 from core.arrays import Floats
 from core.contacts.network import line_quantity, line_weights, sample_box, spread_over
-from core.contacts.roses import RoseSettings, slab_plane
+from core.contacts.roses import RoseSettings, make_rose, plane_columns, slab_plane
 from core.contacts.run import Run
 from core.contacts.spherical_rose import SphericalRose, make_spherical_rose, rings_for
 from core.contacts.viewpoint import Viewpoint, chains_in_view
@@ -44,7 +44,7 @@ class Figures:
         if view and self._box is not None:
             return self.in_space(index, view)[0]
         run, settings = self.run, self.settings
-        title = self._moment(index) + (f", {'–'.join(settings.plane)} plane" if run.axes != "xy" else "")
+        title = self._title(frame_label(run, index), f"{'–'.join(settings.plane)} plane" * (run.axes != "xy"))
         chart = network_chart(run, run.frames[index], title=title, settings=settings, scale=self.scale)
         x, y = (replace(axis, label="", ticks=False) for axis in (chart.x, chart.y))
         # A part of the network has a colour of its own, which the legend names.
@@ -67,7 +67,7 @@ class Figures:
         )
         if view.spheres and self.has_spheres:
             marks = layers.Spheres(_from(middle, chains.centres), chains.radii, chains.loads)
-        title = [self._moment(index)]
+        title = [frame_label(self.run, index)]
         if self.settings.network in ("strong", "weak"):
             title.append(f"{self.settings.network} network")
         if chains.above:
@@ -76,8 +76,21 @@ class Figures:
             title.append(f"{view.slice_axis} from {view.slice_range[0]:.0%} to {view.slice_range[1]:.0%}")
         x, y = (_about_zero(math.hypot(*sizes)) for sizes in (half[:2], half))
         drawn = layers.Cage(half, front=False), marks, layers.Cage(half, front=True)
-        chart = Chart(x, y, drawn, ", ".join(title), self._colours, equal=True, scale_bar=self._unit)
+        chart = Chart(
+            x, y, drawn, self._title(*title), self._colours, equal=True, scale_bar=self._unit, subject=self.run.key
+        )
         return seen_from(chart, view), chains.above
+
+    def rose(self, index: int) -> Chart:
+        return rose_chart(self.run, self.run.frames[index], self.settings, self.scale)
+
+    def finding(self, index: int, sphere: SphericalRose | None = None) -> str:
+        """What the rose says: the spherical one, if that is given."""
+        run, settings, label = self.run, self.settings, frame_label(self.run, index)
+        if sphere:
+            return spherical_finding(label, sphere, settings, run)
+        rose = make_rose(run.frames[index], settings, plane_columns(run.axes, settings.plane))
+        return rose_finding(label, rose, settings, run)
 
     def spherical_rose(self, index: int) -> SphericalRose:
         return make_spherical_rose(self.run.frames[index], self.settings, self._rings)
@@ -87,7 +100,8 @@ class Figures:
         among = f"the {self.settings.network} network" if self.settings.network in ("strong", "weak") else "the sample"
         scale = ColourScale(f"{rose_name(self.settings, self.run)} over average", (0, max(radius, 2)), heat=True)
         axis, drawn = _about_zero(radius), (layers.SphericalRose(rose.corners, rose.values),)
-        return seen_from(Chart(axis, axis, drawn, f"Directions in {among}", scale, equal=True), view)
+        chart = Chart(axis, axis, drawn, f"Directions in {among}", scale, equal=True, subject=self.run.key)
+        return seen_from(chart, view)
 
     @property
     def has_spheres(self) -> bool:
@@ -116,8 +130,10 @@ class Figures:
     def _unit(self) -> str:
         return "m" if self.run.in_si_units else "file units"
 
-    def _moment(self, index: int) -> str:
-        return frame_label(self.run, index).capitalize()
+    def _title(self, *parts: str) -> str:
+        """An axis keeps its small letter."""
+        title = ", ".join(filter(None, parts))
+        return title.capitalize() if title[:2].isalpha() else title or brief(self.run.name)
 
 
 def seen_from(chart: Chart, view: Viewpoint) -> Chart:

@@ -25,6 +25,7 @@ class Player(QWidget):
     def __init__(self, compact: bool = False) -> None:
         super().__init__()
         self._run: Run | None = None
+        self._compact = compact
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Frame")
         self.slider.valueChanged.connect(self._move)
@@ -35,9 +36,6 @@ class Player(QWidget):
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
         self.setLayout(row(self.play_button, self.slider, self.label))
-        if compact:
-            self.play_button.hide()
-            self.label.hide()
 
     @property
     def index(self) -> int:
@@ -53,8 +51,9 @@ class Player(QWidget):
             self.slider.setPageStep(max(1, len(run.frames) // 10))
             self.slider.setValue(index)
         self._timer.setInterval(round(1000 * seconds_a_frame(len(run.frames))))
-        for control in (self.slider, self.play_button):
-            control.setEnabled(len(run.frames) > 1)
+        self.slider.setVisible(len(run.frames) > 1)
+        for control in (self.play_button, self.label):
+            control.setVisible(len(run.frames) > 1 and not self._compact)
         self._show_label()
 
     def hideEvent(self, _: QHideEvent) -> None:

@@ -1,6 +1,7 @@
 """The names and sentences that the pages and the report share."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -29,6 +30,11 @@ EVEN = 0.05
 LONGEST_NAME, BRIEF_WIDTH = 40, 30
 
 
+def without_options(message: str) -> str:
+    """The core's messages name the command's option in brackets, which means nothing in the window."""
+    return re.sub(r" \(--[a-z -]+\)", "", message)
+
+
 def with_si(name: str, unit: str, *runs: Run) -> str:
     """Dumps do not state their units, so one is shown only where a deck or a table did."""
     return f"{name} [{unit}]" if all(run.in_si_units for run in runs) else name
@@ -55,7 +61,7 @@ def quantity_name(quantity: str, run: Run | None = None) -> str:
 
 
 def with_force_unit(name: str, run: Run) -> str:
-    return f"{name} [N]" if run.force_unit else f"{name} over mean" if run.estimated else name
+    return f"{name} [{run.force_unit}]" if run.force_unit else f"{name} over mean" if run.estimated else name
 
 
 def force_label(quantity: str, run: Run) -> str:
@@ -78,7 +84,20 @@ def moment(step: float, strain: float, measures: Measures | None) -> str:
 
 
 def frame_label(run: Run, index: int) -> str:
-    return moment(run.frames[index].step, run.frames[index].strain, run.measures)
+    """Empty for a single scan, which has no step to speak of."""
+    frame = run.frames[index]
+    if len(run.frames) == 1 and not frame.step and math.isnan(frame.strain):
+        return ""
+    return moment(frame.step, frame.strain, run.measures)
+
+
+def frame_name(run: Run, index: int) -> str:
+    label = frame_label(run, index)
+    return f"{brief(run.name)} at {label}" if label else brief(run.name)
+
+
+def _at(label: str, clause: str) -> str:
+    return f"At {label}, {clause}." if label else f"{clause[0].upper()}{clause[1:]}."
 
 
 def leaning(anisotropy: float, direction: float, plane: str) -> str:
@@ -88,23 +107,23 @@ def leaning(anisotropy: float, direction: float, plane: str) -> str:
 
 
 def rose_finding(label: str, rose: Rose, settings: RoseSettings, run: Run | None = None) -> str:
-    when = f"At {label}"
     if not rose.contacts or math.isnan(rose.fit.anisotropy):
-        return f"{when} there are {'too few contacts or forces for a fit' if rose.contacts else 'no contacts to show'}."
-    return (
-        f"{when}, the {_subject(settings, run)} is {leaning(rose.fit.anisotropy, rose.fit.direction, settings.plane)}."
-    )
+        return _at(
+            label, "there are " + ("too few contacts or forces for a fit" if rose.contacts else "no contacts to show")
+        )
+    shape = leaning(rose.fit.anisotropy, rose.fit.direction, settings.plane)
+    return _at(label, f"the {_subject(settings, run)} is {shape}")
 
 
 def spherical_finding(label: str, rose: SphericalRose, settings: RoseSettings, run: Run) -> str:
     if math.isnan(rose.peak):
-        return f"At {label} there are no contacts to show."
-    start, nearest = f"At {label}, the {_subject(settings, run)} is", int(np.abs(rose.direction).argmax())
+        return _at(label, "there are no contacts to show")
+    start, nearest = f"the {_subject(settings, run)} is", int(np.abs(rose.direction).argmax())
     if rose.peak < 1 + EVEN:
-        return f"{start} spread evenly over the directions."
+        return _at(label, f"{start} spread evenly over the directions")
     degrees = round(math.degrees(math.acos(min(abs(rose.direction[nearest]), 1))))
     where = f"{degrees}° from" if degrees else "along"
-    return f"{start} greatest {where} the {run.axes[nearest]} axis, at {rose.peak:.2f} times its average."
+    return _at(label, f"{start} greatest {where} the {run.axes[nearest]} axis, at {rose.peak:.2f} times its average")
 
 
 def _subject(settings: RoseSettings, run: Run | None) -> str:

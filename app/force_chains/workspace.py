@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.force_chains.load.page import JOB, LoadPage
+from app.force_chains.load.page import LoadPage
 from app.shell.session import Session
 from app.widgets.page import Page
 from app.widgets.workspace import Step, Workspace, imported
@@ -60,7 +60,7 @@ class ForceChainWorkspace(Workspace):
         if self._confirming:
             self.hint.show_text("")
             self.next_button.setText("Yes, read it")
-            self.next_button.setEnabled(not self.load_page.problem and not self.session.jobs.running(JOB))
+            self.next_button.setEnabled(self.load_page.can_confirm)
 
     @property
     def _confirming(self) -> bool:

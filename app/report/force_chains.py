@@ -1,10 +1,10 @@
 """The report's chapter on force chains."""
 
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
-from app.force_chains.charts import rose_chart
 from app.force_chains.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
 from app.force_chains.figures import Figures
 from app.force_chains.viewing.comparison import comparison_charts, comparison_finding, shared_settings
@@ -12,29 +12,30 @@ from app.force_chains.wording import (
     ANISOTROPY,
     brief,
     course,
-    frame_label,
+    frame_name,
     load_sharing,
     overview,
     rose_name,
-    spherical_finding,
 )
 from app.plots.chart import Grid
 from app.report.blocks import Block, Bullets, Facts, Figure, Heading, KeyFigures, Paragraph, Table
 from app.report.chapter import Chapter, Finding, Need, Section
 from core.contacts.distribution import force_distribution
+from core.contacts.roses import RoseSettings
 from core.contacts.run import Run
 from core.contacts.viewpoint import Viewpoint
-from core.numbers import counted, significant
+from core.numbers import counted
 from core.study.contacts import Contacts, through_run
 from core.study.report_options import Shown
 from core.study.study import Study
 
 LAST_FRAME = {
-    "Contacts per particle": "coordination_number",
-    "Packing fraction": "packing_fraction",
-    "Fabric anisotropy": "contact_anisotropy",
-    "Stress ratio": "stress_ratio",
+    "Contacts per particle": ("coordination_number", 2),
+    "Packing fraction": ("packing_fraction", 3),
+    "Fabric anisotropy": ("contact_anisotropy", 2),
+    "Stress ratio": ("stress_ratio", 2),
 }
+"""With their decimals."""
 MOST_NOTES = 4
 NEXT = "Compare runs at the same strain, and repeat one with another packing to see how much of a gap is chance."
 
@@ -59,11 +60,11 @@ def chapter(study: Study) -> Chapter:
 def _finding(contacts: Contacts, run: Run, index: int) -> Finding:
     measures, frame = contacts.measures(run), run.frames[index]
     columns, line = run_columns(contacts, run), int(np.abs(measures.step - frame.step).argmin())
-    figures = [(name, significant(columns[key][line])) for name, key in list(LAST_FRAME.items())[:3]]
+    figures = [(name, _fixed(columns[key][line], digits)) for name, (key, digits) in list(LAST_FRAME.items())[:3]]
     if shares := force_distribution(frame):
         figures.append(("Load on the strong contacts", f"{shares.strong_load:.0%}"))
     about = (
-        f"The figures are for {brief(run.name)} at {frame_label(run, index)}. {load_sharing(frame)} "
+        f"The figures are for {frame_name(run, index)}. {load_sharing(frame)} "
         "The stress ratio measures how much shear the sample carries for its pressure. Fabric anisotropy "
         "measures how far the contacts have lined up to carry it, and is 0 where they have not."
     )
@@ -72,24 +73,21 @@ def _finding(contacts: Contacts, run: Run, index: int) -> Finding:
         title="Force chains",
         answer=overview(contacts),
         details=[KeyFigures([figure for figure in figures if figure[1]]), Paragraph(about, "note")],
-        chart=partial(_as_left, contacts, run, index),
+        chart=lambda: as_left(Figures(run, contacts.rose), contacts, index),
         trust=[
             f"Measured on {counted(len(frame.contacts), 'contact')} of one sample, with no model.",
             *notes[:MOST_NOTES],
         ],
-        next_steps=[NEXT if run.has_forces else "Estimate the forces from the positions, on the Estimate step."],
+        next_steps=[NEXT if run.has_forces else "Estimate the forces from the positions, on the Apply step."],
     )
 
 
-def _as_left(contacts: Contacts, run: Run, index: int) -> Figure:
-    """What the Roses step shows."""
-    figures = Figures(run, contacts.rose)
+def as_left(figures: Figures, contacts: Contacts, index: int) -> Figure:
+    """What the viewer shows."""
     if figures.is_spatial and not contacts.rose.plane:
-        return in_space(figures, contacts.viewpoint, index)
-    rose = rose_chart(run, run.frames[index], figures.settings, figures.scale)
-    charts = (figures.chains(index), rose) if figures.has_positions else (rose,)
-    caption = f"{brief(run.name)} at {frame_label(run, index)}. The rose: {rose_name(figures.settings, run).lower()}."
-    return Figure(Grid(charts, len(charts), cell_height=340), caption)
+        return _in_space(figures, contacts.viewpoint, index)
+    charts = (figures.chains(index), figures.rose(index)) if figures.has_positions else (figures.rose(index),)
+    return Figure(Grid(charts, len(charts), cell_height=340), f"{brief(figures.run.name)}. {figures.finding(index)}")
 
 
 def _comparison(contacts: Contacts) -> list[Block]:
@@ -100,7 +98,7 @@ def _comparison(contacts: Contacts) -> list[Block]:
         Paragraph(GLOSSARY, "note"),
         Heading("Chains and roses"),
         Paragraph(f"{comparison_finding(views, contacts.rose)} {ANISOTROPY}"),
-        *_side_by_side(views, contacts),
+        *side_by_side(views, contacts.rose),
     ]
     if distribution := distribution_chart(views):
         blocks.append(Figure(distribution, "How the normal forces are distributed in those frames.", 260))
@@ -111,30 +109,40 @@ def _runs_table(contacts: Contacts) -> Table:
     rows = []
     for run in contacts.runs:
         columns, top = run_columns(contacts, run), contacts.measures(run).peak
-        highest = "" if top is None else significant(columns["stress_ratio"][top])
-        last = [significant(columns[key][-1]) for key in LAST_FRAME.values()]
+        highest = _fixed(np.nan if top is None else columns["stress_ratio"][top], 2)
+        last = [_fixed(columns[key][-1], decimals) for key, decimals in LAST_FRAME.values()]
         rows.append([run.name, f"{len(columns['step']):,}", highest, f"{columns['contacts'][-1]:,.0f}", *last])
     headers = ["Run", "Frames", "Peak stress ratio", "Contacts", *LAST_FRAME]
+    filled = [any(cells) for cells in zip(*rows, strict=True)]
+    headers, *rows = (list(compress(row, filled)) for row in (headers, *rows))
     return Table(headers, rows, "The runs. From the contacts on, the figures are those of the last frame.")
 
 
-def _side_by_side(views: list[tuple[Run, int]], contacts: Contacts, chains: bool = True) -> list[Block]:
-    networks, roses = comparison_charts(views, contacts.rose)
+def _fixed(value: float, decimals: int) -> str:
+    return "" if np.isnan(value) else f"{value:.{decimals}f}"
+
+
+def side_by_side(views: list[tuple[Run, int]], settings: RoseSettings, chains: bool = True) -> list[Block]:
+    networks, roses = comparison_charts(views, settings)
     columns = len(views) if len(views) <= 4 else 3
-    name = rose_name(shared_settings(views, contacts.rose))
+    name = rose_name(shared_settings(views, settings), views[0][0])
     figures: list[Block] = []
     if chains and any(network.layers for network in networks):
+        if len(views) == 1:
+            return [
+                Figure(Grid((*networks, *roses), 2, cell_height=300), f"The contacts, and the rose: {name.lower()}.")
+            ]
         caption = "Contacts over the particles, on one scale. Where forces are known, a wider line is a greater force."
         figures.append(Figure(Grid(tuple(networks), columns, cell_height=330 if columns < 3 else 270), caption))
     caption = f"{name} in each direction, on one scale, with the Fourier fit."
     return [*figures, Figure(Grid(tuple(roses), columns, cell_height=240 if columns < 3 else 190), caption)]
 
 
-def in_space(figures: Figures, view: Viewpoint, index: int) -> Figure:
+def _in_space(figures: Figures, view: Viewpoint, index: int) -> Figure:
     """A frame, seen as it was left in the window, beside its spherical rose."""
     run, rose = figures.run, figures.spherical_rose(index)
     charts = figures.chains(index, view), figures.rose_in_space(rose, view)
-    finding = spherical_finding(frame_label(run, index), rose, figures.settings, run)
+    finding = figures.finding(index, rose)
     return Figure(Grid(charts, 2, cell_height=340), f"The chains of {brief(run.name)}, and their rose. {finding}")
 
 
@@ -143,8 +151,8 @@ def _each_run(contacts: Contacts, shown: Shown) -> list[Block]:
     for run in contacts.runs:
         blocks += [Heading(f"Run: {run.name}")]
         if (figures := Figures(run, contacts.rose)).is_spatial:
-            blocks.append(in_space(figures, contacts.viewpoint, shown.frame_of(run)))
-        blocks += _side_by_side(through_run(run), contacts, chains=False)
+            blocks.append(_in_space(figures, contacts.viewpoint, shown.frame_of(run)))
+        blocks += side_by_side(through_run(run), contacts.rose, chains=False)
     return blocks
 
 

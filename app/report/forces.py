@@ -3,18 +3,20 @@
 from app.force_chains.estimation import charts
 from app.force_chains.estimation.wording import finding, newtons_sentence, scores_table, variants_table
 from app.force_chains.figures import Figures
-from app.force_chains.wording import brief, frame_label
-from app.report.blocks import Block, Figure, Heading, Paragraph, tabulated
+from app.force_chains.wording import brief, frame_name
+from app.report.blocks import Block, Facts, Figure, Heading, Paragraph, tabulated
 from app.report.chapter import Chapter, Finding, Need, Section
-from app.report.force_chains import in_space
-from core.contacts.estimation.results import METHOD_NAMES, Estimate, FeatureStudy, Trial
+from app.report.force_chains import as_left, side_by_side
+from core.contacts.estimation.results import METHOD_NAMES, Estimate, FeatureStudy, Loading, Trial
 from core.contacts.estimation.scores import middling_bin
 from core.contacts.run import Run
 from core.errors import InputError
+from core.study.contacts import through_run
 from core.study.forces import Forces
 from core.study.study import Study
 
 APPLIED_NEXT = "Read the pattern of the chains rather than single forces, and check it against a measured load."
+SMOOTHER = "These forces are estimated, not measured. Estimates are smoother than the truth: the greatest are too low."
 TESTED_NEXT = "Apply the estimator to a scan that is like these runs."
 
 
@@ -22,13 +24,14 @@ def chapter(study: Study) -> Chapter:
     forces = Forces(study.contacts)
     findings, applied, tests = list[Finding](), list[Block](), list[Block]()
     if forces.applied and forces.target_run:
-        applied = _applied(study, forces.applied, forces.target_run)
-        findings.append(_finding("Estimated forces", *_applied_finding(forces), applied, APPLIED_NEXT))
+        found, applied = _applied(study, forces.applied, forces.target_run)
+        findings.append(found)
     trials = sorted(filter(None, map(forces.trial_of, METHOD_NAMES)), key=lambda trial: trial is not forces.trial)
     for trial in trials:
         if forces.test_run and (trial.estimate.check or not forces.applied):
-            blocks, said = _trial(trial, forces.test_run), finding(trial.estimator, trial.estimate, forces.test_run)
-            findings += [_finding("Estimating forces", *said, blocks, TESTED_NEXT)] * (not tests)
+            headline, detail = finding(trial.estimator, trial.estimate, forces.test_run)
+            blocks = _trial(trial, forces.test_run, headline, detail)
+            findings += [_finding("Estimating forces", headline, [detail], blocks, TESTED_NEXT)] * (not tests)
             tests += blocks
     inputs = _feature_study(forces.feature_study) if forces.feature_study else []
     return Chapter(
@@ -41,53 +44,66 @@ def chapter(study: Study) -> Chapter:
     )
 
 
-def _finding(title: str, headline: str, detail: str, blocks: list[Block], next_step: str) -> Finding:
+def _finding(title: str, headline: str, trust: list[str], blocks: list[Block], next_step: str) -> Finding:
     return Finding(
         title=title,
         answer=headline,
         chart=lambda: next((block for block in blocks if isinstance(block, Figure)), None),
-        trust=[detail],
+        trust=trust,
         warnings=[block.text for block in blocks if isinstance(block, Paragraph) and block.style == "warning"],
         next_steps=[next_step],
     )
 
 
-def _applied(study: Study, estimate: Estimate, run: Run) -> list[Block]:
+def _applied(study: Study, estimate: Estimate, run: Run) -> tuple[Finding, list[Block]]:
     contacts, forces = study.contacts, Forces(study.contacts)
-    headline, detail = _applied_finding(forces)
-    blocks: list[Block] = [
-        Heading(f"Estimated forces of {brief(run.name)}"),
-        Paragraph(headline, "lead"),
-        Paragraph(detail),
-    ]
-    estimated = forces.estimated_run
-    frame = study.report.shown.frame_of(estimated or run)
-    if estimated and (figures := Figures(estimated, contacts.rose)).is_spatial:
-        blocks.append(in_space(figures, contacts.viewpoint, frame))
-    return blocks + _pictures(estimate, run, frame)
-
-
-def _applied_finding(forces: Forces) -> tuple[str, str]:
-    estimator, estimate, run = forces.estimator, forces.applied, forces.target_run
-    assert estimator and estimate and run
-    headline, detail = finding(estimator, estimate, run)
+    assert forces.estimator
+    loading, estimated = contacts.estimation_choices.loading, forces.estimated_run
+    headline, detail = finding(forces.estimator, estimate, run)
     try:
-        return (
-            f"{headline} {newtons_sentence(estimate, run, forces.contacts.estimation_choices.loading)}".strip(),
-            detail,
-        )
+        newtons = newtons_sentence(estimate, run, loading)
     except InputError:
-        return headline, f"{detail} The forces are relative to each frame's mean."
+        newtons = ""
+    frame, pictures = study.report.shown.frame_of(estimated or run), list[Block]()
+    answer = f"{headline} {newtons}".strip()
+    if estimated and (run.dimensions == 3 or not estimate.check):
+        figures = Figures(estimated, charts.of_estimate(contacts.rose))
+        pictures.append(as_left(figures, contacts, frame))
+        if not estimate.check:
+            in_space = figures.is_spatial and not contacts.rose.plane
+            answer = f"{newtons} {figures.finding(frame, figures.spherical_rose(frame) if in_space else None)}".strip()
+            if len(run.frames) > 1:
+                pictures += side_by_side(through_run(estimated), figures.settings, chains=False)
+    if estimate.check or not estimated:
+        pictures += _pictures(estimate, run, frame)
+    blocks = [
+        Heading(f"Estimated forces of {brief(run.name)}"),
+        Paragraph(answer, "lead"),
+        Paragraph(detail if estimate.check else f"{headline} {detail}"),
+        *_warnings(estimate),
+        *_given(loading),
+        *pictures,
+    ]
+    trust = [SMOOTHER if estimated else "", detail]
+    return _finding("Estimated forces", answer, trust, blocks, APPLIED_NEXT), blocks
 
 
-def _trial(trial: Trial, test: Run) -> list[Block]:
+def _given(loading: Loading) -> list[Block]:
+    """What the user told the estimator, beside the load that the answer names."""
+    facts = [] if loading.friction is None else [("Friction, as given", f"{loading.friction:g}")]
+    if loading.confining_stress and loading.axial_stress:
+        facts.append(("Axial stress, as given", f"{loading.axial_stress / 1e3:g} kPa"))
+    return [Facts(facts)] if facts else []
+
+
+def _trial(trial: Trial, test: Run, headline: str, detail: str) -> list[Block]:
     estimator, estimate = trial.estimator, trial.estimate
-    headline, detail = finding(estimator, estimate, test)
     trained = ", ".join(map(brief, estimator.run_names))
     blocks: list[Block] = [
         Heading(f"Estimating forces: {METHOD_NAMES[estimator.method].lower()}"),
         Paragraph(headline, "lead"),
         Paragraph(f"It learnt from {trained}, and saw no force of {brief(test.name)}. {detail}"),
+        *_warnings(estimate),
         *_pictures(estimate, test, len(test.frames) - 1),
     ]
     if (check := estimate.check) and check.is_scored_by_bin:
@@ -100,11 +116,14 @@ def _trial(trial: Trial, test: Run) -> list[Block]:
     return blocks
 
 
+def _warnings(estimate: Estimate) -> list[Block]:
+    return [Paragraph(note, "warning") for note in estimate.notes]
+
+
 def _pictures(estimate: Estimate, run: Run, frame: int) -> list[Block]:
-    blocks: list[Block] = [Paragraph(note, "warning") for note in estimate.notes]
-    # The estimate of a 3D scan is shown in space.
-    if estimate.forces and (run.dimensions == 2 or estimate.check):
-        caption = f"At {frame_label(run, frame)}. A line's width shows its force."
+    blocks: list[Block] = []
+    if estimate.forces:
+        caption = f"{frame_name(run, frame)}. A line's width shows its force."
         blocks.append(Figure(charts.chains(estimate, run, frame), caption))
     plane = " in the x-z plane" if run.dimensions == 3 else ""
     if len(run.frames) > 1 or not estimate.forces:

@@ -42,8 +42,8 @@ class Run:
     """What the reader left out, assumed or missed."""
     stride: int = 1
     """One in so many of the files' frames was kept, and the last."""
-    estimated: Literal["", "newtons", "over mean"] = ""
-    """Set where the normal forces stand for estimated ones, to be shown or written out."""
+    estimated: Literal["", "N", "N/m", "over mean"] = ""
+    """Set where the normal forces stand for estimated ones, to be shown or written out. Never stored."""
 
     @property
     def dimensions(self) -> int:
@@ -76,9 +76,11 @@ class Run:
     @property
     def force_unit(self) -> str:
         """Empty where it is unknown, or where forces are relative."""
-        return "N" if self.estimated == "newtons" or (self.in_si_units and not self.estimated) else ""
+        if self.estimated:
+            return "" if self.estimated == "over mean" else self.estimated
+        return "N" if self.in_si_units else ""
 
-    def with_estimate(self, forces: Sequence[Floats], in_newtons: bool) -> "Run":
+    def with_estimate(self, forces: Sequence[Floats], unit: Literal["N", "N/m", "over mean"]) -> "Run":
         """With these sizes in place of its own forces: for each frame, one for each contact between particles."""
         frames = []
         for frame, sizes in zip(self.frames, forces, strict=True):
@@ -90,7 +92,7 @@ class Run:
             name=f"{self.name} (estimated)",
             frames=tuple(frames),
             key=f"{self.key} estimated",
-            estimated="newtons" if in_newtons else "over mean",
+            estimated=unit,
         )
 
     def with_strains(self, strains: Floats) -> "Run":

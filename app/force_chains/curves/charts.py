@@ -64,7 +64,7 @@ def distribution_chart(views: Sequence[tuple[Run, int]]) -> Chart | None:
     lines: list[Layer] = []
     for colour, (run, index) in enumerate(views):
         if shares := force_distribution(run.frames[index]):
-            name = f"{frame_label(run, index)}, {brief(run.name)}"
+            name = ", ".join(filter(None, (frame_label(run, index), brief(run.name))))
             lines.append(Line(shares.relative_forces, shares.densities, name, colour, markers=True))
     if not lines:
         return None

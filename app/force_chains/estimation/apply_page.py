@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from app.force_chains.estimation.charts import of_estimate
 from app.force_chains.estimation.loading_form import LoadingForm
 from app.force_chains.estimation.page import ForcesPage
 from app.force_chains.estimation.views import ChainsView
 from app.force_chains.estimation.wording import finding, newtons_sentence, provenance
 from app.force_chains.viewing.viewer import Viewer
-from app.force_chains.wording import brief
+from app.force_chains.wording import brief, without_options
 from app.shell.routing import STUDIES
 from app.shell.session import Session
 from app.widgets import dialogs
@@ -60,7 +61,7 @@ class ApplyPage(ForcesPage):
         self.chains.setVisible(alone is None)
         self.viewer.setVisible(alone is not None)
         if alone:
-            self.viewer.show_run(alone)
+            self.viewer.show_run(alone, of_estimate(self.contacts.rose))
         if alone or estimate is None:
             self.chains.clear()
         self.messages.set("notes", " ".join(estimate.notes) if estimate else "", "warning")
@@ -71,7 +72,8 @@ class ApplyPage(ForcesPage):
             self.set_headline(f"Estimate the forces of {brief(target.name)} from its geometry.", provenance(estimator))
         else:
             headline, detail = finding(estimator, estimate, target)
-            self.set_headline(f"{headline} {self._show_estimate(estimate, target)}".strip(), detail)
+            newtons = self._show_estimate(estimate, target)
+            self.set_headline(f"{headline} {newtons}".strip() if estimate.check else newtons or headline, detail)
 
     def estimate_scan(self, key: str) -> None:
         """Of a run that has just been loaded."""
@@ -90,6 +92,7 @@ class ApplyPage(ForcesPage):
                 APPLYING,
                 lambda runner: Application(fingerprint(estimator), estimate_run(estimator, target, runner, known)),
                 lambda application: self.keep(application=application),
+                failed=lambda text: self.messages.set(APPLYING, without_options(text)),
             )
 
     def export_forces(self) -> None:
@@ -120,7 +123,7 @@ class ApplyPage(ForcesPage):
         try:
             newtons = mean_forces(estimate, target, self._choices.loading)
         except InputError as error:
-            self.messages.set("newtons", str(error), "warning")
+            self.messages.set("newtons", without_options(str(error)), "warning")
             newtons = None
         if not self.chains.isHidden():
             self.chains.show_estimate(estimate, target, newtons)
@@ -159,5 +162,6 @@ class ApplyPage(ForcesPage):
         forces = self.forces
         ready = bool(forces.estimator and forces.target_run) and not self.session.jobs.running(APPLYING)
         self.start.setEnabled(ready and forces.applied is None)
+        self.start.setVisible(forces.applied is None)
         self.export.setEnabled(forces.applied is not None)
         self.save.setEnabled(forces.own_estimator is not None)

@@ -15,6 +15,7 @@ from core.contacts.estimation.per_bin.estimator import listed
 from core.contacts.estimation.results import Estimate, FeatureStudy, Trial
 from core.contacts.estimation.scores import cumulative, train_test_gaps, true_forces
 from core.contacts.frames import Frame
+from core.contacts.roses import RoseSettings
 from core.contacts.run import Run
 
 ESTIMATED, TRUE = "Estimated", "True"
@@ -23,6 +24,11 @@ DIRECTION = "Angle from x [°]"
 ROSE_RADIUS = "Force over largest bin"
 # In mean forces. Few contacts bear more.
 HEAVIEST = 5.0
+
+
+def of_estimate(settings: RoseSettings) -> RoseSettings:
+    """The rose that was chosen on the Roses step, but always of the forces."""
+    return replace(settings, quantity="normal")
 
 
 def four_roses(estimate: Estimate, run: Run, overlaid: bool = False) -> Grid:

@@ -18,7 +18,7 @@ NUMBERS = {
     "confining_stress": ("Confining stress [kPa]", 1e3, "Such as the cell pressure. Enter it to get newtons."),
     "axial_stress": ("Axial stress [kPa]", 1e3, "With the confining stress, it sharpens the estimate of every frame."),
     "density": ("Density [kg/m³]", 1.0, "Of the particles themselves, not of the bed. Enter it to get newtons."),
-    "thickness": ("Disc thickness [mm]", 1e-3, "The discs' length out of the plane. Forces are in proportion to it."),
+    "thickness": ("Disc thickness [mm]", 1e-3, "The discs' length out of the plane. Without it, forces are in N/m."),
     "friction": ("Friction", 1.0, "The coefficient between two particles, such as 0.5."),
 }
 SAMPLE_TIP = "A flat floor with no wall facing it is taken for the sign of a bed. Correct that here."
@@ -31,7 +31,7 @@ class LoadingForm(QWidget):
         self.gravity = Choice({}, lambda _: self._read())
         self.gravity.setToolTip(tooltip(SAMPLE_TIP))
         self.unit = Choice({None: "Choose…"} | {unit: unit for unit in METRES}, lambda _: self._read())
-        self.fields = {name: QLineEdit(placeholderText="" if name == "thickness" else "optional") for name in NUMBERS}
+        self.fields = {name: QLineEdit(placeholderText="optional") for name in NUMBERS}
         for name, field in self.fields.items():
             field.setToolTip(tooltip(NUMBERS[name][2]))
             field.editingFinished.connect(self._read)
@@ -51,7 +51,7 @@ class LoadingForm(QWidget):
         for name, field in self.fields.items():
             if not field.isModified():
                 value = getattr(loading, name)
-                field.setText("" if value is None else f"{value / NUMBERS[name][1]:.12g}")
+                field.setText("" if value == getattr(Loading, name) else f"{value / NUMBERS[name][1]:.12g}")
         is_bed = loading.gravity not in ("auto", "none") or bool(
             estimate and estimate.forces and estimate.forces.down is not None
         )
@@ -81,8 +81,8 @@ class LoadingForm(QWidget):
 
 def _number(name: str, text: str) -> float | None:
     label, size, _ = NUMBERS[name]
-    if not text.strip() and name != "thickness":
-        return None
+    if not text.strip():
+        return getattr(Loading, name)
     number = typed_number(text)
     if not (0 < number < math.inf or (name == "friction" and number == 0)):
         least = "of 0 or more" if name == "friction" else "above 0"

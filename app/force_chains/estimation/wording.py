@@ -5,17 +5,16 @@ from collections.abc import Sequence
 
 from app.force_chains.wording import brief, few_names
 from core.arrays import Floats
-from core.contacts.estimation.newtons import mean_forces
+from core.contacts.estimation.newtons import mean_forces, unit_of_force
 from core.contacts.estimation.per_bin.estimator import ALL_INPUTS, listed
 from core.contacts.estimation.results import METHOD_NAMES, Estimate, Estimator, FeatureStudy, Loading, Trial
 from core.contacts.estimation.scores import FEWEST_SCORED_FRAMES, Spread, train_test_gaps
 from core.contacts.run import Run
-from core.numbers import counted, significant
+from core.numbers import counted, rounded, significant
 from core.tabulation import Tabulation
 
 BASELINE = "Contact count alone"
 R_MEANS = "R is the correlation of estimated with true force: 1 is perfect."
-BLURRED_ROSE = " The errors shuffle the rose's single wedges, so read only its shape."
 GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
 WORTHWHILE_GAIN = 0.03
 
@@ -25,8 +24,10 @@ def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, st
     method, check = METHOD_NAMES[estimator.method], estimate.check
     if check is None:
         what = "the rose" if estimate.forces is None else counted(len(estimate.forces.relative), "contact force")
-        headline = f"Estimated {what} in {counted(len(run.frames), 'frame')} of {brief(run.name)}."
-        sentences = "" if run.has_forces else outlook(estimator, estimate), _bed(estimate, run), provenance(estimator)
+        frames = f"{len(run.frames):,} frames of " if len(run.frames) > 1 else ""
+        headline = f"Estimated {what} in {frames}{brief(run.name)}."
+        trust = "" if run.has_forces else outlook(estimator, estimate)
+        sentences = _bed(estimate, run), trust, R_MEANS if estimate.rehearsal else "", provenance(estimator)
         return headline, " ".join(filter(None, sentences))
     spread, baseline = Spread.of(check.bin_r), Spread.of(check.baseline_r).median
     single = "" if check.contact_r is None else f"On single contacts R is {check.contact_r:.2f}. "
@@ -39,7 +40,7 @@ def finding(estimator: Estimator, estimate: Estimate, run: Run) -> tuple[str, st
     grade = _grade(spread.median if check.contact_r is None else min(spread.median, check.contact_r))
     verb = "matches" if estimator.method == "equilibrium" else "match"
     headline = (
-        f"{method} {verb} the forces of {brief(run.name)} {grade}: "
+        f"{method} {verb} the forces of {brief(run.name)} {grade}. "
         f"R is {spread.median:.2f} in a typical direction and {spread.worst:.2f} in the worst."
     )
     if spread.median >= baseline + WORTHWHILE_GAIN or math.isnan(baseline):
@@ -60,11 +61,11 @@ def outlook(estimator: Estimator, estimate: Estimate) -> str:
     """How far to trust an estimate that has no forces to be checked against."""
     if (rehearsal := estimate.rehearsal) and rehearsal.bounds:
         (low, high), error = rehearsal.bounds, rehearsal.flaws.error
-        flaws = f", with this scan's errors of {error:.1%} of a diameter" if error else ""
+        flaws = f" and errors of about {error:.1%} of a diameter" if error else ""
         return (
             f"Expect R from {max(math.floor(100 * low), 0) / 100:.2f} to {min(math.ceil(100 * high), 99) / 100:.2f} on "
-            f"single contacts, where 1 is perfect. That range allows for an unknown material{flaws}. It comes from "
-            f"simulated round grains: real ones can score less.{BLURRED_ROSE if error else ''}"
+            f"single contacts, allowing for an unknown material{flaws}. Real grains can score less than "
+            "simulated round ones."
         )
     if rehearsal and math.isfinite(rehearsal.contact_r):
         return f"Expect R of about {rehearsal.contact_r:.2f} on single contacts, and less for another material."
@@ -92,18 +93,20 @@ def gravity_of(estimate: Estimate, run: Run) -> str:
 
 def _bed(estimate: Estimate, run: Run) -> str:
     gravity = gravity_of(estimate, run).replace("-", "\N{MINUS SIGN}")
-    return "" if gravity == "none" else f"It is taken for a bed with a free surface, with gravity towards {gravity}."
+    return "" if gravity == "none" else f"The sample is taken for an open bed, with gravity towards {gravity}."
 
 
 def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
     means = mean_forces(estimate, run, loading)
     if means is None or not means.any():
         return ""
-    low, high = significant(means[means > 0].min()), significant(means.max())
+    low, high = (f"{rounded(each, 2):.7g}" for each in (means[means > 0].min(), means.max()))
     is_bed = gravity_of(estimate, run) != "none"
     load = f"At {loading.density:g} kg/m³" if is_bed else f"Under {(loading.confining_stress or 0) / 1e3:g} kPa"
-    discs = f", with discs {loading.thickness * 1e3:g} mm thick," if run.dimensions == 2 else ""
-    return f"{load}{discs} the mean contact force is {low if low == high else f'{low} to {high}'} N."
+    discs, unit = "", "N per metre of the discs' thickness"
+    if unit_of_force(run, loading) == "N":
+        discs, unit = f", with discs {loading.thickness * 1e3:g} mm thick," if run.dimensions == 2 else "", "N"
+    return f"{load}{discs} the mean contact force is about {low if low == high else f'{low} to {high}'} {unit}."
 
 
 def scores_table(trial: Trial) -> Tabulation:

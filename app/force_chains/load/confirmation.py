@@ -17,6 +17,7 @@ from core.contacts.reading.assembly.frame import WIDEST_GAP, parse_period
 from core.contacts.reading.assembly.pixels import parse_pixel_size
 from core.contacts.reading.meanings import FORCE_VECTORS, IGNORED, MEANINGS, Kind
 from core.contacts.reading.survey import Part, Survey
+from core.errors import InputError
 
 PREVIEW_ROWS = 2
 Change = Callable[[Survey], Survey]
@@ -58,9 +59,9 @@ class ColumnCard(Card):
 
 
 class Confirmation(QWidget):
-    def __init__(self, change: Callable[[Change], None]) -> None:
+    def __init__(self, change: Callable[[Change], None], complain: Callable[[str], object]) -> None:
         super().__init__()
-        self._change = change
+        self._change, self._complain = change, complain
         self.cards: dict[Kind, ColumnCard] = {kind: ColumnCard(kind, change) for kind in ("contacts", "particles")}
         self.history = ElidedLabel()
         self.history_button = button("Choose…", self._choose_history, "link", "A table with step and strain columns")
@@ -71,12 +72,12 @@ class Confirmation(QWidget):
         self.gap.valueChanged.connect(self._choose_gap)
         self.period = QLineEdit(placeholderText="not given")
         self.period.setToolTip(
-            tooltip("The cell's length along each axis, such as 0.08, 0.16, with 0 for an open one.")
+            tooltip("The cell's length along each axis, in the unit of the first values, with 0 for an open one.")
         )
-        self.period.editingFinished.connect(self._choose_period)
+        self.period.editingFinished.connect(self.take_typing)
         self.pixel_size = QLineEdit(placeholderText="such as 0.05 mm")
         self.pixel_size.setToolTip(tooltip("The length of a pixel or voxel, with its unit. It gives results in SI."))
-        self.pixel_size.editingFinished.connect(self._choose_pixel_size)
+        self.pixel_size.editingFinished.connect(self.take_typing)
         self.flip = check_box("Flip y", self._choose_flip, "In a photograph, y runs downwards.")
         self.swap_button = button("Swap particles and contacts", partial(change, Survey.swapped), "link")
         self._options = {}
@@ -103,13 +104,35 @@ class Confirmation(QWidget):
         self._options[self.gap].setVisible(contacts is None)
         self._options[self.period].setVisible(survey.takes_period)
         self._options[self.pixel_size].setVisible(survey.takes_pixel_size)
-        self.pixel_size.setText(f"{1e3 * survey.pixel_size:.10g} mm" if survey.pixel_size else "")
+        if not self.pixel_size.isModified():
+            self.pixel_size.setText(f"{1e3 * survey.pixel_size:.10g} mm" if survey.pixel_size else "")
         self.flip.setVisible(survey.may_be_measured)
         self.flip.setChecked(survey.flips_y)
         self.side.set_value(bool(contacts and contacts.reading.on_second))
         self.gap.setValue(100 * survey.gap)
-        self.period.setText(", ".join(f"{length:.10g}" for length in survey.geometry.period))
+        if not self.period.isModified():
+            self.period.setText(", ".join(f"{length:.10g}" for length in survey.geometry.period))
         self.swap_button.setVisible(survey.can_swap)
+
+    def take_typing(self) -> bool:
+        """Hands over what has been typed. False if some of it cannot be understood."""
+        self.gap.interpretText()
+        try:
+            pixel_size, period = parse_pixel_size(self.pixel_size.text()), parse_period(self.period.text())
+        except InputError as error:
+            self._complain(str(error))
+            return False
+        self._complain("")
+        if self.pixel_size.isModified():
+            self._change(lambda one: replace(one, geometry=replace(one.geometry, pixel_size=pixel_size)))
+        if self.period.isModified():
+            self._change(lambda one: replace(one, geometry=replace(one.geometry, period=period)).settled())
+        self.forget_typing()
+        return True
+
+    def forget_typing(self) -> None:
+        self.pixel_size.setModified(False)
+        self.period.setModified(False)
 
     def _choose_history(self) -> None:
         if path := ask_history(self):
@@ -124,18 +147,5 @@ class Confirmation(QWidget):
         if abs(per_cent / 100 - self._survey.gap) > SAME_GAP:
             self._change(lambda survey: replace(survey, geometry=replace(survey.fitted, gap=per_cent / 100)))
 
-    def _choose_pixel_size(self) -> None:
-        if self.pixel_size.isModified():
-            text = self.pixel_size.text()
-            self.pixel_size.setModified(False)
-            self._change(lambda one: replace(one, geometry=replace(one.geometry, pixel_size=parse_pixel_size(text))))
-
     def _choose_flip(self, flips: bool) -> None:
-        if flips != self._survey.flips_y:
-            self._change(lambda one: replace(one, geometry=replace(one.geometry, flip_y=flips)))
-
-    def _choose_period(self) -> None:
-        if self.period.isModified():
-            text = self.period.text()
-            self.period.setModified(False)
-            self._change(lambda one: replace(one, geometry=replace(one.geometry, period=parse_period(text))).settled())
+        self._change(lambda one: replace(one, geometry=replace(one.geometry, flip_y=flips)))

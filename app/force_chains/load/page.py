@@ -1,14 +1,14 @@
 """Adding runs, confirming how they are read, and the list of those in the study."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 
 from app.force_chains.load.confirmation import Change, Confirmation, ask_history
 from app.force_chains.page import ContactsPage
-from app.force_chains.wording import brief
+from app.force_chains.wording import brief, without_options
 from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import button
@@ -44,6 +44,9 @@ class LoadPage(ContactsPage):
         self.pending: list[Survey] = []
         """Waiting to be confirmed. The first is on show, and speaks for those that read like it."""
         self.problem = ""
+        self._changes: list[Change] = []
+        """Made since `pending` was checked."""
+        self._once_checked: Callable[[], None] | None = None
         self.folder_button = button(
             "Add a folder…", self._ask_folder, tip="The folder of one run, or one that holds several"
         )
@@ -64,7 +67,7 @@ class LoadPage(ContactsPage):
         listing = column(buttons, self.table, self._card, None)
         listing.setStretch(2, 100)
         self._listing = panel(listing)
-        self.confirmation = Confirmation(self._change)
+        self.confirmation = Confirmation(self._change, partial(self.messages.set, "typed"))
         self.read_button = button("Read, then add more", self.confirm)
         self.skip_button = button("Do not read", self._skip)
         self._confirming = panel(column(self.confirmation, row(self.read_button, self.skip_button, None)))
@@ -76,12 +79,22 @@ class LoadPage(ContactsPage):
         waiting = self.pending[bool(self.problem) :]
         if self.problem and not any(path.is_dir() for path in paths):
             paths = [*self.pending[0].paths, *paths]
-        self._work(lambda _: [*survey_runs(paths), *waiting], "Looking at the files…")
+        self._work(lambda: [*survey_runs(paths), *waiting], "Looking at the files…")
 
     def open_example(self) -> None:
         self.run(JOB, lambda runner: read_runs([EXAMPLE], runner), self._add_example, "Reading the example…")
 
+    @property
+    def can_confirm(self) -> bool:
+        """Also while a change is being checked: leaving a field for the button starts such a check."""
+        return not self.problem and (bool(self._changes) or not self.session.jobs.running(JOB))
+
     def confirm(self, move_on: bool = False) -> None:
+        if not self.confirmation.take_typing():
+            return
+        if self._changes:
+            self._once_checked = partial(self.confirm, move_on)
+            return
         batch = self._batch
         if len(self.contacts.runs) + len(batch) > MOST_RUNS:
             self.messages.set(JOB, f"A study holds up to {MOST_RUNS} runs. Remove some, or add fewer at a time.")
@@ -114,8 +127,8 @@ class LoadPage(ContactsPage):
         self.set_headline(
             f"Is this how to read {names}?", "Check what each column means, and click a meaning to change it."
         )
-        self.messages.set("problem", self.problem, "error", ("Add files…", self._ask_files))
-        self.messages.set("doubts", " ".join(survey.doubts), "warning")
+        self.messages.set("problem", without_options(self.problem), "error", ("Add files…", self._ask_files))
+        self.messages.set("doubts", without_options(" ".join(survey.doubts)), "warning")
         self.messages.set("limits", "" if self.problem else " ".join([*survey.notes, *limitations(survey)]), "info")
         self.confirmation.show_survey(survey)
         self.read_button.setEnabled(not self.problem)
@@ -158,32 +171,48 @@ class LoadPage(ContactsPage):
         self._card.title.show_text(f"How {run.name} was read")
         self.about.setText("\n\n".join([*run.notes, *readings]))
 
-    def _work(self, make: Callable[[Runner], list[Survey]], message: str) -> None:
-        def work(runner: Runner) -> tuple[list[Survey], str]:
-            surveys = make(runner)
+    def _work(self, make: Callable[[], list[Survey]], message: str) -> None:
+        def work(_: Runner) -> tuple[list[Survey], str]:
+            surveys = make()
             return surveys, problem(surveys[0]) if surveys else ""
 
-        self.run(JOB, work, self._set_pending, message)
+        self.run(JOB, work, self._set_pending, message, cancelled=self._give_up, failed=self._give_up)
 
     def _set_pending(self, result: tuple[list[Survey], str]) -> None:
-        self.pending, self.problem = result
+        (self.pending, self.problem), waiting = result, self._once_checked
+        self._changes, self._once_checked = [], None
         self.refresh()
         self.pending_changed.emit()
+        if waiting and self.pending and not self.problem:
+            waiting()
+
+    def _give_up(self, _: object) -> None:
+        """The fields go back to what will be read."""
+        self._once_checked = None
+        self._set_pending((self.pending, self.problem))
 
     def _change(self, change: Change) -> None:
-        pending = self.pending
-        self._work(lambda _: [change(one) if one.reads_like(pending[0]) else one for one in pending], "Checking…")
+        """It replaces the check of the changes before it, so those are made again."""
+        pending, changes = self.pending, [*self._changes, change]
+        self._changes = changes
+
+        def changed(survey: Survey) -> Survey:
+            return reduce(lambda so_far, each: each(so_far), changes, survey)
+
+        self._work(lambda: [changed(one) if one.reads_like(pending[0]) else one for one in pending], "Checking…")
 
     def _drop(self, surveys: list[Survey]) -> None:
         rest = [survey for survey in self.pending if all(survey is not other for other in surveys)]
         if rest:
-            self._work(lambda _: rest, "Checking…")
+            self._work(lambda: rest, "Checking…")
         else:
             self._set_pending(([], ""))
 
     def _skip(self) -> None:
         self.session.jobs.drop(JOB)
-        self.messages.clear(JOB)
+        self.messages.clear(JOB, "typed")
+        self.confirmation.forget_typing()
+        self._once_checked = None
         self._drop(self._batch)
 
     def _add(self, runs: list[Run]) -> None:

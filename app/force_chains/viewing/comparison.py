@@ -72,4 +72,5 @@ def _bare(axis: Axis) -> Axis:
 def _titles(views: Sequence[View]) -> list[str]:
     """The moment comes first: a title that does not fit loses its middle, and 13.5% must not turn into 5%."""
     several = len({run.key for run, _ in views}) > 1
-    return [frame_label(run, index) + f", {brief(run.name)}" * several for run, index in views]
+    labels = [(frame_label(run, index), brief(run.name)) for run, index in views]
+    return [f"{label}, {name}" if label and several else label or name for label, name in labels]

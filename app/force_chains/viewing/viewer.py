@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.force_chains.charts import rose_chart
 from app.force_chains.figures import Figures, seen_from
 from app.force_chains.player import Player
 from app.force_chains.viewing.saving import SaveButton
@@ -21,6 +20,8 @@ from core.contacts.spherical_rose import SphericalRose
 from core.contacts.viewpoint import Viewpoint
 
 DEGREES_A_PIXEL = 0.5
+RESTING = 600
+"""In milliseconds. A frame is kept in the study once it has been shown for longer than Play ever shows one."""
 
 
 class Viewer(QWidget):
@@ -40,32 +41,43 @@ class Viewer(QWidget):
         self.save_button = SaveButton(
             page, lambda: (self.figures, self.player.index, self.view), self.network.menu.edit
         )
+        self._resting = QTimer(self, singleShot=True, interval=RESTING)
+        self._resting.timeout.connect(self.keep_frame)
         self.player.moved.connect(self._draw)
+        self.player.moved.connect(lambda _: self._resting.start())
         for chart in (self.network, self.rose):
             chart.turned.connect(self._turn)
         self._charts = row(self.space, self.network, self.rose)
-        layout = column(self._charts, row(self.player, self.save_button))
+        foot = row(self.player, self.save_button)
+        foot.setStretch(0, 1)
+        layout = column(self._charts, foot)
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
-    def show_run(self, run: Run, settings: RoseSettings | None = None) -> None:
+    def show_run(self, run: Run, settings: RoseSettings) -> None:
         """A 3D run is shown in space, unless the settings name a plane."""
-        settings = settings or RoseSettings()
-        is_new = self._made_from != (run, settings)
+        is_new, shown = self._made_from != (run, settings), self._session.study.report.shown
+        was_left = shown.run == run.key and not (self._resting.isActive() or self.player.slider.isSliderDown())
+        index = shown.frame_of(run) if was_left else None
         if self._made_from and (self._made_from[0].key, self._made_from[1].plane) != (run.key, settings.plane):
             self.network.forget_zoom()
         if is_new:
             self.figures, self._made_from = Figures(run, settings), (run, settings)
         view = self._session.study.contacts.viewpoint if self.figures.is_spatial and not settings.plane else None
-        if is_new or view != self.view:
+        if is_new or view != self.view or index not in (None, self.player.index):
             self.view = view
             self.space.setVisible(view is not None)
             for place, share in enumerate((3, 2) if view else (1, 1), 1):
                 self._charts.setStretch(place, share)
-            self.player.set_run(run)
+            self.player.set_run(run, index)
             self._draw()
         else:
             self.drawn.emit()
+
+    def keep_frame(self) -> None:
+        """The report prints it."""
+        self._resting.stop()
+        self._session.store_shown(run=self.figures.run.key, frame=self.player.index)
 
     def _draw(self) -> None:
         figures, index = self.figures, self.player.index
@@ -76,7 +88,7 @@ class Viewer(QWidget):
             self.rose.show_chart(figures.rose_in_space(self.spherical_rose, self.view))
         else:
             self.network.show_chart(figures.chains(index))
-            self.rose.show_chart(rose_chart(figures.run, figures.run.frames[index], figures.settings, figures.scale))
+            self.rose.show_chart(figures.rose(index))
 
     def _draw_in_space(self, view: Viewpoint) -> None:
         chart, above = self.figures.in_space(self.player.index, view)

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -52,7 +52,12 @@ def run_with_estimate(estimate: Estimate, run: Run, loading: Loading) -> Run | N
     except InputError:
         means = None
     forces = [estimate.forces.of_frame(k) * (1 if means is None else means[k]) for k in range(len(run.frames))]
-    return run.with_estimate(forces, in_newtons=means is not None)
+    return run.with_estimate(forces, "over mean" if means is None else unit_of_force(run, loading))
+
+
+def unit_of_force(run: Run, loading: Loading) -> Literal["N", "N/m"]:
+    """Discs whose thickness is not given are taken as a metre thick, so their forces are for each metre."""
+    return "N/m" if run.dimensions == 2 and loading.thickness == Loading.thickness else "N"
 
 
 def metres_in_unit(run: Run, loading: Loading) -> float:

@@ -75,7 +75,7 @@ FIELDS = {"particles": particle_fields, "contacts": contact_fields}
 
 
 def _force_name(run: Run) -> str:
-    return {"": "fn", "newtons": "estimated_force", "over mean": "estimated_force_over_mean"}[run.estimated]
+    return {"": "fn", "over mean": "estimated_force_over_mean"}.get(run.estimated, "estimated_force")
 
 
 def _ids(run: Run, frame: Frame) -> Ints:

@@ -173,7 +173,7 @@ def test_a_scan_gets_its_forces_and_keeps_them(window, session, settle, qtbot, t
     page = workspace.current_page
     page.estimate_scan(session.study.contacts.runs[0].key)
     settle()
-    assert page.viewer.view and "bed with a free surface" in page.detail.text()
+    assert page.viewer.view and "an open bed" in page.detail.text()
     before = page.forces.applied
     enter(qtbot, page.loading.fields["density"], "2500")
     assert page.forces.applied is before and "unit of length" in page.messages.text("newtons")

@@ -94,9 +94,9 @@ def test_everything_is_saved_from_the_window(viewer, answers, settle, qtbot, tmp
     assert (tmp_path / "walled3d vtk" / "contacts.pvd").read_text().count("<DataSet") == 2
 
 
-@pytest.mark.parametrize(("in_newtons", "label"), [(True, "Estimated force [N]"), (False, "Estimated force over mean")])
-def test_a_figure_says_that_its_forces_are_estimated(qapp, run, in_newtons, label):
-    shown = run.with_estimate([np.arange(len(frame.contacts)) for frame in run.frames], in_newtons)
+@pytest.mark.parametrize(("unit", "label"), [("N", "Estimated force [N]"), ("over mean", "Estimated force over mean")])
+def test_a_figure_says_that_its_forces_are_estimated(qapp, run, unit, label):
+    shown = run.with_estimate([np.arange(len(frame.contacts)) for frame in run.frames], unit)
     for view in (None, Viewpoint()):
         svg = pictures.draw_figure(Figures(shown, RoseSettings()), 1, view, ".svg").decode()
         assert label in svg and " mm<" in svg and "Step " in svg

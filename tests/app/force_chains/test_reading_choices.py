@@ -1,11 +1,12 @@
 import argparse
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from app.cli.dump_options import add_dump_arguments, groups_from
 from tests.core.contacts.reading.test_scans import PEGS, write_pegs, write_scan
-from tests.core.contacts.samples import DUMPS
+from tests.core.contacts.samples import DUMPS, biaxial, write_csv
 
 
 def test_both_tables_get_their_frame_column(window, session, qtbot, click, settle, tmp_path):
@@ -54,6 +55,38 @@ def test_a_wider_gap_keeps_the_scaled_radii(window, qtbot, settle, tmp_path):
     after = page.pending[0].fitted
     assert after.gap > before.gap and after.radius_scale == before.radius_scale > 1
     assert "larger than written" in page.messages.text("limits")
+
+
+@pytest.fixture
+def photograph(window, settle, tmp_path):
+    workspace = window.show_workspace("force-chains")
+    workspace.open_paths(
+        [write_csv(tmp_path / "discs.csv", "x,y,radius", 1e4 * biaxial().centres, 1e4 * biaxial().radii)]
+    )
+    settle()
+    return workspace.load_page
+
+
+@pytest.mark.parametrize("flips", [False, True])
+def test_a_typed_pixel_size_counts_without_enter(photograph, session, qtbot, click, settle, flips):
+    form = photograph.confirmation
+    qtbot.keyClicks(form.pixel_size, "0.1 mm")
+    if flips:
+        qtbot.keyClick(form.pixel_size, Qt.Key.Key_Tab)
+        qtbot.keyClick(form.flip, Qt.Key.Key_Space)
+    click(photograph.read_button)
+    settle()
+    (run,) = session.study.contacts.runs
+    assert run.in_si_units
+    assert run.frames[0].particles.centres == pytest.approx(biaxial().centres * (1, -1 if flips else 1), rel=1e-4)
+
+
+def test_a_pixel_size_that_is_not_understood_stops_the_reading(photograph, session, qtbot, click, settle):
+    qtbot.keyClicks(photograph.confirmation.pixel_size, "0.1")
+    qtbot.keyClick(photograph.confirmation.pixel_size, Qt.Key.Key_Return)
+    click(photograph.read_button)
+    settle()
+    assert not session.study.contacts.runs and "with its unit" in photograph.messages.text("typed")
 
 
 def test_column_options_are_for_the_runs_that_need_them(tmp_path):

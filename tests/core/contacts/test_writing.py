@@ -57,7 +57,7 @@ def test_ids_are_the_files_own_even_without_particles(tmp_path):
 
 def test_estimated_forces_are_never_written_as_measured_ones(run, tmp_path):
     sizes = np.arange(len(biaxial().ids)) / 100
-    write_csv(tmp_path / "out.csv", run.with_estimate([sizes], in_newtons=False), "contacts", Runner())
+    write_csv(tmp_path / "out.csv", run.with_estimate([sizes], "over mean"), "contacts", Runner())
     written = columns_in(tmp_path / "out.csv")
     np.testing.assert_allclose(written["estimated_force_over_mean"], sizes, rtol=1e-6)
     assert not any(name.startswith(("fn", "ft")) for name in written)
