@@ -44,6 +44,8 @@ SUMMING_ROWS, OFF_TOTAL, OFF_SPREAD = 0.8, 0.011, 0.2
 RECIPE_VARIANCE, ROWS_A_PART, THIRD_WEIGHT = 0.1, 3, 0.65
 """A recipe's weighted sum of standardised parts has under half this variance, over so many rows for each part, and its
 third largest weight is above this share of the largest."""
+ROUNDING = 1e-9
+"""A variance or a weight below this is 0, whichever sign the computer's rounding gave it."""
 
 
 @dataclass(eq=False)
@@ -172,8 +174,10 @@ def find_recipe(columns: Sequence[Sample]) -> list[Sample]:
         variances, directions = np.linalg.eigh(np.corrcoef(x.T))
         weights = directions[:, 0] * np.sign(directions[-1, 0])
         # A result that falls with every input outweighs them all.
-        if variances[0] < least / 2 and weights.min() > 0 and np.sort(weights)[-3] > THIRD_WEIGHT * weights[-1]:
+        if variances[0] < least / 2 and weights.min() > ROUNDING and np.sort(weights)[-3] > THIRD_WEIGHT * weights[-1]:
             recipe, least = list(columns[:end]), variances[0]
+        if variances[0] < ROUNDING:
+            break
     return recipe
 
 
