@@ -39,7 +39,7 @@ def try_linux(work: Path, out: Path, folder: Path) -> None:
 def try_tests_under_wine(work: Path) -> None:
     python, libraries = install_python(work, "windows"), work / "windows" / "test-libraries"
     # Apart from Python's own libraries, so that none of them finds its way into a build.
-    needs = ("-r", ROOT / "pyproject.toml", "--extra", "dev", "--constraints", REQUIREMENTS)
+    needs = ("-r", ROOT / "pyproject.toml", "--extra", "dev", "--constraints", REQUIREMENTS, "pip")
     uv_pip(work, "windows", "install", *needs, "--target", libraries)
     with wine(work / "windows" / "test-prefix", python) as env:
         env |= {"WINEPATH": windows_path(python / "Library" / "bin"), "PYTHONPATH": windows_path(libraries)}

@@ -206,12 +206,11 @@ def try_windows(work: Path, out: Path, scratch: Path) -> None:
     setup, pictures = out / f"Grainfit-{VERSION}-setup.exe", work / "screenshots"
     python = work / "windows" / "python"
     expect_size(setup)
-    expect_size(portable := out / f"Grainfit-{VERSION}-portable.zip")
     os.environ["USER"] = USER
     with wine(scratch / "prefix", python) as env, managed_desktop(env, pictures) as desktop:
         env["WINEDLLOVERRIDES"] += NO_STAND_INS
         trial = Trial(desktop, setup, work / "windows" / "frozen" / "grainfit.ico", pictures)
-        trial.run_portable(portable, python)
+        trial.run_portable(out / f"Grainfit-{VERSION}-portable.zip", python)
         trial.install_by_hand()
         trial.self_test()
         try_campaigns(desktop, trial.folder, trial.home)

@@ -1,3 +1,4 @@
+import contextlib
 import errno
 import os
 from pathlib import Path, PureWindowsPath
@@ -98,9 +99,9 @@ def test_any_other_reader_names_a_lost_drive():
 
 
 def test_a_link_is_followed(tmp_path):
-    try:
+    with contextlib.suppress(OSError):
         (link := tmp_path / "link.csv").symlink_to(Path("real.csv"))
-    except OSError:
-        pytest.skip("needs the right to make links")
+    if not link.is_symlink():
+        pytest.skip("needs the right to make links, and Wine makes none")
     save(link)
     assert link.is_symlink() and (tmp_path / "real.csv").read_bytes() == b"new"

@@ -53,7 +53,9 @@ def test_a_message_for_the_user_arrives_as_it_was_raised(bare_pool):
 
 
 def test_workers_use_one_thread(bare_pool):
-    assert bare_pool.runner().call(jobs.threads) == {1}
+    if not (threads := bare_pool.runner().call(jobs.threads)) and sys.platform == "win32":
+        pytest.skip("threadpoolctl finds no library under Wine")
+    assert threads == {1}
 
 
 def test_cancel_ends_the_busy_processes_and_the_pool_goes_on(bare_pool):
