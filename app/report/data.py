@@ -13,7 +13,13 @@ from core.numbers import counted
 from core.study.study import Study
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
-from core.tables.cleaning.findings import cleaning_findings, rejection_warnings, role_questions, unconfirmed_inputs
+from core.tables.cleaning.findings import (
+    cleaning_findings,
+    leak_warnings,
+    rejection_warnings,
+    role_questions,
+    unconfirmed_inputs,
+)
 from core.tables.cleaning.ledger import (
     changed_cells,
     count_changed_cells,
@@ -124,17 +130,16 @@ def _ledger(table: Table, choices: Choices) -> list[Block]:
         else:
             dataset = build_dataset(table, choices, target)
             name = dataset.target.name
-            notes += [(name, finding.text) for finding in cleaning_findings(table, choices, dataset)]
+            notes += [(name, finding.text) for finding in cleaning_findings(table, dataset)]
         for entry in row_ledger(table, choices, target):
             names.setdefault((entry.fate, f"{len(entry.rows):,}", row_list(entry.rows)), []).append(name)
     rows = [["All" if len(each) == len(targets) > 1 else joined(each), *entry] for entry, each in names.items()]
     caption = f"What became of each of the {counted(table.row_count, 'row')}. Rows count from 1, below the header."
     blocks: list[Block] = [Heading("Row ledger"), Listing(["Target", "Fate", "Rows", "Which"], rows, caption)]
-    if notes:
-        texts = Counter(text for _, text in notes)
-        shared = [text for text, count in texts.items() if count == len(choices.targets)]
-        own = said_once(note for note in notes if note[1] not in shared)
-        blocks.append(Bullets(shared + own, cautionary=True))
+    shared = [text for text, count in Counter(text for _, text in notes).items() if count == len(choices.targets)]
+    own = said_once(note for note in notes if note[1] not in shared)
+    if remarks := leak_warnings(table, choices) + shared + own:
+        blocks.append(Bullets(remarks, cautionary=True))
     converted, rejected = count_changed_cells(table, choices)
     if total := converted + rejected:
         cells = [[f"{c.row:,}", c.column, c.text, c.outcome] for c in islice(changed_cells(table, choices), MOST_CELLS)]

@@ -1,5 +1,7 @@
 """Replicates whose inputs were measured, and so differ a little: far more close pairs of rows than chance gives."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from core.arrays import Floats, Ints
@@ -15,10 +17,24 @@ FALSE_ALARM = 1e-3
 MOST_PAIRS_COUNTED, FEWEST_ROWS_ASKED = 4_000_000, 100
 MOST_SEARCHED_DIMENSIONS, LINKS = 8, 8
 """A k-d tree is quick only in a few dimensions, and a few links a row hold a clump together."""
+MOST_CELLS_REMEMBERED, REMEMBERED = 25_000, 32
+"""Every target of a small table asks about the same two dozen choices of its inputs."""
 
 
 def near_copies(x: Floats) -> Ints | None:
     """Each row's setting, for distinct rows `x` (rows, inputs). None if no rows are closer than chance allows."""
+    if x.size > MOST_CELLS_REMEMBERED:
+        return _settings(x)
+    found = _remembered(x.astype(float).tobytes(), x.shape)
+    return None if found is None else found.copy()
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _remembered(cells: bytes, shape: tuple[int, ...]) -> Ints | None:
+    return _settings(np.frombuffer(cells).reshape(shape))
+
+
+def _settings(x: Floats) -> Ints | None:
     planned = np.array([is_balanced(values) and len(few_levels(values)) > 0 for values in x.T])
     if len(x) < FEWEST_ROWS or planned.all():
         return None

@@ -33,6 +33,7 @@ from core.tables.table import ReadOptions, Source, Table
 from core.tables.updating import can_reload, read_again, reload_table, run_reading
 from core.wording import quoted
 
+LEAKS_JOB = "table.leaks"
 MOST_COLUMNS_AT_ONCE = 16
 
 
@@ -169,12 +170,23 @@ class LoadPage(Page):
         self.messages.set("hidden", hidden, "warning", ("Exclude them", partial(self._exclude_hidden, table)))
         rejected = _first_of(rejection_warnings(table, choices))
         self.messages.set("rejected", rejected, "warning", ("Show", partial(self.preview.setCurrentIndex, CELLS)))
-        self.messages.set("leaks", _first_of(leak_warnings(table, choices)), "warning")
+        self._look_for_leaks(table, choices)
         answers = ("Show next", self.columns.select_next_doubt), ("All correct", self._accept_roles)
         self.messages.set("doubts", " ".join(role_questions(choices)), "warning", *answers)
         replicates = side_by_side_replicates(table, choices)
         text = f"{quoted(replicates)} look like replicates of one result." if replicates and table.was_read else ""
         self.messages.set("replicates", text, "info", ("Stack them", partial(self._stack, replicates)))
+
+    def _look_for_leaks(self, table: Table, choices: Choices) -> None:
+        def tell(warnings: list[str]) -> None:
+            if self.session.modelling.choices is choices:
+                self.messages.set("leaks", _first_of(warnings), "warning")
+
+        self.session.jobs.drop(LEAKS_JOB)
+        if len(table.columns) <= MOST_COLUMNS_AT_ONCE:
+            tell(leak_warnings(table, choices))
+        else:
+            self.session.jobs.start(LEAKS_JOB, lambda _: leak_warnings(table, choices), Job(tell, lambda _: tell([])))
 
     def _offer_curves(self) -> None:
         """Among the reading options, and also without them where the table has curves or may have."""

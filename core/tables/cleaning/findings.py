@@ -83,7 +83,19 @@ def unconfirmed_inputs(choices: Choices) -> str:
 
 
 def leak_warnings(table: Table, choices: Choices) -> list[str]:
-    return [text for target in choices.targets for text in _chosen_leaks(table, choices, target)]
+    """Of inputs that the user chose, and that would not have been inputs by default."""
+    chosen = [header for header in choices.inputs if header in choices.settled]
+    targets = [header for header in choices.targets if header in table.headers and choices.kinds[header] == "number"]
+    if not (chosen and targets):
+        return []
+    used = [header for header in table.headers if header in targets or header in choices.inputs]
+    sides = tell_sides(sample_columns(table, choices.kinds, used), run_sheet_plan(table), targets)
+    models = "the models" if targets[1:] else f"the model of '{targets[0]}'"
+    return [
+        f"The input '{header}' may flatter {models}. {side.reason}"
+        for header, side in sides.items()
+        if header in chosen and side.role == "ignored" and not side.doubtful
+    ]
 
 
 def side_by_side_replicates(table: Table, choices: Choices) -> tuple[str, ...]:
@@ -103,10 +115,9 @@ def side_by_side_replicates(table: Table, choices: Choices) -> tuple[str, ...]:
     return ()
 
 
-def cleaning_findings(table: Table, choices: Choices, dataset: Dataset) -> list[Finding]:
+def cleaning_findings(table: Table, dataset: Dataset) -> list[Finding]:
     """The warnings come first."""
-    findings = [Finding(text, warning=True) for text in _chosen_leaks(table, choices, dataset.target.header)]
-    findings += [*_placeholders(dataset), *_gaps(table, dataset), *_repeats(dataset)]
+    findings = [*_placeholders(dataset), *_gaps(table, dataset), *_repeats(dataset)]
     if dataset.grouping and "identical inputs" not in dataset.grouping:
         findings.append(Finding(dataset.grouping))
     return sorted(findings, key=lambda finding: not finding.warning)
@@ -120,20 +131,6 @@ def left_out_columns(choices: Choices) -> list[Finding]:
     if leaking := [header for header, reason in ignored.items() if reason.endswith(LEAK)]:
         findings.append(Finding(f"Left out because they would give the answer away: {quoted(leaking)}."))
     return findings
-
-
-def _chosen_leaks(table: Table, choices: Choices, target: str) -> list[str]:
-    """Inputs that the user chose, and that would not have been inputs by default."""
-    chosen = [header for header in choices.inputs if header in choices.settled]
-    if not chosen or target not in table.headers or choices.kinds[target] != "number":
-        return []
-    used = [header for header in table.headers if header == target or header in choices.inputs]
-    sides = tell_sides(sample_columns(table, choices.kinds, used), run_sheet_plan(table), [target])
-    return [
-        f"The input '{header}' may flatter the model of '{target}'. {side.reason}"
-        for header, side in sides.items()
-        if header in chosen and side.role == "ignored" and not side.doubtful
-    ]
 
 
 def _placeholders(dataset: Dataset) -> Iterator[Finding]:

@@ -10,7 +10,13 @@ from core.arrays import Bools, Floats, Ints
 from core.numbers import counted
 from core.tables.building import build_dataset
 from core.tables.choices import Choices
-from core.tables.cleaning.findings import Finding, cleaning_findings, left_out_columns, unconfirmed_inputs
+from core.tables.cleaning.findings import (
+    Finding,
+    cleaning_findings,
+    leak_warnings,
+    left_out_columns,
+    unconfirmed_inputs,
+)
 from core.tables.cleaning.outliers import IQR_FENCE, Z_LIMIT, Outliers, find_outliers, rank_correlations, robust_z
 from core.tables.cleaning.typos import typos_in
 from core.tables.dataset import Dataset
@@ -52,7 +58,7 @@ class Review:
             findings.append(Finding(text, rows, "far from what the other rows predict", warning=True))
         for flags, subject in (
             (self.outliers.by_z, f"very far from the median (robust z-score above {Z_LIMIT})"),
-            (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR), planned levels apart"),
+            (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR)"),
         ):
             if len(rows := dataset.rows[flags.any(axis=1) & kept]):
                 flagged = np.any(flags & kept[:, None], axis=0)
@@ -79,7 +85,8 @@ def _mistyped(table: Table, choices: Choices) -> Iterator[Finding]:
 
 def review(table: Table, choices: Choices, target: str) -> Review:
     dataset = build_dataset(table, choices, target)
-    findings = [*_mistyped(table, choices), *cleaning_findings(table, choices, dataset), *left_out_columns(choices)]
+    leaks = (Finding(text, warning=True) for text in leak_warnings(table, choices))
+    findings = [*_mistyped(table, choices), *leaks, *cleaning_findings(table, dataset), *left_out_columns(choices)]
     if caution := unconfirmed_inputs(choices):
         findings.append(Finding(f"{caution} The Load step asks about it.", warning=True))
     full, kept = with_derived(table, choices), ~choices.excluded(table.row_count)
