@@ -202,8 +202,8 @@ class ReportDialog(QDialog):
         self._session.jobs.start(JOB, draw, Job(lambda drawn: self._show_preview(*drawn), self._gave_up))
 
     def _show_preview(self, preview: Preview, pictures: list[QImage]) -> None:
-        self.sections.show_entries(preview.entries)
         self.pages.show_pages(pictures)
+        self.sections.show_entries(preview.entries)
         if not (self._wants_preview or self._pause.isActive()):
             shown = f", of which {len(pictures)} are shown" * (len(pictures) < preview.page_count)
             self.length.setText(counted(preview.page_count, "page") + shown)

@@ -29,6 +29,8 @@ class PageView(QScrollArea):
     def show_pages(self, pictures: list[QImage]) -> None:
         self._paper.pictures = pictures
         self._paper.fit_height()
+        # At once, so that it can be scrolled to a page that is new.
+        self._paper.resize(self._paper.width(), max(self._paper.minimumHeight(), self.viewport().height()))
         self._paper.update()
 
     def scroll_to(self, page: float) -> None:

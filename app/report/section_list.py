@@ -43,7 +43,7 @@ class SectionList(QWidget):
 
     def show_entries(self, entries: list[Entry]) -> None:
         """A study always has the same sections, so the list only ever grows from its first line."""
-        self._entries = [OPENING, *entries]
+        before, self._entries = self._entries, [OPENING, *entries]
         with QSignalBlocker(self.list):
             for line, entry in enumerate(self._entries):
                 item = self.list.item(line) or QListWidgetItem(self.list)
@@ -51,6 +51,9 @@ class SectionList(QWidget):
                 if line:
                     ticked = self.ticks.get(entry.key, entry.start is not None)
                     item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        line = self.list.currentRow()
+        if line > 0 and before[line].start is None and (start := self._entries[line].start) is not None:
+            self.picked.emit(start)
 
     def _set_ticks(self, ticks: dict[str, bool]) -> None:
         self.ticks = ticks
