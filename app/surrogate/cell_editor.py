@@ -15,7 +15,7 @@ from core.errors import InputError
 from core.numbers import counted
 from core.tables.choices import Choices
 from core.tables.cleaning.ledger import edited_rows, set_aside_warning
-from core.tables.editing import edit_cells, settle_set_aside, take_back
+from core.tables.editing import can_delete, delete_rows, edit_cells, settle_set_aside, take_back
 from core.tables.table import Table
 
 Loaded = tuple[Table, Choices]
@@ -35,7 +35,10 @@ class CellEditor(QObject):
         self.take_back_action = QAction("Take back the edit", grid, enabled=False)
         self.take_back_action.triggered.connect(self._take_back_selected)
         grid.insertAction(grid.actions()[-1], self.take_back_action)
-        grid.selectionModel().selectionChanged.connect(self._offer_taking_back)
+        self.delete_action = QAction("Delete the added rows", grid, visible=False)
+        self.delete_action.triggered.connect(self._delete_selected)
+        grid.insertAction(grid.actions()[-1], self.delete_action)
+        grid.selectionModel().selectionChanged.connect(self._offer_actions)
 
     def refresh(self) -> None:
         """For the page's own `refresh`."""
@@ -45,7 +48,7 @@ class CellEditor(QObject):
             actions = [("Use what I typed", partial(self._settle, True)), ("Keep the file's", actions[0][1])]
         self._page.messages.set(SET_ASIDE, set_aside_warning(table) if table else "", "warning", *actions)
         self._page.messages.clear(PROBLEM)
-        self._offer_taking_back()
+        self._offer_actions()
 
     def take_back_all(self) -> None:
         """Results that were typed into a run sheet are no edits, and stay."""
@@ -63,8 +66,15 @@ class CellEditor(QObject):
     def _settle(self, use_typed: bool) -> None:
         self._change("Settle edits", partial(settle_set_aside, use_typed=use_typed))
 
-    def _offer_taking_back(self) -> None:
+    def _delete_selected(self) -> None:
+        rows = self._grid.selected_rows()
+        self._change(f"Delete {counted(len(rows), 'row')}", partial(delete_rows, rows=rows))
+
+    def _offer_actions(self) -> None:
         table, columns = self._page.session.modelling.table, self._grid.source.columns
+        self.delete_action.setVisible(
+            bool(table and table.added_rows and can_delete(table, self._grid.selected_rows()))
+        )
         edited = table.edited if table and table.row_count == len(self._grid.source.order) else {}
         cells = self._grid.selected_cells().items() if edited else ()
         self.take_back_action.setEnabled(

@@ -56,6 +56,29 @@ def settle_set_aside(table: Table, choices: Choices, use_typed: bool) -> tuple[T
     return edit_cells(replace(table, set_aside=tuple(e for e in table.set_aside if e.row is None)), choices, typed)
 
 
+def can_delete(table: Table, rows: Sequence[int]) -> bool:
+    """Only rows that were added to a file's. A file's own would come back with it, and a run sheet's are planned."""
+    return bool(rows) and 0 < table.row_count - table.added_rows <= min(rows)
+
+
+def delete_rows(table: Table, choices: Choices, rows: Sequence[int]) -> tuple[Table, Choices]:
+    if not can_delete(table, rows):
+        raise InputError("Only rows that were added by hand can be deleted. Exclude the others on the Clean step.")
+    kept = np.delete(np.arange(table.row_count), rows)
+    shorter = replace(
+        table,
+        columns=tuple(replace(rows_of(table.original(c.header), kept), kind=c.kind) for c in table.columns),
+        originals=(),
+        added_rows=table.added_rows - (table.row_count - len(kept)),
+        curves=tuple(curve.taken(kept.tolist()) for curve in table.curves),
+    )
+    for header, edited in table.edited.items():
+        if len(places := np.flatnonzero(edited[kept])):
+            shorter = with_cells(shorter, places, rows_of(table.column(header), kept[places]))
+    moved = (replace(e, rows=tuple(np.flatnonzero(np.isin(kept, e.rows)).tolist())) for e in choices.exclusions)
+    return shorter, replace(choices, exclusions=tuple(exclusion for exclusion in moved if exclusion.rows))
+
+
 def with_cells(table: Table, rows: Ints, cells: Column) -> Table:
     """`cells` has a cell for each of `rows`, which are put into the table's column of the same header."""
     header = cells.header

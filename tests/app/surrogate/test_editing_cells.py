@@ -8,6 +8,9 @@ from PySide6.QtWidgets import QApplication
 from app.report.data import data_section
 from core.experiments.design.run_sheet import make_run_sheet
 from core.experiments.plan import DesignSettings, FactorRow
+from core.tables.cleaning.outliers import exclude
+from core.tables.editing import edit_cells
+from core.tables.updating import append_rows, reload_table
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 FACTORS = FactorRow("speed", "rpm", "10", "30", "3"), FactorRow("binder", levels="PVP; HPC; starch")
@@ -168,3 +171,21 @@ def test_results_typed_here_join_those_typed_into_the_saved_sheet(
     settle()
     assert column(session, "dust [g]") == ["1.5", "2.5", "3.5", *[""] * 6]
     assert session.modelling.targets == ("dust [g]",) and not session.modelling.table.set_aside
+
+
+def test_only_added_rows_are_deleted_and_edits_and_exclusions_follow(surrogate, session, user, path):
+    added = append_rows(
+        session.modelling.table, [{"speed": 50 + run, "gap": "wide" if run == 0 else 1} for run in range(3)]
+    )
+    table, choices = edit_cells(added, session.modelling.choices, {"yield": {12: "3.5", 24: "7", 26: "9"}})
+    session.edit_modelling("Add", table=table, choices=exclude(choices, [3, 24, 25], "spilt"))
+    page = surrogate.current_page
+    page.preview.rows.select_rows([23, 24])
+    assert not page.editor.delete_action.isVisible()
+    user.click(page.preview.rows, 24, 0)
+    assert page.editor.delete_action.isVisible()
+    page.editor.delete_action.trigger()
+    for table, choices in (now := (session.modelling.table, session.modelling.choices), reload_table(*now)):
+        assert table.column("speed [rpm]").numbers[23:].tolist() == [33, 51, 52] and table.added_rows == 2
+        assert [table.column("yield").text(row) for row in (12, 24, 25)] == ["3.5", "", "9"]
+        assert [each.rows for each in choices.exclusions] == [(3, 24)] and not table.column("gap [mm]").spellings
