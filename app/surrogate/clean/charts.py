@@ -48,11 +48,13 @@ def scatter_plots(dataset: Dataset, flagged: Bools, shown: Sequence[int], up: in
         variable, x = columns[index]
         points = _points(dataset, x, y, flagged[:, index] | flagged[:, up])
         charts.append(Chart(Axis.of(variable), Axis.of(y_variable), points))
-    return Grid(tuple(charts), share_y=True)
+    return Grid(tuple(charts), share_y=True, cell_height=150)
 
 
-def correlation_map(dataset: Dataset, correlations: Floats) -> Chart:
-    axis = Axis(categories=tuple(variable.name for variable, _ in dataset.columns if not variable.categories))
+def correlation_map(dataset: Dataset, correlations: Floats, places: Sequence[int]) -> Chart:
+    """`places` count among the numeric columns, as the lines of `correlations` do."""
+    names = [variable.name for variable, _ in dataset.columns if not variable.categories]
+    axis, correlations = Axis(categories=tuple(names[place] for place in places)), correlations[np.ix_(places, places)]
     labelled = np.nan_to_num(correlations).round(2) + 0.0 if len(correlations) <= MOST_LABELLED_CELLS else ()
     layer = HeatMap(correlations, tuple(tuple(f"{value:.2f}" for value in line) for line in labelled))
     return Chart(axis, axis, (layer,), scale=ColourScale("Rank correlation", (-1, 1), diverging=True))

@@ -10,10 +10,13 @@ from app.surrogate.clean.charts import box_plots, correlation_map, histograms, s
 from app.widgets.controls import Choice
 from app.widgets.layout import column, flow, panel, row
 from core.arrays import Bools
+from core.tables.cleaning.outliers import most_correlated
 from core.tables.cleaning.review import Review
 
 BOXES, HISTOGRAMS, SCATTER, CORRELATIONS = range(4)
 CHOICE_WIDTH = 170
+MOST_CORRELATED = 8
+"""Of more than twice as many columns, the names would not fit, so the map starts with those that matter."""
 MOST_VALUES_DRAWN = 600_000
 """The columns of a larger table are shown a few at a time."""
 
@@ -38,10 +41,12 @@ class DataViews(QWidget):
         self.axes = panel(row(self.up, "against", self.across))
         self.part = Choice(on_change=lambda _: self._draw())
         self.part.setAccessibleName("Columns shown")
+        self.reach = Choice({True: f"{MOST_CORRELATED} most correlated", False: "all columns"}, lambda _: self._draw())
+        self.reach.setAccessibleName("Columns shown")
         self.view = ChartView()
         self.view.selected.connect(self.selected)
         self.view.clicked.connect(self._open_pair)
-        layout = column(flow(self.tabs, None, self.axes, self.part), self.view)
+        layout = column(flow(self.tabs, None, self.axes, self.part, self.reach), self.view)
         layout.setSpacing(4)
         self.setLayout(layout)
 
@@ -63,6 +68,7 @@ class DataViews(QWidget):
     def _draw(self) -> None:
         self.axes.setVisible(self.tabs.currentIndex() == SCATTER)
         self.part.setVisible(self.part.count() > 1 and self.tabs.currentIndex() != CORRELATIONS)
+        self.reach.setVisible(self._is_wide and self.tabs.currentIndex() == CORRELATIONS)
         if self._review:
             self.view.show_chart(self._drawing(self._review))
 
@@ -76,12 +82,21 @@ class DataViews(QWidget):
             up, across = self.up.value(), self.across.value()
             others = [index for index in self.part.value() if index != up] or [up]
             return scatter_plots(dataset, self._flagged, others if across is None else [across], up)
-        return correlation_map(dataset, review.correlations)
+        return correlation_map(dataset, review.correlations, self._correlated(review))
+
+    @property
+    def _is_wide(self) -> bool:
+        return bool(self._review and len(self._review.correlations) > 2 * MOST_CORRELATED)
+
+    def _correlated(self, review: Review) -> list[int]:
+        count = MOST_CORRELATED if self._is_wide and self.reach.value() else len(review.correlations)
+        return most_correlated(review.correlations, count)
 
     def _open_pair(self, _: int, x: float, y: float) -> None:
         if not self._review or self.tabs.currentIndex() != CORRELATIONS:
             return
         numeric = [index for index, (variable, _) in enumerate(self._review.dataset.columns) if not variable.categories]
+        numeric = [numeric[place] for place in self._correlated(self._review)]
         if all(0 <= round(place) < len(numeric) for place in (x, y)):
             self.across.set_value(numeric[round(x)])
             self.up.set_value(numeric[round(y)])

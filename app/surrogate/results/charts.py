@@ -1,5 +1,7 @@
 """The charts of an evaluated model, for the window and the report. Points carry their table rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from app.plots.chart import Axis, Chart, ColourScale, Grid
@@ -9,7 +11,7 @@ from core.benchmark.results import LearningCurve
 from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
 from core.models.surrogate import Surrogate
-from core.numbers import and_unit, significant
+from core.numbers import and_unit, difference_unit, significant
 from core.study.modelling import Evaluation
 from core.tables.dataset import Variable
 from core.tables.scales import on_scale
@@ -34,13 +36,13 @@ def residual_chart(evaluation: Evaluation) -> Chart:
     target, predicted = evaluation.final.surrogate.target, evaluation.final.predicted
     layers = (Reference(y=0), Points(predicted, evaluation.actual - predicted, rows=evaluation.rows))
     return Chart(
-        Axis(_of_target("Predicted", target)), Axis(labelled("Actual − predicted", target.unit)), layers, "Residuals"
+        Axis(_of_target("Predicted", target)), Axis(_of_gap("Actual − predicted", target)), layers, "Residuals"
     )
 
 
 def residual_histogram(evaluation: Evaluation) -> Chart:
     residuals = Histogram(evaluation.actual - evaluation.final.predicted, rows=evaluation.rows)
-    label = labelled("Actual − predicted", evaluation.final.surrogate.target.unit)
+    label = _of_gap("Actual − predicted", evaluation.final.surrogate.target)
     return Chart(Axis(label), Axis("Runs"), (residuals, Reference(x=0)), "Spread of the residuals")
 
 
@@ -52,7 +54,7 @@ def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | 
     if noise_floor:
         layers.append(Reference(y=noise_floor, name="Scatter of repeated runs"))
     highest = max(float(np.max(curve.rmse + curve.spread, initial=0)), noise_floor or 0)
-    errors = Axis(labelled("RMSE", target.unit), limits=(0, 1.05 * highest) if highest > 0 else None)
+    errors = Axis(_of_gap("RMSE", target), limits=(0, 1.05 * highest) if highest > 0 else None)
     return Chart(Axis("Runs used for fitting", counts=True), errors, tuple(layers), "Learning curve")
 
 
@@ -62,7 +64,7 @@ def importance_chart(shapley: Shapley, surrogate: Surrogate, most: int = MOST_IN
     bars = Bars(
         np.arange(len(shown)), sizes, colour=2, horizontal=True, labels=tuple(significant(size, 2) for size in sizes)
     )
-    label = labelled("Mean size of the effect", surrogate.target.unit)
+    label = _of_gap("Mean size of the effect", surrogate.target)
     return Chart(Axis(label), _names(shown, surrogate), (bars,), _titled("Importance (SHAP)", shown, surrogate))
 
 
@@ -113,7 +115,7 @@ def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, alone: 
         low, high = (significant(float(end(values))) for end in (np.nanmin, np.nanmax))
         scale = ColourScale(other.label, ends=(low, high) if other.log else None)
     title = f"Dependence on {variable.name}" if alone else ""
-    effect = Axis(_effect_label(surrogate) if alone else labelled("Effect", surrogate.target.unit))
+    effect = Axis(_effect_label(surrogate) if alone else _of_gap("Effect", surrogate.target))
     return Chart(Axis.of(variable), effect, tuple(layers), title, scale)
 
 
@@ -130,7 +132,7 @@ def sobol_chart(sobol: Sobol, surrogate: Surrogate, most: int = MOST_INPUTS) -> 
         Bars(places, 100 * total, "With its interactions (total)", 1, horizontal=True, labels=labels),
         Bars(places, 100 * first, "Alone (first order)", 0, horizontal=True),
     )
-    shares = Axis("Share of the variation [%]", limits=(0, 135 * float(total.max()) or 100))
+    shares = Axis("Share of the variation [%]", limits=(0, 145 * float(total.max()) or 100))
     return Chart(shares, _names(shown, surrogate), layers, _titled("Sobol indices", shown, surrogate))
 
 
@@ -149,8 +151,12 @@ def _of_target(quantity: str, target: Variable, link: str = " ") -> str:
     return labelled(quantity + link + target.name if len(target.name) <= LONGEST_AXIS_NAME else quantity, target.unit)
 
 
+def _of_gap(quantity: str, target: Variable) -> str:
+    return labelled(quantity, difference_unit(target.unit))
+
+
 def _effect_label(surrogate: Surrogate) -> str:
-    return _of_target("Effect", surrogate.target, " on ")
+    return _of_target("Effect", replace(surrogate.target, unit=difference_unit(surrogate.target.unit)), " on ")
 
 
 def _titled(title: str, shown: Ints, surrogate: Surrogate) -> str:

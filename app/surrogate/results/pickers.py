@@ -45,7 +45,10 @@ class Pickers(QWidget):
     def refresh(self) -> None:
         modelling = self._session.modelling
         targets = (*modelling.targets, *modelling.curve_targets)
-        self._offer(self.targets, {target: target for target in targets})
+        grades = (
+            {target: f" ({verdict.grade})" for target, verdict in modelling.verdicts.items()} if targets[1:] else {}
+        )
+        self._offer(self.targets, {target: target + grades.get(target, "") for target in targets})
         if (shown := self._session.study.report.shown.response) in targets:
             self.targets.set_value(shown)
         for control in (self._model_label, self.models):

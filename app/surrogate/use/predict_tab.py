@@ -123,7 +123,7 @@ class PredictTab(PastingTab):
         )
         results = [ViewColumn(name, np.asarray(predicted[name]), count) for name, count in digits.items()]
         results.append(ViewColumn(OUTSIDE, np.where(outside, "yes", "no")))
-        columns = own + results if len(own) <= MOST_COLUMNS_BEFORE_RESULTS else results + own
+        columns = own + results if len(own) <= max(MOST_COLUMNS_BEFORE_RESULTS, len(results)) else results + own
 
         def style(line: int, place: int) -> CellStyle | None:
             if columns[place] not in results:

@@ -14,10 +14,12 @@ class ProfileTab(Tab):
         super().__init__(page)
         self.profiler = Profiler()
         self.profiler.moved.connect(self._keep)
+        self.profiler.picked.connect(lambda header: self.session.store_shown(response=header))
         self.setLayout(column(self.profiler))
 
     def refresh(self) -> None:
         self.profiler.set_models(self.surrogates, self.curves)
+        self.profiler.show_target(self.session.study.report.shown.response)
         self.profiler.set_point(self.point)
         if self.curves:
             band = "Nine points in ten of a new run should fall inside the band."

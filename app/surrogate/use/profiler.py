@@ -1,6 +1,7 @@
 """The profiler: a curve for each input and target. Drag one input, and all move."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -16,10 +17,10 @@ from app.surrogate.use.charts import curves_reach, profile_columns, profile_grid
 from app.surrogate.use.input_slider import InputSlider
 from app.widgets.controls import Choice, button
 from app.widgets.latest import Latest
-from app.widgets.layout import Scrolled, clear, column, row
+from app.widgets.layout import Folded, Scrolled, clear, column, row
 from app.widgets.messages import Messages
 from app.widgets.overrides import called_by_qt
-from app.widgets.text import ElidedLabel, Label
+from app.widgets.text import ElidedLabel, Label, tooltip
 from app.widgets.typed import NumberField, number_or_none
 from core.curves.predicting import PredictedCurve, predict_curve, with_curves
 from core.curves.results import CurveResult
@@ -35,11 +36,15 @@ SIDE_WIDTH, FIELD_WIDTH, NARROWEST_CHART = 310, 108, 155
 KEY_STEPS, MOST_CURVES_ABREAST = 8, 3
 MOST_IN_TABLE_ORDER = 8
 """Of more inputs, the strongest come first."""
+MOST_CHARTED = 3
+"""Of more targets, the user picks one for the charts, and the others' predictions are listed."""
 
 
 class Profiler(QWidget):
     moved = Signal(object)
     """The point, when the user has finished changing it."""
+    picked = Signal(str)
+    """The header of the target that the user chose for the charts."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,6 +62,13 @@ class Profiler(QWidget):
         self.view.dragged.connect(self._drag)
         self.fields: dict[str, NumberField | Choice] = {}
         self.readouts: list[tuple[Label, Label]] = []
+        self.target = Choice(on_change=self._pick)
+        self.target.setAccessibleName("Target")
+        self.listed: list[Label] = []
+        self._list = QGridLayout()
+        self._list.setColumnStretch(0, 1)
+        self.all_targets = Folded("All targets", self._list)
+        self._latest: _Frame | None = None
         self.messages = Messages()
         self.reset_button = button("Typical settings", self._reset, "link")
         self._limits: dict[str, Limits] = {}
@@ -68,7 +80,10 @@ class Profiler(QWidget):
         self._results.setSpacing(1)
         self._settings.setVerticalSpacing(4)
         self._settings.setColumnStretch(0, 1)
-        side = Scrolled(column(self._results, self.messages, self._settings, row(self.reset_button, None), None))
+        reset = row(self.reset_button, None)
+        side = Scrolled(
+            column(self.target, self._results, self.all_targets, self.messages, self._settings, reset, None)
+        )
         side.setFixedWidth(SIDE_WIDTH)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(row(side, column(self.curve_view, self.view)))
@@ -77,19 +92,14 @@ class Profiler(QWidget):
         """The point goes back to typical settings, unless the models are those that it has already."""
         if (tuple(surrogates), tuple(curves)) == (self.surrogates, self.curves):
             return
-        self.surrogates, self.point, self.profile = tuple(surrogates), {}, None
+        self.surrogates, self.point, self.profile, self._latest = tuple(surrogates), {}, None, None
         self.work.drop()
         self.curves, self.predicted, self._models = tuple(curves), [], with_curves(surrogates, curves)
         for view, shown in ((self.view, surrogates), (self.curve_view, curves)):
             view.show_chart(None)
             view.setVisible(bool(shown))
-        clear(self._results)
+        self._make_readouts()
         clear(self._settings)
-        self.readouts = [(Label(role="figure"), Label(role="muted")) for _ in surrogates]
-        for surrogate, (value, interval) in zip(surrogates, self.readouts, strict=True):
-            for label in (ElidedLabel(surrogate.target.name, "heading"), value, interval):
-                self._results.addWidget(label)
-            interval.setContentsMargins(0, 0, 0, 6)
         inputs = inputs_of(self._models)
         self.fields = {each.header: self._field(each) for each in inputs}
         self._names = [ElidedLabel(each.label) for each in inputs]
@@ -113,6 +123,46 @@ class Profiler(QWidget):
     @called_by_qt
     def resizeEvent(self, _: QEvent) -> None:
         self._draw()
+
+    def show_target(self, header: str) -> None:
+        """Without `picked`. Only one of many targets can be chosen."""
+        if self._has_many and header in (each.target.header for each in self.surrogates):
+            self.target.set_value(header)
+            if self._latest and self.profile and self.profile.targets[0].prediction.target.header != header:
+                self.profile = None
+                self._show(self._latest)
+
+    def _pick(self, header: str) -> None:
+        self.show_target(header)
+        self.picked.emit(header)
+
+    @property
+    def _has_many(self) -> bool:
+        return len(self.surrogates) > MOST_CHARTED
+
+    @property
+    def _charted(self) -> list[int]:
+        """The places of the targets that have charts."""
+        return [self.target.currentIndex()] if self._has_many else list(range(len(self.surrogates)))
+
+    def _make_readouts(self) -> None:
+        clear(self._results)
+        clear(self._list)
+        targets = [each.target for each in self.surrogates]
+        self.target.set_options({each.header: each.name for each in targets})
+        for widget in (self.target, self.all_targets):
+            widget.setVisible(self._has_many)
+        self.readouts = [(Label(role="figure"), Label(role="muted")) for _ in self._charted]
+        for target, (value, interval) in zip(targets, self.readouts, strict=False):
+            for label in (
+                (value, interval) if self._has_many else (ElidedLabel(target.name, "heading"), value, interval)
+            ):
+                self._results.addWidget(label)
+            interval.setContentsMargins(0, 0, 0, 6)
+        self.listed = [Label(wrap=False) for _ in targets if self._has_many]
+        for line, value in enumerate(self.listed):
+            self._list.addWidget(ElidedLabel(targets[line].name), line, 0)
+            self._list.addWidget(value, line, 1)
 
     def _arrange(self, order: list[int]) -> None:
         self._order, fields = order, list(self.fields.values())
@@ -179,6 +229,7 @@ class Profiler(QWidget):
         self.work.request(partial(_frame, self.surrogates, self.curves, self.point, self._limits, self._reaches))
 
     def _show(self, frame: "_Frame") -> None:
+        self._latest = frame
         if frame.profile:
             self._show_numbers(frame.profile, frame.reaches)
         self.predicted = frame.curves
@@ -194,17 +245,21 @@ class Profiler(QWidget):
         self._draw()
 
     def _show_numbers(self, found: Profile, reaches: list[Limits]) -> None:
+        charted = replace(found, targets=tuple(found.targets[place] for place in self._charted))
         if self.profile is None and len(self.fields) > MOST_IN_TABLE_ORDER:
-            self._arrange(found.by_strength)
-        self.profile = found.only(self._order)
+            self._arrange(charted.by_strength)
+        self.profile = charted.only(self._order)
         # The scales only grow, so that it is the curves that are seen to move.
         self._reaches = [
             (min(low, now[0]), max(high, now[1]))
-            for (low, high), now in zip(reaches, map(curves_reach, self.profile.targets), strict=True)
+            for (low, high), now in zip(reaches, map(curves_reach, found.targets), strict=True)
         ]
         for target, (value, interval) in zip(self.profile.targets, self.readouts, strict=True):
             value.setText(target.prediction.value_text)
             interval.setText(f"90% interval: {target.prediction.interval_text}")
+        for target, value in zip(found.targets, self.listed, strict=False):
+            value.setText(target.prediction.value_text)
+            value.setToolTip(tooltip(f"90% interval: {target.prediction.interval_text}"))
 
     @property
     def _most_columns(self) -> int:
@@ -212,7 +267,8 @@ class Profiler(QWidget):
 
     def _draw(self) -> None:
         if self.profile:
-            self.view.show_chart(profile_grid(self.profile, self._most_columns, self._reaches))
+            reaches = [self._reaches[place] for place in self._charted] if self._reaches else []
+            self.view.show_chart(profile_grid(self.profile, self._most_columns, reaches))
         if self.predicted:
             charts = tuple(map(predicted_chart, self.predicted, self._curve_reaches))
             self.curve_view.show_chart(Grid(charts, min(len(charts), MOST_CURVES_ABREAST)))

@@ -110,6 +110,12 @@ def rank_correlations(dataset: Dataset) -> Floats:
         return np.atleast_2d(np.corrcoef(order))
 
 
+def most_correlated(correlations: Floats, count: int) -> list[int]:
+    """The places of the target, which is last, and of the columns with the strongest tie to any other, in order."""
+    ties = np.nan_to_num(np.abs(correlations - np.eye(len(correlations)))).max(axis=1)
+    return [*sorted(np.argsort(-ties[:-1], kind="stable")[: count - 1].tolist()), len(ties) - 1]
+
+
 def rows_where(column: Column, kind: Kind, comparison: str, text: str) -> Ints:
     values = column.values(kind)
     if comparison == IS_MISSING:

@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
 from app.report import surrogate, use
 from app.report.blocks import Figure, Heading, Table
-from app.surrogate.workspace import EVALUATE, MODELS, USE
+from app.surrogate.clean.data_views import CORRELATIONS
+from app.surrogate.workspace import CLEAN, EVALUATE, MODELS, USE
 from core.granular.packing import SizeClass, Vessel
 from core.study.modelling_steps import explain
 from core.study.study import Study
 from core.workers.tasks import Runner
+from tests.app.headlines import OVERLONG_NAMES
 from tests.app.plots.mouse import click_at
 from tests.app.report.chapters import printed
 from tests.app.shell.test_small_window import SMALL, faults
@@ -25,6 +28,7 @@ STEMS = (
 INPUTS = [f"{STEMS[place % 2]} {place}" for place in range(40)]
 PACKING = "Packing fraction насыпного слоя после виброуплотнения в цилиндрическом сосуде"
 ENERGY = "Ειδική κατανάλωση ενέργειας του αναμικτήρα ανά τόνο τελικού προϊόντος [kWh/t]"
+OVERLONG_NAMES.update((PACKING, ENERGY.removesuffix(" [kWh/t]")))
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +115,44 @@ def test_one_input_is_not_ranked(narrow, open_small):
     assert [view.drawing.x.label for view in page.effects.views if view.isVisible()] == ["x"]
     headings = [block.text for block in printed(surrogate.chapter(narrow)) if isinstance(block, Heading)]
     assert "What matters" not in headings and "How each input acts" in headings
+
+
+@pytest.fixture(scope="module")
+def many():
+    """Target i follows input i + 3, but the last two follow nothing."""
+    random = np.random.default_rng(0)
+    x = random.uniform(size=(18, 50))
+    targets = {f"y{i} [%]": 50 + 20 * x[i + 3] * (i < 3) + random.normal(size=50) / 9 for i in range(5)}
+    inputs = {f"x{place}": values for place, values in enumerate(x)}
+    return Study.of(modelling=explain(fitted(inputs | targets, tuple(targets)), Runner()))
+
+
+def test_of_many_targets_the_profiler_charts_the_chosen_one_and_the_report_follows(many, open_small, session, qtbot):
+    page = open_small(many, USE)
+    profiler = page.profile.profiler
+    qtbot.waitUntil(lambda: profiler.view.drawing is not None)
+    qtbot.keyClick(profiler.target, Qt.Key.Key_Down)
+    charts = profiler.view.drawing.charts
+    assert charts[0].x.label == "x4" and [chart.y.label for chart in charts] == ["y1 [%]"] * 18
+    assert profiler.readouts[0][0].text() == profiler.listed[1].text() != profiler.listed[3].text()
+    click_at(profiler.view, 0.2, 60, chart=0)
+    qtbot.waitUntil(lambda: float(profiler.listed[1].text().split()[0]) == pytest.approx(54, abs=0.5))
+    assert session.study.report.shown.response == "y1 [%]"
+
+
+def test_targets_are_offered_with_their_verdicts_and_errors_are_in_points(many, open_small, qtbot):
+    page = open_small(many, EVALUATE)
+    assert [page.pickers.targets.itemText(place) for place in (0, 4)] == ["y0 [%] (good)", "y4 [%] (poor)"]
+    qtbot.waitUntil(lambda: page.accuracy.views[1].drawing is not None)
+    residuals = page.accuracy.views[1].drawing
+    assert (residuals.x.label, residuals.y.label) == ("Predicted y0 [%]", "Actual − predicted [points]")
+
+
+def test_a_wide_correlation_map_starts_with_the_strongest_ties(many, open_small, qtbot):
+    views = open_small(many, CLEAN).views
+    views.tabs.setCurrentIndex(CORRELATIONS)
+    qtbot.waitUntil(lambda: views.view.drawing is not None)
+    names = views.view.drawing.x.categories
+    assert len(names) == 8 and names[-1] == "y0"
+    click_at(views.view, names.index("x3"), 7)
+    assert (views.view.drawing.charts[0].x.label, views.view.drawing.charts[0].y.label) == ("x3", "y0 [%]")
