@@ -9,6 +9,7 @@ import stat
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from core.campaigns.campaign import Campaign, Values, check_campaign, digest, value_text
@@ -33,10 +34,14 @@ class Deck:
     ingredients: dict[str, str]
     """A digest of each thing that decides a run's outcome, by its name for the user."""
 
-    @property
+    @cached_property
     def version(self) -> str:
-        """Runs of one version belong in one table. Ranges, results, time limits and MPI ranks are no part of it."""
-        return digest(self.ingredients)
+        """Runs of one version belong in one table. Ranges, results, time limits and MPI ranks are no part of it.
+
+        Nor are the values that each run replaces, so a calibrated set can be pasted into the deck.
+        """
+        frames = {name: template.frame for name, template in self.templates.items() if template.places}
+        return digest(self.ingredients | frames)
 
     def command(self, values: Values, on_slurm: bool = False) -> list[str]:
         everything = self.campaign.fixed | values

@@ -21,6 +21,11 @@ class Template:
     text: str
     places: tuple[Place, ...]
 
+    @property
+    def frame(self) -> str:
+        """With the names in their places, and without the line ends that an editor may change."""
+        return self.filled({place.name: f"<{place.name}>" for place in self.places}).replace("\r\n", "\n").rstrip()
+
     def filled(self, values: Values) -> str:
         """In one pass, so that a value is never itself filled in."""
         parts, at = [], 0

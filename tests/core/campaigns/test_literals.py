@@ -61,6 +61,16 @@ def test_a_matrix_stays_symmetric_and_the_rest_of_the_deck_as_it_was(tmp_path):
     assert fill_deck(campaign, {"mu_1_2": 0.75}).texts == {"in.deck": text.format(0.75, 10007)}
 
 
+def test_a_deck_with_the_calibrated_values_pasted_in_keeps_its_runs(tmp_path):
+    parameters = [Parameter(name=name, low=0.1, high=0.9) for name in ("mu", "e")]
+    campaign = with_deck(
+        tmp_path, f"variable e index 0.5\n{PROPERTY} mu scalar 0.3\n{PROPERTY} E scalar 5\n", *parameters
+    )
+    version, pasted = load_deck(campaign).version, fill_deck(campaign, {"mu": 0.385, "e": 0.71}).texts["in.deck"]
+    assert load_deck(with_deck(tmp_path, pasted.replace("\n", "\r\n").rstrip(), *parameters)).version == version
+    assert load_deck(with_deck(tmp_path, pasted.replace("scalar 5", "scalar 6"), *parameters)).version != version
+
+
 def test_a_variable_in_one_file_does_not_reach_a_number_of_its_name_in_another(tmp_path):
     (tmp_path / "a.inc").write_text("fix p all particletemplate/sphere 10007 density constant 2500")
     campaign = with_deck(tmp_path, "variable density index 1\ninclude a.inc", Parameter(name="density", value=2.0))
