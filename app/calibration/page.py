@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QShowEvent
 
 from app.calibration.charts import runs_chart
 from app.campaign.campaigns import Campaigns
@@ -14,6 +14,7 @@ from app.shell.session import Session
 from app.surrogate.table_page import TablePage
 from app.widgets.dialogs import ask_open_many
 from app.widgets.messages import Action, Level
+from app.widgets.overrides import called_by_qt
 from core.calibration.measured_curves import curves_in
 from core.calibration.question import Measurement
 from core.calibration.results import Calibration
@@ -41,6 +42,12 @@ class CalibrationPage(TablePage):
     def lives(self) -> list[LiveCampaign]:
         """The campaigns of the measured tests."""
         return [Campaigns.of(self.session).of_table(name) for name in self.calibrating.runnable]
+
+    @called_by_qt
+    def showEvent(self, event: QShowEvent) -> None:
+        for live in () if event.spontaneous() else self.lives:
+            live.look()
+        super().showEvent(event)
 
     def change(self, description: str, changed: Callable[[], CalibrationWork]) -> None:
         """`changed` may raise InputError, which is shown."""

@@ -66,7 +66,9 @@ class CampaignPage(Page):
 
     def edit_solving(self, description: str, **fields: Any) -> None:
         if self.session.planning.solving and (solving := replace(self.solving, **fields)) != self.solving:
-            self.session.edit_study(description, with_solving(self.session.study, solving))
+            study = self.session.study
+            work = study.calibration.following(study.in_view, self.campaign, solving.campaign)
+            self.session.edit_study(description, with_solving(study, solving).with_parts(calibration=work))
 
     def edit_campaign(self, description: str, **fields: Any) -> None:
         self.edit_solving(description, campaign=replace(self.campaign, **fields))

@@ -13,6 +13,7 @@ from core.calibration.question import Measurement, Question
 from core.calibration.results import Calibration, NextRun
 from core.calibration.simulated import SimulatedTest
 from core.calibration.verification import Verification, key_of, verify
+from core.campaigns.campaign import Campaign, Value
 from core.campaigns.progress import Run
 from core.errors import InputError
 from core.study.calibration_work import CalibrationWork
@@ -102,7 +103,17 @@ class Calibrating:
 
     @property
     def has_runs(self) -> bool:
-        return all(self.study.experiments[name].modelling.table for name in self.measured_tests)
+        return not self.outdated and all(self.study.experiments[name].modelling.table for name in self.measured_tests)
+
+    @cached_property
+    def outdated(self) -> str:
+        """A sentence, if a test's rows were made with other fixed values or parameters than its deck would get."""
+        for name in self.runnable:
+            now, made = self.outlines[name].campaign, self.study.experiments[name].planning.runs_made
+            if now and made and (changed := _uses(now) ^ _uses(made.campaign)):
+                names = sorted({split_header(header)[0] for header, _ in changed})
+                return f"The runs were made before the change to {quoted(names, 3)}. Make new runs, or take it back."
+        return ""
 
     @cached_property
     def basis(self) -> str:
@@ -116,7 +127,9 @@ class Calibrating:
     @property
     def answer(self) -> Calibration | None:
         """None if there is none, or if it is out of date."""
-        return self.work.answer if self.work.answer and self.work.made_from == self.basis else None
+        return (
+            self.work.answer if self.work.answer and not self.outdated and self.work.made_from == self.basis else None
+        )
 
     def check(self) -> None:
         """Raises InputError for what can be told before any run is made."""
@@ -129,8 +142,8 @@ class Calibrating:
 
     def tests(self, runs: Mapping[str, Sequence[Run]] | None = None) -> list[SimulatedTest]:
         """`runs` are by table, for the campaigns that are open."""
-        if self.missing:
-            raise InputError(self.missing)
+        if problem := self.missing or self.outdated:
+            raise InputError(problem)
         return [simulated_test(name, self._tables[name], (runs or {}).get(name, ())) for name in self._tests]
 
     def work_out(self, runner: Runner) -> Calibration:
@@ -186,3 +199,8 @@ class Calibrating:
             and any(each.variable.header not in results for each in outline.results)
         ]
         return list(dict.fromkeys([*self.measured_tests, *further])) if self.measured_tests else []
+
+
+def _uses(campaign: Campaign) -> set[tuple[str, Value | None]]:
+    """The fixed values, and the columns of what varies."""
+    return {(each.header if each.value is None else each.name, each.value) for each in campaign.parameters}

@@ -1,11 +1,13 @@
 """A study's calibration as it is stored: beside the tables, since it can join several."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from core.calibration.question import Known, Measurement, Question
 from core.calibration.results import Calibration
 from core.calibration.verification import Check, Settings, key_of
+from core.campaigns.campaign import Campaign
+from core.campaigns.drafting import reading_of
 from core.optimisation.request import Bound, Request
 
 
@@ -65,16 +67,43 @@ class CalibrationWork:
         return replace(self, checks=tuple(each for each in merged.values() if each.results.is_given or each.failed))
 
     def with_test_renamed(self, old: str, new: str) -> "CalibrationWork":
-        def renamed(measurement: Measurement) -> Measurement:
-            return replace(measurement, test=new) if measurement.test == old else measurement
+        return self._with_each(old, lambda measurement: replace(measurement, test=new))
+
+    def following(self, test: str, before: Campaign, now: Campaign) -> "CalibrationWork":
+        """What was typed stays with a result or a parameter of this test that gets another name or unit."""
+        headers = {reading_of(each): each.header for each in now.results} | {p.name: p.header for p in now.parameters}
+        pairs = [(each.header, headers.get(reading_of(each))) for each in before.results]
+        pairs += [(each.header, headers.get(each.name)) for each in before.parameters]
+        if not (new := {old: header for old, header in pairs if header and header != old}):
+            return self
+
+        def renamed(settings: Settings) -> Settings:
+            return {new.get(header, header): value for header, value in settings.items()}
+
+        work = self._with_each(
+            test, lambda m: replace(m, response=new.get(m.response, m.response), conditions=renamed(m.conditions))
+        )
+        question, levels = work.question, work.question.fidelity
+        checks = tuple(replace(check, parameters=renamed(check.parameters)) for check in work.checks)
+        return replace(work, checks=checks).asking(
+            bounds=tuple(replace(each, factor=new.get(each.factor, each.factor)) for each in question.bounds),
+            known=tuple(replace(each, parameter=new.get(each.parameter, each.parameter)) for each in question.known),
+            fidelity=levels and replace(levels, column=new.get(levels.column, levels.column)),
+        )
+
+    def _with_each(self, test: str, change: Callable[[Measurement], Measurement]) -> "CalibrationWork":
+        """Of the measurements and the verification runs of this test."""
+
+        def changed(measurement: Measurement) -> Measurement:
+            return change(measurement) if measurement.test == test else measurement
 
         measurements = self.question.measurements
-        if not any(each.test == old for each in (*measurements, *(check.results for check in self.checks))):
+        if not any(each.test == test for each in (*measurements, *(check.results for check in self.checks))):
             return self
         return replace(
-            self.asking(measurements=tuple(map(renamed, measurements))),
-            left_out=tuple(key_of(renamed(each)) for each in measurements if key_of(each) in self.left_out),
-            checks=tuple(replace(check, results=renamed(check.results)) for check in self.checks),
+            self.asking(measurements=tuple(map(changed, measurements))),
+            left_out=tuple(key_of(changed(each)) for each in measurements if key_of(each) in self.left_out),
+            checks=tuple(replace(check, results=changed(check.results)) for check in self.checks),
         )
 
 
