@@ -14,8 +14,13 @@ from core.calibration.verification import Agreement, Verification
 from core.curves.curve import Curve
 
 MOST_CURVES, MOST_POINTS, MOST_DRAWS, MOST_IN_A_CORNER = 40, 300, 500, 6
+LONG_NAME, MOST_LONG_IN_A_CORNER = 14, 4
+"""Longer names need taller charts."""
+MOST_APART, GAPS_A_CHART, GAPS_HEIGHT, BESIDE = 6, 10, 210, 0.17
+"""More numbers than the first share charts of their gaps from the lab."""
 MOST_MARKERS, BINS, MARGIN = 60, 20, 0.15
 MEASURED, CALIBRATED, BAND = "Measured", "Calibrated", "Nine runs in ten"
+RUNS = "Runs at the calibrated set"
 LAB, SIMULATION = 1, 0
 """Their colours."""
 ORDER = ("trades off", "narrowed", "pinned down", "not seen")
@@ -30,17 +35,23 @@ def runs_chart(result: SimulatedResult, line: Measurement, values: Floats, curve
         return Chart(Axis(result.along.label), Axis(result.variable.label), tuple(layers)) if layers else None
     layers += [Histogram(values, "Simulated runs", "muted")] if len(values) else []
     layers += [Reference(x=value, name=MEASURED, colour=LAB, dashed=False) for value in line.values]
-    return Chart(Axis(result.variable.label), Axis("Runs"), tuple(layers)) if len(values) else None
+    return Chart(Axis(result.variable.label), Axis("Runs", counts=True), tuple(layers)) if len(values) else None
 
 
 def match_grid(calibration: Calibration, cell_height: int = 170) -> Grid:
-    return Grid(tuple(map(_match_chart, calibration.matches)), cell_height=cell_height)
+    matches = calibration.matches
+    if _are_many_numbers(matches):
+        return _gaps_grid([(match, match.best) for match in matches], CALIBRATED)
+    return Grid(tuple(map(_match_chart, matches)), _columns(matches), cell_height=cell_height)
 
 
 def corner_grid(calibration: Calibration, height: int = 280) -> Grid | None:
     """Each parameter's draws on the diagonal, and each pair's below it."""
     free = [at for at, each in enumerate(calibration.parameters) if each.standing != "fixed"]
-    free = sorted(sorted(free, key=lambda at: ORDER.index(calibration.parameters[at].standing))[:MOST_IN_A_CORNER])
+    is_long = any(len(calibration.parameters[at].variable.label) > LONG_NAME for at in free)
+    count, most = len(free), MOST_LONG_IN_A_CORNER if is_long else MOST_IN_A_CORNER
+    free = sorted(sorted(free, key=lambda at: ORDER.index(calibration.parameters[at].standing))[:most])
+    title = f"{most} of the {count} parameters, those that trade off first" * (count > most)
     draws, charts = calibration.samples[:: max(len(calibration.samples) // MOST_DRAWS, 1)], []
     for line, up in enumerate(free):
         y, is_last = calibration.parameters[up], line == len(free) - 1
@@ -54,12 +65,44 @@ def corner_grid(calibration: Calibration, height: int = 280) -> Grid | None:
             )
         layers = (Span(y.low, y.high, "90% interval"), *_density(y, calibration.samples[:, up]), _marker(y.best, 0))
         charts.append(Chart(_axis(calibration, up, is_last), Axis(limits=(-0.1, 1.05), ticks=False), layers))
-    return Grid(tuple(charts), cell_height=max(height // len(free), 60), corner=True) if free else None
+    return Grid(tuple(charts), cell_height=max(height // len(free), 60), corner=True, title=title) if free else None
 
 
 def verification_grid(verification: Verification, cell_height: int = 170) -> Grid | None:
-    charts = tuple(_agreement_chart(each) for each in verification.agreements if each.runs)
-    return Grid(charts, cell_height=cell_height) if charts else None
+    agreements = [each for each in verification.agreements if each.runs]
+    if _are_many_numbers([each.match for each in agreements]):
+        return _gaps_grid([(each.match, each.simulated[:, 0]) for each in agreements], RUNS)
+    return Grid(tuple(map(_agreement_chart, agreements)), cell_height=cell_height) if agreements else None
+
+
+def _are_many_numbers(matches: Sequence[Match]) -> bool:
+    return len(matches) > MOST_APART and not any(match.along for match in matches)
+
+
+def _columns(matches: Sequence[Match]) -> int | None:
+    """A number needs little width."""
+    return None if any(match.along for match in matches) else min(len(matches), 3)
+
+
+def _gaps_grid(simulated: list[tuple[Match, Floats]], name: str) -> Grid:
+    """A line for each measurement and its simulated values. Those that are furthest off come first."""
+    simulated = sorted(simulated, key=lambda pair: -abs(pair[0].in_deviations(pair[1]).mean()))
+    charts = []
+    for start in range(0, len(simulated), GAPS_A_CHART):
+        matches, values = zip(*simulated[start : start + GAPS_A_CHART], strict=True)
+        lines, gaps = (
+            np.arange(len(matches)),
+            [match.in_deviations(y) for match, y in zip(matches, values, strict=True)],
+        )
+        error, low, high = np.hstack(
+            [m.in_deviations(np.array([m.measured + m.error, m.low, m.high])) for m in matches]
+        )
+        layers: list[Layer] = [ErrorBars(lines - BESIDE, -error, error, MEASURED, LAB, horizontal=True)]
+        layers += [ErrorBars(lines + BESIDE, low, high, BAND, SIMULATION, horizontal=True)] * (name == CALIBRATED)
+        layers += [Points(np.concatenate(gaps), np.repeat(lines + BESIDE, list(map(len, gaps))), name, size=6)]
+        names = tuple(match.label + ": at fault" * match.at_fault for match in matches)
+        charts.append(Chart(Axis("Gap from the lab, in standard deviations"), Axis(categories=names), tuple(layers)))
+    return Grid(tuple(charts), 1, cell_height=GAPS_HEIGHT)
 
 
 def _axis(calibration: Calibration, place: int, shown: bool) -> Axis:
@@ -130,7 +173,7 @@ def _match_chart(match: Match) -> Chart:
 
 
 def _agreement_chart(agreement: Agreement) -> Chart:
-    match, runs, name = agreement.match, agreement.simulated, "Runs at the calibrated set"
+    match, runs = agreement.match, agreement.simulated
     if match.along:
-        return _chart(match, "", [Line(*_joined([Curve(match.x, y) for y in runs[:MOST_CURVES]]), name, width=0.9)])
-    return _chart(match, "Runs", [Points(np.ones(len(runs)), runs[:, 0], name, size=7, swarm=True)])
+        return _chart(match, "", [Line(*_joined([Curve(match.x, y) for y in runs[:MOST_CURVES]]), RUNS, width=0.9)])
+    return _chart(match, "Runs", [Points(np.ones(len(runs)), runs[:, 0], RUNS, size=7, swarm=True)])

@@ -71,7 +71,6 @@ class Knowledge(QWidget):
             ViewColumn("± Error", errors, editable=True, tip="A standard deviation"),
         ]
         self.table.set_columns(columns, lambda *cell: CellStyle("muted") if cell in own else None)
-        self.table.fit_height(8)
         self._costs.setVisible(levels is not None)
         costs = "; ".join(f"{level} = {cost:g}" for level, cost in levels.costs.items()) if levels else ""
         for field, text in ((self.constraints, "; ".join(work.question.constraints)), (self.costs, costs)):

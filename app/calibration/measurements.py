@@ -36,6 +36,8 @@ from core.wording import quoted
 
 MEASURED_TIP = "A number, or repeats with semicolons between them: 23.1; 22.8; 23.6"
 ERROR_TIP = "The standard deviation of one value, or of a curve's points. If empty, it is estimated."
+LINES, LINES_IF_COMPACT = 12, 8
+"""Of the two tables together, so that the page need not scroll."""
 START = "Grainfit runs a LAMMPS or LIGGGHTS deck for you. A table needs a row for each simulated run."
 HINT = "Type each value with its error, or its repeats, such as 23.1; 22.8."
 
@@ -103,6 +105,10 @@ class MeasurementsPage(CalibrationPage):
             self._show_lines()
             self._show_chosen()
             self.knowledge.show_knowledge()
+            room = LINES_IF_COMPACT if THEME.compact else LINES
+            own = min(len(self.lines), max(room - len(calibrating.inputs), room // 2))
+            self.table.fit_height(own)
+            self.knowledge.table.fit_height(room - own)
 
     def take_curves(self, sources: Sequence[Source]) -> None:
         def keep(loaded: list[Measurement]) -> None:
@@ -147,7 +153,6 @@ class MeasurementsPage(CalibrationPage):
             return CellStyle("muted") if is_remark or used[line] is False else None
 
         self.table.set_columns(list(columns.values()), style)
-        self.table.fit_height(9)
 
     def _in_runs(self, line: Measurement, variable: Variable) -> str:
         values, curves = simulated_values(self.session.study.experiments[line.test], line.response)

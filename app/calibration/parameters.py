@@ -11,6 +11,7 @@ from app.shell.session import Session
 from app.widgets.layout import Tabs, column, padded, panel, row
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
+from app.widgets.theme import THEME
 from core.calibration.results import Calibration
 from core.calibration.tabulation import matches_table, parameters_table, set_text
 from core.calibration.wording import headline
@@ -36,16 +37,16 @@ class ParametersPage(CalibrationPage):
             ("In numbers", self.matches),
         ):
             self.tabs.addTab(padded(column(widget)), title)
-        halves = row(column(self.parameters, self.findings, self.notes, None), self.tabs)
+        halves = self._halves = row(column(self.parameters, self.findings, self.notes, None), self.tabs)
         halves.setSpacing(16)
-        halves.setStretch(0, 5)
-        halves.setStretch(1, 6)
+        halves.setStretch(1, 2)
         self.content = panel(halves)
         self.body.addWidget(self.content, 100)
         self.body.addWidget(self.so_far, 100)
         self.body.addWidget(self.simulating)
         self.body.addStretch(1)
         Campaigns.of(session).changed.connect(self._follow_study)
+        THEME.changed.connect(self._follow_study)
 
     def refresh(self) -> None:
         calibrating, campaigns, lives = self.calibrating, Campaigns.of(self.session), self.lives
@@ -64,15 +65,17 @@ class ParametersPage(CalibrationPage):
         self._show_runs_so_far(bool(lives) and self.content.isHidden())
         if answer:
             status = progress or (loop.ending if loop else "")
-            detail = f"90% intervals are in brackets, from {counted(answer.runs, 'run')}."
+            detail = "90% intervals are in brackets" + f", from {counted(answer.runs, 'run')}" * (not status) + "."
             self.set_headline(headline(answer), " ".join(filter(None, [detail, status, states])))
             self._show_answer(answer)
+            self.parameters.table.fit_height(5 if THEME.compact else 10)
+            self._halves.setStretch(0, 3 if THEME.compact else 2)
         elif going:
             self.set_headline(progress or f"{counted(ended, 'run')} ended.", f"{states} {PLAN}".strip())
         elif waiting or campaigns.is_bringing:
             self.set_headline("Calibrating…", self.detail.text() if self._shown else "")
         elif lives and not calibrating.missing:
-            self.set_headline("More runs are needed." if ended else "Ready to simulate.", PLAN)
+            self.set_headline("More runs are needed." if ended else "Ready to simulate.", calibrating.outdated or PLAN)
         else:
             self.set_headline(calibrating.missing or "There is no answer yet.")
 
@@ -92,7 +95,6 @@ class ParametersPage(CalibrationPage):
             " ".join([*answer.notes, *[f"An earlier version recommended {set_text(earlier)}."] * bool(earlier)])
         )
         self.parameters.show_result(parameters_table(answer, with_ranges=False))
-        self.parameters.table.fit_height(10)
         self.matches.show_result(matches_table(answer))
         self.match_chart.show_chart(match_grid(answer))
         self.corner_chart.show_chart(corner_grid(answer))

@@ -20,9 +20,10 @@ from app.widgets.layout import column, flow, panel, row
 from app.widgets.table import ViewColumn
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
+from app.widgets.theme import THEME
 from core.calibration.question import Measurement
 from core.calibration.tabulation import earlier_sets_table, set_text, verification_table
-from core.calibration.verification import Check, Verification, calibrated_set, key_of
+from core.calibration.verification import Check, Settings, Verification, calibrated_set, key_of
 from core.campaigns.decks.filling import FilledDeck
 from core.errors import InputError
 from core.numbers import counted
@@ -32,6 +33,7 @@ from core.tables.table import Source
 from core.wording import quoted
 
 COMPARING, DECK = "calibration.verify", "calibration.deck"
+MOST_TOLD = 6
 TYPED_TIP = "The results of runs that you made at this set, with semicolons between them"
 
 
@@ -76,7 +78,7 @@ class VerifyPage(CalibrationPage):
         self.load_button.setVisible(any(match.along for match in answer.matches))
         if (state := (answer, calibrating.work.checks)) != self._compared:
             if state[:1] != self._compared[:1]:
-                self.set_headline("Comparing…", set_text(calibrated_set(answer)))
+                self.set_headline("Comparing…", _set_told(calibrated_set(answer)))
             self._compared = state
             self.run(COMPARING, calibrating.verifications, self._show_verifications, "Comparing…")
 
@@ -117,21 +119,21 @@ class VerifyPage(CalibrationPage):
         self.verifications, (latest, *earlier) = verifications, verifications
         how = "Run it with several seeds, or type" if self.lives else "Simulate it with several seeds, and type or load"
         self.set_headline(
-            latest.headline, f"{set_text(latest.parameters)}." + f" {how} the results." * (not latest.has_runs)
+            latest.headline, _set_told(latest.parameters) + f" {how} the results." * (not latest.has_runs)
         )
         self.say("scatter", " ".join(latest.remarks), "warning")
         typed = [self._typed(each, latest.parameters) for each in self.calibrating.measurements]
         texts = [counted(len(m.curves), "curve") if m.curves else "; ".join(map(level_text, m.values)) for m in typed]
         own = ViewColumn("Your own runs", texts, tip=TYPED_TIP, editable=True)
         self.results.show_result(verification_table(latest), [own])
-        self.results.table.fit_height(8)
+        self.results.table.fit_height(4 if THEME.compact else 6)
         self._earlier.setVisible(bool(earlier))
         self.earlier.show_result(earlier_sets_table(earlier))
         self.earlier.table.fit_height(4)
         self.chart.show_chart(grid := verification_grid(latest))
         self.chart.setVisible(grid is not None)
 
-    def _typed(self, measurement: Measurement, parameters: dict[str, float | str]) -> Measurement:
+    def _typed(self, measurement: Measurement, parameters: Settings) -> Measurement:
         blank = replace(measurement, values=(), curves=(), error=None, point_errors=None)
         key = Check(parameters=parameters, results=blank).key
         return next((check.results for check in self.calibrating.work.checks if check.key == key), blank)
@@ -205,3 +207,9 @@ class VerifyPage(CalibrationPage):
             rest = [f"The command has values too: {deck.command}"] * bool(deck.command and deck.texts)
             rest += [f"The deck has no place for {quoted(deck.unused)}."] * bool(deck.unused)
             self.messages.set(DECK, " ".join(rest), "warning")
+
+
+def _set_told(parameters: Settings) -> str:
+    if len(parameters) > MOST_TOLD:
+        return f"The set is the {len(parameters)} values of the step before."
+    return f"{set_text(parameters)}."

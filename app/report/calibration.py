@@ -85,17 +85,16 @@ def _match_figure(answer: Calibration) -> Figure:
 
 def _first_matches(figure: Figure) -> Figure:
     grid = figure.drawing
-    if not isinstance(grid, Grid) or len(grid.charts) <= MOST_ON_THE_FIRST_PAGE:
+    if not isinstance(grid, Grid) or len(grid.charts) <= (most := grid.columns or MOST_ON_THE_FIRST_PAGE):
         return figure
-    caption = f"{figure.caption} These are the first {MOST_ON_THE_FIRST_PAGE} of {len(grid.charts)}."
-    return Figure(replace(grid, charts=grid.charts[:MOST_ON_THE_FIRST_PAGE]), caption)
+    return Figure(replace(grid, charts=grid.charts[:most]), f"{figure.caption} The others are under Calibration.")
 
 
 def _verification(verifications: list[Verification]) -> list[Block]:
     latest, *earlier = verifications
     blocks: list[Block] = [Paragraph(" ".join([latest.headline, *latest.remarks]))]
     if grid := verification_grid(latest):
-        blocks += [tabulated(verification_table(latest)), Figure(grid, f"Runs at {set_text(latest.parameters)}.")]
+        blocks += [tabulated(verification_table(latest)), Figure(grid, "The verification runs, against the lab.")]
     return [Heading("Verification"), *blocks, *([tabulated(earlier_sets_table(earlier))] if earlier else [])]
 
 

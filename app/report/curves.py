@@ -8,6 +8,7 @@ from app.surrogate.curves.charts import examples_grid, predicted_chart, runs_cha
 from app.surrogate.curves.figures import curve_figures
 from app.surrogate.curves.results import LEFT_OUT, SHARES
 from core.benchmark.verdict import rounded_error, share_explained
+from core.curves.curve import quantity_of
 from core.curves.predicting import predict_curve, with_curves
 from core.curves.results import CurveResult
 from core.curves.verdict import GRADES, judge_curve
@@ -38,7 +39,7 @@ def chapter(study: Study) -> Chapter:
         examples = Figure(examples_grid(result, runs, 2), LEFT_OUT)
         findings.append(_finding(result, examples))
         blocks += [
-            Heading(f"The {result.target.name} curve"),
+            Heading(f"The {quantity_of(result.target.name)} curve"),
             Paragraph(verdict.headline, "lead"),
             KeyFigures([(label, value) for label, value, _ in curve_figures(result)]),
             Paragraph(verdict.evidence),
@@ -67,7 +68,7 @@ def _finding(result: CurveResult, examples: Figure) -> Finding:
         ("Differences explained", share_explained(verdict.r2)),
     ]
     return Finding(
-        title=f"Predicting the {result.target.name} curve",
+        title=f"Predicting the {quantity_of(result.target.name)} curve",
         answer=verdict.headline,
         details=[KeyFigures(figures)],
         chart=lambda: examples,

@@ -15,7 +15,7 @@ from core.calibration.outlook import FEWEST_FINE, RUNS_A_PARAMETER, fine_runs, g
 from core.calibration.question import Question
 from core.calibration.results import Calibration, Estimate, Match
 from core.calibration.simulated import SimulatedTest
-from core.calibration.wording import findings
+from core.calibration.wording import MOST_NAMED, findings
 from core.numbers import counted, difference
 from core.wording import joined, quoted
 
@@ -24,7 +24,6 @@ WORTH_MEASURING = 0.1
 WORTH_RUNNING = 0.25
 """A gain from which more runs are advised before more measurements."""
 MUCH_UNUSED = 0.1
-MOST_NAMED = 3
 AT_THE_END, CROWDED = 0.05, 0.3
 """So large a share of the draws within so small a share of a range's end: the measurements ask for more."""
 

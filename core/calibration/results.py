@@ -1,7 +1,10 @@
 """A calibration's answer, as it is stored and shown."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal
+
+import numpy as np
 
 from core.arrays import Floats
 from core.tables.dataset import Variable
@@ -42,6 +45,15 @@ class Match:
     high: Floats
     """The band that should hold a run at the calibrated parameters, nine times in ten."""
     at_fault: bool = False
+
+    @property
+    def band_deviation(self) -> Floats:
+        """The standard deviation that the band stands for."""
+        return (self.high - self.low) / (2 * NormalDist().inv_cdf((1 + LEVEL) / 2))
+
+    def in_deviations(self, values: Floats) -> Floats:
+        """Their gaps from the measurement, over its error and the band's together."""
+        return np.asarray((values - self.measured) / np.hypot(self.error, self.band_deviation))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -58,20 +58,11 @@ def verification_table(verification: Verification) -> Tabulation:
             "Verification", "", ("Result", "Lab"), [(_label(a.match), _lab(a.match)) for a in verification.agreements]
         )
     rows = [
-        (_label(each.match), _lab(each.match), f"{each.runs:,}", *_gaps(each), *_scatters(each), _finding(each))
+        (_label(each.match), _finding(each), _lab(each.match), f"{each.runs:,}", *_gaps(each), *_scatters(each))
         for each in verification.agreements
     ]
-    headers = (
-        "Result",
-        "Lab",
-        "Runs",
-        "Their mean",
-        "Off by",
-        "Chance allows",
-        "Their scatter",
-        "Lab's scatter",
-        "Finding",
-    )
+    gaps, scatters = ("Their mean", "Off by", "Chance allows"), ("Their scatter", "Lab's scatter")
+    headers = ("Result", "Finding", "Lab", "Runs", *gaps, *scatters)
     legend = "A scatter is a standard deviation. Where the lab has no repeats, its error stands in brackets."
     if any(is_per_cent(each.match.variable.unit) for each in verification.agreements):
         legend += " Gaps and scatters of per cents are in points."
@@ -130,7 +121,7 @@ def _of_range(size: float, match: Match) -> str:
 
 def _gaps(each: Agreement) -> tuple[str, str, str]:
     mean = as_known(float(each.simulated.mean()), each.allowed) if each.runs and not each.match.along else ""
-    return mean, significant(each.difference, 2), significant(each.allowed, 2)
+    return mean, as_known(each.difference, each.allowed), significant(each.allowed, 2)
 
 
 def _scatters(each: Agreement) -> tuple[str, str]:

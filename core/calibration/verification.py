@@ -160,7 +160,7 @@ def _agreement(match: Match, lab: Measurement, checks: Sequence[Check], comparis
     runs, reached = len(simulated), np.isfinite(simulated).all(axis=0)
     parts, level = PARTS_OF_A_CURVE if match.along else 1, 1 - FALSE_ALARMS / comparisons
     scatter, lab_scatter, difference, allowed = _scatter(simulated), _scatter(repeats), np.nan, np.nan
-    band = _rms(match.high - match.low) / (2 * 1.645)
+    band = _rms(match.band_deviation)
     seedless = runs == 1 and any(check.seedless for check in checks)
     standing: Standing = "differs" if runs else "not run"
     if runs and reached.any():

@@ -9,7 +9,7 @@ from core.numbers import and_unit, significant
 from core.wording import quoted
 
 HEADLINE_LENGTH = 140
-MOST_TRADE_OFFS = 2
+MOST_TRADE_OFFS, MOST_NAMED = 2, 3
 PLAIN_POWERS = 6
 STEPS_IN_AN_INTERVAL = 10
 """The last digit shown is at most this fine a part of the interval."""
@@ -65,25 +65,27 @@ def findings(estimates: Sequence[Estimate], trade_offs: Sequence[tuple[int, int,
     def named(standing: str) -> list[str]:
         return [each.variable.name for each in estimates if each.standing == standing]
 
+    def listed(names: list[str]) -> str:
+        """The table beside these sentences says which."""
+        return quoted(names) if len(names) <= MOST_NAMED else f"{len(names)} of the {len(estimates)} parameters"
+
     sentences = []
     if pinned := named("pinned down"):
-        sentences.append(f"The measurements pin down {quoted(pinned)}.")
+        sentences.append(f"The measurements pin down {listed(pinned)}.")
     if narrowed := named("narrowed"):
-        sentences.append(
-            f"They narrow {quoted(narrowed)}." if pinned else f"The measurements narrow {quoted(narrowed)}."
-        )
+        sentences.append(f"{'They' if pinned else 'The measurements'} narrow {listed(narrowed)}.")
     trading = {place for place, each in enumerate(estimates) if each.standing == "trades off"}
     pairs = [pair for pair in trade_offs if trading & set(pair[:2])]
     paired = {place for pair in pairs for place in pair[:2]}
     if len(pairs) > MOST_TRADE_OFFS or trading - paired:
         names = [estimates[place].variable.name for place in sorted(trading)]
         verb = "trade off" if len(names) > 1 else "trades off with the others"
-        sentences.append(f"{quoted(names)} {verb}, so use the values together, as one set.")
+        sentences.append(f"{listed(names)} {verb}, so use the values together, as one set.")
     else:
         for first, second, correlation in pairs:
             a, b = estimates[first].variable.name, estimates[second].variable.name
             other = "more" if correlation > 0 else "less"
-            sentences.append(f"'{a}' and '{b}' trade off: more '{a}' with {other} '{b}' matches as well.")
+            sentences.append(f"'{a}' and '{b}' trade off: more of one matches with {other} of the other.")
     if unseen := named("not seen"):
-        sentences.append(f"The data cannot see {quoted(unseen)}: almost any value in the range matches.")
+        sentences.append(f"The data cannot see {listed(unseen)}: almost any value in the range matches.")
     return tuple(sentences)

@@ -11,3 +11,8 @@ class Curve:
 
     x: Floats
     y: Floats
+
+
+def quantity_of(name: str) -> str:
+    """For a sentence that goes on with "curve". A campaign's result is called 'stress curve' already."""
+    return name.removesuffix(" curve")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.benchmark.verdict import ABOUT_EQUAL, FAIR_R2, GOOD_R2, USELESS_R2, Grade, Verdict, rounded_error
+from core.curves.curve import quantity_of
 from core.curves.results import CurveResult
 from core.tables.cleaning.ledger import row_list
 
@@ -16,7 +17,7 @@ HARD_ROWS = "Runs were excluded for being hard to predict, which can flatter the
 
 
 def judge_curve(result: CurveResult) -> Verdict:
-    r2, name, error = result.score.r2, result.target.name, rounded_error(result.bound, result.target)
+    r2, name, error = result.score.r2, quantity_of(result.target.name), rounded_error(result.bound, result.target)
     grade: Grade = "good" if r2 >= GOOD_R2 else "fair" if r2 >= FAIR_R2 else "poor"
     accuracy = f"The {name} curve is predicted to within {error} at 9 of 10 places along runs not seen."
     if r2 < USELESS_R2:

@@ -8,7 +8,7 @@ import numpy as np
 from app.plots.chart import Axis, Chart, Grid
 from app.plots.layers import Band, Bars, Colour, Layer, Line, Points
 from core.arrays import Floats
-from core.curves.curve import Curve
+from core.curves.curve import Curve, quantity_of
 from core.curves.predicting import PredictedCurve
 from core.curves.results import CurveResult
 from core.tables.curve_column import CurveColumn
@@ -98,4 +98,5 @@ def shares_chart(result: CurveResult, most: int = 15) -> Chart:
     order = np.argsort(-result.shares)[:most]
     shares, names = 100 * result.shares[order], tuple(result.inputs[place].name for place in order)
     bars = Bars(np.arange(len(order)), shares, horizontal=True, labels=tuple(f"{share:.0f}%" for share in shares))
-    return Chart(Axis(f"Share of the change in the {result.target.name} curve [%]"), Axis(categories=names), (bars,))
+    label = f"Share of the change in the {quantity_of(result.target.name)} curve [%]"
+    return Chart(Axis(label), Axis(categories=names), (bars,))

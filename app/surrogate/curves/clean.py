@@ -11,6 +11,7 @@ from app.widgets.controls import button
 from app.widgets.layout import column, panel, row
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, ViewColumn
+from core.curves.curve import quantity_of
 from core.tables.cleaning.outliers import exclude, restore
 from core.tables.derived import with_derived
 from core.tables.outcomes import failed_rows
@@ -50,7 +51,7 @@ class CurveCleaning(QWidget):
         used, total = int((status == "used").sum()), table.row_count
         runs = f"All {total:,} runs" if used == total else f"{used:,} of {total:,} runs"
         self._page.set_headline(
-            f"{runs} will be used for the {curve.target.name} curve.",
+            f"{runs} will be used for the {quantity_of(curve.target.name)} curve.",
             "Click a curve to find its run. Exclude a run only if you know of a fault in it.",
         )
         self._follow_selection()

@@ -7,16 +7,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from app.calibration import knowledge
+from app.calibration.charts import match_grid
 from app.calibration.example import FOLDER, TRUTH
 from app.calibration.workspace import MEASUREMENTS, PARAMETERS, VERIFY
+from app.campaign import parameters_page
 from app.campaign.campaigns import Campaigns
 from app.report.document import Report
 from core.calibration.question import Known
+from core.calibration.results import Calibration, Match
 from core.calibration.wording import headline
 from core.campaigns.session import Session
 from core.study.calibration_work import CalibrationWork
 from core.study.file import open_study, save_study
 from core.study.study import Study
+from core.tables.dataset import Variable
 from core.tables.reading.files import read_table
 from tests.core.study import shear_cell
 from tests.core.study.saved import MATCHED
@@ -152,6 +156,43 @@ def test_runs_that_ended_while_the_study_was_closed_come_in_before_it_is_calibra
     assert user.page.simulating.budget.value() == 9
 
 
+def test_what_was_typed_follows_a_new_name_and_no_answer_outlives_a_fixed_value(user, session, settle, tmp_path):
+    opened(user, settle, campaign_file(tmp_path, STRENGTH))
+    user.type_in_cell(user.page.table, 0, 1, "55")
+    user.type_in_cell(user.page.knowledge.table, 0, knowledge.VALUE, "42")
+    user.next()
+    user.type(user.page.simulating.budget, "5")
+    user.click(user.page.simulating.start_button, "Run")
+    campaigns, steps = Campaigns.of(session), user.workspace.step_buttons
+    user.until(lambda: campaigns.calibration_loop.is_over and session.calibrating.answer and not campaigns.is_bringing)
+    assert set(session.modelling.table.column("stiffness").cells()) == {42}
+
+    user.click(steps[1])
+    user.type_in_cell(user.page.chosen, 0, 0, "peak")
+    user.click(steps[0])
+    settle()
+    user.type_in_cell(user.page.table, 0, parameters_page.UNIT, "MPa")
+    user.click(steps[3])
+    user.until(lambda: session.calibrating.answer)
+    answer = session.calibrating.answer
+    assert (answer.matches[0].label, answer.parameters[0].variable.unit, answer.parameters[0].best) == (
+        "peak",
+        "MPa",
+        42,
+    )
+
+    user.click(steps[0])
+    settle()
+    user.type_in_cell(
+        user.page.table, [each.name for each in user.page.rows].index("load"), parameters_page.VALUE, "200"
+    )
+    user.click(steps[3])
+    user.until(lambda: "before the change to 'load'" in user.page.detail.text())
+    assert not session.calibrating.answer and not user.workspace.next_button.isEnabled()
+    session.history.undo()
+    assert session.calibrating.answer is answer
+
+
 def test_before_any_run_a_curves_x_goes_by_its_name_and_its_unit_is_checked(user, session, settle, tmp_path):
     page = opened(user, settle, campaign_file(tmp_path, replace(STRESS, x="strain [%]")))
     for header, is_taken in (("Strain (mm)", False), ("Strain (%)", True)):
@@ -160,6 +201,11 @@ def test_before_any_run_a_curves_x_goes_by_its_name_and_its_unit_is_checked(user
         settle()
         assert bool(session.calibrating.measurements) == is_taken
     assert session.calibrating.measurements[0].curves[0].x.tolist() == [1, 2, 3]
+    user.type_in_cell(page.table, 0, page.fields.index("error"), "4")
+    QApplication.clipboard().setText("strain\tstress\tsd\n1\t5\t0.1\n2\t8\t0.2\n3\t9\t0.3")
+    user.click(page.paste_button)
+    settle()
+    assert session.calibrating.measurements[0].error is None
 
 
 def test_pause_stops_the_choosing_in_every_test(user, session, settle, answers, tmp_path):
@@ -202,6 +248,20 @@ def test_the_example_needs_no_solver(user, session, settle):
         f"variable sliding   index {session.calibrating.answer.parameters[1].best:g} "
         in QApplication.clipboard().text()
     )
+
+
+def test_many_numbers_share_charts_with_the_worst_first():
+    def match(n):
+        y, one = Variable(f"y{n}", f"y{n}"), np.ones(1)
+        ends = {"low": (10 + n - 4 * 1.645) * one, "high": (10 + n + 4 * 1.645) * one}
+        return Match(
+            label=y.name, variable=y, along=None, x=one, measured=10 * one, error=3 * one, best=(10 + n) * one, **ends
+        )
+
+    answer = Calibration(parameters=(), samples=np.empty((0, 0)), matches=tuple(map(match, range(12))), runs=9)
+    first, second = match_grid(answer).charts
+    assert first.y.categories[:2] == ("y11", "y10") and second.y.categories == ("y1", "y0")
+    assert first.layers[-1].x[:2] == pytest.approx([11 / 5, 10 / 5], rel=1e-3)
 
 
 def test_an_old_calibration_opens_here_with_its_confirmation(user, session, settle):

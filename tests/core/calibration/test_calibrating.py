@@ -85,7 +85,7 @@ def test_a_trade_off_is_named_with_the_test_that_would_break_it():
 
     answer = calibrate([test], asked(number("sum", 1, error=0.02)))
 
-    assert answer.findings == ("'a' and 'b' trade off: more 'a' with less 'b' matches as well.",)
+    assert answer.findings == ("'a' and 'b' trade off: more of one matches with less of the other.",)
     assert answer.further_test.startswith("Measuring 'gap' would help most")
     assert sum(each.best for each in answer.parameters) == pytest.approx(1, abs=0.02)
 
