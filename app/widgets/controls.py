@@ -111,8 +111,10 @@ class WholeNumber(QSpinBox):
             self.valueChanged.connect(lambda: on_change(self.value()))
 
     def set_value(self, value: int) -> None:
-        with QSignalBlocker(self):
-            self.setValue(value)
+        # Setting the same value again would wipe out what is being typed.
+        if value != self.value():
+            with QSignalBlocker(self):
+                self.setValue(value)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
