@@ -1,6 +1,6 @@
 """A column's name, unit and scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ class Variable:
     """The user's formula, if the column is derived."""
     log: bool = False
     """Equal ratios count alike in designs, models, searches and axes. Values are in the user's unit all the same."""
+    true_values: tuple[float, ...] = field(default=(), compare=False)
+    """Those that look mistyped, but that the user has confirmed."""
 
     @property
     def label(self) -> str:

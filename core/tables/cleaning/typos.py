@@ -1,6 +1,6 @@
 """Values so far from all others that they are probably mistyped, such as 433 among values of 2 to 6."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -33,8 +33,8 @@ NARROW, SLIP = 3, 2
 MOST_NAMED = 5
 
 
-def find_typos(values: Floats, *, are_results: bool = False) -> Bools:
-    """For each value. NaN stands for a missing one. A setting of 0 is a control, and never a typo."""
+def find_typos(values: Floats, *, are_results: bool = False, true: Sequence[float] = ()) -> Bools:
+    """For each value. NaN stands for a missing one. A setting of 0 (a control) and `true` values are no typos."""
     found = _too_high(values) | _too_high(-values)
     found |= _slips(np.where(found | (values == 0), np.nan, values))
     known = np.sort(values[~np.isnan(values) & ~found])
@@ -42,7 +42,7 @@ def find_typos(values: Floats, *, are_results: bool = False) -> Bools:
     if len(known) >= FEWEST_VALUES and known[0] > 0 and known[-1] < DECADE * known[_most(len(known))]:
         low = _too_high(1 / np.where(found, np.nan, values))
         found |= low & (LOST_DIGIT * values <= np.nanmin(values[~found & ~low]))
-    return found if are_results else found & (values != 0)
+    return found & ~np.isin(values, [*true] if are_results else [*true, 0])
 
 
 def typo_warnings(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> tuple[str, ...]:
