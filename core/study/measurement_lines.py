@@ -45,7 +45,7 @@ def with_line(calibrating: Calibrating, line: Measurement | None, new: Measureme
 def with_loaded(calibrating: Calibrating, loaded: list[Measurement]) -> CalibrationWork:
     """One with no errors of its own keeps that typed for its line. A line that only held their place goes."""
     errors = {key_of(each): each.error for each in calibrating.work.question.measurements}
-    typed = (replace(each, error=errors.get(key_of(each))) if each.point_errors is None else each for each in loaded)
+    typed = (replace(each, error=errors.get(key_of(each)) if each.point_errors is None else None) for each in loaded)
     work = calibrating.work.with_measurements(typed)
     results = {(each.test, each.response) for each in loaded}
     kept = (
