@@ -97,10 +97,10 @@ class Figures:
 
     def rose_in_space(self, rose: SphericalRose, view: Viewpoint) -> Chart:
         radius = max(self._rose_radius, rose.values.max())
-        among = f"the {self.settings.network} network" if self.settings.network in ("strong", "weak") else "the sample"
+        among = f", {self.settings.network} network" if self.settings.network in ("strong", "weak") else ""
         scale = ColourScale(f"{rose_name(self.settings, self.run)} over average", (0, max(radius, 2)), heat=True)
         axis, drawn = _about_zero(radius), (layers.SphericalRose(rose.corners, rose.values),)
-        chart = Chart(axis, axis, drawn, f"Directions in {among}", scale, equal=True, subject=self.run.key)
+        chart = Chart(axis, axis, drawn, f"Directions{among}", scale, equal=True, subject=self.run.key)
         return seen_from(chart, view)
 
     @property

@@ -1,5 +1,6 @@
 """Shows the region in which stress and packing fraction are measured, and lets the user move it."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -22,7 +23,7 @@ from core.contacts.frames import Frame
 from core.contacts.measures import measure
 from core.contacts.region import Region, bounds, find_region
 from core.contacts.roses import RoseSettings, plane_columns
-from core.numbers import significant
+from core.numbers import rounded
 from core.study.contacts import Remeasured
 from core.workers.tasks import Runner
 
@@ -78,7 +79,7 @@ class RegionEditor(QWidget):
         inside = measure([frame], self._region)
         stress = with_si("Mean stress", stress_unit(run), run)
         found = {"Packing fraction": inside.packing_fraction[0], stress: inside.mean_stress[0]}
-        figures = "".join(f"\n{name}: {text}" for name, value in found.items() if (text := significant(value)))
+        figures = "".join(f"\n{name}: {rounded(value, 3):,g}" for name, value in found.items() if math.isfinite(value))
         how = (
             "You chose this region."
             if chosen

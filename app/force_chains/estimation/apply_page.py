@@ -14,6 +14,7 @@ from app.shell.session import Session
 from app.widgets import dialogs
 from app.widgets.controls import Choice, button
 from app.widgets.layout import column, form, panel, row
+from app.widgets.theme import THEME
 from core.contacts.estimation.estimating import estimate_run
 from core.contacts.estimation.newtons import mean_forces, write_estimate
 from core.contacts.estimation.results import Application, Estimate, EstimationChoices, Estimator, Loading
@@ -62,6 +63,8 @@ class ApplyPage(ForcesPage):
         self.viewer.setVisible(alone is not None)
         if alone:
             self.viewer.show_run(alone, of_estimate(self.contacts.rose))
+            # Two columns of controls leave a small window room for one picture. The Roses step has both.
+            self.viewer.rose.setVisible(not (THEME.compact and self.viewer.view))
         if alone or estimate is None:
             self.chains.clear()
         self.messages.set("notes", " ".join(estimate.notes) if estimate else "", "warning")

@@ -92,7 +92,9 @@ def r_by_direction(trial: Trial) -> Chart:
             Line(degrees, train_test_gaps(training_r, check.bin_r), "Gap between training and test", 2, width=1.2),
             Line(degrees, check.bin_r, "Test run", 1),
         ]
-    return Chart(Axis(DIRECTION, limits=(0, 180)), Axis("R"), tuple(layers))
+    return Chart(
+        Axis(DIRECTION, limits=(0, 180)), Axis("R"), tuple(line for line in layers if np.isfinite(line.y).any())
+    )
 
 
 def one_bin(estimate: Estimate, run: Run, number: int) -> Grid | None:

@@ -100,7 +100,7 @@ def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
     means = mean_forces(estimate, run, loading)
     if means is None or not means.any():
         return ""
-    low, high = (f"{rounded(each, 2):.7g}" for each in (means[means > 0].min(), means.max()))
+    low, high = (f"{rounded(each, 2):,.7g}" for each in (means[means > 0].min(), means.max()))
     is_bed = gravity_of(estimate, run) != "none"
     load = f"At {loading.density:g} kg/m³" if is_bed else f"Under {(loading.confining_stress or 0) / 1e3:g} kPa"
     discs, unit = "", "N per metre of the discs' thickness"
