@@ -1,5 +1,7 @@
 """The regressions that the user looked at or uses."""
 
+from collections.abc import Iterator
+
 from app.report.blocks import Block, Bullets, Figure, Heading, KeyFigures, Paragraph, tabulated
 from app.report.chapter import Chapter, Finding, Need, Section, featured
 from app.screening.effects.regression_charts import half_normal_chart, residual_grid
@@ -8,6 +10,7 @@ from core.experiments.analysis import review
 from core.experiments.analysis.effects import analyse_effects
 from core.experiments.analysis.regression import Regression, regress
 from core.experiments.analysis.settings import EffectsSettings
+from core.models.regression.choice import RegressionChoice
 from core.study.regressions import choice_in_use, choice_in_view
 from core.study.study import Study
 
@@ -15,34 +18,71 @@ MOST_TILES = 8
 
 
 def chapter(study: Study) -> Chapter:
-    trials, findings, found = study.modelling, list[Finding](), list[tuple[str, Heading, Regression]]()
-    for target in trials.targets if trials.table else ():
-        assert trials.table
-        used = choice_in_use(trials, target)
-        seen = choice_in_view(study.experiment, target) if study.screening.effects.regression_seen else None
-        for choice in dict.fromkeys(filter(None, [used, seen])):
-            title = f"Regression of {target}" + ", the model in use" * (choice == used)
-            try:
-                regression = regress(analyse_effects(trials.table, trials.choices, target, EffectsSettings()), choice)
-            except InputError as error:
-                findings += [Finding(warnings=[f"{title}: {error}"])] * (choice == seen)
+    """Of many responses, one is worked out in full. Others get an equation if the user uses or edited it."""
+    asked = {target: choices for target in study.modelling.targets if (choices := _choices(study, target))}
+    in_full = featured(study, list(asked))
+    findings, equations, worked_out = list[Finding](), list[Block](), list[tuple[str, Regression]]()
+    for target, choices in asked.items():
+        for choice, used in choices.items():
+            if not (used or target in in_full or target in study.screening.effects.regressions):
                 continue
-            found.append((target, Heading(title), regression))
-            if choice == used:
+            title = _title(target, used)
+            try:
+                regression = _regression(study, target, choice, scored=target in in_full)
+            except InputError as error:
+                findings += [Finding(warnings=[f"{title}: {error}"])] * (choice == _seen(study, target))
+                continue
+            equations += [Heading(title), *(_in_full(regression) if target in in_full else _equation(regression))]
+            worked_out += [(title, regression)] * (target in in_full)
+            if used:
                 findings.append(Finding(warnings=[f"{title}: {text}" for text in review.cautions(regression)]))
-    in_full = featured(study, list(dict.fromkeys(target for target, _, _ in found)))
-    equations, diagnostics = list[Block](), list[Block]()
-    for target, heading, regression in found:
-        equations += [heading, *_equation(regression)] + (_terms(regression) if target in in_full else [])
-        if more := ([] if target in in_full else _terms(regression)) + _diagnostics(regression):
-            diagnostics += [heading, *more]
-    details = Section("regression-details", "Regression: residuals and details", diagnostics, Need.ON_REQUEST)
-    return Chapter(findings, [Section("regression", "Regression", equations), details])
+    diagnostics = [
+        block for title, each in worked_out if (more := _diagnostics(each)) for block in (Heading(title), *more)
+    ]
+    others = {target: choices for target, choices in asked.items() if target not in in_full}
+    details = (lambda: [*diagnostics, *_others(study, others)]) if others else diagnostics
+    on_request = Section("regression-details", "Regression: residuals and details", details, Need.ON_REQUEST)
+    return Chapter(findings, [Section("regression", "Regression", equations), on_request])
+
+
+def _seen(study: Study, target: str) -> RegressionChoice | None:
+    return choice_in_view(study.experiment, target) if study.screening.effects.regression_seen else None
+
+
+def _choices(study: Study, target: str) -> dict[RegressionChoice, bool]:
+    """And whether each is the model in use."""
+    used = choice_in_use(study.modelling, target)
+    return {choice: choice == used for choice in (used, _seen(study, target)) if choice}
+
+
+def _title(target: str, used: bool) -> str:
+    return f"Regression of {target}" + ", the model in use" * used
+
+
+def _regression(study: Study, target: str, choice: RegressionChoice, scored: bool = True) -> Regression:
+    trials = study.modelling
+    assert trials.table
+    return regress(analyse_effects(trials.table, trials.choices, target, EffectsSettings()), choice, scored)
+
+
+def _others(study: Study, asked: dict[str, dict[RegressionChoice, bool]]) -> Iterator[Block]:
+    for target, choices in asked.items():
+        for choice, used in choices.items():
+            yield Heading(_title(target, used))
+            try:
+                regression = _regression(study, target, choice)
+            except InputError as error:
+                yield Paragraph(str(error), "warning")
+            else:
+                yield from (*_in_full(regression), *_diagnostics(regression))
+
+
+def _in_full(regression: Regression) -> list[Block]:
+    return [Paragraph(review.finding(regression), "lead"), *_equation(regression), *_terms(regression)]
 
 
 def _equation(regression: Regression) -> list[Block]:
     return [
-        Paragraph(review.finding(regression), "lead"),
         Paragraph(regression.equation(coded=False)),
         Paragraph(f"{review.real_units(regression)} {review.method(regression)}".strip(), "note"),
         Bullets(review.cautions(regression), cautionary=True),

@@ -45,7 +45,7 @@ class Regression:
     curvature_p: float
     unseen: Score | None
     """By cross-validation, with the terms chosen again in each fold unless the user chose them. In the result's own
-    unit, and without the blocks' shifts. None if the runs are too few."""
+    unit, and without the blocks' shifts. None if the runs are too few, or if it was not `scored`."""
     residuals: Residuals | None
     box_cox: BoxCox | None
     half_normal: HalfNormal | None
@@ -93,7 +93,8 @@ class Regression:
         return self.lack_of_fit.p if self.lack_of_fit else math.nan
 
 
-def regress(effects: Effects, choice: RegressionChoice) -> Regression:
+def regress(effects: Effects, choice: RegressionChoice, scored: bool = True) -> Regression:
+    """Scoring it on unseen runs takes nine tenths of the time."""
     runs, y = effects.runs, effects.y
     if choice.log:
         runs.target.check_logarithm(y)
@@ -113,7 +114,7 @@ def regress(effects: Effects, choice: RegressionChoice) -> Regression:
         lack_of_fit=lack_of_fit,
         pure_error=pure_error,
         curvature_p=curvature_p(model, effects.unpooled.vocabulary),
-        unseen=_on_unseen_runs(without_mistyped_inputs(dataset), choice),
+        unseen=_on_unseen_runs(without_mistyped_inputs(dataset), choice) if scored else None,
         residuals=residuals_of(model, times.astype(float)),
         box_cox=box_cox(model, y),
         half_normal=half_normal(whole) if whole else None,
