@@ -99,9 +99,11 @@ def _is_asked_about(arguments: argparse.Namespace, experiment: Experiment) -> bo
     return experiment.screening.optimum is not None or bool(bounded & known)
 
 
-def write_proposals(path: Path | None, optimising: Optimising, proposals: Proposals) -> list[dict[str, Any]]:
+def write_proposals(
+    path: Path | None, optimising: Optimising, proposals: Proposals, to_run: bool = False
+) -> list[dict[str, Any]]:
     """In the columns of `predict`. Returns the rows, by header."""
-    columns = optimising.with_predictions(proposals)
+    columns = optimising.with_predictions(proposals) | (optimising.blocks_and_plots(proposals) if to_run else {})
     rows = list(zip(*columns.values(), strict=True))
     if path:
         with writing(path, Makings(surrogates=optimising.surrogates)):

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> Output:
     optimising = asked.asking(runs_wanted=arguments.runs, purpose=arguments.improve or "optimum")
     advice = optimising.advice(Runner())
     runs, outlook = forecast(optimising.searched, advice.x), advice.outlook
-    rows = write_proposals(arguments.out, optimising, runs)
+    rows = write_proposals(arguments.out, optimising, runs, to_run=True)
     if arguments.save:
         save_study(
             study.with_parts(screening=optimising.keeping("next_runs", runs, optimising.screening)), arguments.study

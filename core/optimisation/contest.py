@@ -68,13 +68,12 @@ def hold_contests(surrogates: Sequence[Surrogate], runs: Runs, request: Request,
 
 
 def _search(problem: Problem, objective: int, method: str, seed: int) -> tuple[Floats, int]:
-    problem = _alone(problem, objective)
     random, evaluations = np.random.default_rng([problem.request.seed, seed]), 0
 
     def cost(unit: Floats) -> Floats:
         nonlocal evaluations
         evaluations += len(unit)
-        return problem.costs(unit)[:, 0]
+        return problem.costs(unit, objective)[:, 0]
 
     if method in SWARMS:
         curve = SWARMS[method](
@@ -85,13 +84,5 @@ def _search(problem: Problem, objective: int, method: str, seed: int) -> tuple[F
     curve = np.where(curve < INFEASIBLE, curve, np.nan)
     if not problem.traded:
         return np.sqrt(curve), evaluations
-    (index,) = problem.traded
+    index = problem.traded[objective]
     return problem.centres[index] + problem.signs[index] * problem.spreads[index] * curve, evaluations
-
-
-def _alone(problem: Problem, objective: int) -> Problem:
-    """The other objectives keep only their limits, and so are seldom predicted at all."""
-    request = problem.request
-    for index in problem.traded[:objective] + problem.traded[objective + 1 :]:
-        request = request.with_goal(problem.goals[index].response, aim="watch")
-    return Problem(problem.surrogates, problem.runs, request)

@@ -57,6 +57,8 @@ class Referee:
     surrogate: Surrogate
     reason: str
     """Empty unless it is so much better that the user should know."""
+    is_weaker: bool = False
+    """Over all the runs, it predicts worse than the model that was chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,9 @@ class Evidence:
         )
         if self.benchmark not in _FITTED:
             _FITTED[self.benchmark] = finalise(dataset, settings, self.benchmark, REFEREE, runner).surrogate
-        return Referee(self._searched(_FITTED[self.benchmark]), reason if own > FAR_BETTER * other else "")
+        overall, its_overall = (self.benchmark.entry(each).score.rmse for each in (model, REFEREE))
+        is_weaker = overall < its_overall and own < CLEARLY_BETTER * other
+        return Referee(self._searched(_FITTED[self.benchmark]), reason if own > FAR_BETTER * other else "", is_weaker)
 
     def reassurance(self) -> str:
         """For a model that is poor in places. Empty unless it is accurate where an optimum would lie."""

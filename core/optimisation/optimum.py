@@ -109,7 +109,7 @@ def _give_up_margins(problem: Problem, random: np.random.Generator) -> bool:
 
 
 def objective_cost(problem: Problem, objective: int) -> Cost:
-    return lambda unit: problem.costs(unit)[:, objective]
+    return lambda unit: problem.costs(unit, objective)[:, 0]
 
 
 def trade_off(problem: Problem, ends: Floats, random: np.random.Generator) -> tuple[Floats, Compromise]:

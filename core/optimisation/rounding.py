@@ -30,16 +30,22 @@ def round_proposals(problem: Problem, points: Floats) -> Floats:
 
     def measure(x: Floats) -> Floats:
         predicted = [model.predict(x) / size for (model, _), size in zip(involved, sizes, strict=True)]
-        return np.where(problem.breach_at(x)[:, None] > 0, np.nan, np.column_stack(predicted))
+        return np.where(
+            problem.breach_at(x)[:, None] > 0, np.nan, np.column_stack([*predicted, is_outside(problem, x)])
+        )
 
-    return roundest(problem, points, measure)
+    return roundest(problem.space, points, measure)
 
 
-def roundest(problem: Problem, points: Floats, measure: Measure) -> Floats:
+def is_outside(problem: Problem, x: Floats) -> Floats:
+    """A `Measure`'s column, which keeps rounding from crossing the edge of the data."""
+    return 2.0 * (problem.remoteness(x) > 1)
+
+
+def roundest(space: Region, points: Floats, measure: Measure) -> Floats:
     """Factors that constraints link are rounded together, which keeps a recipe's total, and then one by one."""
-    space, points = problem.space, points.copy()
-    x = space.settings(points)
-    start, inside, smooth = measure(x), problem.remoteness(x) <= 1, set(space.free.tolist()) - space.levels.keys()
+    points, x = points.copy(), space.settings(points)
+    start, smooth = measure(x), set(space.free.tolist()) - space.levels.keys()
     linked = [tuple(place for place in each.places if place in smooth) for each in space.constraints]
     groups = [list(group) for group in dict.fromkeys([*linked, *((place,) for place in sorted(smooth))]) if group]
     for steps, group in itertools.product(STEPS_IN_A_RANGE, groups):
@@ -51,7 +57,6 @@ def roundest(problem: Problem, points: Floats, measure: Measure) -> Floats:
             continue
         lines, tried = lines[possible], tried[possible]
         good = (np.abs(measure(tried) - start[lines]) <= 1).all(axis=1) & _is_reached(space, tried)
-        good &= ~inside[lines] | (problem.remoteness(tried) <= 1)
         moved, first = np.unique(lines[good], return_index=True)
         x[moved], points[moved] = tried[good][first], space.unit(tried[good][first])
     return points

@@ -26,6 +26,7 @@ from core.study.codec import fingerprint
 from core.study.experiment import Experiment, Screening
 from core.study.modelling import Modelling
 from core.tables.cleaning.findings import unconfirmed_inputs
+from core.tables.runs import blocks_and_plots
 from core.tables.updating import append_rows
 from core.wording import quoted
 from core.workers.tasks import Runner
@@ -145,6 +146,10 @@ class Optimising:
         numbers = dict(zip((factor.header for factor in proposals.factors), proposals.x.T, strict=True))
         predicted = predicted_columns(self.searched, numbers)
         return proposals.settings() | {header: values.tolist() for header, values in predicted.items()}
+
+    def blocks_and_plots(self, runs: Proposals) -> dict[str, list[float]]:
+        """The columns that further runs need, to join a table that has blocks or whole plots."""
+        return blocks_and_plots(self.modelling.table, runs.settings()) if self.modelling.table else {}
 
     def with_confirmations_added(self) -> Modelling:
         """The confirmation runs that are not in the table yet, appended to it. That puts the models out of date."""

@@ -201,4 +201,5 @@ class ConfirmPage(ModelledPage):
     def _save(self) -> None:
         if runs := self.session.optimising.next_runs:
             empty = {response.header: [None] * len(runs) for response in runs.responses}
-            self.save_table("Save the run sheet", "next runs.xlsx", runs.settings() | empty)
+            labels = self.session.optimising.blocks_and_plots(runs)
+            self.save_table("Save the run sheet", "next runs.xlsx", labels | runs.settings() | empty)

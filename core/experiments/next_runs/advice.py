@@ -9,6 +9,7 @@ from core.experiments.next_runs import MOST_RUNS, Purpose
 from core.experiments.next_runs.choosing import choose
 from core.experiments.next_runs.history import history_of
 from core.experiments.next_runs.outlook import Outlook, look_ahead
+from core.experiments.next_runs.settable import in_round_numbers, in_whole_plots
 from core.experiments.next_runs.situation import Situation
 from core.models.success import Failures
 from core.optimisation.request import Request
@@ -52,7 +53,8 @@ def advise(
         raise InputError("To improve the optimum, a response needs a goal. Give it one, or improve the model instead.")
     situation = Situation(history_of(table, choices), request, failures)
     outlook = look_ahead(situation)
-    return Advice(factors=situation.history.factors, x=choose(situation, count, purpose), outlook=outlook)
+    x = in_whole_plots(situation, in_round_numbers(situation, choose(situation, count, purpose)))
+    return Advice(factors=situation.history.factors, x=x, outlook=outlook)
 
 
 def outlook_of(table: Table, choices: Choices, request: Request, failures: Failures | None = None) -> Outlook | None:

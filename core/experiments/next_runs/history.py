@@ -1,5 +1,6 @@
 """A table's runs, sorted into those that gave a result, those that failed and those that are still going."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.models.block_shifts import block_shifts
+from core.models.regression.layout import is_level_within
+from core.tables.blocks import find_blocking
 from core.tables.building import build_dataset, variable_of
 from core.tables.choices import Choices
 from core.tables.cleaning.typos import find_typos
@@ -34,6 +37,10 @@ class History:
     """The headers of the factors whose scale, logarithmic or not, is no guess."""
     shifts: Floats | None = None
     """Like `y`: what each run's block added to it. None without blocks."""
+    hard: tuple[int, ...] = ()
+    """The places of the factors that change only from one whole plot to another."""
+    plot_size: int = 1
+    """The usual number of runs in a whole plot."""
 
     @property
     def levelled(self) -> Floats:
@@ -79,6 +86,8 @@ def history_of(table: Table, choices: Choices) -> History:
     if np.isnan(x).all(axis=0).any():
         raise InputError("The table has no run with settings yet. Plan the first runs as a design.")
     stated = tuple(choices.logs)
+    plots = find_blocking(full, choices, rows, x).plots
+    hard = tuple(place for place, values in enumerate(x.T) if plots and is_level_within(plots, values))
     return History(
         factors=factors,
         responses=responses,
@@ -89,4 +98,6 @@ def history_of(table: Table, choices: Choices) -> History:
         limits=limits,
         stated_scales=stated,
         shifts=shifts[rows] if shifts.any() else None,
+        hard=hard,
+        plot_size=math.ceil(len(rows) / plots.count) if plots else 1,
     )

@@ -1,9 +1,7 @@
 """An outlook in plain words, for the window, the command line and the report alike."""
 
-import math
-
 from core.experiments.next_runs.outlook import MORE_RUNS, Outlook
-from core.numbers import and_unit, as_measured, counted, difference_unit, significant
+from core.numbers import and_unit, as_known, as_measured, counted, difference_unit, significant
 
 MEASURES = {"miss": "Miss [tolerances]", "hypervolume": "Trade-off [% of now]"}
 
@@ -28,7 +26,7 @@ def outlook_text(outlook: Outlook) -> str:
         change, unit = "narrow that", ""
     else:
         so_far, change, unit = "", "widen the trade-off between the goals (its hypervolume)", "%"
-    low, middle, high = _amounts(outlook.gain)
+    low, middle, high = (as_known(amount, outlook.gain[-1]) for amount in outlook.gain)
     more = f"{MORE_RUNS} runs" + (f", counting {outlook.going} without results yet," if outlook.going else "")
     if outlook.settled:
         ahead = f"More runs are unlikely to gain: another {more} should {change} by at most {and_unit(high, unit)}."
@@ -37,9 +35,3 @@ def outlook_text(outlook: Outlook) -> str:
     else:
         ahead = f"Another {more} should {change} by {low} to {and_unit(high, unit)}, and typically by {middle}."
     return f"{so_far} {ahead}".strip()
-
-
-def _amounts(gain: tuple[float, float, float]) -> list[str]:
-    """All to the second digit of the largest."""
-    decimals = 1 - math.floor(math.log10(gain[-1])) if gain[-1] > 0 else 0
-    return [significant(short, 2) if (short := round(amount, decimals)) else "0" for amount in gain]

@@ -19,7 +19,7 @@ from core.optimisation.problem.costs import EDGE_OF_DATA, INFEASIBLE, STRAYING, 
 from core.optimisation.problem.infeasible import why_infeasible
 from core.optimisation.request import Request
 from core.optimisation.results import MOST_ROBUST, DesignSpace, Optimum, Shortfall, forecast
-from core.optimisation.rounding import UNNOTICED, roundest
+from core.optimisation.rounding import UNNOTICED, is_outside, roundest
 from core.optimisation.runs import Runs
 from core.optimisation.search.ascent import ascend
 from core.optimisation.search.automatic import apart, first_look
@@ -92,9 +92,9 @@ class WanderingProblem(Problem):
         self._wander, self._production, self._needed = wander, production, needed
         self.known = self.known if safest is None else np.vstack([safest, self.known])
 
-    def _responses(self, x: Floats) -> Floats:
-        responses, runs = super()._responses(x), wandered(self.surrogates[0], x, self._wander, ROUGH)
-        for index in self.traded:
+    def _responses(self, x: Floats, traded: Sequence[int] = ()) -> Floats:
+        responses, runs = super()._responses(x, traded), wandered(self.surrogates[0], x, self._wander, ROUGH)
+        for index in traded:
             values = self.surrogates[index].predict(runs.reshape(-1, x.shape[1])).reshape(len(x), -1)
             responses[3, :, index] += values.mean(axis=1) - responses[0, :, index]
         return responses
@@ -148,10 +148,12 @@ def _safest(problem: Problem, production: Production, random: np.random.Generato
 def _rounded(problem: Problem, production: Production, point: Floats) -> Floats:
     def measure(x: Floats) -> Floats:
         odds = production.odds(x)
-        changes = np.column_stack([odds.chance / UNNOTICED_CHANCE, _robustness(odds) / UNNOTICED])
+        changes = np.column_stack(
+            [odds.chance / UNNOTICED_CHANCE, _robustness(odds) / UNNOTICED, is_outside(problem, x)]
+        )
         return np.where(problem.setting_breach(x)[:, None] > 0, np.nan, changes)
 
-    return roundest(problem, point[None], measure)[0]
+    return roundest(problem.space, point[None], measure)[0]
 
 
 def _as_optimum(problem: Problem, x: Floats) -> Optimum:

@@ -9,11 +9,15 @@ from core.arrays import Floats
 from core.models.intervals import Z_90
 from core.models.surrogate import Surrogate
 from core.numbers import rounded
+from core.optimisation.evidence import Referee
 
 MARGINS = 0.5
 """How much of the interval's margin is taken off a prediction. With more, the proposals cling to the runs."""
 CREDIBLE_SHARE = 1 / 3
 """Near a physical limit, a promise counts up to this share of the way from the best run to the limit."""
+HOPE = 0.25
+"""So much counts of what a model promises beyond a weaker referee. Were that a fault, as it is before a stronger
+one, a search would turn any factor that the referee overlooks to where the model expects less."""
 SAMPLED_RUNS = 300
 
 
@@ -21,12 +25,13 @@ class Caution:
     """`sign` is -1 for a response to maximise, 1 for one to minimise, and otherwise 0."""
 
     def __init__(
-        self, surrogate: Surrogate, sign: int, measured: Floats, referee: Surrogate | None, limited: bool
+        self, surrogate: Surrogate, sign: int, measured: Floats, referee: Referee | None, limited: bool
     ) -> None:
         """`limited` says whether the user set limits, which the interval must keep."""
         self._limited = limited
         self._limits, self._sign = surrogate.predictor.decoder.limits, sign
-        self._surrogate, self._judge = surrogate, _steering(referee or surrogate)
+        self._surrogate, self._judge = surrogate, _steering(referee.surrogate if referee else surrogate)
+        self._hope = HOPE if referee and referee.is_weaker else -1
         # A response levels off before its physical limit, and a model that cannot resolve the bend runs on past it.
         room = np.abs(np.subtract(self._limits, [np.nanmin(measured), np.nanmax(measured)]))
         doubted = np.minimum((1 - CREDIBLE_SHARE) * room, Z_90 * typical_error(surrogate))
@@ -37,7 +42,8 @@ class Caution:
         predicted, low, high = self._surrogate.interval(x) if self._limited else [self._surrogate.predict(x)] * 3
         value, its_low, its_high = self._judge.interval(x)
         margin = its_high - value if self._sign > 0 else value - its_low
-        disagreement = np.abs(predicted - np.clip(value, *self._limits))
+        worse = self._sign * (predicted - np.clip(value, *self._limits))
+        disagreement = np.where(worse > 0, worse, self._hope * worse)
         return predicted, low, high, np.clip(value, *self._credible) + self._sign * (MARGINS * margin + disagreement)
 
 

@@ -53,9 +53,8 @@ class Problem:
         self.banded = [index for index, goal in enumerate(self.goals) if goal.has_band]
         self.shortfalls = np.zeros(len(self.goals))
         """How far a cautious search's interval may break each response's, in standard deviations of the runs."""
-        self._involved = [index for index, goal in enumerate(self.goals) if goal.matters]
         self.referees = tuple(referees)
-        by_response = {referee.surrogate.target.header: referee.surrogate for referee in referees}
+        by_response = {referee.surrogate.target.header: referee for referee in referees}
         self._cautions = [
             Caution(surrogate, sign, measured, by_response.get(surrogate.target.header), limited)
             for surrogate, sign, measured, limited in zip(surrogates, self.signs, runs.y.T, self.limited, strict=True)
@@ -65,11 +64,11 @@ class Problem:
         self.known = self._promising_runs()
         self.keep_inside = request.cautious and self._reaches_the_data()
 
-    def costs(self, unit: Floats) -> Floats:
-        """(points, objectives)"""
-        x = self.space.settings(unit)
-        predicted, low, high, counted_on = self._responses(x)
-        objectives = self.objectives(counted_on)
+    def costs(self, unit: Floats, alone: int | None = None) -> Floats:
+        """(points, objectives), or (points, 1) for one objective `alone`, which spares predicting the others."""
+        x, wanted = self.space.settings(unit), slice(None) if alone is None else slice(alone, alone + 1)
+        predicted, low, high, counted_on = self._responses(x, self.traded[wanted])
+        objectives = self.objectives(counted_on)[:, wanted]
         if self.keep_inside:
             objectives += STRAYING * np.maximum(self.remoteness(x) - EDGE_OF_DATA, 0)[:, None]
         breach = self._breach(x, predicted, low, high)[:, None]
@@ -135,10 +134,13 @@ class Problem:
     def _beyond_tolerances(self, values: Floats) -> Floats:
         return np.maximum(np.abs(self._misses(values)) - 1, 0).sum(axis=-1)
 
-    def _responses(self, x: Floats) -> Floats:
-        """The prediction, the two ends that must keep the limits, and the value to count on: (4, points, responses)."""
+    def _responses(self, x: Floats, traded: Sequence[int] = ()) -> Floats:
+        """The prediction, the two ends that must keep the limits, and the value to count on: (4, points, responses).
+
+        They are 0 for a response that has no band and is not among `traded`.
+        """
         responses = np.zeros((4, len(x), len(self.goals)))
-        for index in self._involved:
+        for index in {*self.banded, *traded}:
             if self.request.cautious and (self.signs[index] or self.limited[index]):
                 responses[:, :, index] = self._cautions[index](x)
             else:

@@ -72,7 +72,8 @@ def test_next_runs_keep_the_sheets_steps_and_levels_and_make_a_new_block(filled)
     assert choices.inputs == tuple(advice.runs[0]) and all(is_settable(*run) for run in advice.x)
     longer = with_runs_to_make(table, dict(zip(choices.inputs, advice.x.T.tolist(), strict=True)))
     assert longer.column("Block").numbers[18:].tolist() == [3] * 4
-    assert (np.diff(longer.column("Whole plot").numbers[17:]) == 1).all()
+    plots, slopes = longer.column("Whole plot").numbers[17:], advice.x[:, 2]
+    assert np.diff(plots).tolist() == [1, *(np.diff(slopes) != 0)] and len(set(slopes)) <= 2
 
 
 def test_the_window_takes_the_whole_problem_from_a_sheet(show, session, settle, click, filled):

@@ -38,6 +38,19 @@ def with_column(table, choices, header, cells, **changes):
     return make_table("runs", columns), replace(choices, **changes)
 
 
+def test_the_next_runs_of_a_noisy_split_plot_come_in_whole_plots_and_round_numbers():
+    x, plots = scattered(18), np.repeat(np.arange(6), 3)
+    x[:, 1] = plots / 5
+    table, choices = table_of(x, bowl(x) + np.random.default_rng(0).normal(0, 0.1, 18))
+    table, choices = with_column(table, choices, "Whole plot", plots + 1.0)
+    choices = replace(
+        choices, roles=choices.roles | {"Whole plot": "block"}, kinds=choices.kinds | {"Whole plot": "number"}
+    )
+    runs = advise(table, choices, HIGHEST, 6, "model").x
+    assert len(np.unique(runs, axis=0)) == 6 and len(set(runs[:3, 1])) == len(set(runs[3:, 1])) == 1
+    assert (runs == runs.round(2)).mean() > 0.8
+
+
 def test_runs_lead_to_a_peak_that_the_first_runs_missed():
     x = scattered(18, seed=3)
     x = x[hill(x) < 0.6]

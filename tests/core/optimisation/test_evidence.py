@@ -6,12 +6,12 @@ import pytest
 from core.benchmark.cross_validation import cross_validate
 from core.benchmark.final import finalise
 from core.benchmark.settings import BenchmarkSettings
-from core.optimisation.evidence import Evidence, Searched
+from core.optimisation.evidence import Evidence, Referee, Searched
 from core.optimisation.optimum import find_optimum
 from core.optimisation.request import Goal, Request
 from core.optimisation.runs import measured_runs
 from core.workers.tasks import Runner
-from tests.core.optimisation.exact import surrogate
+from tests.core.optimisation.exact import models, surrogate
 from tests.core.optimisation.invented import invent
 from tests.support import make_dataset
 
@@ -45,6 +45,13 @@ def test_a_model_that_is_wrong_among_the_best_runs_is_followed_only_where_a_bett
     assert slow_to_clear(alone.x)[0] - alone.predicted[0, 0] > 0.8
     assert checked.proposals.predicted[0, 0] == pytest.approx(slow_to_clear(checked.proposals.x)[0], abs=0.05)
     assert checked.proposals.predicted[0, 0] < 4.2 and "where the two agree" in checked.notes[0]
+
+
+def test_a_factor_that_a_weaker_referee_overlooks_is_set_as_the_model_advises():
+    model, runs = models(y="50 - (x0 - 3)**2 - 0.1 * (x1 - 6)**2")
+    referee = Referee(surrogate("y", "48 - (x0 - 3)**2"), "", is_weaker=True)
+    found = find_optimum(model, runs, Request((Goal("y", "maximise"),)), [referee])
+    assert found.proposals.x[0, :2] == pytest.approx([3, 6], abs=0.1)
 
 
 def test_a_model_that_knows_the_best_runs_needs_no_referee(compared):
