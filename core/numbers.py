@@ -25,6 +25,7 @@ def significant(value: float | None, digits: int = 3) -> str:
 
 
 def and_unit(number: str, unit: str) -> str:
+    unit = "point" if unit == "points" and number.lstrip("-") == "1" else unit
     return f"{number}{'' if unit == '°' else ' '}{unit}".strip()
 
 

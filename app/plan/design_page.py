@@ -131,7 +131,8 @@ class DesignPage(PlanPage):
         self.model.set_value(design.model)
         self.blocks.setVisible(optimal)
         self.blocks.set_value(design.blocks)
-        self.blocks.setSuffix(" block" if design.blocks == 1 else " blocks")
+        if (suffix := " block" if design.blocks == 1 else " blocks") != self.blocks.suffix():
+            self.blocks.setSuffix(suffix)
         self.plots.setVisible(optimal and any(factor.hard for factor in design.factors))
         self.plots.set_value(design.whole_plots or self.plots.value())
         self.adding.setVisible(optimal and bool(self.session.modelling.table or design.earlier))

@@ -23,10 +23,11 @@ from core.experiments.design.factor_list import FactorList, read_factor_list
 from core.experiments.design.factors import parse_factors
 from core.experiments.design.sheet_rules import rules_on
 from core.experiments.design.templates import VIBRATING_SCREEN
-from core.experiments.plan import FactorRow
+from core.experiments.plan import DesignSettings, FactorRow
 from core.numbers import counted
 from core.optimisation.problem.constraints import split_constraints
 
+UNNAMED = DesignSettings().responses
 HINT = (
     "Levels: how many from low to high, or a list such as 2; 4; 8 or steel; rubber. "
     "Tick Log for a range that spans decades."
@@ -42,7 +43,7 @@ class FactorsPage(PlanPage):
     def _factors_card(self) -> Card:
         self.factors = FactorTable()
         self.factors.factors_edited.connect(lambda: self._set_factors(self.factors.factors))
-        self.responses = QLineEdit(placeholderText="efficiency [%]; time [s]")
+        self.responses = QLineEdit(placeholderText="For example: efficiency [%]; time [s]")
         self.responses.setToolTip(tooltip("What you will measure in each run, with a semicolon between."))
         self.responses.editingFinished.connect(self._set_responses)
         self.constraints = QLineEdit(placeholderText="None. For example: amplitude * frequency^2 <= 1700; a + b <= 100")
@@ -76,7 +77,7 @@ class FactorsPage(PlanPage):
         design = self._design
         self.factors.show_factors(design.factors)
         if not self.responses.isModified():
-            self.responses.setText("; ".join(design.responses))
+            self.responses.setText("" if design.responses == UNNAMED else "; ".join(design.responses))
         if not self.constraints.isModified():
             self.constraints.setText("; ".join(design.constraints))
         self.table_button.setVisible(bool(self.session.modelling.table and self.session.modelling.choices.inputs))
@@ -118,7 +119,7 @@ class FactorsPage(PlanPage):
     def _set_responses(self) -> None:
         self.responses.setModified(False)
         names = tuple(name.strip() for name in self.responses.text().split(";") if name.strip())
-        self._edit("Change responses", responses=names)
+        self._edit("Change responses", responses=names or UNNAMED)
 
     def _use_template(self) -> None:
         finish_typing()

@@ -84,8 +84,8 @@ class RunsPage(Page):
         else:
             job = Job(partial(self._show_progress, table), self.set_headline)
             self.session.jobs.start(COUNT_JOB, lambda _: _progress(table, choices), job)
-        columns, responses = table.columns, run_sheet_plan(table).responses
-        results = [index for index, c in enumerate(columns) if c.header in (*choices.targets, *responses)]
+        columns, plan = table.columns, run_sheet_plan(table)
+        results = [index for index, c in enumerate(columns) if c.header in (*choices.targets, *plan.responses)]
 
         waiting = np.all([np.ones(table.row_count, bool), *(columns[index].empty for index in results)], axis=0)
 
@@ -94,8 +94,11 @@ class RunsPage(Page):
                 return replace(cell_style(table, columns[index], choices, at), background="warning_tint")
             return cell_style(table, columns[index], choices, at)
 
-        numbers = None if responses else range(1, table.row_count + 1)
+        numbers = None if plan.responses else range(1, table.row_count + 1)
         self.grid.set_columns([shown_column(table, column, choices) for column in columns], style, numbers)
+        for index, column in enumerate(columns):
+            # The same long text in every row would only push the results away from their settings.
+            self.grid.setColumnHidden(index, column.header in plan.constraints)
         if results and not self.grid.currentIndex().isValid():
             self.grid.go_to_cell(int(np.argmax(waiting)), results[0])
 

@@ -82,9 +82,9 @@ def _effects(responses: list[Effects], wanted_pair: tuple[str, ...]) -> list[Blo
         blocks += [
             Heading(f"Effects on {effects.target.header}"),
             Paragraph(effects.summary, "lead"),
-            Bullets(effects.notes, cautionary=True),
             _main_effects(effects),
             tabulated(replace(ranges, rows=ranges.rows[:MOST_PLOTTED])),
+            Bullets(effects.notes, cautionary=True),
         ]
         if len(effects.factors) > 1 and (wanted_pair or _interacts(effects)):
             places = shown_pair(effects, wanted_pair)

@@ -13,7 +13,7 @@ from app.surrogate.results.kernels import convergence_grid
 from app.surrogate.use.charts import profile_grid
 from core.benchmark.verdict import plain_name
 from core.experiments.next_runs.wording import outlook_text
-from core.optimisation.design_space.wording import fault_text, remedy
+from core.optimisation.design_space.wording import fault_text, limits_text, remedy
 from core.optimisation.results import Optimum
 from core.optimisation.tabulation import (
     confirmations_table,
@@ -78,7 +78,10 @@ def _finding(optimising: Optimising, optimum: Optimum, chart: Figure) -> Finding
     return Finding(
         title="Design space" if space else "Best settings",
         answer=headline(optimum, chosen),
-        details=[figures if len(tiles) <= MOST_TILES else listed],
+        details=[
+            *([Paragraph(limits_text(optimum))] if space else []),
+            figures if len(tiles) <= MOST_TILES else listed,
+        ],
         chart=lambda: chart,
         trust=[*trust, verdict.headline if verdict else ""],
         warnings=[*optimum.warnings(chosen), *optimising.doubts],

@@ -7,8 +7,8 @@ import numpy as np
 
 from app.plots.chart import Axis, Chart, Grid
 from app.plots.layers import Bars, Points
-from app.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table, tabulated
-from app.report.chapter import Chapter, Finding, Section
+from app.report.blocks import Block, Bullets, Facts, Figure, Heading, OnePage, Paragraph, Table, tabulated
+from app.report.chapter import Chapter, Finding, Need, Section
 from app.report.solver_runs import runs_sentence, solver_section
 from core.experiments.design.optimal.wording import all_findings, budget_table, power_table
 from core.experiments.design.run_sheet import current_sheet, describe_levels, runs_made, sheet_cells, size_text
@@ -21,13 +21,13 @@ from core.tables.roles.plan import CONSTRAINTS, STANDARD_ORDER
 from core.wording import joined
 
 MOST_PRINTED_RUNS, MOST_PLOTTED, MOST_PLOTTED_FACTORS = 250, 12, 6
-MOST_PRINTED_TERMS = 21
+MOST_PRINTED_TERMS, RUNS_ON_A_PAGE, COLUMNS_ON_A_PAGE = 21, 36, 10
 
 
 def chapter(study: Study) -> Chapter:
     planning, table = study.planning, study.modelling.table
     sheet, findings = current_sheet(planning.design, planning.sheet), []
-    if sheet and (table is None or (sheet.earlier and not runs_made(sheet, table))):
+    if sheet and _is_to_be_made(sheet, study.modelling):
         findings.append(
             Finding(
                 title="The plan",
@@ -43,7 +43,13 @@ def chapter(study: Study) -> Chapter:
     if (solver := solver_section(study)) and table:
         findings.append(Finding(title="Simulations", answer=runs_sentence(table)))
     design = Section("design", "Design of the trials", design_section(study))
-    return Chapter(findings, [design, Section("solver", "How the runs were made", solver)])
+    runs = Section("run-sheet", "Run sheet", run_sheet_section(study), Need.BASIS)
+    return Chapter(findings, [design, runs, Section("solver", "How the runs were made", solver)])
+
+
+def _is_to_be_made(sheet: RunSheet, trials: Modelling) -> bool:
+    """Once there are results, they speak for themselves, and the data section shows what was really run."""
+    return trials.table is None or bool(sheet.earlier and not runs_made(sheet, trials.table))
 
 
 def _plan_figure(sheet: RunSheet) -> Figure:
@@ -75,7 +81,8 @@ def _plan(sheet: RunSheet, trials: Modelling) -> list[Block]:
     order = (
         " in random order" if sheet.blocks is None and sheet.whole_plots is None else ", in random order within each"
     )
-    sentences = [f"{sheet.title}: {size_text(sheet)}{order}.", *sheet.notes]
+    sentences = [f"{sheet.title}: {size_text(sheet)}{order}."]
+    sentences += [] if _is_to_be_made(sheet, trials) else sheet.notes
     if table is not None:
         if not (made := runs_made(sheet, table)) and not sheet.earlier:
             return [Paragraph(f"The study also holds a plan ({sheet.title}) that these trials do not follow.", "note")]
@@ -86,20 +93,23 @@ def _plan(sheet: RunSheet, trials: Modelling) -> list[Block]:
         Paragraph(" ".join(sentences)),
         Table(("Factor", "Settings"), describe_levels(sheet)),
     ]
-    if assessment := sheet.assessment:
-        blocks.insert(1, Bullets(all_findings(assessment)))
-        # With results, the effects speak for themselves.
-        if table is None or sheet.earlier:
-            blocks += _power(assessment)
-    # Once there are results, the data section shows what was really run.
-    if (table is None or not made) and runs <= MOST_PRINTED_RUNS:
-        headers, rows = sheet_cells(sheet)
-        # The constraints stand above, and a wider sheet would not fit the page.
-        left_out = (CONSTRAINTS, STANDARD_ORDER) if assessment else (CONSTRAINTS,)
-        shown = [place for place, header in enumerate(headers) if header not in left_out]
-        texts = [[number_text(cell) if isinstance(cell, float) else str(cell or "") for cell in row] for row in rows]
-        blocks.append(Table([headers[at] for at in shown], [[row[at] for at in shown] for row in texts], "Run sheet."))
-    return blocks
+    if (assessment := sheet.assessment) and _is_to_be_made(sheet, trials):
+        return blocks + _power(assessment)
+    return blocks + ([Bullets(all_findings(assessment))] if assessment else [])
+
+
+def run_sheet_section(study: Study) -> list[Block]:
+    """On a page of its own if it fits one, to be taken to the machine."""
+    sheet = current_sheet(study.planning.design, study.planning.sheet)
+    if not (sheet and _is_to_be_made(sheet, study.modelling)) or len(sheet.x) > MOST_PRINTED_RUNS:
+        return []
+    headers, rows = sheet_cells(sheet)
+    # The design's section has the constraints, and a wider sheet would not fit the page.
+    left_out = (CONSTRAINTS, STANDARD_ORDER) if sheet.assessment else (CONSTRAINTS,)
+    shown = [place for place, header in enumerate(headers) if header not in left_out]
+    texts = [[number_text(cell) if isinstance(cell, float) else str(cell or "") for cell in row] for row in rows]
+    table = Table([headers[at] for at in shown], [[row[at] for at in shown] for row in texts], "Make them in order.")
+    return [OnePage([table])] if len(rows) <= RUNS_ON_A_PAGE and len(shown) <= COLUMNS_ON_A_PAGE else [table]
 
 
 def _power(assessment: Assessment) -> list[Block]:

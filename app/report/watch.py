@@ -31,11 +31,11 @@ def chapter(study: Study) -> Chapter:
 
 def _finding(watch: Watch) -> Finding:
     return Finding(
-        title=TITLE,
+        title=f"Checking the model of {watch.target.name}",
         answer=watch.headline,
         chart=lambda: Figure(control_charts(watch, 210), HOW_TO_READ),
-        trust=[f"From {counted(len(watch.rows), 'new run')} that the model had not seen.", watch.left_out],
-        warnings=[watch.sentences] * watch.is_alarming,
+        trust=[f"From {counted(len(watch.rows), 'new run')} that the model had not seen.", watch.tally],
+        warnings=[watch.caution] * watch.is_alarming,
         next_steps=[watch.advice or "Keep checking new runs against the model."],
     )
 
@@ -52,6 +52,6 @@ def _record(watch: Watch, remark: str) -> list[Block]:
     return [
         Paragraph(watch.headline, "lead"),
         KeyFigures(figures),
-        Figure(control_charts(watch, 210), HOW_TO_READ),
+        Figure(control_charts(watch, 170), HOW_TO_READ),
         *([Paragraph(text)] if (text := f"{watch.left_out} {remark}".strip()) else []),
     ]

@@ -83,7 +83,7 @@ def _results(mean: Confirmation) -> str:
     for index in np.flatnonzero(~np.isnan(mean.measured))[:MOST_NAMED]:
         prediction = mean.expected.prediction(0, index)
         measured = as_measured(mean.measured[index], prediction.target.unit)
-        results.append(f"{prediction.target.name} was {measured} (predicted: {prediction.texts()[0]})")
+        results.append(f"{prediction.target.name} was {measured} (predicted: {prediction.value_text})")
     return joined(results)
 
 

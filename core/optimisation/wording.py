@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from core.numbers import as_measured, significant, with_interval
+from core.numbers import as_known, as_measured, significant, with_interval
 from core.optimisation.contest import SEEDS, Contest
 from core.optimisation.design_space.wording import safety_detail, safety_headline
 from core.optimisation.request import Goal, Request
@@ -82,6 +82,9 @@ def against_best_run(optimum: Optimum, line: int) -> str:
     (index,) = optimum.traded
     sign = -optimum.goals[index].sign
     ends = proposals.low[line, index], proposals.high[line, index]
+    width = ends[1] - ends[0]
+    if as_known(proposals.predicted[line, index], width) == as_known(measured[index], width):
+        return f"{sentence}. These settings should do about as well."
     if line in optimum.beside_failures and sign * proposals.predicted[line, index] > sign * measured[index]:
         return f"{sentence}. These settings should do better if the run succeeds, but runs have failed near them."
     if min(sign * end for end in ends) > sign * measured[index]:

@@ -115,6 +115,13 @@ class Watch:
         }.get(self.state, "")
 
     @property
+    def caution(self) -> str:
+        """To stand beside whatever else the model says."""
+        if self.has_returned:
+            return f"The model of {self.target.name} did not hold for a while, from {self.place(self.since or 0)}."
+        return f"The model of {self.target.name} does not hold on the new runs."
+
+    @property
     def sentences(self) -> str:
         return f"{self.headline} {self.tally} {self.advice}".strip()
 

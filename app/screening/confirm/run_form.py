@@ -6,10 +6,11 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
+from app.widgets.cell_grid import CellGrid, Changes
 from app.widgets.controls import button
 from app.widgets.layout import Card, clear, row
 from app.widgets.messages import Messages
-from app.widgets.table import DataTable, ViewColumn
+from app.widgets.table import ViewColumn
 from app.widgets.text import ElidedLabel, Label
 from app.widgets.typed import NumberField, number_or_none
 from core.errors import InputError
@@ -21,7 +22,7 @@ from core.prediction.point import setting_text
 from core.tables.dataset import Variable
 from core.wording import quoted
 
-FIELD_WIDTH = 88
+FIELD_WIDTH, SET_TO = 88, 1
 
 
 class RunForm(Card):
@@ -30,14 +31,15 @@ class RunForm(Card):
         self._record = record
         self._surrogates: Sequence[Surrogate] = ()
         self._expected: Proposals | None = None
-        self.settings = DataTable(select_cells=True)
+        self.settings = CellGrid()
         self.settings.setAccessibleName("Settings of the confirmation run")
-        self.settings.edited.connect(self._edit)
+        self.settings.cells_entered.connect(self._enter)
         self.measured: dict[Variable, NumberField] = {}
         self._predictions: list[Label] = []
         self._results = QGridLayout()
         self._results.setColumnStretch(0, 1)
         self.messages = Messages()
+        self.settings.refused.connect(lambda problem: self.messages.set("typed", problem))
         self.check = button("Check the run", self._submit, "primary")
         self.load = button("Load results…", load, tip="A table with the settings and results of several runs")
         self.body.addWidget(self.settings, 1)
@@ -79,11 +81,12 @@ class RunForm(Card):
         else:
             self.focusNextChild()
 
-    def _edit(self, line: int, _: int, text: str) -> None:
+    def _enter(self, changes: Changes) -> None:
         assert self._expected is not None
         x = self._expected.x.copy()
         try:
-            x[0, line] = _read_setting(self._expected.factors[line], text)
+            for line, text in changes.get(SET_TO, {}).items():
+                x[0, line] = _read_setting(self._expected.factors[line], text)
         except InputError as error:
             self.messages.set("typed", str(error))
         else:

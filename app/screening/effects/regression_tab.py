@@ -35,7 +35,7 @@ WAYS = {
     "quadratic": "Full quadratic",
     BY_HAND: "By hand",
 }
-VIEWS = EQUATION, COEFFICIENTS, TERMS, TESTS, RESIDUALS, HALF_NORMAL = range(6)
+EQUATION, COEFFICIENTS, TERMS, TESTS, RESIDUALS, HALF_NORMAL = range(6)
 CHART_HEIGHT = 230
 USE_TIP = "Predict, optimise and export with this equation."
 
@@ -85,6 +85,7 @@ class RegressionTab(QWidget):
         }
         for name, view in views.items():
             self.views.addTab(padded(column(view)), name)
+        self.views.setTabVisible(HALF_NORMAL, False)
         layout = column(row("Terms", self.way, self.log, None, self.in_use, self.use), self.views)
         layout.setContentsMargins(0, 8, 0, 0)
         self.setLayout(layout)
@@ -133,11 +134,11 @@ class RegressionTab(QWidget):
 
     def _stop(self, _: object) -> None:
         self._show(None)
+        self.views.setCurrentIndex(EQUATION)
 
     def _show(self, found: tuple[Regression, list[Offer], list[str]] | None) -> None:
         self.regression, self._offers, self.cautions = found or (None, [], [])
         self.views.setEnabled(bool(found))
-        self.views.setTabVisible(HALF_NORMAL, bool(self.regression and self.regression.half_normal))
         self._show_equation()
         if regression := self.regression:
             self.use.setEnabled(regression.unseen is not None)
@@ -148,13 +149,12 @@ class RegressionTab(QWidget):
             ticks = ViewColumn("In", [offer.is_in for offer in self._offers], editable=True)
             self.terms.show_result(Tabulation("Terms", legend, ("Term", "p"), lines, formats={"p": p_text}), [ticks])
             self.views.setTabVisible(RESIDUALS, bool(regression.residuals))
+            self.views.setTabVisible(HALF_NORMAL, bool(regression.half_normal))
             residuals, plot = regression.residuals, regression.half_normal
             self.residuals.show_chart(residual_grid(regression, residuals) if residuals else None)
             self.half_normal.show_chart(half_normal_chart(regression, plot) if plot else None)
             if not (settings := self.session.screening.effects).regression_seen:
                 self.session.store_screening(effects=replace(settings, regression_seen=True))
-        else:
-            self.views.setCurrentIndex(EQUATION)
         self._on_result()
 
     def _show_equation(self) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from app.widgets.cell_grid import CellGrid, Changes
 from app.widgets.goals import Change
 from app.widgets.layout import column, panel, row
-from app.widgets.table import CellStyle, DataTable, ViewColumn
+from app.widgets.table import CellStyle, ViewColumn
 from app.widgets.text import Label
 from app.widgets.typed import NumberField, number_or_none
 from core.errors import InputError
@@ -31,9 +32,9 @@ class Bounds(QWidget):
         super().__init__()
         self._change = change
         self._factors: Sequence[Variable] = ()
-        self.table = DataTable(select_cells=True)
+        self.table = CellGrid()
         self.table.setAccessibleName("Factor limits")
-        self.table.edited.connect(self._edit)
+        self.table.cells_entered.connect(self._enter)
         self.constraints = QLineEdit()
         self.constraints.setAccessibleName("Constraints")
         self.constraints.editingFinished.connect(self._type_constraints)
@@ -92,12 +93,14 @@ class Bounds(QWidget):
         if not self.constraints.isModified():
             self.constraints.setText("; ".join(request.constraints))
 
-    def _edit(self, line: int, place: int, text: str) -> None:
-        factor = self._factors[line]
-        if place == WANDER:
-            self._change(lambda request: request.with_wander(factor, number_or_none(text, f"'{factor.name}'")))
-        else:
-            self._change(lambda request: request.with_bound(factor.header, **_read_cell(factor, place, text)))
+    def _enter(self, changes: Changes) -> None:
+        def entered(request: Request) -> Request:
+            for place, texts in changes.items():
+                for line, text in texts.items():
+                    request = _with_cell(request, self._factors[line], place, text)
+            return request
+
+        self._change(entered)
 
     def _type_safe(self, text: str) -> None:
         self._change(lambda request: request.with_safe_chance(number_or_none(text.rstrip(" %"), "the safe chance")))
@@ -109,11 +112,17 @@ class Bounds(QWidget):
             self._change(lambda request: replace(request, constraints=texts))
 
 
+def _with_cell(request: Request, factor: Variable, place: int, text: str) -> Request:
+    if place == WANDER:
+        return request.with_wander(factor, number_or_none(text, f"'{factor.name}'"))
+    return request.with_bound(factor.header, **_read_cell(factor, place, text))
+
+
 def _read_cell(factor: Variable, place: int, text: str) -> dict[str, Any]:
     words = [word.strip() for word in text.split(";") if word.strip()]
-    if factor.categories and place != ONLY:
-        raise InputError(f"'{factor.name}' holds categories. List those that may be chosen in the last column.")
-    if factor.categories:
+    if factor.categories and place != ONLY and words:
+        raise InputError(f"'{factor.name}' holds categories. List those that may be chosen under 'Fixed at, or only'.")
+    if factor.categories and place == ONLY:
         return {"categories": as_spelt(factor, words)}
     if place == ONLY:
         return {"values": tuple(number_or_none(word, f"'{factor.name}'") for word in words)}

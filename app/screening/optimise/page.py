@@ -45,6 +45,7 @@ class OptimisePage(ModelledPage):
         self._profiled: tuple[Optimum, int] | None = None
         self._change = request_editor(session, lambda: session.optimising.request, partial(self.messages.set, "typed"))
         self.bounds = Bounds(self._change)
+        self.bounds.table.refused.connect(partial(self.messages.set, "typed"))
         self.chart, self.contest_chart, self.profiler = ChartView(), ChartView(), Profiler()
         self.chart.selected.connect(self._click_chart)
         self.across, self.up = (Choice((), lambda _: self._keep_axes()) for _ in range(2))

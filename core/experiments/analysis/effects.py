@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from core.arrays import Floats
 from core.experiments.analysis.anova import Anova, analyse_variance
-from core.experiments.analysis.findings import how_analysed, summarise
+from core.experiments.analysis.findings import cautions, how_analysed, summarise
 from core.experiments.analysis.means import FactorEffect, Interaction, factor_effect, pair_means
 from core.experiments.analysis.runs import Runs, usable_runs
 from core.experiments.analysis.settings import EffectsSettings
@@ -77,7 +77,7 @@ def analyse_effects(table: Table, choices: Choices, target: str, settings: Effec
         anova=anova,
         unpooled=unpooled,
         summary=summarise(runs, factors, anova),
-        notes=(*runs.notes, *how_analysed(selection, factors, anova)),
+        notes=(*runs.notes, *cautions(selection, factors, anova), *how_analysed(selection, factors, anova)),
     )
 
 

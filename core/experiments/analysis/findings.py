@@ -1,5 +1,6 @@
 """What an analysis of effects found, and how it went about it, in sentences."""
 
+import math
 from collections.abc import Sequence
 
 from core.experiments.analysis.anova import Anova
@@ -7,10 +8,14 @@ from core.experiments.analysis.means import FactorEffect
 from core.experiments.analysis.runs import Runs
 from core.models.regression.model import SIGNIFICANCE
 from core.models.regression.selection import Selection
-from core.numbers import and_unit, difference, significant
+from core.numbers import and_unit, as_known, difference_unit, significant
+from core.tables.blocks import names_whole_plot
 from core.tables.cleaning.typos import find_typos
 from core.tables.dataset import Variable
 from core.wording import joined, quoted
+
+CLOSE = 0.85
+"""Of the largest range."""
 
 
 def summarise(runs: Runs, factors: Sequence[FactorEffect], anova: Anova) -> str:
@@ -22,7 +27,7 @@ def summarise(runs: Runs, factors: Sequence[FactorEffect], anova: Anova) -> str:
 
 def _finding(target: Variable, factors: Sequence[FactorEffect], anova: Anova) -> str:
     first = factors[0]
-    span = difference(first.range, target.unit)
+    span = and_unit(range_text(first.range, anova), difference_unit(target.unit))
     lowest, highest = (_where(first, level) for level in (first.lowest_at, first.highest_at))
     finding = (
         f"What moves {target.name} most is {first.variable.name}: by {span}, from lowest {lowest} to highest {highest}."
@@ -45,7 +50,18 @@ def _finding(target: Variable, factors: Sequence[FactorEffect], anova: Anova) ->
         verdict = "Every factor has a clear effect."
     else:
         verdict = f"Of the {len(factors)} factors, {clear} {'have' if clear > 1 else 'has'} a clear effect."
-    return " ".join([finding, verdict, *joint])
+    return " ".join([finding, verdict, *_close_second(factors), *joint])
+
+
+def range_text(size: float, anova: Anova) -> str:
+    """A factor's range, with the digits that a run's scatter leaves."""
+    return as_known(size, 2 * math.sqrt(anova.error.mean_square)) if anova.error.freedom else significant(size)
+
+
+def _close_second(factors: Sequence[FactorEffect]) -> list[str]:
+    """Another measure of what matters, such as the models', may well put it first."""
+    rivals = (each for each in factors[1:2] if each.test and each.test.p < SIGNIFICANCE)
+    return [f"Close behind is {each.variable.name}." for each in rivals if each.range > CLOSE * factors[0].range]
 
 
 def _where(effect: FactorEffect, name: str) -> str:
@@ -75,6 +91,24 @@ def _curvature(target: Variable, factors: Sequence[FactorEffect], anova: Anova) 
     return [f"There is curvature: {centre} at the centre, against {corners} at the corners."]
 
 
+def cautions(selection: Selection, factors: Sequence[FactorEffect], anova: Anova) -> list[str]:
+    notes = []
+    if tied := [factor.name for factor in selection.tied_to_blocks]:
+        notes.append(f"A change of {quoted(tied)} is also a change of block, so its effect cannot be tested.")
+    if anova.centre and anova.centre.p < SIGNIFICANCE:
+        notes.append("Centre runs cannot tell which factor bends the result: a composite design would.")
+    if close := [factor.name for factor in selection.entangled]:
+        notes.append(f"Other factors move almost in step with {quoted(close, 4)}, so those ranges are rough.")
+    notes += _aliases(selection, anova)
+    if anova.lack_of_fit_p < SIGNIFICANCE and anova.pure_error and anova.pure_error.sum_of_squares:
+        notes.append("The runs stray further from the model than repeated runs do from each other (lack of fit).")
+    if pooled := [effect.variable.name for effect in factors if effect.test is None]:
+        notes.append(
+            f"The error includes {quoted(pooled)}. Pooling the weakest makes the rest look surer than they are."
+        )
+    return notes
+
+
 def how_analysed(selection: Selection, factors: Sequence[FactorEffect], anova: Anova) -> list[str]:
     layout, notes = selection.model.layout, []
     if parts := [factor.name for factor in layout.factors if factor.mixture]:
@@ -96,29 +130,17 @@ def how_analysed(selection: Selection, factors: Sequence[FactorEffect], anova: A
     if skewed := [effect.variable.name for effect in factors if effect.is_skewed]:
         notes.append(f"The level means of {quoted(skewed, 3)} hold part of an interaction. The tests allow for it.")
     if anova.blocks:
-        notes.append(f"Shifts between the blocks of {quoted(block.name for block in layout.blocks)} are taken out.")
+        notes.append(f"Shifts that go with {quoted(block.name for block in layout.blocks)} are taken out.")
     if layout.plots and anova.plots:
         hard = [factor.name for factor in layout.settings if layout.is_hard_to_change(factor)]
         judged = f" {quoted(hard)} {'is' if len(hard) == 1 else 'are'} judged by the scatter between them." * bool(hard)
-        notes.append(f"A split plot: the runs lie in {layout.plots.count} whole plots ('{layout.plots.name}').{judged}")
-    if tied := [factor.name for factor in selection.tied_to_blocks]:
-        notes.append(f"A change of {quoted(tied)} is also a change of block, so its effect cannot be tested.")
-    if anova.centre and anova.centre.p < SIGNIFICANCE:
-        notes.append("Centre runs cannot tell which factor bends the result: a composite design would.")
+        column = "" if names_whole_plot(layout.plots.name) else f" ('{layout.plots.name}')"
+        notes.append(f"A split plot: the runs lie in {layout.plots.count} whole plots{column}.{judged}")
     curves = [effect for effect in factors if effect.curve]
     for straight, shape in ((False, "a curve"), (True, "a straight line, since these runs show no clear bend")):
         if names := [effect.variable.name for effect in curves if _is_straight(selection, effect) == straight]:
             which = "Every factor" if len(names) == len(factors) > 1 else quoted(names, 3)
             notes.append(f"{which} {'are each' if 1 < len(names) < len(factors) else 'is'} fitted as {shape}.")
-    if close := [factor.name for factor in selection.entangled]:
-        notes.append(f"Other factors move almost in step with {quoted(close, 4)}, so those ranges are rough.")
-    notes += _aliases(selection, anova)
-    if anova.lack_of_fit_p < SIGNIFICANCE and anova.pure_error and anova.pure_error.sum_of_squares:
-        notes.append("The runs stray further from the model than repeated runs do from each other (lack of fit).")
-    if pooled := [effect.variable.name for effect in factors if effect.test is None]:
-        notes.append(
-            f"The error includes {quoted(pooled)}. Pooling the weakest makes the rest look surer than they are."
-        )
     return notes
 
 

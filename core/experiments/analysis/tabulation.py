@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from core.experiments.analysis.anova import Source
 from core.experiments.analysis.effects import Effects
+from core.experiments.analysis.findings import range_text
 from core.models.regression.model import SIGNIFICANCE
 from core.tabulation import Tabulation
 
@@ -24,6 +25,7 @@ def range_table(effects: Effects) -> Tabulation:
             (order, factor.variable.label, factor.range, factor.highest_at, factor.lowest_at)
             for order, factor in enumerate(effects.factors, start=1)
         ],
+        formats={"Range R": lambda size: range_text(size, effects.anova)},
     )
 
 

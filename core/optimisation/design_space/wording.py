@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from core.numbers import and_unit
 from core.optimisation.results import DesignSpace, Optimum, Shortfall
 from core.prediction.point import setting_text
 from core.tabulation import Tabulation
@@ -28,6 +29,14 @@ def safety_headline(optimum: Optimum, space: DesignSpace, line: int) -> str:
     gains = [f"{proposals.responses[i].name} {proposals.prediction(line, i).value_text}" for i in optimum.traded]
     subject = optimum.name(line) if line else "The recommended settings"
     return on_one_line(f"{subject} should give ", gains, f", and keep the limits in {chance} of runs.")
+
+
+def limits_text(optimum: Optimum) -> str:
+    pairs = zip(optimum.proposals.responses, optimum.goals, strict=True)
+    limits = [and_unit(f"{each.name} {goal.demand}", each.unit) for each, goal in pairs if goal.has_band]
+    if len(limits) > MOST_NAMED:
+        return f"There are limits on {len(limits)} responses."
+    return f"Wanted: {'; '.join(limits)}."
 
 
 def safety_detail(optimum: Optimum, space: DesignSpace, line: int) -> str:

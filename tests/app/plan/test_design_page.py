@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from app.plan.design_page import DesignPage
 from app.plan.factors_page import FactorsPage
-from app.report.blocks import Facts, Paragraph, Table
-from app.report.trials import design_section
+from app.report.blocks import Facts, Paragraph
+from app.report.trials import design_section, run_sheet_section
 from core.experiments.design.run_sheet import make_run_sheet
 from core.experiments.plan import DesignSettings, FactorRow
 from core.study.experiment import Planning
@@ -87,7 +87,7 @@ def test_the_template_is_resized_saved_and_reported(page, design, qtbot, session
     header, *rows = openpyxl.load_workbook(tmp_path / "runs.xlsx").active.values
     assert header[-2:] == ("efficiency [%]", "time [s]")
     assert [list(row[1:-3]) for row in rows] == session.study.planning.sheet.x.tolist() and len(rows) == 125
-    levels, runs = (block for block in design_section(session.study) if isinstance(block, Table))
+    (_, levels), (runs,) = design_section(session.study), run_sheet_section(session.study)
     assert levels.rows[0] == ("amplitude [mm]", "2; 3; 4; 5; 6") and len(runs.rows) == 125
     qtbot.keyClicks(design.kind, "Latin")
     settle()

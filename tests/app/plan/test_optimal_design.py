@@ -11,7 +11,7 @@ from app.plan.design_page import DesignPage
 from app.plan.factors_page import FactorsPage
 from app.plan.runs_page import RunsPage
 from app.report.blocks import Bullets
-from app.report.trials import chapter, design_section
+from app.report.trials import chapter, design_section, run_sheet_section
 from core.experiments.described import with_planned_limits
 from core.experiments.plan import DesignSettings
 from core.optimisation.request import Request
@@ -34,6 +34,26 @@ def enter(qtbot, field, text):
     qtbot.keyClick(field, Qt.Key.Key_Return)
 
 
+def test_what_is_being_typed_outlasts_the_search_for_the_last_design(show, qtbot, session, settle):
+    session.store(planning=Planning(replace(TRIAL, factors=TRIAL.factors[:2], runs=8, blocks=1)))
+    page = show(DesignPage(session))
+    page.blocks.selectAll()
+    qtbot.keyClicks(page.blocks, "2")
+    settle()
+    qtbot.keyClick(page.blocks, Qt.Key.Key_Return)
+    settle()
+    assert session.planning.design.blocks == 2
+    grid = show(RunsPage(session)).grid
+    assert [each.header for at, each in enumerate(grid.source.columns) if grid.isColumnHidden(at)] == ["Constraints"]
+
+
+def test_a_result_is_named_without_first_deleting_a_name(show, qtbot, session):
+    page = show(FactorsPage(session))
+    qtbot.keyClicks(page.responses, "yield")
+    qtbot.keyClick(page.responses, Qt.Key.Key_Return)
+    assert session.planning.design.responses == ("yield",)
+
+
 def test_a_trial_is_stated_assessed_and_reported(show, qtbot, session, settle, click):
     easy = tuple(replace(row, hard=False, step="") for row in TRIAL.factors)
     session.store(planning=Planning(replace(TRIAL, factors=easy, runs=None, blocks=1)))
@@ -52,9 +72,10 @@ def test_a_trial_is_stated_assessed_and_reported(show, qtbot, session, settle, c
     settle()
     assert "22 runs in 3 blocks and 9 whole plots" in page.headline.text() and page.tabs.count() == 3
     assert set(session.planning.sheet.x[:, 0]) == {2, 4, 6} and "4 more runs" in page.findings.text()
-    blocks = design_section(session.study)
     assert "can detect" in chapter(session.study).findings[0].chart().caption
-    assert page.problems.text("budget") in next(block.items for block in blocks if isinstance(block, Bullets))
+    assert page.problems.text("budget") in chapter(session.study).findings[0].trust
+    assert not any(isinstance(block, Bullets) for block in design_section(session.study))
+    assert len(run_sheet_section(session.study)[0].blocks[0].rows) == 22
     click(page.problems.shown["budget"].buttons[0])
     settle()
     assert not page.problems.shown and "and the interactions" in page.findings.text()

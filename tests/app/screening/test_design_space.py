@@ -87,8 +87,8 @@ def test_limits_typed_in_the_window_give_a_map_and_settings_that_a_run_confirms(
     enter(page.goals.lines[0].fields["low"], "1560")
     assert page.headline.text().startswith("At the most robust settings") and "no wander" in page.detail.text()
     click(page.wander)
-    click_cell(qtbot, page.bounds.table, 3, WANDER_COLUMN)
-    type_keys(qtbot, "2,5\n")
+    click_cell(qtbot, page.bounds.table, 2, WANDER_COLUMN)
+    type_keys(qtbot, "0\n2,5\n")
     settle()
     assert "the wander of pressure" in page.detail.text() and page.chance.chart.drawing.triangle
     qtbot.keyClick(page.chance.axes.up, "p")

@@ -44,7 +44,7 @@ def test_a_ticked_term_reaches_the_model_the_saved_study_and_the_report(show, se
     assert "3 terms" in page.headline.text() and tab.way.currentText() == "By hand" and session.modelling.basis == basis
     click(tab.use)
     settle()
-    assert tab.in_use.isVisible() and not tab.use.isVisible()
+    assert tab.in_use.isVisible() and not tab.use.isVisible() and tab.views.currentIndex() == TERMS
 
     session.store(modelling=run_steps(session.modelling, Runner(), (compare, evaluate)))
     save_study(session.study, tmp_path / "a.grainfit")
