@@ -58,7 +58,12 @@ def contribution_chart(effects: Effects) -> Chart:
         Bars(positions[:last], shares[:last], horizontal=True, labels=labels[:last]),
         Bars(positions[last:], shares[last:], colour="muted", horizontal=True, labels=labels[last:]),
     )
-    return Chart(Axis("Contribution [%]"), Axis(categories=tuple(source.name for source in sources)), bars)
+    return Chart(
+        Axis("Contribution [%]"),
+        Axis(categories=tuple(source.name for source in sources)),
+        bars,
+        subject=effects.target.name,
+    )
 
 
 def interaction_chart(effects: Effects, first: int, second: int, means: Estimates) -> Chart:

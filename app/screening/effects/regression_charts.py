@@ -26,7 +26,9 @@ def coefficient_chart(regression: Regression) -> Chart | None:
         layers.append(ErrorBars(places, found.low[shown], found.high[shown], horizontal=True))
     label = f"{'Largest coefficients' if len(shown) < len(names) else 'Coefficient'} in coded units"
     x = Axis(label + ", with 95% limits" * bool(model.freedom))
-    return Chart(x, Axis(categories=tuple(names[index] for index in shown)), tuple(layers))
+    return Chart(
+        x, Axis(categories=tuple(names[index] for index in shown)), tuple(layers), subject=regression.fitted_name
+    )
 
 
 def residual_grid(regression: Regression, residuals: Residuals, columns: int = 2) -> Grid:
@@ -43,25 +45,44 @@ def residual_grid(regression: Regression, residuals: Residuals, columns: int = 2
     ends = np.array([np.nanmin(residuals.scores[~np.isnan(misses)]), np.nanmax(residuals.scores[~np.isnan(misses)])])
     normal = Line(ends, ends, colour="muted", dashed=True, width=1)
     charts = [
-        Chart(Axis("Normal score"), residual, (normal, *points(residuals.scores, misses)), "Normal plot"),
+        Chart(
+            Axis("Normal score"),
+            residual,
+            (normal, *points(residuals.scores, misses)),
+            "Normal plot",
+            subject=regression.fitted_name,
+        ),
         Chart(
             Axis(f"Fitted {regression.fitted_name}"),
             residual,
             (zero, *points(residuals.fitted, misses)),
             "Against the fit",
+            subject=regression.fitted_name,
         ),
     ]
     if (order := residuals.order) is not None:
         places = np.argsort(order) + 1.0
         path = [Line(places[order], misses[order], colour="muted", width=0.8)] * (len(order) <= MOST_JOINED)
         charts.append(
-            Chart(Axis("Run order", counts=True), residual, (zero, *path, *points(places, misses)), "In run order")
+            Chart(
+                Axis("Run order", counts=True),
+                residual,
+                (zero, *path, *points(places, misses)),
+                "In run order",
+                subject=regression.fitted_name,
+            )
         )
     bar = [Reference(y=MOST_SWAY)] * bool(np.nanmax(residuals.cook) > MOST_SWAY / 2)
     # Rounding would otherwise spread equal leverages over the whole axis.
     leverage = Axis("Leverage", limits=(0, min(1.02, 1.2 * float(residuals.leverage.max()))))
     charts.append(
-        Chart(leverage, Axis("Cook's distance"), (*bar, *points(residuals.leverage, residuals.cook)), "Influence")
+        Chart(
+            leverage,
+            Axis("Cook's distance"),
+            (*bar, *points(residuals.leverage, residuals.cook)),
+            "Influence",
+            subject=regression.fitted_name,
+        )
     )
     return Grid(tuple(charts), columns, cell_height=160)
 
