@@ -105,12 +105,6 @@ def _cautions(modelling: Modelling) -> list[str]:
         for text in result.verdict(evaluation).cautions
         if text not in doubts
     ]
-    poor = [(result.target.name, result.verdict(each)) for result, each in modelling.tested]
-    poor = [(name, verdict) for name, verdict in poor if verdict.grade == "poor"]
-    if poor and len(modelling.targets) > 1:
-        own = [verdict.accuracy for _, verdict in poor]
-        named = f"Do not rely on predictions of {joined(name for name, _ in poor)}: no model does well enough."
-        doubts = [named, *(text for text in doubts if text not in own)]
     return doubts + (said_once(remarks) if len(modelling.targets) > 1 else [text for _, text in remarks])
 
 

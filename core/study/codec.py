@@ -2,7 +2,8 @@
 
 A stored value is built from None, bool, int, float, str, tuple, dict with text keys, NumPy arrays and frozen
 dataclasses. It is never changed in place. Decoding follows the type annotations, so a file cannot choose what is built.
-A field with `compare=False` is stored but not fingerprinted: results do not depend on it.
+A field with `compare=False` is stored but not fingerprinted: results do not depend on it. One with
+`metadata={"rare": True}` counts only when it holds something, so adding it leaves stored results current.
 """
 
 import dataclasses
@@ -81,7 +82,7 @@ def _remembered_digest(value: Any) -> str:
     key = id(value)
     if key not in _digests:
         if not isinstance(value, np.ndarray):
-            aside = {f.name for f in dataclasses.fields(value) if not f.compare}
+            aside = {f.name for f in dataclasses.fields(value) if not f.compare or _is_rare_and_empty(f, value)}
             digest = fingerprint({name: item for name, item in _fields(value).items() if name not in aside})
         elif value.dtype.hasobject:
             raise TypeError("An array of Python objects cannot be stored.")
@@ -90,6 +91,10 @@ def _remembered_digest(value: Any) -> str:
         weakref.finalize(value, _digests.pop, key, None).atexit = False
         _digests[key] = digest
     return _digests[key]
+
+
+def _is_rare_and_empty(field: dataclasses.Field[Any], value: Any) -> bool:
+    return "rare" in field.metadata and not getattr(value, field.name)
 
 
 def _digest(*parts: bytes | memoryview) -> str:

@@ -30,7 +30,7 @@ from core.tables.dataset import Dataset, Variable
 from core.tables.derived import with_derived
 from core.tables.outcomes import failed_rows, has_curves
 from core.tables.table import Source, Table
-from core.wording import quoted
+from core.wording import joined, quoted
 from core.workers.tasks import Runner
 
 AFTER_TYPOS = "Settle the values that look mistyped first, and fit again: a single one can spoil a model."
@@ -252,10 +252,14 @@ class Modelling:
         return {result.target.header: result.verdict(evaluation) for result, evaluation in self.tested}
 
     def doubts_about(self, surrogates: Iterable[Surrogate]) -> list[str]:
-        """A warning for each of these current models that is poor, and for each typo in their data."""
+        """A warning for each typo in the data of these current models. Of several, the poor ones share a warning."""
         verdicts, targets = self.verdicts, [each.target.header for each in surrogates]
         shifts = [each.caution for target in targets if (each := self.results[target].earlier) and each.straddled]
-        return [*self.typos, *shifts, *(verdicts[target].accuracy for target in targets if verdicts[target].doubtful)]
+        poor = [target for target in targets if targets[1:] and verdicts[target].grade == "poor"]
+        names = joined(self.results[target].target.name for target in poor)
+        together = [f"Do not rely on predictions of {names}: even the best model is poor."] if poor else []
+        alone = (verdicts[target].accuracy for target in targets if verdicts[target].doubtful and target not in poor)
+        return [*self.typos, *shifts, *together, *alone]
 
     @property
     def typos(self) -> list[str]:
