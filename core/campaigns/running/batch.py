@@ -135,8 +135,10 @@ class Batch:
     def take_back(self, number: int) -> bool:
         """Whether no task had it. None will."""
         try:
-            (self.folder / TAKEN).mkdir(parents=True, exist_ok=True)
+            (self.folder / TAKEN).mkdir(exist_ok=True)
             self._claim(number).touch(exist_ok=False)
+        except FileNotFoundError:
+            return True
         except FileExistsError:
             return False
         return True

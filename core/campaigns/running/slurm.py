@@ -162,7 +162,9 @@ class SlurmSite:
 
     def _look(self, submission: Submission) -> None:
         batch = submission.batch
-        if submission.gone_since is not None and submission.queued:
+        if submission.gone_since is not None and submission.queued and self._store.is_gone:
+            self._take_back(submission)
+        elif submission.gone_since is not None and submission.queued:
             problem = (
                 "Slurm's jobs ended before they had made their runs. They were cancelled, or could not start. "
                 f"{batch.last_lines()} Their logs are in {batch.folder}."

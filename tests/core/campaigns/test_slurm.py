@@ -125,6 +125,15 @@ def test_an_export_runs_elsewhere_with_its_values_as_text_and_is_collected(tmp_p
         assert set(collect_runs(session, [there]).passed_over.values()) == {"its echo.py differs from the campaign's"}
 
 
+def test_deleting_the_runs_folder_ends_the_jobs_and_is_named_as_the_cause(tmp_path):
+    with opened(campaign := stand_in(tmp_path, "gate"), 2) as session:
+        session.start([campaign], "slurm", jobs=1)
+        until(lambda: pids(tmp_path))
+        shutil.rmtree(session.store.root)
+        assert session.wait(60) and "deleted or moved" in session.snapshot().problem
+    assert not (any(map(alive, pids(tmp_path))) or scheduler.queue() or session.store.root.exists())
+
+
 def test_a_controller_that_is_down_for_a_while_stops_nothing(tmp_path, monkeypatch):
     (down := tmp_path / "sbatch").write_text(
         '#!/bin/sh\nrm "$0"\necho "Unable to contact slurm controller (connect failure)" >&2\nexit 1\n'
