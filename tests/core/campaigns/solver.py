@@ -24,6 +24,12 @@ if mode in ("tree", "gate"):
     deadline = time.monotonic() + 100
     while not (diary / "open").exists() and time.monotonic() < deadline:
         time.sleep(0.02)
+if mode == "turns":
+    # So many starts may end as the file says.
+    (diary / f"pid{os.getpid()}").touch()
+    turn, deadline = len((diary / "starts").read_text().split()), time.monotonic() + 100
+    while turn > int((diary / "turns").read_text() or 0) and time.monotonic() < deadline:
+        time.sleep(0.02)
 if (mode == "licence" and not (diary / "licence").exists()) or (mode == "some" and x > 0.75):
     print("starting up")
     sys.exit(f"fatal: no licence for {x}")
