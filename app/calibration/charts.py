@@ -14,6 +14,8 @@ from core.calibration.verification import Agreement, Verification
 from core.curves.curve import Curve
 
 MOST_CURVES, MOST_POINTS, MOST_DRAWS, MOST_IN_A_CORNER = 40, 300, 500, 6
+CORNER_CELLS = 60, 150
+"""The least and the most pixels of height that one is given."""
 LONG_NAME, MOST_LONG_IN_A_CORNER = 14, 4
 """Longer names need taller charts."""
 MOST_APART, GAPS_A_CHART, GAPS_HEIGHT, BESIDE = 6, 10, 210, 0.17
@@ -48,10 +50,13 @@ def match_grid(calibration: Calibration, cell_height: int = 170) -> Grid:
 def corner_grid(calibration: Calibration, height: int = 280) -> Grid | None:
     """Each parameter's draws on the diagonal, and each pair's below it."""
     free = [at for at, each in enumerate(calibration.parameters) if each.standing != "fixed"]
+    if not free:
+        return None
     is_long = any(len(calibration.parameters[at].variable.label) > LONG_NAME for at in free)
     count, most = len(free), MOST_LONG_IN_A_CORNER if is_long else MOST_IN_A_CORNER
     free = sorted(sorted(free, key=lambda at: ORDER.index(calibration.parameters[at].standing))[:most])
     title = f"{most} of the {count} parameters, those that trade off first" * (count > most)
+    cell_height = int(np.clip(height // len(free), *CORNER_CELLS))
     draws, charts = calibration.samples[:: max(len(calibration.samples) // MOST_DRAWS, 1)], []
     for line, up in enumerate(free):
         y, is_last = calibration.parameters[up], line == len(free) - 1
@@ -65,7 +70,7 @@ def corner_grid(calibration: Calibration, height: int = 280) -> Grid | None:
             )
         layers = (Span(y.low, y.high, "90% interval"), *_density(y, calibration.samples[:, up]), _marker(y.best, 0))
         charts.append(Chart(_axis(calibration, up, is_last), Axis(limits=(-0.1, 1.05), ticks=False), layers))
-    return Grid(tuple(charts), cell_height=max(height // len(free), 60), corner=True, title=title) if free else None
+    return Grid(tuple(charts), cell_height=cell_height, corner=True, title=title)
 
 
 def verification_grid(verification: Verification, cell_height: int = 170) -> Grid | None:

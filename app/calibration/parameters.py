@@ -96,7 +96,7 @@ class ParametersPage(CalibrationPage):
         )
         self.parameters.show_result(parameters_table(answer, with_ranges=False))
         self.matches.show_result(matches_table(answer))
-        self.match_chart.show_chart(match_grid(answer))
+        self.match_chart.show_chart(match_grid(answer, 115 if THEME.compact else 170))
         self.corner_chart.show_chart(corner_grid(answer))
 
     def _go_back(self) -> None:
