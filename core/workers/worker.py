@@ -29,12 +29,28 @@ class Crashed(TaskFailed):
     """The process died before it answered."""
 
 
+class _PipeEnd:
+    """Arrives in the new process as the connection itself, and is that process's from the start.
+
+    On Windows a connection that is passed plainly stays open here until the process fetches it. If that is killed or
+    crashes first, the pipe never breaks, and we would wait on it for ever.
+    """
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        starting: Any = multiprocessing.context.get_spawning_popen()
+        return type(self._connection), (starting.duplicate_for_child(self._connection.fileno()),)
+
+
 class Worker:
     def __init__(self, warm_modules: Sequence[str], background: bool) -> None:
         os.environ.update(SINGLE_THREADED)
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, tuple(warm_modules), background), daemon=True)
+        arguments = (_PipeEnd(theirs), tuple(warm_modules), background)
+        self.process = context.Process(target=_serve, args=arguments, daemon=True)
         self.process.start()
         theirs.close()
         self._common: tuple[Any, ...] | None = None

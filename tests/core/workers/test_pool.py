@@ -10,6 +10,7 @@ import pytest
 from core.errors import Cancelled, InputError
 from core.workers.pool import Pool
 from core.workers.tasks import Runner, Task
+from core.workers.worker import Crashed, Worker
 from tests.core.workers import jobs
 
 
@@ -96,3 +97,10 @@ def test_only_a_background_pool_gives_way(bare_pool):
     with Pool(1, warm_modules=(), background=True) as background:
         assert background.runner().call(os.nice, 0) == min(os.nice(0) + 5, 19)
     assert bare_pool.runner().call(os.nice, 0) == os.nice(0)
+
+
+def test_a_worker_that_dies_as_it_starts_holds_nothing_up():
+    worker, task = Worker((), background=False), Task(len, (bytes(1_000_000),))
+    worker.process.kill()
+    worker.start(task, ())
+    assert isinstance(worker.outcome(task).error, Crashed)
