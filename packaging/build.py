@@ -28,6 +28,7 @@ X11_LIBRARIES = (
     *("libxcb-cursor0", "libxcb-icccm4", "libxcb-image0", "libxcb-keysyms1", "libxcb-render-util0", "libxcb-shape0"),
     *("libxkbcommon-x11-0", "libdbus-1-3", "libfontconfig1", "libglib2.0-0", "libegl1", "libgl1"),
 )
+WITH_DEBUGGING_DATA = ("_internal/libpython*.so*", "_internal/*.abi3.so", "_internal/python3*/lib-dynload/*.so")
 
 
 def tool(work: Path, name: str) -> Path:
@@ -75,8 +76,10 @@ def freeze(work: Path, target: str) -> Path:
 
     libraries = python / "Library" / "bin"
     if target == "linux":
-        need_debian_packages("binutils", *X11_LIBRARIES)
-        log = run(python / "bin" / "python", *arguments(*paths))
+        need_debian_packages("binutils", "xz-utils", *X11_LIBRARIES)
+        # xz packs the modules together into half of what zlib makes of them one by one.
+        env = os.environ | {"PYINSTALLER_ZLIB_COMPRESSION_LEVEL": "0"}
+        log = run(python / "bin" / "python", *arguments(*paths), env=env)
     elif ON_WINDOWS:
         env = os.environ | {"PATH": f"{libraries};{os.environ['PATH']}"}
         log = run(python / "python.exe", *arguments(*paths), env=env)
@@ -111,16 +114,26 @@ def make_installer(bundle: Path, installer: Path, icon: Path, version: str) -> N
     run(*makensis(), "-V2", *(f"-D{name}={value}" for name, value in values.items()), PACKAGING / "installer.nsi")
 
 
+def pack_for_windows(bundle: Path, out: Path) -> list[Path]:
+    portable = shutil.make_archive(str(out / f"Grainfit-{VERSION}-portable"), "zip", bundle.parent, bundle.name)
+    installer = out / f"Grainfit-{VERSION}-setup.exe"
+    make_installer(bundle, installer, bundle.with_name("grainfit.ico"), VERSION)
+    return [Path(portable), installer]
+
+
+def pack_for_linux(bundle: Path, out: Path) -> list[Path]:
+    # Not every library: strip can break one that its wheel's makers have patched.
+    run("strip", "--strip-debug", *(file for pattern in WITH_DEBUGGING_DATA for file in bundle.glob(pattern)))
+    archive, xz = out / f"Grainfit-{VERSION}-linux.tar.xz", "xz --threads=0 --block-size=128MiB --x86 --lzma2=preset=6"
+    run("tar", "--create", "--sort=name", "--file", archive, "-I", xz, "-C", bundle.parent, bundle.name)
+    return [archive]
+
+
 def build(work: Path, target: str, out: Path) -> None:
     bundle = freeze(work, target)
     print("Packing", flush=True)
     out.mkdir(parents=True, exist_ok=True)
-    name, kind = ("portable", "zip") if target == "windows" else ("linux", "xztar")
-    made = [Path(shutil.make_archive(str(out / f"Grainfit-{VERSION}-{name}"), kind, bundle.parent, bundle.name))]
-    if target == "windows":
-        made.append(out / f"Grainfit-{VERSION}-setup.exe")
-        make_installer(bundle, made[-1], bundle.with_name("grainfit.ico"), VERSION)
-    for file in made:
+    for file in (pack_for_windows if target == "windows" else pack_for_linux)(bundle, out):
         print(f"{file}  {file.stat().st_size / 1e6:.1f} MB")
 
 
