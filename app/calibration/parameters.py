@@ -1,6 +1,6 @@
 """The calibrated parameters, how well they match, and what the measurements can and cannot tell."""
 
-from app.calibration.charts import corner_grid, match_grid
+from app.calibration.charts import LONG_NAME, corner_grid, match_grid
 from app.calibration.page import CalibrationPage
 from app.calibration.simulating import Simulating
 from app.campaign.campaigns import Campaigns
@@ -69,7 +69,8 @@ class ParametersPage(CalibrationPage):
             self.set_headline(headline(answer), " ".join(filter(None, [detail, status, states])))
             self._show_answer(answer)
             self.parameters.table.fit_height(5 if THEME.compact else 10)
-            self._halves.setStretch(0, 3 if THEME.compact else 2)
+            is_tight = THEME.compact and any(len(each.variable.label) > LONG_NAME for each in answer.parameters)
+            self._halves.setStretch(0, 3 if is_tight else 2)
         elif going:
             self.set_headline(progress or f"{counted(ended, 'run')} ended.", f"{states} {PLAN}".strip())
         elif waiting or campaigns.is_bringing:
@@ -97,7 +98,7 @@ class ParametersPage(CalibrationPage):
         self.parameters.show_result(parameters_table(answer, with_ranges=False))
         self.matches.show_result(matches_table(answer))
         self.match_chart.show_chart(match_grid(answer, 115 if THEME.compact else 170))
-        self.corner_chart.show_chart(corner_grid(answer))
+        self.corner_chart.show_chart(corner_grid(answer, 240))
 
     def _go_back(self) -> None:
         self.session.place_requested.emit("calibration", "Measurements")
