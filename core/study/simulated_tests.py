@@ -126,7 +126,7 @@ def simulated_test(name: str, experiment: Experiment, runs: Sequence[Run] = ()) 
     inputs, x, _ = input_values(table, choices, (*choices.targets, *choices.curve_targets)[0], rows)
     for variable, values in zip(inputs, x.T, strict=True):
         if not (variable.categories or campaign):
-            values[find_typos(values)] = np.nan
+            values[find_typos(values, true=variable.true_values)] = np.nan
     complete, failed = ~np.isnan(x).any(axis=1), failed_rows(table, choices)[rows]
     outputs, ended = [], failed.copy()
     for variable in modelling.responses:
