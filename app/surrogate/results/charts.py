@@ -43,7 +43,13 @@ def residual_chart(evaluation: Evaluation) -> Chart:
 def residual_histogram(evaluation: Evaluation) -> Chart:
     residuals = Histogram(evaluation.actual - evaluation.final.predicted, rows=evaluation.rows)
     label = _of_gap("Actual − predicted", evaluation.final.surrogate.target)
-    return Chart(Axis(label), Axis("Runs"), (residuals, Reference(x=0)), "Spread of the residuals")
+    return Chart(
+        Axis(label),
+        Axis("Runs"),
+        (residuals, Reference(x=0)),
+        "Spread of the residuals",
+        subject=evaluation.final.surrogate.target.name,
+    )
 
 
 def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | None) -> Chart:
@@ -55,7 +61,9 @@ def learning_chart(curve: LearningCurve, target: Variable, noise_floor: float | 
         layers.append(Reference(y=noise_floor, name="Scatter of repeated runs"))
     highest = max(float(np.max(curve.rmse + curve.spread, initial=0)), noise_floor or 0)
     errors = Axis(_of_gap("RMSE", target), limits=(0, 1.05 * highest) if highest > 0 else None)
-    return Chart(Axis("Runs used for fitting", counts=True), errors, tuple(layers), "Learning curve")
+    return Chart(
+        Axis("Runs used for fitting", counts=True), errors, tuple(layers), "Learning curve", subject=target.name
+    )
 
 
 def importance_chart(shapley: Shapley, surrogate: Surrogate, most: int = MOST_INPUTS) -> Chart:
@@ -65,7 +73,13 @@ def importance_chart(shapley: Shapley, surrogate: Surrogate, most: int = MOST_IN
         np.arange(len(shown)), sizes, colour=2, horizontal=True, labels=tuple(significant(size, 2) for size in sizes)
     )
     label = _of_gap("Mean size of the effect", surrogate.target)
-    return Chart(Axis(label), _names(shown, surrogate), (bars,), _titled("Importance (SHAP)", shown, surrogate))
+    return Chart(
+        Axis(label),
+        _names(shown, surrogate),
+        (bars,),
+        _titled("Importance (SHAP)", shown, surrogate),
+        subject=surrogate.target.name,
+    )
 
 
 def beeswarm_chart(shapley: Shapley, surrogate: Surrogate, most: int = MOST_INPUTS) -> Chart:
@@ -116,7 +130,7 @@ def dependence_chart(shapley: Shapley, surrogate: Surrogate, index: int, alone: 
         scale = ColourScale(other.label, ends=(low, high) if other.log else None)
     title = f"Dependence on {variable.name}" if alone else ""
     effect = Axis(_effect_label(surrogate) if alone else _of_gap("Effect", surrogate.target))
-    return Chart(Axis.of(variable), effect, tuple(layers), title, scale)
+    return Chart(Axis.of(variable), effect, tuple(layers), title, scale, subject=surrogate.target.name)
 
 
 def dependence_grid(shapley: Shapley, surrogate: Surrogate) -> Grid:
@@ -133,7 +147,13 @@ def sobol_chart(sobol: Sobol, surrogate: Surrogate, most: int = MOST_INPUTS) -> 
         Bars(places, 100 * first, "Alone (first order)", 0, horizontal=True),
     )
     shares = Axis("Share of the variation [%]", limits=(0, 145 * float(total.max()) or 100))
-    return Chart(shares, _names(shown, surrogate), layers, _titled("Sobol indices", shown, surrogate))
+    return Chart(
+        shares,
+        _names(shown, surrogate),
+        layers,
+        _titled("Sobol indices", shown, surrogate),
+        subject=surrogate.target.name,
+    )
 
 
 def _leading(sizes: Floats, most: int = MOST_INPUTS) -> Ints:
