@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Literal
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from app.widgets.controls import button
 from app.widgets.layout import column, row
-from app.widgets.text import BriefLabel
+from app.widgets.text import BriefLabel, Label
 from app.widgets.theme import THEME, icon
 
 Level = Literal["info", "good", "warning", "error"]
@@ -29,12 +30,18 @@ class Symbol(QWidget):
 
 
 class Message(QFrame):
-    def __init__(self, text: str, level: Level, actions: tuple[Action, ...] = ()) -> None:
+    def __init__(self, text: str, level: Level, actions: tuple[Action, ...] = (), narrow: bool = False) -> None:
+        """In a `narrow` place, several links go beneath the text."""
         super().__init__()
         self.setProperty("level", level)
-        self.label = BriefLabel(text)
+        # No part of a warning or an error may wait for a click.
+        self.label = BriefLabel(text) if level in ("info", "good") else Label(text)
+        if not isinstance(self.label, BriefLabel):
+            self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons = [button(name, act, "link") for name, act in actions]
-        layout = row(Symbol(level, "link" if level == "info" else level), self.label, *self.buttons)
+        beneath = narrow and len(actions) > 1
+        content = [column(self.label, row(*self.buttons, None))] if beneath else [self.label, *self.buttons]
+        layout = row(Symbol(level, "link" if level == "info" else level), *content)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 

@@ -38,7 +38,7 @@ class Label(QLabel):
 
 
 class BriefLabel(Label):
-    """Of a text that would run to a paragraph it shows the first sentences of each line, and a link to the rest."""
+    """Of a text that would run to a paragraph it shows the first sentences, and a link to the rest."""
 
     def __init__(self, text: str = "", role: Role = "body") -> None:
         self._whole, self._unfolded = "", False
@@ -70,9 +70,8 @@ class BriefLabel(Label):
         self._draw()
 
     def _draw(self) -> None:
-        lines, brief = self._whole.split("\n"), self._whole
-        if len(brief) > BRIEF:
-            brief = "\n".join(_opening(line, BRIEF // len(lines)) for line in lines)
+        first, *later = sentence_ends(self._whole)
+        brief = self._whole[: max([first, *(end for end in later if end <= BRIEF)])]
         flags = Qt.TextInteractionFlag
         if brief == self._whole:
             self.setTextFormat(Qt.TextFormat.PlainText)
@@ -119,12 +118,6 @@ def breakable(text: str) -> str:
 def sentence_ends(text: str) -> list[int]:
     """The place after each sentence. The last is the text's length."""
     return [*(found.end() for found in STOP_OR_ASIDE.finditer(text.rstrip()) if found["stop"]), len(text)]
-
-
-def _opening(text: str, letters: int) -> str:
-    """As many whole sentences as fit, and at least one."""
-    first, *later = sentence_ends(text)
-    return text[: max([first, *(end for end in later if end <= letters)])]
 
 
 def _escaped(text: str) -> str:

@@ -42,7 +42,7 @@ def test_a_headline_is_one_line_at_any_width_and_loses_no_word(show, session, qa
         assert f"{line} {shown(page.detail)}".replace("…", "") == f"{FIRST} {SECOND} Tested on 9 runs."
 
 
-def test_the_end_of_a_long_message_is_a_key_away_and_stays_text(show, session, qtbot):
+def test_the_end_of_a_long_note_is_a_key_away_but_a_warning_is_whole(show, session, qtbot):
     page, text = show(Page(session)), " ".join(["<b>Mass</b> & size differ.", *[SECOND] * 6])
     page.messages.set("long", text, "info")
     label = page.messages.shown["long"].label
@@ -51,5 +51,5 @@ def test_the_end_of_a_long_message_is_a_key_away_and_stays_text(show, session, q
     qtbot.keyClick(page, Qt.Key.Key_Tab)
     qtbot.keyClick(page.focusWidget(), Qt.Key.Key_Return)
     assert shown(label) == f"{text} Less" and page.messages.text("long") == text
-    page.messages.set("long", f"{text}\nThe runs drift. {SECOND * 2}", "warning")
-    assert shown(page.messages.shown["long"].label).endswith("\nThe runs drift. More…")
+    page.messages.set("long", text, "warning")
+    assert shown(page.messages.shown["long"].label) == text
