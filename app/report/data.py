@@ -31,7 +31,7 @@ from core.tables.cleaning.ledger import (
     row_ledger,
     row_list,
 )
-from core.tables.cleaning.typos import typo_warnings
+from core.tables.cleaning.typos import confirmed_values, typo_warnings
 from core.tables.summary import ColumnSummary, summarise_columns, summarise_curves
 from core.tables.table import Table
 from core.wording import joined, quoted, said_once
@@ -97,6 +97,7 @@ def _data(table: Table, choices: Choices) -> list[Block]:
     notes = [f"{derived.header} = {derived.formula}" for derived in choices.derived]
     notes += [f"Not used: {quoted(names, MOST_NAMES)}. {reason}" for reason, names in ignored.items()]
     notes += [*table.notes, *rejection_warnings(table, choices), *typo_warnings(table, choices)]
+    notes += filter(None, [confirmed_values(choices)])
     if notes:
         blocks.append(Bullets(notes))
     if questions := role_questions(choices):

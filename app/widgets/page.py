@@ -57,10 +57,12 @@ class Page(QFrame):
         partial: Callable[[Any], object] | None = None,
         cancelled: Callable[[Any], object] | None = None,
         failed: Callable[[str], object] | None = None,
+        keep_message: bool = False,
     ) -> None:
         """Run `work(runner)` in a thread, in place of any job of this name, and hand its result to `done`.
 
         Bad input shows as the message `name`. `partial` gets each result so far, and `cancelled` the last, or None.
+        The work's own reports replace `message`, unless it is to be kept.
         """
         jobs = self.session.jobs
         jobs.drop(name)
@@ -68,7 +70,7 @@ class Page(QFrame):
         strip = self.strips[name] = ProgressStrip(message, lambda: jobs.cancel(name))
 
         def show_progress(progress: Progress) -> None:
-            strip.show_progress(progress)
+            strip.show_progress(Progress(progress.fraction, message) if keep_message else progress)
             if partial and progress.partial is not None:
                 partial(progress.partial)
 

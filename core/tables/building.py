@@ -32,7 +32,8 @@ def variable_of(column: Column, choices: Choices) -> Variable:
     categories = () if choices.kinds[column.header] in ("number", "date") else column.categories[0]
     formula = next((derived.formula for derived in choices.derived if derived.header == column.header), "")
     unit = choices.units.get(column.header, column.unit)
-    return Variable(column.header, column.name, unit, categories, formula, log=has_log_scale(column, choices))
+    log, true_values = has_log_scale(column, choices), choices.true_values.get(column.header, ())
+    return Variable(column.header, column.name, unit, categories, formula, log=log, true_values=true_values)
 
 
 def has_log_scale(column: Column, choices: Choices) -> bool:

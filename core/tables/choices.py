@@ -51,6 +51,8 @@ class Choices:
     """Whether an input has a logarithmic scale, where the user or a plan says so. Otherwise its values tell."""
     curves: dict[str, bool] = field(default_factory=dict, compare=False)
     """For each of the table's curves, whether it is to be predicted."""
+    true_values: dict[str, tuple[float, ...]] = field(default_factory=dict, metadata={"rare": True})
+    """Values that look mistyped, but that the user has confirmed. They hold in whatever row they are."""
 
     def having(self, role: Role) -> tuple[str, ...]:
         return tuple(header for header, its_role in self.roles.items() if its_role == role)

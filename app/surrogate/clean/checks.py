@@ -18,7 +18,7 @@ from core.tables.choices import Choices
 from core.tables.cleaning.findings import Finding
 from core.tables.cleaning.ledger import Entry, count_edits, edited_cells, edited_rows, row_list
 from core.tables.cleaning.outliers import COMPARISONS, IS_MISSING, rows_where
-from core.tables.cleaning.review import CellFinding
+from core.tables.cleaning.review import MISTYPED, CellFinding
 from core.tables.table import Table
 
 Select = Callable[[Ints, str], object]
@@ -29,9 +29,10 @@ MOST_EDITS_LISTED = 8
 
 
 class FindingList(QWidget):
-    def __init__(self, select: Select, go_to_cell: GoToCell) -> None:
+    def __init__(self, select: Select, go_to_cell: GoToCell, confirm: Callable[[int, str], object]) -> None:
+        """`confirm` takes the row and header of a value that only looks mistyped."""
         super().__init__()
-        self._select, self._go_to_cell = select, go_to_cell
+        self._select, self._go_to_cell, self._confirm = select, go_to_cell, confirm
         self._list: QVBoxLayout = column()
         self._list.setSpacing(4)
         self.setLayout(self._list)
@@ -40,7 +41,7 @@ class FindingList(QWidget):
     def show_findings(self, findings: Sequence[Finding]) -> None:
         clear(self._list)
         self.shown = [
-            Message(finding.text, "warning" if finding.warning else "info", self._actions(finding))
+            Message(finding.text, "warning" if finding.warning else "info", self._actions(finding), narrow=True)
             for finding in findings
         ] or [Message("No missing values, copies, leaks or outliers were found.", "good")]
         for message in self.shown:
@@ -48,7 +49,9 @@ class FindingList(QWidget):
 
     def _actions(self, finding: Finding) -> tuple[Action, ...]:
         if isinstance(finding, CellFinding) and finding.header:
-            return (("Go to cell", partial(self._go_to_cell, int(finding.rows[0]), finding.header, finding.subject)),)
+            cell = int(finding.rows[0]), finding.header
+            go_to = "Go to cell", partial(self._go_to_cell, *cell, finding.subject)
+            return (go_to, ("It is true", partial(self._confirm, *cell))) if finding.subject == MISTYPED else (go_to,)
         return (("Select", partial(self._select, finding.rows, finding.subject)),) if len(finding.rows) else ()
 
 

@@ -20,7 +20,7 @@ from app.surrogate.curves.clean import CurveCleaning
 from app.surrogate.row_table import RowTable, cell_style, shown_column
 from app.widgets.controls import Choice, button
 from app.widgets.layout import Scrolled, Tabs, column, panel, row
-from app.widgets.messages import Action
+from app.widgets.messages import Action, Messages
 from app.widgets.overrides import called_by_qt
 from app.widgets.page import Page
 from app.widgets.table import CellStyle, ViewColumn
@@ -33,6 +33,7 @@ from core.tables.choices import Choices
 from core.tables.cleaning.ledger import count_edits, row_ledger
 from core.tables.cleaning.outliers import exclude, find_mispredicted, restore
 from core.tables.cleaning.review import Review, review
+from core.tables.cleaning.typos import confirm_value, confirmed_values
 from core.tables.derived import with_derived
 from core.tables.table import Table
 
@@ -74,7 +75,8 @@ class CleanPage(Page):
         QShortcut(
             QKeySequence.StandardKey.Delete, self, self._exclude, context=Qt.ShortcutContext.WidgetWithChildrenShortcut
         )
-        self.findings, self.ledger = FindingList(self.select, self.go_to_cell), Ledger(self.select, self.go_to_cell)
+        acts = self.select, self.go_to_cell, self._confirm
+        self.findings, self.ledger, self.confirmed = FindingList(*acts), Ledger(*acts), Messages()
         self.rule = Rule(self.select)
         self.take_back_button = button("Take back all edits", self.editor.take_back_all, "link")
         self.search_button = button("Look for rows that a model would not expect", self._find_residuals, "link")
@@ -84,7 +86,7 @@ class CleanPage(Page):
         self.side.setMaximumWidth(SIDE_WIDTHS[1])
         self._add_tab("Checks", self.findings, self.search_button, self.rule)
         caption = Label("What becomes of every row of the table.", "muted")
-        self._add_tab("Ledger", caption, self.ledger, self.take_back_button)
+        self._add_tab("Ledger", caption, self.ledger, self.confirmed, self.take_back_button)
         self._add_tab("Formulae", self.formulae)
         self._add_tab("Expert", self.preparation)
         bar = row(self.exclude_button, self.restore_button, self.selection, self.target_label, self.target)
@@ -120,6 +122,7 @@ class CleanPage(Page):
         self.formulae.refresh()
         self.editor.refresh()
         self.take_back_button.setVisible(bool(table and count_edits(table)))
+        self.confirmed.set("values", confirmed_values(choices), "info", ("Take back", self._doubt_again))
         target = self.target.value()
         if table is None or target is None:
             self._show_problem("Go back to Load, and choose a table and its target.")
@@ -152,6 +155,15 @@ class CleanPage(Page):
     def go_to_cell(self, row: int, header: str, reason: str = "") -> None:
         self.table.go_to_header(row, header)
         self._reason = reason or BY_HAND
+
+    def _confirm(self, row: int, header: str) -> None:
+        table, choices, _ = self._reviewed
+        assert table
+        self.session.edit_modelling("Confirm a value", choices=confirm_value(table, choices, row, header))
+
+    def _doubt_again(self) -> None:
+        choices = replace(self.session.modelling.choices, true_values={})
+        self.session.edit_modelling("Take back confirmed values", choices=choices)
 
     @called_by_qt
     def hideEvent(self, event: QHideEvent) -> None:
@@ -234,6 +246,7 @@ class CleanPage(Page):
             cancelled=lambda _: self.search_button.show(),
             # With too few rows to fit anything, the Models step says so.
             failed=lambda _: self.messages.clear(name),
+            keep_message=True,
         )
 
     def _draw(self, charts_later: bool = False) -> None:

@@ -24,6 +24,8 @@ from core.tables.derived import with_derived
 from core.tables.table import Table
 from core.wording import quoted
 
+MISTYPED = "mistyped"
+
 
 @dataclass(frozen=True, eq=False)
 class CellFinding(Finding):
@@ -56,12 +58,14 @@ class Review:
         if mispredicted is not None and len(rows := dataset.rows[mispredicted & kept]):
             text = f"Far from what the other rows predict: {counted(len(rows), 'row')}. Check these first."
             findings.append(Finding(text, rows, "far from what the other rows predict", warning=True))
+        named: Ints = np.empty(0, int)
         for flags, subject in (
             (self.outliers.by_z, f"very far from the median (robust z-score above {Z_LIMIT})"),
             (self.outliers.by_iqr, f"outside the whiskers of the box plots ({IQR_FENCE} IQR)"),
         ):
-            if len(rows := dataset.rows[flags.any(axis=1) & kept]):
-                flagged = np.any(flags & kept[:, None], axis=0)
+            # The second test is worth a line only if it finds a row that the first did not.
+            if not np.isin(rows := dataset.rows[flags.any(axis=1) & kept], named).all():
+                named, flagged = rows, np.any(flags & kept[:, None], axis=0)
                 names = [variable.name for variable, _ in compress(dataset.columns, flagged)]
                 text = f"{subject[0].upper()}{subject[1:]}: {counted(len(rows), 'row')}, in {quoted(names, 3)}."
                 findings.append(Finding(text, rows, subject))
@@ -78,9 +82,8 @@ class Review:
 
 
 def _mistyped(table: Table, choices: Choices) -> Iterator[Finding]:
-    for row, text in typos_in(table, choices):
-        named = (c.header for c in table.columns if f": '{c.name}' is {c.numbers[row]:.6g} " in text)
-        yield CellFinding(text, np.array([row]), "mistyped", True, next(named, ""))
+    for typo in typos_in(table, choices):
+        yield CellFinding(typo.text, np.array([typo.row]), MISTYPED, True, typo.header)
 
 
 def review(table: Table, choices: Choices, target: str) -> Review:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from core.tables.derived import with_derived
 from core.tables.mixtures import find_mixtures, with_absent_parts
 from core.tables.outcomes import failed_rows
 from core.tables.table import Column, Table
-from core.wording import quoted
+from core.wording import joined, quoted
 
 FEWEST_VALUES = 8
 MOST_SHARE, MOST_TYPOS = 0.05, 20
@@ -33,6 +34,13 @@ NARROW, SLIP = 3, 2
 MOST_NAMED = 5
 
 
+class Typo(NamedTuple):
+    row: int
+    text: str
+    header: str = ""
+    """Empty where nobody can tell which cell of the row is wrong."""
+
+
 def find_typos(values: Floats, *, are_results: bool = False, true: Sequence[float] = ()) -> Bools:
     """For each value. NaN stands for a missing one. A setting of 0 (a control) and `true` values are no typos."""
     found = _too_high(values) | _too_high(-values)
@@ -46,28 +54,42 @@ def find_typos(values: Floats, *, are_results: bool = False, true: Sequence[floa
 
 
 def typo_warnings(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> tuple[str, ...]:
-    return tuple(text for _, text in typos_in(table, choices, targets))
+    return tuple(typo.text for typo in typos_in(table, choices, targets))
 
 
-def typos_in(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> Iterator[tuple[int, str]]:
-    """Rows with a sentence each, for the inputs and these targets, by default all. Rows left out do not count."""
+def typos_in(table: Table, choices: Choices, targets: tuple[str, ...] | None = None) -> Iterator[Typo]:
+    """For the inputs and these targets, by default all. Rows left out do not count."""
     full, left_out = with_derived(table, choices), choices.excluded(table.row_count) | failed_rows(table, choices)
     named = np.zeros(table.row_count, bool)
     for header in (*choices.inputs, *(choices.targets if targets is None else targets)):
         column = full.column(header)
         values, is_result = np.where(left_out, np.nan, column.numbers), header not in choices.inputs
-        if choices.kinds[header] == "number" and (typos := find_typos(values, are_results=is_result)).any():
+        true = choices.true_values.get(header, ())
+        if choices.kinds[header] == "number" and (typos := find_typos(values, are_results=is_result, true=true)).any():
             named |= typos
             others = f"{np.nanmin(values[~typos]):.4g} to {np.nanmax(values[~typos]):.4g}"
             for row in np.flatnonzero(typos)[:MOST_NAMED].tolist():
                 found = f"'{column.name}' is {values[row]:.6g} there, and otherwise {others}"
                 meanwhile = " Until then, the models take that cell as empty." * (not is_result)
-                yield row, f"Row {row + 1} looks mistyped: {found}. Correct it, or exclude the row.{meanwhile}"
+                advice = f"Correct it, confirm it or exclude the row.{meanwhile}"
+                yield Typo(row, f"Row {row + 1} looks mistyped: {found}. {advice}", header)
     numbers = [full.column(header) for header in choices.inputs if choices.kinds[header] == "number"]
     yield from _off_their_total(numbers, np.flatnonzero(~left_out & ~named))
 
 
-def _off_their_total(inputs: list[Column], rows: Ints) -> Iterator[tuple[int, str]]:
+def confirm_value(table: Table, choices: Choices, row: int, header: str) -> Choices:
+    """The user's word that this cell is no typo."""
+    values = {*choices.true_values.get(header, ()), float(with_derived(table, choices).column(header).numbers[row])}
+    return replace(choices, true_values=choices.true_values | {header: tuple(sorted(values))})
+
+
+def confirmed_values(choices: Choices) -> str:
+    """A sentence for the ledger, or nothing."""
+    cells = (f"{value:.6g} in '{header}'" for header, values in choices.true_values.items() for value in values)
+    return f"Far from the other values, but confirmed as true: {joined(cells)}." if choices.true_values else ""
+
+
+def _off_their_total(inputs: list[Column], rows: Ints) -> Iterator[Typo]:
     """Nobody can tell which part is wrong, so the models take them all as they stand."""
     if len(inputs) < 2 or not len(rows):
         return
@@ -76,14 +98,16 @@ def _off_their_total(inputs: list[Column], rows: Ints) -> Iterator[tuple[int, st
         parts, gaps = quoted([inputs[place].name for place in mixture.places], MOST_NAMED), mixture.gaps(x)
         for place in np.flatnonzero(np.abs(gaps) > mixture.rounding)[:MOST_NAMED].tolist():
             found = f"{parts} add up to {mixture.total + gaps[place]:.4g} there, and otherwise to {mixture.total:.6g}"
-            yield int(rows[place]), f"Row {rows[place] + 1} looks mistyped: {found}. Correct it, or exclude the row."
+            row = int(rows[place])
+            yield Typo(row, f"Row {row + 1} looks mistyped: {found}. Correct it, or exclude the row.")
 
 
 def without_mistyped_inputs(dataset: Dataset) -> Dataset:
     """Those cells count as empty, so that they bend neither the model nor the data's edge. Their rows stay."""
     x = dataset.x
     for place, variable in enumerate(dataset.inputs):
-        if not variable.categories and (typos := find_typos(np.where(dataset.excluded, np.nan, x[:, place]))).any():
+        values = np.where(dataset.excluded, np.nan, x[:, place])
+        if not variable.categories and (typos := find_typos(values, true=variable.true_values)).any():
             x = x.copy()
             x[typos, place] = np.nan
     return replace(dataset, x=x)

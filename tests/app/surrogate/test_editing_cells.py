@@ -91,6 +91,23 @@ def test_a_mistyped_value_is_corrected_from_its_finding(surrogate, session, user
     assert session.modelling.basis == basis and path.read_bytes() == content
 
 
+def test_a_true_but_outlying_input_is_confirmed_and_then_counts(surrogate, session, settle, click):
+    table, choices = edit_cells(session.modelling.table, session.modelling.choices, {"speed [rpm]": {5: "900"}})
+    session.edit_modelling("Type", table=table, choices=choices)
+    surrogate.go_to(1)
+    settle()
+    page, basis = surrogate.current_page, session.modelling.basis
+    assert np.isnan(session.modelling.dataset("yield").x[5, 0])
+    click(next(each for each in page.findings.shown if "'speed' is 900" in each.label.text()).buttons[1])
+    settle()
+    assert session.modelling.dataset("yield").x[5, 0] == 900 and session.modelling.basis != basis
+    assert [each.label.text()[:6] for each in page.findings.shown if "mistyped" in each.label.text()] == ["Row 13"]
+    confirmed = reload_table(table, session.modelling.choices)
+    assert "confirmed as true: 900 in 'speed [rpm]'" in str(data_section(*confirmed))
+    page.confirmed.shown["values"].buttons[0].click()
+    assert session.modelling.basis == basis
+
+
 def test_blocks_are_pasted_in_the_order_in_view_cleared_and_taken_back(surrogate, session, user):
     page, basis = surrogate.current_page, session.modelling.basis
     grid = page.preview.rows

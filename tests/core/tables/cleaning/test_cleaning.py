@@ -87,3 +87,10 @@ def test_the_ledger_holds_every_row_once(steps):
 
 def test_row_lists():
     assert (row_list([6, 0, 1, 2, 9]), row_list([0, 2, 4], 2), row_list([])) == ("1–3, 7, 10", "1, 3, …", "")
+
+
+def test_rows_that_both_tests_flag_are_named_once():
+    a = np.random.default_rng(0).uniform(size=30)
+    table = table_of(a=a, out=np.where(np.arange(30) == 7, 4, a))
+    (finding,) = review(table, guess_choices(table, ["out"]), "out").outlier_findings(None)
+    assert finding.rows.tolist() == [7]
