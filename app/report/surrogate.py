@@ -195,7 +195,7 @@ def _diagnostics(result: TargetResult, evaluation: Evaluation) -> list[Block]:
     if curve := evaluation.learning:
         chart = charts.learning_chart(curve, result.target, result.benchmark.noise_floor)
         answer = " ".join(result.verdict(evaluation).advice)
-        blocks += [Heading("Would more runs help?", 3), Paragraph(answer), Figure(chart, captions.LEARNING, 240)]
+        blocks += [Heading("Would more runs help?", 3), Paragraph(answer), Figure(chart, captions.learning(curve), 240)]
     return blocks
 
 

@@ -1,6 +1,6 @@
 """How to read each chart, for the window and the report."""
 
-from core.benchmark.results import Benchmark, FinalModel
+from core.benchmark.results import Benchmark, FinalModel, LearningCurve
 from core.benchmark.shapley import Shapley
 from core.benchmark.sobol import Sobol
 from core.numbers import counted
@@ -10,6 +10,10 @@ RESIDUALS = "A curve or a funnel in the residuals shows where the model is weak.
 EFFECTS = "Each point is a run: how far one input moved its prediction from the average (its SHAP value)."
 INTERACTIONS = "Points that spread out at one setting show that the input interacts with others."
 LEARNING = "The model was fitted to more and more of the runs. While the curve still falls, more runs will help."
+
+
+def learning(curve: LearningCurve) -> str:
+    return LEARNING if len(curve.rows) > 1 else "There are too few runs for a curve, so this is its only point."
 
 
 def leaderboard(benchmark: Benchmark) -> str:

@@ -128,8 +128,10 @@ class EvaluatePage(ResultsPage):
     def _show_doubts(self, verdict: Verdict | None) -> None:
         # The fitter's own message says that the run was stopped, and offers to run it again.
         cautions = [text for text in verdict.cautions if text != STOPPED_EARLY] if verdict else []
-        cautions += [unconfirmed_inputs(self.session.modelling.choices)] if verdict else []
-        self.messages.set("cautions", "\n".join(filter(None, cautions)), "warning")
+        question = unconfirmed_inputs(self.session.modelling.choices) if verdict else ""
+        answer = ("Check on Load", partial(self.session.place_requested.emit, "surrogate", "Load"))
+        text = "\n".join(filter(None, [*cautions, question]))
+        self.messages.set("cautions", text, "warning", *([answer] if question else []))
         self.messages.set("advice", " ".join(verdict.advice) if verdict and verdict.grade != "good" else "", "info")
 
     def _show_figures(self, result: TargetResult | None, evaluation: Evaluation | None) -> None:

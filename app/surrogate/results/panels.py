@@ -146,7 +146,7 @@ class LearningPanel(ChartPanel):
         if curve := evaluation.learning:
             self.answer.setText("\n\n".join(result.verdict(evaluation).advice))
             self.show_charts(
-                captions.LEARNING, charts.learning_chart(curve, result.target, result.benchmark.noise_floor)
+                captions.learning(curve), charts.learning_chart(curve, result.target, result.benchmark.noise_floor)
             )
         else:
             self.answer.clear()

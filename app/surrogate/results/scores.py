@@ -13,6 +13,8 @@ from core.models.catalogue import CATALOGUE
 from core.numbers import difference, significant
 
 LONGEST_UNIT_IN_A_FIGURE = 7
+ERROR_DIGITS = 2
+"""An error is itself known only to a tenth or so. The leaderboard has a third digit, to show its order."""
 PART_HEADERS = ("Model", "Weight", "Tuned settings")
 LIGHTLY_TUNED = "Lightly tuned: it was behind after a first look, so it was spared the full search."
 SPREAD_TIP = "How much the score on its left varies from fold to fold (standard deviation)."
@@ -110,8 +112,8 @@ def key_figures(benchmark: Benchmark, final: FinalModel) -> list[KeyFigure]:
 
     def error(label: str, value: float, tip: str) -> KeyFigure:
         if len(unit) > LONGEST_UNIT_IN_A_FIGURE:
-            return KeyFigure(f"{label} [{unit}]", significant(value), tip)
-        return KeyFigure(label, difference(value, unit), tip)
+            return KeyFigure(f"{label} [{unit}]", significant(value, ERROR_DIGITS), tip)
+        return KeyFigure(label, difference(value, unit, ERROR_DIGITS), tip)
 
     figures = [
         KeyFigure(f"R², {source}", f"{score.r2:.{4 if score.r2 > 0.995 else 3}f}", TIPS["R²"]),

@@ -25,9 +25,10 @@ class ProfileTab(Tab):
             band = "Nine points in ten of a new run should fall inside the band."
             self.page.set_headline("What if? Drag an input's slider, and see the whole curve follow.", band)
             return
+        how = how_inputs_move(self.surrogates) if len(self.point) > 1 else ""
         self.page.set_headline(
             "What if? Drag across any chart to change that input, and see everything else follow.",
-            f"{how_inputs_move(self.surrogates)} Nine new runs in ten should fall inside the band.",
+            f"{how} Nine new runs in ten should fall inside the band.",
         )
 
     def _keep(self, point: Point) -> None:

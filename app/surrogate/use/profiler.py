@@ -158,7 +158,7 @@ class Profiler(QWidget):
                 (value, interval) if self._has_many else (ElidedLabel(target.name, "heading"), value, interval)
             ):
                 self._results.addWidget(label)
-            interval.setContentsMargins(0, 0, 0, 6)
+            self._results.addSpacing(6)
         self.listed = [Label(wrap=False) for _ in targets if self._has_many]
         for line, value in enumerate(self.listed):
             self._list.addWidget(ElidedLabel(targets[line].name), line, 0)

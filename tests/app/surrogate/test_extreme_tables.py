@@ -131,6 +131,7 @@ def test_of_many_targets_the_profiler_charts_the_chosen_one_and_the_report_follo
     page = open_small(many, USE)
     profiler = page.profile.profiler
     qtbot.waitUntil(lambda: profiler.view.drawing is not None)
+    assert page.messages.text("poor") == "Do not rely on predictions of y3 and y4: even the best model is poor."
     qtbot.keyClick(profiler.target, Qt.Key.Key_Down)
     charts = profiler.view.drawing.charts
     assert charts[0].x.label == "x4" and [chart.y.label for chart in charts] == ["y1 [%]"] * 18
