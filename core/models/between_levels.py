@@ -1,7 +1,6 @@
 """What a model does between the levels of a design, where there are no runs."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from core.models.forms import Form
 from core.models.intervals import Z_90, Curvature, PredictiveDeviation
 from core.models.predictor import Predictor
 from core.models.surrogate import Surrogate
+from core.remembering import once_each
 from core.tables.centre_runs import centre_runs
 from core.tables.patterns import sample_rows
 from core.tables.scales import off_scale
@@ -62,7 +62,7 @@ def shared_curvature(x: Floats, values: Floats) -> Curvature | None:
 
 
 # The window asks with every verdict that it shows.
-@lru_cache(maxsize=16)
+@once_each
 def wider_bound(surrogate: Surrogate) -> float | None:
     """The usual half-width of the interval between the levels, if their gaps make it markedly wider."""
     domain, intervals = surrogate.domain, surrogate.intervals

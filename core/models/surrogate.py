@@ -1,7 +1,6 @@
 """A finished model: predictions, their intervals, and whether the data supports them."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,10 +10,9 @@ from core.models.intervals import Intervals
 from core.models.predictor import Predictor
 from core.models.sampling import draw
 from core.models.success import Failures
+from core.remembering import once_each
 from core.tables.dataset import Variable
 from core.tables.mixtures import Relation, find_relations
-
-_RELATIONS: WeakKeyDictionary[Domain, tuple[Relation, ...]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +58,9 @@ class Surrogate:
     @property
     def relations(self) -> tuple[Relation, ...]:
         """Those that the inputs obey in every run, such as parts that add up to 100."""
-        if self.domain not in _RELATIONS:
-            _RELATIONS[self.domain] = tuple(
-                find_relations(np.where(self.domain.category_counts, np.nan, self.domain.x))
-            )
-        return _RELATIONS[self.domain]
+        return _relations(self.domain)
+
+
+@once_each
+def _relations(domain: Domain) -> tuple[Relation, ...]:
+    return tuple(find_relations(np.where(domain.category_counts, np.nan, domain.x)))
