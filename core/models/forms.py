@@ -255,7 +255,7 @@ class KernelSum(Traits):
     def similarities(self, x: Array) -> Array:
         scaled = x * self.scales
         if self.kernel == "matern":
-            return matern(np.sqrt(squared_distances(scaled, self.centres)))
+            return similarity(scaled, self.centres)
         if self.kernel == "gaussian":
             return np.exp(-squared_distances(scaled, self.centres))
         products = scaled @ self.centres.T
@@ -269,6 +269,11 @@ class KernelSum(Traits):
 
 def matern(distance: Array) -> Array:
     return (1 + distance * (1 + distance / 3)) * np.exp(-distance)
+
+
+def similarity(a: Array, b: Array) -> Array:
+    """(rows of `a`, rows of `b`): the Matern 5/2 kernel, for points in its own units."""
+    return matern(np.sqrt(squared_distances(a, b)))
 
 
 @dataclass(frozen=True, eq=False)

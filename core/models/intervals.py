@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.models.domain import Domain
-from core.models.forms import Array, Linear, Warped, in_chunks, matern, squared_distances
+from core.models.forms import Array, Linear, Warped, in_chunks, similarity
 from core.models.predictor import Predictor
 
 Z_90 = 1.645
@@ -26,14 +26,14 @@ class PredictiveDeviation:
 
     @cached_property
     def _whitening(self) -> Array:
-        covariance = matern(np.sqrt(squared_distances(self.points, self.points)))
+        covariance = similarity(self.points, self.points)
         return np.linalg.inv(np.linalg.cholesky(covariance + self.noise * np.eye(len(covariance)))).T
 
     def _placed(self, features: Array) -> Array:
         return self.warps.features(features) * self.scales
 
     def _white(self, features: Array) -> Array:
-        return matern(np.sqrt(squared_distances(self._placed(features), self.points))) @ self._whitening
+        return similarity(self._placed(features), self.points) @ self._whitening
 
     def unexplained(self, features: Array) -> Array:
         """The true response's variance, as a share of the signal's."""
@@ -41,7 +41,7 @@ class PredictiveDeviation:
 
     def covariance(self, a: Array, b: Array) -> Array:
         """Likewise its covariance, between two sets of features."""
-        return matern(np.sqrt(squared_distances(self._placed(a), self._placed(b)))) - self._white(a) @ self._white(b).T
+        return similarity(self._placed(a), self._placed(b)) - self._white(a) @ self._white(b).T
 
     def _deviation(self, features: Array) -> Array:
         return self.signal * np.sqrt(self.unexplained(features) + self.noise)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Floats
-from core.models.forms import in_chunks, matern, squared_distances
+from core.models.forms import in_chunks, matern, similarity, squared_distances
 from core.models.joint_normal import joint_normal
 
 SEARCH_ROWS = 300
@@ -148,7 +148,7 @@ def _correlation(a: Floats, b: Floats, lengths: Floats, additive: float) -> Floa
     others = b * (ROOT_5 / lengths)
 
     def towards(points: Floats) -> Floats:
-        total = (1 - additive) * matern(np.sqrt(squared_distances(points, others)))
+        total = (1 - additive) * similarity(points, others)
         for gaps in _gaps(points, others) if additive else ():
             total += additive / len(lengths) * matern(abs(gaps))
         return total

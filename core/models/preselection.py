@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from core.arrays import Floats
-from core.models.forms import matern, squared_distances
+from core.models.forms import similarity, squared_distances
 
 LENGTH_SCALE = 0.15
 ROUGHNESS = 1e-4
@@ -40,7 +40,7 @@ class Preselection:
         points = np.array(self._points) / LENGTH_SCALE
         # How bad the bad positions are is of no interest, and would swamp the differences among the good ones.
         logs = np.minimum(self._logs, np.quantile(self._logs, 0.75))
-        among, towards = (matern(np.sqrt(squared_distances(a, points))) for a in (points, positions / LENGTH_SCALE))
+        among, towards = (similarity(a, points) for a in (points, positions / LENGTH_SCALE))
         solved = np.linalg.solve(among + ROUGHNESS * np.eye(len(logs)), np.column_stack([logs - logs.max(), towards.T]))
         variance = (logs - logs.max()) @ solved[:, 0] / len(logs)
         uncertainty = np.sqrt(variance * np.maximum(1 - (towards * solved[:, 1:].T).sum(axis=1) - ROUGHNESS, 0))

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.models.domain import Domain
-from core.models.forms import in_chunks, matern, squared_distances
+from core.models.forms import in_chunks, similarity
 from core.models.intervals import Z_90, Intervals
 from core.models.joint_normal import joint_normal
 from core.models.predictor import Predictor
@@ -32,7 +32,7 @@ def draw(
         errors = joint_normal(process.covariance, features, np.maximum(variances, 1e-14), count, random)
     else:
         points = domain.unit(np.where(np.isnan(x), domain.typical, x)) * USUAL_DISTANCE / np.sqrt(x.shape[1])
-        errors = joint_normal(_similarity, points, np.ones(len(x)), count, random)
+        errors = joint_normal(similarity, points, np.ones(len(x)), count, random)
     unsure = width**2 - noise**2
     if intervals.coefficients:
         loadings = intervals.margin * intervals.coefficients.loadings(features)
@@ -46,7 +46,3 @@ def draw(
     if noisy:
         errors += noise * random.standard_normal(errors.shape)
     return predictor.decoder(value + errors / Z_90)
-
-
-def _similarity(a: Floats, b: Floats) -> Floats:
-    return matern(np.sqrt(squared_distances(a, b)))

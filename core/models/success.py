@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.models.forms import Array, in_chunks, matern, squared_distances
+from core.models.forms import Array, in_chunks, similarity, squared_distances
 from core.models.predictor import Encoder
 
 PROBIT_TO_LOGIT = 1.702
@@ -32,7 +32,7 @@ class FailureRegion:
         return self.least_chance - self.chance(x)
 
     def _chance(self, features: Array) -> Array:
-        similar = self.signal**2 * matern(np.sqrt(squared_distances(features, self.points)))
+        similar = self.signal**2 * similarity(features, self.points)
         variance = np.maximum(self.signal**2 - ((similar @ self.whitening) ** 2).sum(axis=1), 0)
         log_odds = PROBIT_TO_LOGIT * (similar @ self.weights) / np.sqrt(1 + variance) + self.shift
         return (1 + np.tanh(log_odds / 2)) / 2

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.models.forms import matern, squared_distances
+from core.models.forms import similarity
 from core.models.predictor import Encoder
 from core.models.success import FailureRegion, Failures, Neighbourhoods, distance_to_nearest
 from core.tables.cleaning.typos import find_typos
@@ -120,7 +120,7 @@ def _fitted(
     length, signal = shape
     encoder = encoder_of(inputs, length)
     points = encoder(x)
-    covariance = signal**2 * matern(np.sqrt(squared_distances(points, points)))
+    covariance = signal**2 * similarity(points, points)
     evidence, weights, whitening = _propagate(covariance, np.where(failed, -1.0, 1.0))
     scatter = math.lgamma(failed.sum() + 1) + math.lgamma((~failed).sum() + 1) - math.lgamma(len(x) + 2)
     prior = -math.log(min(x.shape[1], MOST_INPUTS) * math.comb(x.shape[1], len(inputs)) * len(SHAPES))

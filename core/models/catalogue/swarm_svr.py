@@ -134,7 +134,6 @@ def model_name(swarm: str, kernel: Kernel) -> str:
     return f"{initials}-SVR" if kernel == "gaussian" else f"{initials}-SVR ({kernel})"
 
 
-PAPER_MODELS = tuple(model_name(swarm, "gaussian") for swarm in SWARMS)
 MODELS = tuple(
     Model(
         name=model_name(swarm, kernel),

@@ -5,7 +5,7 @@ import pytest
 from sklearn.svm import SVR
 
 from core.models.catalogue import CATALOGUE, default_models
-from core.models.catalogue.swarm_svr import PAPER_MODELS, SPANS, model_name, parameters_at
+from core.models.catalogue.swarm_svr import SPANS, model_name, parameters_at
 from core.models.model import Sample
 
 
@@ -48,7 +48,7 @@ def test_each_kernel_predicts_as_scikit_learns_and_its_curve_ends_at_its_error(s
 def test_both_swarms_tune_as_well_as_a_grid_search(sample):
     grid = (parameters_at(np.array(place), "gaussian") for place in itertools.product([0.3, 0.6, 0.9], repeat=3))
     best = min(cross_validated(sample, reference("gaussian", parameters, sample.x)) for parameters in grid)
-    for name in PAPER_MODELS:
+    for name in ("GWO-SVR", "PSO-SVR"):
         assert sample.error(CATALOGUE[name].attempt(sample, {}).held_out) <= 1.01 * best
 
 
