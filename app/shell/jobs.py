@@ -1,6 +1,7 @@
 """Long work in a thread, with its news delivered in the window's thread."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,7 @@ class Job:
     ) -> None:
         self.done, self.failed, self.progressed, self.cancelled, self.ended = done, failed, progressed, cancelled, ended
         self.runner = Runner()
+        self.started = time.monotonic()
         self.partial: Any = None
         self.unseen: Progress | None = None
 
@@ -49,6 +51,11 @@ class Jobs(QObject):
     @property
     def busy(self) -> bool:
         return bool(self._running)
+
+    @property
+    def seconds_at_stake(self) -> float:
+        """How long the oldest has run."""
+        return max((time.monotonic() - job.started for job in self._running.values()), default=0)
 
     def running(self, name: str) -> bool:
         return name in self._running

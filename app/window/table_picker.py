@@ -4,11 +4,13 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from app.shell.session import Session
 from app.widgets.controls import Choice
-from app.widgets.dialogs import tell
+from app.widgets.dialogs import ask, tell
 from app.widgets.layout import row
 from core.errors import InputError
 
 PICKER_WIDTH = 240
+SECONDS_WORTH_ASKING = 5
+"""Shorter work starts again unnoticed when its table comes back into view."""
 
 
 class TablePicker(QWidget):
@@ -17,7 +19,7 @@ class TablePicker(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._offered = session, dict[str, str]()
-        self.choice = Choice(on_change=session.view_table)
+        self.choice = Choice(on_change=self._switch)
         self.choice.setAccessibleName("Table in view")
         self.choice.setFixedWidth(PICKER_WIDTH)
         layout = row("Table", self.choice)
@@ -27,13 +29,14 @@ class TablePicker(QWidget):
         self._refresh()
 
     def add_table(self) -> None:
-        self._session.edit_study("Add a table", self._session.study.with_new_table("table"))
+        if self._may_stop_work():
+            self._session.edit_study("Add a table", self._session.study.with_new_table("table"))
 
     def rename_table(self) -> None:
         study = self._session.study
         name, accepted = QInputDialog.getText(self.window(), "Rename the table", "Name", text=study.in_view)
         try:
-            if accepted and name != study.in_view:
+            if accepted and name != study.in_view and self._may_stop_work():
                 self._session.edit_study("Rename the table", self._session.study.with_table_renamed(name))
         except InputError as error:
             tell(self.window(), "The table was not renamed.", str(error))
@@ -42,6 +45,17 @@ class TablePicker(QWidget):
         study = self._session.study
         self._session.edit_study("Remove the table", study.without_table())
         self._session.notified.emit(f"Removed the table '{study.in_view}'. Ctrl+Z brings it back.")
+
+    def _switch(self, name: str) -> None:
+        if self._may_stop_work():
+            self._session.view_table(name)
+        self._refresh()
+
+    def _may_stop_work(self) -> bool:
+        if self._session.jobs.seconds_at_stake < SECONDS_WORTH_ASKING:
+            return True
+        text = "It belongs to the table in view, and would have to start afresh."
+        return ask(self.window(), "Stop the calculation?", text, "Stop it", "Let it finish") == "Stop it"
 
     def _refresh(self) -> None:
         study = self._session.study

@@ -1,10 +1,13 @@
 """A study with several tables, and the ways from one workspace to another."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
 
 from app.screening.workspace import OPTIMISE
+from app.shell.jobs import Job
 from app.surrogate.workspace import LOAD, USE
 from core.study.study import Study
 from tests.app.screening.trials import EFFICIENCY, SETTINGS, fitted, write_trials
@@ -88,3 +91,16 @@ def test_tables_are_added_switched_renamed_and_removed_with_undo(
     assert session.study.in_view == "clean40" and session.modelling.table is None
     session.history.undo()
     assert list(session.study.experiments) == ["surrogate"] and workspace() and session.modelling.surrogates
+
+
+def test_switching_tables_asks_before_it_stops_long_work(window, session, qtbot, answers):
+    window.tables.add_table()
+    over, job, name = threading.Event(), Job(bool, bool), session.study.in_view
+    session.jobs.start("long", lambda _: over.wait(60), job)
+    job.started -= 60
+    answers.buttons += ["Let it finish", "Stop it"]
+    qtbot.keyClick(window.tables.choice, Qt.Key.Key_Up)
+    stayed = session.jobs.busy and window.tables.choice.value() == session.study.in_view == name
+    qtbot.keyClick(window.tables.choice, Qt.Key.Key_Up)
+    over.set()
+    assert stayed and session.study.in_view != name and not session.jobs.busy
