@@ -37,6 +37,8 @@ WORK = {
 }
 BUILT_ON_MODELS = {"request", "optimum", "contests", "confirmations", "next_runs"}
 TOLD_BY_TABLE = {"roles", "kinds", "settled", "reasons", "doubts"}
+STAMPS = {"made_from", "estimator_fingerprint"}
+"""They are worked out anew as a study opens, and differ from one release to the next."""
 
 
 def of_runs(names: Iterable[str]) -> Study:
@@ -184,7 +186,7 @@ def _content(value: Any) -> Any:
         return value
     value = replace(value, path="") if isinstance(value, Source) else value
     found = {}
-    for field in dataclasses.fields(value):
+    for field in (field for field in dataclasses.fields(value) if field.name not in STAMPS):
         default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
         content = _content(getattr(value, field.name))
         if default is dataclasses.MISSING or fingerprint(content) != fingerprint(_content(default)):

@@ -19,6 +19,7 @@ from core.study.codec import fingerprint
 from core.study.contacts import ComparedFrame
 from core.study.estimator_file import open_estimator, save_estimator
 from core.study.file import open_study, save_study
+from core.study.modelling import Modelling
 from core.tables.choices import Exclusion
 from core.tables.updating import append_rows
 from core.workers.tasks import Runner
@@ -181,3 +182,9 @@ def test_an_estimator_joins_a_study_but_does_not_push_out_runs(study, refused, s
 def test_what_is_no_study_is_not_replaced_by_one(table, refused, scans):
     assert refused("rose", scans[0], "--study", table)
     assert refused("fit", table, *QUICK, "--out", shutil.copy(table, table.with_name("a.grainfit")))
+
+
+def test_fit_knows_its_own_study_after_a_release_has_changed_the_fingerprints(study, table, monkeypatch):
+    basis = Modelling.basis
+    monkeypatch.setattr(Modelling, "basis", property(lambda self: basis.__get__(self, Modelling)[::-1]))
+    assert run("fit", table, *QUICK, "--seed", 4, "--out", study) == 0
