@@ -22,6 +22,7 @@ STATUS = "status"
 MOST_RUNS = 100_000
 """Each is a folder, and file managers give up at about this many."""
 USUAL_END = 0.2
+LARGEST_WHOLE = 1e15
 NAME = r"\w(?:[\w .-]*\w)?"
 SLURM_WORD = r"[\w.,:@+=/&|*\[\]-]+"
 """What stands in an #SBATCH line with no quoting."""
@@ -183,6 +184,8 @@ def _parameter_problem(p: Parameter) -> str:
         return "needs a low that is less than its high. To hold it fixed, give it a value"
     if p.log and p.low <= 0:
         return "is on a logarithmic scale, so its low must be more than 0"
+    if p.whole and max(-p.low, p.high) > LARGEST_WHOLE:
+        return f"is a whole number, which is exact only up to {LARGEST_WHOLE:.0e}"
     return "is a whole number, so its low and high must be too" if p.whole and (p.low % 1 or p.high % 1) else ""
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-FOUND_ONCE = (21, 45, 785, 912, 1060, 1185, 1274, 1388, 1396, 3176, 3402, 3728, 4992)
+FOUND_ONCE = (21, 45, 785, 912, 1060, 1185, 1274, 1388, 1396, 3176, 3402, 3728, 4992, 10065)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory holds only on Linux")
