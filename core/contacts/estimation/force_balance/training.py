@@ -28,9 +28,9 @@ MOST_FRAMES, MOST_CONTACTS = 40, 160_000
 FEWEST_FRAMES = 10
 # Of a larger confined sample, a piece is learnt from.
 MOST_PARTICLES = 5_000
-STEPS_A_FRAME, MOST_STEPS, STEPS_A_TASK = 10, 60, 10
+STEPS_A_FRAME, MOST_STEPS, STEPS_A_TASK = 10, 100, 10
 # Frames of one material pull the same way, so a few long steps that remember little do the work of many short ones.
-RATE, MOMENTUM = 1e-2, 0.5
+RATE, MOMENTUM = 5e-3, 0.5
 # Each frame is also shown as if scanned less often, so that the network suits any series of scans.
 STRIDES = (4, 16, 48)
 # One frame in so many is shown with measuring errors up to this, in mean diameters, so that those are not forgotten.
