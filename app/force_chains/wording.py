@@ -10,6 +10,7 @@ import numpy as np
 from core.contacts.distribution import force_distribution
 from core.contacts.frames import Frame
 from core.contacts.measures import Measures
+from core.contacts.reading.checks import WITHIN_GAP
 from core.contacts.roses import Rose, RoseSettings
 from core.contacts.run import Run
 from core.contacts.spherical_rose import SphericalRose
@@ -141,8 +142,8 @@ def load_sharing(frame: Frame) -> str:
     )
 
 
-def course(name: str, measures: Measures) -> str:
-    """One run's story."""
+def course(name: str, measures: Measures, notes: Sequence[str] = ()) -> str:
+    """One run's story. Its `notes` tell whether it was read with a contact gap."""
     name, sentences = brief(name), []
     if (top := measures.peak) is not None:
         when = f", at {moment(measures.step[top], measures.strain[top], measures)}" if len(measures) > 1 else ""
@@ -152,8 +153,9 @@ def course(name: str, measures: Measures) -> str:
     what, values = ("contacts per particle", touching) if len(touching) else ("contacts", measures.contacts)
     first, last = significant(values[0]), significant(values[-1])
     owner = "" if sentences else f" in {name}"
+    near = ", counting near misses" * any(WITHIN_GAP in note for note in notes)
     change = f"is {last}" if first == last else f"goes from {first} to {last}"
-    sentences.append(f"The number of {what}{owner} {change}.")
+    sentences.append(f"The number of {what}{owner} {change}{near}.")
     return " ".join(sentences)
 
 
@@ -161,7 +163,7 @@ def overview(contacts: Contacts) -> str:
     runs = [(run.name, contacts.measures(run)) for run in contacts.runs]
     peaks = {name: measures.stress_ratio[top] for name, measures in runs if (top := measures.peak) is not None}
     if len(peaks) < 2:
-        return course(*runs[0])
+        return course(*runs[0], contacts.runs[0].notes)
     low, high = min(peaks, key=peaks.__getitem__), max(peaks, key=peaks.__getitem__)
     if f"{peaks[low]:.2f}" == f"{peaks[high]:.2f}":
         return f"The stress ratio peaks at {peaks[high]:.2f} in each of the {len(peaks)} runs with forces."

@@ -129,9 +129,7 @@ def side_by_side(views: list[tuple[Run, int]], settings: RoseSettings, chains: b
     figures: list[Block] = []
     if chains and any(network.layers for network in networks):
         if len(views) == 1:
-            return [
-                Figure(Grid((*networks, *roses), 2, cell_height=300), f"The contacts, and the rose: {name.lower()}.")
-            ]
+            return [Figure(Grid((*networks, *roses), 2, cell_height=300), "The contacts, and their rose.")]
         caption = "Contacts over the particles, on one scale. Where forces are known, a wider line is a greater force."
         figures.append(Figure(Grid(tuple(networks), columns, cell_height=330 if columns < 3 else 270), caption))
     caption = f"{name} in each direction, on one scale, with the Fourier fit."
@@ -157,7 +155,7 @@ def _each_run(contacts: Contacts, shown: Shown) -> list[Block]:
 
 
 def _facts(contacts: Contacts, run: Run) -> list[Block]:
-    blocks: list[Block] = [Heading(f"Run: {run.name}"), Paragraph(course(run.name, contacts.measures(run)))]
+    blocks: list[Block] = [Heading(f"Run: {run.name}"), Paragraph(course(run.name, contacts.measures(run), run.notes))]
     region = contacts.region(run)
     where = "From wall to wall, or the cell where the sample fills it, and otherwise a box inside the bed."
     if region:

@@ -15,6 +15,8 @@ from core.tabulation import Tabulation
 
 BASELINE = "Contact count alone"
 R_MEANS = "R is the correlation of estimated with true force: 1 is perfect."
+# In the benchmark, the built-in estimator's newtons go down to 0.68 of the true ones.
+NEWTONS_ERR = "That can be off by a third."
 GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
 WORTHWHILE_GAIN = 0.03
 
@@ -106,7 +108,8 @@ def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
     discs, unit = "", "N per metre of the discs' thickness"
     if unit_of_force(run, loading) == "N":
         discs, unit = f", with discs {loading.thickness * 1e3:g} mm thick," if run.dimensions == 2 else "", "N"
-    return f"{load}{discs} the mean contact force is about {low if low == high else f'{low} to {high}'} {unit}."
+    size = low if low == high else f"{low} to {high}"
+    return f"{load}{discs} the mean contact force is about {size} {unit}. {NEWTONS_ERR}"
 
 
 def scores_table(trial: Trial) -> Tabulation:

@@ -18,6 +18,7 @@ LEAST_USABLE_SHARE = 0.01
 DEEP, MOST_DEEP = 0.6, 0.2
 MAY_BE_EMPTY = (IGNORED, "r1", "r2")
 NEAR_MISSES = "That allows for measuring error, but contacts seem more numerous, and less lined up, than they are."
+WITHIN_GAP = "or come within"
 SOME_WRONG = "That allows for measuring error, under which some contacts and near misses look alike."
 
 
@@ -123,7 +124,7 @@ def _on_pixels(survey: Survey) -> list[str]:
 def _lacks(survey: Survey) -> list[str]:
     axes, contacts = survey.axes, survey.parts.get("contacts")
     if contacts is None:
-        gap = f", or come within {survey.gap:.1%} of a mean diameter" if survey.gap else ""
+        gap = f", {WITHIN_GAP} {survey.gap:.1%} of a mean diameter" if survey.gap else ""
         chosen = survey.gap and survey.geometry.gap is None
         why = f" {NEAR_MISSES if survey.fitted.radius_scale == 1 else SOME_WRONG}" if chosen else ""
         return [f"With no contact file, the contacts are the pairs that overlap{gap}.{why}"]

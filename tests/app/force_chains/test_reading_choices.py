@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from app.cli.dump_options import add_dump_arguments, groups_from
+from app.force_chains.wording import overview
 from tests.core.contacts.reading.test_scans import PEGS, write_pegs, write_scan
 from tests.core.contacts.samples import DUMPS, biaxial, write_csv
 
@@ -55,6 +56,9 @@ def test_a_wider_gap_keeps_the_scaled_radii(window, qtbot, settle, tmp_path):
     after = page.pending[0].fitted
     assert after.gap > before.gap and after.radius_scale == before.radius_scale > 1
     assert "larger than written" in page.messages.text("limits")
+    page.confirm()
+    settle()
+    assert overview(page.contacts).endswith("counting near misses.")
 
 
 @pytest.fixture
