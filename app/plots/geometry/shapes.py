@@ -1,32 +1,15 @@
 """The geometry that layers imply. Layers are immutable, so each is worked out once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
-from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from app.plots.layers import HALF_TURN, Box, Contours, Histogram, Points, PolarLine, Rose
 from core.arrays import Bools, Floats, Ints
+from core.remembering import once_each
 from core.tables.scales import off_scale
 
-L = TypeVar("L")
-T = TypeVar("T")
 SWARM_BINS, SWARM_REACH, SWARM_STEP = 80, 0.38, 0.09
-
-
-def once_a_layer(function: Callable[[L], T]) -> Callable[[L], T]:
-    results: WeakKeyDictionary[L, T] = WeakKeyDictionary()
-
-    @wraps(function)
-    def remembered(layer: L) -> T:
-        if layer not in results:
-            results[layer] = function(layer)
-        return results[layer]
-
-    return remembered
 
 
 def finite(values: Floats | Ints) -> Floats:
@@ -34,7 +17,7 @@ def finite(values: Floats | Ints) -> Floats:
     return numbers[np.isfinite(numbers)]
 
 
-@once_a_layer
+@once_each
 def bins(layer: Histogram) -> tuple[Ints, Floats]:
     """Counts and edges."""
     values = _on_its_scale(layer)
@@ -63,7 +46,7 @@ class Quartiles:
     high_whisker: float
 
 
-@once_a_layer
+@once_each
 def quartiles(layer: Box) -> Quartiles:
     values = _on_its_scale(layer)
     if not len(values):
@@ -79,7 +62,7 @@ def beyond_whiskers(layer: Box, values: Floats) -> Bools:
     return (values < summary.low_whisker / slack) | (values > summary.high_whisker * slack)
 
 
-@once_a_layer
+@once_each
 def swarm_offsets(layer: Points) -> tuple[Floats, Floats]:
     """How far each point moves in x and in y. The category is on y, unless only x holds whole numbers."""
     x, y = np.nan_to_num(np.asarray(layer.x, float)), np.nan_to_num(np.asarray(layer.y, float))

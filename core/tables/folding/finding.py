@@ -1,12 +1,12 @@
 """Telling that a table holds curves."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.levels import MOST_LEVELS
+from core.remembering import once_each
 from core.tables import names
 from core.tables.folding.by_file import file_column, has_its_files
 from core.tables.folding.long import FEWEST_POINTS, find_runs, is_steady
@@ -24,8 +24,6 @@ MOST_CANDIDATES, MOST_COLUMNS, REPEATED = 6, 60, 0.8
 ORDERLY, SHARED, SMOOTH = 0.75, 0.5, 1.3
 """The share of steps that keep their direction; of the runs that have a usual x; and von Neumann's ratio, which is 2
 for noise."""
-
-_SWEEPS: WeakKeyDictionary[Table, "Sweep | None"] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,13 +70,10 @@ def suggest_curves(table: Table) -> Suggestion | None:
     )
 
 
+@once_each
 def find_sweep(table: Table) -> Sweep | None:
-    if table not in _SWEEPS:
-        _SWEEPS[table] = None if table.curves or run_sheet_plan(table).factors else _find_sweep(table)
-    return _SWEEPS[table]
-
-
-def _find_sweep(table: Table) -> Sweep | None:
+    if table.curves or run_sheet_plan(table).factors:
+        return None
     if len(table.columns) > MOST_COLUMNS and not any(names.names_run(column.name) for column in table.columns):
         return None
     rows = sample_rows(table.row_count)
