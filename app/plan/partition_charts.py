@@ -20,7 +20,8 @@ def _curve(run: SievedRun, name: str, colour: int) -> list[Layer]:
 
 def partition_chart(sieving: Sieving, marked: Sequence[SievedRun], remarks: Sequence[str] = ()) -> Chart:
     """The marked runs in colour, with their size classes, in front of the others."""
-    others = [run.partition.smooth(60) for run in sieving.runs if run not in marked][:MOST_IN_BACKGROUND]
+    unmarked = [run for run in sieving.runs if run not in marked]
+    others = [run.partition.smooth(60) for run in unmarked[:MOST_IN_BACKGROUND]]
     layers: list[Layer] = [Line(sizes, 100 * shares, "Other runs", "muted", width=0.6) for sizes, shares in others]
     for colour, run in enumerate(marked):
         name = ", ".join(filter(None, [run.name, *remarks[colour : colour + 1]]))

@@ -19,7 +19,8 @@ def ask_open(parent: QWidget, title: str, filters: str) -> Path | None:
 
 def ask_open_many(parent: QWidget, title: str, filters: str) -> list[Path]:
     names, _ = QFileDialog.getOpenFileNames(parent, title, str(_folder()), filters)
-    return [path for name in names if (path := _remembered(name))]
+    _remembered(names[0] if names else "")
+    return [Path(name) for name in names]
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
