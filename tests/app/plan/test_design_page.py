@@ -15,6 +15,7 @@ from core.study.experiment import Planning
 from core.study.modelling import Modelling
 from core.study.study import Study
 from core.tables.making import make_table
+from tests.app.cell_typing import click_cell, type_keys
 
 
 @pytest.fixture
@@ -26,17 +27,6 @@ def design(show, session):
 @pytest.fixture
 def page(show, session, design):
     return show(FactorsPage(session))
-
-
-def click_cell(qtbot, table, row, column):
-    middle = table.visualRect(table.source.index(row, column)).center()
-    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=middle)
-
-
-def type_keys(qtbot, text):
-    for key in text:
-        qtbot.keyClick(QApplication.focusWidget(), {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return}.get(key, key))
-        QApplication.processEvents()
 
 
 def test_factors_are_typed_as_in_a_spreadsheet(page, design, qtbot, session, settle):

@@ -20,7 +20,7 @@ from core.study.modelling import Modelling
 from core.tables.reading.files import file_sources
 from core.tables.table import ReadOptions
 from core.tables.updating import load
-from tests.app.plan.test_design_page import click_cell, type_keys
+from tests.app.cell_typing import click_cell, type_keys
 from tests.screenshots.trials import TRIAL
 
 

@@ -1,8 +1,6 @@
 """Curves and calibration, and their commands, on a made-up compression test of five parameters."""
 
 import numpy as np
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QGraphicsView
 
 from tests.benchmarks.features.tour import report, save_and_reopen
 from tests.benchmarks.features.user import MOVING_ON
@@ -54,10 +52,9 @@ def in_the_window(user):
     user.press("Model a curve", "Evaluate")
     user.view_tabs()
     user.press(MOVING_ON, "Use")
-    chart = user.find(QGraphicsView).viewport()
-    user.drag(
-        "Profiler", chart, *(QPoint(x, 3 * chart.height() // 4) for x in (chart.width() // 12, chart.width() // 6))
-    )
+    before = user.study
+    user.slide("Profiler", "sliding, slider")
+    assert user.study is not before, "the drag missed the slider"
     user.press(MOVING_ON, "Calibration")
     user.press(MOVING_ON, "Load curves", file="lab.csv")
     user.press("Calibrate to a curve", "Parameters")
