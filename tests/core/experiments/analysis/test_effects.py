@@ -163,7 +163,7 @@ def test_factors_that_nearly_follow_each_other_are_named():
     x[:, 1] = x[:, 0] + random.normal(0, 0.02, 40)
     effects = effects_of(x, x[:, 2] + random.normal(0, 0.01, 40))
     assert effects.factors[0].variable.name == "C" and "in step with" in effects.notes[0]
-    assert "'A'" in effects.notes[-1] and "'B'" in effects.notes[-1]
+    assert "'A'" in effects.notes[0] and "'B'" in effects.notes[0]
 
 
 def test_categories_keep_their_names():
