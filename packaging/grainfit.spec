@@ -27,6 +27,15 @@ UNUSED_FILES = re.compile(
     r"|^lib(keyutils|krb5|mount|pango|pixman|selinux|thai|Xrender)",
     re.IGNORECASE,
 )
+# The compiler's own libraries: Debian's serve as well, at a tenth of the size.
+FROM_THE_SYSTEM = ("libgcc_s.", "libgomp.", "libstdc++.")
+
+
+def with_pythons_own_library(name, source, kind):
+    """Qt's needs can lead PyInstaller to the system's copy first, which may be older than Python's modules need."""
+    own = Path(sys.base_prefix) / "lib" / name
+    is_own = not ON_WINDOWS and kind == "BINARY" and own.is_file() and not name.startswith(FROM_THE_SYSTEM)
+    return name, str(own) if is_own else source, kind
 
 
 def files_in(folder, destination):
@@ -59,7 +68,7 @@ analysis = Analysis(
     # The exported Python script is put together from core's source text.
     module_collection_mode={"core": "pyz+py"},
 )
-binaries = [entry for entry in analysis.binaries if not UNUSED_FILES.search(entry[0])]
+binaries = [with_pythons_own_library(*entry) for entry in analysis.binaries if not UNUSED_FILES.search(entry[0])]
 datas = [entry for entry in analysis.datas if not UNUSED_FILES.search(entry[0])]
 check_qt_licences(name for name, _, _ in binaries)
 
