@@ -8,7 +8,8 @@ from core.campaigns.session import Session
 from core.workers.tasks import Runner
 
 RUNS = 4
-PRINTS, WAITS = "cat deck.txt", "sh -c 'sleep 60; true'"
+# By their paths, since the build is tried with nothing on the PATH.
+PRINTS, WAITS = "/bin/cat deck.txt", "/bin/sh -c '/bin/sleep 60; true'"
 if sys.platform == "win32":
     PRINTS, WAITS = "cmd /c type deck.txt", "cmd /c 'for /l %n in (0,0,1) do @rem'"
 
