@@ -49,7 +49,7 @@ def _run_count(folder):
 def on_the_command_line(terminal):
     runs = _run_count(terminal.folder)
     terminal.run("Optimal design", f"design factors.csv --kind optimal --runs {runs} --out sheet.xlsx")
-    terminal.run("Sieve analyses", "screen --partition sieves --aperture 4 --runs trials.csv --out cuts.csv")
+    terminal.run("Sieve analyses", "screen --partition sieves --aperture 4 --out cuts.csv")
     terminal.run("Regression", "effects trials.csv --target recovery carry-over")
     terminal.run("Models of both responses", "fit trials.csv --target recovery carry-over --out trials.grainfit")
     limits = "--bound recovery=84: carry-over=:55 --wander 'feed rate=1'"
