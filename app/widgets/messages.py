@@ -34,9 +34,12 @@ class Message(QFrame):
         """In a `narrow` place, several links go beneath the text."""
         super().__init__()
         self.setProperty("level", level)
-        # No part of a warning or an error may wait for a click.
-        self.label = BriefLabel(text) if level in ("info", "good") else Label(text)
-        if not isinstance(self.label, BriefLabel):
+        self.label: Label
+        if level in ("info", "good"):
+            self.label = BriefLabel(text)
+        else:
+            # No part of a warning or an error may wait for a click.
+            self.label = Label(text)
             self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons = [button(name, act, "link") for name, act in actions]
         beneath = narrow and len(actions) > 1

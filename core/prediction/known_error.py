@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.models.forms import matern, squared_distances
+from core.models.forms import similarity
 from core.models.intervals import Z_90
 from core.models.surrogate import Surrogate
 
@@ -71,7 +71,8 @@ def _own_error(model: Surrogate, held_out: HeldOut, errors: Floats, x: Floats) -
         return 1 - noise**2, _correlation(process.covariance(features, features))
 
     def kernel(a: Floats, b: Floats) -> Floats:
-        return matern(np.sqrt(squared_distances(domain.unit(a), domain.unit(b)) / x.shape[1]) * REACH)
+        scale = REACH / np.sqrt(x.shape[1])
+        return similarity(domain.unit(a) * scale, domain.unit(b) * scale)
 
     if held_out.x is None:
         misfit = 1 - intervals.noise_share

@@ -55,21 +55,18 @@ class FindingList(QWidget):
         return (("Select", partial(self._select, finding.rows, finding.subject)),) if len(finding.rows) else ()
 
 
-class Ledger(FindingList):
-    def show_entries(self, entries: Sequence[Entry], table: Table) -> None:
-        findings = [
-            Finding(f"{entry.fate}: {counted(len(entry.rows), 'row')} ({row_list(entry.rows, 6)})", entry.rows)
-            for entry in entries
-            if len(entry.rows)
-        ]
-        if count_edits(table) <= MOST_EDITS_LISTED:
-            findings += [CellFinding(str(c), np.array([c.row - 1]), header=c.column) for c in edited_cells(table)]
-        else:
-            findings += [
-                Finding(f"Edited in '{header}': {counted(len(rows), 'row')} ({row_list(rows, 6)})", rows)
-                for header, rows in islice(edited_rows(table).items(), MOST_EDITS_LISTED)
-            ]
-        self.show_findings(findings)
+def ledger_lines(entries: Sequence[Entry], table: Table) -> list[Finding]:
+    fates = [
+        Finding(f"{entry.fate}: {counted(len(entry.rows), 'row')} ({row_list(entry.rows, 6)})", entry.rows)
+        for entry in entries
+        if len(entry.rows)
+    ]
+    if count_edits(table) <= MOST_EDITS_LISTED:
+        return [*fates, *(CellFinding(str(c), np.array([c.row - 1]), header=c.column) for c in edited_cells(table))]
+    return fates + [
+        Finding(f"Edited in '{header}': {counted(len(rows), 'row')} ({row_list(rows, 6)})", rows)
+        for header, rows in islice(edited_rows(table).items(), MOST_EDITS_LISTED)
+    ]
 
 
 class Rule(QWidget):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from app.shell.jobs import Job
 from app.shell.session import Session
 from app.surrogate.cell_editor import CellEditor
-from app.surrogate.clean.checks import FindingList, Ledger, Rule
+from app.surrogate.clean.checks import FindingList, Rule, ledger_lines
 from app.surrogate.clean.data_views import DataViews
 from app.surrogate.clean.formulae import Formulae
 from app.surrogate.clean.preparation import Preparation
@@ -33,7 +33,7 @@ from core.tables.choices import Choices
 from core.tables.cleaning.ledger import count_edits, row_ledger
 from core.tables.cleaning.outliers import exclude, find_mispredicted, restore
 from core.tables.cleaning.review import Review, review
-from core.tables.cleaning.typos import confirm_value, confirmed_values
+from core.tables.cleaning.typos import confirm_value, confirmed_values, doubt_again
 from core.tables.derived import with_derived
 from core.tables.table import Table
 
@@ -76,7 +76,7 @@ class CleanPage(Page):
             QKeySequence.StandardKey.Delete, self, self._exclude, context=Qt.ShortcutContext.WidgetWithChildrenShortcut
         )
         acts = self.select, self.go_to_cell, self._confirm
-        self.findings, self.ledger, self.confirmed = FindingList(*acts), Ledger(*acts), Messages()
+        self.findings, self.ledger, self.confirmed = FindingList(*acts), FindingList(*acts), Messages()
         self.rule = Rule(self.select)
         self.take_back_button = button("Take back all edits", self.editor.take_back_all, "link")
         self.search_button = button("Look for rows that a model would not expect", self._find_residuals, "link")
@@ -162,8 +162,7 @@ class CleanPage(Page):
         self.session.edit_modelling("Confirm a value", choices=confirm_value(table, choices, row, header))
 
     def _doubt_again(self) -> None:
-        choices = replace(self.session.modelling.choices, true_values={})
-        self.session.edit_modelling("Take back confirmed values", choices=choices)
+        self.session.edit_modelling("Take back confirmed values", choices=doubt_again(self.session.modelling.choices))
 
     @called_by_qt
     def hideEvent(self, event: QHideEvent) -> None:
@@ -212,7 +211,7 @@ class CleanPage(Page):
         first = self.content.isHidden()
         self.content.show()
         self.rule.show_table(found.table, choices)
-        self.ledger.show_entries(row_ledger(table, choices, target), table)
+        self.ledger.show_findings(ledger_lines(row_ledger(table, choices, target), table))
         self.preparation.show_dataset(found.dataset)
         self._follow_residuals()
         self._draw(charts_later=first)

@@ -83,6 +83,10 @@ def confirm_value(table: Table, choices: Choices, row: int, header: str) -> Choi
     return replace(choices, true_values=choices.true_values | {header: tuple(sorted(values))})
 
 
+def doubt_again(choices: Choices) -> Choices:
+    return replace(choices, true_values={})
+
+
 def confirmed_values(choices: Choices) -> str:
     """A sentence for the ledger, or nothing."""
     cells = (f"{value:.6g} in '{header}'" for header, values in choices.true_values.items() for value in values)

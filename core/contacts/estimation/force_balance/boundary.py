@@ -159,7 +159,7 @@ def _flat_walls(
     is_paired = (opposite & (counts >= POORER * counts[found, None])).any(axis=1)
     is_paired |= np.roll(shares, len(shares) // 2)[found] > ROUGH_SHARE
     single = np.array(found, int)[~is_paired].tolist()
-    single = [index for index in single if _breadth(places, flush[index]) > FLOOR_BREADTH]
+    single = [index for index in single if _is_broad(places, flush[index])]
     down = candidates[single[0]] if single else None
     if len(single) > 1:
         # A hopper, or a heap in a corner.
@@ -167,10 +167,10 @@ def _flat_walls(
     return [(candidates[index], flush[index]) for index in found], down
 
 
-def _breadth(places: Floats, flush: Bools) -> float:
-    """Of a wall, in its narrowest direction, over that of the whole outline."""
+def _is_broad(places: Floats, flush: Bools) -> bool:
+    """Whether a wall spans enough of the whole outline to be a floor, even in its narrowest direction."""
     narrowest = np.linalg.eigh(np.cov(places[flush].T))[1][:, 1]
-    return float(np.std(places[flush] @ narrowest) / np.std(places @ narrowest))
+    return bool(np.std(places[flush] @ narrowest) > FLOOR_BREADTH * np.std(places @ narrowest))
 
 
 def _volume(rim: Floats, repeats: Floats) -> float:
