@@ -17,8 +17,7 @@ from app.widgets.controls import Choice, check_box
 from app.widgets.layout import column, row
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.theme import THEME
-from core.campaigns.campaign import Reduction, Result
-from core.campaigns.drafting import reading_of
+from core.campaigns.campaign import Reduction, Result, reading_of
 from core.campaigns.reading.offers import ColumnOffer, NumberOffer, TableOffer
 from core.errors import InputError
 

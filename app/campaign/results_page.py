@@ -14,8 +14,8 @@ from app.widgets.layout import Card, Tabs, column, padded, row
 from app.widgets.progress import duration
 from app.widgets.table import CellStyle, DataTable, ViewColumn
 from app.widgets.text import Label
-from core.campaigns.campaign import Result, check_campaign
-from core.campaigns.drafting import describe_result, reading_of, with_result_toggled
+from core.campaigns.campaign import Result, check_campaign, reading_of
+from core.campaigns.drafting import describe_result, with_result_toggled
 from core.campaigns.table import RUN
 from core.errors import InputError
 from core.numbers import counted

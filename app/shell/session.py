@@ -12,12 +12,12 @@ from app.shell.jobs import Jobs
 from app.widgets.controls import finish_typing
 from core.study.experiment import Planning, Screening
 from core.study.modelling import Modelling
-from core.study.optimising import Optimising
 from core.study.study import Study
 from core.workers.pool import Pool
 
 if TYPE_CHECKING:
     from core.study.calibrating import Calibrating
+    from core.study.optimising import Optimising
 
 UNDO_STEPS = 100
 
@@ -64,7 +64,7 @@ class Session(QObject):
         self.study = Study()
         self.saved: Study | None = self.study
         self.origin: Origin | None = None
-        self._optimising = Optimising(self.study.experiment)
+        self._optimising: Optimising | None = None
         self._calibrating: Calibrating | None = None
 
     @property
@@ -97,14 +97,16 @@ class Session(QObject):
         return self.study.screening
 
     @property
-    def optimising(self) -> Optimising:
-        if self._optimising.experiment is not self.study.experiment:
+    def optimising(self) -> "Optimising":
+        # The first frame need not wait for this import, or the next.
+        from core.study.optimising import Optimising
+
+        if self._optimising is None or self._optimising.experiment is not self.study.experiment:
             self._optimising = Optimising(self.study.experiment)
         return self._optimising
 
     @property
     def calibrating(self) -> "Calibrating":
-        # The first frame need not wait for this import.
         from core.study.calibrating import Calibrating
 
         if self._calibrating is None or self._calibrating.study is not self.study:

@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 from typing import Any, Literal
 
@@ -77,6 +77,11 @@ class Result:
     @property
     def is_curve(self) -> bool:
         return bool(self.y)
+
+
+def reading_of(result: Result) -> Result:
+    """What is read, whatever it is called."""
+    return replace(result, name="", unit="")
 
 
 @dataclass(frozen=True, kw_only=True)

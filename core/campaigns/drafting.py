@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from core.campaigns.campaign import STATUS, Campaign, Parameter, Result, Value, check_campaign, value_text
+from core.campaigns.campaign import STATUS, Campaign, Parameter, Result, Value, check_campaign, reading_of, value_text
 from core.campaigns.decks.script import PLACEHOLDER
 from core.campaigns.decks.survey import DeckParameter, survey_deck
 from core.campaigns.decks.telling import is_campaign, is_script
@@ -108,11 +108,6 @@ def what_is_missing(campaign: Campaign) -> str:
     except InputError as error:
         return str(error)
     return ""
-
-
-def reading_of(result: Result) -> Result:
-    """What is read, whatever it is called."""
-    return replace(result, name="", unit="")
 
 
 def with_result_toggled(campaign: Campaign, result: Result) -> Campaign:

@@ -1,7 +1,7 @@
 """Grey wolf against particle swarm on the same models, at the same budget, over several seeds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from core.models.surrogate import Surrogate
 from core.optimisation.optimum import SWARM_ITERATIONS, SWARM_SIZE
 from core.optimisation.problem.costs import INFEASIBLE, Problem
 from core.optimisation.request import Request
+from core.optimisation.results import Contest, Convergence
 from core.optimisation.runs import Runs
 from core.optimisation.search.automatic import minimise
 from core.swarms import SWARMS, scattered
@@ -17,31 +18,6 @@ from core.workers.tasks import Runner, Task
 
 SEEDS = 5
 METHODS = (*SWARMS, "automatic")
-
-
-@dataclass(frozen=True, eq=False)
-class Convergence:
-    """One method's searches for one objective. Values are NaN while no setting that keeps the limits is known."""
-
-    method: str
-    curves: Floats
-    """(seeds, iterations + 1): the best value so far. The automatic search has only its final value."""
-    evaluations: int
-    """Settings tried in one search, on average."""
-
-    @property
-    def summary(self) -> Floats:
-        """(3, iterations + 1): the lowest, the median and the highest over the seeds."""
-        return np.quantile(self.curves, [0, 0.5, 1], axis=0)
-
-
-@dataclass(frozen=True, eq=False)
-class Contest:
-    label: str
-    """What is searched for, with its unit."""
-    maximised: bool
-    searches: tuple[Convergence, ...]
-    """In the order of `METHODS`."""
 
 
 def hold_contests(surrogates: Sequence[Surrogate], runs: Runs, request: Request, runner: Runner) -> tuple[Contest, ...]:

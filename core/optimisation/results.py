@@ -144,3 +144,28 @@ class Optimum:
         if line < len(self.names):
             return self.names[line]
         return f"Trade-off {line - len(self.names) + 1}"
+
+
+@dataclass(frozen=True, eq=False)
+class Convergence:
+    """One method's searches for one objective. Values are NaN while no setting that keeps the limits is known."""
+
+    method: str
+    curves: Floats
+    """(seeds, iterations + 1): the best value so far. The automatic search has only its final value."""
+    evaluations: int
+    """Settings tried in one search, on average."""
+
+    @property
+    def summary(self) -> Floats:
+        """(3, iterations + 1): the lowest, the median and the highest over the seeds."""
+        return np.quantile(self.curves, [0, 0.5, 1], axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    label: str
+    """What is searched for, with its unit."""
+    maximised: bool
+    searches: tuple[Convergence, ...]
+    """In the order of `contest.METHODS`."""

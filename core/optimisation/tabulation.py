@@ -8,9 +8,8 @@ import numpy as np
 
 from core.numbers import and_unit, as_known, as_measured, difference_unit, rounded, significant
 from core.optimisation.confirmation import Confirmation
-from core.optimisation.contest import Contest
 from core.optimisation.design_space.wording import chance_text, ranges_table
-from core.optimisation.results import DesignSpace, Optimum, Proposals
+from core.optimisation.results import Contest, DesignSpace, Optimum, Proposals
 from core.optimisation.wording import goal_text
 from core.prediction.point import setting_text
 from core.tabulation import Tabulation

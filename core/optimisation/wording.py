@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from core.numbers import as_known, as_measured, significant, with_interval
-from core.optimisation.contest import SEEDS, Contest
+from core.optimisation.contest import SEEDS
 from core.optimisation.design_space.wording import safety_detail, safety_headline
 from core.optimisation.request import Goal, Request
-from core.optimisation.results import Optimum
+from core.optimisation.results import Contest, Optimum
 from core.prediction.point import Prediction
 from core.wording import joined, on_one_line
 

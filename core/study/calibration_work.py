@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from core.calibration.question import Known, Measurement, Question
 from core.calibration.results import Calibration
 from core.calibration.verification import Check, Settings, key_of
-from core.campaigns.campaign import Campaign
-from core.campaigns.drafting import reading_of
+from core.campaigns.campaign import Campaign, reading_of
 from core.optimisation.request import Bound, Request
 
 

@@ -7,9 +7,8 @@ from core.experiments.next_runs import Purpose
 from core.experiments.plan import Calculation, DesignSettings, RunSheet
 from core.experiments.sieves.responses import Sieving
 from core.optimisation.confirmation import Confirmation
-from core.optimisation.contest import Contest
 from core.optimisation.request import Request
-from core.optimisation.results import Optimum, Proposals
+from core.optimisation.results import Contest, Optimum, Proposals
 from core.study.kernel_comparison import KernelComparison
 from core.study.modelling import Modelling
 from core.study.solving import RunsMade, Solving

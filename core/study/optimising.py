@@ -12,14 +12,14 @@ from core.experiments.next_runs.outlook import Outlook
 from core.models.surrogate import Surrogate
 from core.optimisation.confirmation import Confirmation, in_table
 from core.optimisation.confirmation_verdict import ConfirmationVerdict, judge_runs
-from core.optimisation.contest import Contest, hold_contests
+from core.optimisation.contest import hold_contests
 from core.optimisation.design_space.errors import Errors, Record, fit_errors
 from core.optimisation.design_space.setpoint import find_design_space
 from core.optimisation.evidence import Evidence, Referee
 from core.optimisation.optimum import find_optimum
 from core.optimisation.problem.caution import typical_error
 from core.optimisation.request import Request
-from core.optimisation.results import Optimum, Proposals, forecast
+from core.optimisation.results import Contest, Optimum, Proposals, forecast
 from core.optimisation.runs import measured_runs
 from core.prediction.columns import predicted_columns
 from core.study.codec import fingerprint

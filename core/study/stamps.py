@@ -1,4 +1,7 @@
-"""A file says which results are current, not what their fingerprints were, so a later release may compute them anew."""
+"""A file says which results are current, not what their fingerprints were, so a later release may compute them anew.
+
+What knows a kind of result is imported only for a study that has one, so that the window and the commands start sooner.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,8 +11,6 @@ from core.study.calibration_work import CalibrationWork
 from core.study.codec import fingerprint
 from core.study.contacts import Contacts
 from core.study.experiment import Experiment
-from core.study.forces import Forces
-from core.study.optimising import Optimising, ResultName
 from core.study.study import Study
 
 CURRENT = "current"
@@ -33,7 +34,6 @@ def _restamped(study: Study, restamp: Restamp, opening: bool) -> Study:
 
 
 def _calibration(study: Study, restamp: Restamp) -> CalibrationWork:
-    # Most studies have none, and the window starts sooner without this import.
     from core.study.calibrating import Calibrating
 
     return replace(study.calibration, made_from=restamp(study.calibration.made_from, Calibrating(study).basis))
@@ -51,15 +51,23 @@ def _experiment(old: Experiment, restamp: Restamp, opening: bool) -> Experiment:
         h: replace(each, made_from=restamp(each.made_from, basis)) for h, each in old.modelling.curve_results.items()
     }
     new = replace(old, modelling=replace(old.modelling, results=results, curve_results=curves))
-    optimising = Optimising(new if opening else old)
-    made = [name for name in get_args(ResultName) if name in screening.made_from]
-    made_from = {name: restamp(screening.made_from[name], optimising.basis(name)) for name in made}
+    made_from = _optimised(new if opening else old, restamp) if screening.made_from else {}
     return replace(new, screening=replace(screening, kernels=kernels, made_from=made_from))
 
 
+def _optimised(experiment: Experiment, restamp: Restamp) -> dict[str, str]:
+    from core.study.optimising import Optimising, ResultName
+
+    optimising, stamps = Optimising(experiment), experiment.screening.made_from
+    return {name: restamp(stamps[name], optimising.basis(name)) for name in get_args(ResultName) if name in stamps}
+
+
 def _contacts(contacts: Contacts, restamp: Restamp) -> Contacts:
-    application, estimator = contacts.estimation.application, Forces(contacts).estimator
-    if application is None or estimator is None:
+    if (application := contacts.estimation.application) is None:
+        return contacts
+    from core.study.forces import Forces
+
+    if (estimator := Forces(contacts).estimator) is None:
         return contacts
     stamp = restamp(application.estimator_fingerprint, fingerprint(estimator))
     application = replace(application, estimator_fingerprint=stamp)

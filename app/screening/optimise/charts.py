@@ -8,8 +8,7 @@ from app.plots.chart import Axis, Chart, Grid
 from app.plots.layers import Band, ErrorBars, Layer, Line, Points, Reference, Span
 from core.arrays import Ints
 from core.optimisation.confirmation import Confirmation
-from core.optimisation.contest import Contest
-from core.optimisation.results import Optimum
+from core.optimisation.results import Contest, Optimum
 from core.tables.dataset import Variable
 
 FEW_RUNS = 150

@@ -5,6 +5,7 @@ from app.window.running import run_window
 from resources import RESOURCES
 
 HEAVY = {"pandas", "scipy", "sklearn", "xgboost", "lightgbm", "optuna", "pyqtgraph"}
+HEAVY |= {"core.optimisation.optimum", "core.campaigns.drafting", "core.benchmark.final", "core.study.forces"}
 SCRIPT = """
 import sys
 from PySide6.QtWidgets import QApplication
