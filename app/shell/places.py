@@ -42,9 +42,13 @@ class Places(QStackedWidget):
     def show_start_page(self) -> None:
         self._show(START, self._start_page)
 
-    def show_workspace(self, name: str) -> Workspace:
-        self._show(name, self._built(name))
-        return self._workspaces[name]
+    def show_workspace(self, name: str, step: str = "") -> Workspace:
+        """At the step with this title. It is chosen first, so that no other page is built, or counts as seen."""
+        workspace = self._built(name)
+        if step:
+            workspace.go_to([each.title for each in workspace.steps].index(step))
+        self._show(name, workspace)
+        return workspace
 
     def _switches(self) -> dict[str, QAction]:
         titles = {START: "Start"} | {name: place.title for name, place in WORKSPACES.items()}

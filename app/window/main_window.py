@@ -82,7 +82,7 @@ class MainWindow(QMainWindow):
         self.files.saved.connect(self.start_page.list_recent)
         session.changed.connect(self._show_title)
         session.notified.connect(self.toast.remark)
-        session.place_requested.connect(self._show_step)
+        session.place_requested.connect(self.places.show_workspace)
         session.table_chosen.connect(self._add_table)
         session.reading_failed.connect(self._open_on_load_step)
         self.start_page.goal_chosen.connect(self.show_workspace)
@@ -222,11 +222,6 @@ class MainWindow(QMainWindow):
             self.session.jobs.drop_all()
             self.solver.close()
             self.files.close()
-
-    def _show_step(self, name: str, title: str) -> None:
-        workspace = self.show_workspace(name)
-        if title:
-            workspace.go_to([step.title for step in workspace.steps].index(title))
 
     def _add_table(self, path: Path) -> None:
         self.session.edit_study("Add a table", self.session.study.with_new_table(path.stem))

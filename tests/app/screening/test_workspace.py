@@ -181,6 +181,17 @@ def test_the_race_can_be_cancelled_and_goes_out_of_date_with_the_goals(step, ses
     assert not current(session).contests and not page.contest_finding.text()
 
 
+def test_a_link_to_the_optimiser_does_not_put_unseen_effects_into_the_report(window, session, trials, click, settle):
+    session.load(Study.of(modelling=trials))
+    wizard = window.show_workspace("surrogate")
+    wizard.go_to(EVALUATE)
+    settle()
+    click(wizard.current_page.optimise_button)
+    settle()
+    assert window.place == "screening" and window.places.workspace.index == OPTIMISE
+    assert not session.screening.effects_seen
+
+
 def test_kernels_are_compared_and_another_model_can_be_used(step, window, session, qtbot, click, settle):
     wizard = window.show_workspace("surrogate")
     wizard.go_to(CROSS_VALIDATE)
