@@ -41,6 +41,6 @@ def run_window(file: Path | None) -> int:
 
         QTimer.singleShot(50, window, after_first_frame)
         code = qt.exec()
-        PRELOADER.wait()
+        PRELOADER.stop()
     window.session.jobs.wait(1)
     return code

@@ -1,5 +1,7 @@
 """The heat map of every model's scores."""
 
+from functools import cache
+
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
@@ -64,6 +66,7 @@ class Leaderboard(QWidget):
         if not THEME.compact:
             words.append(ViewColumn("Family", [model.family if model else "" for model in known]))
 
+        @cache
         def style(row: int, place: int) -> CellStyle:
             bold, tip = self.models[row] == chosen, remarks[row]
             if row >= len(entries):

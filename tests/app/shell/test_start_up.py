@@ -34,3 +34,20 @@ def test_without_a_screen_the_window_says_so(monkeypatch, capsys):
         monkeypatch.delenv(name, raising=False)
     assert run_window(None) == 2
     assert "no screen" in capsys.readouterr().err
+
+
+def test_the_pages_that_are_imported_last_bring_no_further_library():
+    """The window does not wait for them, and another thread may be importing the same library."""
+    script = """
+import importlib, sys
+from app.shell.preloading import MODULES, later_modules
+for name in MODULES:
+    importlib.import_module(name)
+before = set(sys.modules)
+for name in later_modules():
+    importlib.import_module(name)
+print(*set(sys.modules) - before)
+"""
+    result = subprocess.run([sys.executable, "-c", script], cwd=RESOURCES.parent, capture_output=True, text=True)
+    assert "app.screening.optimise.page" in result.stdout.split(), result.stderr
+    assert {name.split(".")[0] for name in result.stdout.split()} - sys.stdlib_module_names == {"app", "core"}
