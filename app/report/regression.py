@@ -1,10 +1,12 @@
 """The regressions that the user looked at or uses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from app.report.blocks import Block, Bullets, Figure, Heading, KeyFigures, Paragraph, tabulated
 from app.report.chapter import Chapter, Finding, Need, Section, featured
 from app.screening.effects.regression_charts import half_normal_chart, residual_grid
+from core.benchmark.results import Score
 from core.errors import InputError
 from core.experiments.analysis import review
 from core.experiments.analysis.effects import analyse_effects
@@ -15,6 +17,8 @@ from core.study.regressions import choice_in_use, choice_in_view
 from core.study.study import Study
 
 MOST_TILES = 8
+_SCORES: dict[tuple[str, str, RegressionChoice], Score | None] = {}
+"""The preview is drawn again after each tick and each pause in typing, and scoring can take seconds."""
 
 
 def chapter(study: Study) -> Chapter:
@@ -62,7 +66,12 @@ def _title(target: str, used: bool) -> str:
 def _regression(study: Study, target: str, choice: RegressionChoice, scored: bool = True) -> Regression:
     trials = study.modelling
     assert trials.table
-    return regress(analyse_effects(trials.table, trials.choices, target, EffectsSettings()), choice, scored)
+    effects, key = (
+        analyse_effects(trials.table, trials.choices, target, EffectsSettings()),
+        (trials.basis, target, choice),
+    )
+    regression = regress(effects, choice, scored and key not in _SCORES)
+    return replace(regression, unseen=_SCORES.setdefault(key, regression.unseen)) if scored else regression
 
 
 def _others(study: Study, asked: dict[str, dict[RegressionChoice, bool]]) -> Iterator[Block]:
