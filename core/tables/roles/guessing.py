@@ -196,16 +196,17 @@ def _guess_targets(columns: Sequence[Sample], sides: Mapping[str, Guess], waitin
         return dict.fromkeys(waiting, Guess("target", "It waits for the results of the planned runs."))
     results = [c for c in results if not names.names_scatter(c.column.name) and not why[c].endswith(LEAK)] or results
     results = [c for c in results if c.levels > 2 or why[c] == NAMED_RESPONSE or c.count < FEWEST_FOR_A_FLAG] or results
-    responses = [column for column in results if why[column] == NAMED_RESPONSE]
+    if responses := [column for column in results if why[column] == NAMED_RESPONSE]:
+        return {column.header: Guess("target", NAMED_RESPONSE) for column in responses}
     distinct = list[Sample]()
-    for column in responses or [c for c in results if why[c] in (Sign.FOLLOWS.reason, Sign.UNPLANNED.reason)]:
-        if len(distinct) <= MOST_GUESSED_TARGETS and (responses or not any(is_function(column, c) for c in distinct)):
+    for column in (c for c in results if why[c] in (Sign.FOLLOWS.reason, Sign.UNPLANNED.reason)):
+        if len(distinct) <= MOST_GUESSED_TARGETS and not any(is_function(column, c) for c in distinct):
             distinct.append(column)
     if len(distinct) > MOST_GUESSED_TARGETS and Sign.PLANNED.reason in why.values():
         return {distinct[0].header: Guess("target", "It is the first of many responses.", doubtful=True)}
-    if distinct and (responses or len(results) <= MOST_GUESSED_TARGETS):
-        chosen = [c for c in results if c in distinct or not (responses or any(is_function(c, d) for d in distinct))]
-        unsure = not responses and any(side.doubtful and side.reason != COUNTER for side in sides.values())
+    if distinct and len(results) <= MOST_GUESSED_TARGETS:
+        chosen = [c for c in results if c in distinct or not any(is_function(c, d) for d in distinct)]
+        unsure = any(side.doubtful and side.reason != COUNTER for side in sides.values())
         return {column.header: Guess("target", why[column], unsure) for column in chosen}
     named = [column for column in results[-3:] if column.sound == "result"]
     reason = Sign.RESULT.reason if named else "It comes last, as results usually do."

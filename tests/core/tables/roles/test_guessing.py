@@ -261,3 +261,12 @@ def test_a_log_with_day_numbers_is_tested_in_blocks():
     a = random.normal(size=300).cumsum()
     dataset = dataset_of(table_of(Zeit=45_658 + np.arange(300) / 24, a=a, out=noisy(random, a)))
     assert dataset.groups.tolist() == (np.arange(300) // 30).tolist()
+
+
+@pytest.mark.parametrize("count", [2, 7, 20])
+def test_every_column_that_is_named_as_a_response_is_a_target(count):
+    random = np.random.default_rng(count)
+    a, b = random.uniform(1, 9, (2, 40))
+    results = {f"response {n} [kPa]": n * a + b + random.normal(0, 0.3, 40) for n in range(count)}
+    choices = guess_choices(table_of(a=a, b=b, **results))
+    assert list(choices.targets) == list(results) and list(choices.inputs) == ["a", "b"]
