@@ -74,5 +74,4 @@ def selection_corrected(
 def noise_floor(dataset: Dataset) -> float | None:
     """The pooled standard deviation of runs with the same inputs, less their blocks' shifts. Copies do not count."""
     shifts = block_shifts(dataset, np.flatnonzero(~dataset.excluded), logged=False).by_row
-    repeats = find_repeats(replace(dataset, y=dataset.y - shifts))
-    return repeats.scatter if repeats.freedom >= 3 else None
+    return find_repeats(replace(dataset, y=dataset.y - shifts)).floor

@@ -168,5 +168,6 @@ def _repeats(dataset: Dataset) -> Iterator[Finding]:
         yield Finding(text, repeats.copies, "copies of an earlier row")
     if repeats.scatter is not None:
         scatter = difference(repeats.scatter, dataset.target.unit, 2)
-        text = f"Replicates at {counted(repeats.settings, 'setting')} scatter by {scatter}. No model can do better."
+        meaning = "They are too few to tell the noise." if repeats.floor is None else "No model can do better."
+        text = f"Replicates at {counted(repeats.settings, 'setting')} scatter by {scatter}. {meaning}"
         yield Finding(text, repeats.replicates, "replicates")

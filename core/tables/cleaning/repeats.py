@@ -8,6 +8,8 @@ from core.arrays import Ints
 from core.tables.dataset import Dataset
 from core.tables.patterns import first_rows, row_labels
 
+LEAST_FREEDOM = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Repeats:
@@ -20,6 +22,11 @@ class Repeats:
     freedom: int
     scatter: float | None
     """The replicates' pooled standard deviation in the target's unit, with `freedom` degrees of freedom."""
+
+    @property
+    def floor(self) -> float | None:
+        """The scatter, unless it rests on so few runs that the true one could be many times as large."""
+        return self.scatter if self.freedom >= LEAST_FREEDOM else None
 
 
 def without_copies(dataset: Dataset, rows: Ints) -> Ints:

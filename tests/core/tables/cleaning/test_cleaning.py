@@ -39,6 +39,14 @@ def test_copies_and_replicates():
     assert repeats.scatter == pytest.approx(np.sqrt((2 + 8) / 2))
 
 
+@pytest.mark.parametrize(("pairs", "is_a_floor"), [(1, False), (2, False), (3, True)])
+def test_the_scatter_of_one_or_two_pairs_is_not_given_as_the_least_error(pairs, is_a_floor):
+    x = np.append(np.arange(12.0), np.arange(pairs))
+    table = table_of(x=x, out=2 * x + np.sin(np.arange(len(x))))
+    (text,) = (f.text for f in review(table, guess_choices(table, ["out"]), "out").findings if "Replicates" in f.text)
+    assert ("No model can do better" in text, "too few" in text) == (is_a_floor, not is_a_floor)
+
+
 def test_a_replicate_with_the_same_rounded_result_is_no_copy():
     runs = {"run": [1, 2, 3, 4, 5, 6], "a": [1, 1, 1, 1, 2, 3], "first": [5, 5, 5, 8, 1, 2]}
     table = table_of(**runs, second=[1.5, 1.5, 2.5, 3.5, 1, 1])
