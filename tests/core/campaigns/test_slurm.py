@@ -1,7 +1,10 @@
+import os
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -132,6 +135,21 @@ def test_deleting_the_runs_folder_ends_the_jobs_and_is_named_as_the_cause(tmp_pa
         shutil.rmtree(session.store.root)
         assert session.wait(60) and "deleted or moved" in session.snapshot().problem
     assert not (any(map(alive, pids(tmp_path))) or scheduler.queue() or session.store.root.exists())
+
+
+def test_a_daemon_that_is_killed_in_mid_campaign_costs_no_run(tmp_path):
+    """In a cluster of its own, since Slurm may take the node out of use afterwards."""
+    with cluster(), opened(campaign := stand_in(tmp_path, "gate"), 4) as session:
+        session.start([campaign], "slurm", jobs=2)
+        until(lambda: len(pids(tmp_path)) == 2)
+        os.kill(pid := int(Path(os.environ["SLURM_CONF"]).with_name("slurmd.pid").read_text()), signal.SIGKILL)
+        (tmp_path / "open").touch()
+        try:
+            until(lambda: session.snapshot().ended >= 2 and not alive(pid))
+        finally:
+            subprocess.run(["slurmd"], check=True)
+        assert session.wait(120) and all_right(session.snapshot(), 4) and not session.snapshot().problem
+    assert len(starts(tmp_path)) == 4 and not any(map(alive, pids(tmp_path)))
 
 
 def test_a_controller_that_is_down_for_a_while_stops_nothing(tmp_path, monkeypatch):
