@@ -130,7 +130,7 @@ def test_a_moved_study_finds_its_runs_and_one_without_them_keeps_its_rows(tmp_pa
         return open_study(folder / "s.grainfit").modelling.table.row_count
 
     assert not dispatch(["run", str(old / "decks/c.toml"), "--out", str(old / "s.grainfit"), "--runs", "3"])
-    shutil.copytree(old, new)
+    shutil.copytree(old, new, copy_function=shutil.copy)
     solving = open_study(new / "s.grainfit").planning.solving
     assert (solving.folder, solving.campaign.folder) == (str(new / "s.runs"), str(new / "decks"))
     assert (run(new, "4"), len(starts(tmp_path))) == (4, 4)

@@ -47,7 +47,7 @@ def layers(chart, kind):
 def test_a_folder_is_confirmed_read_and_reopened_without_its_files(
     workspace, session, answers, click, settle, tmp_path
 ):
-    answers.files.append(shutil.copytree(EXAMPLE / "run1", tmp_path / "<b>試験"))
+    answers.files.append(shutil.copytree(EXAMPLE / "run1", tmp_path / "<b>試験", copy_function=shutil.copy))
     click(workspace.load_page.folder_button)
     settle()
     assert workspace.load_page.headline.text() == "Is this how to read <b>試験?"
