@@ -17,7 +17,7 @@ NUMBERED = re.compile(r"(.+)([-:_])(\d)")
 SPELLINGS: dict[Kind, dict[str, str]] = {
     "particles": {
         "id": f"{BODY}|particlenumber|labelindex",
-        "{}": f"@u?|({CENTRE}|coordinate|points)@|@({CENTRE})",
+        "{}": f"@[um]?|({CENTRE}|coordinate|points)@|@({CENTRE})",
         "{}s": "@su?",
         "radius": f"r|rad|radii|{EQUIVALENT}radius|radiuseq|req",
         "diameter": f"d|deq|{EQUIVALENT}diam(eter)?(area)?",

@@ -201,6 +201,8 @@ def survey_run(files: RunFiles) -> Survey:
         usable = particles.columns(axes) if particles and len(axes) > 1 else None
         reading = interpret(contacts.reading, contacts.sample, contacts.series.format, usable, decks)
         parts["contacts"] = replace(contacts, reading=reading)
+    else:
+        parts["particles"] = _without_worded_ids(parts["particles"])
     nearest = next(filter(None, decks), [])
     in_si_units = any(part.sample.in_si_units for part in parts.values())
     in_si_units |= bool(nearest) and all(deck.in_si_units for deck in nearest)
@@ -226,6 +228,15 @@ def frame_blocks(parts: dict[Kind, tuple[Series, Reading]], log: Log) -> Iterato
 def _by_name(kind: Kind, series: Series) -> Reading:
     basis = "PeGS's fixed layout" if series.format is PEGS[kind] else "the column names"
     return Reading(kind, series.names, meanings_by_name(kind, series.names), basis)
+
+
+def _without_worded_ids(part: Part) -> Part:
+    """ImageJ's `Label` holds the image's name. With no list of contacts, nothing needs ids."""
+    names, reading = list(part.reading.names), part.reading
+    while reading.has("id") and part.sample.rows and np.isnan(part.sample.columns[reading.meanings.index("id")]).all():
+        names[reading.meanings.index("id")] = ""
+        reading = replace(reading, meanings=meanings_by_name("particles", names))
+    return replace(part, reading=reading)
 
 
 def _sampled(parts: dict[Kind, tuple[Series, Reading]]) -> dict[Kind, Part]:

@@ -251,3 +251,18 @@ def test_x_and_y_of_a_3d_force_give_their_rose_and_stress(tmp_path, side):
 def test_what_the_table_reader_left_out_is_named(tmp_path):
     (tmp_path / "scan.csv").write_text("x,y,radius\n0,0,1\n1.9,0,1\n5,5,1\n\n\nname,mass,colour\na,1,red\nb,2,red\n")
     assert any("Another table starts on line" in note for note in only_run(tmp_path / "scan.csv").notes)
+
+
+@pytest.mark.parametrize(
+    ("headers", "meanings"),
+    [
+        (" ,Label,Area,X,Y", ("-", "-", "area", "x", "y")),
+        (" ,Label,Area,XM,YM", ("-", "-", "area", "x", "y")),
+        ("Mean,Grain,Area,X,Y,id", ("-", "-", "area", "x", "y", "id")),
+    ],
+)
+def test_imagej_results_are_read_as_they_are_saved(tmp_path, headers, meanings):
+    rows = [[n + 1, "sand.tif", 3.2, 2 * n, 0.5, n + 7][: len(meanings)] for n in range(4)]
+    (tmp_path / "Results.csv").write_text("\n".join([headers, *(",".join(map(str, row)) for row in rows)]))
+    run = only_run(tmp_path)
+    assert run.origins[0].reading.meanings == meanings and len(run.frames[0].contacts) == 3
