@@ -1,7 +1,7 @@
 """The report's sections on estimated forces."""
 
 from app.force_chains.estimation import charts
-from app.force_chains.estimation.wording import finding, newtons_sentence, scores_table, variants_table
+from app.force_chains.estimation.wording import advice, finding, newtons_sentence, scores_table, variants_table
 from app.force_chains.figures import Figures
 from app.force_chains.wording import brief, frame_name
 from app.report.blocks import Block, Facts, Figure, Heading, Paragraph, tabulated
@@ -16,6 +16,7 @@ from core.study.forces import Forces
 from core.study.study import Study
 
 APPLIED_NEXT = "Read the pattern of the chains rather than single forces, and check it against a measured load."
+GIVE_LOAD = "For newtons, complete the Apply step with the confining stress or, for a bed, the particles' density."
 SMOOTHER = "These forces are estimated, not measured. Estimates are smoother than the truth: the greatest are too low."
 TESTED_NEXT = "Apply the estimator to a scan that is like these runs."
 
@@ -31,7 +32,7 @@ def chapter(study: Study) -> Chapter:
         if forces.test_run and (trial.estimate.check or not forces.applied):
             headline, detail = finding(trial.estimator, trial.estimate, forces.test_run)
             blocks = _trial(trial, forces.test_run, headline, detail)
-            findings += [_finding("Estimating forces", headline, [detail], blocks, TESTED_NEXT)] * (not tests)
+            findings += [_finding("Estimating forces", headline, [detail], blocks, [TESTED_NEXT])] * (not tests)
             tests += blocks
     inputs = _feature_study(forces.feature_study) if forces.feature_study else []
     return Chapter(
@@ -44,14 +45,14 @@ def chapter(study: Study) -> Chapter:
     )
 
 
-def _finding(title: str, headline: str, trust: list[str], blocks: list[Block], next_step: str) -> Finding:
+def _finding(title: str, headline: str, trust: list[str], blocks: list[Block], next_steps: list[str]) -> Finding:
     return Finding(
         title=title,
         answer=headline,
         chart=lambda: next((block for block in blocks if isinstance(block, Figure)), None),
         trust=trust,
         warnings=[block.text for block in blocks if isinstance(block, Paragraph) and block.style == "warning"],
-        next_steps=[next_step],
+        next_steps=list(filter(None, next_steps)),
     )
 
 
@@ -85,7 +86,8 @@ def _applied(study: Study, estimate: Estimate, run: Run) -> tuple[Finding, list[
         *pictures,
     ]
     trust = [SMOOTHER if estimated else "", detail]
-    return _finding("Estimated forces", answer, trust, blocks, APPLIED_NEXT), blocks
+    to_give = GIVE_LOAD if estimated and not (newtons or run.has_forces) else advice(estimate, loading)
+    return _finding("Estimated forces", answer, trust, blocks, [to_give, APPLIED_NEXT]), blocks
 
 
 def _given(loading: Loading) -> list[Block]:

@@ -6,7 +6,7 @@ from app.force_chains.estimation.charts import of_estimate
 from app.force_chains.estimation.loading_form import LoadingForm
 from app.force_chains.estimation.page import ForcesPage
 from app.force_chains.estimation.views import ChainsView
-from app.force_chains.estimation.wording import finding, newtons_sentence, provenance
+from app.force_chains.estimation.wording import advice, finding, newtons_sentence, provenance
 from app.force_chains.viewing.viewer import Viewer
 from app.force_chains.wording import brief, without_options
 from app.shell.routing import STUDIES
@@ -76,6 +76,7 @@ class ApplyPage(ForcesPage):
         else:
             headline, detail = finding(estimator, estimate, target)
             newtons = self._show_estimate(estimate, target)
+            detail = f"{advice(estimate, self._choices.loading)} {detail}".strip()
             self.set_headline(f"{headline} {newtons}".strip() if estimate.check else newtons or headline, detail)
 
     def estimate_scan(self, key: str) -> None:

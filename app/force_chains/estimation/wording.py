@@ -17,6 +17,12 @@ BASELINE = "Contact count alone"
 R_MEANS = "R is the correlation of estimated with true force: 1 is perfect."
 # In the benchmark, the built-in estimator's newtons go down to 0.68 of the true ones.
 NEWTONS_ERR = "That can be off by a third."
+# Near misses hide how the contacts line up, and so how far the axial stress exceeds the confining one. With errors
+# of 1.4% of a diameter, the newtons of a sheared sample were 0.58 of the true ones, and 1.01 given the axial stress.
+BLURRED_ERR, BLURRING = "That can be off by half.", 0.003
+GIVE_AXIAL = "Measuring errors lower the newtons of a sheared sample: give the axial stress if you know it."
+PREFIXES = (("", 1e-4, 1.0), ("µ", 1e-7, 1e-6), ("n", 1e-10, 1e-9), ("p", 0.0, 1e-12))
+"""With the least force that each is used for, and its size."""
 GRADES = ((0.9, "closely"), (0.8, "well"), (0.6, "only roughly"), (-math.inf, "poorly"))
 WORTHWHILE_GAIN = 0.03
 
@@ -102,14 +108,25 @@ def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
     means = mean_forces(estimate, run, loading)
     if means is None or not means.any():
         return ""
-    low, high = (f"{rounded(each, 2):,.7g}" for each in (means[means > 0].min(), means.max()))
+    prefix, scale = next((prefix, scale) for prefix, least, scale in PREFIXES if means.max() >= least)
+    low, high = (f"{rounded(each / scale, 2):,.7g}" for each in (means[means > 0].min(), means.max()))
     is_bed = gravity_of(estimate, run) != "none"
     load = f"At {loading.density:g} kg/m³" if is_bed else f"Under {(loading.confining_stress or 0) / 1e3:g} kPa"
-    discs, unit = "", "N per metre of the discs' thickness"
+    discs, unit = "", "N per metre of thickness"
     if unit_of_force(run, loading) == "N":
         discs, unit = f", with discs {loading.thickness * 1e3:g} mm thick," if run.dimensions == 2 else "", "N"
-    size = low if low == high else f"{low} to {high}"
-    return f"{load}{discs} the mean contact force is about {size} {unit}. {NEWTONS_ERR}"
+    size = f"the mean contact force is about {low}" if low == high else f"the frames' mean forces are {low} to {high}"
+    return f"{load}{discs} {size} {prefix}{unit}. {BLURRED_ERR if _hides_shear(estimate) else NEWTONS_ERR}"
+
+
+def advice(estimate: Estimate, loading: Loading) -> str:
+    return GIVE_AXIAL if loading.confining_stress and _hides_shear(estimate) else ""
+
+
+def _hides_shear(estimate: Estimate) -> bool:
+    is_confined = estimate.forces is not None and estimate.forces.down is None
+    is_blurred = estimate.rehearsal is not None and estimate.rehearsal.flaws.error >= BLURRING
+    return is_confined and is_blurred and estimate.known.stress_ratio is None
 
 
 def scores_table(trial: Trial) -> Tabulation:

@@ -1,3 +1,5 @@
+import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 
 from app.force_chains.estimation.apply_page import ApplyPage
@@ -5,10 +7,14 @@ from app.force_chains.figures import Figures
 from app.force_chains.workspace import APPLY
 from app.plots.editing import edited, title_key
 from app.report.forces import chapter
+from core.contacts.estimation.force_balance.spoiling import blurred
+from core.contacts.estimation.newtons import mean_forces
+from core.contacts.measures import total_sizes
 from core.contacts.roses import RoseSettings
+from core.contacts.run import Run
 from core.study.chart_edits import ChartEdits
 from core.study.contacts import Contacts
-from tests.core.contacts.estimation.samples import kept_sample, thinned
+from tests.core.contacts.estimation.samples import example, kept_sample, thinned
 from tests.core.contacts.estimation.variants import without_forces
 from tests.core.contacts.samples import write_csv
 
@@ -40,9 +46,56 @@ def test_the_report_has_the_chains_as_they_were_left(session, show, click, settl
     assert (printed.title, printed.scale) == (shown.title, shown.scale) and page.viewer.player.index == 0
     assert shown.scale.label == "Estimated force [N/m]"
     assert finding.answer.startswith(page.headline.text()) and "per metre" in finding.answer
+    assert "the frames' mean forces are" in finding.answer
 
 
 def test_a_title_stays_with_its_run(qapp):
     one, other = (Figures(thinned(name, 2), RoseSettings()).chains(0) for name in ("run1", "run3"))
     edits = ChartEdits({title_key(one): "Dry sand"})
     assert one.title == other.title == edited(other, edits).title and edited(one, edits).title == "Dry sand"
+
+
+@pytest.fixture
+def applied(session, show, click, settle):
+    def apply(frame):
+        session.store(contacts=Contacts((without_forces(Run("scan", (frame,), "scan", "xy", in_si_units=True)),)))
+        page = show(ApplyPage(session))
+        click(page.start)
+        settle()
+        return page
+
+    return apply
+
+
+@pytest.fixture
+def enter(qtbot, settle):
+    def type_in(page, name, text):
+        qtbot.keyClicks(page.loading.fields[name], text)
+        qtbot.keyClick(page.loading.fields[name], Qt.Key.Key_Return)
+        settle()
+
+    return type_in
+
+
+def test_a_blurred_scan_asks_for_the_axial_stress_that_mends_its_newtons(session, applied, enter):
+    truth = example("run1").frames[12]
+    page = applied(blurred(truth, 0.012, 0.035, np.random.default_rng(1)))
+    assert "For newtons" in chapter(session.study).findings[0].next_steps[0]
+
+    def share_of_truth():
+        forces, loading = page.forces, page.contacts.estimation_choices.loading
+        return mean_forces(forces.applied, forces.target_run, loading)[0] / total_sizes(truth.contacts).mean()
+
+    enter(page, "confining_stress", "300")
+    assert page.headline.text().endswith("off by half.") and 0.5 < share_of_truth() < 0.75
+    assert "axial stress" in page.detail.text() and "axial stress" in chapter(session.study).findings[0].next_steps[0]
+    enter(page, "axial_stress", "950")
+    assert page.headline.text().endswith("off by a third.") and 0.85 < share_of_truth() < 1.15
+    assert "axial stress" not in page.detail.text()
+
+
+def test_small_forces_are_told_without_an_exponent(applied, enter):
+    page = applied(example("run1").frames[12])
+    enter(page, "confining_stress", "0.0001")
+    enter(page, "thickness", "0.01")
+    assert " nN. " in page.headline.text() and "e-" not in page.headline.text()
