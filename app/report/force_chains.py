@@ -7,7 +7,7 @@ import numpy as np
 
 from app.force_chains.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
 from app.force_chains.figures import Figures
-from app.force_chains.viewing.comparison import comparison_charts, comparison_finding, shared_settings
+from app.force_chains.viewing.comparison import comparison_charts, comparison_finding, shared_settings, with_estimate
 from app.force_chains.wording import (
     ANISOTROPY,
     brief,
@@ -91,7 +91,9 @@ def as_left(figures: Figures, contacts: Contacts, index: int) -> Figure:
 
 
 def _comparison(contacts: Contacts) -> list[Block]:
-    views = contacts.compared
+    measured = contacts.compared
+    # A single frame's estimate has its own section.
+    views = with_estimate(measured, contacts) if len(measured) > 1 else measured
     blocks: list[Block] = [
         Paragraph(overview(contacts), "lead"),
         _runs_table(contacts),
@@ -100,7 +102,7 @@ def _comparison(contacts: Contacts) -> list[Block]:
         Paragraph(f"{comparison_finding(views, contacts.rose)} {ANISOTROPY}"),
         *side_by_side(views, contacts.rose),
     ]
-    if distribution := distribution_chart(views):
+    if distribution := distribution_chart(measured):
         blocks.append(Figure(distribution, "How the normal forces are distributed in those frames.", 260))
     return blocks
 
@@ -130,7 +132,12 @@ def side_by_side(views: list[tuple[Run, int]], settings: RoseSettings, chains: b
     if chains and any(network.layers for network in networks):
         if len(views) == 1:
             return [Figure(Grid((*networks, *roses), 2, cell_height=300), "The contacts, and their rose.")]
-        caption = "Contacts over the particles, on one scale. Where forces are known, a wider line is a greater force."
+        width = (
+            "A wider line is a greater estimated"
+            if views[0][0].estimated
+            else "Where forces are known, a wider line is a greater"
+        )
+        caption = f"Contacts over the particles, on one scale. {width} force."
         figures.append(Figure(Grid(tuple(networks), columns, cell_height=330 if columns < 3 else 270), caption))
     caption = f"{name} in each direction, on one scale, with the Fourier fit."
     return [*figures, Figure(Grid(tuple(roses), columns, cell_height=240 if columns < 3 else 190), caption)]

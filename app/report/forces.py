@@ -3,6 +3,7 @@
 from app.force_chains.estimation import charts
 from app.force_chains.estimation.wording import advice, finding, newtons_sentence, scores_table, variants_table
 from app.force_chains.figures import Figures
+from app.force_chains.viewing.comparison import with_estimate
 from app.force_chains.wording import brief, frame_name
 from app.report.blocks import Block, Facts, Figure, Heading, Paragraph, tabulated
 from app.report.chapter import Chapter, Finding, Need, Section
@@ -73,7 +74,8 @@ def _applied(study: Study, estimate: Estimate, run: Run) -> tuple[Finding, list[
         if not estimate.check:
             in_space = figures.is_spatial and not contacts.rose.plane
             answer = f"{newtons} {figures.finding(frame, figures.spherical_rose(frame) if in_space else None)}".strip()
-            if len(run.frames) > 1:
+            compared = with_estimate(contacts.compared, contacts)
+            if len(run.frames) > 1 and not (len(compared) > 1 and compared[0][0].estimated):
                 pictures += side_by_side(through_run(estimated), figures.settings, chains=False)
     if estimate.check or not estimated:
         pictures += _pictures(estimate, run, frame)

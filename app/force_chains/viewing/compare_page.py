@@ -14,6 +14,7 @@ from app.force_chains.viewing.comparison import (
     comparison_charts,
     comparison_finding,
     shared_settings,
+    with_estimate,
 )
 from app.force_chains.viewing.controls import RoseControls
 from app.force_chains.wording import ANISOTROPY
@@ -74,8 +75,10 @@ class ComparePage(ContactsPage):
             return
         self.views = self.contacts.compared
         runs = [run for run, _ in self.views]
-        deepest = max(runs, key=lambda run: run.dimensions)
-        self.controls.show_settings(settings_for(deepest, shared_settings(self.views, self.contacts.rose)), runs)
+        drawn = with_estimate(self.views, self.contacts)
+        deepest = max((run for run, _ in drawn), key=lambda run: run.dimensions)
+        settings = settings_for(deepest, shared_settings(drawn, self.contacts.rose))
+        self.controls.show_settings(settings, [run for run, _ in drawn])
         two_rows_fit = not THEME.compact or len(self.views) <= ROOMY_PANELS
         self.shown.set_options({key: name for key, name in LAYOUTS.items() if key != "both" or two_rows_fit})
         self.add_button.setEnabled(len(self.views) < MOST_PANELS)
@@ -128,9 +131,9 @@ class ComparePage(ContactsPage):
     def _draw(self) -> None:
         for picker, (run, index) in zip(self.pickers, self.views, strict=False):
             picker.player.set_run(run, index)
-        settings = self.contacts.rose
-        self.set_headline(comparison_finding(self.views, settings), f"All panels share one scale. {ANISOTROPY}")
-        networks, roses = comparison_charts(self.views, settings)
+        settings, drawn = self.contacts.rose, with_estimate(self.views, self.contacts)
+        self.set_headline(comparison_finding(drawn, settings), f"All panels share one scale. {ANISOTROPY}")
+        networks, roses = comparison_charts(drawn, settings)
         shown = self.shown.value()
         if shown != "both":
             charts, columns = networks if shown == "chains" else roses, len(roses)

@@ -13,11 +13,22 @@ from core.contacts.frames import Frame
 from core.contacts.network import common_scale
 from core.contacts.roses import RoseSettings, make_rose, plane_columns, sizes
 from core.contacts.run import Run
+from core.study.contacts import Contacts
+from core.study.forces import Forces
 
 View = tuple[Run, int]
 ROOMY_PANELS = 2
 # With more contacts than this in all, the particles under them are only a haze that is slow to paint.
 MOST_OVER_PARTICLES = 150_000
+
+
+def with_estimate(views: Sequence[View], contacts: Contacts) -> list[View]:
+    """A scan's panels show its estimated forces, unless another run stands beside it: they would share no scale."""
+    forces = Forces(contacts)
+    scan = forces.target_run
+    if all(run is scan and not run.has_forces for run, _ in views) and (estimated := forces.estimated_run):
+        return [(estimated, index) for _, index in views]
+    return list(views)
 
 
 def shared_settings(views: Sequence[View], settings: RoseSettings) -> RoseSettings:
@@ -49,7 +60,7 @@ def comparison_charts(views: Sequence[View], settings: RoseSettings) -> tuple[li
 def comparison_finding(views: Sequence[View], settings: RoseSettings) -> str:
     shared = shared_settings(views, settings)
     anisotropies = np.array([make_rose(frame, shared, plane).fit.anisotropy for frame, plane in _flat(views, shared)])
-    subject = f"The anisotropy of the {rose_name(shared).lower()}"
+    subject = f"The anisotropy of the {rose_name(shared, views[0][0]).lower()}"
     if np.isnan(anisotropies).all():
         return "These frames have too few contacts to compare."
     low, high, titles = np.nanargmin(anisotropies), np.nanargmax(anisotropies), _titles(views)

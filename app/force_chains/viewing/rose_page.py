@@ -19,7 +19,7 @@ class RosePage(ContactsPage):
         self.controls, self.viewer = RoseControls(session), Viewer(self)
         self.network, self.rose, self.player = self.viewer.network, self.viewer.rose, self.viewer.player
         self.viewer.drawn.connect(self._describe)
-        self._restored = False
+        self._restored = self._has_estimate = False
         self.headline.setToolTip(tooltip(ANISOTROPY))
         content = column(flow(self.run_choice, self.controls, None), self.viewer)
         content.setStretch(1, 1)
@@ -35,7 +35,8 @@ class RosePage(ContactsPage):
     def refresh(self) -> None:
         if not self.has_runs():
             return
-        estimated = Forces(self.contacts).estimated_run
+        forces = Forces(self.contacts)
+        estimated = forces.estimated_run
         runs, shown = (
             (*self.contacts.runs, estimated) if estimated else self.contacts.runs,
             self.session.study.report.shown,
@@ -43,6 +44,9 @@ class RosePage(ContactsPage):
         run = chosen_run(self.run_choice, runs)
         left = None if self._restored else next((each for each in runs if each.key == shown.run), None)
         self._restored, run = True, left or run
+        if estimated and not (self._has_estimate or left or run.has_forces) and run is forces.target_run:
+            run = estimated
+        self._has_estimate = estimated is not None
         self.run_choice.set_value(run.key)
         self.viewer.show_run(run, self.contacts.rose)
         figures = self.viewer.figures

@@ -4,8 +4,10 @@ from PySide6.QtCore import Qt
 
 from app.force_chains.estimation.apply_page import ApplyPage
 from app.force_chains.figures import Figures
-from app.force_chains.workspace import APPLY
+from app.force_chains.workspace import APPLY, COMPARE, ROSES
 from app.plots.editing import edited, title_key
+from app.report import force_chains
+from app.report.blocks import Figure
 from app.report.forces import chapter
 from core.contacts.estimation.force_balance.spoiling import blurred
 from core.contacts.estimation.newtons import mean_forces
@@ -14,6 +16,7 @@ from core.contacts.roses import RoseSettings
 from core.contacts.run import Run
 from core.study.chart_edits import ChartEdits
 from core.study.contacts import Contacts
+from tests.app.report.chapters import printed
 from tests.core.contacts.estimation.samples import example, kept_sample, thinned
 from tests.core.contacts.estimation.variants import without_forces
 from tests.core.contacts.samples import write_csv
@@ -99,3 +102,26 @@ def test_small_forces_are_told_without_an_exponent(applied, enter):
     enter(page, "confining_stress", "0.0001")
     enter(page, "thickness", "0.01")
     assert " nN. " in page.headline.text() and "e-" not in page.headline.text()
+
+
+def test_the_earlier_steps_and_the_report_show_a_scans_estimate(window, session, click, settle, qtbot):
+    scan = without_forces(thinned("run3", 2))
+    session.store(contacts=Contacts((scan,)))
+    workspace = window.show_workspace("force-chains")
+    workspace.go_to(ROSES)
+    workspace.go_to(APPLY)
+    click(workspace.current_page.start)
+    settle()
+    workspace.go_to(COMPARE)
+    assert "estimated force" in workspace.current_page.headline.text()
+    qtbot.keyClick(workspace.current_page.pickers[0].player.slider, Qt.Key.Key_End)
+    assert [(panel.run, panel.frame) for panel in session.study.contacts.panels] == [(scan.key, 1)] * 2
+    blocks = [*printed(chapter(session.study)), *printed(force_chains.chapter(session.study))]
+    captions = [block.caption for block in blocks if isinstance(block, Figure)]
+    assert any("a greater estimated force" in caption for caption in captions)
+    assert sum("estimated force in each direction" in caption for caption in captions) == 1
+    workspace.go_to(ROSES)
+    page = workspace.current_page
+    assert "estimated force" in page.headline.text()
+    qtbot.keyClick(page.run_choice, Qt.Key.Key_Home)
+    assert "has no forces" in page.detail.text()
