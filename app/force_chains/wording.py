@@ -101,10 +101,16 @@ def _at(label: str, clause: str) -> str:
     return f"At {label}, {clause}." if label else f"{clause[0].upper()}{clause[1:]}."
 
 
-def leaning(anisotropy: float, direction: float, plane: str) -> str:
+def decimals_for(run: Run | None) -> int:
+    """Of an anisotropy. An estimate's second decimal means nothing."""
+    return 1 if run and run.estimated else 2
+
+
+def leaning(anisotropy: float, direction: float, plane: str, decimals: int = 2) -> str:
     if not anisotropy >= EVEN:
         return "spread evenly over the directions"
-    return f"greatest at {round(direction) % 180}° from the {plane[0]} axis, with an anisotropy of {anisotropy:.2f}"
+    where = f"{round(direction) % 180}° from the {plane[0]} axis"
+    return f"greatest at {where}, with an anisotropy of {anisotropy:.{decimals}f}"
 
 
 def rose_finding(label: str, rose: Rose, settings: RoseSettings, run: Run | None = None) -> str:
@@ -112,7 +118,7 @@ def rose_finding(label: str, rose: Rose, settings: RoseSettings, run: Run | None
         return _at(
             label, "there are " + ("too few contacts or forces for a fit" if rose.contacts else "no contacts to show")
         )
-    shape = leaning(rose.fit.anisotropy, rose.fit.direction, settings.plane)
+    shape = leaning(rose.fit.anisotropy, rose.fit.direction, settings.plane, decimals_for(run))
     return _at(label, f"the {_subject(settings, run)} is {shape}")
 
 
@@ -124,7 +130,8 @@ def spherical_finding(label: str, rose: SphericalRose, settings: RoseSettings, r
         return _at(label, f"{start} spread evenly over the directions")
     degrees = round(math.degrees(math.acos(min(abs(rose.direction[nearest]), 1))))
     where = f"{degrees}° from" if degrees else "along"
-    return _at(label, f"{start} greatest {where} the {run.axes[nearest]} axis, at {rose.peak:.2f} times its average")
+    peak = f"{rose.peak:.{decimals_for(run)}f}"
+    return _at(label, f"{start} greatest {where} the {run.axes[nearest]} axis, at {peak} times its average")
 
 
 def _subject(settings: RoseSettings, run: Run | None) -> str:

@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from app.force_chains.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
+from app.force_chains.curves.charts import curve_charts, distribution_chart, glossary, run_columns
 from app.force_chains.figures import Figures
 from app.force_chains.viewing.comparison import comparison_charts, comparison_finding, shared_settings, with_estimate
 from app.force_chains.wording import (
@@ -97,7 +97,7 @@ def _comparison(contacts: Contacts) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(overview(contacts), "lead"),
         _runs_table(contacts),
-        Paragraph(GLOSSARY, "note"),
+        Paragraph(glossary(contacts), "note"),
         Heading("Chains and roses"),
         Paragraph(f"{comparison_finding(views, contacts.rose)} {ANISOTROPY}"),
         *side_by_side(views, contacts.rose),
@@ -117,7 +117,8 @@ def _runs_table(contacts: Contacts) -> Table:
     headers = ["Run", "Frames", "Peak stress ratio", "Contacts", *LAST_FRAME]
     filled = [any(cells) for cells in zip(*rows, strict=True)]
     headers, *rows = (list(compress(row, filled)) for row in (headers, *rows))
-    return Table(headers, rows, "The runs. From the contacts on, the figures are those of the last frame.")
+    is_series = any(len(run.frames) > 1 for run in contacts.runs)
+    return Table(headers, rows, "The runs. From the contacts on, the figures are those of the last frame." * is_series)
 
 
 def _fixed(value: float, decimals: int) -> str:

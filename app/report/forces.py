@@ -1,5 +1,7 @@
 """The report's sections on estimated forces."""
 
+from dataclasses import replace
+
 from app.force_chains.estimation import charts
 from app.force_chains.estimation.wording import advice, finding, newtons_sentence, scores_table, variants_table
 from app.force_chains.figures import Figures
@@ -18,6 +20,7 @@ from core.study.study import Study
 
 APPLIED_NEXT = "Read the pattern of the chains rather than single forces, and check it against a measured load."
 GIVE_LOAD = "For newtons, complete the Apply step with the confining stress or, for a bed, the particles' density."
+DARKER = "The darker, the greater the force."
 SMOOTHER = "These forces are estimated, not measured. Estimates are smoother than the truth: the greatest are too low."
 TESTED_NEXT = "Apply the estimator to a scan that is like these runs."
 
@@ -70,10 +73,11 @@ def _applied(study: Study, estimate: Estimate, run: Run) -> tuple[Finding, list[
     answer = f"{headline} {newtons}".strip()
     if estimated and (run.dimensions == 3 or not estimate.check):
         figures = Figures(estimated, charts.of_estimate(contacts.rose))
-        pictures.append(as_left(figures, contacts, frame))
+        pictures.append(chains := as_left(figures, contacts, frame))
         if not estimate.check:
             in_space = figures.is_spatial and not contacts.rose.plane
             answer = f"{newtons} {figures.finding(frame, figures.spherical_rose(frame) if in_space else None)}".strip()
+            pictures = [replace(chains, caption=f"The chains of {brief(estimated.name)}, and their rose. {DARKER}")]
             compared = with_estimate(contacts.compared, contacts)
             if len(run.frames) > 1 and not (len(compared) > 1 and compared[0][0].estimated):
                 pictures += side_by_side(through_run(estimated), figures.settings, chains=False)

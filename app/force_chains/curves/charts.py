@@ -26,10 +26,14 @@ CURVES = {
     "mechanical_coordination": "Coordination, no rattlers",
     "contacts": "Contacts",
 }
-GLOSSARY = (
-    "Stress ratio is (σ1 − σ3) / (σ1 + σ3): 0 under even pressure. Coordination number is contacts per particle; "
-    "rattlers have fewer than two. Fabric anisotropy is how much the contacts favour one direction."
-)
+
+
+def glossary(contacts: Contacts) -> str:
+    has_forces = any(run.has_forces for run in contacts.runs)
+    return "Stress ratio is (σ1 − σ3) / (σ1 + σ3): 0 under even pressure. " * has_forces + (
+        "Coordination number is contacts per particle; rattlers have fewer than two. "
+        "Fabric anisotropy is how much the contacts favour one direction."
+    )
 
 
 def run_columns(contacts: Contacts, run: Run) -> dict[str, Floats]:

@@ -1,6 +1,6 @@
 """The runs' measures against strain, their force distributions, and the region that they are measured in."""
 
-from app.force_chains.curves.charts import GLOSSARY, curve_charts, distribution_chart, run_columns
+from app.force_chains.curves.charts import curve_charts, distribution_chart, glossary, run_columns
 from app.force_chains.curves.region_editor import RegionEditor
 from app.force_chains.page import ContactsPage
 from app.force_chains.player import Player
@@ -16,7 +16,6 @@ from core.contacts.tabulation import measure_rows, merged
 from core.tables.writing import write_table
 
 DETAILS = (
-    GLOSSARY,
     "How often each size of force occurs. Most contacts carry less than the mean, and a few several times as much.",
     "Stress and packing fraction are measured inside the box. Drag it or its corners, or type its limits.",
     "Every figure of every frame. Strain is a fraction here, and directions are in degrees.",
@@ -43,7 +42,7 @@ class CurvesPage(ContactsPage):
         if not self.has_runs():
             return
         contacts = self.contacts
-        self.set_headline(overview(contacts), DETAILS[self.tabs.currentIndex()])
+        self.set_headline(overview(contacts), (glossary(contacts), *DETAILS)[self.tabs.currentIndex()])
         self.tabs.setTabEnabled(0, sum(len(run.frames) for run in contacts.runs) > 1)
         self.tabs.setTabEnabled(1, any(run.has_forces for run in contacts.runs))
         if self.curves.isVisible():

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from app.force_chains.charts import network_chart, rose_chart, settings_for
-from app.force_chains.wording import brief, frame_label, rose_name
+from app.force_chains.wording import brief, decimals_for, frame_label, rose_name
 from app.plots.chart import Axis, Chart
 from core.contacts.fabric import Plane
 from core.contacts.frames import Frame
@@ -64,11 +64,10 @@ def comparison_finding(views: Sequence[View], settings: RoseSettings) -> str:
     if np.isnan(anisotropies).all():
         return "These frames have too few contacts to compare."
     low, high, titles = np.nanargmin(anisotropies), np.nanargmax(anisotropies), _titles(views)
-    if f"{anisotropies[low]:.2f}" == f"{anisotropies[high]:.2f}":
-        return f"{subject} is {anisotropies[high]:.2f}{' in each' if len(views) > 1 else ''}."
-    return (
-        f"{subject} ranges from {anisotropies[low]:.2f} ({titles[low]}) to {anisotropies[high]:.2f} ({titles[high]})."
-    )
+    least, most = (f"{anisotropies[at]:.{decimals_for(views[0][0])}f}" for at in (low, high))
+    if least == most:
+        return f"{subject} is {most}{' in each' if len(views) > 1 else ''}."
+    return f"{subject} ranges from {least} ({titles[low]}) to {most} ({titles[high]})."
 
 
 def _flat(views: Sequence[View], settings: RoseSettings) -> list[tuple[Frame, Plane]]:

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -7,7 +9,7 @@ from app.force_chains.figures import Figures
 from app.force_chains.workspace import APPLY, COMPARE, ROSES
 from app.plots.editing import edited, title_key
 from app.report import force_chains
-from app.report.blocks import Figure
+from app.report.blocks import Figure, Paragraph
 from app.report.forces import chapter
 from core.contacts.estimation.force_balance.spoiling import blurred
 from core.contacts.estimation.newtons import mean_forces
@@ -50,6 +52,7 @@ def test_the_report_has_the_chains_as_they_were_left(session, show, click, settl
     assert shown.scale.label == "Estimated force [N/m]"
     assert finding.answer.startswith(page.headline.text()) and "per metre" in finding.answer
     assert "the frames' mean forces are" in finding.answer
+    assert not re.search(r"\d\.\d\d", finding.answer) and "anisotropy" not in finding.chart().caption
 
 
 def test_a_title_stays_with_its_run(qapp):
@@ -113,12 +116,13 @@ def test_the_earlier_steps_and_the_report_show_a_scans_estimate(window, session,
     click(workspace.current_page.start)
     settle()
     workspace.go_to(COMPARE)
-    assert "estimated force" in workspace.current_page.headline.text()
+    assert re.search(r"estimated force ranges from 0\.\d \(", workspace.current_page.headline.text())
     qtbot.keyClick(workspace.current_page.pickers[0].player.slider, Qt.Key.Key_End)
     assert [(panel.run, panel.frame) for panel in session.study.contacts.panels] == [(scan.key, 1)] * 2
     blocks = [*printed(chapter(session.study)), *printed(force_chains.chapter(session.study))]
     captions = [block.caption for block in blocks if isinstance(block, Figure)]
     assert any("a greater estimated force" in caption for caption in captions)
+    assert not any("Stress ratio is" in block.text for block in blocks if isinstance(block, Paragraph))
     assert sum("estimated force in each direction" in caption for caption in captions) == 1
     workspace.go_to(ROSES)
     page = workspace.current_page
