@@ -6,7 +6,7 @@ from app.force_chains.estimation import charts
 from app.force_chains.estimation.wording import advice, finding, newtons_sentence, scores_table, variants_table
 from app.force_chains.figures import Figures
 from app.force_chains.viewing.comparison import with_estimate
-from app.force_chains.wording import brief, frame_name
+from app.force_chains.wording import brief, frame_name, without_options
 from app.report.blocks import Block, Facts, Figure, Heading, Paragraph, tabulated
 from app.report.chapter import Chapter, Finding, Need, Section
 from app.report.force_chains import as_left, side_by_side
@@ -67,8 +67,9 @@ def _applied(study: Study, estimate: Estimate, run: Run) -> tuple[Finding, list[
     headline, detail = finding(forces.estimator, estimate, run)
     try:
         newtons = newtons_sentence(estimate, run, loading)
-    except InputError:
-        newtons = ""
+        to_give = advice(estimate) if newtons else GIVE_LOAD * bool(estimated and not run.has_forces)
+    except InputError as error:
+        newtons, to_give = "", without_options(str(error))
     frame, pictures = study.report.shown.frame_of(estimated or run), list[Block]()
     answer = f"{headline} {newtons}".strip()
     if estimated and (run.dimensions == 3 or not estimate.check):
@@ -92,7 +93,6 @@ def _applied(study: Study, estimate: Estimate, run: Run) -> tuple[Finding, list[
         *pictures,
     ]
     trust = [SMOOTHER if estimated else "", detail]
-    to_give = GIVE_LOAD if estimated and not (newtons or run.has_forces) else advice(estimate, loading)
     return _finding("Estimated forces", answer, trust, blocks, [to_give, APPLIED_NEXT]), blocks
 
 

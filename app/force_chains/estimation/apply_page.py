@@ -76,7 +76,7 @@ class ApplyPage(ForcesPage):
         else:
             headline, detail = finding(estimator, estimate, target)
             newtons = self._show_estimate(estimate, target)
-            detail = f"{advice(estimate, self._choices.loading)} {detail}".strip()
+            detail = f"{advice(estimate) if newtons else ''} {detail}".strip()
             self.set_headline(f"{headline} {newtons}".strip() if estimate.check else newtons or headline, detail)
 
     def estimate_scan(self, key: str) -> None:
@@ -102,6 +102,8 @@ class ApplyPage(ForcesPage):
     def export_forces(self) -> None:
         estimate, target, loading = self.forces.applied, self.forces.target_run, self._choices.loading
         if estimate and target and (path := dialogs.ask_save(self, "Export forces", "forces.csv", "CSV (*.csv)")):
+            # The file holds what the page shows, and the page says why that is not newtons.
+            loading = Loading() if self.messages.text("newtons") else loading
             self.run_saving(
                 EXPORTING, path, lambda runner: runner.call(write_estimate, path, estimate, target, loading)
             )

@@ -119,8 +119,8 @@ def newtons_sentence(estimate: Estimate, run: Run, loading: Loading) -> str:
     return f"{load}{discs} {size} {prefix}{unit}. {BLURRED_ERR if _hides_shear(estimate) else NEWTONS_ERR}"
 
 
-def advice(estimate: Estimate, loading: Loading) -> str:
-    return GIVE_AXIAL if loading.confining_stress and _hides_shear(estimate) else ""
+def advice(estimate: Estimate) -> str:
+    return GIVE_AXIAL if _hides_shear(estimate) else ""
 
 
 def _hides_shear(estimate: Estimate) -> bool:

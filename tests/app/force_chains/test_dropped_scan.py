@@ -63,8 +63,10 @@ def test_a_title_stays_with_its_run(qapp):
 
 @pytest.fixture
 def applied(session, show, click, settle):
-    def apply(frame):
-        session.store(contacts=Contacts((without_forces(Run("scan", (frame,), "scan", "xy", in_si_units=True)),)))
+    def apply(frame, in_si_units=True):
+        session.store(
+            contacts=Contacts((without_forces(Run("scan", (frame,), "scan", "xy", in_si_units=in_si_units)),))
+        )
         page = show(ApplyPage(session))
         click(page.start)
         settle()
@@ -129,3 +131,15 @@ def test_the_earlier_steps_and_the_report_show_a_scans_estimate(window, session,
     assert "estimated force" in page.headline.text()
     qtbot.keyClick(page.run_choice, Qt.Key.Key_Home)
     assert "has no forces" in page.detail.text()
+
+
+def test_without_a_unit_of_length_the_export_has_relative_forces(
+    session, applied, enter, click, settle, answers, tmp_path
+):
+    page = applied(example("run1").frames[12], in_si_units=False)
+    enter(page, "confining_stress", "300")
+    answers.files.append(tmp_path / "forces.csv")
+    click(page.export)
+    settle()
+    assert (tmp_path / "forces.csv").read_text("utf-8-sig").splitlines()[0].endswith("force over mean")
+    assert chapter(session.study).findings[0].next_steps[0] == page.messages.text("newtons")
