@@ -51,7 +51,7 @@ class DropZone(QFrame):
     def __init__(self, *buttons: QWidget) -> None:
         super().__init__()
         title = Label("Drop a table, a study, a solver's deck or DEM dumps here", "headline")
-        kinds = Label("Excel, CSV or text with a row for each run. Dump files, or their folder.", "muted")
+        kinds = Label("Excel, CSV or text with a row for each run. Dump files or a scan, or their folder.", "muted")
         for label in (title, kinds):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         layout = column(None, row(None, Symbol("open", size=36), None), title, kinds, row(None, *buttons, None), None)

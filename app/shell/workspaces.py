@@ -58,7 +58,7 @@ GOALS = (
     ),
     Goal(
         title="Look at force chains",
-        summary="See chains and roses in DEM dumps, and estimate forces from geometry.",
+        summary="See chains and roses in DEM dumps, and estimate the forces of a scan.",
         starts_in="force-chains",
         example_in="force-chains",
     ),

@@ -71,7 +71,8 @@ def _test_for(headers: list[str]) -> Callable[[Columns, Makings], bool] | None:
         return _is_measures
     if headers[:4] == ["run", "step", "anisotropy", "direction"]:
         return _is_roses
-    return _is_forces if headers in (BIN_HEADERS, FORCE_HEADERS, [*FORCE_HEADERS, "force (N)"]) else None
+    with_units = ([*FORCE_HEADERS, f"force ({unit})"] for unit in ("N", "N/m"))
+    return _is_forces if headers in (BIN_HEADERS, FORCE_HEADERS, *with_units) else None
 
 
 def _is_run_sheet(columns: Columns, makings: Makings) -> bool:

@@ -85,7 +85,8 @@ def _table(estimate: Estimate, run: Run, loading: Loading) -> tuple[list[str], I
         return ["frame", "step", "from (deg)", "to (deg)", "force over largest bin"], rows
     angles = ["direction (deg)", "elevation (deg)"][: run.dimensions - 1]
     headers = ["frame", "step", "particle 1", "particle 2", *angles, "force over mean"]
-    return headers if means is None else [*headers, "force (N)"], _contact_rows(estimate.forces, run, means)
+    headers += [] if means is None else [f"force ({unit_of_force(run, loading)})"]
+    return headers, _contact_rows(estimate.forces, run, means)
 
 
 def _contact_rows(forces: ContactForces, run: Run, means: Floats | None) -> Iterator[tuple[Any, ...]]:

@@ -37,7 +37,8 @@ def test_a_saved_estimator_gives_newtons_for_a_scan(capsys, tmp_path):
     words = ("--estimator", saved, "--test", SCAN, "--confining-stress", 300, "--length-unit", "m")
     output = forces(capsys, *words, "--out", table, "--study", study)
     assert output["median_r"] is None and output["contact_r"] is None
-    assert pd.read_csv(table).groupby("frame")["force (N)"].mean().tolist() == pytest.approx(output["mean_force"], 1e-3)
+    means = pd.read_csv(table).groupby("frame")["force (N/m)"].mean()
+    assert means.tolist() == pytest.approx(output["mean_force"], 1e-3)
     assert Forces(open_study(study).contacts).applied
 
 

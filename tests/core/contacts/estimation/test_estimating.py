@@ -144,8 +144,8 @@ def test_the_table_names_each_contact(tmp_path, short):
     write_estimate(tmp_path / "forces.csv", estimate, short, loading)
     last, frame = pd.read_csv(tmp_path / "forces.csv").query("frame == 2"), short.frames[1]
     assert np.array_equal(last["particle 2"], frame.particles.ids[frame.contacts.second])
-    assert last["force (N)"].mean() == pytest.approx(mean_forces(estimate, short, loading)[1], rel=1e-4)
-    assert np.corrcoef(last["force (N)"], total_sizes(frame.contacts))[0, 1] > 0.7
+    assert last["force (N/m)"].mean() == pytest.approx(mean_forces(estimate, short, loading)[1], rel=1e-4)
+    assert np.corrcoef(last["force (N/m)"], total_sizes(frame.contacts))[0, 1] > 0.7
 
 
 def test_an_estimator_from_the_example_suits_the_full_campaign(shared):
