@@ -1,5 +1,6 @@
 """The mean result along one factor, and across a pair, with the others averaged."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from core.tables.scales import on_scale
 
 LINE_POINTS = 41
 MOST_DRAWN_RUNS = 1000
+LEAST_OVERSHOOT = 0.01
+"""Of a curve's range. A turn that passes the levels by less is as good as at one of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,7 @@ class FactorEffect:
 
     factor: Factor
     levels: Floats
-    """The values that it was set at, or else even steps over its range."""
+    """The values that it was set at, or else even steps over its range; and where its curve turns between them."""
     means: Estimates
     """k, at each level. In an unbalanced table, what the means would be if it were balanced."""
     is_skewed: bool
@@ -104,19 +107,29 @@ def factor_effect(model: Model, tested: Model, factor: Factor) -> FactorEffect:
 
     levels = points_for(model, factor)
     at_levels = levels is factor.levels
+    bends = sum(term.width for term in own_terms(model, factor) if term.kind == "shape")
+    is_centred = bool(layout.centre and layout.is_centred(factor))
+    curve = None
+    if (
+        layout.balanced is None
+        and not (is_centred or factor.is_category)
+        and (not at_levels or bends < len(levels) - 2)
+    ):
+        x = np.linspace(levels[0], levels[-1], LINE_POINTS)
+        levels = _with_turns(model, factor, levels, x)
+        curve = Curve(factor.in_units(x), _estimates(model, tested, along(x)), _doubtful_turns(model, along(levels)))
     rows, centre = along(levels), None
     drawn = np.unique(np.linspace(0, len(y) - 1, MOST_DRAWN_RUNS).round().astype(int))
     fitted = along(factor.values[drawn]) @ model.coefficients
     members = factor.values == levels[:, None]
-    if layout.centre and layout.is_centred(factor):
+    if layout.centre and is_centred:
         centre, at_centre = 1, model.rows(layout.at_centre)
         levels = np.insert(levels, centre, layout.at_centre[factor.position])
         rows = np.insert(rows, centre, at_centre, axis=0)
         members = np.insert(members, centre, layout.centre.runs, axis=0)
         fitted[layout.centre.runs[drawn]] = at_centre @ model.coefficients
     means = adjusted = _estimates(model, tested, rows)
-    sums = curve = None
-    bends = sum(term.width for term in own_terms(model, factor) if term.kind == "shape")
+    sums = None
     if layout.balanced is not None:
         members &= layout.balanced
         sums = np.array([y[level].sum() for level in members])
@@ -124,10 +137,6 @@ def factor_effect(model: Model, tested: Model, factor: Factor) -> FactorEffect:
         plain = adjusted if model.plots else tested.around(sums / counts, 1 / counts, np.array(tested.freedom))
         # In a small array a plain mean holds part of other factors' interactions, which its limits must allow for.
         means = Estimates(sums / counts, np.minimum(plain.low, adjusted.low), np.maximum(plain.high, adjusted.high))
-    elif centre is None and not factor.is_category and (not at_levels or bends < len(levels) - 2):
-        x = np.linspace(levels[0], levels[-1], LINE_POINTS)
-        line = _estimates(model, tested, along(x))
-        curve = Curve(factor.in_units(x), line, _doubtful_turns(model, rows))
     return FactorEffect(
         factor=factor,
         levels=factor.in_units(levels),
@@ -149,6 +158,20 @@ def _estimates(model: Model, tested: Model, rows: Floats) -> Estimates:
     if model.plots:
         return model.estimates(rows)
     return tested.around(rows @ model.coefficients, model.leverage(rows), np.array(tested.freedom))
+
+
+def _with_turns(model: Model, factor: Factor, levels: Floats, x: Floats) -> Floats:
+    """A clear peak or trough along `x` joins the levels. Of mere steps, it takes the nearest one's place."""
+    rows, at_levels = (model.rows(model.layout.moving(factor, values)) for values in (x, levels))
+    line, means, settings = rows @ model.coefficients, at_levels @ model.coefficients, factor.in_units(x)
+    beyond = {int(line.argmax()): line.max() - means.max(), int(line.argmin()): means.min() - line.min()}
+    are_steps, turns, replaced = levels is not factor.levels, [], []
+    for turn in beyond.keys() - _doubtful_turns(model, rows).keys() - {0, len(x) - 1}:
+        if beyond[turn] > LEAST_OVERSHOOT * np.ptp(line):
+            decimals = -math.floor(math.log10(settings[turn + 1] - settings[turn]) + 1e-9)
+            turns.append(settings[turn].round(decimals))
+            replaced += [1 + np.abs(levels[1:-1] - x[turn]).argmin()] * are_steps
+    return np.union1d(np.delete(levels, replaced), factor.from_units(np.array(turns)))
 
 
 def _doubtful_turns(model: Model, rows: Floats) -> dict[int, int]:

@@ -157,6 +157,17 @@ def test_a_peak_is_seen_in_a_small_space_filling_design():
     assert "fitted as a straight line" in effects_of(x[:12], x[:12, 0]).notes[-1]
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("settings", [[2, 3.5, 4, 6] * 4, np.linspace(2, 6, 16)], ids=["levels", "spread"])
+def test_a_curve_is_highest_or_lowest_where_it_turns(settings, sign):
+    random = np.random.default_rng(0)
+    x = np.column_stack([settings, random.random((16, 5))])
+    effects = effects_of(x, x[:, 1] - sign * (x[:, 0] - 4.5) ** 2 + random.normal(0, 0.01, 16))
+    first = effects.factors[0]
+    assert (first.highest_at, first.lowest_at)[::sign] == ("4.5", "2") and "at 4.5" in effects.summary
+    assert first.range == pytest.approx(2.5**2, abs=0.05)
+
+
 def test_factors_that_nearly_follow_each_other_are_named():
     random = np.random.default_rng(3)
     x = random.random((40, 3))
