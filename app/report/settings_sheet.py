@@ -11,6 +11,15 @@ from core.study.optimising import Optimising
 
 MOST_TILES = 16
 BLANK = "_" * 14
+BY_USUAL_RANGE = (
+    "Nine runs in ten should fall in the usual range. If a result does not, check the settings and repeat the run. "
+    "If it is outside again, tell the engineer."
+)
+BY_LIMITS = (
+    "The usual range is for exactly these settings. If a result is not as wanted, check the settings and repeat the "
+    "run. If it fails again, tell the engineer."
+)
+"""Settings that wander, or lie elsewhere in their safe ranges, leave the usual range with nothing amiss."""
 
 
 def settings_sheet(optimising: Optimising) -> list[Block]:
@@ -18,7 +27,18 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
         return []
     chosen, proposals = optimising.screening.chosen, optimum.proposals
     predictions = [proposals.prediction(chosen, index) for index in range(len(proposals.responses))]
-    results = [[each.target.name, each.value_text, each.interval_text, BLANK] for each in predictions]
+    results = {
+        "Result": [each.target.name for each in predictions],
+        "Expected": [each.value_text for each in predictions],
+        "Usual range": [each.interval_text for each in predictions],
+        "Wanted": [
+            goal.demand and and_unit(goal.demand.removeprefix("of "), each.target.unit)
+            for goal, each in zip(optimum.goals, predictions, strict=True)
+        ],
+        "Measured": [BLANK] * len(predictions),
+    }
+    if not any(results["Wanted"]):
+        del results["Wanted"]
     status = "These settings are confirmed." if optimising.is_confirmed else "No run has confirmed these settings yet."
     space, warnings = optimum.design_space, optimum.warnings(chosen)
     ranges = safe_ranges(optimum, space) if space and not chosen else []
@@ -32,11 +52,8 @@ def settings_sheet(optimising: Optimising) -> list[Block]:
         _settings(proposals, chosen, ranges),
         *([Paragraph(kept)] if kept else []),
         Heading("2. Measure"),
-        Table(("Result", "Expected", "Usual range", "Measured"), results),
-        Paragraph(
-            "Nine runs in ten should fall in the usual range. If a result does not, check the settings and repeat "
-            "the run. If it is outside again, tell the engineer."
-        ),
+        Table(tuple(results), list(zip(*results.values(), strict=True))),
+        Paragraph(BY_LIMITS if space else BY_USUAL_RANGE),
         Table(("Machine", "Operator", "Date", "Set differently"), [[BLANK] * 4]),
     ]
     return [OnePage(blocks)]

@@ -24,4 +24,4 @@ def test_the_sheet_is_one_page_with_every_setting(qapp, count):
     sheet = settings_sheet(SimpleNamespace(optimum=found, screening=SimpleNamespace(chosen=0), is_confirmed=False))
     pdf = render(Document(title="Trial", date="", body=[Paragraph("Before")], sheets=sheet), Layout("Letter"))
     _, page = (" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf)).pages)
-    assert "Operator" in page and all(factor.name in page for factor in factors)
+    assert "Operator" in page and "Wanted" not in page and all(factor.name in page for factor in factors)

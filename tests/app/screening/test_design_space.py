@@ -50,6 +50,8 @@ def test_limits_alone_give_a_setpoint_its_chance_a_box_and_a_report(qapp, optimi
     assert true_chance(x[(x[:, 2] >= low[2]) & (x[:, 2] <= high[2])], 20) > 0.95 and (high - low).min() > 2
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "blend.pdf").pages).split())
     assert f"{low[3]:g} to {high[3]:g}" in text and "Chance that all limits hold" in text
+    sheet = text[text.index("2. Measure") :]
+    assert "at least 1560" in sheet and "at least 15 and at most 20" in sheet and "is not as wanted" in sheet
 
     reopened = Optimising(open_study(tmp_path / "blend.grainfit").experiment)
     assert reopened.optimum.design_space.chances[0] == data["chance"]
