@@ -119,8 +119,10 @@ def confirmations_table(runs: Sequence[Confirmation], added: Sequence[bool]) -> 
 
 
 def _error_text(run: Confirmation, response: int) -> str:
+    """From the prediction as it is printed, so that the line adds up."""
     expected = run.expected.prediction(0, response)
-    error = as_known(run.error[response], expected.high - expected.low)
+    printed = float(expected.texts()[0].replace(",", ""))
+    error = as_known(run.measured[response] - printed, expected.high - expected.low)
     return and_unit(error, difference_unit(expected.target.unit))
 
 

@@ -56,9 +56,15 @@ def test_a_compromise_may_give_up_what_it_never_promised():
     assert not verdict_on([88, 12.1], goals=goals, best=(80, 12)).confirmed
 
 
+@pytest.mark.parametrize(("value", "measured", "off"), [(88.3, 87.6, "0"), (1568.6, 1570.2, "1")])
+def test_the_error_is_that_of_the_printed_prediction(value, measured, off):
+    run = confirm([surrogate("y", f"{value} + 0 * x0", margin=6)], np.ones(3), np.array([measured]))
+    assert confirmations_table([run], [False]).rows[0][5] == off
+
+
 def test_the_papers_confirmation_run_has_its_errors():
     run = confirm(MODELS, np.ones(3), np.array([83.24, 12.24]))
-    assert [row[5] for row in confirmations_table([run], [False]).rows] == ["-5.1", "0.4"]
+    assert [row[5] for row in confirmations_table([run], [False]).rows] == ["-5.2", "0.4"]
     assert run.within.tolist() == [False, True]
     assert verdict_on(run.measured).headline.startswith(
         "The run is outside the interval for efficiency. In it, efficiency was 83.24 (predicted: 88.4)"
