@@ -202,7 +202,7 @@ def _next_runs(optimising: Optimising) -> list[Block]:
     why = f"These runs would do most to improve the {optimising.purpose}, the most useful first."
     blocks: list[Block] = []
     if outlook := optimising.outlook(Runner()):
-        blocks.append(Paragraph(outlook_text(outlook), "lead"))
+        blocks.append(Paragraph(outlook_text(outlook, optimising.added.count(False)), "lead"))
         if chart := progress_chart(outlook):
             blocks.append(Figure(chart, "The best measured result, and a forecast for runs chosen as these are.", 170))
     return [*blocks, _upright(replace(tabulated(next_runs_table(runs)), caption=why))]

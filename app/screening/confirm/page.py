@@ -15,6 +15,7 @@ from app.widgets.dialogs import ask_open
 from app.widgets.layout import Tabs, column, flow, padded, panel, row
 from app.widgets.tabulated import ResultTable
 from app.widgets.text import Label
+from app.widgets.theme import THEME
 from core.campaigns.sheet import sheet_runs
 from core.errors import InputError
 from core.experiments.next_runs import MOST_RUNS
@@ -35,6 +36,7 @@ NONE_YET = (
 )
 CHECKED, NEXT_RUNS = range(2)
 OUTLOOK_JOB = "screening.outlook"
+FORM_WIDTH = 300
 
 
 class ConfirmPage(ModelledPage):
@@ -42,8 +44,10 @@ class ConfirmPage(ModelledPage):
         super().__init__(session)
         self._offered: tuple[Any, ...] = ()
         self._outlook_basis = ""
+        self._outlook: Outlook | None = None
         self.outlook, self.best_so_far = Label(), ChartView()
         self.form = RunForm(self._record, self._load)
+        self.form.setMinimumWidth(FORM_WIDTH)
         self.checked, self.next_runs, self.chart = ResultTable(), ResultTable(), ChartView()
         self.add = button("Add to the data and refit", self._add)
         self.remove = button("Remove the last run", self._remove, tip="For a run that was mistyped")
@@ -75,8 +79,9 @@ class ConfirmPage(ModelledPage):
         self.tabs.currentChanged.connect(lambda _: self.refresh())
         halves = row(self.form, self.tabs)
         halves.setStretch(0, 5)
-        halves.setStretch(1, 9)
+        halves.setStretch(1, 11)
         self.content.addLayout(halves)
+        THEME.changed.connect(self._draw_outlook)
 
     def show_models(self, optimising: Optimising) -> None:
         searching = self.keep_current(optimising, "optimum", wanted=optimising.request.has_answer)
@@ -132,6 +137,7 @@ class ConfirmPage(ModelledPage):
 
     def _keep_outlook(self, optimising: Optimising, wanted: bool) -> None:
         if (basis := optimising.basis("optimum")) == self._outlook_basis:
+            self._word_outlook()
             return
         self._outlook_basis = basis if wanted else ""
         self.session.jobs.drop(OUTLOOK_JOB)
@@ -140,8 +146,17 @@ class ConfirmPage(ModelledPage):
             self.run(OUTLOOK_JOB, optimising.outlook, self._show_outlook, "Looking ahead…")
 
     def _show_outlook(self, outlook: Outlook | None) -> None:
-        chart = progress_chart(outlook) if outlook else None
-        self.outlook.show_text(outlook_text(outlook) if outlook else "")
+        self._outlook = outlook
+        self._word_outlook()
+        self._draw_outlook()
+
+    def _word_outlook(self) -> None:
+        not_added = self.session.optimising.added.count(False)
+        self.outlook.show_text(outlook_text(self._outlook, not_added) if self._outlook else "")
+
+    def _draw_outlook(self) -> None:
+        """The chart repeats the sentence above it, and a small window has room only for the runs."""
+        chart = progress_chart(self._outlook) if self._outlook and not THEME.compact else None
         self.best_so_far.show_chart(chart)
         self.best_so_far.setVisible(chart is not None)
 

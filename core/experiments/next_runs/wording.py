@@ -10,7 +10,13 @@ def measure_label(outlook: Outlook) -> str:
     return outlook.response.label if outlook.response else MEASURES[outlook.measure]
 
 
-def outlook_text(outlook: Outlook) -> str:
+def outlook_text(outlook: Outlook, not_added: int = 0) -> str:
+    """`not_added` counts the confirmation runs that are not in the table, and so unknown to the outlook."""
+    left_out = f" This leaves out {counted(not_added, 'confirmation run')}, not yet added to the data."
+    return _progress(outlook) + left_out * bool(not_added)
+
+
+def _progress(outlook: Outlook) -> str:
     runs, best = counted(len(outlook.best), "run"), float(outlook.best[-1])
     if outlook.gain is None:
         return f"None of the {runs} so far keeps every bound and limit, so the next ones look for settings that do."
@@ -32,6 +38,8 @@ def outlook_text(outlook: Outlook) -> str:
         ahead = f"More runs are unlikely to gain: another {more} should {change} by at most {and_unit(high, unit)}."
     elif low == high:
         ahead = f"Another {more} should {change} by about {and_unit(high, unit)}."
+    elif middle == as_known(0, outlook.gain[-1]):
+        ahead = f"Another {more} will probably gain nothing, but could {change} by up to {and_unit(high, unit)}."
     else:
         ahead = f"Another {more} should {change} by {low} to {and_unit(high, unit)}, and typically by {middle}."
     return f"{so_far} {ahead}".strip()

@@ -13,6 +13,7 @@ from core.experiments.next_runs.history import history_of
 from core.study.file import save_study
 from core.study.study import Study
 from tests.app.report.chapters import printed
+from tests.app.screening.test_workspace import enter, open_tab  # noqa: F401
 from tests.app.screening.trials import EFFICIENCY, fitted, write_trials
 
 
@@ -39,6 +40,37 @@ def test_the_tab_looks_ahead_and_its_runs_go_on_the_run_sheet(window, session, t
     assert history.x[history.going] == pytest.approx(suggested) and not page.isVisible() and not session.jobs.busy
     session.history.undo()
     assert session.optimising.next_runs.x is suggested
+
+
+@pytest.fixture
+def ahead(window, session, trials, qtbot, settle):
+    session.load(Study.of(modelling=trials))
+    session.edit_screening("Goal", request=session.optimising.request.with_goal(trials.targets[1], aim="watch"))
+    workspace = window.show_workspace("screening")
+    workspace.go_to(CONFIRM)
+    settle()
+    open_tab(qtbot, workspace.current_page.tabs, NEXT_RUNS)
+    settle()
+    return workspace.current_page
+
+
+def test_the_outlook_says_that_it_lacks_a_run_that_was_only_checked(ahead, session, qtbot, enter, settle):  # noqa: F811
+    assert "leaves out" not in ahead.outlook.text()
+    for field, value in zip(ahead.form.measured.values(), ("92", "7"), strict=True):
+        enter(field, value)
+    open_tab(qtbot, ahead.tabs, NEXT_RUNS)
+    settle()
+    assert "leaves out 1 confirmation run" in ahead.outlook.text()
+    assert Paragraph(ahead.outlook.text(), "lead") in printed(report.chapter(session.study))
+
+
+def test_a_small_window_shows_all_the_next_runs_in_place_of_the_chart(ahead, window, qtbot):
+    window.resize(911, 480)
+    qtbot.waitUntil(lambda: ahead.best_so_far.isHidden() and not ahead.next_runs.table.verticalScrollBar().maximum())
+    assert ahead.form.width() >= 300
+    window.resize(1366, 700)
+    qtbot.waitUntil(ahead.best_so_far.isVisible)
+    qtbot.waitUntil(lambda: ahead.tabs.width() > 830)
 
 
 def test_suggest_tells_the_best_so_far_and_what_is_left_to_gain(trials, tmp_path, capsys):

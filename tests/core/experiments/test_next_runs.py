@@ -11,8 +11,10 @@ from core.experiments.next_runs.advice import advise, outlook_of
 from core.experiments.next_runs.belief import Warp
 from core.experiments.next_runs.front import open_boxes, unbeaten
 from core.experiments.next_runs.normal import log_excess, log_within
+from core.experiments.next_runs.outlook import Outlook
 from core.experiments.next_runs.wording import outlook_text
 from core.optimisation.request import Bound, Goal, Request
+from core.tables.dataset import Variable
 from core.tables.making import make_table
 from tests.benchmarks.next_runs.product import advice, maximising, table_of
 from tests.benchmarks.next_runs.responses import hypervolume
@@ -159,6 +161,13 @@ def test_any_mix_of_goals_gaps_and_bounds_gives_new_settings_within_the_bounds(s
     if given.outlook:
         assert "nan" not in outlook_text(given.outlook)
         assert given.outlook.gain is None or 0 <= given.outlook.gain[0] <= given.outlook.gain[2] < np.inf
+
+
+def test_a_typical_gain_of_nothing_is_said_in_words():
+    response, best = Variable("y [%]", "y", "%"), np.array([80, 87.6])
+    outlook = Outlook(measure="highest", response=response, best=best, gain=(0, 0.02, 1.5), settled=False, going=0)
+    assert outlook_text(outlook).endswith("will probably gain nothing, but could raise it by up to 1.5 points.")
+    assert outlook_text(replace(outlook, gain=(0, 0.2, 1.5))).endswith("typically by 0.2.")
 
 
 def test_runs_for_a_match_spread_along_it_within_the_constraints():
