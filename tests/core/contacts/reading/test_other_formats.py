@@ -258,6 +258,7 @@ def test_what_the_table_reader_left_out_is_named(tmp_path):
     [
         (" ,Label,Area,X,Y", ("-", "-", "area", "x", "y")),
         (" ,Label,Area,XM,YM", ("-", "-", "area", "x", "y")),
+        (" ,Label,Area,X,Y,XM", ("-", "-", "area", "x", "y", "-")),
         ("Mean,Grain,Area,X,Y,id", ("-", "-", "area", "x", "y", "id")),
     ],
 )
