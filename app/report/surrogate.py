@@ -46,7 +46,7 @@ def chapter(study: Study) -> Chapter:
     tested = {result.target.header: (result, evaluation) for result, evaluation in modelling.tested}
     in_full = [tested[target] for target in featured(study, list(tested))]
     others = [each for each in tested.values() if not any(each is shown for shown in in_full)]
-    findings = [_finding(modelling, *each) for each in in_full]
+    findings = [_finding(modelling, *each, study.screening.effects_seen) for each in in_full]
     if others:
         findings.append(Finding(title=f"All {len(tested)} responses", answer=_tally(modelling.tested)))
     findings.append(Finding(warnings=_cautions(modelling)))
@@ -74,14 +74,15 @@ def chapter(study: Study) -> Chapter:
     )
 
 
-def _finding(modelling: Modelling, result: TargetResult, evaluation: Evaluation) -> Finding:
+def _finding(modelling: Modelling, result: TargetResult, evaluation: Evaluation, has_effects: bool) -> Finding:
+    """The effects say what matters most themselves, and by how much."""
     verdict, benchmark = result.verdict(evaluation), result.benchmark
     assert modelling.table
     runs, inputs = len(benchmark.train) + len(benchmark.test), len(modelling.choices.inputs)
     basis = f"From {counted(runs, 'run')} in {modelling.table.name}, with {counted(inputs, 'input')}"
     return Finding(
         title=f"Predicting {result.target.name}",
-        answer=verdict.headline,
+        answer=verdict.accuracy if has_effects else verdict.headline,
         details=[KeyFigures(_plain_figures(result, verdict))],
         chart=partial(_telling_chart, modelling, evaluation),
         trust=[f"{basis} and {counted(len(benchmark.entries), 'model')} compared.", verdict.evidence],

@@ -126,9 +126,7 @@ def error_bound(benchmark: Benchmark, final: FinalModel, train_actual: Floats, a
 def plain_name(final: FinalModel) -> str:
     """To a reader who works with powders, "Blend" alone would be a material. A blend of one model is that model."""
     first, *others = [part.model for part in final.used_parts] or [final.surrogate.model]
-    if others:
-        return "A blend of models"
-    return first if first == final.surrogate.model else f"{first} (all that the blend kept)"
+    return "A blend of models" if others else first
 
 
 def rounded_error(error: float, target: Variable) -> str:
@@ -279,7 +277,7 @@ def _cautions(benchmark: Benchmark, final: FinalModel, bound: float, tests_taken
         )
     if in_new_block := _in_a_new_block(final.surrogate, bound):
         cautions.append(
-            "The results shift from block to block, and the score is without those shifts. In a new block, allow for "
+            "The results shift from block to block. In a new block, allow for "
             f"errors of about {rounded_error(in_new_block, final.surrogate.target)}, as each interval does."
         )
     if between := _between_levels(final, bound):

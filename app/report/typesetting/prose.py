@@ -101,7 +101,8 @@ def key_figures(block: blocks.KeyFigures, width: float) -> list[Strip]:
         return []
     count = math.ceil(len(figures) / math.ceil(len(figures) / TILES_IN_A_ROW))
     tile = (width + TILE_GAP) / max(count, 2) - TILE_GAP
-    return [_tiles(figures[start : start + count], tile) for start in range(0, len(figures), count)]
+    *rows, last = (_tiles(figures[start : start + count], tile) for start in range(0, len(figures), count))
+    return [*(replace(row, keep_with_next=True) for row in rows), last]
 
 
 def _tiles(figures: list[tuple[str, str]], tile: float) -> Strip:

@@ -116,10 +116,10 @@ def how_analysed(selection: Selection, factors: Sequence[FactorEffect], anova: A
             f"{quoted(parts)} are parts of a blend. As one rises from the mean blend, the others fall in proportion."
         )
     elif layout.balanced is None:
-        notes.append(
+        notes += [
             "The runs are not balanced, so each factor's means are adjusted for the other factors, "
             "and the contributions need not add up to 100%."
-        )
+        ] * (len(layout.settings) > 1)
     elif not layout.balanced.all():
         notes.append(
             f"The range analysis is of the {layout.balanced.sum():,} runs that are balanced. "

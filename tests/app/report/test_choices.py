@@ -19,11 +19,14 @@ from app.surrogate.workspace import EVALUATE
 from core.numbers import difference
 from core.optimisation.problem.constraints import read_constraints
 from core.optimisation.problem.region import Region
+from core.study.experiment import Screening
 from core.study.file import open_study, save_study
+from core.study.modelling_steps import finished
 from core.study.report_options import FIRST_PAGE, ReportOptions, Shown
 from core.study.study import Study
 from core.tables.dataset import Variable
 from core.wording import on_one_line, said_once
+from core.workers.tasks import Runner
 from tests.app.report.chapters import page_texts
 from tests.core.prediction.beds import TIME, beds, fitted
 from tests.core.study.saved import STUDY
@@ -36,6 +39,14 @@ def test_the_first_page_answers_and_the_operator_has_the_last():
     assert len(others) <= 6 and last.startswith("Settings sheet")
     assert first.index("should give") < first.index("How far to trust it") < first.index("What to do next")
     assert "Importance (SHAP)" not in " ".join(others) and "Standing" not in " ".join(others)
+
+
+@pytest.mark.parametrize("seen", [False, True])
+def test_the_first_page_says_once_what_matters_most(seen):
+    x = np.random.default_rng(0).uniform(size=(3, 30))
+    study = Study.of(modelling=fitted({"gap": x[0], "tilt": x[1], "wear": 9 * x[0] + x[1] + x[2] / 9}, ("wear",)))
+    first = page_texts(finished(study.with_parts(screening=Screening(effects_seen=seen)), Runner()))[0]
+    assert first.count("most is gap") == 1 and ("What moves wear most" in first) == seen
 
 
 def test_many_responses_are_summarised_and_each_poor_model_is_named():

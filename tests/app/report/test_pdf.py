@@ -99,3 +99,10 @@ def test_a_heading_is_not_left_at_the_foot_of_a_page():
 def test_broken_lines_fit_and_lose_no_letter(text):
     lines = BODY.lines(text, 60)
     assert "".join(lines).replace(" ", "") == text.replace(" ", "") and max(map(BODY.width, lines)) <= 61
+
+
+def test_rows_of_key_figures_stay_on_one_page():
+    figures = blocks.KeyFigures([(f"figure{number}", "1") for number in range(8)])
+    for lines in range(20, 45):
+        pages = pages_of(*[blocks.Paragraph("line")] * lines, figures)
+        assert [count for page in pages if (count := text_of(page).count("figure"))] == [8]

@@ -107,7 +107,7 @@ def test_repeats_that_scatter_more_than_the_model_errs_are_no_floor():
 
 def test_a_blend_is_called_one_only_if_it_mixes_models():
     benchmark, final = scored()
-    for weight, name in ((0.0, "Ridge (all that the blend kept)"), (0.4, "A blend of models")):
+    for weight, name in ((0.0, "Ridge"), (0.4, "A blend of models")):
         parts = (Part("MLP", weight, {}), Part("Ridge", 1 - weight, {}))
         assert judge(benchmark, replace(final, parts=parts), *ACTUALS).accuracy.startswith(f"{name} predicts")
 

@@ -202,3 +202,10 @@ def test_pure_noise_passes_one_test_in_twenty():
 def test_runs_that_cannot_tell_get_the_cause(x, y, cause):
     with pytest.raises(InputError, match=cause):
         effects_of(x, y)
+
+
+@pytest.mark.parametrize("factors", [1, 2])
+def test_only_with_several_factors_are_means_said_to_be_adjusted(factors):
+    x = np.random.default_rng(0).uniform(size=(20, 3))
+    notes = effects_of(x[:, :factors], x.sum(axis=1)).notes
+    assert any("not balanced" in note for note in notes) == (factors > 1)
