@@ -1,4 +1,5 @@
 import shutil
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -47,15 +48,16 @@ def layers(chart, kind):
 def test_a_folder_is_confirmed_read_and_reopened_without_its_files(
     workspace, session, answers, click, settle, tmp_path
 ):
-    answers.files.append(shutil.copytree(EXAMPLE / "run1", tmp_path / "<b>試験", copy_function=shutil.copy))
+    name = "&amp;試験" if sys.platform == "win32" else "<b>試験"
+    answers.files.append(shutil.copytree(EXAMPLE / "run1", tmp_path / name, copy_function=shutil.copy))
     click(workspace.load_page.folder_button)
     settle()
-    assert workspace.load_page.headline.text() == "Is this how to read <b>試験?"
+    assert workspace.load_page.headline.text() == f"Is this how to read {name}?"
     assert not session.study.contacts.runs
     click(workspace.next_button)
     settle()
     assert workspace.index == ROSES
-    shutil.rmtree(tmp_path / "<b>試験")
+    shutil.rmtree(tmp_path / name)
     save_study(session.study, tmp_path / "a.grainfit")
     (run,) = open_study(tmp_path / "a.grainfit").contacts.runs
     np.testing.assert_allclose(run.frames[FRAME].contacts.forces, biaxial().forces, atol=0.01)
