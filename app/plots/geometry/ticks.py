@@ -90,7 +90,8 @@ def choose_ticks(axis: Axis, limits: Limits, length: float, room: QSizeF, theme:
         gap = np.diff(values).min(initial=np.inf) / (limits[1] - limits[0]) * length
         if gap >= (LINE_HEIGHT if upright else widest + 8):
             break
-    return Ticks(values, labels, TICK_ROOM + (widest if upright else LINE_HEIGHT))
+    every = max(1, math.ceil((TICK_SIZE if upright else widest + 4) / max(gap, 1)))
+    return Ticks(values[::every], labels[::every], TICK_ROOM + (widest if upright else LINE_HEIGHT))
 
 
 def _category_ticks(axis: Axis, limits: Limits, length: float, room: QSizeF, theme: Theme, upright: bool) -> Ticks:

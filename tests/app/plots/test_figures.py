@@ -205,6 +205,14 @@ def test_counts_have_whole_ticks(qapp):
     assert sheet.panels[0].ticks[1].labels == ["0", "1", "2"]
 
 
+def test_numbers_never_touch_on_a_short_axis(qapp):
+    rng = np.random.default_rng(0)
+    for low, span, length in rng.uniform([-1, 0.01, 25], [1, 3, 120], (300, 3)):
+        ticks = choose_ticks(Axis(), (low, low + span), length, QSizeF(), Theme(), upright=False)
+        gap = np.diff(ticks.values).min(initial=np.inf) * length / span
+        assert gap > max(Theme().width(label, TICK_SIZE) for label in ticks.labels)
+
+
 @pytest.mark.parametrize("upright", [False, True])
 def test_forty_long_names_never_touch(qapp, upright):
     axis = Axis(categories=tuple(f"Coefficient of rolling friction against wall {number}" for number in range(40)))
