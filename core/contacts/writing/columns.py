@@ -51,7 +51,7 @@ def contact_fields(run: Run, frame: Frame) -> list[Field]:
     contacts, metres, newtons = frame.contacts, "m" * run.in_si_units, run.force_unit
     ids = contacts.ids
     if frame.particles is not None and contacts.first is not None and contacts.second is not None:
-        ids = np.append(_ids(run, frame), WALL_ID)[np.column_stack([contacts.first, contacts.second])]
+        ids = np.append(_ids(run, frame), [WALL_ID])[np.column_stack([contacts.first, contacts.second])]
     elif ids is not None and contacts.second is not None:
         ids = np.column_stack([ids[:, 0], np.where(contacts.second == WALL, WALL_ID, ids[:, 1])])
     in_part = (None, None) if contacts.xy_forces is None else contacts.xy_forces.T
