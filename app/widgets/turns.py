@@ -10,4 +10,5 @@ def in_next_turn(owner: QObject, work: Callable[[], object]) -> None:
     timer = QTimer(owner, singleShot=True)
     timer.timeout.connect(timer.deleteLater)
     timer.timeout.connect(work)
-    timer.start(0)
+    # On Windows a timer of no length is queued like that too, so it is started from the queue.
+    QTimer.singleShot(0, timer, timer.start)
