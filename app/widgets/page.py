@@ -70,10 +70,9 @@ class Page(QFrame):
         strip = self.strips[name] = ProgressStrip(message, lambda: jobs.cancel(name))
 
         def show_progress(progress: Progress) -> None:
+            strip.show_progress(Progress(progress.fraction, message) if keep_message else progress)
             if partial and progress.partial is not None:
                 partial(progress.partial)
-            # Last, since a progress bar has the window painted at once.
-            strip.show_progress(Progress(progress.fraction, message) if keep_message else progress)
 
         def show_failure(text: str) -> None:
             self.messages.set(name, text)

@@ -40,8 +40,11 @@ class ProgressStrip(QWidget):
             self.message.setText(progress.message)
         if progress.fraction <= 0:
             return
+        # Or the bar would have the whole window painted at once, and what follows would be painted again.
+        self.bar.setUpdatesEnabled(False)
         self.bar.setMaximum(STEPS)
         self.bar.setValue(round(STEPS * progress.fraction))
+        self.bar.setUpdatesEnabled(True)
         elapsed = time.monotonic() - self._started
         if elapsed > SECONDS_BEFORE_ESTIMATE and progress.fraction > 0.03:
             self.time_left.setText(f"about {duration(elapsed * (1 / progress.fraction - 1))} left")
