@@ -50,6 +50,10 @@ class Places(QStackedWidget):
         self._show(name, workspace)
         return workspace
 
+    def prepare(self, name: str) -> None:
+        if (workspace := self._built(name)).index < 0:
+            workspace.prepare(workspace.opening_step())
+
     def _switches(self) -> dict[str, QAction]:
         titles = {START: "Start"} | {name: place.title for name, place in WORKSPACES.items()}
         group, actions = QActionGroup(self), {}
@@ -90,8 +94,7 @@ class Places(QStackedWidget):
 
     def _build_opening_page(self) -> None:
         if self.currentWidget() is self._blank:
-            workspace = self._built(self.name)
-            workspace.page(workspace.opening_step())
+            self.prepare(self.name)
 
     def _show_opening_page(self) -> None:
         if self.currentWidget() is self._blank:

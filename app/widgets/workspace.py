@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -52,6 +53,7 @@ class Workspace(QWidget):
         bar.setSpacing(4)
         for index, step_button in enumerate(self.step_buttons):
             step_button.clicked.connect(lambda _=False, index=index: self.go_to(index))
+            step_button.pressed.connect(partial(self.prepare, index))
             if index:
                 bar.addWidget(self._arrows[index - 1])
             bar.addWidget(step_button)
@@ -62,6 +64,7 @@ class Workspace(QWidget):
         self.back_button = button("Back", lambda: self.go_to(self.index - 1))
         self.next_button = button("Next", self.advance, "primary")
         self.next_button.setMinimumWidth(96)
+        self.next_button.pressed.connect(lambda: self.prepare(self.index + 1))
         self._progress = row()
         self._footer = row(self._progress, self.hint, self.back_button, self.next_button)
         self._footer.setStretch(0, 1)
@@ -107,7 +110,13 @@ class Workspace(QWidget):
             page = self._pages[index] = self.steps[index].build(self.session)
             self._stack.addWidget(page)
             self._progress.insertWidget(0, page.progress_panel, 1)
+            page.progress_panel.hide()
         return self._pages[index]
+
+    def prepare(self, index: int) -> None:
+        """While a button is held down, so that its release has only to show the page."""
+        if index < len(self.steps):
+            self.page(index).ensurePolished()
 
     def go_to(self, index: int) -> None:
         page = self.page(index)

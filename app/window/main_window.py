@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ from app.shell.side_bar import SideBar
 from app.shell.start_page import StartPage
 from app.shell.study_files import StudyFiles
 from app.shell.toast import Toast
-from app.shell.workspaces import has_work
+from app.shell.workspaces import WORKSPACES, has_work
 from app.widgets.dialogs import ask, ask_folder, ask_open_many, resize_within_screen, tell
 from app.widgets.layout import column, panel, row
 from app.widgets.messages import Messages
@@ -64,6 +64,8 @@ class MainWindow(QMainWindow):
         report.triggered.connect(self.save_report)
         manual.triggered.connect(self.show_manual)
         self.side_bar = SideBar(self.places.switches, {"report": report, "help": manual})
+        for name in WORKSPACES:
+            self.side_bar.buttons[name].pressed.connect(partial(self.places.prepare, name))
         content = column(self.banner, self.places)
         layout = row(self.side_bar, content)
         for box in (content, layout):

@@ -33,6 +33,14 @@ def test_a_blocked_step_says_why_and_the_last_leads_to_the_report(workspace, ses
     assert workspace.index == 0
 
 
+def test_the_next_page_is_built_while_the_button_is_down_and_shown_on_its_release(workspace, session, qtbot):
+    session.store(report=ReportOptions("Title"))
+    qtbot.mousePress(workspace.next_button, Qt.MouseButton.LeftButton)
+    assert [page.isVisible() for page in workspace.findChildren(Page)].count(False) == 1 and workspace.index == 0
+    qtbot.mouseRelease(workspace.next_button, Qt.MouseButton.LeftButton)
+    assert len(workspace.findChildren(Page)) == 2 and workspace.page(1).isVisible()
+
+
 def test_a_reopened_study_starts_where_it_was_left(show, session):
     session.store(report=ReportOptions("Title"))
     assert show(TitleWorkspace(session)).index == 1

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessa
 from app.shell.preloading import PRELOADER
 from app.widgets.messages import Message
 from tests.benchmarks.features.results import Timing
-from tests.benchmarks.features.stopwatch import DRAWING_SECONDS, QUIET_SECONDS, watch
+from tests.benchmarks.features.stopwatch import DRAWING_SECONDS, QUIET_SECONDS, TICK_MILLISECONDS, watch
 
 PATIENCE_SECONDS = 900
 DRAG_MOVES = 40
@@ -60,7 +60,16 @@ class User:
         self._note(feature, timing, what)
 
     def press(self, feature, text, **options):
-        self.do(feature, self.find(QAbstractButton, text).click, what=text, **options)
+        """The mouse button goes down and up in two turns of the event loop, and the time counts from the first."""
+        button = self.find(QAbstractButton, text)
+
+        def click():
+            QTest.mousePress(button, Qt.MouseButton.LeftButton, pos=place)
+            QTest.qWait(2 * TICK_MILLISECONDS)
+            QTest.mouseRelease(button, Qt.MouseButton.LeftButton, pos=place)
+
+        place = QPoint(min(8, button.width() // 2), button.height() // 2)
+        self.do(feature, click, what=text, **options)
 
     def choose(self, feature, text, inside=None, **options):
         """A menu item."""
