@@ -1,6 +1,7 @@
 """Chooses between the window and a command, and imports only the one chosen."""
 
 import argparse
+import gc
 import importlib
 import io
 import sys
@@ -46,6 +47,8 @@ def dispatch(words: list[str]) -> int:
         parser.error(f"'{words[0]}' is not a command. The commands are {', '.join(COMMANDS)}.")
     file = parser.parse_args(words).file
 
+    # The window collects garbage itself. Until then it would take an eighth of the imports' time, and find none.
+    gc.disable()
     from app.window.running import run_window
 
     return run_window(file)
